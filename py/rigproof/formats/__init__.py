@@ -1,0 +1,1 @@
+"""Bytes to data and back. Nothing here touches the file system: callers hand in bytes."""

@@ -1,0 +1,25 @@
+"""Files that people bring in good faith and that we cannot read, named for what they are."""
+
+from rigproof.errors import InputError
+
+_EXPORT_GLB = "Open it in Blender and use File > Export > glTF 2.0 to save a .glb."
+_SIGNATURES: tuple[tuple[tuple[bytes, ...], str, str], ...] = (
+    ((b"version https://git-lfs",), "a Git LFS pointer, not the file itself", "Run `git lfs pull` to fetch it."),
+    ((b"Kaydara FBX Binary", b"; FBX"), "an FBX file", "Import it into Blender and export it as glTF 2.0 (.glb)."),
+    ((b"BLENDER",), "a Blender project", _EXPORT_GLB),
+    ((b"PK\x03\x04",), "a zip archive", "Unpack it and give the files inside."),
+    ((b"\x89PNG", b"\xff\xd8\xff"), "a picture", "Give the model, score or drawing that it shows."),
+    ((b"<!DOCTYPE html", b"<!doctype html", b"<html"), "a web page", "Download the raw file, not the page about it."),
+)
+
+
+def refuse_foreign(data: bytes, file: str) -> None:
+    """Raise if `data` is empty or is a kind of file that we know and do not read."""
+    if not data or data.isspace():
+        raise InputError(file, "the file is empty", "Save or download it again.")
+    start = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip()
+    for signatures, kind, cure in _SIGNATURES:
+        if start.startswith(signatures):
+            raise InputError(file, f"this is {kind}", cure)
+    if file.lower().endswith(".blend"):  # Blender compresses its files, which hides the signature
+        raise InputError(file, "this is a Blender project", _EXPORT_GLB)

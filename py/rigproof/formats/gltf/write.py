@@ -1,0 +1,136 @@
+"""A model of our own making, with its clips, as a .glb."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.formats.text import write_json
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip, Mesh, Model, Skeleton
+
+_COMPONENTS = {"<u2": 5123, "<u4": 5125, "<f4": 5126}
+_TYPES = {(): "SCALAR", (3,): "VEC3", (4,): "VEC4", (16,): "MAT4"}
+_VERTICES, _INDICES = 34962, 34963
+_MATTE = {"name": "matte", "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 0.9}}
+
+
+@dataclass
+class _Buffer:
+    data: bytearray = field(default_factory=bytearray)
+    views: list[dict[str, Any]] = field(default_factory=list)
+    accessors: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, values: NDArray[Any], dtype: str = "<f4", target: int | None = None, bounds: bool = False) -> int:
+        array = values.astype(dtype)
+        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": array.nbytes}
+        accessor = {
+            "bufferView": len(self.views),
+            "componentType": _COMPONENTS[dtype],
+            "count": len(array),
+            "type": _TYPES[array.shape[1:]],
+        }
+        if bounds:
+            rows = array.reshape(len(array), -1)
+            accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+        self.views.append(view if target is None else view | {"target": target})
+        self.accessors.append(accessor)
+        self.data += array.tobytes() + bytes(-array.nbytes % 4)
+        return len(self.accessors) - 1
+
+
+def write_glb(model: Model, clips: Sequence[Clip] = ()) -> bytes:
+    """Skeleton nodes keep their numbers; a node for each mesh follows them. A mesh's joints need a common root."""
+    skeleton, buffer = model.skeleton, _Buffer()
+    nodes = [_node(skeleton, node) for node in range(len(skeleton.names))]
+    roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
+    roots += range(len(nodes), len(nodes) + len(model.meshes))
+    nodes += [{"name": mesh.name, "mesh": index, "skin": index} for index, mesh in enumerate(model.meshes)]
+    document = {
+        "asset": {"version": "2.0", "generator": "Rigproof"},
+        "scenes": [{"nodes": roots}],
+        "nodes": nodes,
+        "materials": [_MATTE] if model.meshes else [],
+        "meshes": [_mesh(mesh, buffer) for mesh in model.meshes],
+        "skins": [_skin(mesh, buffer) for mesh in model.meshes],
+        "animations": [_animation(clip, skeleton, buffer) for clip in clips],
+        "accessors": buffer.accessors,
+        "bufferViews": buffer.views,
+        "buffers": [{"byteLength": len(buffer.data)}] if buffer.data else [],
+    }
+    return pack_glb({"scene": 0} | {key: value for key, value in document.items() if value}, bytes(buffer.data))
+
+
+def pack_glb(document: dict[str, Any], binary: bytes) -> bytes:
+    """The container: a header, a JSON chunk and, unless empty, a binary one, each padded to four bytes."""
+    text = write_json(document).rstrip()
+    chunks = ((b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", binary + bytes(-len(binary) % 4)))
+    body = b"".join(struct.pack("<I4s", len(chunk), kind) + chunk for kind, chunk in chunks if chunk)
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+
+
+def _node(skeleton: Skeleton, node: int) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": skeleton.names[node]}
+    for key, values, default in (
+        ("translation", skeleton.translations, [0, 0, 0]),
+        ("rotation", skeleton.rotations, [0, 0, 0, 1]),
+        ("scale", skeleton.scales, [1, 1, 1]),
+    ):
+        if values[node].tolist() != default:
+            entry[key] = values[node].tolist()
+    if skeleton.children[node]:
+        entry["children"] = list(skeleton.children[node])
+    return entry
+
+
+def _mesh(mesh: Mesh, buffer: _Buffer) -> dict[str, Any]:
+    attributes = {"POSITION": buffer.add(mesh.positions, target=_VERTICES, bounds=True)}
+    if mesh.normals is not None:
+        attributes["NORMAL"] = buffer.add(mesh.normals, target=_VERTICES)
+    if mesh.colours is not None:
+        linear = np.where(mesh.colours <= 0.04045, mesh.colours / 12.92, ((mesh.colours + 0.055) / 1.055) ** 2.4)
+        attributes["COLOR_0"] = buffer.add(linear, target=_VERTICES)
+    to_fours = ((0, 0), (0, -mesh.joints.shape[1] % 4))
+    joints, weights = np.pad(np.where(mesh.weights > 0, mesh.joints, 0), to_fours), np.pad(mesh.weights, to_fours)
+    for first in range(0, joints.shape[1], 4):
+        attributes[f"JOINTS_{first // 4}"] = buffer.add(joints[:, first : first + 4], "<u2", _VERTICES)
+        attributes[f"WEIGHTS_{first // 4}"] = buffer.add(weights[:, first : first + 4], target=_VERTICES)
+    indices = buffer.add(mesh.triangles.ravel(), "<u2" if len(mesh.positions) < 0xFFFF else "<u4", _INDICES)
+    return {"name": mesh.name, "primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}
+
+
+def _skin(mesh: Mesh, buffer: _Buffer) -> dict[str, Any]:
+    column_major = mesh.inverse_binds.transpose(0, 2, 1).reshape(-1, 16)
+    return {"joints": mesh.joint_nodes.tolist(), "inverseBindMatrices": buffer.add(column_major)}
+
+
+def _animation(clip: Clip, skeleton: Skeleton, buffer: _Buffer) -> dict[str, Any]:
+    """A channel for whatever leaves the rest pose."""
+    times = buffer.add(np.arange(clip.frames) / clip.fps, bounds=True)
+    tracks = [
+        ("translation", clip.translations, skeleton.translations),
+        ("rotation", _on_one_side(clip.rotations), skeleton.rotations),
+    ]
+    if clip.scales is not None:
+        tracks.append(("scale", clip.scales, skeleton.scales))
+    moving = [
+        (node, path, values[:, node])
+        for path, values, rest in tracks
+        for node in np.flatnonzero((values != rest).any(axis=(0, 2))).tolist()
+    ] or [(0, "translation", clip.translations[:, 0])]  # glTF has no animation without a channel
+    return {
+        "name": clip.name,
+        "samplers": [{"input": times, "output": buffer.add(values)} for _, _, values in moving],
+        "channels": [
+            {"sampler": i, "target": {"node": node, "path": path}} for i, (node, path, _) in enumerate(moving)
+        ],
+    }
+
+
+def _on_one_side(rotations: Floats) -> Floats:
+    """q and -q are one rotation, but a player that blends them without care spins the long way round."""
+    turns = np.where(np.sum(rotations[1:] * rotations[:-1], axis=-1, keepdims=True) < 0, -1.0, 1.0)
+    return np.concatenate([rotations[:1], rotations[1:] * np.cumprod(turns, axis=0)])

@@ -1,0 +1,16 @@
+"""A skeleton with everything that hangs on it."""
+
+from dataclasses import dataclass
+
+from rigproof.model.mesh import Mesh
+from rigproof.model.skeleton import Skeleton
+from rigproof.model.solids import Solid
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A model of our own making has `solids`, and its meshes are those solids tessellated."""
+
+    skeleton: Skeleton
+    meshes: tuple[Mesh, ...] = ()
+    solids: tuple[Solid, ...] = ()

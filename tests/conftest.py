@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SHARED = Path(os.environ.get("RIGPROOF_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+def shared_folder(name):
+    if not (SHARED / name).is_dir():
+        pytest.skip(f"no {name}/ test data in ../shared; it is not part of the project (see RIGPROOF_TEST_DATA)")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return shared_folder("corpus")
+
+
+@pytest.fixture(scope="session")
+def cutouts():
+    return shared_folder("cutouts")

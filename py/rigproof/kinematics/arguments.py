@@ -1,0 +1,131 @@
+"""The rim of every solver: checks a caller's arrays, splits them into lanes, and packs lanes into results."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from rigproof.errors import ArgumentError
+from rigproof.kinematics.lanes import anywhere
+from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.vectors import Quat, Vec, normalize
+
+LARGEST = 1e30  # of any number: far above real use, and its fourth power is still a float
+SHORTEST_QUATERNION = 1e-6  # shorter ones are mistakes, not rotations in need of normalising
+
+Shape = tuple[int, ...]
+
+
+def checked(name: str, value: Any, tail: Sequence[int | None] = ()) -> Floats:
+    """`value` as finite floats whose last axes are `tail`; None stands for any size."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in "fiu":
+            raise TypeError
+    except (TypeError, ValueError):
+        raise ArgumentError(f"{name} must be numbers in an array of shape {_spell(tail)}, not {value!r:.60}") from None
+    last = array.shape[array.ndim - len(tail) :]
+    if array.ndim < len(tail) or any(want not in (None, size) for want, size in zip(tail, last, strict=True)):
+        raise ArgumentError(f"{name} must have shape {_spell(tail)}, not {array.shape}")
+    array = array.astype(np.float64, copy=False)
+    if array.size and not np.abs(array).max() < LARGEST:
+        raise ArgumentError(f"{name} holds NaN, infinity or a number beyond {LARGEST:g}")
+    return array
+
+
+def _spell(tail: Sequence[int | None]) -> str:
+    return "(" + ", ".join(["...", *("n" if size is None else str(size) for size in tail)]) + ")"
+
+
+def split(array: Floats) -> Any:
+    """The lanes of the last axis."""
+    return tuple(array.tolist()) if array.ndim == 1 else tuple(np.ascontiguousarray(np.moveaxis(array, -1, 0)))
+
+
+def split_rows(array: Floats) -> list[Any]:
+    """(..., n, k) as n tuples of k lanes."""
+    rows = array.tolist() if array.ndim == 2 else np.ascontiguousarray(np.moveaxis(array, (-2, -1), (0, 1)))
+    return [tuple(row) for row in rows]
+
+
+def pack(lanes: Sequence[Any], shape: Shape) -> Floats:
+    if not shape:
+        return np.array(lanes)
+    packed = np.empty((*shape, len(lanes)))
+    for index, lane in enumerate(lanes):
+        packed[..., index] = lane
+    return packed
+
+
+def pack_rows(rows: Sequence[Sequence[Any]], shape: Shape) -> Floats:
+    return np.stack([pack(row, shape) for row in rows], axis=-2) if shape else np.array(rows)
+
+
+def pack_lane(lane: Any, shape: Shape) -> Any:
+    """A NumPy scalar for a single problem, so that `~reached` and `residual.max()` work as they do for a batch."""
+    return np.broadcast_to(lane, shape).copy() if shape else np.array(lane)[()]
+
+
+class Arguments:
+    """Reads the arguments of one call, and finds the batch shape that they broadcast to."""
+
+    __slots__ = ("shape",)
+
+    def __init__(self) -> None:
+        self.shape: Shape = ()
+
+    def join(self, name: str, leading: Shape) -> None:
+        if leading and leading != self.shape:
+            try:
+                self.shape = np.broadcast_shapes(self.shape, leading)
+            except ValueError:
+                raise ArgumentError(
+                    f"{name} has batch shape {leading}, which does not broadcast with the others' {self.shape}"
+                ) from None
+
+    def array(self, name: str, value: Any, *tail: int | None) -> Floats:
+        array = checked(name, value, tail)
+        self.join(name, array.shape[: array.ndim - len(tail)])
+        return array
+
+    def vector(self, name: str, value: Any) -> Vec:
+        plain = value.tolist() if type(value) is ndarray and value.shape == (3,) else value
+        if type(plain) in (tuple, list) and len(plain) == 3:
+            x, y, z = plain
+            if type(x) is type(y) is type(z) is float and abs(x) + abs(y) + abs(z) < LARGEST:
+                return x, y, z
+        vector: Vec = split(self.array(name, value, 3))
+        return vector
+
+    def direction(self, name: str, value: Any) -> Vec:
+        x, y, z = self.vector(name, value)
+        if anywhere(x * x + y * y + z * z == 0.0):
+            raise ArgumentError(f"{name} is a direction and must not be zero")
+        return x, y, z
+
+    def number(self, name: str, value: Any, low: float = -LARGEST, high: float = LARGEST) -> float:
+        if isinstance(value, float) and low <= value <= high:
+            return float(value)
+        array = self.array(name, value)
+        if (outside := array[(array < low) | (array > high)]).size:
+            bounds = f"at least {low:g}" if high == LARGEST else f"between {low:g} and {high:g}"
+            raise ArgumentError(f"{name} must be {bounds}, not {outside[0]:g}")
+        lane: Any = array if array.ndim else float(array)
+        return lane  # type: ignore[no-any-return]
+
+    def rotation(self, name: str, value: Any) -> Quat:
+        return unit_quaternion(name, split(self.array(name, value, 4)))
+
+
+def unit_quaternion(name: str, rotation: Quat) -> Quat:
+    x, y, z, w = rotation
+    if anywhere(x * x + y * y + z * z + w * w < SHORTEST_QUATERNION**2):
+        raise ArgumentError(f"{name} holds a zero quaternion; no rotation is (0, 0, 0, 1)")
+    return normalize(rotation)
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
+        raise ArgumentError(f"{name} must be a whole number from {low} to {high}, not {value!r:.60}")
+    return int(value)

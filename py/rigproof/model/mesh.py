@@ -11,6 +11,16 @@ Indices = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
+class Surface:
+    """What a material adds to the vertex colours."""
+
+    tint: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)  # sRGB and alpha
+    image: bytes | None = None  # as stored: PNG, JPEG or WebP
+    uvs: Floats | None = None  # (vertices, 2), with the material's texture transform applied
+    cutoff: float = 0.0  # nothing is drawn where alpha is below this
+
+
+@dataclass(frozen=True, eq=False)
 class Mesh:
     """A rigid part is the simplest skin: one joint, with all the weight."""
 
@@ -23,12 +33,15 @@ class Mesh:
     inverse_binds: Floats  # (joints, 4, 4)
     normals: Floats | None = None  # (vertices, 3)
     colours: Floats | None = None  # (vertices, 3), sRGB from 0 to 1
+    surface: Surface = Surface()
+    rigid: bool = False  # its file gave it no skin, so it follows the node that carries it
 
     def skinned(self, world: Floats) -> Floats:
         """Vertices in world space, (vertices, 3), under the skeleton's (nodes, 4, 4) world matrices."""
         palette = (world[self.joint_nodes] @ self.inverse_binds)[:, :3]
         placed = np.zeros((len(self.positions), 3))
         for joints, weights in zip(self.joints.T, self.weights.T, strict=True):
-            moved = np.einsum("vij,vj->vi", palette[joints, :, :3], self.positions) + palette[joints, :, 3]
+            matrices = palette.take(joints, axis=0)
+            moved = np.einsum("vij,vj->vi", matrices[:, :, :3], self.positions) + matrices[:, :, 3]
             placed += weights[:, None] * moved
         return placed

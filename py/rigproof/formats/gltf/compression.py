@@ -1,0 +1,21 @@
+"""The decoders that a caller hands to the reader."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+DracoDecoder = Callable[[bytes], tuple[NDArray[Any], Mapping[int, NDArray[Any]]]]
+"""Compressed bytes to (triangles, 3) indices and each attribute's (vertices, width) array by its unique id."""
+
+MeshoptDecoder = Callable[[bytes, int, int, str, str], bytes]
+"""(compressed, count, stride, mode, filter) to `count * stride` bytes, as EXT_meshopt_compression names them."""
+
+
+@dataclass(frozen=True)
+class Decoders:
+    """Each raises ValueError for data that it cannot decode."""
+
+    draco: DracoDecoder | None = None
+    meshopt: MeshoptDecoder | None = None

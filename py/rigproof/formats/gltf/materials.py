@@ -1,0 +1,70 @@
+"""As much of a material as a still picture needs: base colour and its texture."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rigproof.errors import InputError
+from rigproof.formats.gltf import uris
+from rigproof.formats.gltf.accessors import Accessors
+from rigproof.formats.gltf.entry import Entry
+from rigproof.kinematics.rotations import Floats
+from rigproof.model.mesh import Surface
+
+_BLEND_CUTOFF = 0.35  # a still has no transparency: what is fainter than this is left out
+
+
+def to_srgb(linear: Floats) -> Floats:
+    clipped = np.clip(linear, 0.0, 1.0)
+    return np.where(clipped <= 0.0031308, clipped * 12.92, 1.055 * clipped ** (1 / 2.4) - 0.055)
+
+
+class Materials:
+    """A texture that cannot be had changes no measure, so it is noted in `missing` and the file is still read."""
+
+    def __init__(self, accessors: Accessors) -> None:
+        self.missing: list[InputError] = []
+        self._accessors = accessors
+        self._images: dict[int, bytes | None] = {}
+
+    def surface(self, primitive: Entry, uv_set: Callable[[int], Floats | None]) -> Surface:
+        if "material" not in primitive:
+            return Surface()
+        material = primitive.follow("material", "materials")
+        glossy = material.extension("KHR_materials_pbrSpecularGlossiness")
+        colours, prefix = (glossy, "diffuse") if glossy else (material.child("pbrMetallicRoughness"), "baseColor")
+        *linear, alpha = colours.numbers(f"{prefix}Factor", (1.0, 1.0, 1.0, 1.0))
+        red, green, blue = to_srgb(np.array(linear)).tolist()
+        cutoffs = {"MASK": material.number("alphaCutoff", 0.5), "BLEND": _BLEND_CUTOFF}
+        image, uvs = None, None
+        if f"{prefix}Texture" in colours:
+            try:
+                reference = colours.child(f"{prefix}Texture")
+                image, uvs = self._image(reference.follow("index", "textures")), _transformed(reference, uv_set)
+            except InputError as error:
+                self.missing.append(error)
+        return Surface((red, green, blue, alpha), image, uvs, cutoffs.get(material.text("alphaMode", ""), 0.0))
+
+    def _image(self, texture: Entry) -> bytes | None:
+        holder = texture if "source" in texture else texture.extension("EXT_texture_webp")
+        if holder is None:
+            return None
+        index = holder.index("source", "images")
+        if index not in self._images:
+            self._images[index] = None  # so that a failure is noted once
+            image, accessors = holder.root.at("images", index), self._accessors
+            data = uris.load(image, accessors.fetch) if "uri" in image else accessors.view(image)
+            accessors.spend(image, len(data) // 8)
+            self._images[index] = bytes(data)
+        return self._images[index]
+
+
+def _transformed(reference: Entry, uv_set: Callable[[int], Floats | None]) -> Floats | None:
+    transform = reference.extension("KHR_texture_transform")
+    chosen = reference.integer("texCoord", 0)
+    uvs = uv_set(transform.integer("texCoord", chosen) if transform else chosen)
+    if uvs is None or transform is None:
+        return uvs
+    angle = transform.number("rotation", 0.0)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    return np.asarray((uvs * transform.numbers("scale", (1.0, 1.0))) @ turn + transform.numbers("offset", (0.0, 0.0)))

@@ -1,0 +1,57 @@
+"""The files that a glTF refers to: embedded, or beside or below it, and never anywhere else."""
+
+import base64
+import posixpath
+import re
+from collections.abc import Callable
+from urllib.parse import unquote, unquote_to_bytes
+
+from rigproof.errors import InputError
+from rigproof.formats.gltf.entry import Entry
+
+Fetch = Callable[[str], bytes]
+"""Gives the bytes at a relative path with forward slashes and no `..`, or raises InputError."""
+
+_KEEP_BESIDE = "Put that file beside this one and refer to it by its name, or export a single .glb."
+
+
+def load(entry: Entry, fetch: Fetch | None) -> bytes:
+    """The bytes that a buffer's or an image's `uri` stands for."""
+    uri = entry.text("uri")
+    if uri[:5].lower() == "data:":
+        return _embedded(entry, uri)
+    path = _relative_path(entry, uri)
+    if fetch is None:
+        raise entry.error(f'it needs the file "{path}", which was not given', "Export a single .glb.", "uri")
+    try:
+        return fetch(path)
+    except InputError as error:
+        cause = f'it needs the file "{path}": {error.cause}'
+        raise entry.error(cause, error.cure or _KEEP_BESIDE, "uri") from None
+
+
+def _embedded(entry: Entry, uri: str) -> bytes:
+    header, _, payload = uri.partition(",")
+    try:
+        raw = unquote_to_bytes(payload)
+        if not header.lower().endswith(";base64"):
+            return raw
+        return base64.b64decode(raw.translate(bytes.maketrans(b"-_", b"+/"), b"= \t\r\n") + b"==")
+    except ValueError:
+        raise entry.error("its embedded data is not valid base64", key="uri") from None
+
+
+def _relative_path(entry: Entry, uri: str) -> str:
+    written = unquote(uri).replace("\\", "/").encode(errors="replace").decode()
+    path = posixpath.normpath(written)
+    if re.match(r"(?!file:)[a-z][a-z0-9+.-]+://|//", written, re.IGNORECASE):
+        problem = "is on the network"
+    elif re.match(r"/|[a-z]:|file:", path, re.IGNORECASE):
+        problem, written = "is an absolute path", ".../" + posixpath.basename(path)  # reports get published
+    elif path == ".." or path.startswith("../"):
+        problem = "is above the file's own folder"
+    elif path == "." or len(path) > 1024 or re.search(r"[\x00-\x1f]", path):
+        problem = "is not a file name"
+    else:
+        return path
+    raise entry.error(f"{written[:200]!r} {problem}, and is not read", _KEEP_BESIDE, "uri")

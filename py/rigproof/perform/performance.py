@@ -1,0 +1,68 @@
+"""A performed score: everything that the picture, the sound and the proofs are made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from numpy import bool_
+from numpy.typing import NDArray
+
+from rigproof.contacts import Event
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip, Model
+from rigproof.model.solids import Point
+from rigproof.perform.score import Body, Score
+
+
+@dataclass(frozen=True)
+class LimbNodes:
+    """Two bones, then a pastern, foot or hand."""
+
+    root: int  # shoulder or hip
+    middle: int  # elbow, stifle or knee
+    wrist: int  # wrist, hock or ankle
+    end: int  # its origin is the contact point
+    walks: bool  # a leg, not an arm
+
+
+@dataclass(frozen=True)
+class Player:
+    """An actor's place in the model."""
+
+    name: str
+    body: Body
+    scale: float  # against the body plan's own size
+    nodes: range  # all of them; the first is the hips, its root
+    roles: Mapping[str, int]  # VRM 1.0 names, and "muzzle" (its tip) and "chin"; a dog has "tail0" to "tail6" too
+    limbs: Mapping[str, LimbNodes]
+
+
+@dataclass(frozen=True)
+class Prop:
+    """A door's place in the model."""
+
+    name: str
+    node: int  # at the foot of the hinge, and turns about Y; the leaf runs along its +Z
+    edge: int  # on the free edge, where a hand takes it
+    opening: tuple[Point, Point, Point, Point]  # hinge foot, latch foot, latch top, hinge top
+
+
+@dataclass(frozen=True, eq=False)
+class LimbTrack:
+    """What a limb was asked to do. What it did is in the clip."""
+
+    targets: Floats  # (frames, 3): where its end should be
+    planted: NDArray[bool_]  # (frames,)
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Node 0 of the model is the stage: its solids are the floors, walls and scenery, and they never move."""
+
+    score: Score
+    model: Model
+    clip: Clip
+    events: tuple[Event, ...]  # in order of frame
+    players: Mapping[str, Player]
+    props: Mapping[str, Prop]
+    tracks: Mapping[tuple[str, str], LimbTrack]  # by actor and limb
+    door_angles: Mapping[str, Floats]  # (frames,) radians open, by prop

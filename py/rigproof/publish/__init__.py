@@ -1,0 +1,1 @@
+"""From input files to a static site: pages, browser runtime, cache and preview server."""

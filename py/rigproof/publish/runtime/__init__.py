@@ -1,0 +1,67 @@
+"""Pyodide, NumPy, PyScript and three.js: fetched once, packed for a quick start, and cached for each user."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from rigproof.errors import SetupError
+from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
+from rigproof.publish.runtime import downloads, programs
+
+_RECIPE = Path(__file__).with_name("recipe")
+_SEAL = ".contents"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RIGPROOF_CACHE") or user_cache_path("rigproof", appauthor=False)).resolve()
+
+
+def runtime_name() -> str:
+    """Changes with any pin or packing step, so that a browser never mixes two runtimes."""
+    pins = (ASSETS / "package-lock.json").read_bytes()
+    return digest(pins, downloads.NUMPY_SHA256, digest_files(files_below(_RECIPE), _RECIPE))
+
+
+def ensure_runtime(say: Callable[[str], None] = lambda _: None) -> Path:
+    """The folder to copy into a site. Only the first call needs Node or the network."""
+    cache = cache_folder()
+    runtime = cache / f"runtime-{runtime_name()}"
+    if _is_whole(runtime):
+        return runtime
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "runtime.lock"):
+            if not _is_whole(runtime):
+                _make(runtime, cache / "downloads", say)
+    except OSError as error:
+        cure = "Set RIGPROOF_CACHE to a folder that you can write to."
+        raise SetupError(f"The browser runtime cannot be stored in {cache}: {error.strerror}. {cure}") from error
+    return runtime
+
+
+def _is_whole(runtime: Path) -> bool:
+    seal = runtime / _SEAL
+    return seal.is_file() and seal.read_text() == digest_files(files_below(runtime), runtime)
+
+
+def _make(runtime: Path, store: Path, say: Callable[[str], None]) -> None:
+    try:
+        say("Fetching Pyodide, PyScript and three.js (once)")
+        packages = downloads.npm_packages(store)
+        say("Fetching NumPy for the browser (once)")
+        wheel = downloads.numpy_wheel(store)
+    except SetupError as error:
+        raise SetupError(f"{error}\nOr copy the folder {runtime} from a machine that has built a site.") from error
+    say("Packing the browser runtime (once)")
+    with tempfile.TemporaryDirectory(dir=runtime.parent) as scratch:
+        packed = Path(scratch, "runtime")
+        if failure := programs.failure_of([*programs.node(), _RECIPE / "pack.mjs", packages, wheel, packed]):
+            raise SetupError(f"The browser runtime could not be packed:\n{failure}\nDelete {store} and try again.")
+        (packed / _SEAL).write_text(digest_files(files_below(packed), packed))
+        shutil.rmtree(runtime, ignore_errors=True)
+        packed.rename(runtime)

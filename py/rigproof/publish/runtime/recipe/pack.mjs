@@ -1,0 +1,40 @@
+// node pack.mjs PACKAGES WHEEL OUT: turns the downloads into the folder that a site serves.
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const [packages, wheel, out] = process.argv.slice(2);
+const modules = join(packages, "node_modules");
+const recipe = (name) => readFileSync(new URL(name, import.meta.url), "utf8");
+
+function copy(from, to, names) {
+  mkdirSync(join(out, to), { recursive: true });
+  for (const name of names) copyFileSync(join(modules, from, name), join(out, to, name));
+}
+
+copy("pyodide", "pyodide", ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"]);
+
+// PyScript loads its chunks by name. Its editor, its terminal and MicroPython's unzip are never asked for.
+const chunks = readdirSync(join(modules, "@pyscript/core/dist"));
+const needed = (name) => name.endsWith(".js") && !/^(codemirror_|xterm|zip-)/.test(name);
+copy("@pyscript/core/dist", "pyscript", chunks.filter(needed));
+copy("@pyscript/core", "pyscript", ["LICENSE"]);
+
+createRequire(join(packages, "package.json"))("esbuild").buildSync({
+  stdin: { contents: recipe("three.js"), resolveDir: packages },
+  outfile: join(out, "three/three.js"),
+  absWorkingDir: packages,
+  bundle: true,
+  minify: true,
+  format: "esm",
+});
+copy("three", "three", ["LICENSE"]);
+writeFileSync(join(out, "NOTICE.txt"), recipe("NOTICE.txt"));
+
+const { loadPyodide } = await import(pathToFileURL(join(modules, "pyodide/pyodide.mjs")));
+const python = await loadPyodide();
+python.FS.writeFile("/tmp/numpy.whl", readFileSync(wheel));
+python.runPython(recipe("precompile.py"));
+writeFileSync(join(out, "pyodide/python_stdlib.zip"), python.FS.readFile("/tmp/python_stdlib.zip"));
+writeFileSync(join(out, "numpy.zip"), python.FS.readFile("/tmp/numpy.zip"));

@@ -1,0 +1,20 @@
+"""Runs Python under Node in the very runtime that a site ships, with this package importable."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+from rigproof.publish.package_zip import package_zip
+from rigproof.publish.runtime import ensure_runtime, programs
+
+
+def run_in_pyodide(source, timeout=600):
+    """`source` ends in an expression that gives a JSON string. Returns it parsed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "rigproof.zip").write_bytes(package_zip())
+        Path(scratch, "source.py").write_text(source, encoding="utf-8")
+        command = [*programs.node(), Path(__file__).with_suffix(".mjs"), ensure_runtime(), scratch]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=timeout)
+        assert done.returncode == 0, done.stderr[-4000:]
+        return json.loads(Path(scratch, "result.json").read_bytes())

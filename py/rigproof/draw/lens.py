@@ -1,0 +1,53 @@
+"""A pinhole camera."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rigproof.kinematics.rotations import Floats
+from rigproof.model.solids import Point
+
+NEAREST_M = 0.05  # nothing closer to the eye is drawn
+
+
+@dataclass(frozen=True)
+class Lens:
+    """View space has X to the right, Y down and Z ahead. A pixel's centre is at its index plus a half."""
+
+    eye: Point
+    target: Point
+    fov_deg: float  # from top to bottom
+    width: int
+    height: int
+
+    @cached_property
+    def axes(self) -> Floats:
+        """Rows: the view's right, down and ahead, in the world."""
+        ahead = np.subtract(self.target, self.eye, dtype=np.float64)
+        ahead /= np.linalg.norm(ahead)
+        right = np.cross(ahead, (0.0, 1.0, 0.0))
+        length = np.linalg.norm(right)
+        right = right / length if length > 1e-9 else np.array([1.0, 0.0, 0.0])
+        return np.array([right, np.cross(ahead, right), ahead])
+
+    @property
+    def focal_px(self) -> float:
+        return self.height / 2 / math.tan(math.radians(self.fov_deg) / 2)
+
+    @cached_property
+    def rays(self) -> Floats:
+        """The matrix from a pixel's (x, y, 1) to the step in the world that takes it one metre deeper."""
+        f = self.focal_px
+        return self.axes.T @ np.array([[1 / f, 0, -self.width / 2 / f], [0, 1 / f, -self.height / 2 / f], [0, 0, 1]])
+
+    def to_view(self, points: Floats) -> Floats:
+        return np.asarray((points - np.array(self.eye)) @ self.axes.T)
+
+    def project(self, points: Floats) -> Floats:
+        """(..., 3) world points as x and y in pixels and depth in metres. Only the depth is right behind the eye."""
+        seen = self.to_view(points)
+        seen[..., :2] *= self.focal_px / np.maximum(seen[..., 2:], NEAREST_M)
+        seen[..., :2] += (self.width / 2, self.height / 2)
+        return seen

@@ -1,0 +1,86 @@
+"""Light as a painter uses it: colours multiply and add as they are displayed, not as photons do."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.kinematics.rotations import Floats
+from rigproof.model.solids import Point
+
+Rgb = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Sun:
+    """Light from one direction."""
+
+    towards: Point  # unit, from the ground to the light
+    colour: Rgb
+    spread: float = 0.03  # how far a shadow's edge blurs, per metre from what throws it
+
+    def toward(self, points: Floats) -> Floats:
+        return np.broadcast_to(np.array(self.towards, dtype=points.dtype), points.shape)
+
+    def falloff(self, points: Floats) -> Floats:
+        return np.ones(points.shape[:-1], dtype=points.dtype)
+
+    def chart(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Points as the light sees them: across, up, metres away, and the chart's units per metre there."""
+        back = np.array(self.towards)
+        across = np.cross(back, np.eye(3)[np.argmin(np.abs(back))])
+        across /= np.linalg.norm(across)
+        u, v, away = (points @ axis.astype(points.dtype) for axis in (across, np.cross(back, across), -back))
+        return u, v, away, np.ones_like(u)
+
+
+@dataclass(frozen=True)
+class Lamp:
+    """Light from one point."""
+
+    position: Point
+    colour: Rgb
+    reach: float  # metres at which it has fallen to half
+    spread: float = 0.025
+
+    def toward(self, points: Floats) -> Floats:
+        offset = np.array(self.position, dtype=points.dtype) - points
+        return np.asarray(offset / self._distance(points)[..., None])
+
+    def falloff(self, points: Floats) -> Floats:
+        return 1 / (1 + (self._distance(points) / self.reach) ** 2)
+
+    def chart(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """As `Sun.chart`. Stereographic about straight down: a sphere stays a circle in every direction."""
+        x, y, z = (points[..., axis] - self.position[axis] for axis in range(3))
+        away = self._distance(points)
+        scale = 1 / np.maximum(away - y, 0.02 * away)
+        return x * scale, z * scale, away, scale
+
+    def _distance(self, points: Floats) -> Floats:
+        offset = points - np.array(self.position, dtype=points.dtype)
+        return np.asarray(np.sqrt(np.einsum("...i,...i", offset, offset)) + 1e-4)
+
+
+Source = Sun | Lamp
+
+SKYLIGHT = Sun((0.0, 1.0, 0.0), (1.0, 1.0, 1.0), spread=0.42)  # throws the soft shade that sets a figure on the ground
+
+
+@dataclass(frozen=True)
+class Lighting:
+    """A time of day, and what shines in it."""
+
+    zenith: Rgb
+    horizon: Rgb
+    haze: Rgb  # what the ground and the far trees fade to
+    ambient: Rgb  # on a surface that faces the open sky
+    fill: Rgb  # added on figures only, from beside the camera, so that they read in any light
+    stars: float = 0.0  # their brightness
+    sources: tuple[Source, ...] = ()
+
+
+def sun_at(azimuth: float, elevation: float, colour: Rgb) -> Sun:
+    """Azimuth turns from +Z to +X."""
+    level = math.cos(elevation)
+    return Sun((level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)), colour)

@@ -1,0 +1,162 @@
+"""The set as one camera sees it, kept as a layer for each light so that a shadow only has to scale one of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rigproof.draw.backdrop import backdrop
+from rigproof.draw.boxes import FARTHEST_M, Boxes, Coverage, Faces, cover
+from rigproof.draw.lens import Lens
+from rigproof.draw.lighting import SKYLIGHT, Lighting, Source
+from rigproof.draw.shadows import BoxShadows, Receivers, open_sky
+from rigproof.draw.tiles import (
+    LOCAL_X,
+    LOCAL_Y,
+    PIXELS,
+    PIXELS_TO_SAMPLES,
+    PROBE_PIXELS,
+    PROBES_TO_SAMPLES,
+    SAMPLES,
+    Grid,
+    Indices,
+    Singles,
+    flat_samples,
+    levels_of,
+)
+from rigproof.kinematics.rotations import Floats
+from rigproof.model.solids import Box
+
+OFF_SURFACE_M = 0.004  # probes float by this much, so that a face does not shadow itself
+HAZE_M = 22.0  # beyond what the camera looks at: the distance over which the ground fades into the backdrop
+TILES_AT_ONCE = 2048  # bounds the working memory of a large picture
+
+
+class Plate:
+    """Layer 0 is the light of the sky; each of the lighting's sources has one more.
+
+    `fixed` boxes are drawn once. `moving` ones are drawn again, with their shadows, when their pose changes.
+    """
+
+    def __init__(self, fixed: Sequence[Box], moving: Sequence[Box], lens: Lens, lighting: Lighting, world: Floats):
+        self.lens, self.lighting, self.grid = lens, lighting, Grid(lens.width, lens.height)
+        self._solids, self._moving = (*fixed, *moving), tuple(moving)
+        self._fixed = Boxes.posed(fixed, world)
+        self._fixed_shadows = [BoxShadows.of(self._fixed, source) for source in lighting.sources]
+        self._moving_nodes = sorted({box.node for box in moving})
+        self.receivers = [Receivers(source, self.grid) for source in (SKYLIGHT, *lighting.sources)]
+        count, layers = self.grid.count, len(self.receivers)
+        self._backdrop = np.zeros((count, SAMPLES), dtype=np.float32)
+        self._has_backdrop = np.zeros(count, dtype=bool)
+        self._beyond = np.zeros((count, SAMPLES), dtype=np.float32)  # what shows of the backdrop
+        self._paint = np.zeros((layers, count, SAMPLES), dtype=np.float32)  # surfaces in full light
+        self._reach = np.zeros((layers, count, 16), dtype=np.float32)  # light at the probes, past the fixed boxes
+        self._passed = np.ones((layers, count, 16), dtype=np.float32)  # its share that passes the moving ones
+        self._probes = np.zeros((count, 16, 3), dtype=np.float32)
+        self.layers = np.zeros((layers, count, SAMPLES), dtype=np.float32)
+        self.samples = np.zeros((count, SAMPLES), dtype=np.float32)
+        self.levels = np.zeros((count, SAMPLES), dtype=np.uint8)
+        self.depths = np.zeros((count, 4, PIXELS), dtype=np.float32)  # metres, at four places in each pixel
+        self.nearest = np.zeros(count, dtype=np.float32)
+        self._pose = np.zeros(0)
+        self._under_moving = np.ones(count, dtype=bool)
+        self.pose(world)
+
+    def pose(self, world: Floats) -> None:
+        """Bring the plate up to date. The result does not depend on the poses that it had before."""
+        pose = world[self._moving_nodes]
+        if np.array_equal(pose, self._pose):
+            return
+        self._pose, moving = pose, Boxes.posed(self._moving, world)
+        self._moving_shadows = [BoxShadows.of(moving, source) for source in self.lighting.sources]
+        under = np.zeros(self.grid.count, dtype=bool)
+        under[Faces.seen(moving, self.lens).touching(self.grid.centres)[0]] = True
+        stale, self._under_moving = under | self._under_moving, under
+        faces = Faces.seen(Boxes.posed(self._solids, world), self.lens)
+        for tiles in _portions(stale):
+            self._draw(faces, tiles)
+        for layer, shadows in enumerate(self._moving_shadows, start=1):
+            for tiles in _portions(self._reach[layer].any(axis=1)):
+                passed = shadows.light_at(self._probes[tiles])
+                stale[tiles] |= (passed != self._passed[layer, tiles]).any(axis=1)
+                self._passed[layer, tiles] = passed
+        for tiles in _portions(stale):
+            layers = self._paint[:, tiles] * ((self._reach[:, tiles] * self._passed[:, tiles]) @ PROBES_TO_SAMPLES)
+            samples = layers.sum(axis=0) + self._beyond[tiles]
+            self.layers[:, tiles], self.samples[tiles], self.levels[tiles] = layers, samples, levels_of(samples)
+
+    def light_at(self, source: int, points: Singles, blur_m: float) -> Singles:
+        """The share of a source's light that the set lets through to (n, 3) points."""
+        fixed, moving = (shadows[source] for shadows in (self._fixed_shadows, self._moving_shadows))
+        return np.asarray(fixed.light_at(points[None], blur_m)[0] * moving.light_at(points[None], blur_m)[0])
+
+    def _draw(self, faces: Faces, tiles: Indices) -> None:
+        paints = flat_samples(self._face_colours(faces))
+        normals = np.zeros((self.grid.count, 16, 3), dtype=np.float32)
+        self._paint[:, tiles], self._beyond[tiles], self.depths[tiles] = 0, 1, FARTHEST_M
+        probe_depths = np.full((self.grid.count, 16), FARTHEST_M, dtype=np.float32)
+        for seen in cover(faces, self.grid, tiles):
+            self._fill(seen, paints)
+            normals[seen.tiles], probe_depths[seen.tiles] = self._surface_at_probes(seen, faces)
+        self.nearest[tiles] = self.depths[tiles].min(axis=(1, 2))
+        self._show_backdrop(tiles[self._beyond[tiles].max(axis=1) > 0])
+        self._light(tiles, normals[tiles], probe_depths[tiles])
+
+    def _face_colours(self, faces: Faces) -> Floats:
+        """(layers, faces, 3). Each face is one tone, so that planes part cleanly where they meet."""
+        key = -self.lens.axes[2] * 0.6 + self.lens.axes[0] * 0.8
+        skyward = 0.80 + 0.20 * faces.normals[:, 1] + 0.09 * (faces.normals @ key) * (1 - faces.normals[:, 1] ** 2)
+        lights = [np.outer(skyward, self.lighting.ambient)]
+        lights += [np.outer(_facing(source, faces), source.colour) for source in self.lighting.sources]
+        return np.asarray(np.array(lights) * faces.colours)
+
+    def _fill(self, seen: Coverage, paints: Singles) -> None:
+        depths = 1 / seen.nearness
+        self.depths[seen.tiles] = depths.transpose(1, 0, 2)
+        focus = float(np.linalg.norm(np.subtract(self.lens.target, self.lens.eye)))
+        shares = seen.shares * np.clip(1 - (depths.min(axis=0) - focus - 4) / HAZE_M, 0, 1) ** 2
+        self._beyond[seen.tiles] = np.maximum(1 - shares.sum(axis=0), 0) @ PIXELS_TO_SAMPLES
+        weights = (shares * seen.pencil) @ PIXELS_TO_SAMPLES
+        self._paint[:, seen.tiles] = (paints[:, seen.faces] * weights).sum(axis=1)
+
+    def _surface_at_probes(self, seen: Coverage, faces: Faces) -> tuple[Singles, Singles]:
+        """The normal and depth of the face that covers most of each probe's pixel."""
+        shares = seen.shares[..., PROBE_PIXELS]
+        face = seen.faces[shares.argmax(axis=0), np.arange(len(seen.tiles))[:, None]]
+        x, y = self._probe_pixels(seen.tiles)
+        a, b, c = (column[face] for column in faces.nearness.T)
+        nearness = np.maximum((a * x + b * y + c) * (shares.max(axis=0) > 0), 1 / FARTHEST_M)
+        return faces.normals[face].astype(np.float32), (1 / nearness).astype(np.float32)
+
+    def _probe_pixels(self, tiles: Indices) -> tuple[Singles, Singles]:
+        x, y = self.grid.centres[:, tiles, None]
+        return x + LOCAL_X[PROBE_PIXELS], y + LOCAL_Y[PROBE_PIXELS]
+
+    def _show_backdrop(self, tiles: Indices) -> None:
+        if len(new := tiles[~self._has_backdrop[tiles]]):
+            self._backdrop[new] = backdrop(self.lens, self.lighting, self.grid.centres[:, new])
+            self._has_backdrop[new] = True
+        self._beyond[tiles] *= self._backdrop[tiles]
+
+    def _light(self, tiles: Indices, normals: Singles, depths: Singles) -> None:
+        x, y = self._probe_pixels(tiles)
+        rays = np.stack([x * depths, y * depths, depths], axis=-1) @ self.lens.rays.T.astype(np.float32)
+        points = rays + np.array(self.lens.eye, dtype=np.float32) + normals * np.float32(OFF_SURFACE_M)
+        solid = depths < FARTHEST_M / 2
+        self._probes[tiles] = points
+        self._reach[0, tiles] = open_sky(self._fixed, points, normals)
+        self.receivers[0].place(tiles, points, solid)
+        for layer, (source, shadows) in enumerate(zip(self.lighting.sources, self._fixed_shadows, strict=True), 1):
+            reach = source.falloff(points) * shadows.light_at(points)
+            self._reach[layer, tiles] = reach
+            self.receivers[layer].place(tiles, points, solid & (reach > 0.01))
+
+
+def _facing(source: Source, faces: Faces) -> Floats:
+    """How squarely a face meets the light. Grazing light is favoured: it is what lies on a floor."""
+    cosine = np.einsum("fi,fi->f", faces.normals, source.toward(faces.centres))
+    return np.asarray(np.clip(cosine / 0.12, 0, 1) * (0.8 + 0.2 * cosine))
+
+
+def _portions(chosen: np.ndarray) -> list[Indices]:
+    tiles = np.flatnonzero(chosen)
+    return [tiles[at : at + TILES_AT_ONCE] for at in range(0, len(tiles), TILES_AT_ONCE)]

@@ -1,0 +1,77 @@
+"""How a performance is handed to the painter: its solids and limbs, and the light of its time of day."""
+
+import math
+from dataclasses import replace
+
+from rigproof.draw.lens import Lens
+from rigproof.draw.lighting import Lamp, Lighting, Source, sun_at
+from rigproof.draw.painter import DrawnLimb, Subject
+from rigproof.model import Box
+from rigproof.model.solids import srgb
+from rigproof.perform.performance import Performance
+from rigproof.perform.score import Score
+from rigproof.perform.shots import Light, Sky
+
+STAGE_NODE = 0
+LAND_COLOUR = "#6f8a55"
+LAND_SIZE_M = 2000.0
+SUN_BESIDE_CAMERA = math.radians(48)
+SUN_ELEVATION = math.radians(46)
+SUNLIGHT = (0.40, 0.35, 0.24)
+LAMP_GAIN = 0.8  # a lamp of strength 1, on top of the dusk, is then as bright as the day
+
+SKIES: dict[Sky, Lighting] = {
+    "day": Lighting(
+        zenith=(0.50, 0.70, 0.90),
+        horizon=(0.92, 0.94, 0.92),
+        haze=(0.47, 0.60, 0.50),
+        ambient=(0.70, 0.74, 0.84),
+        fill=(0.10, 0.08, 0.04),
+    ),
+    "dusk": Lighting(
+        zenith=(0.17, 0.20, 0.40),
+        horizon=(0.95, 0.62, 0.44),
+        haze=(0.14, 0.17, 0.27),
+        ambient=(0.52, 0.54, 0.76),
+        fill=(0.30, 0.24, 0.10),
+        stars=0.5,
+    ),
+    "night": Lighting(
+        zenith=(0.04, 0.06, 0.15),
+        horizon=(0.16, 0.22, 0.38),
+        haze=(0.06, 0.09, 0.16),
+        ambient=(0.34, 0.40, 0.62),
+        fill=(0.22, 0.24, 0.24),
+        stars=0.8,
+    ),
+}
+
+
+def lighting_of(score: Score, first_lens: Lens) -> Lighting:
+    """By day the sun stands beside the first camera, and stays there through the cuts."""
+    sources: list[Source] = [_lamp(light) for light in score.lights if light.strength]
+    if score.picture.sky == "day":
+        x, _, z = -first_lens.axes[2]
+        sources.append(sun_at(math.atan2(x, z) + SUN_BESIDE_CAMERA, SUN_ELEVATION, SUNLIGHT))
+    return replace(SKIES[score.picture.sky], sources=tuple(sources))
+
+
+def _lamp(light: Light) -> Lamp:
+    red, green, blue = (float(part) for part in srgb(light.colour) * light.strength * LAMP_GAIN)
+    return Lamp(light.position, (red, green, blue), light.reach)
+
+
+def subject_of(performance: Performance) -> Subject:
+    """The model, on land that runs to the horizon under its lowest box."""
+    model, limbs = performance.model, []
+    rest = model.skeleton.world()
+    for player in performance.players.values():
+        for limb in player.limbs.values():
+            body = model.skeleton.parents[limb.root]
+            side = 1 if (rest[limb.root, :3, 3] - rest[body, :3, 3]) @ rest[body, :3, 0] > 0 else -1
+            rings = (limb.middle, limb.wrist) if player.body == "dog" else (limb.middle,)
+            limbs.append(DrawnLimb((limb.root, limb.middle, limb.wrist, limb.end), rings, body, side))
+    stage = [solid for solid in model.solids if isinstance(solid, Box) and solid.node == STAGE_NODE]
+    lowest = min((box.centre[1] - box.size[1] / 2 for box in stage), default=0.0)
+    land = Box(STAGE_NODE, (0.0, lowest - 0.5, 0.0), (LAND_SIZE_M, 1.0, LAND_SIZE_M), LAND_COLOUR)
+    return Subject((land, *model.solids), (STAGE_NODE,), tuple(limbs))

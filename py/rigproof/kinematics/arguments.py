@@ -1,7 +1,7 @@
 """The rim of every solver: checks a caller's arrays, splits them into lanes, and packs lanes into results."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -15,6 +15,7 @@ LARGEST = 1e30  # of any number: far above real use, and its fourth power is sti
 SHORTEST_QUATERNION = 1e-6  # shorter ones are mistakes, not rotations in need of normalising
 
 Shape = tuple[int, ...]
+Memory = TypeVar("Memory")
 
 
 def checked(name: str, value: Any, tail: Sequence[int | None] = ()) -> Floats:
@@ -116,6 +117,23 @@ class Arguments:
 
     def rotation(self, name: str, value: Any) -> Quat:
         return unit_quaternion(name, split(self.array(name, value, 4)))
+
+    def memory(self, previous: Any, kind: type[Memory]) -> Memory | None:
+        """What a solver left in its last result for the next frame."""
+        if previous is None:
+            return None
+        memory = getattr(previous, "memory", None)
+        if not isinstance(memory, kind):
+            raise ArgumentError("previous must be the last result of this same solver")
+        self.join("previous", previous.residual.shape)
+        return memory
+
+    def per_joint(self, name: str, value: Any, count: int, low: float, high: float = LARGEST) -> Sequence[float]:
+        """One number for all, or (..., count)."""
+        array = checked(name, value)
+        if array.ndim == 0:
+            return [self.number(name, array, low, high)] * count
+        return [self.number(name, lane, low, high) for lane in split(self.array(name, array, count))]
 
 
 def unit_quaternion(name: str, rotation: Quat) -> Quat:

@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from rigproof.errors import ArgumentError
 from rigproof.kinematics.arguments import Arguments, pack, pack_lane
 from rigproof.kinematics.lanes import TINY, anywhere, choose, clamp, exp, larger, sin, smaller, sqrt
 from rigproof.kinematics.rotations import Floats
@@ -32,7 +30,7 @@ class TwoBone:
     end: Floats  # (..., 3)
     residual: Any  # (...), from the end to the target
     reached: Any  # (...)
-    heading: Heading = field(repr=False)  # what the next frame needs of this one
+    memory: Heading = field(repr=False)  # what the next frame needs of this one
 
 
 def two_bone(
@@ -58,7 +56,7 @@ def two_bone(
     start, goal, side = given.vector("root", root), given.vector("target", target), given.vector("pole", pole)
     first, second = given.number("upper", upper, 0.0), given.number("lower", lower, 0.0)
     limits = read_reach_limits(given, max_extension, min_fold, softness)
-    last = None if previous is None else read_heading(given, previous)
+    last = given.memory(previous, Heading)
     middle, end, residual, heading = place_limb(start, goal, side, first, second, last, *limits)
     shape, reached = given.shape, residual <= EXACT * (first + second)
     return TwoBone(
@@ -72,15 +70,6 @@ def read_reach_limits(given: Arguments, extension: Any, fold: Any, softness: Any
         given.number("min_fold", fold, 0.0, math.pi),
         given.number("softness", softness, 0.0, 1.0),
     )
-
-
-def read_heading(given: Arguments, previous: Any) -> Heading:
-    heading = getattr(previous, "heading", None)
-    if not isinstance(heading, Heading):
-        raise ArgumentError(f"previous must be this solver's last result, not {type(previous).__name__}")
-    if type(previous.residual) is np.ndarray:
-        given.join("previous", previous.residual.shape)
-    return heading
 
 
 def place_limb(
@@ -109,7 +98,7 @@ def place_limb(
 
 
 def _soften(wanted: float, farthest: float, zone: float) -> float:
-    """Within `zone` of full reach, fall behind the target so that the middle joint slows down as the limb straightens."""
+    """Within `zone` of full reach, fall behind the target, so that the middle joint slows as the limb straightens."""
     if not anywhere(zone > 0.0):
         return wanted
     depth = larger(wanted - (farthest - zone), 0.0)

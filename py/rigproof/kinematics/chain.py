@@ -1,0 +1,169 @@
+"""A line of joints as a file stores it, and the pose that a solver gives it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigproof.errors import ArgumentError
+from rigproof.kinematics import frames
+from rigproof.kinematics.arguments import (
+    Arguments,
+    Shape,
+    checked,
+    pack,
+    pack_lane,
+    pack_rows,
+    split_rows,
+    unit_quaternion,
+    whole_number,
+)
+from rigproof.kinematics.frames import WORLD, Frame
+from rigproof.kinematics.lanes import anywhere
+from rigproof.kinematics.nodes import Node, Tree, find_node, lineage
+from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.vectors import IDENTITY, Quat, Vec, unit
+
+EVEN = 1e-9  # relative difference between the three scales of a joint
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class ChainPose:
+    rotations: Floats  # (..., joints, 4), local, in place of the chain's own
+    points: Floats  # (..., joints, 3), in the world, by forward kinematics of `rotations`
+    residual: Any  # (...), from the last point to the target; for `aim`, an angle
+    reached: Any  # (...)
+    iterations: Any  # (...)
+    memory: Any = field(repr=False)  # what the next frame needs of this one
+
+
+class Chain:
+    """Joints that each hang from the one before, with local transforms as in glTF.
+
+    `translations` is (..., joints, 3), `rotations` (..., joints, 4), `scales` (..., joints, 3), and `parent` the
+    (..., 4, 4) world matrix of the node that the first joint hangs from. Solvers start from this pose and work in the
+    parent's space, so a mirrored or unevenly scaled parent changes nothing for them.
+    """
+
+    def __init__(
+        self,
+        translations: ArrayLike,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+        parent: ArrayLike | None = None,
+    ) -> None:
+        given = Arguments()
+        self._offsets: list[Vec] = split_rows(given.array("translations", translations, None, 3))
+        count = len(self._offsets)
+        if not count:
+            raise ArgumentError("translations must hold at least one joint")
+        self._turns: list[Quat] = [IDENTITY] * count if rotations is None else _read_turns(given, rotations, count)
+        self._scales: list[Vec] = [(1.0, 1.0, 1.0)] * count
+        if scales is not None:
+            self._scales = split_rows(given.array("scales", scales, count, 3))
+        self._parent: Frame = WORLD if parent is None else _read_frame(given, parent)
+        self.shape: Shape = given.shape
+        self.nodes: tuple[int, ...] = tuple(range(count))
+
+    @classmethod
+    def from_skeleton(
+        cls,
+        skeleton: Tree,
+        first: Node,
+        last: Node,
+        *,
+        translations: ArrayLike | None = None,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+    ) -> "Chain":
+        """The nodes from `first` down to `last`, at rest or in a pose of the whole skeleton. `nodes` lists them."""
+        count = len(skeleton.parents)
+        top = find_node("first", first, skeleton.names, count)
+        line = lineage(skeleton.parents, find_node("last", last, skeleton.names, count))
+        if top not in line:
+            raise ArgumentError(f"last ({last!r}) does not hang from first ({first!r})")
+        given = Arguments()
+        offsets = given.array("translations", skeleton.translations if translations is None else translations, count, 3)
+        turns = given.array("rotations", skeleton.rotations if rotations is None else rotations, count, 4)
+        sizes = given.array("scales", skeleton.scales if scales is None else scales, count, 3)
+        above, nodes = line[: line.index(top)], line[line.index(top) :]
+        chain = cls(offsets[..., nodes, :], turns[..., nodes, :], sizes[..., nodes, :])
+        if above:
+            chain._parent = cls(offsets[..., above, :], turns[..., above, :], sizes[..., above, :])._rest[-1]
+        chain.nodes = tuple(nodes)
+        return chain
+
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+    def points(self, rotations: ArrayLike | None = None) -> Floats:
+        """World positions, (..., joints, 3), in the chain's own pose or with other local rotations."""
+        given = Arguments()
+        given.join("chain", self.shape)
+        posed = self._rest if rotations is None else self._frames(_read_turns(given, rotations, len(self)))
+        return pack_rows(self._world_points(posed), given.shape)
+
+    def local_direction(self, joint: int, direction: ArrayLike) -> Floats:
+        """A world direction as a unit vector in one joint's own frame, where it stays put however the joint turns."""
+        given = Arguments()
+        given.join("chain", self.shape)
+        frame = self._rest[whole_number("joint", joint, -len(self), len(self) - 1)]
+        outer = frames.direction_into(self._parent, given.direction("direction", direction))
+        return pack(unit(frames.direction_into(frame, outer)), given.shape)
+
+    @cached_property
+    def _rest(self) -> list[Frame]:
+        return self._frames(self._turns)
+
+    @cached_property
+    def _stretched(self) -> bool:
+        """Is a joint scaled unevenly? The bones below it then change length and angle as they turn."""
+        sizes = [(abs(x), abs(y), abs(z)) for x, y, z in self._scales[:-1]]
+        return any(anywhere(abs(x - y) + abs(x - z) > EVEN * x) for x, y, z in sizes)
+
+    def _frames(self, turns: Sequence[Quat]) -> list[Frame]:
+        """Each joint's frame in the parent's space."""
+        frame, found = WORLD, []
+        for offset, turn, scale in zip(self._offsets, turns, self._scales, strict=True):
+            frame = frames.compose(frame, frames.from_transform(offset, turn, scale))
+            found.append(frame)
+        return found
+
+    def _world_points(self, posed: Sequence[Frame]) -> list[Vec]:
+        return [frames.point_from(self._parent, frame[3]) for frame in posed]
+
+    def _result(
+        self, shape: Shape, turns: Sequence[Quat], points: Sequence[Vec], outcome: tuple[Any, Any, Any], memory: Any
+    ) -> ChainPose:
+        """Quaternions take the sign of the chain's own, so that keys interpolate the short way."""
+        signed = []
+        for (x, y, z, w), (a, b, c, d) in zip(turns, self._turns, strict=True):
+            sign = 1.0 - 2.0 * (x * a + y * b + z * c + w * d < 0.0)
+            signed.append((x * sign, y * sign, z * sign, w * sign))
+        residual, reached, iterations = (pack_lane(lane, shape) for lane in outcome)
+        return ChainPose(pack_rows(signed, shape), pack_rows(points, shape), residual, reached, iterations, memory)
+
+
+def read_chain(given: Arguments, chain: Chain | ArrayLike, fewest: int) -> Chain:
+    """Bare world points, (..., joints, 3), are a chain of unturned joints."""
+    if not isinstance(chain, Chain):
+        chain = Chain(np.diff(checked("chain", chain, (None, 3)), axis=-2, prepend=0.0))
+    if len(chain) < fewest:
+        raise ArgumentError(f"chain must have at least {fewest} joints, not {len(chain)}")
+    given.join("chain", chain.shape)
+    return chain
+
+
+def _read_turns(given: Arguments, rotations: ArrayLike, count: int) -> list[Quat]:
+    return [unit_quaternion("rotations", row) for row in split_rows(given.array("rotations", rotations, count, 4))]
+
+
+def _read_frame(given: Arguments, parent: ArrayLike) -> Frame:
+    matrix = given.array("parent", parent, 4, 4)
+    if not np.allclose(matrix[..., 3, :], (0.0, 0.0, 0.0, 1.0)):
+        raise ArgumentError("parent must have (0, 0, 0, 1) as its last row; is it transposed?")
+    x, y, z, origin = split_rows(matrix[..., :3, :].mT)
+    return x, y, z, origin

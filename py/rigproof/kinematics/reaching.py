@@ -1,0 +1,243 @@
+"""FABRIK for a chain of any length, with bend limits and a pole."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from rigproof.errors import ArgumentError
+from rigproof.kinematics import frames
+from rigproof.kinematics.arguments import Arguments, whole_number
+from rigproof.kinematics.chain import Chain, ChainPose, read_chain
+from rigproof.kinematics.frames import WORLD, direction_into
+from rigproof.kinematics.lanes import TINY, anywhere, atan2, choose, clamp, larger, smaller, sqrt
+from rigproof.kinematics.steering import MAX_SWIVEL
+from rigproof.kinematics.sweeps import Bones, cone, hold_limits, joints_of, polish, sweep
+from rigproof.kinematics.vectors import (
+    IDENTITY,
+    PARALLEL,
+    UP,
+    ZERO,
+    Quat,
+    Vec,
+    align,
+    along,
+    between,
+    cross,
+    distance,
+    dot,
+    from_axis_angle,
+    length,
+    multiply,
+    reject,
+    rotate,
+    scale,
+    side_of,
+    signed_angle,
+    slerp,
+    sub,
+    unit,
+)
+
+TOLERANCE = 1e-5  # of the chain's length
+MAX_ITERATIONS = 64
+SWEEPS = 3  # they settle the shape; what is left after so many, they would take hundreds more to close
+STRETCH_PASSES = 16  # under uneven scale bones change length as they turn, and are measured and solved again
+CAUTION = 0.5  # the polish's damping, as a share of the bound on curvature
+STILL = 1e-7  # the sum of the directions' changes in an iteration, at which the closest pose is found
+STRAIGHT = 0.02  # of the chain's length: with no joint farther than this from its line, it needs help to bend
+NEAR_ROOT = 0.25  # of the chain's length: nearer than this, the target's bearing says little about the pose
+
+
+class Trail(NamedTuple):
+    """A solved chain in its parent's space."""
+
+    directions: Sequence[Vec]
+    side: Vec  # unit, where it bulges
+    goal: Vec  # from the root
+    pole: Vec  # unit, or zero
+
+
+def fabrik(
+    chain: Chain | ArrayLike,
+    target: ArrayLike,
+    *,
+    pole: ArrayLike | None = None,
+    max_bend: ArrayLike = math.pi,
+    max_swing: ArrayLike = math.pi,
+    tolerance: ArrayLike | None = None,
+    max_iterations: int = MAX_ITERATIONS,
+    previous: ChainPose | None = None,
+) -> ChainPose:
+    """Bring the last joint of a chain to `target`, or as near as its lengths and limits allow.
+
+    `max_bend` limits the angle from each bone to the next: one number, or one for each inner joint. `max_swing`
+    limits the first bone's angle from where it was given. The chain bulges towards the direction `pole`. With the last
+    frame's result as `previous` it carries on from there, and keeps its side through the pole's line.
+    """
+    given = Arguments()
+    chain = read_chain(given, chain, 2)
+    world_goal = given.vector("target", target)
+    side = ZERO if pole is None else unit(direction_into(chain._parent, given.vector("pole", pole)))
+    bends = given.number("max_swing", max_swing, 0.0), *given.per_joint("max_bend", max_bend, len(chain) - 2, 0.0)
+    budget = whole_number("max_iterations", max_iterations, 1, 1_000_000)
+    last = given.memory(previous, Trail)
+    if last is not None and len(last.directions) != len(chain) - 1:
+        raise ArgumentError(f"previous is for a chain of {len(last.directions) + 1} joints, not {len(chain)}")
+
+    rest = [frame[3] for frame in chain._rest]
+    rest_directions, lengths = _split_bones(rest)
+    bones = Bones(lengths, [cone(smaller(bend, math.pi)) for bend in bends], rest_directions[0])
+    x, y, z, _ = chain._parent
+    zoom = larger(larger(length(x), length(y)), length(z)) + TINY
+    allowed = TOLERANCE * sum(lengths) * zoom if tolerance is None else given.number("tolerance", tolerance, 0.0)
+    goal = sub(frames.point_into(chain._parent, world_goal), rest[0])
+
+    start, bow = _prepare(bones, rest_directions, goal, side, last)
+    iterations, posed_bones = 0, bones
+    for _ in range(STRETCH_PASSES if chain._stretched else 1):
+        directions, spent = _iterate(posed_bones, start, goal, 0.5 * allowed / zoom, budget)
+        trail = _face_pole(posed_bones, Trail(directions, bow, goal, side), last)
+        turns = _rotations(chain, bones, rest_directions, trail)
+        posed, iterations = chain._frames(turns), iterations + spent
+        if chain._stretched:
+            start, posed_bones = directions, bones._replace(lengths=_split_bones([frame[3] for frame in posed])[1])
+
+    points = chain._world_points(posed)
+    residual = distance(points[-1], world_goal)
+    return chain._result(given.shape, turns, points, (residual, residual <= allowed, iterations), trail)
+
+
+def _split_bones(points: Sequence[Vec]) -> tuple[list[Vec], list[float]]:
+    """A bone of no length points the way of its neighbour."""
+    offsets = [sub(end, start) for start, end in pairwise(points)]
+    direction = UP
+    for offset in reversed(offsets):
+        direction = unit(offset, direction)
+    return [direction := unit(offset, direction) for offset in offsets], [length(offset) for offset in offsets]
+
+
+def _bulge(points: Sequence[Vec], axis: Vec) -> Vec:
+    """How far the chain stands off its line. Joints near the root count most, so a zigzag leg has a side too."""
+    total, weights = ZERO, TINY
+    for index, point in enumerate(reversed(points[1:-1]), 1):
+        total, weights = along(total, point, float(index * index)), weights + index * index
+    return reject(scale(total, 1.0 / weights), axis)
+
+
+def _prepare(bones: Bones, rest: Sequence[Vec], goal: Vec, pole: Vec, last: Trail | None) -> tuple[list[Vec], Vec]:
+    """The pose to iterate from, and the side it bends to if it is straight.
+
+    A chain that is free at its root is first swung to the goal whole, so that its shape depends on distance alone.
+    """
+    directions = rest if last is None else last.directions
+    full, away = sum(bones.lengths) + TINY, length(goal)
+    end = joints_of(bones, directions)[-1]
+    line = unit(end, directions[0], PARALLEL * full)
+    axis = unit(goal, line, PARALLEL * full)
+    free = True if bones.cones[0] is None else bones.cones[0].cosine <= -1.0
+    share = free * (1.0 if last is None else clamp(smaller(away, length(end)) / (NEAR_ROOT * full) - 1.0, 0.0, 1.0))
+    swing = slerp(IDENTITY, between(line, axis), share)
+    directions = [rotate(swing, direction) for direction in directions]
+    lean = side_of(axis, line) if last is None else rotate(swing, last.side)
+    line = rotate(swing, line)
+    lean = side_of(line, lean if last is not None else choose(free, lean, scale(axis, -1.0)))
+    directions = _bow(bones, directions, line, lean, abs(length(end) - smaller(away, full)) / full)
+    taut = (away >= full) & (True if bones.cones[0] is None else dot(axis, bones.base) >= bones.cones[0].cosine)
+    if anywhere(taut):
+        directions = [choose(taut, axis, direction) for direction in directions]
+    return hold_limits(bones, directions), lean
+
+
+def _bow(bones: Bones, directions: list[Vec], line: Vec, side: Vec, slack: float) -> list[Vec]:
+    """Sweeps cannot bend a chain that lies on the line to its goal: arch it, by about as much as the slack needs."""
+    full, points = sum(bones.lengths) + TINY, joints_of(bones, directions)
+    off_line = 0.0
+    for point in points[1:-1]:
+        off_line = larger(off_line, length(cross(point, line)))
+    arch = larger(1.0 - off_line / (STRAIGHT * full), 0.0) * sqrt(6.0 * slack)
+    if not anywhere(arch > 0.0):
+        return directions
+    arched, passed, hinge = [], 0.0, cross(line, side)
+    for direction, size in zip(directions, bones.lengths, strict=True):
+        arched.append(rotate(from_axis_angle(hinge, arch * (1.0 - (2.0 * passed + size) / full)), direction))
+        passed = passed + size
+    return arched
+
+
+def _iterate(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget: int) -> tuple[list[Vec], int]:
+    points = joints_of(bones, directions)
+    miss = distance(points[-1], goal)
+    busy, iterations, caution = miss > near, 0, CAUTION
+    for index in range(budget):
+        if not anywhere(busy):
+            break
+        sweeping = index < SWEEPS
+        trial = sweep(bones, directions, points, goal) if sweeping else polish(bones, directions, points, goal, caution)
+        trial_points = joints_of(bones, trial)
+        trial_miss = distance(trial_points[-1], goal)
+        iterations = iterations + busy
+        better = busy & (trial_miss < miss - 1e-14 * miss)
+        if not sweeping:
+            busy = busy & (sum(map(distance, trial, directions)) > STILL)
+            caution = choose(better, caution * 0.5, caution * 8.0)
+        directions = [choose(better, new, old) for new, old in zip(trial, directions, strict=True)]
+        points = [choose(better, new, old) for new, old in zip(trial_points, points, strict=True)]
+        miss = choose(better, trial_miss, miss)
+        busy = busy & (miss > near)
+    return directions, iterations
+
+
+def _face_pole(bones: Bones, trail: Trail, last: Trail | None) -> Trail:
+    """Roll the chain about the line from its root to its end, which changes neither the residual nor a bend."""
+    directions, lean, goal, pole = trail
+    full, points = sum(bones.lengths) + TINY, joints_of(bones, directions)
+    axis = unit(points[-1], directions[0], PARALLEL * full)
+    side = side_of(axis, along(_bulge(points, axis), lean, 1e-6 * full))
+    wanted = reject(pole, axis)
+    if not anywhere(steered := length(wanted) > PARALLEL):
+        return Trail(directions, side, goal, pole)
+    roll = signed_angle(side, wanted, axis) * steered
+    if last is not None:
+        moved = distance(goal, last.goal) / clamp(length(goal), NEAR_ROOT * full, math.inf) + distance(pole, last.pole)
+        roll = clamp(roll, -MAX_SWIVEL * moved, MAX_SWIVEL * moved)
+    turn = from_axis_angle(axis, _allowed_roll(bones, directions[0], axis, roll))
+    rolled = hold_limits(bones, [unit(rotate(turn, direction)) for direction in directions])
+    return Trail(rolled, rotate(turn, side), goal, pole)
+
+
+def _allowed_roll(bones: Bones, first: Vec, axis: Vec, roll: float) -> float:
+    """As much of the roll as keeps the first bone inside its cone."""
+    if (limit := bones.cones[0]) is None:
+        return roll
+    bone, base = reject(first, axis), reject(bones.base, axis)
+    spread = length(bone) * length(base)
+    needed = limit.cosine - dot(first, axis) * dot(bones.base, axis)
+    half_arc = atan2(sqrt(larger(spread * spread - needed * needed, 0.0)), needed)
+    now = signed_angle(base, bone, axis)
+    arrives = (now + roll + math.pi) % math.tau - math.pi
+    return choose(spread > PARALLEL, clamp(arrives, -half_arc, half_arc) - now, roll)
+
+
+def _rotations(chain: Chain, bones: Bones, rest: Sequence[Vec], trail: Trail) -> list[Quat]:
+    """The least swing of each joint. With a pole, a bent chain's first joint also rolls, so that knees stay hinges."""
+    turns, socket = [], WORLD
+    for index, direction in enumerate(trail.directions):
+        turn, size, (x, y, z) = chain._turns[index], chain._scales[index], chain._offsets[index + 1]
+        wanted = unit(direction_into(socket, direction), UP)
+        swing = between(unit(rotate(turn, (x * size[0], y * size[1], z * size[2])), wanted), wanted)
+        if index == 0 and trail.pole is not ZERO:
+            swing = _rolled_swing(bones, rest, trail, swing)
+        turns.append(multiply(swing, turn))
+        socket = frames.compose(socket, frames.from_transform(chain._offsets[index], turns[-1], size))
+    return [*turns, chain._turns[-1]]
+
+
+def _rolled_swing(bones: Bones, rest: Sequence[Vec], trail: Trail, swing: Quat) -> Quat:
+    points, full = joints_of(bones, rest), sum(bones.lengths)
+    line, new_line = unit(points[-1], rest[0]), unit(joints_of(bones, trail.directions)[-1], trail.directions[0])
+    bulge = _bulge(points, line)
+    rolled = align(rest[0], cross(bulge, line), trail.directions[0], cross(trail.side, new_line))
+    return choose(length(bulge) > STRAIGHT * full, rolled, swing)

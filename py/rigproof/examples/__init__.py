@@ -1,0 +1,13 @@
+"""What `rigproof build` publishes when given nothing, and what `rigproof init` hands out."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+CUTOUT_FILE = FOLDER / "fisher.stk"
+
+
+def example_files() -> dict[str, bytes]:
+    from rigproof.examples.characters import example_characters
+
+    stored = sorted(path for path in FOLDER.iterdir() if path.suffix in (".json", ".stk"))
+    return {path.name: path.read_bytes() for path in stored} | example_characters()

@@ -1,0 +1,48 @@
+import json
+import zlib
+
+import pytest
+
+from rigproof.errors import InputError
+from rigproof.examples import CUTOUT_FILE
+from rigproof.formats.stk import read_stk, write_stk
+
+
+def drawing(part="head", version=1, shape=None, **keys):
+    shapes = [{"points": [[0, 0], [9, 9]], **(shape or {})}]
+    return json.dumps({"version": version, "parts": {part: {"shapes": shapes, **keys}}}, indent=1).encode()
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (drawing(version=2), "version 2"),
+        (drawing(part="left_lowr_leg"), 'Did you mean "left_lower_leg"'),
+        (drawing(guideOffset=[0, 0]), 'Did you mean "guide_offset"'),
+        (drawing(rotation="90°"), "line 19, parts.head.rotation"),
+        (drawing(rotation=float("nan")), "out of range"),
+        (drawing(scale=[1, 2, 3]), "pair of numbers"),
+        (drawing(shape={"fill": "url(https://example.org/a)"}), "not a colour"),
+        (drawing(shape={"stroke": '"><script>'}), "not a colour"),
+        (b'{"version": 1}', "no parts"),
+        (b"[]", "an object is needed"),
+        (b"\x01\x05\x00\x00\x01\x00\x00\x00\x48\x42", "Pivot"),
+        (zlib.compress(b"figure" * 9), "Pivot"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+    ],
+)
+def test_a_bad_drawing_is_told_where_and_why(data, words):
+    with pytest.raises(InputError) as caught:
+        read_stk(data, "bad.stk")
+    assert str(caught.value).startswith("bad.stk")
+    assert words in str(caught.value)
+
+
+def test_another_programs_keys_are_let_through_but_not_republished():
+    read = read_stk(drawing(author_folder="C:/Users/me"), "x")
+    assert b"Users" not in write_stk(read)
+
+
+def test_a_drawing_survives_being_written_and_read():
+    first = read_stk(CUTOUT_FILE.read_bytes(), "x")
+    assert read_stk(write_stk(first), "x") == first

@@ -14,9 +14,9 @@ from rigproof.draw.lens import NEAREST_M, Lens
 from rigproof.draw.tiles import HALF_DIAGONAL_PX, LOCAL_X, LOCAL_Y, PIXELS, SIDE, Grid, Indices, Singles, batches, runs
 from rigproof.kinematics.rotations import Floats
 
-INK_PX_AT_720 = 1.7
+INK_PX_AT_720 = 1.9
 MERGE_DEPTH = 0.55  # of a capsule's radius: how far under the surface it still bends the normal
-MARKING_BLEND_M = 0.0025  # the depth over which one colour gives way to another
+MARKING_BLEND_PX = 0.8  # the depth over which one colour gives way to another
 
 _BASIS = np.array([np.ones(PIXELS), LOCAL_X, LOCAL_Y, LOCAL_X**2, LOCAL_X * LOCAL_Y, LOCAL_Y**2], dtype=np.float32)
 _GROUP_BITS = 0x7F  # of a depth's mantissa carry its group through the depth test; they are worth under 0.2 mm
@@ -206,7 +206,7 @@ def _surface(pairs: _Pairs, chosen: Indices, tiles: Indices, centres: Singles, i
     body = _clip(np.subtract(1, outside, out=outside), 0, 1)
 
     flat, capsule = pairs.flat, pairs.capsules[chosen.T]
-    share = np.multiply(lead, 1 / MARKING_BLEND_M, out=shows)
+    share = np.multiply(lead, 1 / (MARKING_BLEND_PX * metres + 1e-9), out=shows)
     share += 1
     _clip(share, 0, 4)
     share *= body

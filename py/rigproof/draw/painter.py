@@ -17,7 +17,7 @@ INK = np.array([0.075, 0.055, 0.06], dtype=np.float32)[:, None, None]
 GROUND_SHADE = 0.42  # the share of the sky's light that a figure takes from the ground under it
 FAR_LIMB_DARKNESS = 0.30
 RING_SIZE = 0.42  # of the radius of the limb that it is on
-FLOOR_CLEARANCE_M = 0.012  # a figure's ink may sink this far into the set, so that a paw keeps its outline
+INK_LIFT_PX = 14  # ink is drawn this much nearer than it is, so that the floor does not cut a paw's outline
 FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
 SMALLEST_SHADOW_M = 0.012  # a capsule that stands out from another by less adds nothing to its shadow
 KEY_DIRECTION = (0.42, -0.72, 0.55)  # right, down, towards the eye
@@ -97,7 +97,7 @@ class Painter:
 
     def _unhidden(self, surface: Surface) -> Singles:
         """The share of each pixel in which the figure is in front of the set."""
-        depth = surface.depth - FLOOR_CLEARANCE_M
+        depth = surface.depth * (1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / self.lens.focal_px))
         shown = np.ones_like(depth)
         doubtful = np.flatnonzero((depth * (surface.cover > 0)).max(axis=1) > self._plate.nearest[surface.tiles])
         in_front = depth[doubtful, None] < self._plate.depths[surface.tiles[doubtful]]

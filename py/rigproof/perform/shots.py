@@ -79,6 +79,7 @@ class Voice:
     tone: Tone = "speak"
     wav: str | None = None
     pitch_hz: float = 150.0  # of the synthesised voice at rest
+    gain_db: float = 0.0
 
     def __post_init__(self) -> None:
         _check_time("at", self.at)
@@ -86,6 +87,8 @@ class Voice:
             raise ArgumentError(f"text must hold from 1 to {MAX_CAPTION_CHARACTERS} characters")
         if not 60 <= self.pitch_hz <= 500:
             raise ArgumentError("pitch_hz must be from 60 to 500")
+        if not -60 <= self.gain_db <= 24:
+            raise ArgumentError("gain_db must be from -60 to 24")
 
 
 @dataclass(frozen=True)

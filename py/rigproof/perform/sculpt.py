@@ -1,0 +1,31 @@
+"""Short ways to write a body's capsules down."""
+
+from dataclasses import dataclass, field
+
+from rigproof.model import Capsule
+
+Ball = tuple[float, float, float, float]  # x, y, z and radius
+
+
+@dataclass
+class Clay:
+    """Capsules on one node, in the body plan's own metres."""
+
+    into: list[Capsule]
+    node: int
+    size: float
+    group: str
+    side: float = field(default=1.0, kw_only=True)  # -1 mirrors X
+
+    def add(self, colour: str, start: Ball, end: Ball | None = None) -> None:
+        (*first, first_radius), (*last, last_radius) = start, end or start
+        a, b = ((x * self.size * self.side, y * self.size, z * self.size) for x, y, z in (first, last))
+        self.into.append(
+            Capsule(self.node, a, b, first_radius * self.size, last_radius * self.size, colour, self.group)
+        )
+
+
+def mixed(colour: str, other: str, share: float) -> str:
+    """`colour`, taken this share of the way to `other`."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(own + (theirs - own) * share) for own, theirs in pairs).hex()

@@ -48,8 +48,10 @@ class Accessors:
     def integers(self, owner: Entry, key: str, width: int, decoded: Array | None = None) -> NDArray[np.int32]:
         accessor = owner.follow(key, "accessors")
         stored = self._stored(accessor, (width,), decoded)
-        if not 0 <= stored.min() <= stored.max() < 2**31 or (stored.dtype.kind == "f" and (stored % 1).any()):
-            raise accessor.error("it should hold indices, but has negative, fractional or huge numbers")
+        if stored.dtype.kind == "f":
+            stored = np.rint(stored)  # early Draco encoders quantised joint numbers as they did positions
+        if not 0 <= stored.min() <= stored.max() < 2**31:
+            raise accessor.error("it should hold indices, but has negative or huge numbers")
         return stored.astype(np.int32)
 
     def spend(self, entry: Entry, numbers: int) -> None:

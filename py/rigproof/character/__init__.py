@@ -1,0 +1,1 @@
+"""What each bone of a character is, and whether the character is right."""

@@ -1,0 +1,135 @@
+"""The bones that move the body, and the chain that runs from any of them to the end of its limb."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rigproof.character.directions import length, unit
+from rigproof.character.survey import Flesh, Survey
+from rigproof.kinematics.rotations import Floats
+
+MIN_MASS = 1e-5  # of the surface: a bone that moves less only has stray weights
+MAX_CHAIN = 40  # bones followed down a limb
+TIP_DEPTH = 0.1  # of a limb's reach: the flesh within this of its farthest point is its tip
+GRAFT_GAP = 0.3  # of a limb's reach: how near its end a loose bone must lie to be its next joint
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    nodes: tuple[int, ...]
+    tip: Floats  # where its flesh ends
+    reach: float  # along its joints to the tip
+    mass: float
+    fans_out: bool  # fingers or toes spread from its last node
+    grafts: tuple[int, ...] = ()  # those of `nodes` that hang elsewhere in the tree, as a foot may from the root
+
+
+class Bones:
+    """A bone is live if it moves flesh or carries a bone that does. IK handles and poles do neither."""
+
+    def __init__(self, survey: Survey, trust_weights: bool = True) -> None:
+        self.survey, skeleton = survey, survey.skeleton
+        self.weighted = survey.mass > MIN_MASS
+        if not trust_weights:
+            self.weighted[[node for node in survey.joints if not survey.hints[node].control]] = True
+        self.weighted[[node for node in range(len(survey.mass)) if node not in survey.joints]] = False
+        self.mass = survey.mass.copy()  # with its descendants'
+        self.count = self.weighted.astype(np.intp)  # of weighted bones, likewise
+        self.span = np.zeros(len(self.mass))  # the longest way down its joints
+        self.reach = self._flesh_radii()  # and on to the end of the flesh
+        self.children: dict[int, list[int]] = {}  # the live ones; those of -1 are the roots
+        for node in reversed(skeleton.order):
+            if self.count[node]:
+                self._add(node, skeleton.parents[node])
+
+    @cached_property
+    def loose(self) -> list[int]:
+        """Weighted bones that hang from no other weighted bone, or only from a root that carries the rest."""
+        found, open_nodes = [], list(self.children.get(-1, ()))
+        for node in open_nodes:
+            if self.weighted[node]:
+                found.append(node)
+            if not self.weighted[node] or (self.mass[node] > 0.99 and self.survey.mass[node] < 0.01):
+                open_nodes += self.children.get(node, ())
+        return sorted(found, key=lambda node: -self.mass[node])[:200]
+
+    def chain(self, root: int) -> Chain:
+        nodes, grafts = self._descend(root), list[int]()
+        while len(grafts) < 4 and (graft := self._graft(nodes)) is not None:
+            grafts.append(graft)
+            nodes += self._descend(graft)
+        tip, at = self._tip(nodes), self.survey.at
+        fan = next((i for i, node in enumerate(nodes) if i and self._fans_out(node)), None)
+        nodes = nodes if fan is None else nodes[: fan + 1]
+        reach = float(np.linalg.norm(np.diff([*at[nodes], tip], axis=0), axis=1).sum())
+        mass = float(self.mass[[root, *grafts]].sum())
+        return Chain(tuple(nodes), tip, reach, mass, fan is not None, tuple(grafts))
+
+    def _flesh_radii(self) -> Floats:
+        flesh, radii = self.survey.flesh, np.zeros(len(self.mass))
+        np.maximum.at(radii, flesh.owners, np.linalg.norm(flesh.points - self.survey.at[flesh.owners], axis=1))
+        return radii
+
+    def _add(self, node: int, parent: int) -> None:
+        self.children.setdefault(parent, []).insert(0, node)
+        if parent >= 0:
+            step = length(self.survey.at[node] - self.survey.at[parent])
+            self.mass[parent] += self.mass[node]
+            self.count[parent] += self.count[node]
+            self.span[parent] = max(self.span[parent], step + self.span[node])
+            self.reach[parent] = max(self.reach[parent], step + self.reach[node])
+
+    def _descend(self, root: int) -> list[int]:
+        """By the child that leads farthest; past the last live bone, by unweighted joints that go straight on."""
+        survey, nodes = self.survey, [root]
+        while len(nodes) < MAX_CHAIN:
+            here = nodes[-1]
+            idle = [child for child in survey.skeleton.children[here] if child in survey.joints]
+            options = self.children.get(here) or [child for child in idle if not survey.hints[child].control]
+            if not options:
+                break
+            nodes.append(max(options, key=lambda child: self._promise(here, child)))
+        return nodes
+
+    def _promise(self, parent: int, child: int) -> float:
+        hint, at = self.survey.hints[child], self.survey.at
+        aside = hint.part in ("extra", "wing", "tail") or (hint.helper and self.count[child] < 3)
+        distance = length(at[child] - at[parent]) + (self.span[child] + self.reach[child]) / 2
+        return float(distance * (0.2 if aside else 1.5 if hint.girdle else 1.0))
+
+    def _fans_out(self, node: int) -> bool:
+        at = self.survey.at
+        digits = [child for child in self.children.get(node, ()) if self.count[child] > 1]
+        spans = [length(at[child] - at[node]) + self.span[child] for child in digits]
+        return sum(span > 0.55 * self.span[node] for span in spans) >= 3
+
+    def _tip(self, nodes: list[int]) -> Floats:
+        return far_end(self.survey.flesh_of(nodes[-4:]), self.survey.at[nodes[0]], self.survey.at[nodes[-1]])
+
+    def _graft(self, nodes: list[int]) -> int | None:
+        """A loose bone at the end of the chain that carries it on."""
+        if len(self.loose) < 2:
+            return None
+        at, tip, above = self.survey.at, self._tip(nodes), self.survey.above(nodes[0])
+        last = next((node for node in reversed(nodes) if self.weighted[node]), nodes[0])
+        reach, onward = length(tip - at[nodes[0]]), tip - at[last]
+        unfinished = nodes[0] in self.loose and self.count[nodes[0]] < 3
+        options = [
+            node
+            for node in self.loose
+            if node not in nodes
+            and node not in above
+            and length(at[node] - tip) < GRAFT_GAP * reach
+            and (at[node] - at[last]) @ unit(onward) > 0.5 * length(onward)
+            and (unfinished or self.reach[node] < 0.6 * reach)
+        ]
+        return min(options, key=lambda node: length(at[node] - tip) - 0.2 * self.reach[node], default=None)
+
+
+def far_end(flesh: Flesh, root: Floats, otherwise: Floats) -> Floats:
+    """The middle of the flesh that lies farthest from `root`."""
+    if not len(flesh):
+        return otherwise
+    distances = np.linalg.norm(flesh.points - root, axis=1)
+    return flesh.where(distances >= (1 - TIP_DEPTH) * distances.max()).centre

@@ -1,0 +1,44 @@
+"""Directions in the world, and their names."""
+
+import numpy as np
+
+from rigproof.errors import ArgumentError
+from rigproof.kinematics.rotations import Floats
+
+AXES: dict[str, Floats] = {
+    sign + letter: factor * np.eye(3)[index]
+    for index, letter in ((1, "Y"), (2, "Z"), (0, "X"))
+    for sign, factor in (("+", 1.0), ("-", -1.0))
+}
+WORLD_UP = AXES["+Y"]
+
+
+def length(vector: Floats) -> float:
+    return float(np.sqrt(vector @ vector))
+
+
+def unit(vector: Floats) -> Floats:
+    """A vector of no length stays as it is."""
+    return vector / (length(vector) or 1.0)
+
+
+def across(vector: Floats, unit_axis: Floats) -> Floats:
+    """The part of `vector` at right angles to the axis."""
+    return np.asarray(vector - (vector @ unit_axis) * unit_axis)
+
+
+def angle_deg(first: Floats, second: Floats) -> float:
+    return float(np.degrees(np.arccos(np.clip(unit(first) @ unit(second), -1.0, 1.0))))
+
+
+def nearest_axis(direction: Floats) -> str:
+    return max(AXES, key=lambda name: float(AXES[name] @ direction))
+
+
+def forward_axis(typed: str) -> str:
+    """As people type it: "z", "+Z", "-z" or "Z-"."""
+    letters = typed.strip().upper().replace("−", "-")
+    name = next((axis for axis in ("+Z", "-Z", "+X", "-X") if letters in (axis, axis[::-1], axis.lstrip("+"))), None)
+    if name is None:
+        raise ArgumentError(f'forward must be +Z, -Z, +X or -X (+Y is up), not "{typed}"')
+    return name

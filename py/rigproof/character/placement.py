@@ -1,0 +1,177 @@
+"""The findings `posture`, `scale`, `facing` and `mirror`: how the whole character is placed in the world."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rigproof.character.directions import AXES, WORLD_UP, angle_deg, nearest_axis, unit
+from rigproof.character.resolve import Anatomy
+from rigproof.character.stance import SNAP_DEG, Stance, has_tail
+from rigproof.character.survey import Survey
+from rigproof.findings import Finding, quantity
+from rigproof.kinematics.rotations import Floats, from_axis_angle, rotate
+
+MAX_TILT_DEG = SNAP_DEG  # sound bipeds lean up to 15°
+MAX_TURN_DEG = 45.0  # a fighting stance may be 30° off; past this, another axis is nearer
+HEIGHT_TOLERANCE = 0.03
+MAX_BREADTH = {"biped": 2.0, "quadruped": 3.0}  # of the height; a T-pose is about 1, a horse with its tail 2
+USUAL_SIZE_M = {"biped": (0.5, 3.0), "quadruped": (0.15, 3.0), "other": (0.1, 10.0)}
+POSSIBLE_SIZE_M = {"biped": (0.1, 10.0), "quadruped": (0.03, 10.0), "other": (0.02, 50.0)}
+UNITS_M = {"inches": 0.0254, "centimetres": 0.01, "millimetres": 0.001}
+
+_APPLY = "apply the transform (in Blender: Object > Apply > All Transforms) and export it again"
+_MAKE_IT = "Scale it by {factor}, " + _APPLY + "."
+
+
+def check_posture(anatomy: Anatomy, lying_clips: Sequence[str] = ()) -> Finding:
+    """Does the character stand up in the world? A box cannot say: a lying model agrees with itself."""
+    stance = anatomy.stance
+    if stance.up is None:
+        return Finding.skipped("posture", "It has no legs, and rests on no side, so nothing shows which way is up.")
+    tilt = angle_deg(stance.up, WORLD_UP)
+    measure = f"up, from {stance.up_from}, points along {nearest_axis(stance.up)}"
+    cure = f"Turn it until it stands along +Y, {_APPLY}."
+    finding = Finding.at_most("posture", tilt, MAX_TILT_DEG, f"It stands upright: {measure}.", unit="°", cure=cure)
+    if finding.status == "fail" and not stance.up_is_sure:
+        return replace(finding, status="warn", message=f"It may be tipped over: {measure}. It has no legs to go by.")
+    if finding.status == "fail":
+        return replace(finding, message=f"It {_lying(stance, tilt)}: {measure}, not +Y.")
+    if lying_clips:
+        message = f"It stands at rest, but lies down throughout {listed(lying_clips)}."
+        cure = "That is right for a sleep or a death. Any other clip was exported with another up axis."
+        return replace(finding, status="warn", message=message, cure=cure)
+    return finding
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    quoted = [f'"{name}"' for name in names[:most]] + [f"{len(names) - most} more"] * (len(names) > most)
+    return " and ".join(filter(None, (", ".join(quoted[:-1]), quoted[-1])))
+
+
+def _lying(stance: Stance, tilt: float) -> str:
+    if tilt > 135:
+        return "is upside down"
+    if tilt < 60:
+        return "leans over"
+    if stance.facing is None:
+        return "lies down"
+    return {"+Y": "lies on its back", "-Y": "lies on its face"}.get(nearest_axis(stance.facing), "lies on its side")
+
+
+def extents(survey: Survey, stance: Stance, points: Floats | None = None) -> Floats:
+    """Height along the character's own up, then its two other extents."""
+    if points is None:
+        points = survey.vertices if survey.has_mesh else survey.flesh.points
+    up = stance.upright if stance.up_is_sure else WORLD_UP
+    first = unit(np.cross(up, np.eye(3)[np.argmin(np.abs(up))]))
+    return np.ptp(points @ np.stack([up, first, np.cross(up, first)], axis=1), axis=0) if len(points) else np.zeros(3)
+
+
+def check_scale(survey: Survey, anatomy: Anatomy, height: float | None) -> Finding:
+    tall, *others = extents(survey, anatomy.stance).tolist()
+    if not survey.has_mesh:
+        return Finding.skipped("scale", f"It has no mesh to measure. Its bones are {quantity(tall, 'm')} tall.")
+    size = _against_usual(anatomy, tall, max(others)) if height is None else _against_wanted(tall, height)
+    return size if size.status == "fail" else check_breadth(survey, anatomy) or size
+
+
+def check_breadth(survey: Survey, anatomy: Anatomy) -> Finding | None:
+    """Nothing while the proportions are in order. A tail, a wing or a held sword may stick out, with a warning."""
+    if anatomy.body == "other" or not survey.has_mesh:
+        return None
+    tall, *others = extents(survey, anatomy.stance).tolist()
+    limit = MAX_BREADTH["quadruped" if has_tail(survey, anatomy.nodes, anatomy.stance.upright) else anatomy.body]
+    if not tall or max(others) <= limit * tall:
+        return None
+    message = f"It is {quantity(tall, 'm')} tall but {quantity(max(others), 'm')} across"
+    core = survey.flesh_of(anatomy.nodes.values())
+    if extents(survey, anatomy.stance, core.points)[1:].max() <= limit * tall:
+        return Finding(
+            "scale", "warn", f"{message}, by parts beyond its trunk and limbs.", max(others) / tall, limit, "×"
+        )
+    cure = "Look for a scale that differs between the axes, or for stray vertices far from the body."
+    return Finding(
+        "scale", "fail", f"{message}: out of proportion for a {anatomy.body}.", max(others) / tall, limit, "×", cure
+    )
+
+
+def _against_wanted(tall: float, height: float) -> Finding:
+    """The limit is the bound on the side where the measure lies."""
+    limit = height * (1 + np.copysign(HEIGHT_TOLERANCE, tall - height))
+    stated = f"It is {quantity(tall, 'm')} tall"
+    if abs(tall - height) <= HEIGHT_TOLERANCE * height:
+        return Finding("scale", "pass", f"{stated}, within {HEIGHT_TOLERANCE:.0%} of {height:g} m.", tall, limit, "m")
+    message = f"{stated}, {quantity(tall / height, '×')} the {height:g} m that it should be."
+    cure = _MAKE_IT.format(factor=f"{height / tall:.4g}") if tall else "It is flat: look for a scale of zero."
+    return Finding("scale", "fail", message + _likely_unit(tall, 0.9 * height, 1.1 * height), tall, limit, "m", cure)
+
+
+def _against_usual(anatomy: Anatomy, tall: float, across: float) -> Finding:
+    size, word = (across, "long") if anatomy.body == "other" and across > tall else (tall, "tall")
+    usual, possible = USUAL_SIZE_M[anatomy.body], POSSIBLE_SIZE_M[anatomy.body]
+    stated, large = f"It is {quantity(size, 'm')} {word}", size > usual[0]
+    if usual[0] <= size <= usual[1]:
+        return Finding(
+            "scale", "pass", f"{stated}, a usual size. Give --height for an exact check.", size, usual[1], "m"
+        )
+    cure = f"Scale it to its real size, {_APPLY}. If the size is meant, say so with --height."
+    if possible[0] <= size <= possible[1]:
+        message = f"{stated}, which is unusually {'large' if large else 'small'}."
+        return Finding("scale", "warn", message, size, usual[large], "m", cure)
+    why = _likely_unit(size, 0.6, 2.4) or f" That is {quantity(size / 1.75, '×')} the height of a person."
+    return Finding(
+        "scale", "fail", f"{stated}, far too {'big' if large else 'small'}.{why}", size, possible[large], "m", cure
+    )
+
+
+def _likely_unit(size: float, least: float, most: float) -> str:
+    for name in ("centimetres", "inches", "millimetres"):
+        if least <= size * UNITS_M[name] <= most:
+            return f" It was probably modelled in {name}, which would make it {quantity(size * UNITS_M[name], 'm')}."
+        if least <= size / UNITS_M[name] <= most:
+            return (
+                f" Its metres were probably taken for {name}; it would then be {quantity(size / UNITS_M[name], 'm')}."
+            )
+    return ""
+
+
+def check_facing(anatomy: Anatomy, forward: str) -> Finding:
+    """Judged as if the character had been stood up by the shortest turn, so that one fault fails one finding."""
+    stance = anatomy.stance
+    if stance.facing is None:
+        return Finding.skipped("facing", "Neither its bones nor its mesh show which way it faces.")
+    upright = stance.upright
+    axis = unit(np.cross(upright, WORLD_UP))
+    if angle_deg(upright, WORLD_UP) > 179:
+        return Finding.skipped("facing", "It is upside down: which way it will face depends on how it is turned over.")
+    facing = rotate(from_axis_angle(axis, np.radians(angle_deg(upright, WORLD_UP))), stance.facing)
+    turn, now = angle_deg(facing, AXES[forward]), nearest_axis(facing)
+    opening = "Once stood up, it" if axis.any() else "It"
+    cure = f"Turn it about +Y until it faces {forward}, {_APPLY}. If your engine wants {now}, give --forward {now}."
+    message = f"{opening} faces {now} (seen from {stance.facing_from})."
+    finding = Finding.at_most("facing", turn, MAX_TURN_DEG, message, unit="°", cure=cure)
+    if finding.status == "pass":
+        return finding
+    way = "backwards" if turn > 135 else "sideways"
+    message = f"{opening} faces {way}: {now}, not {forward} (seen from {stance.facing_from})."
+    return replace(finding, message=message, status="fail" if stance.facing_is_sure else "warn")
+
+
+def check_mirror(survey: Survey, anatomy: Anatomy) -> Finding:
+    """A mirrored rigid part only warns: it is how artists make the second of a pair, and engines allow for it."""
+    share, skeleton = 100 * survey.mirrored_share, survey.skeleton
+    if share > 0:
+        negative = [node for node in skeleton.order if np.prod(np.sign(skeleton.scales[node])) < 0]
+        moving = next((node for node in negative[:50] if survey.mass[survey.below(node)].any()), None)
+        name = None if moving is None else survey.label(moving)
+        where = f'on "{name}"' if name else "in its bind matrices"
+        message = f"A negative scale {where} mirrors {share:.3g}% of it."
+        harmless = share <= 50 and all(mesh.rigid for mesh in survey.body_meshes)
+        cure = "Make that scale positive, or apply it and recalculate the normals; then export it again."
+        return Finding("mirror", "warn" if harmless else "fail", message, share, 0.0, "%", cure, node=name)
+    if anatomy.sides_swapped:
+        message = "Its sides are named the wrong way round: the bones called left are on the character's own right."
+        cure = "Swap the names (in Blender: Armature > Names > Flip Names), or retargeted clips will play mirrored."
+        return Finding("mirror", "warn", message, 0.0, 0.0, "%", cure)
+    return Finding("mirror", "pass", "No negative scale moves it, and no side is named wrongly.", 0.0, 0.0, "%")

@@ -1,0 +1,71 @@
+"""The finding `roles`: can a game reach the hands, head, spine and feet by role?"""
+
+from collections.abc import Iterator
+
+from rigproof.character.placement import listed
+from rigproof.character.resolve import Anatomy
+from rigproof.character.roles import ARM, LEG, SIDES, opposite
+from rigproof.character.survey import Survey
+from rigproof.findings import Finding
+from rigproof.formats.gltf import GltfDocument
+
+_LIMB_ROLES = tuple(side + part for side in SIDES for part in (*ARM, *LEG))
+_REQUIRED_BY_VRM = ("hips", "spine", "head", *_LIMB_ROLES)
+_CORRECT_IT = "Name the right bones in a NAME.rig.json beside the file."
+
+
+def is_rigged(document: GltfDocument, anatomy: Anatomy) -> bool:
+    """A skin, a role or a moving part: anything that a clip could drive."""
+    return bool(document.skins or anatomy.roles or any(animation.tracks for animation in document.animations))
+
+
+def check_roles(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Finding:
+    roles = anatomy.nodes
+    if not is_rigged(document, anatomy):
+        cure = "If it is a character, export it with its armature and skinning, or rig it first."
+        return Finding("roles", "fail", "It has no skeleton: no skin, no limbs and no moving part.", cure=cure)
+    if document.vrm and (absent := [role for role in _REQUIRED_BY_VRM if role not in document.vrm.bones]):
+        message = f"Its VRM map lacks {listed(absent)}, without which VRM loaders refuse it."
+        return Finding("roles", "fail", message, len(absent), 0, cure="Assign them in your VRM exporter.")
+    if contradictions := list(_contradictions(survey, anatomy)):
+        return Finding("roles", "fail", " ".join(contradictions[:3]), len(contradictions), 0, cure=_CORRECT_IT)
+    if anatomy.body == "other":
+        return Finding.skipped("roles", "It is neither a biped nor a quadruped, so no role is required of it.")
+    if "hips" not in roles:
+        return Finding("roles", "fail", "No bone could be found for its hips.", 1, 0, cure=_CORRECT_IT)
+    if lone := [opposite(role) for role in _LIMB_ROLES if role in roles and opposite(role) not in roles]:
+        cure = f"If it has them: {_CORRECT_IT[0].lower()}{_CORRECT_IT[1:]}"
+        return Finding(
+            "roles", "warn", f"No bone was found for {listed(lone)}, unlike the other side.", len(lone), 0, cure=cure
+        )
+    groups = {"hands": "leftHand", "head": "head", "spine": "spine", "feet": "leftFoot"}
+    lacking = " or ".join(group for group, role in groups.items() if role not in roles)
+    outcome = (
+        f"It has no bones for {lacking}, which is no fault."
+        if lacking
+        else "Hands, head, spine and feet are among them."
+    )
+    return Finding("roles", "pass", f"{len(roles)} bones of a {anatomy.body} have a role. {outcome}", 0, 0)
+
+
+def _contradictions(survey: Survey, anatomy: Anatomy) -> Iterator[str]:
+    """Only a sidecar or a VRM map can give these: a limb out of order, or one whose bones lie in another."""
+    roles, seen = anatomy.nodes, dict[int, str]()
+    for role, node in roles.items():
+        if seen.setdefault(node, role) != role:
+            yield f'"{survey.label(node)}" is both {seen[node]} and {role}.'
+    for role in ("hips", "head", *_LIMB_ROLES):
+        if role not in roles or anatomy.roles[role].source not in ("sidecar", "vrm"):
+            continue
+        above = set(survey.above(roles[role]))
+        outer = next(
+            (other for other in reversed(_LIMB_ROLES) if roles.get(other) in above and not _leads(other, role)), None
+        )
+        if outer:
+            yield f'{role} is "{survey.label(roles[role])}", which hangs from {outer}.'
+
+
+def _leads(first: str, second: str) -> bool:
+    """Does `first` come before `second` in one limb?"""
+    earlier, later = _LIMB_ROLES.index(first), _LIMB_ROLES.index(second) if second in _LIMB_ROLES else -1
+    return earlier < later and earlier // 3 == later // 3

@@ -1,0 +1,211 @@
+"""The one role resolver: the sidecar, then the VRM map, then shape, weights and symmetry, with names as support."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.character import joints
+from rigproof.character.chains import Bones
+from rigproof.character.directions import AXES, length, unit
+from rigproof.character.fingers import find_fingers
+from rigproof.character.limbs import Limbs, Pair, find_limbs
+from rigproof.character.roles import ARM, LEG, ROLES, SIDES, Body, Role, Source, opposite
+from rigproof.character.sidecar import Sidecar
+from rigproof.character.stance import Stance, between, limb_tip, measure_stance
+from rigproof.character.survey import Survey
+from rigproof.character.trunk import find_trunk
+from rigproof.kinematics.rotations import Floats
+
+NAMED_AND_SHAPED = 0.95  # confidences
+SHAPED = (0.55, 0.85)  # from a toss-up between two readings to a clear one
+NAMED = 0.6
+SIDE_ASSUMED = 0.5  # nothing shows the facing, so left is where it would be if the character faced forward
+
+# Roles that a name can give by itself, each with the parts that spell it.
+_BY_NAME = {"hips": ("hips",), "head": ("head",), "neck": ("neck",), "jaw": ("jaw",), "spine": ("spine",)}
+_BY_NAME_SIDED = {
+    "UpperArm": ("upperArm", "arm"),
+    "LowerArm": ("lowerArm",),
+    "Hand": ("hand",),
+    "Eye": ("eye",),
+    "UpperLeg": ("upperLeg",),
+    "LowerLeg": ("lowerLeg",),
+    "Foot": ("foot",),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    body: Body
+    roles: Mapping[str, Role]  # in the order of ROLES
+    stance: Stance
+    sides_swapped: bool  # the file's names or its map put left on the character's right
+
+    @property
+    def nodes(self) -> dict[str, int]:
+        return _nodes(self.roles)
+
+
+def resolve_roles(
+    survey: Survey, *, sidecar: Sidecar | None = None, vrm: Mapping[str, int] | None = None, forward: str = "+Z"
+) -> Anatomy:
+    """Works on a skeleton with no mesh too. `forward` settles left and right only where nothing else does."""
+    sidecar = sidecar or Sidecar()
+    mapped = {role: _role(survey, node, "vrm", 1.0) for role, node in (vrm or {}).items() if role in ROLES}
+    pinned = {role: _role(survey, node, "sidecar", 1.0) for role, node in sidecar.roles.items() if node is not None}
+    complete = all(side + part in mapped for side in SIDES for part in (*ARM, *LEG)) and {"hips", "head"} <= set(mapped)
+    body, found, feet = ("biped", {}, None) if complete else _from_shape(survey, forward)
+    given = _over(mapped, pinned)
+    roles = _over(_turned_to_match(found, given), given)
+    roles = {role: roles[role] for role in ROLES if role in roles and sidecar.roles.get(role, 0) is not None}
+    if body == "other" and all(side + "UpperLeg" in given for side in SIDES):
+        body = "biped"
+    body = sidecar.body or body
+    declared = 1 if any(role.startswith(SIDES) for role in given) else _named_sides(survey, roles)
+    stance = measure_stance(survey, _nodes(roles), body, declared, feet)
+    mirror_blind = stance.facing is None
+    return Anatomy(body, roles, stance, not mirror_blind and declared == (-1 if stance.sides_agree else 1))
+
+
+def _from_shape(survey: Survey, forward: str) -> tuple[Body, dict[str, Role], Floats | None]:
+    bones = Bones(survey)
+    limbs = find_limbs(bones)
+    if limbs is None and survey.armatures:  # the mesh may cover only a part of its skeleton
+        limbs = find_limbs(bones := Bones(survey, trust_weights=False))
+    if limbs is None:
+        roles = _with_named(bones, {})
+        walks = all(side + part in roles for side in SIDES for part in ("UpperLeg", "Foot"))
+        return "biped" if walks else "other", roles, None
+    if limbs.more_legs and limbs.arms:
+        tips = [chain.tip for pair in (limbs.legs, limbs.arms, *limbs.more_legs) for chain in pair.chains]
+        return "other", _with_named(bones, {}, sided=False), np.array(tips)
+    body: Body = "quadruped" if limbs.on_all_fours else "biped"
+    roles = _limb_roles(bones, limbs)
+    thighs = between(survey, _nodes(roles), "UpperLeg")
+    trunk = find_trunk(
+        bones, limbs, limbs.legs.root if thighs is None else thighs, between(survey, _nodes(roles), "UpperArm")
+    )
+    roles |= {role: _shaped(survey, node, 1.0) for role, node in trunk.items()}
+    if _named_sides(survey, roles) < 0:
+        roles = _swapped(roles)
+    return body, _sided(survey, _with_named(bones, roles), body, forward), None
+
+
+def _limb_roles(bones: Bones, limbs: Limbs) -> dict[str, Role]:
+    """The first leg is called left for now, with the arm on its side."""
+    legs, arms = limbs.legs, limbs.arms
+    if arms and arms.lateral @ legs.lateral < 0:
+        arms = replace(arms, chains=(arms.chains[1], arms.chains[0]))
+    if arms and limbs.on_all_fours:
+        down = unit(legs.drop + arms.drop)
+        return _pair_roles(bones, legs, LEG, down, joints.QUADRUPED_LEG) | _pair_roles(
+            bones, arms, ARM, down, joints.QUADRUPED_LEG
+        )
+    roles = _pair_roles(bones, legs, LEG, unit(legs.drop), joints.BIPED_LEG)
+    return roles | (_pair_roles(bones, arms, ARM, unit(legs.drop), joints.BIPED_ARM) if arms else {})
+
+
+def _pair_roles(
+    bones: Bones, pair: Pair, parts: tuple[str, ...], down: Floats, usual: joints.Proportions
+) -> dict[str, Role]:
+    roles: dict[str, Role] = {}
+    for side, chain in zip(SIDES, pair.chains, strict=True):
+        found = joints.find_joints(bones, chain, pair.root, down, usual)
+        nodes: dict[str, int | None] = dict(zip(parts, found.nodes, strict=False))
+        nodes |= {"Shoulder": found.before} if parts == ARM else {"Toes": found.after}
+        if not usual.stands and len(found.nodes) > 1:
+            fingers = find_fingers(bones, found.nodes[-1])
+            nodes |= {part: node for part, node in fingers.items() if node not in found.nodes}
+        roles |= {
+            side + part: _shaped(bones.survey, node, found.margin) for part, node in nodes.items() if node is not None
+        }
+    return roles
+
+
+def _with_named(bones: Bones, roles: dict[str, Role], sided: bool = True) -> dict[str, Role]:
+    """What shape left open and a name spells out: eyes, a lone arm, a foot that hangs from the root unweighted."""
+    survey, taken = bones.survey, set(_nodes(roles).values())
+    wanted: list[tuple[str, int, tuple[str, ...]]] = [(role, 0, parts) for role, parts in _BY_NAME.items()]
+    for side, sign in zip(SIDES, (1, -1), strict=True) if sided else ():
+        wanted += [(side + part, sign, parts) for part, parts in _BY_NAME_SIDED.items()]
+    plain = [node for node in survey.skeleton.order if node in survey.joints and survey.hints[node].part]
+    plain = [
+        node
+        for node in plain
+        if not any((survey.hints[node].control, survey.hints[node].helper, survey.hints[node].tip))
+    ]
+    roles = dict(roles)
+    for role, sign, parts in wanted:
+        options = [node for node in plain if survey.hints[node].side == sign and survey.hints[node].part in parts]
+        options = [node for node in options if node not in taken and _fits(bones, roles, role, node)]
+        if options and role not in roles:
+            best = max(options, key=lambda node: (bones.count[node] > 0, -parts.index(survey.hints[node].part)))
+            roles[role] = _role(survey, best, "name", NAMED)
+            taken.add(best)
+    return roles
+
+
+def _fits(bones: Bones, roles: Mapping[str, Role], role: str, node: int) -> bool:
+    """A bone that moves nothing can only be an eye, or a foot at the end of its leg."""
+    survey, side = bones.survey, role.removesuffix("Foot")
+    if role.endswith("Foot") and side + "LowerLeg" in roles:
+        tip, knee = limb_tip(survey, _nodes(roles), side, LEG), survey.at[roles[side + "LowerLeg"].node]
+        return tip is not None and length(survey.at[node] - tip) < 0.6 * length(tip - knee)
+    girdle = survey.hints[node].girdle
+    return bool(bones.count[node] or role.endswith("Eye")) and girdle != ("arm" if role.endswith(LEG) else "?")
+
+
+def _sided(survey: Survey, roles: dict[str, Role], body: Body, forward: str) -> dict[str, Role]:
+    """Left and right are the character's own, whatever the bones are called."""
+    declared = _named_sides(survey, roles)
+    stance = measure_stance(survey, _nodes(roles), body, declared)
+    if stance.facing is not None or declared:
+        return roles if stance.sides_agree else _swapped(roles)
+    leftward = survey.at[roles["leftUpperLeg"].node] - survey.at[roles["rightUpperLeg"].node]
+    if np.cross(leftward, stance.upright) @ AXES[forward] < 0:
+        roles = _swapped(roles)
+    return {
+        name: replace(role, confidence=SIDE_ASSUMED) if name != opposite(name) else role for name, role in roles.items()
+    }
+
+
+def _named_sides(survey: Survey, roles: Mapping[str, Role]) -> int:
+    """+1 where the names of the left roles say left, -1 where they say right, 0 where they do not say."""
+    signs = [
+        (name.startswith("left") - name.startswith("right")) * survey.hints[role.node].side
+        for name, role in roles.items()
+    ]
+    return int(np.sign(sum(signs)))
+
+
+def _turned_to_match(found: dict[str, Role], given: Mapping[str, Role]) -> dict[str, Role]:
+    """A user who says which hand is the left one has said so for the whole body."""
+    same, crossed = (
+        sum(name != opposite(name) and nodes.get(name) == role.node for name, role in given.items())
+        for nodes in (_nodes(found), _nodes(_swapped(found)))
+    )
+    return _swapped(found) if crossed > same else found
+
+
+def _over(under: Mapping[str, Role], above: Mapping[str, Role]) -> dict[str, Role]:
+    taken = set(_nodes(above).values())
+    return {name: role for name, role in under.items() if role.node not in taken} | dict(above)
+
+
+def _swapped(roles: Mapping[str, Role]) -> dict[str, Role]:
+    return {opposite(name): role for name, role in roles.items()}
+
+
+def _nodes(roles: Mapping[str, Role]) -> dict[str, int]:
+    return {name: role.node for name, role in roles.items()}
+
+
+def _shaped(survey: Survey, node: int, margin: float) -> Role:
+    if survey.hints[node].part:
+        return _role(survey, node, "shape+name", NAMED_AND_SHAPED)
+    return _role(survey, node, "shape", round(float(np.interp(margin, (0.0, 2.0), SHAPED)), 2))
+
+
+def _role(survey: Survey, node: int, source: Source, confidence: float) -> Role:
+    return Role(node, survey.skeleton.names[node], source, confidence)

@@ -1,0 +1,194 @@
+"""Which way a character stands and looks, measured from its roles and its flesh."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.character.chains import far_end
+from rigproof.character.directions import AXES, WORLD_UP, across, angle_deg, length, nearest_axis, unit
+from rigproof.character.roles import ARM, LEG, SIDES, Body
+from rigproof.character.survey import Flesh, Survey
+from rigproof.kinematics.rotations import Floats
+
+SNAP_DEG = 35.0  # a body that leans less than this from an axis stands along that axis
+LIKELY = 0.5  # of summed votes: with less, the facing is not known
+SURE = 0.9  # and with less than this, it is too weak to fail a character
+MIN_TAIL = 0.04  # of the surface, behind the hips: enough to balance a level spine
+SIDES_VOTE = 1.0  # sides can be named the wrong way round, so clear feet outvote them
+
+Roles = Mapping[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    up: Floats | None  # unit; None where nothing shows it
+    up_from: str  # what was measured, in words
+    up_is_sure: bool
+    facing: Floats | None  # unit, square to `upright`
+    facing_from: str
+    facing_is_sure: bool
+    sides_agree: bool  # the left roles lie on the left of `facing`, a mirroring scale aside
+
+    @property
+    def upright(self) -> Floats:
+        return _snapped(self.up) if self.up is not None else WORLD_UP
+
+
+def measure_stance(survey: Survey, roles: Roles, body: Body, declared: int, feet: Floats | None = None) -> Stance:
+    """`declared` is +1 where the file calls the left roles left, -1 where it calls them right, 0 where it is silent.
+
+    `feet` are the tips of a body with more than four legs.
+    """
+    up, up_from, sure = _up(survey, roles, body, feet)
+    upright = _snapped(up) if up is not None else WORLD_UP
+    leftward = _leftward(survey, roles)
+    ahead = unit(np.cross(leftward, upright)) * (-1 if survey.mirrored_share > 0.5 else 1)
+    if not ahead.any():
+        facing = _towards_head(survey, roles, upright) if up is not None else None
+        return Stance(up, up_from, sure, facing, "the head ahead of the body", sure, True)
+    votes = _facing_votes(survey, roles, body, upright, ahead) | {"left against right": SIDES_VOTE * declared}
+    total = sum(votes.values())
+    reasons = [cue for cue, vote in votes.items() if vote * np.sign(total) > 0.25]
+    facing = ahead * np.sign(total) if abs(total) >= LIKELY else None
+    return Stance(up, up_from, sure, facing, ", ".join(reasons), abs(total) >= SURE, facing is None or total > 0)
+
+
+def limb_tip(survey: Survey, roles: Roles, side: str, parts: tuple[str, ...]) -> Floats | None:
+    nodes = [roles[side + part] for part in parts if side + part in roles]
+    if not nodes:
+        return None
+    return far_end(survey.flesh_of(survey.below(nodes[-1])), survey.at[nodes[0]], survey.at[nodes[-1]])
+
+
+def between(survey: Survey, roles: Roles, part: str) -> Floats | None:
+    """Midway between the left and the right one."""
+    nodes = [roles[side + part] for side in SIDES if side + part in roles]
+    return survey.at[nodes].mean(axis=0) if len(nodes) == 2 else None
+
+
+def has_tail(survey: Survey, roles: Roles, up: Floats) -> bool:
+    """Does it carry its spine level and balance it behind, as a bird or a dinosaur does?"""
+    thighs = between(survey, roles, "UpperLeg")
+    if thighs is None or "head" not in roles or angle_deg(survey.at[roles["head"]] - thighs, up) < 25:
+        return False
+    lean = across(survey.at[roles["head"]] - thighs, up)
+    legs = {node for side in SIDES for node in survey.below(roles[side + "UpperLeg"])}
+    trunk = survey.flesh_of(set(range(len(survey.mass))) - legs)
+    return trunk.share_beyond(thighs - 0.4 * lean, -lean) > MIN_TAIL
+
+
+def _snapped(up: Floats) -> Floats:
+    axis = AXES[nearest_axis(up)]
+    return axis if angle_deg(up, axis) <= SNAP_DEG else up
+
+
+def _up(survey: Survey, roles: Roles, body: Body, feet: Floats | None) -> tuple[Floats | None, str, bool]:
+    thighs, ankles = between(survey, roles, "UpperLeg"), between(survey, roles, "Foot")
+    if body == "quadruped":
+        tips = [limb_tip(survey, roles, side, parts) for side in SIDES for parts in (ARM, LEG)]
+        feet = np.array([tip for tip in tips if tip is not None])
+    if feet is not None and len(feet) > 2:
+        normal = np.linalg.svd(feet - feet.mean(axis=0))[2][2]
+        return normal * np.copysign(1, (survey.flesh.centre - feet[0]) @ normal), "the plane of the feet", True
+    if thighs is not None and ankles is not None and length(thighs - ankles) > 0.05 * survey.size:
+        return unit(thighs - ankles), "feet to hips", True
+    if thighs is not None:
+        legs = survey.flesh_of(node for side in SIDES for node in survey.below(roles[side + "UpperLeg"]))
+        rise = survey.flesh.centre - (legs.centre if len(legs) else thighs)
+        if length(rise) > 0.05 * survey.size:
+            return unit(rise), "the legs' flesh to the body's", True
+    return _up_without_legs(survey, roles)
+
+
+def _up_without_legs(survey: Survey, roles: Roles) -> tuple[Floats | None, str, bool]:
+    """A mesh is modelled resting on a plane through the origin. That alone is only a hint; a jaw below bears it out."""
+    if not survey.has_mesh:
+        return None, "", False
+    contact = {name: _resting_share(survey.flesh, axis) for name, axis in AXES.items()}
+    best = max(contact, key=lambda name: contact[name] * (3 if name == "+Y" else 1))
+    if not contact[best]:
+        return None, "", False
+    jaw = survey.flesh_of(survey.below(roles["jaw"])) if "jaw" in roles and "head" in roles else None
+    if jaw is not None and len(jaw):
+        skull = survey.flesh_of(set(survey.below(roles["head"])[:1]))
+        if len(skull) and unit(skull.centre - jaw.centre) @ AXES[best] > 0.5:
+            return AXES[best], "the side that the mesh rests on, and the jaw", True
+    return AXES[best], "the side that the mesh rests on", False
+
+
+def _resting_share(flesh: Flesh, up: Floats) -> float:
+    """How much of the surface lies along the ground, if nearly all of it is above."""
+    heights = flesh.points @ up
+    extent = float(np.ptp(heights))
+    if not extent or abs(heights.min()) > 0.2 * extent or flesh.areas[heights < -0.05 * extent].sum() > 0.03:
+        return 0.0
+    return float(flesh.areas[heights < 0.25 * extent].sum())
+
+
+def _leftward(survey: Survey, roles: Roles) -> Floats:
+    pairs = [part for part in ("UpperLeg", "UpperArm") if all(side + part in roles for side in SIDES)]
+    spans = (unit(survey.at[roles["left" + part]] - survey.at[roles["right" + part]]) for part in pairs)
+    return sum(spans, np.zeros(3))
+
+
+def _towards_head(survey: Survey, roles: Roles, up: Floats) -> Floats | None:
+    if "head" not in roles:
+        return None
+    offset = across(survey.at[roles["head"]] - survey.flesh.centre, up)
+    return unit(offset) if length(offset) > 0.2 * survey.size else None
+
+
+def _facing_votes(survey: Survey, roles: Roles, body: Body, up: Floats, ahead: Floats) -> dict[str, float]:
+    """Each cue votes for `ahead` (positive) or against it, up to its own weight."""
+
+    def vote(start: Floats | None, end: Floats | None, clear: float, weight: float) -> float:
+        """`clear` is the offset, as a share of the body's size, that earns the whole weight."""
+        if start is None or end is None:
+            return 0.0
+        return weight * float(np.clip((end - start) @ ahead / (clear * survey.size), -1, 1))
+
+    def both(part: str) -> Floats | None:
+        return between(survey, roles, part)
+
+    thighs, ankles = both("UpperLeg"), both("Foot")
+    head = survey.at[roles["head"]] if "head" in roles else None
+    if body == "quadruped":
+        return {"the head ahead of the hips": vote(thighs, both("UpperArm") if head is None else head, 0.2, 3.0)}
+    shins = None if thighs is None or ankles is None else (thighs + ankles) / 2
+    leaning = head is not None and thighs is not None and angle_deg(head - thighs, up) > 30
+    return {
+        "toes ahead of ankles": vote(ankles, both("Toes"), 0.03, 1.5),
+        "the soles": 1.5 * _soles(survey, roles, up, ahead),
+        "the eyes": vote(head, both("Eye"), 0.02, 1.5),
+        "the head ahead of the hips": vote(thighs, head, 0.2, 1.5) if leaning else 0.0,
+        "the knees": vote(shins, both("LowerLeg"), 0.02, 0.4) if not leaning else 0.0,
+        "the face": 0.5 * _face(survey, roles, ahead),
+    }
+
+
+def _soles(survey: Survey, roles: Roles, up: Floats, ahead: Floats) -> float:
+    """From -1 to 1: a foot sticks out in front of the shin above it."""
+    votes = []
+    for side in SIDES if survey.has_mesh else ():
+        nodes = [roles[side + part] for part in LEG if side + part in roles]
+        leg = survey.flesh_of(below for node in nodes for below in survey.below(node))
+        if not len(leg):
+            continue
+        heights, depths = leg.points @ up, leg.points @ ahead
+        rise = (heights - heights.min()) / (np.ptp(heights) or 1.0)
+        sole, shin = depths[rise < 0.12], depths[(rise > 0.25) & (rise < 0.6)]
+        if len(nodes) == 3 or not len(shin):
+            shin = survey.at[nodes[-1:]] @ ahead
+        if np.ptp(sole) > 0:
+            votes.append((sole.max() + sole.min() - shin.max() - shin.min()) / np.ptp(sole))
+    return float(np.clip(np.mean(votes) / 0.3, -1, 1)) if votes else 0.0
+
+
+def _face(survey: Survey, roles: Roles, ahead: Floats) -> float:
+    """From -1 to 1: eyes, nose and mouth take more vertices than the back of a head."""
+    head = survey.flesh_of([roles["head"]] if "head" in roles else range(len(survey.mass)))
+    if not survey.has_mesh or len(head) < 20:
+        return 0.0
+    depths = (head.points - head.centre) @ ahead
+    return float(np.clip(depths.mean() / (np.ptp(depths) or 1.0) / 0.1, -1, 1))

@@ -1,0 +1,220 @@
+"""The finding `structure`: faults in how a character is put together, and what trips engines."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.character.chains import MIN_MASS
+from rigproof.character.directions import angle_deg, length
+from rigproof.character.motion import moves
+from rigproof.character.placement import listed
+from rigproof.character.resolve import Anatomy
+from rigproof.character.roles import SIDES
+from rigproof.character.stance import between, has_tail
+from rigproof.character.survey import MIN_WEIGHT, Survey
+from rigproof.findings import Finding, Status, quantity
+from rigproof.formats.gltf import GltfDocument
+
+SAME_POINT = 1e-4  # of the body's size
+MAX_SPINE_BEND_DEG = 60.0  # from the legs' up; a hunched zombie has 45°
+MAX_TAILED_SPINE_BEND_DEG = 120.0  # a bird's or a dinosaur's spine is level
+MAX_FLESH_TO_BONE = 0.5  # of the body's size, on average; a chibi's great head makes 0.25
+MIN_SKELETON_SPREAD = 0.1  # of the flesh's
+MAX_OFF_GROUND = 0.1  # of the height
+WEIGHT_TOLERANCE = 0.05  # on a vertex's sum; weights in 8 bits are off by up to 0.02
+POSE_SECONDS = 0.25  # a still clip no longer than this is a stored pose, not motion that was lost
+MAX_T_POSE_DEG = 20.0  # of an arm from level
+
+
+@dataclass(frozen=True)
+class Fault:
+    finding: Finding
+    repairable: bool = False  # by moving or renumbering, without an artist
+
+
+def find_faults(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> list[Fault]:
+    """Failures first."""
+    faults = [
+        *_second_armature(document, survey),
+        *_collapsed_chains(document, survey),
+        *_bent_spine(survey, anatomy),
+        *_displaced(survey, anatomy),
+        *_weights(survey),
+        *_singular_binds(document, survey),
+        *_clips(document, survey),
+        *_engine_traps(document, survey, anatomy),
+    ]
+    return sorted(faults, key=lambda fault: fault.finding.status != "fail")
+
+
+def check_structure(faults: list[Fault]) -> Finding:
+    """One finding that tells every fault; its measure is that of the first."""
+    if not faults:
+        return Finding("structure", "pass", "Its skeleton, weights, bind matrices and clips are in order.", 0, 0)
+    findings = [fault.finding for fault in faults]
+    message, cure = (
+        " ".join(filter(None, texts)) for texts in zip(*((f.message, f.cure) for f in findings), strict=True)
+    )
+    return replace(findings[0], message=message, cure=cure)
+
+
+def _fault(
+    status: Status, message: str, cure: str, measured: float, limit: float = 0, unit: str = "", node: str | None = None
+) -> Fault:
+    return Fault(Finding("structure", status, message, float(measured), float(limit), unit, cure, node=node))
+
+
+def _second_armature(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
+    if not survey.armatures:
+        return
+    parents, own = survey.skeleton.parents, set(survey.joints)
+    for node in survey.skeleton.order:
+        if parents[node] in own:
+            own.add(node)
+    stray = []
+    for animation in document.animations:
+        nodes = {track.node for track in animation.tracks}
+        bones = [node for node in nodes if parents[node] in nodes or any(node in other for other in survey.armatures)]
+        if bones and nodes.isdisjoint(own):
+            stray.append(animation.name)
+    if stray:
+        message = f"A second armature has its own clips, which will not move the character: {listed(stray)}."
+        yield _fault("fail", message, "Move those clips to the character's armature and delete the other.", len(stray))
+    elif len(survey.armatures) > 1:
+        message = f"It has {len(survey.armatures)} separate armatures; the one with the most bones was checked."
+        yield _fault(
+            "warn", message, "Join the armatures, or export one character to a file.", len(survey.armatures), 1
+        )
+
+
+def _collapsed_chains(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
+    """Unweighted bones at one point are common and harmless: roots, controls, end markers."""
+    parents, runs = survey.skeleton.parents, dict[int, int]()
+    gaps = np.linalg.norm(survey.at - survey.at[list(parents)], axis=1) if parents else np.zeros(0)
+    for node in survey.skeleton.order:
+        matters = (survey.has_mesh and survey.mass[node] > MIN_MASS) or node in document.spring_nodes
+        if matters and (survey.armatures or document.spring_nodes):
+            runs[node] = 1 + (runs.get(parents[node], 0) if gaps[node] < SAME_POINT * survey.size else 0)
+    if runs and runs[last := max(runs, key=runs.__getitem__)] > 2:
+        message = f'A chain of {runs[last]} bones, down to "{survey.label(last)}", lies all at one point.'
+        yield _fault(
+            "fail", message, "Place each bone along the part that it bends.", runs[last], 2, node=survey.label(last)
+        )
+
+
+def _bent_spine(survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
+    roles, stance = anatomy.nodes, anatomy.stance
+    thighs, shoulders = between(survey, roles, "UpperLeg"), between(survey, roles, "UpperArm")
+    if anatomy.body != "biped" or stance.up is None or thighs is None or shoulders is None:
+        return
+    bend = angle_deg(shoulders - thighs, stance.up)
+    limit = MAX_TAILED_SPINE_BEND_DEG if has_tail(survey, roles, stance.upright) else MAX_SPINE_BEND_DEG
+    if bend > limit and length(shoulders - thighs) > 0.1 * survey.size:
+        message = f"Its feet and its spine disagree about up by {bend:.0f}°."
+        yield _fault("fail", message, "Put the spine and the legs in one standing rest pose.", bend, limit, "°")
+
+
+def _displaced(survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
+    if not survey.has_mesh:
+        return
+    flesh, bones = survey.flesh, survey.at[survey.mass > MIN_MASS]
+    apart = float(flesh.areas @ np.linalg.norm(flesh.points - survey.at[flesh.owners], axis=1))
+    rebind = "Apply the transforms of mesh and armature, and bind them again."
+    if survey.armatures and len(bones) > 3 and apart > MAX_FLESH_TO_BONE * survey.size:
+        message = f"The mesh is far from its skeleton: {quantity(apart, 'm')} from its bones, on average."
+        yield _fault("fail", message, rebind, apart, MAX_FLESH_TO_BONE * survey.size, "m")
+    elif (
+        survey.armatures
+        and len(bones) > 5
+        and (spread := length(np.ptp(bones, axis=0)) / survey.size) < MIN_SKELETON_SPREAD
+    ):
+        yield _fault(
+            "fail", f"Its skeleton spans only {spread:.1%} of its mesh.", rebind, spread, MIN_SKELETON_SPREAD, "×"
+        )
+    low, high = survey.vertices.min(axis=0), survey.vertices.max(axis=0)
+    away, size = length(np.clip(0.0, low, high)), float((high - low).max())
+    recentre = "Move it so that its feet stand on the origin."
+    if away > size:
+        fault = _fault("fail", f"The mesh is {quantity(away, 'm')} from the origin.", recentre, away, size, "m")
+        yield replace(fault, repairable=True)
+    elif anatomy.body != "other" and anatomy.stance.upright[1] == 1 and abs(low[1]) > MAX_OFF_GROUND * (high - low)[1]:
+        message = f"Its lowest point is {quantity(abs(low[1]), 'm')} {'above' if low[1] > 0 else 'below'} the ground."
+        yield _fault("warn", message, recentre, abs(low[1]), MAX_OFF_GROUND * (high - low)[1], "m")
+
+
+def _weights(survey: Survey) -> Iterator[Fault]:
+    unweighted, bad, crowded = Counter[str](), Counter[str](), 0
+    for mesh in survey.model.meshes:
+        if not mesh.rigid:
+            totals = mesh.weights.sum(axis=1)
+            none = np.abs(totals) <= MIN_WEIGHT
+            wrong = ~none & ((np.abs(totals - 1) > WEIGHT_TOLERANCE) | (mesh.weights.min(axis=1) < -MIN_WEIGHT))
+            unweighted[mesh.name or "a mesh"] += int(none.sum())
+            bad[mesh.name or "a mesh"] += int(wrong.sum())
+            if mesh.weights.shape[1] > 4:
+                crowded = max(crowded, int(np.count_nonzero(mesh.weights, axis=1).max()))
+    if count := unweighted.total():
+        message = f"No bone moves {_vertices(count)} in {listed(list(+unweighted))}: unweighted, they stay behind."
+        yield _fault("fail", message, "Weight them to a bone.", count)
+    if count := bad.total():
+        message = f"The weights of {_vertices(count)} in {listed(list(+bad))} are negative or do not add up to 1."
+        yield replace(
+            _fault("fail", message, "Normalise them (in Blender: Weights > Normalize All).", count), repairable=True
+        )
+    if crowded > 4:
+        message = f"Vertices have up to {crowded} weights, and many engines keep only four."
+        yield _fault("warn", message, "Limit them (in Blender: Weights > Limit Total).", crowded, 4)
+
+
+def _vertices(count: int) -> str:
+    return f"{count:,} {'vertex' if count == 1 else 'vertices'}"
+
+
+def _singular_binds(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
+    singular = set[int]()
+    for skin in document.skins:
+        stretches = np.linalg.svd(skin.inverse_binds[:, :3, :3], compute_uv=False)
+        singular.update(skin.joint_nodes[stretches[:, 2] <= 1e-7 * stretches[:, 0]].tolist())
+    if names := [survey.label(node) for node in sorted(singular)]:
+        message = f"The bind matrix of {listed(names)} is singular: it flattens whatever is weighted to it."
+        yield _fault(
+            "fail", message, "Give those bones a scale that is not zero, and bind again.", len(names), node=names[0]
+        )
+
+
+def _clips(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
+    animations = document.animations
+    if animations and not any(clip.other_channels or any(map(moves, clip.tracks)) for clip in animations):
+        lost = any(np.ptp(clip.span) > POSE_SECONDS for clip in animations)
+        message = f"Every clip is frozen: nothing moves in {listed([clip.name for clip in animations])}."
+        cure = "If they should move, bake the actions to the deforming bones and export again."
+        yield _fault("fail" if lost else "warn", message, cure, len(animations))
+    keyed = [(clip, track) for clip in animations for track in clip.tracks if track.node in document.spring_nodes]
+    if keyed:
+        clips, bone = list(dict.fromkeys(clip.name for clip, _ in keyed)), survey.label(keyed[0][1].node)
+        message = f'Cloth bones such as "{bone}" are keyed in {listed(clips)}, and the keys will fight their springs.'
+        fault = _fault("fail", message, "Delete the keys of the bones that swing.", len(clips), node=bone)
+        yield replace(fault, repairable=True)
+
+
+def _engine_traps(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
+    if repeated := [name for name, count in Counter(survey.skeleton.names).items() if name and count > 1]:
+        message = f"Node names are repeated ({listed(repeated)}), so an engine may rename them or pick the wrong one."
+        yield _fault("warn", message, "Give each node its own name.", len(repeated))
+    roles, up = anatomy.nodes, anatomy.stance.upright
+    arms = [[roles.get(side + part, -1) for part in ("UpperArm", "Hand")] for side in SIDES] if document.vrm else []
+    droop = max(
+        (abs(90 - angle_deg(survey.at[arm[1]] - survey.at[arm[0]], up)) for arm in arms if -1 not in arm), default=0
+    )
+    if droop > MAX_T_POSE_DEG:
+        message = f"A VRM must rest in a T-pose, and its arms are {droop:.0f}° from level."
+        yield _fault("warn", message, "Export it in a T-pose.", droop, MAX_T_POSE_DEG, "°")
+    if not survey.has_mesh and not survey.model.meshes:
+        yield _fault(
+            "warn", "It has no mesh.", "That is right for a file of clips; otherwise export the mesh too.", 0, 1
+        )
+    if missing := document.missing_textures:
+        message = f"A texture cannot be read ({missing[0].place}: {missing[0].cause.rstrip('.')})."
+        yield _fault("warn", message, missing[0].cure, len(missing))

@@ -1,0 +1,263 @@
+"""A model in its rest pose, in world space: where the bones are, and what flesh each one carries."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.character.names import Hint, read_name
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Mesh, Model, Skeleton
+
+MAX_SAMPLES = 20_000  # vertices that stand for the body when its shape is read; sizes use all of them
+MIN_WEIGHT = 1e-4  # a vertex whose weights add up to less has none
+
+_GOLDEN = (5**0.5 - 1) / 2
+
+Nodes = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Flesh:
+    """Points of the body's surface. Areas add up to 1, so that a densely modelled face counts for no more."""
+
+    points: Floats  # (points, 3)
+    areas: Floats  # (points,)
+    owners: Nodes  # (points,): the node with the most weight
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Flesh":
+        return Flesh(self.points[chosen], self.areas[chosen], self.owners[chosen])
+
+    @cached_property
+    def centre(self) -> Floats:
+        return np.asarray(self.areas @ self.points / (self.areas.sum() or 1.0))
+
+    def share_beyond(self, point: Floats, direction: Floats) -> float:
+        return float(self.areas[self.points @ direction > point @ direction].sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    model: Model
+    world: Floats  # (nodes, 4, 4)
+    joints: frozenset[int]  # the nodes that may have a role
+    armatures: tuple[frozenset[int], ...]  # joints of skins that share no bone, the body's first
+    body_meshes: tuple[Mesh, ...]  # without props and scenery
+    vertices: Floats  # (vertices, 3) of the body meshes, skinned
+    flesh: Flesh  # where there is no mesh, points along the bones
+    mass: Floats  # (nodes,): the share of the surface that each one moves
+    mirrored_share: float  # of the surface, turned inside out by a negative scale
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.model.skeleton
+
+    @property
+    def has_mesh(self) -> bool:
+        return len(self.vertices) > 0
+
+    @cached_property
+    def at(self) -> Floats:
+        """(nodes, 3)"""
+        return self.world[:, :3, 3]
+
+    @cached_property
+    def hints(self) -> tuple[Hint, ...]:
+        return tuple(map(read_name, self.skeleton.names))
+
+    @cached_property
+    def size(self) -> float:
+        """Four standard deviations of the flesh: near a person's height, however the model is turned."""
+        spread = np.sum((self.flesh.points - self.flesh.centre) ** 2, axis=1)
+        return 4 * float(np.sqrt(self.flesh.areas @ spread)) or 1.0
+
+    def label(self, node: int) -> str:
+        return self.skeleton.names[node] or f"node {node}"
+
+    def below(self, node: int) -> list[int]:
+        """The node and all its descendants."""
+        nodes = [node]
+        for each in nodes:
+            nodes.extend(self.skeleton.children[each])
+        return nodes
+
+    def above(self, node: int) -> list[int]:
+        """Its ancestors, nearest first."""
+        nodes = []
+        while (node := self.skeleton.parents[node]) >= 0:
+            nodes.append(node)
+        return nodes
+
+    def flesh_of(self, nodes: Iterable[int]) -> Flesh:
+        chosen = np.zeros(len(self.mass), dtype=bool)
+        chosen[list(nodes)] = True
+        return self.flesh.where(chosen[self.flesh.owners])
+
+
+def survey_model(model: Model, skins: Sequence[Collection[int]] | None = None) -> Survey:
+    """`skins` are the joint lists of the file, where it has some that no mesh uses."""
+    skeleton, world = model.skeleton, model.skeleton.world()
+    skinned = [mesh for mesh in model.meshes if not mesh.rigid]
+    armatures = _armatures(skeleton, skins or [mesh.joint_nodes.tolist() for mesh in skinned], skinned)
+    carriers = _carriers(model, armatures)
+    body = _body_meshes(model, armatures, carriers)
+    joints = armatures[0] if armatures else frozenset(range(len(carriers))) - _carried(carriers)
+    parts = [_placed(mesh, world, carriers) for mesh in body]
+    if not any(len(part.flesh) for part in parts):
+        flesh = _along_bones(skeleton, world, joints)
+        mass = np.bincount(flesh.owners, flesh.areas, len(carriers)).astype(np.float64)
+        mirrored = float(mass[np.linalg.det(world[:, :3, :3]) < 0].sum())
+        return Survey(model, world, joints, armatures, body, np.zeros((0, 3)), flesh, mass, mirrored)
+    vertices = np.concatenate([part.flesh.points for part in parts])
+    areas = np.concatenate([part.flesh.areas for part in parts])
+    owners = np.concatenate([part.flesh.owners for part in parts])
+    picks = np.arange(len(vertices))
+    if len(vertices) > MAX_SAMPLES:  # scattered, as a fixed stride would fall in step with a regular mesh
+        picks = (np.arange(MAX_SAMPLES) * _GOLDEN % 1 * len(vertices)).astype(np.intp)
+    flesh = Flesh(vertices[picks], areas[picks] / areas[picks].sum(), owners[picks])
+    mass = np.zeros(len(carriers))
+    for part in parts:
+        np.add.at(mass, part.nodes, part.mass / areas.sum())
+    mirrored = sum(part.mirrored_area for part in parts) / areas.sum()
+    return Survey(model, world, joints, armatures, body, vertices, flesh, mass, float(mirrored))
+
+
+def posed_vertices(mesh: Mesh, world: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """As engines skin it, with the weights scaled to add up to 1; and which vertices have any weight."""
+    totals = mesh.weights.sum(axis=1)
+    weighted = totals > MIN_WEIGHT
+    return mesh.skinned(world) / np.where(weighted, totals, 1.0)[:, None], weighted
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    flesh: Flesh
+    nodes: Nodes
+    mass: Floats  # on each of `nodes`
+    mirrored_area: float
+
+
+def _placed(mesh: Mesh, world: Floats, carriers: Nodes) -> _Part:
+    points, weighted = posed_vertices(mesh, world)
+    areas = _vertex_areas(points, mesh.triangles[weighted[mesh.triangles].all(axis=1)]) * weighted
+    nodes = carriers[mesh.joint_nodes]
+    shares = np.maximum(mesh.weights, 0.0)
+    shares *= (areas / np.maximum(shares.sum(axis=1), MIN_WEIGHT))[:, None]
+    mass = np.bincount(mesh.joints.ravel(), shares.ravel(), len(nodes)).astype(np.float64)
+    strongest = np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
+    flipped = np.linalg.det(world[mesh.joint_nodes, :3, :3] @ mesh.inverse_binds[:, :3, :3]) < 0
+    return _Part(Flesh(points, areas, nodes[strongest]).where(weighted), nodes, mass, float(mass[flipped].sum()))
+
+
+def _vertex_areas(points: Floats, triangles: NDArray[np.int32]) -> Floats:
+    """Never zero, so that a cloud of points still has a centre."""
+    areas = np.full(len(points), 1e-30)
+    for first in range(0, len(triangles), 2**17):  # in batches, to bound memory
+        batch = triangles[first : first + 2**17]
+        a, b, c = (points.take(corner, axis=0) for corner in batch.T)
+        doubled = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+        areas += np.bincount(batch.ravel(), np.repeat(doubled / 6, 3), len(points))
+    return areas
+
+
+def _armatures(skeleton: Skeleton, skins: Sequence[Collection[int]], meshes: list[Mesh]) -> tuple[frozenset[int], ...]:
+    """Skins belong together when they share a joint, or when one hangs from a joint of another."""
+    joints = {node for skin in skins for node in skin}
+    tops = {-1: -1}
+    for node in skeleton.order:
+        inherited = tops[skeleton.parents[node]]
+        tops[node] = node if inherited < 0 and node in joints else inherited
+    leaders = {top: top for top in tops.values()}
+
+    def leader(node: int) -> int:
+        top = tops[node]
+        while leaders[top] != top:
+            leaders[top] = top = leaders[leaders[top]]
+        return top
+
+    for skin in skins:
+        first, *others = {leader(node) for node in skin}
+        leaders.update(dict.fromkeys(others, first))
+    groups: dict[int, set[int]] = {}
+    for node in sorted(joints):
+        groups.setdefault(leader(node), set()).add(node)
+    shown = {leader(int(mesh.joint_nodes[0])) for mesh in meshes}
+    ranked = sorted(groups, key=lambda top: (top not in shown, -len(groups[top])))
+    return tuple(_with_links(skeleton, groups[top]) for top in ranked)
+
+
+def _with_links(skeleton: Skeleton, joints: set[int]) -> frozenset[int]:
+    """Exporters leave a bone with no weights out of the skin, though it still joins two that are in it."""
+    links = set[int]()
+    for joint in joints:
+        between, node = list[int](), skeleton.parents[joint]
+        while node >= 0 and node not in joints and node not in links and len(between) < 8:
+            between.append(node)
+            node = skeleton.parents[node]
+        if node in joints or node in links:
+            links.update(between)
+    return frozenset(joints | links)
+
+
+def _carriers(model: Model, armatures: tuple[frozenset[int], ...]) -> Nodes:
+    """For each node, the bone that it stands for: a node that only holds a mesh stands for its parent."""
+    skeleton = model.skeleton
+    carriers = np.arange(len(skeleton.parents))
+    if armatures:
+        joints = frozenset[int]().union(*armatures)
+        for node in skeleton.order:
+            if node not in joints and (parent := skeleton.parents[node]) >= 0 and carriers[parent] in joints:
+                carriers[node] = carriers[parent]
+        return carriers
+    holders = {int(mesh.joint_nodes[0]) for mesh in model.meshes}
+    for parent, children in enumerate(skeleton.children):
+        leaves = [child for child in children if child in holders and not skeleton.children[child]]
+        alone = len(leaves) == 1 and parent not in holders
+        carriers[[leaf for leaf in leaves if alone or not skeleton.translations[leaf].any()]] = parent
+    return carriers
+
+
+def _carried(carriers: Nodes) -> frozenset[int]:
+    return frozenset(np.flatnonzero(carriers != np.arange(len(carriers))).tolist())
+
+
+def _body_meshes(model: Model, armatures: tuple[frozenset[int], ...], carriers: Nodes) -> tuple[Mesh, ...]:
+    """Beside a skin, a rigid part is a prop, unless it is all the flesh that a bone of the body has."""
+    skinned = [mesh for mesh in model.meshes if not mesh.rigid]
+    if not skinned:
+        return model.meshes
+    skeleton, weighted = model.skeleton, set[int]()
+    for mesh in skinned:
+        used = np.bincount(mesh.joints.ravel(), mesh.weights.ravel(), len(mesh.joint_nodes)) > 0
+        weighted.update(mesh.joint_nodes[used].tolist())
+    under_skin = set(weighted)
+    for node in skeleton.order:
+        if skeleton.parents[node] in under_skin:
+            under_skin.add(node)
+
+    def is_body(mesh: Mesh) -> bool:
+        bone = int(carriers[mesh.joint_nodes[0]])
+        hint = read_name(skeleton.names[bone])
+        if bone not in armatures[0] or bone in weighted or "extra" in (hint.part, read_name(mesh.name).part):
+            return False
+        return bone not in under_skin or (hint.part in ("head", "foot") and not hint.control and not hint.tip)
+
+    return tuple(mesh for mesh in model.meshes if not mesh.rigid or is_body(mesh))
+
+
+def _along_bones(skeleton: Skeleton, world: Floats, joints: frozenset[int]) -> Flesh:
+    """Stand-in flesh: three points on the way from each joint to each child, and one on the joint itself."""
+    real = [node for node in sorted(joints) if not read_name(skeleton.names[node]).control]
+    spans = [(node, child) for node in real for child in (node, *skeleton.children[node])]
+    spans = [(node, child) for node, child in spans if not read_name(skeleton.names[child]).control]
+    owners, ends = np.array(spans, dtype=np.intp).reshape(-1, 2).T
+    start, offset = world[owners, :3, 3], world[ends, :3, 3] - world[owners, :3, 3]
+    lengths = np.linalg.norm(offset, axis=1)
+    points = start[:, None] + np.array([0.2, 0.6, 1.0])[:, None] * offset[:, None]
+    areas = np.repeat(lengths + 0.01 * lengths.max(initial=0.0) + 1e-30, 3)
+    return Flesh(points.reshape(-1, 3), areas / (areas.sum() or 1.0), np.repeat(owners, 3))

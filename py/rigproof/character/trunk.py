@@ -1,0 +1,100 @@
+"""The bones on the centre line: hips, spine, neck and head."""
+
+import numpy as np
+
+from rigproof.character.chains import Bones
+from rigproof.character.directions import length, unit
+from rigproof.character.limbs import Limbs
+from rigproof.kinematics.rotations import Floats
+
+MIN_HEAD_GIRTH = 0.035  # of the body's size: nameless flesh thinner than this is an antenna or a horn
+MAX_CANDIDATES = 200  # the heaviest bones outside the limbs
+
+
+def find_trunk(bones: Bones, limbs: Limbs, thighs: Floats, shoulders: Floats | None) -> dict[str, int]:
+    """`thighs` and `shoulders` lie midway between the upper joints of each pair."""
+    survey = bones.survey
+    in_limbs = limbs.legs.nodes | (limbs.arms.nodes if limbs.arms else frozenset())
+    centre = [node for node in sorted(survey.joints - in_limbs) if bones.count[node]]
+    centre = sorted(centre, key=lambda node: -bones.mass[node])[:MAX_CANDIDATES]
+    centre = [node for node in centre if survey.hints[node].part not in ("extra", "tail", "wing", "eye", "jaw")]
+    centre = [node for node in centre if not survey.hints[node].side or survey.hints[node].part == "head"]
+    if not centre:
+        return {}
+    hips = max(centre, key=lambda node: _as_hips(bones, limbs, node, thighs))
+    head = _head(bones, limbs, [node for node in centre if node != hips], thighs, shoulders)
+    roles = {"hips": hips} if head is None else {"hips": hips, "head": head}
+    top = head if head is not None else limbs.arms.parent if limbs.arms else -1
+    if top < 0:
+        return roles
+    line = [node for node in (top, *survey.above(top)) if node in centre]
+    line = [node for node in line if node not in (hips, head, *survey.above(hips))][::-1]
+    return roles | _spine(bones, limbs, line, thighs, shoulders)
+
+
+def _as_hips(bones: Bones, limbs: Limbs, node: int, thighs: Floats) -> float:
+    survey, hint = bones.survey, bones.survey.hints[node]
+    carries = [node in survey.above(pair.chains[0].nodes[0]) for pair in (limbs.legs, limbs.arms) if pair]
+    score = 1.0 * carries[0] + 0.7 * carries[-1] + 1.0 * bones.weighted[node] + 0.5 * bones.mass[node]
+    score -= 12 * length(survey.at[node] - thighs) / survey.size
+    return float(score + 3.0 * (hint.part == "hips") - 2.0 * (hint.control and not bones.weighted[node]))
+
+
+def _head(bones: Bones, limbs: Limbs, centre: list[int], thighs: Floats, shoulders: Floats | None) -> int | None:
+    """The bone beyond the shoulders with the most surface and detail, from which eyes, ears and hair branch."""
+    survey = bones.survey
+    named = [node for node in centre if survey.hints[node].part == "head" and not survey.hints[node].helper]
+    named = [node for node in named if not survey.hints[node].tip]
+    named = [node for node in named if bones.weighted[node] or not survey.hints[node].control]
+    if named:
+        return max(named, key=lambda node: (bones.weighted[node], bones.mass[node], bones.count[node]))
+    base = thighs if shoulders is None else shoulders
+    onward = -unit(limbs.legs.drop) if shoulders is None else unit(shoulders - thighs)
+    carriers = {node for pair in (limbs.legs, limbs.arms) if pair for node in survey.above(pair.chains[0].nodes[0])}
+    options = [
+        node for node in centre if node not in carriers and (survey.at[node] - base) @ onward > -0.02 * survey.size
+    ]
+    if not options:
+        return None
+    if not survey.has_mesh:
+        return _head_of_bare_bones(bones, options)
+    detail = np.bincount(survey.flesh.owners, minlength=len(survey.mass)) / len(survey.flesh)
+    worth = {node: survey.mass[node] + detail[node] for node in options}
+    branches = {node: min(len(bones.children.get(node, ())), 3) for node in options}
+    head = max(options, key=lambda node: worth[node] * (1.0, 1.0, 1.5, 2.5)[branches[node]])
+    flesh = survey.flesh_of(survey.below(head))
+    girth = (
+        np.sqrt(np.average(((flesh.points - flesh.centre) @ limbs.legs.lateral) ** 2, weights=flesh.areas))
+        if len(flesh)
+        else 0
+    )
+    return head if 2 * girth > MIN_HEAD_GIRTH * survey.size else None
+
+
+def _head_of_bare_bones(bones: Bones, options: list[int]) -> int:
+    """Down the neck to where it branches; failing that, the last bone that is not just the tip of a longer one."""
+    at = bones.survey.at
+    line = [max(options, key=lambda node: bones.count[node])]
+    while len(children := bones.children.get(line[-1], [])) == 1:
+        line += children
+    if children or len(line) < 3:
+        return line[-1]
+    return line[-2] if length(at[line[-1]] - at[line[-2]]) > 0.9 * length(at[line[-2]] - at[line[-3]]) else line[-1]
+
+
+def _spine(bones: Bones, limbs: Limbs, line: list[int], thighs: Floats, shoulders: Floats | None) -> dict[str, int]:
+    """`line` runs from the hips to the head, without them."""
+    survey = bones.survey
+    line = [node for node in line if not survey.hints[node].helper]
+    line = [node for node in line if bones.weighted[node] or not survey.hints[node].control]
+    necks = [i for i, node in enumerate(line) if survey.hints[node].part == "neck"]
+    if not necks and limbs.arms and limbs.arms.parent in line:
+        necks = [line.index(limbs.arms.parent) + 1]
+    elif not necks and shoulders is not None:
+        onward = shoulders - thighs
+        necks = [i for i, node in enumerate(line) if (survey.at[node] - thighs) @ onward > 0.95 * onward @ onward]
+    back, neck = line[: necks[0] if necks else None], line[necks[0] :] if necks else []
+    back = [node for node in back if survey.hints[node].part != "hips"]
+    if len(back) > 3:
+        back = [back[0], back[len(back) // 2], back[-1]]
+    return dict(zip(("spine", "chest", "upperChest"), back, strict=False)) | ({"neck": neck[0]} if neck else {})

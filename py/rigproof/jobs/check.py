@@ -1,0 +1,104 @@
+"""The character gate: a file's bytes in, a report out."""
+
+import math
+import posixpath
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from rigproof.character.directions import forward_axis, nearest_axis
+from rigproof.character.gate import Verdict, judge
+from rigproof.character.placement import extents
+from rigproof.character.resolve import resolve_roles
+from rigproof.character.roles import Body, Role
+from rigproof.character.sidecar import read_sidecar
+from rigproof.character.survey import survey_model
+from rigproof.errors import ArgumentError, InputError
+from rigproof.findings import Finding
+from rigproof.formats.gltf import Decoders, Fetch, read_gltf
+from rigproof.model import Model
+
+
+@dataclass(frozen=True)
+class CharacterReport:
+    """What could not be measured is None."""
+
+    file: str
+    verdict: Verdict
+    summary: str  # the verdict in a sentence or two
+    findings: tuple[Finding, ...]
+    body: Body | None = None
+    up: str | None = None  # the nearest world axis, as "+Y"
+    facing: str | None = None  # likewise, as the character lies in its file
+    forward: str = "+Z"  # the way that it should face
+    height_m: float | None = None  # along its own up
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    model: Model | None = field(default=None, compare=False, repr=False)  # its skeleton carries the roles
+
+    @classmethod
+    def unreadable(cls, error: InputError, file: str | None = None) -> "CharacterReport":
+        """A batch's entry for a file that could not be read. Give `file` where the error is in its sidecar."""
+        message = str(InputError(error.file, error.cause, place=error.place))
+        return cls(file or error.file, "unreadable", str(error), (Finding("read", "fail", message, cure=error.cure),))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "file": self.file,
+            "verdict": self.verdict,
+            "summary": self.summary,
+            "body": self.body,
+            "up": self.up,
+            "facing": self.facing,
+            "forward": self.forward,
+            "height_m": None if self.height_m is None else float(f"{self.height_m:.6g}"),
+            "roles": {name: asdict(role) for name, role in self.roles.items()},
+            "findings": [finding.to_json() for finding in self.findings],
+        }
+
+
+def sidecar_name(file: str) -> str:
+    """The sidecar of knight.glb is knight.rig.json."""
+    return posixpath.splitext(file)[0] + ".rig.json"
+
+
+def check(
+    data: bytes,
+    file: str,
+    *,
+    fetch: Fetch | None = None,
+    decoders: Decoders | None = None,
+    sidecar: bytes | None = None,
+    height: float | None = None,
+    forward: str | None = None,
+) -> CharacterReport:
+    """Gate a .glb, .gltf or .vrm. Raises InputError where it or its sidecar cannot be read.
+
+    `height` is the one it should have, in metres. `forward` is +Z unless given, and -Z for VRM 0.x.
+    """
+    if height is not None and not 0 < height < math.inf:
+        raise ArgumentError(f"height must be a positive number of metres, not {height}")
+    forward = None if forward is None else forward_axis(forward)
+    document = read_gltf(data, file, fetch=fetch, decoders=decoders)
+    model, vrm = document.model, document.vrm
+    if not model.skeleton.names:
+        raise InputError(
+            file, "it has no nodes, so there is no character in it", "Export it with the character selected."
+        )
+    forward = forward or ("-Z" if vrm and vrm.version == 0 else "+Z")
+    corrections = None if sidecar is None else read_sidecar(sidecar, sidecar_name(file), model.skeleton)
+    survey = survey_model(model, [skin.joint_nodes.tolist() for skin in document.skins])
+    anatomy = resolve_roles(survey, sidecar=corrections, vrm=vrm.bones if vrm else None, forward=forward)
+    judgement, stance = judge(document, survey, anatomy, height, forward), anatomy.stance
+    return CharacterReport(
+        file=file,
+        verdict=judgement.verdict,
+        summary=judgement.summary,
+        findings=judgement.findings,
+        body=anatomy.body,
+        up=None if stance.up is None else nearest_axis(stance.up),
+        facing=None if stance.facing is None else nearest_axis(stance.facing),
+        forward=forward,
+        height_m=float(extents(survey, stance)[0]),
+        roles=anatomy.roles,
+        model=replace(model, skeleton=replace(model.skeleton, roles=anatomy.nodes)),
+    )

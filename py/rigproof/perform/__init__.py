@@ -1,1 +1,29 @@
-"""From a score to motion: body plans, the stepper, and the proofs measured on what it wrote."""
+"""From a score to motion: body plans, the stepper, and the proofs measured on what it wrote.
+
+`rigproof.perform.validation` reads scores from JSON. It is not imported here, because it needs pydantic.
+"""
+
+from rigproof.perform.goals import Goals, LimbGoal
+from rigproof.perform.performance import Performance
+from rigproof.perform.recording import model_of
+from rigproof.perform.scene import Scene, build_scene
+from rigproof.perform.score import Actor, Block, Door, Floor, Score, Stage
+from rigproof.perform.stepper import State, start, step
+
+__all__ = [
+    "Actor",
+    "Block",
+    "Door",
+    "Floor",
+    "Goals",
+    "LimbGoal",
+    "Performance",
+    "Scene",
+    "Score",
+    "Stage",
+    "State",
+    "build_scene",
+    "model_of",
+    "start",
+    "step",
+]

@@ -11,7 +11,10 @@ Palm = Literal["down", "up", "in", "forward"]
 
 
 def _over(seconds: float) -> Any:
-    return field(default=seconds, metadata=key("Seconds that the change takes.", 0.1, MAX_SECONDS))
+    return field(
+        default=seconds,
+        metadata=key("Seconds that the change takes. At time 0 it may be 0: already so.", 0, MAX_SECONDS),
+    )
 
 
 def _level(description: str, low: float = -1.0, high: float = 1.0) -> Any:

@@ -1,0 +1,122 @@
+"""The two ends of a dog that say what it thinks: neck, head and ears, and the tail."""
+
+from math import asin, atan2, cos, exp, hypot, sin, sqrt, tau
+
+from rigproof.kinematics.vectors import Quat, Vec, add, multiply, rotate
+from rigproof.perform.dog_plan import NECK, PAW_RADIUS, TAIL_LINK, TAIL_RADIUS
+from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, wrap
+from rigproof.perform.gaze import turn_head
+from rigproof.perform.moment import Moment
+from rigproof.perform.plan import HEAD_YAW, HEAD_YAW_BACK, NECK_RISE, NECK_RISE_LYING, SIDES
+
+NECK_SHARE = 0.55  # of the head's yaw
+RISES = (-0.66, 0.45, 0.70)  # of the neck over its length: hung low, at ease, held high
+CHIN_PITCH = -0.1  # radians, of a head at rest on the paws
+INSIDE_LIMIT = 1e-4  # so that a limit still holds after rounding to 32 bits
+
+TAIL_TUCKED = (-0.95, -1.45, -1.85, -2.15, -2.35, -2.5, -2.55)  # radians above straight back, link by link
+TAIL_AT_EASE = (-0.55, -0.9, -1.1, -1.12, -1.0, -0.75, -0.45)
+TAIL_HIGH = (0.2, 0.2, 0.3, 0.45, 0.65, 0.9, 1.1)
+WAGS_A_SECOND = 2.1
+EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
+
+
+def pose_head(now: Moment, chest: tuple[Vec, Quat]) -> None:
+    actor, plan, goals, dt = now.actor, now.plan, now.goals, now.dt
+    lying = ease((actor.front.value - 0.55) / 0.4)
+    actor.head = actor.head.towards(goals.head, goals.carry_over, dt)
+    actor.looking_back = actor.looking_back.towards(abs(goals.look_back), 0.2 if goals.look_back else 0.45, dt)
+    resting = goals.chin and goals.posture == "lie" and actor.front.value > 0.6
+    actor.chin = actor.chin.towards(float(resting), goals.chin_over if resting else min(goals.gaze_over, 0.6), dt)
+    base, chest_yaw = add(chest[0], rotate(chest[1], plan.offset("neck"))), actor.heading + actor.bend[0] / 2
+    carriage, neck = actor.head.value, NECK * plan.scale
+    rise = mix(RISES[1], RISES[2 if carriage > 0.0 else 0], abs(carriage))
+    rise -= 0.5 * actor.stoop[0] / plan.leg_scale / 0.1 * max(rise, 0.0)
+    eye_x, eye_z = beside(base[0], base[2], chest_yaw, 0.0, 0.5 * neck)
+    most_yaw = mix(HEAD_YAW, HEAD_YAW_BACK, max(lying, actor.looking_back.value)) - INSIDE_LIMIT
+    turn_head(now, (eye_x, base[1] + rise * neck, eye_z), chest_yaw, most_yaw, 0.25 * min(carriage, 0.0) - 0.1)
+    yaw, pitch = actor.head_yaw[0], actor.head_pitch[0]
+    nod = 0.9 * (actor.feet[1].arc + actor.feet[3].arc) / plan.leg_scale * (1.0 - lying)
+    rise = mix(rise + 0.22 * pitch + nod, RISES[2], 0.8 * actor.looking_back.value)
+    rise, pitch = _above_the_floor(now, base, chest_yaw + NECK_SHARE * yaw, rise, pitch)
+    neck_yaw, weight = NECK_SHARE * yaw, actor.chin.value
+    if weight:
+        chin_yaw, chin_rise = _chin_on_paw(now, base, chest_yaw)
+        neck_yaw, yaw = mix(neck_yaw, chin_yaw, weight), mix(yaw, chin_yaw, weight)
+        rise, pitch = mix(rise, chin_rise, weight), mix(pitch, CHIN_PITCH, weight)
+    lowest = mix(NECK_RISE[0], NECK_RISE_LYING, lying)
+    rise = clamp(rise, lowest + INSIDE_LIMIT, NECK_RISE[1] - INSIDE_LIMIT)
+    head = facing(chest_yaw + clamp(yaw, -most_yaw, most_yaw), pitch, -0.06 * yaw * (1.0 - weight))
+    actor.rotations[3:7] = facing(chest_yaw + neck_yaw, asin(rise)), head, head, head
+    _pose_ears(now, head)
+
+
+def _above_the_floor(now: Moment, base: Vec, yaw: float, rise: float, pitch: float) -> tuple[float, float]:
+    """Raise the neck until the skull clears the floor and the paws, then the muzzle until the nose does."""
+    plan, neck = now.plan, NECK * now.plan.scale
+    support = max(now.actor.feet[1].support, now.actor.feet[3].support)
+    floor = now.terrain.height(*beside(base[0], base[2], yaw, 0.0, 1.4 * neck), neck)
+    floor = clamp(floor, support, support + plan.gait.climb) + 2.0 * PAW_RADIUS * plan.scale * now.actor.paws_out.value
+    rise = max(rise, (floor + 0.085 * plan.head_scale - base[1]) / neck)
+    room = base[1] + min(rise, NECK_RISE[1]) * neck - floor - 0.062 * plan.head_scale
+    return rise, max(pitch, -asin(clamp(room / (0.225 * plan.head_scale), 0.0, 1.0)))
+
+
+def _chin_on_paw(now: Moment, base: Vec, chest_yaw: float) -> tuple[float, float]:
+    """The neck's yaw and rise that lay the chin on top of the left forepaw, or on the pastern behind it."""
+    plan, paw, neck = now.plan, now.actor.feet[1], NECK * now.plan.scale
+    _, below, ahead = plan.offset("chin")
+    chin_up, chin_ahead = (
+        below * cos(CHIN_PITCH) + ahead * sin(CHIN_PITCH),
+        ahead * cos(CHIN_PITCH) - below * sin(CHIN_PITCH),
+    )
+    rise = clamp((paw.point[1] + 1.9 * PAW_RADIUS * plan.scale - chin_up - base[1]) / neck, -1.0, 1.0)
+    span = neck * sqrt(1.0 - rise * rise) + chin_ahead
+    to_x, to_z = paw.point[0] - base[0], paw.point[2] - base[2]
+    x, z = beside(to_x, to_z, paw.yaw, 0.0, min(span - hypot(to_x, to_z), PAW_RADIUS * plan.scale))
+    return wrap(atan2(x, z) - chest_yaw), rise
+
+
+def _pose_ears(now: Moment, head: Quat) -> None:
+    actor, goals = now.actor, now.goals
+    actor.ears = actor.ears.towards(goals.ears, 0.6 * goals.carry_over, now.dt)
+    jolt = 0.05 * abs(actor.head_yaw[1] + actor.turn_rate) + 0.12 * actor.head_pitch[1]
+    actor.ear_lag = follow(actor.ear_lag, clamp(jolt, -0.4, 0.5), 0.25, now.dt)
+    mood = actor.ears.value
+    back = 0.12 - mood * (0.25 if mood > 0.0 else 1.1) + actor.ear_lag[0]
+    for (side, sign), period in zip(SIDES, EAR_FLICK_SECONDS, strict=True):
+        since = (now.time + 0.5 * period) % period
+        flick = 0.4 * (ease(since / 0.12) - ease((since - 0.14) / 0.3))
+        spread = 0.26 - 0.14 * mood + flick
+        actor.rotations[now.plan.roles[f"{side}Ear"]] = multiply(head, facing(0.0, back + 0.6 * flick, -sign * spread))
+
+
+def pose_tail(now: Moment) -> None:
+    """Each link trails the one before it through a turn, and none goes below the floor."""
+    actor, plan, goals, dt = now.actor, now.plan, now.goals, now.dt
+    actor.tail = actor.tail.towards(goals.tail, goals.carry_over, dt)
+    actor.wag = actor.wag.towards(goals.wag, goals.carry_over, dt)
+    first, lying, link = plan.roles["tail0"], actor.rear.value, TAIL_LINK * plan.scale
+    mood = actor.tail.value + 7.0 * max(actor.stoop[0], 0.0) / plan.leg_scale * (1.0 - abs(actor.tail.value))
+    extreme, share = (TAIL_HIGH, mood) if mood > 0.0 else (TAIL_TUCKED, -mood * (1.0 - lying))
+    x, y, z = add(actor.root, rotate(actor.rotations[0], plan.bones.offsets[first]))
+    floor = max(now.terrain.height(x, z, 7.0 * link), actor.floors[1][0] - plan.gait.climb)
+    floor = min(floor, actor.floors[1][0] + plan.gait.climb)
+    phase, sweep = tau * WAGS_A_SECOND * now.time / sqrt(plan.scale), 0.5 * actor.wag.value
+    leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / 0.028), []
+    for index, old in enumerate(actor.tail_trail):
+        leader += clamp((old - leader) * keep, -0.2, 0.2)
+        trail.append(leader)
+        sway = sweep * sin(phase - 0.42 * index) * (0.6 + 0.13 * index) + 0.03 * index * sin(
+            1.3 * now.time - 0.4 * index
+        )
+        yaw = leader + sway + 0.13 * index * lying
+        under = floor if floor <= actor.floors[1][0] else now.terrain.height(x, z, 2.0 * link)
+        least = asin(clamp((min(under, floor) + TAIL_RADIUS * plan.scale - y) * 0.6 / link, -1.0, 0.9))
+        rise = mix(TAIL_AT_EASE[index], extreme[index], share)
+        if sin(rise) < sin(least):
+            rise = least if rise > -tau / 4 else -tau / 2 - least
+        actor.rotations[first + index] = facing(yaw, -rise)
+        x, z = beside(x, z, yaw, 0.0, -link * cos(rise))
+        y += link * sin(rise)
+    actor.tail_trail = tuple(trail)

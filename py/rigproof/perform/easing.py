@@ -1,0 +1,89 @@
+"""Numbers that move smoothly towards a goal, and the angles that bodies are posed with. Plain floats throughout."""
+
+from math import cos, exp, pi, sin, tau
+from typing import NamedTuple
+
+from rigproof.kinematics.vectors import Quat
+
+SETTLED = 4.7  # a critically damped spring has gone 95% of the way after this many time constants
+
+Spring = tuple[float, float]  # a value and its rate
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+def ease(share: float) -> float:
+    """From 0 to 1, at rest at both ends and flat beyond them."""
+    return 0.0 if share <= 0.0 else 1.0 if share >= 1.0 else share * share * (3.0 - 2.0 * share)
+
+
+def mix(start: float, end: float, share: float) -> float:
+    return start + (end - start) * share
+
+
+def wrap(angle: float) -> float:
+    """The same direction, from -pi to pi."""
+    return (angle + pi) % tau - pi
+
+
+def follow(spring: Spring, goal: float, over: float, dt: float) -> Spring:
+    """One exact step of a spring that all but reaches a goal in `over` seconds. For goals that keep moving."""
+    gap, rate = spring[0] - goal, spring[1]
+    stiffness = SETTLED / over
+    push, decay = rate + stiffness * gap, exp(-stiffness * dt)
+    return goal + (gap + push * dt) * decay, (rate - stiffness * push * dt) * decay
+
+
+class Tween(NamedTuple):
+    """A value that arrives exactly and on time. A new goal on the way keeps its speed. For goals that jump."""
+
+    value: float = 0.0
+    rate: float = 0.0
+    goal: float = 0.0
+    wait: float = 0.0  # seconds before it sets off
+    left: float = 0.0  # seconds of travel after that
+
+    def towards(self, goal: float, over: float, dt: float, wait: float = 0.0) -> "Tween":
+        """`over` and `wait` count only when the goal is new."""
+        value, rate, old_goal, old_wait, left = self
+        if goal == old_goal:
+            if left == 0.0:
+                return self
+            wait = old_wait
+        elif rate == 0.0:
+            left = over
+        else:
+            wait, left = 0.0, over + wait
+        if wait > 0.5 * dt:
+            return Tween(value, rate, goal, wait - dt, left)
+        if left <= dt * 1.001:
+            return Tween(goal, 0.0, goal)
+        gap = goal - value
+        rate = clamp(rate, -3.0 * abs(gap) / left, 3.0 * abs(gap) / left)  # any faster and the cubic overshoots
+        speeding, jerk = (6.0 * gap - 4.0 * rate * left) / left**2, (6.0 * rate * left - 12.0 * gap) / left**3
+        value += dt * (rate + dt * (speeding / 2.0 + dt * jerk / 6.0))
+        return Tween(value, rate + dt * (speeding + dt * jerk / 2.0), goal, 0.0, left - dt)
+
+
+def facing(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> Quat:
+    """+Z turned to the left by `yaw`, raised by `pitch`, then rolled so that the left side rises."""
+    sy, cy, sp, cp = sin(yaw * 0.5), cos(yaw * 0.5), -sin(pitch * 0.5), cos(pitch * 0.5)
+    x, y, z, w = cy * sp, sy * cp, -sy * sp, cy * cp
+    if not roll:
+        return x, y, z, w
+    sr, cr = sin(roll * 0.5), cos(roll * 0.5)
+    return x * cr + y * sr, y * cr - x * sr, z * cr + w * sr, w * cr - z * sr
+
+
+def beside(x: float, z: float, yaw: float, left: float, ahead: float) -> tuple[float, float]:
+    """The spot that lies to the left of, and ahead of, someone at x, z who faces `yaw`."""
+    sine, cosine = sin(yaw), cos(yaw)
+    return x + left * cosine + ahead * sine, z - left * sine + ahead * cosine
+
+
+def relative(x: float, z: float, yaw: float) -> tuple[float, float]:
+    """How far an offset goes to the left of, and ahead of, someone who faces `yaw`."""
+    sine, cosine = sin(yaw), cos(yaw)
+    return x * cosine - z * sine, x * sine + z * cosine

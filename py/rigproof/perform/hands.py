@@ -1,0 +1,259 @@
+"""A person's hands: at rest, reaching, bearing weight, patting, and on a door. Also the lean that they ask for."""
+
+from math import acos, pi, sin
+
+from rigproof.kinematics.limb import MAX_EXTENSION
+from rigproof.kinematics.vectors import (
+    LEFT,
+    UP,
+    ZERO,
+    Quat,
+    Vec,
+    add,
+    align,
+    along,
+    angle_between,
+    cross,
+    distance,
+    from_rotation_vector,
+    inverse,
+    length,
+    lerp,
+    multiply,
+    rotate,
+    scale,
+    slerp,
+    sub,
+    unit,
+    unrotate,
+)
+from rigproof.perform.easing import clamp, ease, facing, mix, relative
+from rigproof.perform.goals import LimbGoal
+from rigproof.perform.limbs import DOWN, pose_bones
+from rigproof.perform.moment import Moment
+from rigproof.perform.person_plan import HAND_LENGTH
+from rigproof.perform.plan import LimbPlan
+from rigproof.perform.state import Hand
+
+AT_REST = LimbGoal(act="rest", over=0.5)
+ELBOW = (0.55, -0.55, -0.63)  # in the chest's frame, for the left arm: out, down and back
+TOUCHES = 0.002  # metres between a palm and what it touches
+COMFORT = 0.92  # of the arm's length: the trunk leans to keep a target this near
+GRIP_COMFORT = 0.86  # a gripped door is drawn along to keep its edge this near
+MAX_LEAN = (0.62, 1.0)  # radians that the hands may ask of the trunk: standing, and sitting
+FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a door has left it
+DOOR_SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
+PAT_HEIGHT = 0.11  # metres
+
+Placed = tuple[Vec, Quat]  # of a palm
+
+
+def begin_acts(now: Moment) -> None:
+    for limb, hand in zip(now.plan.arms, now.actor.hands, strict=True):
+        goal = now.goals.limbs.get(limb.name, AT_REST)
+        if (goal.act, goal.take) != hand.asked:
+            hand.asked = (goal.act, goal.take)
+            _begin(now, limb, hand, goal)
+        hand.elapsed += now.dt
+
+
+def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
+    if hand.touching:
+        now.report(limb.name, "release", hand.prop or "floor")
+    body = facing(now.actor.heading)
+    hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
+    hand.start_rotation = multiply(inverse(body), hand.rotation)
+    hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
+    hand.over = max(4, round(goal.over / (goal.times if goal.act == "pat" else 1) / now.dt)) * now.dt
+    if goal.prop:
+        leaf, angle = now.leaves[goal.prop], now.doors[goal.prop].angle
+        normal, (x, z) = leaf.normal(angle), leaf.door.hinge
+        hand.face = 1.0 if (now.actor.root[0] - x) * normal[0] + (now.actor.root[2] - z) * normal[2] > 0.0 else -1.0
+        height = hand.shoulder[1] - (0.22 if goal.act == "grip" else 0.06) * now.plan.scale
+        hand.height = clamp(height, leaf.bottom + 0.15, leaf.bottom + leaf.height - 0.08)
+        hand.aim = leaf.hand_point(angle, hand.face, hand.height)
+
+
+def _share(hand: Hand) -> float:
+    return ease(hand.elapsed / hand.over + 1e-9)
+
+
+def lean_for_hands(now: Moment, waist: Vec, chest: Vec, rotation: Quat) -> Vec:
+    """The turn of the trunk about the waist, as a rotation vector, that brings each hand's target within reach."""
+    total, body = ZERO, facing(now.actor.heading)
+    for limb, hand in zip(now.plan.arms, now.actor.hands, strict=True):
+        goal, needed = now.goals.limbs.get(limb.name, AT_REST), ZERO
+        target = hand.aim if hand.prop else goal.point if hand.act in ("reach", "bear_weight") else None
+        if target is not None and not (hand.act == "grip" and hand.touching):
+            shoulder = sub(add(chest, rotate(rotation, now.plan.bones.offsets[limb.nodes.root])), waist)
+            shoulder = rotate(from_rotation_vector(total), shoulder)
+            needed = _lean_towards(now, shoulder, sub(target, waist), COMFORT * (limb.upper + limb.lower))
+        if hand.act == "grip" and hand.touching:
+            hand.lean = scale(hand.lean, max(0.0, 1.0 - 2.0 * now.dt))
+        elif needed != ZERO or hand.lean != ZERO:
+            hand.lean = lerp(rotate(body, hand.start_lean), needed, _share(hand))
+        total = add(total, hand.lean)
+    most = mix(*MAX_LEAN, now.actor.rear.value)
+    return total if length(total) <= most else scale(unit(total), most)
+
+
+def _lean_towards(now: Moment, shoulder: Vec, target: Vec, reach: float) -> Vec:
+    """Both are measured from the waist: trunk, arm and the line to the target make a triangle."""
+    if distance(shoulder, target) <= reach:
+        return ZERO
+    trunk, far = length(shoulder), max(length(target), 1e-9)
+    allowed = acos(clamp((trunk * trunk + far * far - reach * reach) / (2.0 * trunk * far), -1.0, 1.0))
+    angle = min(angle_between(shoulder, target) - allowed, mix(*MAX_LEAN, now.actor.rear.value))
+    body = facing(now.actor.heading)
+    forward, twist, right = unrotate(body, scale(unit(cross(shoulder, target)), max(angle, 0.0)))
+    return rotate(body, (max(forward, 0.0), twist, right))  # nobody reaches by leaning over backwards
+
+
+def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> None:
+    """`thigh` is the hip and the knee of the same side."""
+    limb, hand, actor = now.plan.arms[arm], now.actor.hands[arm], now.actor
+    hand.shoulder = add(chest[0], rotate(chest[1], now.plan.bones.offsets[limb.nodes.root]))
+    palm = now.plan.bones.offsets[limb.nodes.end]
+    hand.point, rotation = _target(now, arm, thigh)
+    point, share = hand.point, _share(hand)
+    if hand.act == "reach":
+        point = now.terrain.stop_at_walls(hand.shoulder, point, 0.6 * HAND_LENGTH * now.plan.scale)
+    if share < 1.0:
+        body, far = facing(actor.heading), limb.upper + limb.lower + limb.pastern
+        start = rotate(body, hand.start)
+        end = scale(sub(point, hand.shoulder), min(1.0, far / max(distance(point, hand.shoulder), 1e-9)))
+        point = add(hand.shoulder, _round_the_shoulder(start, end, share, rotate(chest[1], LEFT), limb.side))
+        rotation = slerp(multiply(body, hand.start_rotation), rotation, share)
+    wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
+    pole = rotate(chest[1], (limb.side * ELBOW[0], ELBOW[1], ELBOW[2]))
+    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)), hand.bend)
+    hand.bend, hand.rotation, hand.end = solved.heading, rotation, add(solved.end, rotate(rotation, palm))
+    actor.rotations[limb.nodes.wrist] = actor.rotations[limb.nodes.end] = rotation
+    if share == 1.0:
+        _feel(now, limb, hand)
+
+
+def _round_the_shoulder(start: Vec, end: Vec, share: float, left: Vec, side: float) -> Vec:
+    """A hand travels in an arc that bows away from the body, not through it."""
+    straight = along(lerp(start, end, share), left, side * 0.1 * distance(start, end) * sin(pi * share))
+    return scale(unit(straight, DOWN), mix(length(straight), mix(length(start), length(end), share), 0.6))
+
+
+def _above_the_floor(now: Moment, limb: LimbPlan, wrist: Vec, rotation: Quat) -> Vec:
+    tip_x, tip_y, tip_z = rotate(rotation, (0.0, -HAND_LENGTH * now.plan.scale, 0.0))
+    if wrist[1] > now.actor.floors[0][0] + 0.6 * now.plan.scale:
+        return wrist
+    floor = now.terrain.height(wrist[0] + 0.4 * tip_x, wrist[2] + 0.4 * tip_z)
+    floor = min(floor, now.actor.root[1] + now.plan.gait.climb)
+    return wrist[0], max(wrist[1], floor + limb.sole - min(tip_y, 0.0)), wrist[2]
+
+
+def _oriented(fingers: Vec, palm: Vec) -> Quat:
+    return align(DOWN, (0.0, 0.0, -1.0), unit(fingers, DOWN), palm)
+
+
+def _target(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
+    limb, hand = now.plan.arms[arm], now.actor.hands[arm]
+    goal = now.goals.limbs.get(limb.name, AT_REST)
+    if hand.prop:
+        leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
+        point, yaw = leaf.hand_point(angle, hand.face, hand.height), leaf.yaw(angle)
+        rising = 1.0 if hand.act == "push" else 0.45
+        fingers = (0.4 * sin(yaw), rising, 0.4 * sin(yaw + pi / 2))
+        return point, _oriented(fingers, scale(leaf.normal(angle), -hand.face))
+    if hand.act == "pat":
+        return _on_thigh(now, limb, hand, thigh, goal.times)
+    if hand.act == "rest" or goal.point is None:
+        return _at_rest(now, arm, thigh)
+    return _reaching(now, limb, hand, goal.point, "down" if hand.act == "bear_weight" else goal.palm)
+
+
+def _reaching(now: Moment, limb: LimbPlan, hand: Hand, point: Vec, palm: str) -> Placed:
+    """The fingers point along the reach, and level off near a floor."""
+    body, floor = facing(now.actor.heading), now.terrain.height(point[0], point[2])
+    x, y, z = unit(add(sub(point, hand.shoulder), rotate(body, (0.0, 0.0, 0.25 * now.plan.scale))))
+    level = 1.0 if hand.act == "bear_weight" else 1.0 - ease((point[1] - floor - 0.06) / 0.25)
+    if palm == "forward":
+        return point, _oriented((0.3 * x, 1.0, 0.3 * z), (x, 0.0, z))
+    facing_way = DOWN if palm == "down" else UP if palm == "up" else (-limb.side * z, 0.0, limb.side * x)
+    return point, _oriented((x, 0.7 * y * (1.0 - level), z), facing_way)
+
+
+def _at_rest(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
+    """Hanging, and swinging against the leg of the same side; or, seated, draped over the knee."""
+    actor, limb, size = now.actor, now.plan.arms[arm], now.plan.scale
+    body, foot, full = facing(actor.heading), actor.feet[arm].point, limb.upper + limb.lower
+    past = relative(foot[0] - actor.x, foot[2] - actor.z, actor.heading)[1] - actor.homes[arm][1]
+    swing = 0.06 - 0.95 * clamp(past / now.plan.leg_scale, -0.4, 0.4) * (1.0 - actor.rear.value)
+    hang = facing(actor.heading, swing, limb.side * 0.1)
+    drop = (0.975 - 0.12 * max(swing, 0.0)) * full + limb.pastern
+    point = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -drop, 0.0)))
+    rotation = multiply(hang, facing(0.0, 0.15 + 0.6 * max(swing, 0.0)))
+    rotation = multiply(rotation, facing(limb.side * pi / 2))
+    low = ease(1.3 * max(actor.rear.value, actor.crouch.value) - 0.2)
+    if low:
+        knee = add(thigh[1], rotate(body, (0.0, 0.075 * size, 0.02 * size)))
+        point, rotation = lerp(point, knee, low), slerp(rotation, facing(actor.heading, 1.2), low)
+    return point, rotation
+
+
+def _on_thigh(now: Moment, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Vec], times: int) -> Placed:
+    """The palm lands at the end of each beat."""
+    down, body = unit(sub(thigh[1], thigh[0])), facing(now.actor.heading)
+    left = rotate(body, LEFT)
+    out = unit(along(cross(down, left), left, 0.9 * limb.side))
+    beats = min(hand.elapsed / hand.over, times)
+    lifted = PAT_HEIGHT * abs(sin(pi * beats)) * now.plan.scale
+    point = along(along(thigh[0], down, 0.11 * now.plan.leg_scale), out, 0.076 * now.plan.girth_scale + lifted)
+    return along(point, down, -0.7 * lifted), _oriented(along(down, out, 4.0 * lifted), scale(out, -1.0))
+
+
+def _feel(now: Moment, limb: LimbPlan, hand: Hand) -> None:
+    """Report what an arrived hand touches or loses."""
+    reached = distance(hand.end, hand.point) <= TOUCHES
+    if hand.act == "pat":
+        beats = hand.elapsed / hand.over
+        if abs(beats - round(beats)) < 1e-6 and round(beats) <= now.goals.limbs[limb.name].times:
+            now.report(limb.name, "touch", "thigh", "pat", 0.8)
+    elif hand.touching and not reached:
+        _lose_touch(now, limb, hand)
+    elif hand.prop and reached:
+        _hold_door(now, limb, hand)
+    elif reached and not hand.touching and hand.act != "rest":
+        on_floor = hand.point[1] - now.terrain.height(hand.point[0], hand.point[2]) < 2.0 * limb.sole + TOUCHES
+        hand.touching = on_floor or hand.act == "bear_weight"
+        if hand.touching:
+            now.report(limb.name, "bear_weight" if hand.act == "bear_weight" else "touch", "floor", "hand", 0.3)
+
+
+def _lose_touch(now: Moment, limb: LimbPlan, hand: Hand) -> None:
+    if hand.prop:
+        _begin(now, limb, hand, LimbGoal(act="rest", over=0.7))
+        hand.elapsed = -FOLLOW_THROUGH_SECONDS
+    else:
+        hand.touching = False
+        now.report(limb.name, "release", "floor")
+
+
+def _hold_door(now: Moment, limb: LimbPlan, hand: Hand) -> None:
+    leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
+    if not hand.touching:
+        hand.touching, hand.pressed, hand.wanted_angle = True, 0.0, angle
+        now.report(limb.name, "grip" if hand.act == "grip" else "touch", hand.prop, "hand", 0.4)
+        return
+    hand.pressed += now.dt
+    asked = now.goals.limbs[limb.name].angle
+    if asked is not None:
+        most = DOOR_SWING_RATE * now.dt * ease(hand.pressed / 0.3)
+        hand.wanted_angle += clamp(0.25 * (asked - hand.wanted_angle), -most, most)
+    elif hand.act == "grip":
+        edge = leaf.hand_point(hand.wanted_angle, hand.face, hand.height)
+        (x, _, z), (normal_x, _, normal_z) = unit(sub(edge, hand.shoulder)), leaf.normal(hand.wanted_angle)
+        excess = distance(edge, hand.shoulder) - GRIP_COMFORT * door_reach(limb)
+        hand.wanted_angle -= max(excess, 0.0) * (x * normal_x + z * normal_z) / leaf.width
+    hand.wanted_angle = clamp(hand.wanted_angle, 0.0, leaf.door.stop - 1e-3)
+
+
+def door_reach(limb: LimbPlan) -> float:
+    """From the shoulder to a door that the palm lies flat on."""
+    return MAX_EXTENSION * (limb.upper + limb.lower) + limb.sole

@@ -1,0 +1,109 @@
+"""Poses one limb: two bones by IK to a wrist that is set from the paw, foot or hand."""
+
+from collections.abc import Callable
+from math import acos, atan2, cos, hypot, sin, tau
+
+from rigproof.kinematics.limb import LimbPoints, place_limb
+from rigproof.kinematics.steering import Heading
+from rigproof.kinematics.vectors import (
+    Quat,
+    Vec,
+    add,
+    align,
+    along,
+    cross,
+    distance,
+    dot,
+    multiply,
+    rotate,
+    scale,
+    sub,
+    unit,
+)
+from rigproof.perform.easing import clamp, facing
+from rigproof.perform.footfalls import release
+from rigproof.perform.moment import Moment
+from rigproof.perform.plan import LimbPlan
+from rigproof.perform.state import Foot
+
+DOWN: Vec = (0.0, -1.0, 0.0)
+HOLDS = 1e-5  # metres: a leg that misses its lock by more has lost it
+MAX_SPLAY = 1.25  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
+
+Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and the paw's
+
+
+def ankle(limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
+    """`tilt` leans the top of the pastern forward from upright, and `toes_down` tips the paw about its contact."""
+    paw, pastern = facing(foot.yaw, -toes_down), facing(foot.yaw, -tilt)
+    middle = add(foot.point, rotate(paw, (0.0, limb.sole, 0.0)))
+    return add(middle, rotate(pastern, (0.0, limb.pastern, 0.0))), pastern, paw
+
+
+def pose_leg(
+    now: Moment, leg: int, root: Vec, left: Vec, splay: float, placed: Ankle, again: Callable[[], Ankle]
+) -> LimbPoints:
+    """Bend a leg in the plane square to `left`, opened outward by `splay`. `again` places a foot that had to go."""
+    limb, foot = now.plan.legs[leg], now.actor.feet[leg]
+    solved = _solve_leg(now, limb, root, placed[0], left, splay)
+    if foot.planted and solved.residual > HOLDS:
+        if foot.done:  # it was about to land, and cannot: it swings on
+            foot.planted, foot.start, foot.start_yaw, foot.done = False, foot.point, foot.yaw, 0
+        else:
+            release(now, leg)
+            placed = again()
+            solved = _solve_leg(now, limb, root, placed[0], left, splay)
+    if foot.planted and foot.done:
+        _report_landing(now, limb, foot)
+        foot.done = 0
+    wrist, pastern, paw = placed
+    rotations = now.actor.rotations
+    rotations[limb.nodes.wrist], rotations[limb.nodes.end - 1], rotations[limb.nodes.end] = pastern, paw, paw
+    foot.end = add(foot.point, sub(solved.end, wrist))
+    return solved
+
+
+def _solve_leg(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:
+    pole = along(scale(unit(cross(sub(wrist, root), left)), limb.bends), left, limb.side * splay)
+    return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side), None)
+
+
+def _report_landing(now: Moment, limb: LimbPlan, foot: Foot) -> None:
+    speed = distance(foot.start, foot.point) / (foot.steps * now.dt)
+    strength = clamp(0.2 + 0.18 * speed / now.plan.gait.walk_speed, 0.0, 1.0)
+    scrabbles = now.goals.backwards or abs(now.actor.turn_rate) > 1.5 * now.plan.gait.turn_rate
+    now.report(limb.name, "plant", "floor", "shoe" if now.plan.arms else "claws" if scrabbles else "paw", strength)
+
+
+def pose_bones(
+    now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, outward: Vec, previous: Heading | None
+) -> LimbPoints:
+    """Turn the upper and lower bones. A middle joint that would be in the floor swings outward."""
+    solved = place_limb(root, wrist, pole, limb.upper, limb.lower, previous)
+    x, y, z = solved.middle
+    lowest = min(now.terrain.height(x, z, limb.middle_radius), root[1]) + limb.middle_radius
+    if y < lowest:
+        solved = place_limb(root, wrist, _raised(solved, root, lowest, outward), limb.upper, limb.lower)
+    upper, lower = sub(solved.middle, root), sub(solved.end, solved.middle)
+    hinge = cross(solved.heading.bend, solved.heading.axis)
+    turned = align(DOWN, (limb.bends, 0.0, 0.0), scale(upper, 1.0 / limb.upper), hinge)
+    flex = acos(clamp(dot(upper, lower) / (limb.upper * limb.lower), -1.0, 1.0))
+    now.actor.rotations[limb.nodes.root] = turned
+    now.actor.rotations[limb.nodes.middle] = multiply(turned, facing(0.0, -limb.bends * flex))
+    return solved
+
+
+def _raised(solved: LimbPoints, root: Vec, lowest: float, outward: Vec) -> Vec:
+    """The bend direction, turned about the limb by just enough to lift the middle joint to `lowest`."""
+    axis, bend = solved.heading.axis, solved.heading.bend
+    out = cross(axis, bend)
+    if dot(out, outward) < 0.0:
+        out = scale(out, -1.0)
+    radius = dot(sub(solved.middle, root), bend)
+    needed = bend[1] + (lowest - solved.middle[1]) / max(radius, 1e-9)
+    highest_at = atan2(out[1], bend[1])
+    highest_at += tau if highest_at < -MAX_SPLAY else 0.0
+    half = acos(clamp(needed / max(hypot(bend[1], out[1]), 1e-9), -1.0, 1.0))
+    turn = highest_at - half if highest_at > 0.0 else highest_at + half
+    turn = clamp(turn, -MAX_SPLAY, MAX_SPLAY)
+    return along(scale(bend, cos(turn)), out, sin(turn))

@@ -1,0 +1,149 @@
+"""One step of a person: feet, hips over them, a trunk that leans to help the hands, and the head."""
+
+from math import atan2, exp, hypot, pi, sin, sqrt, tau
+
+from rigproof.kinematics.vectors import ZERO, Quat, Vec, add, from_rotation_vector, multiply, rotate, scale, sub
+from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, relative
+from rigproof.perform.footfalls import step_feet
+from rigproof.perform.gaze import turn_head
+from rigproof.perform.hands import begin_acts, lean_for_hands, pose_arm
+from rigproof.perform.keys import Spot
+from rigproof.perform.limbs import Ankle, ankle, pose_leg
+from rigproof.perform.moment import Moment
+from rigproof.perform.person_plan import INSTEP, PELVIS_RADIUS
+from rigproof.perform.plan import HEAD_YAW
+from rigproof.perform.travel import travel
+
+FOOT_TILT = -atan2(INSTEP[1], INSTEP[0])  # of the line from the ball to the ankle, with the heel down
+SIT_BACK = 0.34  # metres of the plan's own size, as are the lengths below: the hips land this far behind the heels
+CROUCH_DROP = 0.40
+USABLE = 0.99  # of a leg's two bones: the hips sink before a leg is stretched further
+MAX_DIP = 0.25
+COUNTERWEIGHT = 0.42  # the hips go back by this share of the distance that the shoulders go forward
+BREATH_SECONDS = 3.8
+
+
+def step_person(now: Moment) -> None:
+    actor, goals, dt = now.actor, now.goals, now.dt
+    over = max(goals.posture_over, 0.4)
+    actor.crouch = actor.crouch.towards(float(goals.posture == "crouch"), over, dt)
+    actor.rear = actor.rear.towards(float(goals.posture == "sit"), over, dt)
+    if actor.rear.goal and 2.5 * dt < actor.rear.left <= 3.5 * dt:
+        now.report("hips", "bear_weight", "floor", "body", clamp(0.7 / over, 0.3, 1.0))
+    forward, left, twist = (
+        old.towards(new, goals.lean_over, dt) for old, new in zip(actor.lean, goals.lean, strict=True)
+    )
+    actor.lean = forward, left, twist
+    travel(now, 1.0 - ease(2.0 * actor.rear.value))
+    step_feet(now, person_homes(now))
+    ankles = [_ankle(now, leg) for leg in range(2)]
+    actor.root = _place_hips(now, ankles)
+    begin_acts(now)
+    chest = _pose_trunk(now)
+    sideways = (sin(actor.heading + pi / 2), 0.0, -sin(actor.heading))
+    knees = []
+    for leg, limb in enumerate(now.plan.legs):
+        hip = add(actor.root, rotate(actor.rotations[0], now.plan.bones.offsets[limb.nodes.root]))
+        splay = 0.08 + 0.12 * max(actor.crouch.value, actor.rear.value)
+        solved = pose_leg(now, leg, hip, sideways, splay, ankles[leg], lambda leg=leg: _ankle(now, leg))  # type: ignore[misc]
+        knees.append((hip, solved.middle))
+    for arm in range(2):
+        pose_arm(now, arm, chest, knees[arm])
+    _pose_head(now, chest)
+
+
+def person_homes(now: Moment) -> tuple[Spot, ...]:
+    plan, seated = now.plan, ease((now.actor.rear.value - 0.85) / 0.15)
+    wide, ahead = 0.095 * plan.girth_scale + 0.02 * seated, (0.10 + 0.16 * seated) * plan.leg_scale
+    return (wide, ahead + 0.1 * seated * plan.leg_scale), (-wide, ahead)
+
+
+def _past_home(now: Moment, leg: int) -> float:
+    actor = now.actor
+    x, _, z = actor.feet[leg].point
+    return (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[leg][1]) / now.plan.leg_scale
+
+
+def _ankle(now: Moment, leg: int) -> Ankle:
+    """The heel of a trailing foot rises about the ball, which stays locked."""
+    foot = now.actor.feet[leg]
+    heel = 0.8 * ease((-_past_home(now, leg) - 0.06) / 0.42) + 0.3 * now.actor.crouch.value
+    heel += 3.0 * foot.arc / now.plan.leg_scale * (1.0 - foot.done / max(foot.steps, 1))
+    return ankle(now.plan.legs[leg], foot, FOOT_TILT + heel, min(heel, 6.0 * foot.arc / now.plan.leg_scale))
+
+
+def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
+    actor, plan, feet, size = now.actor, now.plan, now.actor.feet, now.plan.leg_scale
+    seated, crouch = actor.rear.value, actor.crouch.value
+    over_stance = (feet[0].planted - feet[1].planted) * 0.028 * size + 0.008 * size * sin(now.time * 0.9)
+    actor.sway = follow(actor.sway, over_stance * (1.0 - seated), 0.45, now.dt)
+    back = (SIT_BACK * (0.35 * seated + 0.65 * seated * seated) + 0.16 * crouch) * size
+    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0] - back)
+    low, high = sorted(foot.support for foot in feet)
+    if back:
+        away_x, away_z = now.terrain.push_out(x, z, 0.135 * plan.girth_scale, high + plan.gait.climb, high + size)
+        x, z = x + away_x, z + away_z
+    seat = clamp(
+        now.terrain.height(x, z, PELVIS_RADIUS * plan.girth_scale), low - plan.gait.climb, high + plan.gait.climb
+    )
+    floor = follow(actor.floors[0], mix(mix(low, high, 0.5), seat, seated), 0.3, now.dt)
+    actor.floors = (floor, floor)
+    standing = plan.stand_height - CROUCH_DROP * size * crouch - 0.012 * size * min(1.0, hypot(*actor.velocity))
+    height = floor[0] + mix(standing, (PELVIS_RADIUS + 0.004) * plan.girth_scale, seated)
+    dip = actor.dips[0] * exp(-now.dt / 0.14)
+    for limb, (wrist, _, _) in zip(plan.legs, ankles, strict=True):
+        hip_x, hip_z = beside(x, z, actor.heading + _hip_swing(now), plan.bones.offsets[limb.nodes.root][0], 0.0)
+        square = (USABLE * (limb.upper + limb.lower)) ** 2 - (hip_x - wrist[0]) ** 2 - (hip_z - wrist[2]) ** 2
+        dip = max(dip, height - wrist[1] - sqrt(max(square, 0.0)))
+    dip = min(dip, MAX_DIP * size * (1.0 - seated))
+    actor.dips = (dip, dip)
+    return x, height - dip, z
+
+
+def _hip_swing(now: Moment) -> float:
+    return 0.16 * clamp(_past_home(now, 1) - _past_home(now, 0), -0.8, 0.8) * (1.0 - now.actor.rear.value)
+
+
+def _pose_trunk(now: Moment) -> tuple[Vec, Quat]:
+    """The chest's place and rotation."""
+    actor, offsets = now.actor, now.plan.bones.offsets
+    seated, swing = actor.rear.value, _hip_swing(now)
+    forward, left, twist = (tween.value for tween in actor.lean)
+    actor.stoop = follow(actor.stoop, 0.06 * hypot(*actor.velocity), 0.4, now.dt)
+    forward += actor.stoop[0] + 0.55 * actor.crouch.value + 0.55 * sin(pi * seated) + 0.04 * seated
+    breath = 0.012 * sin(tau * now.time / BREATH_SECONDS)
+    twist += 0.12 * clamp(actor.turn_left, -1.5, 1.5)
+    hips = facing(actor.heading + swing, -0.5 * forward)
+    spine = facing(actor.heading, -0.9 * forward, -0.8 * left)
+    chest = facing(actor.heading, breath - 1.12 * forward, -1.15 * left)
+    spine, chest = multiply(spine, facing(0.5 * twist)), multiply(chest, facing(twist - 0.7 * swing))
+    waist = add(actor.root, rotate(hips, offsets[1]))
+    help_turn = lean_for_hands(now, waist, add(waist, rotate(spine, offsets[2])), chest)
+    if help_turn != ZERO:
+        spine = multiply(from_rotation_vector(scale(help_turn, 0.85)), spine)
+        chest = multiply(from_rotation_vector(scale(help_turn, 1.15)), chest)
+    actor.rotations[0:3] = hips, spine, chest
+    place = add(waist, rotate(spine, offsets[2]))
+    _keep_balance(now, sub(add(place, rotate(chest, offsets[3])), actor.root))
+    return place, chest
+
+
+def _keep_balance(now: Moment, hips_to_neck: Vec) -> None:
+    actor = now.actor
+    share = -COUNTERWEIGHT * (1.0 - ease(2.0 * max(actor.rear.value, actor.crouch.value)))
+    left, ahead = relative(hips_to_neck[0], hips_to_neck[2], actor.heading)
+    actor.balance = (
+        follow(actor.balance[0], 0.6 * share * left, 0.25, now.dt),
+        follow(actor.balance[1], share * ahead, 0.25, now.dt),
+    )
+
+
+def _pose_head(now: Moment, chest: tuple[Vec, Quat]) -> None:
+    actor, plan = now.actor, now.plan
+    ahead = rotate(chest[1], (0.0, 0.0, 1.0))
+    chest_yaw, chest_pitch = atan2(ahead[0], ahead[2]), atan2(ahead[1], hypot(ahead[0], ahead[2]))
+    eye = add(chest[0], rotate(chest[1], (0.0, plan.offset("neck")[1] + 0.19 * plan.head_scale, 0.0)))
+    turn_head(now, eye, chest_yaw, HEAD_YAW - 1e-4, 0.4 * chest_pitch - 0.05)
+    yaw, pitch = actor.head_yaw[0], clamp(actor.head_pitch[0], chest_pitch - 0.7, chest_pitch + 0.8)
+    head = facing(chest_yaw + yaw, pitch)
+    actor.rotations[3:7] = facing(chest_yaw + 0.4 * yaw, mix(chest_pitch, pitch, 0.5) - 0.1), head, head, head

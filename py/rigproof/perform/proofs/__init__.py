@@ -1,0 +1,29 @@
+"""The motion proofs. Each is measured on performance.glb as it was written and read back."""
+
+from collections.abc import Sequence
+
+from rigproof.findings import Finding
+from rigproof.perform.director import Demand
+from rigproof.perform.proofs import anatomy, causes, clearance, demands, footing
+from rigproof.perform.proofs.evidence import Evidence, gather
+
+__all__ = ["Evidence", "gather", "prove"]
+
+
+def prove(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
+    return [
+        footing.planted_drift(evidence),
+        footing.planted_reach(evidence),
+        anatomy.bend_side(evidence),
+        anatomy.joint_limits(evidence, asked),
+        anatomy.bone_lengths(evidence),
+        anatomy.no_pops(evidence),
+        clearance.penetration(evidence),
+        footing.on_a_floor(evidence),
+        footing.swing_clearance(evidence),
+        footing.support(evidence),
+        footing.forced_releases(evidence),
+        *causes.door_causes(evidence),
+        *clearance.chin_on_paws(evidence, asked),
+        *demands.demands_met(evidence, asked),
+    ]

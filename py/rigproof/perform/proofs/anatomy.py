@@ -1,0 +1,88 @@
+"""Proofs of the body: joints bend the right way and within their limits, bones keep their length, nothing jumps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.contacts import pops
+from rigproof.findings import Finding
+from rigproof.kinematics.limb import MAX_EXTENSION, MIN_FOLD
+from rigproof.perform.choices import LookBack
+from rigproof.perform.director import Demand
+from rigproof.perform.performance import Player
+from rigproof.perform.plan import HEAD_YAW, HEAD_YAW_BACK, NECK_RISE, NECK_RISE_LYING
+from rigproof.perform.proofs.evidence import Chain, Evidence
+
+ROUNDING = 2e-5  # radians, or a share of a length: what 32-bit keys lose along a chain
+MAX_STRETCH = 1e-4  # of a bone's length
+LYING_SHARE = 0.65  # of its standing height, below which a chest counts as lying
+RETURN_SECONDS = 0.5  # that a head has to come round again after a look back
+MOVE_IT = "Move the target of that limb, or give the move more time."
+
+
+def bend_side(evidence: Evidence) -> Finding:
+    inverted = {chain.nodes.middle: ~(chain.bend_side > 0.0) for chain in evidence.chains}
+    frames, bodies = len(evidence.points), [evidence.scene.plans[chain.actor].body for chain in evidence.chains]
+    counts = (("dog", "dog leg chains"), ("person", "chains of a person"))
+    chains = " and ".join(f"{frames * bodies.count(body):,} {noun}" for body, noun in counts if body in bodies)
+    return evidence.count("bend_side", inverted, f"Inverted elbows and knees, of {chains}.", MOVE_IT)
+
+
+def joint_limits(evidence: Evidence, asked: Sequence[Demand]) -> Finding:
+    broken = {chain.nodes.middle: _limb_past_limits(evidence, chain) for chain in evidence.chains}
+    for player in evidence.scene.players.values():
+        lying = _lying(evidence, player)
+        broken[player.roles["head"]] = _head_past_limit(evidence, player, lying, asked)
+        if player.body == "dog":
+            neck = evidence.points[:, player.roles["head"]] - evidence.points[:, player.roles["neck"]]
+            rise = neck[:, 1] / np.linalg.norm(neck, axis=-1)
+            broken[player.roles["neck"]] = (rise > NECK_RISE[1]) | (
+                rise < np.where(lying, NECK_RISE_LYING, NECK_RISE[0])
+            )
+    message = "Joints past a limit: a limb's extension or fold, the neck's rise, the head's yaw."
+    return evidence.count("joint_limits", broken, message, MOVE_IT)
+
+
+def bone_lengths(evidence: Evidence) -> Finding:
+    scene, stretched = evidence.scene, {}
+    for node, parent in enumerate(scene.parents):
+        if parent >= 0:
+            lengths = np.linalg.norm(evidence.points[:, node] - evidence.points[:, parent], axis=-1)
+            stretched[node] = ~(np.abs(lengths / np.linalg.norm(scene.offsets[node]) - 1.0) <= MAX_STRETCH)
+    message = "Bones that are longer or shorter than the body plan has them."
+    return evidence.count("bone_lengths", stretched, message, "Perform the score again.")
+
+
+def no_pops(evidence: Evidence) -> Finding:
+    message = "Joints that move over 2 cm in a frame, and over 3 times as far as in the frames on both sides."
+    cure = 'Give the choice at that time a longer "over".'
+    return evidence.count("pops", dict(enumerate(pops(evidence.points).T)), message, cure)
+
+
+def _limb_past_limits(evidence: Evidence, chain: Chain) -> NDArray[np.bool_]:
+    root, middle, wrist = (
+        evidence.points[:, node] for node in (chain.nodes.root, chain.nodes.middle, chain.nodes.wrist)
+    )
+    upper, lower = np.linalg.norm(root - middle, axis=-1), np.linalg.norm(wrist - middle, axis=-1)
+    extension = np.linalg.norm(wrist - root, axis=-1) / (upper + lower)
+    fold = np.arccos(np.clip(np.sum((root - middle) * (wrist - middle), axis=-1) / (upper * lower), -1.0, 1.0))
+    return np.asarray((extension > MAX_EXTENSION + ROUNDING) | (fold < MIN_FOLD - ROUNDING))
+
+
+def _lying(evidence: Evidence, player: Player) -> NDArray[np.bool_]:
+    paws = evidence.points[:, [limb.end for limb in player.limbs.values() if limb.walks], 1].min(axis=1)
+    chest = evidence.points[:, player.roles["chest"], 1] - paws
+    return np.asarray((chest < LYING_SHARE * evidence.scene.plans[player.name].stand_height) & (player.body == "dog"))
+
+
+def _head_past_limit(
+    evidence: Evidence, player: Player, lying: NDArray[np.bool_], asked: Sequence[Demand]
+) -> NDArray[np.bool_]:
+    free, grace = lying.copy(), round(RETURN_SECONDS * evidence.scene.score.fps)
+    for demand in asked:
+        if demand.who == player.name and isinstance(demand.choice, LookBack):
+            free[demand.first : None if demand.last is None else demand.last + grace + 1] = True
+    chest, head = (evidence.axes[:, player.roles[role], :, 2].astype(np.float64) for role in ("chest", "head"))
+    yaw = np.angle((head[:, 2] + 1j * head[:, 0]) / (chest[:, 2] + 1j * chest[:, 0]))
+    return np.asarray(np.abs(yaw) > np.where(free, HEAD_YAW_BACK, HEAD_YAW))

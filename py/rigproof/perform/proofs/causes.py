@@ -1,0 +1,35 @@
+"""The proof of cause and effect: a door gains speed only from a hand on it, or from its closing bias."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.findings import Finding
+from rigproof.perform.proofs.clearance import door_distance
+from rigproof.perform.proofs.evidence import Evidence
+
+TOUCH_M = 0.01  # between a palm and a leaf
+STILL_RADIANS = 1e-5  # a frame: what 32-bit keys can make of a steady speed
+
+
+def door_causes(evidence: Evidence) -> list[Finding]:
+    if not evidence.scene.props:
+        return []
+    uncaused = {prop.edge: _uncaused(evidence, name) for name, prop in evidence.scene.props.items()}
+    message = "Frames in which a door gains speed with no hand on it, beyond what its closing bias gives."
+    return [evidence.count("door_causes", uncaused, message, "Perform the score again.", "frames")]
+
+
+def _uncaused(evidence: Evidence, name: str) -> NDArray[np.bool_]:
+    leaf, angles, dt = evidence.scene.leaves[name], evidence.door_angles[name], evidence.scene.dt
+    moves = np.diff(angles, prepend=angles[0])  # into each frame
+    before = np.concatenate([moves[1:2], moves[1:2], moves[1:-1]])  # it may be moving when the film begins
+    gain = np.abs(moves) - np.where(moves * before > 0.0, np.abs(before), 0.0)
+    low, high = leaf.door.bias_between
+    span = np.abs(moves) + np.abs(before)
+    biased = (moves < 0.0) & (angles < high) & (angles + span > low)
+    allowed = STILL_RADIANS + biased * leaf.door.closing_bias / leaf.inertia * dt * dt
+    palms = [chain.nodes.end for chain in evidence.chains if not chain.nodes.walks]
+    gaps = door_distance(evidence, name, evidence.points[:, palms].transpose(2, 0, 1))
+    touched = (gaps <= TOUCH_M).any(axis=1)
+    held = np.convolve(touched, np.ones(3))[: len(touched)] > 0  # a shove that ends within a frame shows in two moves
+    return np.asarray((gain > allowed) & ~held)

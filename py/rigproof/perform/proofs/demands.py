@@ -1,0 +1,146 @@
+"""Proofs that the score was obeyed. A body does what it can; where that is not enough, one of these fails."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rigproof.findings import Finding, Status
+from rigproof.perform import choices as do
+from rigproof.perform.director import GETTING_UP_SECONDS, Demand
+from rigproof.perform.hands import DOOR_SWING_RATE
+from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.travel import top_speed
+
+MAX_MISS_M = 0.01  # of a hand or a paw
+MAX_ARRIVAL_M = 0.15  # of a body's middle, which sways and leans about the place where it stands
+MAX_HEADING = 0.15  # radians
+MAX_DOOR_ANGLE = 0.05
+GRACE_SECONDS = 0.25  # after a choice's own time is up
+UNHURRIED = (1.3, 2.5)  # a move with no time of its own may take this many times its length over its pace, plus seconds
+
+
+class Miss(NamedTuple):
+    amount: float
+    frame: int
+    node: int
+    demand: Demand
+
+
+def demands_met(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
+    """One finding for each kind of demand that the score makes and leaves time to measure."""
+    kinds: list[tuple[str, Callable[[Evidence, Demand], Miss | None], float, str, str, str]] = [
+        ("arrival", _walk, MAX_ARRIVAL_M, "m", "a walk ends from its place", "Allow more time, or clear the way."),
+        ("turn", _turn, MAX_HEADING, "rad", "a turn ends from its heading", "Allow more time, or more room."),
+        ("reach", _reach, MAX_MISS_M, "m", "a hand or paw stays from its target", 'Move closer, or say "falls_short".'),
+        ("door_angle", _swing, MAX_DOOR_ANGLE, "rad", "a gripped door ends from its angle", "Stand nearer its arc."),
+    ]
+    findings = []
+    for id, measure, limit, unit, what, cure in kinds:
+        if misses := [miss for demand in asked if (miss := measure(evidence, demand))]:
+            worst = max(misses, key=lambda miss: miss.amount)
+            message, node = f"The farthest that {what}: {_named(worst.demand)}.", evidence.scene.names[worst.node]
+            findings.append(
+                Finding.at_most(id, worst.amount, limit, message, unit=unit, cure=cure, frame=worst.frame, node=node)
+            )
+    return findings + _shortfalls(evidence, asked)
+
+
+def _named(demand: Demand) -> str:
+    return f'{demand.who}\'s "{demand.choice.do}" at {demand.choice.at:g} s'
+
+
+def _due(evidence: Evidence, demand: Demand, seconds: float, grace: float = GRACE_SECONDS) -> int | None:
+    """The frame to measure. None if the film ends, or another choice takes over, before the time is up."""
+    fps, end = evidence.scene.score.fps, len(evidence.points) - 1
+    frame, last = demand.first + round(seconds * fps), end if demand.last is None else min(demand.last, end)
+    return None if frame > last + 1 else min(frame + round(grace * fps), last)
+
+
+def _walk(evidence: Evidence, demand: Demand) -> Miss | None:
+    walk, gait = demand.choice, evidence.scene.plans[demand.who].gait
+    if not isinstance(walk, do.Walk):
+        return None
+    speed = walk.speed or (gait.trot_speed if walk.do == "trot" else gait.walk_speed)
+    if walk.until is not None:
+        seconds = walk.until - walk.at
+    elif speed > top_speed(gait, evidence.scene.dt):
+        seconds = demand.length / speed + GRACE_SECONDS
+    else:
+        seconds = demand.length / speed * UNHURRIED[0] + UNHURRIED[1] * (1 + len(walk.via))
+    if (frame := _due(evidence, demand, seconds)) is None:
+        return None
+    player = evidence.scene.players[demand.who]
+    node = player.roles["spine" if player.body == "dog" else "hips"]
+    x, _, z = np.mean(evidence.points[frame, [limb.wrist for limb in player.limbs.values() if limb.walks]], axis=0)
+    spots = np.array([evidence.points[frame, node, ::2], (x, z)])  # the hips go back in a lean, and feet lag in a step
+    return Miss(float(np.linalg.norm(spots - demand.place[::2], axis=-1).min()), frame, node, demand)
+
+
+def _turn(evidence: Evidence, demand: Demand) -> Miss | None:
+    turn, player = demand.choice, evidence.scene.players[demand.who]
+    if not isinstance(turn, do.Turn):
+        return None
+    unhurried = demand.length / evidence.scene.plans[demand.who].gait.turn_rate * UNHURRIED[0] + 2 * GETTING_UP_SECONDS
+    if (frame := _due(evidence, demand, turn.over or unhurried)) is None:
+        return None
+    x, _, z = evidence.axes[
+        frame, [player.roles["hips"], player.roles["spine"]][: 1 + (player.body == "dog")], :, 0
+    ].sum(axis=0)
+    error = np.angle(complex(x, -z) * np.exp(-1j * demand.heading))
+    return Miss(abs(float(error)), frame, player.roles["hips"], demand)
+
+
+def _chain(evidence: Evidence, demand: Demand, limb: str) -> Chain:
+    return next(chain for chain in evidence.chains if (chain.actor, chain.plan.name) == (demand.who, limb))
+
+
+def _held(evidence: Evidence, demand: Demand, over: float, walks: bool) -> slice | None:
+    """The frames in which a limb should be on its target. A paw first waits for the others to come down."""
+    first = _due(evidence, demand, over, 0.6 if walks else GRACE_SECONDS)
+    return None if first is None else slice(first, None if demand.last is None else demand.last + 1)
+
+
+def _reach(evidence: Evidence, demand: Demand) -> Miss | None:
+    choice = demand.choice
+    if not isinstance(choice, do.Reach | do.BearWeight | do.Grip | do.Push):
+        return None
+    chain = _chain(evidence, demand, choice.limb)
+    held = _held(evidence, demand, choice.over, chain.nodes.walks)
+    if held is None or (isinstance(choice, do.Reach) and choice.falls_short is not None):
+        return None
+    if isinstance(choice, do.Grip | do.Push):  # it must get there; the door may then leave the hand
+        arrives = min(demand.first + round(choice.over * evidence.scene.score.fps), held.start)
+        frame = arrives + int(chain.residual[arrives : held.stop].argmin())
+    else:
+        frame = held.start + int(chain.residual[held].argmax())
+    return Miss(float(chain.residual[frame]), frame, chain.nodes.end, demand)
+
+
+def _swing(evidence: Evidence, demand: Demand) -> Miss | None:
+    grip = demand.choice
+    if not isinstance(grip, do.Grip) or grip.angle is None:
+        return None
+    angles = evidence.door_angles[grip.prop]
+    seconds = grip.over + abs(grip.angle - angles[demand.first]) / DOOR_SWING_RATE + 2 * GRACE_SECONDS
+    if (frame := _due(evidence, demand, seconds)) is None:
+        return None
+    return Miss(abs(float(angles[frame]) - grip.angle), frame, evidence.scene.props[grip.prop].edge, demand)
+
+
+def _shortfalls(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
+    """A reach that is meant to fail must fail by as much as the score says. The closest call is reported."""
+    calls = []
+    for demand in asked:
+        if isinstance(reach := demand.choice, do.Reach) and reach.falls_short is not None:
+            chain = _chain(evidence, demand, reach.limb)
+            if held := _held(evidence, demand, reach.over, chain.nodes.walks):
+                frame = held.start + int(chain.residual[held].argmin())
+                calls.append((Miss(float(chain.residual[frame]), frame, chain.nodes.end, demand), reach.falls_short))
+    if not calls:
+        return []
+    (gap, frame, node, demand), least = min(calls, key=lambda call: call[0].amount - call[1])
+    message = f"The nearest that a reach comes which is meant to fall short by at least the limit: {_named(demand)}."
+    cure = "" if gap > least else 'Move the target away, or lower "falls_short".'
+    status: Status = "pass" if gap > least else "fail"
+    return [Finding("falls_short", status, message, gap, least, "m", cure, frame, evidence.scene.names[node])]

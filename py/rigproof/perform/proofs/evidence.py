@@ -1,0 +1,114 @@
+"""What the proofs measure: the forward kinematics of the written file, beside the contacts that it claims."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.contacts import Plant, plants_of, slip
+from rigproof.findings import Finding
+from rigproof.formats.gltf import read_gltf
+from rigproof.kinematics.rotations import Floats
+from rigproof.perform.hands import ELBOW
+from rigproof.perform.performance import LimbNodes, Performance
+from rigproof.perform.plan import LimbPlan
+from rigproof.perform.scene import Scene
+
+BLOCK_FRAMES = 256  # of forward kinematics at a time, which bounds the memory of a long film
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """One limb, frame by frame."""
+
+    actor: str
+    plan: LimbPlan
+    nodes: LimbNodes
+    plants: tuple[Plant, ...]
+    planted: NDArray[np.bool_]
+    residual: Floats  # metres from the contact point to its lock or target
+    slip: Floats  # metres from where the plant began
+    bend_side: Floats  # the cosine between the way that the middle joint bends and the way that it should
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    scene: Scene
+    performance: Performance
+    points: Floats  # (frames, nodes, 3)
+    axes: NDArray[np.float32]  # (frames, nodes, 3, 3): each node's X, Y and Z are the columns
+    chains: tuple[Chain, ...]
+    door_angles: Mapping[str, Floats]
+
+    @property
+    def legs(self) -> list[Chain]:
+        return [chain for chain in self.chains if chain.nodes.walks]
+
+    def worst(
+        self, id: str, series: Mapping[int, Floats], limit: float, message: str, cure: str, unit: str = "m"
+    ) -> Finding:
+        """A finding on the largest value of some series, which are given by node."""
+        node = max(series, key=lambda node: np.nan_to_num(series[node].max(), nan=np.inf))
+        frame, name = int(series[node].argmax()), self.scene.names[node]
+        return Finding.at_most(id, series[node][frame], limit, message, unit=unit, cure=cure, frame=frame, node=name)
+
+    def count(
+        self, id: str, faults: Mapping[int, NDArray[np.bool_]], message: str, cure: str, unit: str = ""
+    ) -> Finding:
+        """A finding that allows no fault, and points at the first one."""
+        firsts = [(int(frames.argmax()), self.scene.names[node]) for node, frames in faults.items() if frames.any()]
+        frame, name = min(firsts) if firsts else (None, None)
+        total = sum(int(frames.sum()) for frames in faults.values())
+        return Finding.at_most(id, total, 0, message, unit=unit, cure=cure, frame=frame, node=name)
+
+
+def gather(scene: Scene, performance: Performance, glb: bytes) -> Evidence:
+    document = read_gltf(glb, "performance.glb")
+    (clip,) = document.clips(fps=scene.score.fps)
+    nodes = len(scene.names)
+    points, axes = np.empty((clip.frames, nodes, 3)), np.empty((clip.frames, nodes, 3, 3), dtype=np.float32)
+    for first in range(0, clip.frames, BLOCK_FRAMES):
+        block = slice(first, first + BLOCK_FRAMES)
+        world = clip.world(document.model.skeleton, block)[:, :nodes]
+        points[block], axes[block] = world[..., :3, 3], world[..., :3, :3]
+    plants = plants_of(performance.events, clip.frames)
+    chains = [
+        _chain(scene, performance, points, axes, actor, limb, plants)
+        for actor, plan in scene.plans.items()
+        for limb in plan.legs + plan.arms
+    ]
+    angles = {}
+    for name, leaf in scene.leaves.items():
+        x, _, z = (points[:, scene.props[name].edge] - points[:, scene.props[name].node]).T
+        angles[name] = (leaf.swing * (np.arctan2(x, z) - leaf.shut_yaw) + 1.0) % (2 * np.pi) - 1.0
+    return Evidence(scene, performance, points, axes, tuple(chains), angles)
+
+
+def _chain(
+    scene: Scene,
+    performance: Performance,
+    points: Floats,
+    axes: NDArray[Any],
+    actor: str,
+    limb: LimbPlan,
+    plants: list[Plant],
+) -> Chain:
+    player = scene.players[actor]
+    nodes = player.limbs[limb.name]
+    own = tuple(plant for plant in plants if plant.node == scene.names[nodes.end])
+    planted = np.zeros(len(points), dtype=np.bool_)
+    for plant in own:
+        planted[plant.first : plant.last + 1] = True
+    residual = np.linalg.norm(points[:, nodes.end] - performance.tracks[actor, limb.name].targets, axis=-1)
+    girdle = axes[:, player.roles["hips" if limb.bends > 0 else "chest"]]
+    upper, lower = points[:, nodes.middle] - points[:, nodes.root], points[:, nodes.wrist] - points[:, nodes.middle]
+    hinge = np.cross(upper, lower)
+    if nodes.walks:  # a knee's hinge points to the body's left and an elbow's to its right, however the leg is swung
+        bent, wanted = hinge, limb.bends * girdle[..., 0]
+    else:
+        bent, wanted = np.cross(upper + lower, hinge), girdle @ (np.array(ELBOW) * (limb.side, 1.0, 1.0))
+    sizes = np.linalg.norm(bent, axis=-1) * np.linalg.norm(wanted, axis=-1)
+    side = np.sum(bent * wanted, axis=-1) / np.maximum(sizes, 1e-30)
+    return Chain(actor, limb, nodes, own, planted, residual, slip(points[:, nodes.end], own), side)

@@ -1,0 +1,102 @@
+"""Runs a score through the stepper, and keeps what it did as a clip, a list of contacts and tracks of targets."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from rigproof.contacts import Event
+from rigproof.kinematics.rotations import Floats, inverse, multiply
+from rigproof.model import Clip, Model, Skeleton, mesh_of
+from rigproof.perform.director import Demand, Director
+from rigproof.perform.performance import LimbTrack, Performance
+from rigproof.perform.scene import Scene
+from rigproof.perform.state import Contact
+from rigproof.perform.stepper import State, start, step
+
+PRE_ROLL_SECONDS = 3.0  # in which the actors take up what the score says they are already doing
+
+
+def record(scene: Scene) -> tuple[Performance, list[Demand]]:
+    directors = {name: Director(scene, name) for name in scene.players}
+    state, frames = _opening_state(scene, directors), scene.score.frames
+    events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
+    rotations, roots, targets, planted, angles = (array("d") for _ in range(5))
+    for frame in range(frames):
+        if frame:
+            state = step(state, {name: director.goals_at(state, frame - 1) for name, director in directors.items()})
+            events += [_event(state, frame, contact) for contact in state.events]
+        rotations.extend(chain.from_iterable(state.rotations()))
+        angles.extend([door.angle for door in state.doors.values()])
+        for actor in state.actors.values():
+            roots.extend(actor.root)
+            targets.extend(chain.from_iterable([end.point for end in (*actor.feet, *actor.hands)]))
+            planted.extend([foot.planted for foot in actor.feet])
+            planted.extend([hand.touching and hand.act == "bear_weight" for hand in actor.hands])
+    clip = _clip(scene, np.reshape(rotations, (frames, -1, 4)), np.reshape(roots, (frames, -1, 3)))
+    limbs = [(name, limb) for name, player in scene.players.items() for limb in player.limbs]
+    points, locks = np.reshape(targets, (frames, -1, 3)), np.reshape(planted, (frames, -1)) > 0
+    tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
+    doors = {name: np.array(angles[index :: len(scene.props)]) for index, name in enumerate(scene.props)}
+    model = _model(scene, clip)
+    performance = Performance(scene.score, model, clip, tuple(events), scene.players, scene.props, tracks, doors)
+    return performance, [demand for director in directors.values() for demand in director.demands]
+
+
+def model_of(state: State) -> Model:
+    """The scene as a model whose rest pose is this moment."""
+    roots = np.array([[actor.root for actor in state.actors.values()]])
+    return _model(state.scene, _clip(state.scene, np.array([state.rotations()]), roots))
+
+
+def _opening_state(scene: Scene, directors: dict[str, Director]) -> State:
+    state = start(scene)
+    if any([director.prepare(state) for director in directors.values()]):  # noqa: C419 - every one must prepare
+        for frame in range(-round(PRE_ROLL_SECONDS / scene.dt), 0):
+            state = step(state, {name: director.goals_at(state, frame) for name, director in directors.items()})
+    return state
+
+
+def _standing_contacts(state: State) -> list[Contact]:
+    """Those that hold when the film begins. They make no sound."""
+    contacts = []
+    for name, actor in state.actors.items():
+        plan = state.scene.plans[name]
+        feet = zip(plan.legs, actor.feet, strict=True)
+        contacts += [Contact(name, leg.name, "plant" if foot.planted else "lift", "floor") for leg, foot in feet]
+        for arm, hand in zip(plan.arms, actor.hands, strict=True):
+            if hand.touching:
+                kind = hand.act if hand.act in ("grip", "bear_weight") else "touch"
+                contacts.append(Contact(name, arm.name, kind, hand.prop or "floor"))
+    return contacts
+
+
+def _event(state: State, frame: int, contact: Contact) -> Event:
+    part = "muzzle" if contact.part == "breath" else contact.part
+    position = state.locate(contact.actor, part)
+    return Event(frame, *contact[:3], f"{contact.actor}_{part}", position, *contact[3:])
+
+
+def _clip(scene: Scene, world_rotations: Floats, roots: Floats) -> Clip:
+    parents = np.array(scene.parents)
+    rotations = multiply(inverse(world_rotations[:, np.maximum(parents, 0)]), world_rotations)  # node 0 never turns
+    rotations /= np.linalg.norm(rotations, axis=-1, keepdims=True)
+    rotations = np.where(np.abs(rotations[..., 3:]) > 1 - 1e-15, (0.0, 0.0, 0.0, 1.0), rotations)
+    translations = np.tile(np.array(scene.offsets), (len(rotations), 1, 1))
+    translations[:, [player.nodes[0] for player in scene.players.values()]] = roots
+    return Clip("performance", scene.score.fps, translations, rotations)
+
+
+def _model(scene: Scene, clip: Clip) -> Model:
+    """Its rest pose is the clip's first frame, so a viewer that plays no animation still shows the scene."""
+    scales = np.ones((len(scene.names), 3))
+    skeleton = Skeleton(scene.names, scene.parents, clip.translations[0], clip.rotations[0], scales)
+    owners: dict[str, Sequence[int]] = {"stage": [0]}
+    owners |= {name: [prop.node] for name, prop in scene.props.items()}
+    owners |= {name: player.nodes for name, player in scene.players.items()}
+    meshes = [
+        mesh_of(f"{name}_mesh", [solid for solid in scene.solids if solid.node in nodes], skeleton)
+        for name, nodes in owners.items()
+    ]
+    return Model(skeleton, tuple(meshes), scene.solids)

@@ -1,0 +1,79 @@
+"""The data files that say, frame by frame, what the proofs summed up."""
+
+from typing import Any
+
+import numpy as np
+
+from rigproof.kinematics import fabrik, two_bone
+from rigproof.kinematics.rotations import Floats
+from rigproof.perform.proofs.clearance import chin_gaps
+from rigproof.perform.proofs.evidence import Chain, Evidence
+
+FORMAT_VERSION = 1
+FABRIK_TOLERANCE_M = 1e-4
+
+
+def residuals_json(evidence: Evidence) -> dict[str, Any]:
+    scene = evidence.scene
+    chains = [
+        {
+            "actor": chain.actor,
+            "part": chain.plan.name,
+            "node": scene.names[chain.nodes.end],
+            "residual_m": _rounded(chain.residual),
+            "bend_side": np.where(chain.bend_side > 0.0, 1, -1).tolist(),
+            "planted": chain.planted.astype(np.int8).tolist(),
+            "slip_m": _rounded(chain.slip),
+        }
+        for chain in evidence.chains
+    ]
+    dogs = [name for name, plan in scene.plans.items() if plan.body == "dog"]
+    return {
+        "version": FORMAT_VERSION,
+        "fps": scene.score.fps,
+        "frames": len(evidence.points),
+        "chains": chains,
+        "chin_gap_m": {dog: _rounded(chin_gaps(evidence, dog)) for dog in dogs},
+        "door_angle_rad": {name: _rounded(angles) for name, angles in evidence.door_angles.items()},
+    }
+
+
+def solver_compare_json(evidence: Evidence) -> dict[str, Any]:
+    """Both solvers get each leg's root, wrist and bend direction. FABRIK starts from the frame before."""
+    return {
+        "version": FORMAT_VERSION,
+        "frames": len(evidence.points),
+        "chains": len(evidence.points) * len(evidence.legs),
+        "fabrik_tolerance_m": FABRIK_TOLERANCE_M,
+        "legs": [_compare(evidence, leg) for leg in evidence.legs],
+    }
+
+
+def _compare(evidence: Evidence, leg: Chain) -> dict[str, Any]:
+    joints = evidence.points[:, [leg.nodes.root, leg.nodes.middle, leg.nodes.wrist]]
+    root, middle, wrist = joints.transpose(1, 0, 2)
+    pole = np.cross(wrist - root, np.cross(middle - root, wrist - middle))
+    pole /= np.linalg.norm(pole, axis=-1, keepdims=True)
+    analytic = two_bone(root, wrist, pole, leg.plan.upper, leg.plan.lower)
+    before = np.concatenate([joints[:1], joints[:-1]])
+    iterative = fabrik(before - before[:, :1] + root[:, None], wrist, pole=pole, tolerance=FABRIK_TOLERANCE_M)
+    return {
+        "actor": leg.actor,
+        "part": leg.plan.name,
+        "analytic": {"residual_m": _summary(np.linalg.norm(analytic.end - wrist, axis=-1))},
+        "fabrik": {
+            "residual_m": _summary(np.linalg.norm(iterative.points[:, 2] - wrist, axis=-1)),
+            "iterations": _summary(iterative.iterations),
+            "unreached": int(np.count_nonzero(~iterative.reached)),
+        },
+        "middle_joints_apart_m": _summary(np.linalg.norm(iterative.points[:, 1] - analytic.middle, axis=-1)),
+    }
+
+
+def _summary(values: Floats) -> dict[str, float]:
+    return {"mean": round(float(np.mean(values)), 7), "max": round(float(np.max(values)), 7)}
+
+
+def _rounded(values: Floats) -> list[float]:
+    """To a micrometre or a microradian."""
+    return list((np.round(values, 6) + 0.0).tolist())

@@ -1,0 +1,137 @@
+"""Everything that changes from step to step. It is all numbers, text and tuples, so it can be saved as JSON."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from rigproof.contacts.events import ContactState, Sound
+from rigproof.kinematics.steering import Heading
+from rigproof.kinematics.vectors import IDENTITY, ZERO, Quat, Vec
+from rigproof.perform.easing import Spring, Tween
+from rigproof.perform.goals import Act
+from rigproof.perform.keys import Spot
+
+AT_REST: Spring = (0.0, 0.0)
+UNMOVED = Tween()
+
+
+class Contact(NamedTuple):
+    """An event of the last step. Whoever records the steps gives it a frame and a position."""
+
+    actor: str
+    part: str
+    state: ContactState
+    on: str = ""
+    sound: Sound | None = None
+    strength: float = 0.0
+
+
+class Copyable:
+    def copy(self) -> Self:
+        """Shallow, and several times faster than `copy.copy`."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
+
+@dataclass
+class Foot(Copyable):
+    point: Vec  # where the contact point should be: its lock while it is planted
+    yaw: float
+    end: Vec = ZERO  # where the leg put it
+    planted: bool = True
+    held: bool = False  # by a goal, in the air
+    take: int = 0
+    start: Vec = ZERO  # of the swing or the reach
+    start_yaw: float = 0.0
+    landing: Vec = ZERO
+    steps: int = 0  # that the swing takes
+    done: int = 0
+    support: float = 0.0  # the height of the floor that it stands on, or is passing between
+    arc: float = 0.0  # metres above that
+
+
+@dataclass
+class Hand(Copyable):
+    point: Vec = ZERO  # where the palm should be
+    end: Vec = ZERO  # where the arm put it
+    rotation: Quat = IDENTITY
+    shoulder: Vec = ZERO
+    bend: Heading | None = None
+    asked: tuple[Act, int] = ("rest", 0)  # the goal's act and take
+    act: Act = "rest"  # what it is doing: a hand that loses a door rests
+    elapsed: float = 1.0  # seconds into the act
+    over: float = 1.0
+    start: Vec = ZERO  # from the shoulder, and this and the next two in the frame of the body's heading
+    start_rotation: Quat = IDENTITY
+    start_lean: Vec = ZERO
+    lean: Vec = ZERO  # the turn that it asks of the trunk, as a rotation vector
+    touching: bool = False
+    prop: str = ""
+    face: float = 1.0  # of the door: 1 for the side that leads as it opens
+    height: float = 0.0  # at which it takes the door
+    aim: Vec = ZERO  # where the door was when the hand set off
+    wanted_angle: float = 0.0  # of a gripped door
+    force: float = 0.0  # of a push
+    pressed: float = 0.0  # seconds since it touched the door
+
+
+@dataclass
+class DoorState(Copyable):
+    angle: float
+    rate: float = 0.0
+    stuck: bool = True  # static friction has hold of it
+    resisting: bool = False
+
+
+@dataclass
+class ActorState(Copyable):
+    x: float
+    z: float
+    heading: float
+    velocity: Spot = (0.0, 0.0)
+    turn_rate: float = 0.0
+    way_left: float = 0.0  # metres to where it is going
+    turn_left: float = 0.0  # radians to where it will face
+
+    feet: tuple[Foot, ...] = ()
+    homes: tuple[Spot, ...] = ()  # of the feet: left of and ahead of the body's middle
+    next_leg: int = 0
+    beat: float = 0.0  # the share of a gait cycle since the last leg's turn
+    stepping: bool = False
+    strain: float = 0.0  # of the worst-placed foot: 1 at the end of a full stride
+    hands: tuple[Hand, ...] = ()
+
+    crouch: Tween = UNMOVED
+    front: Tween = UNMOVED  # lowered to the floor, from 0 to 1
+    rear: Tween = UNMOVED
+    paws_out: Tween = UNMOVED
+    floors: tuple[Spring, Spring] = (AT_REST, AT_REST)  # under the front and the rear
+    dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach
+    stoop: Spring = AT_REST
+    bend: Spring = AT_REST
+    lean: tuple[Tween, Tween, Tween] = (UNMOVED, UNMOVED, UNMOVED)
+    balance: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the hips' shift to the left and ahead
+    sway: Spring = AT_REST
+
+    head_yaw: Spring = AT_REST
+    head_pitch: Spring = AT_REST
+    looking_back: Tween = UNMOVED
+    chin: Tween = UNMOVED
+    head: Tween = UNMOVED
+    tail: Tween = UNMOVED
+    ears: Tween = UNMOVED
+    wag: Tween = UNMOVED
+    tail_trail: tuple[float, ...] = ()  # the world yaw that each link still has from a turn
+    ear_lag: Spring = AT_REST
+    sighs: int = 0
+    sigh: float = 1.0  # the share of the last one that has passed
+
+    root: Vec = ZERO  # of the hips
+    rotations: list[Quat] = field(default_factory=list)  # of each node, in the world
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.feet = tuple([foot.copy() for foot in self.feet])
+        twin.hands = tuple([hand.copy() for hand in self.hands])
+        twin.rotations = self.rotations.copy()
+        return twin

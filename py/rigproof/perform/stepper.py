@@ -1,0 +1,130 @@
+"""The performer: `step(state, goals) -> state`, at a fixed time step, with no view of the future."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rigproof.errors import ArgumentError, suggest
+from rigproof.kinematics.vectors import IDENTITY, Quat, Vec, add, distance, rotate
+from rigproof.perform.dog import dog_homes, step_dog
+from rigproof.perform.dog_plan import TAIL_LINKS
+from rigproof.perform.door import swing_door
+from rigproof.perform.easing import beside, facing
+from rigproof.perform.footfalls import foothold
+from rigproof.perform.goals import Goals
+from rigproof.perform.hands import door_reach
+from rigproof.perform.moment import Moment
+from rigproof.perform.person import person_homes, step_person
+from rigproof.perform.places import heading_of
+from rigproof.perform.scene import Scene
+from rigproof.perform.state import ActorState, Contact, DoorState, Foot, Hand
+from rigproof.perform.terrain import NO_FLOOR
+
+STAND = Goals()
+
+
+class LimbStatus(NamedTuple):
+    end: Vec  # the contact point
+    target: Vec
+    residual: float  # metres between the two
+    planted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """One moment of a scene. `step` never changes it, so an old one is an undo."""
+
+    scene: Scene
+    steps: int
+    actors: Mapping[str, ActorState]
+    doors: Mapping[str, DoorState]
+    events: tuple[Contact, ...] = ()  # of the step that led here
+
+    def limbs(self, actor: str) -> dict[str, LimbStatus]:
+        plan, own = self.scene.plans[actor], self.actors[actor]
+        ends = [(foot.end, foot.point, foot.planted) for foot in own.feet]
+        ends += [(hand.end, hand.point, hand.touching and hand.act == "bear_weight") for hand in own.hands]
+        return {
+            limb.name: LimbStatus(end, target, distance(end, target), planted)
+            for limb, (end, target, planted) in zip(plan.legs + plan.arms, ends, strict=True)
+        }
+
+    def rotations(self) -> list[Quat]:
+        """Of every node, in the world."""
+        rotations = [IDENTITY]
+        for name, leaf in self.scene.leaves.items():
+            rotations += [facing(leaf.yaw(self.doors[name].angle))] * 2
+        for actor in self.actors.values():
+            rotations += actor.rotations
+        return rotations
+
+    def transforms(self) -> list[tuple[Vec, Quat]]:
+        """The place and rotation of every node, in the world."""
+        scene, rotations = self.scene, self.rotations()
+        places = list(scene.offsets)
+        for name, actor in self.actors.items():
+            places[scene.players[name].nodes[0]] = actor.root
+        for node, parent in enumerate(scene.parents):
+            if parent >= 0:
+                places[node] = add(places[parent], rotate(rotations[parent], places[node]))
+        return list(zip(places, rotations, strict=True))
+
+    def locate(self, name: str, part: str) -> Vec:
+        """Where an actor's part is, by role or by limb. For a prop, where its edge is."""
+        scene = self.scene
+        if name in scene.props:
+            hinge = facing(scene.leaves[name].yaw(self.doors[name].angle))
+            return add(scene.offsets[scene.props[name].node], rotate(hinge, scene.offsets[scene.props[name].edge]))
+        actor, bones = self.actors[name], scene.plans[name].bones
+        node, place = scene.plans[name].roles[part], actor.root
+        while (parent := bones.parents[node]) >= 0:
+            node, place = parent, add(place, rotate(actor.rotations[parent], bones.offsets[node]))
+        return place
+
+
+def start(scene: Scene) -> State:
+    """Every actor standing at its position, and every door at its angle."""
+    doors = {name: DoorState(leaf.door.angle) for name, leaf in scene.leaves.items()}
+    actors = {name: _stand(scene, name, doors) for name in scene.plans}
+    return State(scene, 0, step(State(scene, -1, actors, doors), {}).actors, doors)
+
+
+def step(state: State, goals: Mapping[str, Goals]) -> State:
+    """The scene one step later. `goals` are by actor, and one who has none stands still."""
+    scene, events = state.scene, list[Contact]()
+    for name in goals.keys() - state.actors.keys():
+        raise ArgumentError(f'goals names "{name}", who is not an actor. {suggest(name, state.actors)}')
+    doors = {name: door.copy() for name, door in state.doors.items()}
+    for name, door in doors.items():
+        hands = [
+            (hand, door_reach(limb))
+            for who, actor in state.actors.items()
+            for limb, hand in zip(scene.plans[who].arms, actor.hands, strict=True)
+            if hand.touching and hand.prop == name
+        ]
+        events += swing_door(scene.leaves[name], door, hands, scene.dt)
+    actors, time = {name: actor.copy() for name, actor in state.actors.items()}, (state.steps + 1) * scene.dt
+    for name, actor in actors.items():
+        plan, own = scene.plans[name], goals.get(name, STAND)
+        now = Moment(name, plan, actor, own, scene.terrain, scene.leaves, doors, time, scene.dt, events)
+        (step_dog if plan.body == "dog" else step_person)(now)
+    return State(scene, state.steps + 1, actors, doors, tuple(events))
+
+
+def _stand(scene: Scene, name: str, doors: Mapping[str, DoorState]) -> ActorState:
+    def starting_place(other: str, _: str) -> Vec:
+        x, z = scene.score.props[other].latch if other in scene.props else scene.score.actors[other].position
+        return x, 0.0, z
+
+    plan, (x, z) = scene.plans[name], scene.score.actors[name].position
+    heading = heading_of(scene.score.actors[name].facing, x, z, scene, starting_place)
+    actor = ActorState(x, z, heading, rotations=[IDENTITY] * len(plan.roles), hands=tuple(Hand() for _ in plan.arms))
+    now = Moment(name, plan, actor, STAND, scene.terrain, scene.leaves, doors, 0.0, scene.dt, [])
+    floor = scene.terrain.height(x, z)
+    floor = 0.0 if floor == NO_FLOOR else floor
+    actor.homes = dog_homes(now, 0.0) if plan.body == "dog" else person_homes(now)
+    points = [foothold(now, *beside(x, z, heading, *home), heading, (x, floor, z)) for home in actor.homes]
+    actor.feet = tuple(Foot(point, heading, support=point[1]) for point in points)
+    actor.floors = ((min(point[1] for point in points[1::2]), 0.0), (min(point[1] for point in points[::2]), 0.0))
+    actor.tail_trail = (heading,) * TAIL_LINKS if plan.body == "dog" else ()
+    return actor

@@ -1,0 +1,105 @@
+"""Moves the middle of a body over the floor: towards its goal, no faster than its legs can go, and not through things."""
+
+from math import atan2, copysign, cos, hypot, pi, sqrt
+
+from rigproof.perform.easing import beside, clamp, wrap
+from rigproof.perform.footfalls import shortest_swing
+from rigproof.perform.moment import Moment
+from rigproof.perform.plan import Gait
+
+RAMP_SECONDS = 0.3  # from standing to the speed asked for
+TURN_RAMP_SECONDS = 0.11
+FINAL_SECONDS = 0.09  # the last of a move closes with this time constant, which cannot overshoot
+ARRIVED = 0.002  # metres or radians
+STEERING_GAIN = 5.0  # radians a second, for each radian off course
+SIDEWAYS_SHARE = 0.55  # of the top speed: legs reach less far to the side and to the back
+
+
+def top_speed(gait: Gait, dt: float) -> float:
+    """Each foot must stay down for as long as the others swing; a sixth is kept in hand for speeding up."""
+    return gait.stance[1] / shortest_swing(gait, dt) / (1.2 if len(gait.clashes) > 2 else 1.5)
+
+
+def travel(now: Moment, freedom: float) -> None:
+    """`freedom` is 1 for a body on its feet, and 0 for one on the floor."""
+    actor, goals = now.actor, now.goals
+    if goals.to is None and goals.heading is None and not actor.turn_rate and actor.velocity == (0.0, 0.0):
+        actor.way_left = actor.turn_left = 0.0
+        return
+    freedom *= clamp(1.0 - 1.5 * (actor.strain - 1.15), 0.15, 1.0)  # wait for feet that have fallen behind
+    to_x, to_z = (0.0, 0.0) if goals.to is None else (goals.to[0] - actor.x, goals.to[1] - actor.z)
+    gap, bearing = hypot(to_x, to_z), atan2(to_x, to_z)
+    actor.way_left = gap + goals.beyond
+    steering = goals.heading is None and gap > 0.0
+    if steering:
+        near = clamp(actor.way_left / (0.15 * now.plan.scale) - 0.3, 0.0, 1.0)  # the last inches need no turn
+        actor.turn_left = wrap(bearing + pi * goals.backwards - actor.heading) * near
+    else:
+        actor.turn_left = 0.0 if goals.heading is None else wrap(goals.heading - actor.heading)
+    _turn(now, freedom, steering)
+    on_course = max(0.0, cos(actor.turn_left)) ** 2 if steering else 1.0
+    _speed_up(now, to_x, to_z, freedom * on_course)
+    _move(now)
+
+
+def _turn(now: Moment, freedom: float, steering: bool) -> None:
+    actor, gait = now.actor, now.plan.gait
+    fastest = 0.85 * top_speed(gait, now.dt) / gait.turn_radius
+    pace = min(gait.turn_rate if now.goals.turn_rate is None else now.goals.turn_rate, fastest)
+    closing = abs(actor.turn_left) * (STEERING_GAIN if steering else 1.0 / max(FINAL_SECONDS, 2.0 * now.dt))
+    wanted = copysign(min(pace * freedom, closing), actor.turn_left) if abs(actor.turn_left) > ARRIVED else 0.0
+    most = max(pace, abs(actor.turn_rate), gait.turn_rate) / TURN_RAMP_SECONDS * now.dt * (0.5 if steering else 1.0)
+    actor.turn_rate += clamp(wanted - actor.turn_rate, -most, most)
+
+
+def _speed_up(now: Moment, to_x: float, to_z: float, share: float) -> None:
+    actor, goals, gait = now.actor, now.goals, now.plan.gait
+    gap, (old_x, old_z) = hypot(to_x, to_z), actor.velocity
+    ahead = max(0.0, cos(atan2(to_x, to_z) - actor.heading))
+    spare = top_speed(gait, now.dt) - 0.7 * abs(actor.turn_rate) * gait.turn_radius
+    asked = (gait.trot_speed if goals.trot else gait.walk_speed) if goals.speed is None else goals.speed
+    pace = min(asked, spare * (SIDEWAYS_SHARE + (1.0 - SIDEWAYS_SHARE) * ahead))
+    most = min(max(pace, hypot(old_x, old_z), 0.4 * gait.walk_speed) / RAMP_SECONDS, 3.5 * gait.walk_speed / 0.7)
+    braking = min(sqrt(most * actor.way_left), actor.way_left / max(FINAL_SECONDS, 2.0 * now.dt))
+    factor = min(pace * share, braking) / gap if gap > ARRIVED else 0.0
+    change_x, change_z = to_x * factor - old_x, to_z * factor - old_z
+    change = hypot(change_x, change_z)
+    taken = 1.0 if change <= most * now.dt else most * now.dt / change
+    actor.velocity = (old_x + change_x * taken, old_z + change_z * taken)
+
+
+def _move(now: Moment) -> None:
+    actor, dt = now.actor, now.dt
+    x, z = actor.x + actor.velocity[0] * dt, actor.z + actor.velocity[1] * dt
+    heading = actor.heading + actor.turn_rate * dt
+    push_x, push_z = _pushed_back(now, x, z, heading)
+    push, most = hypot(push_x, push_z), (hypot(*actor.velocity) + now.plan.gait.walk_speed) * dt
+    if push > most:  # a turn that swings the nose into a wall waits while the body backs away
+        push_x, push_z, heading = push_x * most / push, push_z * most / push, actor.heading
+        actor.turn_rate = 0.0
+    x, z = x + push_x, z + push_z
+    if _over_the_edge(now, x, z, heading) > _over_the_edge(now, actor.x, actor.z, heading):
+        x, z = actor.x, actor.z
+        actor.velocity = (0.0, 0.0)
+    elif push:
+        actor.velocity = ((x - actor.x) / dt, (z - actor.z) / dt)
+    actor.x, actor.z, actor.heading = x, z, heading
+
+
+def _pushed_back(now: Moment, x: float, z: float, heading: float) -> tuple[float, float]:
+    plan, total_x, total_z = now.plan, 0.0, 0.0
+    floor = max(foot.support for foot in now.actor.feet)
+    low, high = floor + plan.gait.climb, floor + 1.8 * plan.stand_height
+    for ahead, radius in plan.gait.bumpers:
+        at_x, at_z = beside(x + total_x, z + total_z, heading, 0.0, ahead)
+        moves = [now.terrain.push_out(at_x, at_z, radius, low, high)]
+        moves += [leaf.push_out(now.doors[name].angle, at_x, at_z, radius) for name, leaf in now.leaves.items()]
+        for move_x, move_z in moves:
+            total_x, total_z = total_x + move_x, total_z + move_z
+    return total_x, total_z
+
+
+def _over_the_edge(now: Moment, x: float, z: float, heading: float) -> int:
+    """How many of the feet's homes have no floor within a step down."""
+    lowest = min(foot.support for foot in now.actor.feet) - now.plan.gait.climb
+    return sum(now.terrain.height(*beside(x, z, heading, *home)) < lowest for home in now.actor.homes)

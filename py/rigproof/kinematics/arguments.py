@@ -143,7 +143,17 @@ def unit_quaternion(name: str, rotation: Quat) -> Quat:
     return normalize(rotation)
 
 
+def single_number(name: str, value: Any, low: float, high: float = LARGEST) -> float:
+    if type(value) is float and low <= value <= high:
+        return value
+    given = Arguments()
+    number = given.number(name, value, low, high)
+    if given.shape:
+        raise ArgumentError(f"{name} must be one number, not an array of shape {given.shape}")
+    return number
+
+
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
+    if not (type(value) is int or isinstance(value, np.integer)) or not low <= value <= high:
         raise ArgumentError(f"{name} must be a whole number from {low} to {high}, not {value!r:.60}")
     return int(value)

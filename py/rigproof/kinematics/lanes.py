@@ -10,16 +10,17 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy import ndarray
 
 T = TypeVar("T")
 
 TINY = 1e-150  # added to a divisor that may be zero: below any real length, and its square is still a float
 
+_PLAIN = (float, int, np.bool_)
+
 
 def _either(on_floats: Callable[[float], float], on_arrays: Any) -> Callable[[float], float]:
     def function(x: Any) -> Any:
-        return on_arrays(x) if type(x) is ndarray else on_floats(x)
+        return on_floats(x) if isinstance(x, _PLAIN) else on_arrays(x)
 
     return function
 
@@ -29,20 +30,21 @@ cos = _either(math.cos, np.cos)
 exp = _either(math.exp, np.exp)
 sqrt = _either(math.sqrt, np.sqrt)
 
-
-def atan2(y: Any, x: Any) -> float:
-    angle: Any = np.arctan2(y, x) if type(y) is ndarray or type(x) is ndarray else math.atan2(y, x)
-    return angle  # type: ignore[no-any-return]
-
-
-def larger(a: Any, b: Any) -> float:
-    most: Any = np.maximum(a, b) if type(a) is ndarray or type(b) is ndarray else a if a > b else b
-    return most  # type: ignore[no-any-return]
+_arctan2: Callable[[float, float], float] = np.arctan2
+_maximum: Callable[[float, float], float] = np.maximum
+_minimum: Callable[[float, float], float] = np.minimum
 
 
-def smaller(a: Any, b: Any) -> float:
-    least: Any = np.minimum(a, b) if type(a) is ndarray or type(b) is ndarray else a if a < b else b
-    return least  # type: ignore[no-any-return]
+def atan2(y: float, x: float) -> float:
+    return math.atan2(y, x) if isinstance(y, _PLAIN) and isinstance(x, _PLAIN) else _arctan2(y, x)
+
+
+def larger(a: float, b: float) -> float:
+    return (a if a > b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _maximum(a, b)
+
+
+def smaller(a: float, b: float) -> float:
+    return (a if a < b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _minimum(a, b)
 
 
 def clamp(x: float, low: float, high: float) -> float:
@@ -52,14 +54,15 @@ def clamp(x: float, low: float, high: float) -> float:
 
 def anywhere(condition: Any) -> bool:
     """Guards the work for a rare case, which `choose` then applies to the lanes that need it."""
-    return bool(condition.any()) if type(condition) is ndarray else bool(condition)
+    return condition is True or (condition is not False and bool(condition.any()))
 
 
 def choose(condition: Any, yes: T, no: T) -> T:
     """`yes if condition else no`, lane by lane, for lanes or tuples of lanes."""
-    if type(condition) is not ndarray:
+    if isinstance(condition, _PLAIN):
         return yes if condition else no
-    return _where(condition, yes, no)  # type: ignore[no-any-return]
+    chosen: T = _where(condition, yes, no)
+    return chosen
 
 
 def _where(condition: Any, yes: Any, no: Any) -> Any:

@@ -1,0 +1,245 @@
+"""Turns a formula on lanes into straight-line Python for one particular skeleton.
+
+The formula is run once on symbols, which note the arithmetic done to them. Its loops, calls and tuples are gone from
+the result, as is every product with a constant 0 or 1 and everything that no output needs. What is left runs about ten
+times faster than the formula itself, and gives the same numbers. Only operators and numbers reach the source text.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+FEW = 24  # problems: below this many, floats one problem at a time beat arrays
+DEEPEST = 24  # operations in one expression, well short of what the parser can nest
+
+_OPERATORS = {
+    **{sign: f"({{0}} {sign} {{1}})" for sign in ("+", "-", "*", "/", "<", "<=", "&", "|")},
+    **{name: f"{name}({{0}})" for name in ("sin", "cos", "exp", "sqrt", "abs")},
+    "negative": "(-{0})",
+    "arctan2": "arctan2({0}, {1})",
+}
+_ON_FLOATS = _OPERATORS | {
+    "maximum": "({0} if {0} > {1} else {1})",
+    "minimum": "({0} if {0} < {1} else {1})",
+    "where": "({1} if {0} else {2})",
+}
+_ON_ARRAYS = _OPERATORS | {
+    "maximum": "maximum({0}, {1})",
+    "minimum": "minimum({0}, {1})",
+    "where": "where({0}, {1}, {2})",
+}
+_FLOAT_NAMES = {"sin": math.sin, "cos": math.cos, "exp": math.exp, "sqrt": math.sqrt, "arctan2": math.atan2}
+_ARRAY_NAMES = {name: getattr(np, name) for name in (*_FLOAT_NAMES, "maximum", "minimum", "where")}
+_CONDITIONS = ("<", "<=", "&", "|")
+
+Tape = dict[tuple[Any, ...], "Symbol"]  # in the order of computing; the key finds work that was done before
+
+
+class Symbol:
+    """A lane whose value is not known yet."""
+
+    __slots__ = ("operands", "operation", "tape")
+
+    def __init__(self, tape: Tape, operation: str = "", operands: tuple[Any, ...] = ()) -> None:
+        self.tape, self.operation, self.operands = tape, operation, operands
+
+    def _note(self, operation: str, *operands: Any) -> "Symbol":
+        key = (operation, *operands)
+        if (known := self.tape.get(key)) is None:
+            known = self.tape[key] = Symbol(self.tape, operation, operands)
+        return known
+
+    def __neg__(self) -> Any:
+        return self.operands[0] if self.operation == "negative" else self._note("negative", self)
+
+    def __add__(self, other: Any) -> Any:
+        if is_zero(other):
+            return self
+        if _is_negated(other):
+            return self._note("-", self, -other)
+        return self._note("-", other, -self) if _is_negated(self) else self._note("+", self, other)
+
+    def __mul__(self, other: Any) -> Any:
+        if is_zero(other):
+            return 0.0
+        if _is_negated(self):
+            return -(-self * other)
+        if _is_negated(other):
+            return -(self * -other)
+        if other in (1.0, -1.0) and self.operation not in _CONDITIONS:
+            return self if other == 1.0 else -self
+        return self._note("*", self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Any) -> Any:
+        return 0.0 if other is self else self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self._note("/", self, other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return 0.0 if is_zero(other) else self._note("/", other, self)
+
+    def __abs__(self) -> Any:
+        return self._note("abs", self)
+
+    def __lt__(self, other: Any) -> Any:
+        return self._note("<", self, other)
+
+    def __le__(self, other: Any) -> Any:
+        return self._note("<=", self, other)
+
+    def __gt__(self, other: Any) -> Any:
+        return self._note("<", other, self)
+
+    def __ge__(self, other: Any) -> Any:
+        return self._note("<=", other, self)
+
+    def __and__(self, other: Any) -> Any:
+        return self._note("&", self, other)
+
+    def __or__(self, other: Any) -> Any:
+        return self._note("|", self, other)
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __bool__(self) -> bool:
+        raise TypeError("a formula cannot branch on a lane; use `choose`")
+
+    def any(self) -> bool:
+        return True
+
+    def __array_ufunc__(self, function: Any, method: str, *operands: Any) -> Any:
+        return self._note(function.__name__, *operands)
+
+    def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
+        return self._note(function.__name__, *operands)
+
+
+def is_zero(lane: Any) -> bool:
+    """Is it zero whatever the input?"""
+    return type(lane) is not Symbol and bool(lane == 0.0)
+
+
+def _is_negated(lane: Any) -> bool:
+    return type(lane) is Symbol and lane.operation == "negative"
+
+
+class Unrolled:
+    """`formula` takes sequences of lanes, of the given sizes, and returns a tuple of lanes and sequences of lanes.
+
+    `one` takes and gives tuples of floats. `many` takes and gives arrays with one row for each problem.
+    """
+
+    def __init__(self, formula: Callable[..., tuple[Any, ...]], *sizes: int) -> None:
+        self._tape: Tape = {}
+        self._inputs = [[Symbol(self._tape) for _ in range(size)] for size in sizes]
+        self._outputs = formula(*self._inputs)
+
+    def __call__(self, *groups: Any) -> Any:
+        return self.many(*groups) if type(groups[0]) is ndarray else self.one(*groups)
+
+    @cached_property
+    def one(self) -> Callable[..., Any]:
+        return self._compile(_ON_FLOATS, _FLOAT_NAMES)
+
+    @cached_property
+    def _on_arrays(self) -> Callable[..., Any]:
+        return self._compile(_ON_ARRAYS, _ARRAY_NAMES)
+
+    def many(self, *groups: Any) -> tuple[Any, ...]:
+        count = len(groups[0])
+        if 0 < count < FEW:
+            results = map(self.one, *(group.tolist() for group in groups))
+            return tuple(np.array(output) for output in zip(*results, strict=True))
+        outputs = self._on_arrays(*(np.ascontiguousarray(group.T) for group in groups))
+        return tuple(_rows(output, count) for output in outputs)
+
+    def _compile(self, spellings: dict[str, str], names: dict[str, Any]) -> Callable[..., Any]:
+        scope = dict(names)
+        exec(compile(_Writer(spellings).source(self._tape, self._inputs, self._outputs), "<unrolled>", "exec"), scope)
+        function: Callable[..., Any] = scope["unrolled"]
+        return function
+
+
+def _rows(output: Any, count: int) -> Any:
+    if not isinstance(output, tuple):
+        return output if type(output) is ndarray else np.full(count, output)
+    columns = np.empty((len(output), count))
+    for index, lane in enumerate(output):
+        columns[index] = lane
+    return columns.T
+
+
+def _symbols(values: Sequence[Any]) -> Iterator[Symbol]:
+    for value in values:
+        if type(value) is Symbol:
+            yield value
+        elif isinstance(value, list | tuple):
+            yield from _symbols(value)
+
+
+class _Writer:
+    """Names only what is used twice, and reuses a name once it is spent, so that arrays are freed early."""
+
+    def __init__(self, spellings: dict[str, str]) -> None:
+        self.spellings = spellings
+        self.names: dict[Symbol, str] = {}
+        self.uses: Counter[Symbol] = Counter()
+        self.spent: list[str] = []
+
+    def source(self, tape: Tape, inputs: Sequence[Sequence[Symbol]], outputs: Sequence[Any]) -> str:
+        lines = ["def unrolled(" + ", ".join(f"group{index}" for index in range(len(inputs))) + "):"]
+        for index, group in enumerate(inputs):
+            lines.append(f" [{', '.join(self._name(symbol) for symbol in group)}] = group{index}")
+        for symbol in self._worth_naming(tape, outputs):
+            text = self._spell_out(symbol)
+            lines.append(f" {self._name(symbol)} = {text}")
+        return "\n".join([*lines, f" return {self._spell(outputs)}"])
+
+    def _worth_naming(self, tape: Tape, outputs: Sequence[Any]) -> list[Symbol]:
+        self.uses.update(_symbols(outputs))
+        for symbol in reversed(tape.values()):
+            if symbol in self.uses:
+                for place, operand in enumerate(symbol.operands):
+                    if type(operand) is Symbol:
+                        self.uses[operand] += self.spellings[symbol.operation].count(f"{{{place}}}")
+        named, depths = [], dict[Any, int]()
+        for symbol in tape.values():
+            if symbol in self.uses:
+                depth = 1 + max([depths.get(operand, 0) for operand in symbol.operands])
+                if self.uses[symbol] > 1 or depth > DEEPEST:
+                    named.append(symbol)
+                else:
+                    depths[symbol] = depth
+        return named
+
+    def _name(self, symbol: Symbol) -> str:
+        self.names[symbol] = self.spent.pop() if self.spent else f"v{len(self.names)}"
+        return self.names[symbol]
+
+    def _spell_out(self, symbol: Symbol) -> str:
+        spelling = self.spellings[symbol.operation]
+        texts = [self._spell(operand, spelling.count(f"{{{place}}}")) for place, operand in enumerate(symbol.operands)]
+        return spelling.format(*texts)
+
+    def _spell(self, value: Any, times: int = 1) -> str:
+        if isinstance(value, list | tuple):
+            return "(" + "".join(self._spell(item) + ", " for item in value) + ")"
+        if type(value) is not Symbol:
+            return repr(value if isinstance(value, bool) else float(value))
+        if value not in self.names:
+            return self._spell_out(value)
+        self.uses[value] -= times
+        if not self.uses[value]:
+            self.spent.append(self.names[value])
+        return self.names[value]

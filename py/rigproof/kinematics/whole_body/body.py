@@ -1,0 +1,207 @@
+"""A skeleton with joints, which solves for several goals at once."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigproof.errors import ArgumentError
+from rigproof.kinematics.arguments import (
+    Arguments,
+    Shape,
+    checked,
+    pack,
+    single_number,
+    split_rows,
+    unit_quaternion,
+    whole_number,
+)
+from rigproof.kinematics.nodes import Node, Tree, find_node
+from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.vectors import IDENTITY
+from rigproof.kinematics.whole_body.goals import Goal, Layout
+from rigproof.kinematics.whole_body.joints import UNSCALED, Joint
+from rigproof.kinematics.whole_body.linkage import Linkage, Transform
+from rigproof.kinematics.whole_body.plan import Plan
+from rigproof.kinematics.whole_body.pose import BodyPose, Readout
+from rigproof.kinematics.whole_body.solver import Answer, Options, Problem, Solver
+
+TOLERANCE = 1e-5  # of the body's size
+ANGLE_TOLERANCE = 1e-4  # radians
+MAX_ITERATIONS = 60  # of each attempt and stage
+RESTARTS = 12  # without a previous pose; with one there are none, since a fresh start is a pop
+CHUNK = 4096  # problems at once: bounds the memory, and is past the gain from longer arrays
+MOST_SOLVERS = 64  # kinds of request whose unrolled code is kept
+
+
+class Body:
+    """A tree of nodes in its rest pose, with local transforms as in glTF. `joints` says which nodes move, and how.
+
+    `parents` has -1 for a root. `masses` sit at the nodes and serve `Balance`; by default each moving bone weighs as
+    much as it is long. Make a body once and keep it: the first request of each kind prepares code for this skeleton.
+    """
+
+    def __init__(
+        self,
+        parents: Sequence[int],
+        translations: ArrayLike,
+        joints: Mapping[Any, Joint],
+        *,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+        names: Sequence[str] = (),
+        masses: ArrayLike | None = None,
+    ) -> None:
+        count = len(_table("parents", parents, None))
+        self._names = tuple(names)
+        if len(self._names) not in (0, count):
+            raise ArgumentError(f"names must have one name for each of the {count} nodes, not {len(self._names)}")
+        turns = [IDENTITY] * count if rotations is None else split_rows(_table("rotations", rotations, count, 4))
+        rest = map(
+            Transform,
+            split_rows(_table("translations", translations, count, 3)),
+            [unit_quaternion("rotations", turn) for turn in turns],
+            [UNSCALED] * count if scales is None else split_rows(_table("scales", scales, count, 3)),
+        )
+        above = [whole_number("each of parents", parent, -1, count - 1) for parent in parents]
+        self._linkage = Linkage(above, list(rest), self._read_joints(joints, count), _read_masses(masses, count))
+        self._readout = Readout(self._linkage)
+        self._solvers: dict[tuple[Any, ...], Solver] = {}
+        self._rest = tuple(self._linkage.hold([0.0] * self._linkage.count))
+
+    @classmethod
+    def from_skeleton(cls, skeleton: Tree, joints: Mapping[Any, Joint], *, masses: ArrayLike | None = None) -> "Body":
+        rest = {"rotations": skeleton.rotations, "scales": skeleton.scales}
+        return cls(skeleton.parents, skeleton.translations, joints, names=skeleton.names, masses=masses, **rest)
+
+    @property
+    def masses(self) -> Floats:
+        """Each node's share of the whole, so that `masses @ pose.points` is the centre of mass."""
+        return np.array(self._linkage.masses)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_solvers": {}}  # unrolled code cannot be pickled, and is made again
+
+    def pose(self, rotations: ArrayLike | None = None, translations: ArrayLike | None = None) -> BodyPose:
+        """The pose that the joints allow nearest to these local transforms of every node: for `previous` or `rest`."""
+        given, rest = Arguments(), self._linkage.rest
+        turns, offsets = [node.rotation for node in rest], [node.translation for node in rest]
+        if rotations is not None:
+            rows = split_rows(given.array("rotations", rotations, len(rest), 4))
+            turns = [unit_quaternion("rotations", row) for row in rows]
+        if translations is not None:
+            offsets = split_rows(given.array("translations", translations, len(rest), 3))
+        values = _rows(self._linkage.parameters(offsets, turns), given.shape)
+        zero: Any = np.zeros(len(values), dtype=int) if given.shape else 0
+        return BodyPose(self._readout, given.shape, Answer(values, zero == 0, zero * 0.0, zero, zero == 1))
+
+    def solve(
+        self,
+        goals: Sequence[Goal],
+        *,
+        previous: BodyPose | None = None,
+        rest: BodyPose | None = None,
+        rest_bias: float = 0.0,
+        max_turn: float | None = None,
+        tolerance: ArrayLike | None = None,
+        angle_tolerance: ArrayLike = ANGLE_TOLERANCE,
+        max_iterations: int = MAX_ITERATIONS,
+        restarts: int | None = None,
+    ) -> BodyPose:
+        """The pose within the limits that meets the goals or, if none does, comes closest.
+
+        It starts from `previous`, or else from `rest`, which is the skeleton's own rest pose unless given. With a
+        `rest_bias`, up to 1, it is the one nearest to the pose that lies this share of the way from the start to
+        `rest`. `max_turn` bounds each joint's change from the start, except as pins and balance need.
+        """
+        given = Arguments()
+        solver = self._solver(goals)
+        lanes: tuple[float, ...] = ()
+        for goal in goals:
+            lanes += goal.lanes
+            if goal.shape:
+                given.join("goals", goal.shape)
+        near = TOLERANCE * self._linkage.size if tolerance is None else given.number("tolerance", tolerance, 0.0)
+        lanes += (near, given.number("angle_tolerance", angle_tolerance, 0.0))
+        options = Options(
+            whole_number("max_iterations", max_iterations, 1, 1_000_000),
+            RESTARTS * (previous is None) if restarts is None else whole_number("restarts", restarts, 0, 1_000_000),
+            previous is None,
+            single_number("rest_bias", rest_bias, 0.0, 1.0),
+            None if max_turn is None else single_number("max_turn", max_turn, 0.0),
+        )
+        relaxed = self._rest if rest is None else self._read_pose(given, "rest", rest)
+        start = relaxed if previous is None else self._read_pose(given, "previous", previous)
+        shape, weights = given.shape, [goal.weight for goal in goals]
+        if shape:
+            start, lanes, weights, relaxed = (_rows(item, shape) for item in (start, lanes, weights, relaxed))
+        asked = solver.plan, lanes, weights
+        problem = Problem(start, lanes, weights, relaxed, _unchanged(previous, asked, shape))
+        answer = _in_chunks(solver, problem, options) if shape else solver.solve(problem, options)
+        return BodyPose(self._readout, shape, answer, asked)
+
+    def _solver(self, goals: Sequence[Goal]) -> Solver:
+        try:
+            key = tuple([goal.layout for goal in goals])
+            usable = len(goals) > 0
+        except (AttributeError, TypeError):
+            usable = False
+        if not usable:
+            raise ArgumentError("goals must be a list of one or more of Reach, Orient, Pin and Balance")
+        if (solver := self._solvers.get(key)) is None:
+            if len(self._solvers) >= MOST_SOLVERS:
+                del self._solvers[next(iter(self._solvers))]
+            count = len(self._linkage.parents)
+            layouts = [Layout(kind, find_node("node", node, self._names, count), *more) for kind, node, *more in key]
+            solver = self._solvers[key] = Solver(Plan(self._linkage, layouts))
+        return solver
+
+    def _read_pose(self, given: Arguments, name: str, pose: BodyPose) -> Any:
+        if not isinstance(pose, BodyPose) or not self._readout.can_read(pose):
+            raise ArgumentError(f"{name} must be a pose of this body, from its `solve` or `pose`")
+        given.join(name, pose.shape)
+        return self._linkage.recentre(pose._lanes())
+
+    def _read_joints(self, joints: Mapping[Node, Joint], count: int) -> dict[int, Joint]:
+        if not isinstance(joints, Mapping) or not joints or not all(isinstance(one, Joint) for one in joints.values()):
+            raise ArgumentError("joints must map one or more nodes each to a Hinge, a Ball or Floating")
+        found = {find_node("joints", node, self._names, count): joint for node, joint in joints.items()}
+        if len(found) < len(joints):
+            raise ArgumentError("joints gives a node twice, by its name and by its number")
+        return found
+
+
+def _table(name: str, value: Any, *shape: int | None) -> Floats:
+    table = checked(name, value, shape)
+    if table.ndim > len(shape):
+        raise ArgumentError(f"{name} must have no batch axes: a body is one skeleton, and its goals make the batch")
+    return table
+
+
+def _read_masses(masses: ArrayLike | None, count: int) -> list[float] | None:
+    if masses is None:
+        return None
+    table = _table("masses", masses, count)
+    if (table < 0.0).any() or not table.any():
+        raise ArgumentError("masses must not be negative, nor all zero")
+    return list(table.tolist())
+
+
+def _rows(lanes: Sequence[float], shape: Shape) -> Any:
+    return pack(lanes, shape).reshape(-1, len(lanes)) if shape else lanes
+
+
+def _unchanged(previous: BodyPose | None, asked: tuple[Any, ...], shape: Shape) -> Any:
+    if previous is None or previous.shape != shape or previous._asked is None or previous._asked[0] is not asked[0]:
+        return np.zeros(len(asked[1]), dtype=bool) if shape else False
+    if not shape:
+        return previous._answer.finished and previous._asked == asked
+    same = [(old == new).all(axis=-1) for old, new in zip(previous._asked[1:], asked[1:], strict=True)]
+    return previous._answer.finished & same[0] & same[1]
+
+
+def _in_chunks(solver: Solver, problem: Problem, options: Options) -> Answer:
+    firsts = range(0, len(problem.start) or 1, CHUNK)
+    parts = [solver.solve(Problem(*(item[first : first + CHUNK] for item in problem)), options) for first in firsts]
+    return Answer(*map(np.concatenate, zip(*parts, strict=True)))

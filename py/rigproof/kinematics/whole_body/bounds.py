@@ -1,0 +1,77 @@
+"""A body's limits as arrays, and steps that respect them. Every array has a row for each problem."""
+
+from typing import Any
+
+import numpy as np
+
+from rigproof.kinematics.arguments import LARGEST
+from rigproof.kinematics.lanes import TINY
+from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.unroll import Unrolled
+from rigproof.kinematics.whole_body.joints import Disc
+from rigproof.kinematics.whole_body.linkage import Linkage
+from rigproof.kinematics.whole_body.repeat import State, repeat
+
+ON_LIMIT = 1e-6  # radians from it
+STOP_STIFFNESS = 1e8  # of a limit that a step ran into, against goals' weights of at most some hundreds
+ROUNDS = 4  # times that a step is solved again with the limits it ran into
+LONGEST_STEP = 0.6  # radians
+
+
+def times(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(matrices @ vectors[..., None])[..., 0]
+
+
+class Bounds:
+    def __init__(self, linkage: Linkage) -> None:
+        count = linkage.count
+        self.low, self.high = np.zeros((2, count))  # of an interval, or across a disc
+        self.together = np.zeros((count, count))  # parameters under one limit
+        self.round = np.zeros(count)  # the stereographic parameters
+        for span, limit in linkage.limits:
+            self.together[span, span] = 1.0
+            self.round[span] = isinstance(limit, Disc)
+            self.low[span], self.high[span] = (-limit.radius, limit.radius) if isinstance(limit, Disc) else limit[:2]
+        self.limited = self.high < LARGEST
+        self._hold = Unrolled(lambda values: (linkage.hold(values),), count)
+
+    def hold(self, values: Any) -> Any:
+        return self._hold(values)[0]
+
+    def sizes(self, values: Floats) -> Floats:
+        """For each parameter, the length of its group."""
+        return np.sqrt((values * values) @ self.together)
+
+    def normals(self, excess: Floats) -> Floats:
+        sizes = self.sizes(excess)
+        return np.asarray(excess * ((sizes > 1e-14) / (sizes + TINY)))
+
+    def across(self, normals: Floats) -> Floats:
+        """The matrices that project a step on these normals."""
+        return np.asarray(self.together * normals[..., None] * normals[..., None, :])
+
+    def leaning(self, values: Floats, downhill: Floats) -> tuple[Floats, Floats]:
+        """The outward normals of the limits that `downhill` pushes against, and how hard it does."""
+        probe = values + ON_LIMIT * self.normals(downhill)
+        outward = self.normals(probe - self.hold(probe))
+        return outward, (outward * downhill) @ self.together
+
+    def step(self, values: Floats, system: Floats, push: Floats, stops: Floats) -> tuple[Floats, Floats]:
+        """Solves `system` for `push` without moving along the normals `stops`, and stopping at limits on the way.
+
+        Returns the new values, and the normals of all the limits that it stopped at.
+        """
+
+        def again(_: Floats, stops: Floats, gaps: Floats, rounds: Any, *given: Floats) -> State:
+            values, system, push = given
+            springs = STOP_STIFFNESS * self.across(stops)
+            step = np.linalg.solve(system + springs, (push + times(springs, gaps))[..., None])[..., 0]
+            trial = values + step * (LONGEST_STEP / np.abs(step).max(axis=-1, keepdims=True, initial=LONGEST_STEP))
+            held = self.hold(trial)
+            passed = self.normals(trial - held) * (self.sizes(stops) == 0.0)
+            state = held, stops + passed, np.where(passed, held - values, gaps), rounds + 1
+            return passed.any(axis=-1) & (rounds < ROUNDS), state
+
+        everyone = np.ones(len(values), dtype=bool)
+        found = repeat(again, everyone, (values, stops, np.zeros_like(values), everyone * 0), values, system, push)
+        return found[0], found[1]

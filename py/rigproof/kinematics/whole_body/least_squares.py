@@ -1,0 +1,82 @@
+"""One damped least-squares step within joint limits, on lanes. It is slow as written, and is meant to be unrolled."""
+
+from collections.abc import Iterable, Sequence
+
+from rigproof.kinematics.lanes import TINY, sqrt
+from rigproof.kinematics.unroll import is_zero
+from rigproof.kinematics.whole_body.linkage import Linkage
+
+# The damping is a polynomial in the error, so it vanishes on arrival and the last steps converge quadratically.
+DAMPING_FLOOR = 1e-10  # keeps the system solvable when two goals say the same
+DAMPING_NEAR = 0.02  # times the error: a straight limb unbends by the root of the error, as it must, and no more
+DAMPING_FAR = 0.2  # times its square: no step is much over a radian
+NOTABLE_CUT = 0.01  # of a step's squared length: if limits take off more than this, the other joints should make up
+
+
+def limited_step(
+    linkage: Linkage,
+    values: Sequence[float],
+    cost: float,
+    errors: Sequence[float],
+    jacobian: Sequence[Sequence[float]],
+    trial: Sequence[float] | None,
+) -> tuple[bool, list[float], list[float]]:
+    """Whether limits cut the step short, the new values, and those values before they were clamped.
+
+    Given such unclamped values as `trial`, the joints that ran into a limit are put on it, and the others solved for.
+    """
+    rows, forced, excess = [list(row) for row in jacobian], [0.0] * len(values), [0.0] * len(values)
+    if trial is not None:
+        held = linkage.hold(trial)
+        excess = [free - kept for free, kept in zip(trial, held, strict=True)]
+        for span, _ in linkage.limits:
+            normal = _normal(excess[span])
+            gap = _dot(normal, (kept - value for kept, value in zip(held[span], values[span], strict=True)))
+            forced[span] = [component * gap for component in normal]
+            for row in rows:
+                outward = _dot(row[span], normal)
+                row[span] = [entry - component * outward for entry, component in zip(row[span], normal, strict=True)]
+    left = [error - _dot(row, forced) for error, row in zip(errors, jacobian, strict=True)]
+    eased = [
+        [entry * (1.0 / stiffness) for entry, stiffness in zip(row, linkage.stiffness, strict=True)] for row in rows
+    ]
+    damping = DAMPING_FLOOR + DAMPING_NEAR * sqrt(cost) + DAMPING_FAR * cost
+    pull = _solve([[_dot(row, other) for other in rows[: index + 1]] for index, row in enumerate(eased)], damping, left)
+    step = [push + _dot(column, pull) for push, column in zip(forced, zip(*eased, strict=True), strict=True)]
+    moved = [value + change for value, change in zip(values, step, strict=True)]
+    found = linkage.hold(moved)
+    cut = [free - kept for free, kept in zip(moved, found, strict=True)]
+    beyond = [value + extra for value, extra in zip(moved, excess, strict=True)]
+    return _dot(cut, cut) > NOTABLE_CUT * _dot(step, step), found, beyond
+
+
+def _dot(a: Iterable[float], b: Iterable[float]) -> float:
+    return sum((x * y for x, y in zip(a, b, strict=False)), 0.0)
+
+
+def _normal(excess: Sequence[float]) -> Sequence[float]:
+    """Out of a limit, at length 1, or zero where it was not passed."""
+    if all(map(is_zero, excess)):
+        return excess
+    if len(excess) == 1:
+        return [(abs(excess[0]) > 0.0) * 1.0]
+    size = sqrt(_dot(excess, excess))
+    return [component * ((size > 1e-12) / (size + TINY)) for component in excess]
+
+
+def _solve(lower: list[list[float]], damping: float, right: Sequence[float]) -> list[float]:
+    """(A + damping) x = right by LDLᵀ, from the lower triangle of a symmetric A."""
+    factors: list[list[float]] = []
+    inverses: list[float] = []
+    solution: list[float] = []
+    for row, value in zip(lower, right, strict=True):
+        scaled: list[float] = []
+        for entry, above in zip(row, factors, strict=False):
+            scaled.append(entry - _dot(scaled, above))
+        factors.append([entry * inverse for entry, inverse in zip(scaled, inverses, strict=True)])
+        inverses.append(1.0 / (row[-1] + damping - _dot(scaled, factors[-1])))
+        solution.append(value - _dot(factors[-1], solution))
+    for index in reversed(range(len(solution))):
+        below = (row[index] for row in factors[index + 1 :])
+        solution[index] = solution[index] * inverses[index] - _dot(below, solution[index + 1 :])
+    return solution

@@ -1,0 +1,141 @@
+"""One body with one kind of request: the formulas for its errors and steps, unrolled when first needed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from rigproof.kinematics.lanes import larger, sqrt
+from rigproof.kinematics.unroll import Unrolled, is_zero
+from rigproof.kinematics.vectors import ZERO, Vec, dot
+from rigproof.kinematics.whole_body.bounds import Bounds
+from rigproof.kinematics.whole_body.goals import LEVER, Balance, Layout, Miss, Orient
+from rigproof.kinematics.whole_body.joints import BASIS
+from rigproof.kinematics.whole_body.least_squares import limited_step
+from rigproof.kinematics.whole_body.linkage import Linkage, Placed
+
+Lanes = Sequence[float]
+
+
+class Plan:
+    """A request is the lanes of every goal in turn, then the tolerances for distances and for angles."""
+
+    def __init__(self, linkage: Linkage, layouts: Sequence[Layout]) -> None:
+        self.linkage, self.layouts = linkage, layouts
+        self.spans = [slice(*ends) for ends in pairwise(accumulate((layout.lanes for layout in layouts), initial=0))]
+        self.request_size = sum(layout.lanes for layout in layouts) + 2
+        self.ranks = np.array([layout.rank for layout in layouts])
+        self.angular = np.array([issubclass(layout.kind, Orient) for layout in layouts])
+        nodes = {node for layout in layouts for node in linkage.ancestry(layout.node)}
+        self.nodes = set(linkage.order) if any(issubclass(layout.kind, Balance) for layout in layouts) else nodes
+        self._entries: list[tuple[int, int]] = []  # row and parameter of each Jacobian entry that is not always zero
+        self.rows = sum(2 if issubclass(layout.kind, Balance) else 3 for layout in layouts)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds(self.linkage)
+
+    def _misses(self, values: Lanes, request: Lanes) -> tuple[list[Miss], dict[int, Placed]]:
+        placed = self.linkage.place(values, self.nodes)
+        misses = []
+        for layout, span in zip(self.layouts, self.spans, strict=True):
+            lanes = request[span]
+            misses.append(layout.kind.miss(self.linkage, placed, layout.node, lanes[: len(lanes) - layout.switched]))
+        return misses, placed
+
+    def _switches(self, request: Lanes) -> list[float]:
+        return [
+            request[span.stop - 1] if layout.switched else 1.0
+            for layout, span in zip(self.layouts, self.spans, strict=True)
+        ]
+
+    @cached_property
+    def judge(self) -> Unrolled:
+        """(values, request) to each goal's residual in the caller's units, and whether each is met."""
+
+        def formula(values: Lanes, request: Lanes) -> tuple[Any, ...]:
+            misses, _ = self._misses(values, request)
+            residuals = [
+                sqrt(dot(miss.error, miss.error)) * unit for miss, unit in zip(misses, self._units, strict=True)
+            ]
+            return residuals, self._met(misses, request)
+
+        return Unrolled(formula, self.linkage.count, self.request_size)
+
+    @cached_property
+    def _units(self) -> list[float]:
+        return [1.0 / LEVER if angular else self.linkage.size for angular in self.angular]
+
+    def _met(self, misses: Sequence[Miss], request: Lanes) -> list[bool]:
+        tolerances = [request[-1] if angular else request[-2] for angular in self.angular]
+        goals = zip(misses, self._units, self._switches(request), tolerances, strict=True)
+        return [sqrt(dot(miss.error, miss.error)) * unit * on <= tolerance for miss, unit, on, tolerance in goals]
+
+    @cached_property
+    def survey(self) -> Unrolled:
+        """(values, request) to whether a goal is unmet, the squared error, the largest residual, and the linear system."""
+
+        def formula(values: Lanes, request: Lanes) -> tuple[Any, ...]:
+            misses, _ = self._misses(values, request)
+            errors, entries = [], {}
+            for miss, on in zip(misses, self._switches(request), strict=True):
+                for direction in miss.directions or BASIS:
+                    for parameter, velocity in miss.velocities.items():
+                        if not is_zero(entry := dot(velocity, direction) * on):
+                            entries[len(errors), parameter] = entry
+                    errors.append(dot(miss.error, direction) * on)
+            self._entries = list(entries)
+            met = True
+            for one in self._met(misses, request):
+                met = one if met is True else met & one
+            cost = sum(error * error for error in errors)
+            return met, cost, self._residual(misses, request), [cost, *errors, *entries.values()]
+
+        return Unrolled(formula, self.linkage.count, self.request_size)
+
+    def _residual(self, misses: Sequence[Miss], request: Lanes) -> float:
+        """The largest distance; the largest angle if there are only angles."""
+        largest = 0.0
+        for miss, unit, on, angular in zip(misses, self._units, self._switches(request), self.angular, strict=True):
+            if not angular or self.angular.all():
+                largest = larger(largest, sqrt(dot(miss.error, miss.error)) * unit * on)
+        return largest
+
+    def _step(self, values: Lanes, system: Lanes, trial: Lanes | None = None) -> tuple[Any, ...]:
+        jacobian = [[0.0] * self.linkage.count for _ in range(self.rows)]
+        for (row, parameter), entry in zip(self._entries, system[1 + self.rows :], strict=True):
+            jacobian[row][parameter] = entry
+        return limited_step(self.linkage, values, system[0], system[1 : 1 + self.rows], jacobian, trial)
+
+    @cached_property
+    def step(self) -> Unrolled:
+        """(values, system) as `limited_step`. Needs `survey` to have been unrolled."""
+        return Unrolled(self._step, self.linkage.count, 1 + self.rows + len(self._entries))
+
+    @cached_property
+    def step_again(self) -> Unrolled:
+        """(values, system, trial): the step once more, with the limits that the trial ran into held."""
+        return Unrolled(self._step, self.linkage.count, 1 + self.rows + len(self._entries), self.linkage.count)
+
+    @cached_property
+    def detail(self) -> Unrolled:
+        """(values, request) to dense errors (goals, 3), velocities (goals, parameters, 3), directions and spins."""
+
+        def formula(values: Lanes, request: Lanes) -> tuple[Any, ...]:
+            misses, placed = self._misses(values, request)
+            spins = {freedom.parameter: freedom.spin for node in placed.values() for freedom in node.freedoms}
+            parameters = range(self.linkage.count)
+            return (
+                _flat([miss.error for miss in misses]),
+                _flat([miss.velocities.get(parameter, ZERO) for miss in misses for parameter in parameters]),
+                _flat([row for miss in misses for row in [*(miss.directions or BASIS), ZERO][:3]]),
+                _flat([spins.get(parameter, ZERO) for parameter in parameters]),
+            )
+
+        return Unrolled(formula, self.linkage.count, self.request_size)
+
+
+def _flat(vectors: Sequence[Vec]) -> list[float]:
+    return [lane for vector in vectors for lane in vector]

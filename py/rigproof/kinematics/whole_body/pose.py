@@ -1,0 +1,118 @@
+"""What the whole-body solver returns."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rigproof.kinematics.arguments import Shape, split
+from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.unroll import Unrolled
+from rigproof.kinematics.vectors import scale
+from rigproof.kinematics.whole_body.linkage import Linkage, Placed
+from rigproof.kinematics.whole_body.solver import Answer
+
+
+class Readout:
+    """From a body's parameters to the arrays that callers use."""
+
+    def __init__(self, linkage: Linkage) -> None:
+        self.linkage = linkage
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Readout, (self.linkage,)
+
+    def can_read(self, pose: "BodyPose") -> bool:
+        """Is it from this body, or from a copy, such as one that came back from another process?"""
+        ours, theirs = self.linkage, pose._readout.linkage
+        return ours is theirs or (ours.rest, ours.spans, ours.limits) == (theirs.rest, theirs.spans, theirs.limits)
+
+    def _unroll(self, part: Any) -> Unrolled:
+        def formula(values: Sequence[float]) -> tuple[Any, ...]:
+            placed: dict[int, Placed] = self.linkage.place(values)
+            return ([lane for node in range(len(self.linkage.parents)) for lane in part(placed[node])],)
+
+        return Unrolled(formula, self.linkage.count)
+
+    @cached_property
+    def rotations(self) -> Unrolled:
+        return self._unroll(lambda node: node.local.rotation)
+
+    @cached_property
+    def translations(self) -> Unrolled:
+        return self._unroll(lambda node: node.local.translation)
+
+    @cached_property
+    def points(self) -> Unrolled:
+        return self._unroll(lambda node: scale(node.frame[3], self.linkage.size))
+
+
+class BodyPose:
+    """A pose of every node, and how well it meets the goals, by forward kinematics. Arrays are made when first read.
+
+    `residual` is the largest distance of a goal from being met (the largest angle, if there are only orientations).
+    `reached` says that every goal is within its tolerance.
+    """
+
+    def __init__(self, readout: Readout, shape: Shape, answer: Answer, asked: tuple[Any, ...] | None = None) -> None:
+        self._readout, self._answer, self._asked = readout, answer, asked
+        self._arrays: dict[str, Floats] = {}
+        self.shape = shape
+
+    def __repr__(self) -> str:
+        return f"BodyPose(residual={self.residual}, reached={self.reached}, iterations={self.iterations})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_asked": None, "_arrays": self._arrays | {"residuals": self.residuals}}
+
+    @property
+    def residual(self) -> Any:
+        return self._each(self._answer.residual)
+
+    @property
+    def reached(self) -> Any:
+        return self._each(self._answer.met)
+
+    @property
+    def iterations(self) -> Any:
+        return self._each(self._answer.iterations)
+
+    @property
+    def rotations(self) -> Floats:
+        """(..., nodes, 4), local."""
+        return self._per_node("rotations", 4)
+
+    @property
+    def translations(self) -> Floats:
+        """(..., nodes, 3), local. Only a floating node's differs from rest."""
+        return self._per_node("translations", 3)
+
+    @property
+    def points(self) -> Floats:
+        """(..., nodes, 3), in the world."""
+        return self._per_node("points", 3)
+
+    @property
+    def residuals(self) -> Floats:
+        """(..., goals): each goal's own distance, or angle for an orientation."""
+        if "residuals" not in self._arrays:
+            found = np.zeros((*self.shape, 0))
+            if self._asked is not None:
+                plan, request, _ = self._asked
+                found = np.reshape(plan.judge(self._answer.values, request)[0], (*self.shape, len(plan.layouts)))
+            self._arrays["residuals"] = found
+        return self._arrays["residuals"]
+
+    def _each(self, lane: Any) -> Any:
+        return np.array(lane).reshape(self.shape)[()]
+
+    def _per_node(self, name: str, width: int) -> Floats:
+        if name not in self._arrays:
+            flat = np.array(getattr(self._readout, name)(self._answer.values)[0])
+            self._arrays[name] = flat.reshape(*self.shape, len(self._readout.linkage.parents), width)
+        return self._arrays[name]
+
+    def _lanes(self) -> Any:
+        values = self._answer.values
+        return split(values.reshape(*self.shape, values.shape[-1])) if self.shape else values

@@ -1,0 +1,162 @@
+"""Which method runs when: pursuit first, and settling for what it leaves."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rigproof.kinematics.lanes import TINY, anywhere
+from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.whole_body.goals import BALANCE, PINNED, WEIGHTED, Reach
+from rigproof.kinematics.whole_body.plan import Plan
+from rigproof.kinematics.whole_body.pursuit import Pursuit
+from rigproof.kinematics.whole_body.settling import Settling
+
+MOST_ROWS = 48  # three for a goal: the unrolled step grows with their cube, and beyond this settling is faster
+MOST_ENTRIES = 500_000  # in the Hessians of the problems that are settled together: bounds the memory
+FAR = 0.25  # of the body's size: a floating body that is farther from its goals is first carried this near
+
+
+class Stage(NamedTuple):
+    """Ranks are stiff weights at first, and are made exact at the end by leaving the lower ones out."""
+
+    pull: float  # towards the anchor
+    ranks: tuple[float, float, float]  # the weights of weighted goals, balance and pins
+
+
+POSTURE = Stage(1e-3, (1.0, 10.0, 30.0))  # soft enough to travel far along what the goals leave free
+COMPROMISE = Stage(1e-6, (1.0, 100.0, 300.0))
+FIRM_ONLY = {BALANCE: Stage(1e-9, (0.0, 0.1, 1.0)), PINNED: Stage(1e-9, (0.0, 0.0, 1.0))}
+
+
+class Options(NamedTuple):
+    budget: int  # iterations of each attempt and stage
+    restarts: int
+    cold: bool
+    rest_bias: float
+    max_turn: float | None
+
+
+class Problem(NamedTuple):
+    """Tuples of floats for one problem, or arrays with a row for each."""
+
+    start: Any
+    request: Any
+    weights: Any
+    rest: Any
+    unchanged: Any  # the start is the finished answer to this very request
+
+
+class Answer(NamedTuple):
+    values: Any
+    met: Any
+    residual: Any
+    iterations: Any
+    finished: Any  # more iterations would change nothing
+
+
+class Solver:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, linkage = plan, plan.linkage
+        self.pursuit = Pursuit(plan)
+        floating = [linkage.spans[node] for node, joint in linkage.joints.items() if joint.slides]
+        self.slides = [index for span in floating for index in span[:3]]
+        self.floating = [index for span in floating for index in span]
+
+    @cached_property
+    def settling(self) -> Settling:
+        return Settling(self.plan)
+
+    def solve(self, problem: Problem, options: Options) -> Answer:
+        start, request = problem.start, problem.request
+        survey = self.plan.survey(start, request)
+        if self.slides and anywhere(survey[1] > FAR * FAR):
+            start = self._carry(*map(np.atleast_2d, problem[:3]))
+            start = start if type(request) is ndarray else start[0].tolist()
+            survey = self.plan.survey(start, request)
+        budget, restarts = (options.budget, options.restarts) if self.plan.rows <= MOST_ROWS else (0, 0)
+        values, met, _, residual, spent = self.pursuit.run(start, request, survey, budget, restarts)
+        answer = Answer(values, met, residual, spent, met)
+        if met is True and not options.rest_bias and options.max_turn is None:
+            return answer
+        if type(request) is ndarray:
+            return self._finish(problem._replace(start=start), answer, options)
+        rows = Problem(*(np.array([item]) for item in problem._replace(start=start)))
+        answer = self._finish(rows, Answer(*(np.array([item]) for item in answer)), options)
+        return Answer(*(item[0].tolist() for item in answer))
+
+    def _finish(self, problem: Problem, answer: Answer, options: Options) -> Answer:
+        values, met, _, spent, finished = (np.array(item) for item in answer)
+        kept = problem.unchanged & (not options.rest_bias)
+        if not options.cold:  # where pursuit failed it only wandered, and that would show as jitter
+            values[~met] = problem.start[~met]
+        values[kept], spent[kept], finished[kept] = problem.start[kept], 0, True
+        todo = np.flatnonzero((~met | bool(options.rest_bias)) & ~kept)
+        at_once = max(MOST_ENTRIES // values.shape[1] ** 2, 1)
+        for first in range(0, len(todo), at_once):
+            rows = todo[first : first + at_once]
+            part = Problem(*(item[rows] for item in problem))
+            values[rows], more, finished[rows] = self._compromise(values[rows], part, options)
+            spent[rows] += more
+        if options.max_turn is not None:
+            self._slow_down(values, finished, problem, options.max_turn, options.budget)
+        met, _, residual, _ = self.plan.survey.many(values, problem.request)
+        return Answer(values, met, residual, spent, finished)
+
+    def _compromise(self, values: Floats, problem: Problem, options: Options) -> tuple[Floats, Any, Any]:
+        start, request = problem.start, problem.request
+        weights, spent = self._relative(problem), 0
+        if options.cold or options.rest_bias:
+            anchor = start + options.rest_bias * (problem.rest - start)
+            anchor[:, self.floating] = start[:, self.floating]  # a rest pose says nothing of where the body stands
+            values, spent, _ = self._settle(POSTURE, values, request, weights, anchor, options.budget)
+        values, more, finished = self._settle(COMPROMISE, values, request, weights, values, options.budget)
+        spent = spent + more + self._make_exact(values, request, weights, options.budget)
+        return values, spent, finished
+
+    def _make_exact(self, values: Floats, request: Floats, weights: Floats, budget: int) -> Any:
+        """Takes back, in place, the little that pins and balance gave way."""
+        ranks, spent = self.plan.ranks, np.zeros(len(values), dtype=int)
+        for rank, stage in FIRM_ONLY.items():
+            if (ranks == rank).any():
+                rows = np.flatnonzero(~self.plan.judge.many(values, request)[1][:, ranks >= rank].all(axis=-1))
+                if len(rows):
+                    near = values[rows]
+                    values[rows], more, _ = self._settle(stage, near, request[rows], weights[rows], near, budget)
+                    spent[rows] += more
+        return spent
+
+    def _slow_down(self, values: Floats, finished: Any, problem: Problem, max_turn: float, budget: int) -> None:
+        """Goes only part of the way, in place. Limits are convex, so they hold on the way; pins are put back."""
+        change = values - problem.start
+        fastest = self.plan.bounds.sizes(change).max(axis=-1)
+        if len(rows := np.flatnonzero(fastest > max_turn)):
+            part = problem.start[rows] + change[rows] * (max_turn / fastest[rows, None])
+            self._make_exact(part, problem.request[rows], 1.0 * (problem.weights[rows] > 0.0), budget)
+            values[rows], finished[rows] = part, False
+
+    def _settle(
+        self, stage: Stage, start: Floats, request: Floats, weights: Floats, anchor: Floats, budget: int
+    ) -> Any:
+        ranked = weights * np.array(stage.ranks)[self.plan.ranks]
+        return self.settling.run(start, request, ranked, anchor, stage.pull, budget)
+
+    def _relative(self, problem: Problem) -> Floats:
+        """Only ratios of weights matter. Scaled so, a target on the horizon pulls no harder than one at arm's length."""
+        weighted, weights = self.plan.ranks == WEIGHTED, problem.weights
+        errors = np.linalg.norm(self.settling.measure(problem.start, problem.request)[0], axis=-1)
+        strongest = (weights * weighted * np.maximum(errors, 1.0)).max(axis=-1, keepdims=True)
+        return np.where(weighted, weights / (strongest + TINY), weights > 0.0)
+
+    def _carry(self, start: Floats, request: Floats, weights: Floats) -> Floats:
+        """Moves a floating body towards far goals whole, where steps would stretch its limbs out after them."""
+        plan = self.plan
+        points = np.array([issubclass(layout.kind, Reach) for layout in plan.layouts])
+        roots = np.sqrt(weights * points * (plan.ranks == plan.ranks[~plan.angular].max(initial=0)))[..., None]
+        errors, velocities, _, _ = self.settling.measure(start, request)
+        rows = (velocities[:, :, self.slides].mT * roots[..., None]).reshape(len(start), -1, len(self.slides))
+        shift = (np.linalg.pinv(rows) @ (errors * roots).reshape(len(start), -1, 1))[..., 0]
+        carried = start.copy()
+        carried[:, self.slides] += shift * (1.0 - FAR / np.maximum(np.linalg.norm(shift, axis=-1, keepdims=True), FAR))
+        return carried

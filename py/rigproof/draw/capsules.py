@@ -17,9 +17,12 @@ from rigproof.kinematics.rotations import Floats
 INK_PX_AT_720 = 1.9
 MERGE_DEPTH = 0.55  # of a capsule's radius: how far under the surface it still bends the normal
 MARKING_BLEND_PX = 0.8  # the depth over which one colour gives way to another
+CAP_FADE = 0.12  # of a capsule's length: how far beyond its end its say in the normal has halved
 
+_LEAST_A = 0.5  # keeps a capsule that is seen exactly along its own side from dividing by zero
+_FAR_PX = 1e6
 _BASIS = np.array([np.ones(PIXELS), LOCAL_X, LOCAL_Y, LOCAL_X**2, LOCAL_X * LOCAL_Y, LOCAL_Y**2], dtype=np.float32)
-_GROUP_BITS = 0x7F  # of a depth's mantissa carry its group through the depth test; they are worth under 0.2 mm
+_GROUP_BITS = 0x7F  # of a depth's mantissa carry its group through the depth test; they are worth far less than a pixel
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,19 +54,19 @@ def ink_width_px(height: int) -> float:
 
 
 def surfaces(capsules: Capsules, lens: Lens, grid: Grid) -> Iterator[Surface]:
-    ink_px = ink_width_px(lens.height)
     flat = _Flat.of(capsules, lens)
-    tile, capsule = flat.touching(grid, ink_px + 1)
-    pairs = _Pairs.of(flat, capsule, grid.centres[:, tile])
-    for tiles, chosen in batches(tile):
-        yield _surface(pairs, chosen, tiles, grid.centres[:, tiles, None], ink_px)
+    tile, capsule = flat.touching(grid, ink_width_px(lens.height) + 1)
+    if len(tile):
+        pairs = _Pairs.of(flat, capsule, grid.centres[:, tile])
+        for tiles, chosen in batches(tile):
+            yield _surface(pairs, chosen, tiles, grid, lens)
 
 
 @dataclass(frozen=True, eq=False)
 class _Flat:
-    """Capsules on the screen, each from its far end to its near end. Lengths are in pixels, depths in metres."""
+    """Capsules on the screen. Depth is logarithmic, which makes its unit the size of a pixel at every distance."""
 
-    shape: Floats  # (9, capsules): x, y, radius and depth at the start; their changes to the end; metres per pixel
+    shape: Floats  # (8, capsules): x, y, radius and depth at the start, then their changes to the end
     colours: Singles  # (capsules, 4): with a one, which counts the weights
     blended: Singles  # (2, capsules, 4 + n): a one, x, y, radius and what is carried; at the start, and the change
     groups: Indices
@@ -72,32 +75,24 @@ class _Flat:
     def of(cls, capsules: Capsules, lens: Lens) -> "_Flat":
         seen = lens.project(capsules.ends)
         ahead = np.flatnonzero((seen[..., 2] - capsules.radii).min(axis=0) > NEAREST_M)
-        radii = capsules.radii * lens.focal_px / np.maximum(seen[..., 2], NEAREST_M)
-        ends = np.dstack([np.ones_like(radii), seen[..., :2], radii, capsules.carried, seen[..., 2]])[:, ahead]
-        ends = np.where((ends[0, :, -1] < ends[1, :, -1])[:, None], ends[::-1], ends)
-        metres = ends[..., -1].mean(axis=0) / lens.focal_px
+        metres = np.maximum(seen[..., 2], NEAREST_M)
+        radii, depths = capsules.radii * lens.focal_px / metres, lens.focal_px * np.log(metres / lens.focus_m)
+        ends = np.dstack([np.ones_like(radii), seen[..., :2], radii, capsules.carried, depths])[:, ahead]
+        ends = np.where((ends[0, :, -1] < ends[1, :, -1])[:, None], ends[::-1], ends)  # the far end first
         dx, dy, dr, dz = (ends[1] - ends[0]).T[[1, 2, 3, -1]]
-        flat_squared = dx * dx + dy * dy - dr * dr
-        ball = (flat_squared + (dz / metres) ** 2 < 1) | ((flat_squared < 0.5) & (dr > 0))  # one end hides the rest
+        a = dx * dx + dy * dy - dr * dr
+        ball = (a + dz * dz < 1) | ((a < _LEAST_A) & (dr > 0))  # one end hides the rest
         ends[:, ball] = np.where((dr > 0)[ball, None], ends[1, ball], ends[0, ball])
+        ends = np.where((a <= -_LEAST_A)[:, None], ends[::-1], ends)  # seen point first, the root has the other sign
         ends[1] -= ends[0]
-        shape = np.vstack([*ends[..., [1, 2, 3, -1]].transpose(0, 2, 1), metres])
-        colours = np.pad(capsules.colours[ahead], ((0, 0), (0, 1)), constant_values=1)
+        shape = np.vstack(list(ends[..., [1, 2, 3, -1]].transpose(0, 2, 1)))
+        colours = np.column_stack([capsules.colours[ahead], np.ones(len(ahead))])
         return cls(shape, colours.astype(np.float32), ends[..., :-1].astype(np.float32), capsules.groups[ahead])
 
     def touching(self, grid: Grid, margin_px: float) -> tuple[Indices, Indices]:
         """(tile, capsule) pairs that may show."""
-        x, y, r, _, dx, dy, dr, _, _ = self.shape
-        spans = []
-        for start, step, count in ((x, dx, grid.columns), (y, dy, grid.rows)):
-            low, high = np.minimum(start - r, start + step - r - dr), np.maximum(start + r, start + step + r + dr)
-            first = np.clip((low - margin_px) // SIDE, 0, count).astype(np.intp)
-            spans += [first, np.clip((high + margin_px) // SIDE + 1, 0, count).astype(np.intp) - first]
-        capsule, place = runs(spans[1] * spans[3])
-        row, column = np.divmod(place, spans[1][capsule])
-        tile = (spans[2][capsule] + row) * grid.columns + spans[0][capsule] + column
-
-        x, y, r, z, dx, dy, dr, dz, metres = np.take(self.shape.astype(np.float32), capsule, axis=1)
+        tile, capsule = self._boxed(grid, margin_px)
+        x, y, r, z, dx, dy, dr, dz = np.take(self.shape.astype(np.float32), capsule, axis=1)
         x, y = grid.centres[0][tile] - x, grid.centres[1][tile] - y
         squared = dx * dx + dy * dy + 1e-6
         lean = np.abs(x * dy - y * dx) * dr / np.sqrt(np.maximum(squared - dr * dr, 1e-6))
@@ -106,20 +101,34 @@ class _Flat:
         near = off_axis < radius + (HALF_DIAGONAL_PX + margin_px)
 
         # Leave out what lies deep behind a capsule that fills the tile.
-        spare = radius * radius - (off_axis + HALF_DIAGONAL_PX) ** 2
+        spare, depth = radius * radius - (off_axis + HALF_DIAGONAL_PX) ** 2, z + t * dz
         fills = np.flatnonzero(spare > 0)
         wall = np.full(grid.count, np.inf, dtype=np.float32)
-        np.minimum.at(wall, tile[fills], (z + t * dz - np.sqrt(np.abs(spare)) * metres)[fills])
+        np.minimum.at(wall, tile[fills], depth[fills] - np.sqrt(spare[fills]))
         widest = np.maximum(r, r + dr)
         tallest = np.sqrt(np.maximum(widest**2 - np.maximum(off_axis - radius + widest - HALF_DIAGONAL_PX, 0) ** 2, 0))
-        ahead = np.minimum(t + (tallest + HALF_DIAGONAL_PX) / np.sqrt(squared), 1)
-        keep = np.flatnonzero(near & (z + ahead * dz - (tallest + MERGE_DEPTH * widest) * metres < wall[tile]))
+        sloped = depth - np.abs(dz) * (tallest + HALF_DIAGONAL_PX) / np.sqrt(squared)
+        nearest = np.maximum(sloped, z + np.minimum(dz, 0)) - tallest
+        keep = np.flatnonzero(near & (nearest - MERGE_DEPTH * widest < wall[tile]))
         return tile[keep], capsule[keep]
+
+    def _boxed(self, grid: Grid, margin_px: float) -> tuple[Indices, Indices]:
+        """The tiles of each capsule's bounding box."""
+        x, y, r, _, dx, dy, dr, _ = self.shape
+        spans = []
+        for start, step, count in ((x, dx, grid.columns), (y, dy, grid.rows)):
+            low, high = np.minimum(start - r, start + step - r - dr), np.maximum(start + r, start + step + r + dr)
+            first = np.clip((low - margin_px) // SIDE, 0, count).astype(np.intp)
+            spans.append((first, np.clip((high + margin_px) // SIDE + 1, 0, count).astype(np.intp) - first))
+        (left, columns), (top, rows) = spans
+        capsule, row = runs(rows)
+        line, column = runs(columns[capsule])
+        return ((top[capsule] + row) * grid.columns + left[capsule])[line] + column, capsule[line]
 
 
 @dataclass(frozen=True, eq=False)
 class _Pairs:
-    """For each (tile, capsule) pair, and for one more that shows nothing.
+    """For each (tile, capsule) pair, and last for one that shows nothing.
 
     The sphere at `t` along a capsule stands the root of `c + t * (b - a * t)` pixels high over a pixel. `b`, `c`,
     the `t` at which that is greatest and the square of the step from there to the nearest surface are polynomials
@@ -127,22 +136,19 @@ class _Pairs:
     """
 
     polynomials: Singles  # (4, pairs, 6)
-    scalars: Singles  # (8, pairs)
-    groups: np.ndarray
+    scalars: Singles  # (6, pairs)
     capsules: Indices
     flat: _Flat
 
     @classmethod
     def of(cls, flat: _Flat, capsule: Indices, centres: Singles) -> "_Pairs":
-        x, y, r, z, dx, dy, dr, dz, metres = flat.shape
+        x, y, r, z, dx, dy, dr, dz = flat.shape
         a = dx * dx + dy * dy - dr * dr
-        a = np.where(np.abs(a) < 0.5, 0.5, a)
-        rise = dz / metres
-        lean = rise * rise / (a * a * (a + rise * rise))
-        widest = np.maximum(r, r + dr)
-        scalars = [a, np.sign(a), -z, -dz, metres, 1 / (MERGE_DEPTH * widest * metres), widest * metres]
-        rows = np.take(np.array([x, y, r, dx, dy, dr, lean, *scalars], dtype=np.float32), capsule, axis=1)
-        x, y, r, dx, dy, dr, lean, a = rows[:8]
+        a = np.where(np.abs(a) < _LEAST_A, _LEAST_A, a)
+        lean = dz * dz / (a * a * (a + dz * dz))
+        rows = [x, y, r, dx, dy, dr, lean, a, -z, -dz, 1 / np.maximum(r, r + dr), flat.groups & _GROUP_BITS]
+        paired = np.take(np.array(rows, dtype=np.float32), capsule, axis=1)
+        x, y, r, dx, dy, dr, lean, a = paired[:8]
         x, y = centres[0] - x, centres[1] - y
         b, c = x * dx + y * dy + r * dr, r * r - x * x - y * y
         terms = np.zeros((4, 6, len(capsule) + 1), dtype=np.float32)
@@ -150,79 +156,82 @@ class _Pairs:
         terms[1, :3, :-1] = c, -2 * x, -2 * y
         terms[1, 3], terms[1, 5], terms[1, 0, -1] = -1, -1, -1e6
         terms[2, :3, :-1] = terms[0, :3, :-1] / (2 * a)
-        terms[3, :, :-1] = (
-            b * b + a * c,
-            2 * (b * dx - a * x),
-            2 * (b * dy - a * y),
-            dx * dx - a,
-            2 * dx * dy,
-            dy * dy - a,
-        )
+        terms[3, :3, :-1] = b * b + a * c, 2 * (b * dx - a * x), 2 * (b * dy - a * y)
+        terms[3, 3:, :-1] = dx * dx - a, 2 * dx * dy, dy * dy - a
         terms[3, :, :-1] *= lean
         per_px = -1 / (2 * (r + dr * np.clip(b / a, 0, 1)) + 1.5)  # turns height squared into pixels outside the rim
-        table = np.hstack([np.vstack([rows[7:], per_px]), np.array([[1, 1, -1e4, 0, 0, 1, 1, -1]], np.float32).T])
-        capsule = np.append(capsule, 0)
-        groups = (flat.groups[capsule] & _GROUP_BITS).astype(np.int32) if len(flat.groups) else capsule
-        return cls(terms.transpose(0, 2, 1).copy(), table, groups, capsule, flat)
+        nothing = np.array([1, -_FAR_PX, 0, 1, 0, -1], dtype=np.float32)
+        scalars = np.column_stack([np.vstack([paired[7:], per_px]), nothing])
+        scalars.view(np.int32)[4] = scalars[4].astype(np.int32)
+        return cls(terms.transpose(0, 2, 1).copy(), scalars, np.append(capsule, 0), flat)
 
 
-def _surface(pairs: _Pairs, chosen: Indices, tiles: Indices, centres: Singles, ink_px: float) -> Surface:
+def _surface(pairs: _Pairs, chosen: Indices, tiles: Indices, grid: Grid, lens: Lens) -> Surface:
     """Arrays are (layers, tiles, 64), and are worked on in place: this is where a film's time goes."""
-    a, sign, start, nearer, metres, per_merge, size, per_px = np.take(pairs.scalars, chosen, axis=1)[..., None]
-    group = pairs.groups[chosen][..., None]
-    terms = np.take(pairs.polynomials, chosen.ravel(), axis=1)
-    b, c, t, step = (terms @ _BASIS).reshape(4, *chosen.shape, PIXELS)
-    np.sqrt(_clip(step, 0, np.inf), out=step)
-    step *= sign
-    t += step
-    _clip(t, 0, 1)
+    shape, reach = (*chosen.shape, PIXELS), ink_width_px(lens.height) + 1
+    # NumPy is several times faster on arrays of one shape than when it broadcasts along the last axis.
+    scalars = np.repeat(np.take(pairs.scalars, chosen.ravel(), axis=1), PIXELS, axis=1).reshape(-1, *shape)
+    a, near, nearer, per_size, group, per_px = scalars
+    b, c, free_t, step = (np.take(pairs.polynomials, chosen.ravel(), axis=1) @ _BASIS).reshape(4, *shape)
+    free_t += np.sqrt(_clip(step, 0, np.inf), out=step)
+    t = free_t.clip(np.float32(0), np.float32(1))
     b -= np.multiply(t, a, out=step)
     b *= t
     c += b
-    outside = _clip(np.multiply(c, per_px, out=b), 0, ink_px + 1)  # pixels beyond the rim
+    outside = _clip(np.multiply(c, per_px, out=b), 0, reach)  # pixels beyond the rim
     height = np.sqrt(_clip(c, 0, np.inf), out=c)
-    near = t * nearer  # minus the depth
-    near += start
-    near += np.multiply(height, metres, out=step)
+    near += np.multiply(t, nearer, out=nearer)  # minus the depth
+    near += height
 
-    key = np.multiply(outside, -1e4, out=step)
+    # The nearest body wins a pixel. Where there is none, the nearest rim does.
+    key = np.multiply(outside, -_FAR_PX, out=step)
     key += near
-    bits = key.view(np.int32)
+    bits, group = key.view(np.int32), group.view(np.int32)
     bits &= ~_GROUP_BITS
     bits |= group
     front = key.max(axis=0)
     own = (front.view(np.int32) & _GROUP_BITS) == group
-    lead = near - front  # metres in front of the nearest body
-
-    within = _clip(np.subtract(ink_px + 1, outside, out=step), 0, 1)
-    cover = within.max(axis=0)
-    depth = -(near - (within == 0) * np.float32(1e4)).max(axis=0)
-    shows = np.divide(lead, size, out=near)
-    shows -= own
-    shows *= 3
-    shows += 1.2
-    ink = np.minimum(within, outside, out=within)
-    ink *= _clip(shows, 0, 1)
-    body = _clip(np.subtract(1, outside, out=outside), 0, 1)
+    lead = np.subtract(near, front, out=nearer)
+    near -= np.multiply(outside == np.float32(reach), np.float32(_FAR_PX), out=step)
+    depth = np.exp(_clip(near.max(axis=0) * np.float32(-1 / lens.focal_px), -9, 9)) * np.float32(lens.focus_m)
+    per_size *= lead  # now the lead in radii
+    cover, ink = _outline(outside, np.subtract(per_size, own, out=near), reach)
 
     flat, capsule = pairs.flat, pairs.capsules[chosen.T]
-    share = np.multiply(lead, 1 / (MARKING_BLEND_PX * metres + 1e-9), out=shows)
-    share += 1
-    _clip(share, 0, 4)
-    share *= body
-    colour = _weighted(flat.colours[capsule], share)
-    lead *= per_merge
-    lead += 1
-    _clip(lead, 0, 1)
-    lead *= lead
+    body = _clip(np.subtract(1, outside, out=outside), 0, 1)
+    lead += MARKING_BLEND_PX
+    colour = _weighted(flat.colours[capsule], np.multiply(_clip(lead, 0, 4 * MARKING_BLEND_PX), body, out=lead))
     height += body
-    lead *= height
-    t *= lead
-    blended = _weighted(flat.blended[0][capsule], lead) + _weighted(flat.blended[1][capsule], t)
+    free_t -= t
+    weight = _merging(per_size, height, free_t)
+    t *= weight
+    blended = _weighted(flat.blended[0][capsule], weight) + _weighted(flat.blended[1][capsule], t)
     blended = blended[1:] / (blended[0] + 1e-9)
-    return Surface(
-        tiles, colour[:3] / (colour[3] + 1e-9), _normal(blended, centres), blended[3:], cover, ink.max(axis=0), depth
-    )
+    normal = _normal(blended, grid.centres[:, tiles, None])
+    return Surface(tiles, colour[:3] / (colour[3] + 1e-9), normal, blended[3:], cover, ink, depth)
+
+
+def _outline(outside: Singles, gap: Singles, reach: float) -> tuple[Singles, Singles]:
+    """Each pixel's cover and ink. `gap` is how many radii a rim stands before the nearest body, less one for its own."""
+    gap *= 3
+    gap += 1.2
+    ink = np.minimum(reach - outside, outside)
+    ink = np.minimum(ink, _clip(gap, 0, 1), out=ink).max(axis=0)
+    least = outside.min(axis=0)
+    # On the silhouette's inner edge, a rim that lies just under another must not thicken the line.
+    return _clip(reach - least, 0, 1), np.minimum(ink, least + (least == 0), out=ink)
+
+
+def _merging(lead: Singles, height: Singles, overshoot: Singles) -> Singles:
+    """A surface's say in the normal. End caps have little, or every joint in a tail would show as a bead."""
+    lead += MERGE_DEPTH
+    _clip(lead, 0, MERGE_DEPTH)
+    lead *= lead
+    lead *= height
+    overshoot *= overshoot
+    overshoot += CAP_FADE**2
+    lead /= overshoot
+    return lead
 
 
 def _clip(values: Singles, low: float, high: float) -> Singles:

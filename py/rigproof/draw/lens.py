@@ -36,6 +36,10 @@ class Lens:
     def focal_px(self) -> float:
         return self.height / 2 / math.tan(math.radians(self.fov_deg) / 2)
 
+    @property
+    def focus_m(self) -> float:
+        return math.dist(self.eye, self.target)
+
     @cached_property
     def rays(self) -> Floats:
         """The matrix from a pixel's (x, y, 1) to the step in the world that takes it one metre deeper."""

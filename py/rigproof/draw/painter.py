@@ -19,7 +19,7 @@ FAR_LIMB_DARKNESS = 0.30
 RING_SIZE = 0.42  # of the radius of the limb that it is on
 INK_LIFT_PX = 14  # ink is drawn this much nearer than it is, so that the floor does not cut a paw's outline
 FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
-SMALLEST_SHADOW_M = 0.012  # a capsule that stands out from another by less adds nothing to its shadow
+SMALLEST_SHADOW = 0.4  # of a capsule's radius: another that stands out from it by less adds nothing to its shadow
 KEY_DIRECTION = (0.42, -0.72, 0.55)  # right, down, towards the eye
 
 
@@ -108,10 +108,10 @@ class Painter:
         """Two tones from the key, a soft turn from the sky, and a bright side towards each source."""
         normal = surface.normal
         facing = np.tensordot(np.array(KEY_DIRECTION, dtype=np.float32), normal, axes=1)
-        amounts = [0.80 + 0.14 * facing, np.clip(facing * 5 - 0.6, 0, 1)]
+        amounts = [0.80 + 0.14 * facing, np.clip(facing * 3 + 0.1, 0.25, 1)]
         for strength, x, y, z in surface.carried.reshape(-1, 4, *facing.shape):
             toward = x * normal[0] + y * normal[1] + z * normal[2]
-            amounts.append(np.clip(toward * 3 + strength * 0.45, strength * 0.12, strength))
+            amounts.append(np.minimum(np.maximum(toward * 1.3 + strength * 0.3, strength * 0.12), strength * 0.72))
         colours = [self.lighting.ambient, self.lighting.fill, *(source.colour for source in self.lighting.sources)]
         light = np.tensordot(np.array(colours, dtype=np.float32).T, np.array(amounts), axes=1)
         light *= surface.colour + np.float32(0.03)  # even black fur has a sheen
@@ -170,7 +170,11 @@ class _Figures:
         around = self.radii[0] + t * (self.radii[1] - self.radii[0])
         proud = (np.linalg.norm(offsets - t[..., None] * step, axis=-1) + self.radii[..., None] - around).max(axis=0)
         size = self.radii.sum(axis=0)
-        inside = (proud < SMALLEST_SHADOW_M) & (self._nodes[:, None] == self._nodes) & (size[:, None] < size)
+        inside = (
+            (proud < SMALLEST_SHADOW * self.radii.max(axis=0))
+            & (self._nodes[:, None] == self._nodes)
+            & (size[:, None] < size)
+        )
         return np.flatnonzero(~inside.any(axis=1) & (self._lifts == 0))
 
 

@@ -30,6 +30,8 @@ OFF_SURFACE_M = 0.004  # probes float by this much, so that a face does not shad
 HAZE_M = 22.0  # beyond what the camera looks at: the distance over which the ground fades into the backdrop
 TILES_AT_ONCE = 2048  # bounds the working memory of a large picture
 
+_PROBES_APART = np.hypot(*(axis[PROBE_PIXELS, None] - axis[PROBE_PIXELS] for axis in (LOCAL_X, LOCAL_Y)))
+
 
 class Plate:
     """Layer 0 is the light of the sky; each of the lighting's sources has one more.
@@ -51,7 +53,7 @@ class Plate:
         self._paint = np.zeros((layers, count, SAMPLES), dtype=np.float32)  # surfaces in full light
         self._reach = np.zeros((layers, count, 16), dtype=np.float32)  # light at the probes, past the fixed boxes
         self._passed = np.ones((layers, count, 16), dtype=np.float32)  # its share that passes the moving ones
-        self._probes = np.zeros((count, 16, 3), dtype=np.float32)
+        self._probes = np.zeros((layers, count, 16, 3), dtype=np.float32)
         self.layers = np.zeros((layers, count, SAMPLES), dtype=np.float32)
         self.samples = np.zeros((count, SAMPLES), dtype=np.float32)
         self.levels = np.zeros((count, SAMPLES), dtype=np.uint8)
@@ -76,7 +78,7 @@ class Plate:
             self._draw(faces, tiles)
         for layer, shadows in enumerate(self._moving_shadows, start=1):
             for tiles in _portions(self._reach[layer].any(axis=1)):
-                passed = shadows.light_at(self._probes[tiles])
+                passed = shadows.light_at(self._probes[layer, tiles])
                 stale[tiles] |= (passed != self._passed[layer, tiles]).any(axis=1)
                 self._passed[layer, tiles] = passed
         for tiles in _portions(stale):
@@ -112,8 +114,7 @@ class Plate:
     def _fill(self, seen: Coverage, paints: Singles) -> None:
         depths = 1 / seen.nearness
         self.depths[seen.tiles] = depths.transpose(1, 0, 2)
-        focus = float(np.linalg.norm(np.subtract(self.lens.target, self.lens.eye)))
-        shares = seen.shares * np.clip(1 - (depths.min(axis=0) - focus - 4) / HAZE_M, 0, 1) ** 2
+        shares = seen.shares * np.clip(1 - (depths.min(axis=0) - self.lens.focus_m - 4) / HAZE_M, 0, 1) ** 2
         self._beyond[seen.tiles] = np.maximum(1 - shares.sum(axis=0), 0) @ PIXELS_TO_SAMPLES
         weights = (shares * seen.pencil) @ PIXELS_TO_SAMPLES
         self._paint[:, seen.tiles] = (paints[:, seen.faces] * weights).sum(axis=1)
@@ -125,6 +126,9 @@ class Plate:
         x, y = self._probe_pixels(seen.tiles)
         a, b, c = (column[face] for column in faces.nearness.T)
         nearness = np.maximum((a * x + b * y + c) * (shares.max(axis=0) > 0), 1 / FARTHEST_M)
+        # In a corner the face's plane may already be inside its neighbour at the pixel's centre.
+        nearest = seen.nearness[..., PROBE_PIXELS].max(axis=0)
+        nearness = np.where(nearest < 1.02 * nearness, np.maximum(nearest, nearness), nearness)
         return faces.normals[face].astype(np.float32), (1 / nearness).astype(np.float32)
 
     def _probe_pixels(self, tiles: Indices) -> tuple[Singles, Singles]:
@@ -142,13 +146,26 @@ class Plate:
         rays = np.stack([x * depths, y * depths, depths], axis=-1) @ self.lens.rays.T.astype(np.float32)
         points = rays + np.array(self.lens.eye, dtype=np.float32) + normals * np.float32(OFF_SURFACE_M)
         solid = depths < FARTHEST_M / 2
-        self._probes[tiles] = points
         self._reach[0, tiles] = open_sky(self._fixed, points, normals)
         self.receivers[0].place(tiles, points, solid)
         for layer, (source, shadows) in enumerate(zip(self.lighting.sources, self._fixed_shadows, strict=True), 1):
-            reach = source.falloff(points) * shadows.light_at(points)
-            self._reach[layer, tiles] = reach
-            self.receivers[layer].place(tiles, points, solid & (reach > 0.01))
+            facing = solid & (np.einsum("tpi,tpi->tp", normals, source.toward(points)) > 0)
+            lit = np.flatnonzero(facing.any(axis=1))
+            probes, reach = _moved_onto(points, facing), np.zeros_like(depths)
+            reach[lit] = source.falloff(probes[lit]) * shadows.light_at(probes[lit])
+            self._probes[layer, tiles], self._reach[layer, tiles] = probes, reach
+            self.receivers[layer].place(tiles, probes, reach > 0.01)
+
+
+def _moved_onto(points: Singles, wanted: np.ndarray) -> Singles:
+    """Put each of the (tiles, 16, 3) probes where the nearest wanted one of its tile is.
+
+    A probe on a face that a light cannot reach would otherwise bleed its darkness onto the lit face beside it.
+    """
+    mixed, moved = np.flatnonzero(wanted.any(axis=1) & ~wanted.all(axis=1)), points.copy()
+    nearest = (_PROBES_APART + ~wanted[mixed, None] * np.float32(100)).argmin(axis=2)
+    moved[mixed] = points[mixed[:, None], nearest]
+    return moved
 
 
 def _facing(source: Source, faces: Faces) -> Floats:

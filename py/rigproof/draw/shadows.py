@@ -12,10 +12,13 @@ from rigproof.kinematics.rotations import Floats
 SHARPEST_M = 0.012  # half the width of a shadow's edge where it meets what throws it
 CORNER_REACH_M = 0.22  # how far from a corner the sky begins to be shut out
 CORNER_DARKNESS = 0.34
-BLOCK = 5  # tiles along the side of a block, which is tested as a whole before its tiles are
+LONGEST_BLUR_M = np.float32(1.5)  # a shadow grows no softer beyond this distance from a figure
+UNSEEN = 0.04  # a shadow fainter than this changes no level of the picture
+BLOCK = 4  # tiles along the side of a block, which is tested as a whole before its tiles are
 
 # A box's twelve edges: the two faces that meet there, and the axis along which it runs.
 _EDGES = np.array([(a, b, 3 - a % 3 - b % 3) for a in range(6) for b in range(a + 1, 6) if a % 3 != b % 3])
+_ZERO, _ONE, _FAR = np.float32(0), np.float32(1), np.float32(1e6)
 _NO_PLANE = np.array([0.0, 0.0, 0.0, -1e3])
 
 
@@ -92,81 +95,117 @@ def open_sky(boxes: Boxes, points: Singles, normals: Singles) -> Singles:
 
 
 class Receivers:
-    """The set's probes as one light sees them, ready to take the shadows of capsules."""
+    """The set's probes as one light sees them, ready to take the shadows of capsules.
+
+    A probe is as dark as the darkest shadow on it. So blocks of tiles, and then tiles, keep only the capsules
+    that could be the darkest somewhere in them.
+    """
 
     def __init__(self, source: Source, grid: Grid) -> None:
         self.source = source
-        self._probes = np.zeros((grid.count, 3, 16), dtype=np.float32)  # across, up, away
-        self._bounds = np.zeros((5, grid.count + 1), dtype=np.float32)  # least across and up, most of all three
-        self._bounds[:, -1] = _EMPTY
+        self._probes = np.zeros((3, 16, grid.count), dtype=np.float32)  # across, up, away
+        self._low = np.full((3, grid.count + 1), _FAR)  # of each tile's lit probes; the last tile is nowhere
+        self._high = -self._low
         rows, columns = -(-grid.rows // BLOCK), -(-grid.columns // BLOCK)
         numbers = np.full((rows * BLOCK, columns * BLOCK), grid.count)
         numbers[: grid.rows, : grid.columns] = np.arange(grid.count).reshape(grid.rows, grid.columns)
-        self._members = numbers.reshape(rows, BLOCK, columns, BLOCK).transpose(0, 2, 1, 3).reshape(-1, BLOCK * BLOCK)
+        self._blocks = numbers.reshape(rows, BLOCK, columns, BLOCK).transpose(1, 3, 0, 2).reshape(BLOCK * BLOCK, -1)
+        self._bounds: tuple[Indices, Singles, Singles] | None = None
 
     def place(self, tiles: Indices, points: Singles, lit: np.ndarray) -> None:
         """Set these tiles' (tiles, 16, 3) probes. Only those that are `lit` can be shadowed."""
-        probes = np.stack(self.source.chart(points)[:3], axis=1)
-        self._probes[tiles] = probes
-        by_probe, dark = probes.transpose(2, 1, 0).copy(), ~lit.T[:, None]
-        self._bounds[:2, tiles] = np.where(dark, _FAR, by_probe[:, :2]).min(axis=0)
-        self._bounds[2:, tiles] = np.where(dark, -_FAR, by_probe).max(axis=0)
-        bounds = self._bounds[:, self._members]
-        blocks = np.concatenate([bounds[:2].min(axis=2), bounds[2:].max(axis=2)])
-        self._live = np.flatnonzero(blocks[4] > -_FAR)
-        self._block_discs, self._tile_discs = _discs(blocks[:, self._live]), _discs(bounds[:, self._live])
+        probes = np.array([values.T for values in self.source.chart(points)[:3]])
+        unlit = np.ascontiguousarray(~lit.T) * _FAR
+        self._probes[:, :, tiles] = probes
+        self._low[:, tiles], self._high[:, tiles] = (probes + unlit).min(axis=1), (probes - unlit).max(axis=1)
+        self._bounds = None
 
     def shade(self, ends: Floats, radii: Floats) -> tuple[Indices, Singles]:
         """The tiles that capsules, (2, capsules, 3) and (2, capsules), darken, and how much at (tiles, 16) probes."""
+        members, blocks, tiles = self._bounds = self._bounds or self._bounded()
+        table = self._charted(ends, radii)
+        near = np.flatnonzero(self._contenders(_around(table), blocks)[0] > 0)
+        most, least = self._contenders(table[:, :, None], blocks[:, None, near])
+        block, capsule = np.nonzero((most >= least.max(axis=0, initial=UNSEEN)).T)
+        if not len(block):
+            return block, np.zeros((0, 16), dtype=np.float32)
+
+        firsts, block = _starts(block), near[block]
+        most, least = self._contenders(table[:, None, capsule], np.take(tiles, block, axis=2))
+        surest = np.maximum(np.maximum.reduceat(least, firsts, axis=1), UNSEEN)
+        member, pair = np.nonzero(most >= np.repeat(surest, np.diff(firsts, append=len(block)), axis=1))
+        tile = members[member, block[pair]]  # the pairs of one tile are side by side
+        dark = self._darkness(table[:, None, capsule[pair]], np.take(self._probes, tile, axis=2))
+        firsts = _starts(tile)
+        return tile[firsts], _eased(_greatest(dark.T, firsts))
+
+    def _bounded(self) -> tuple[Indices, Singles, Singles]:
+        """The tiles of the blocks that have light, and the discs that hold those blocks and those tiles."""
+        members = self._blocks[:, self._high[2, self._blocks].max(axis=0) > -_FAR / 2]
+        low, high = np.take(self._low, members, axis=1), np.take(self._high, members, axis=1)
+        return members, _discs(low.min(axis=1), high.max(axis=1)), _discs(low, high)
+
+    def _charted(self, ends: Floats, radii: Floats) -> Singles:
         u, v, away, scale = self.source.chart(ends)
         du, dv, r = u[1] - u[0], v[1] - v[0], radii * scale
-        inverse = 1 / (du * du + dv * dv + 1e-12)
-        table = np.array(
-            [u[0], v[0], du, dv, inverse, r[0], r[1] - r[0], away[0], away[1] - away[0], scale.mean(axis=0)],
-            dtype=np.float32,
-        )
-        capsule, block = np.nonzero(self._may_shade(table[:, :, None], self._block_discs[:, None]))
-        pair, member = np.nonzero(self._may_shade(table[:, capsule, None], self._tile_discs[:, block]))
-        tile = self._members[self._live[block[pair]], member]
-        order = np.argsort(tile.astype(np.int32), kind="stable")
-        tile, capsule = tile[order], capsule[pair[order]]
-        if not len(tile):
-            return tile, np.zeros((0, 16), dtype=np.float32)
-        dark = np.empty((16, len(tile)), dtype=np.float32)
-        for at in range(0, len(tile), 1500):
-            some = slice(at, at + 1500)
-            probes = self._probes[tile[some]].transpose(1, 2, 0).copy()
-            dark[:, some] = self._darkness(table[:, capsule[some]], probes)
-        firsts = np.flatnonzero(np.diff(tile, prepend=-1))
-        return tile[firsts], _eased(np.maximum.reduceat(dark, firsts, axis=1).T)
+        line = [u[0], v[0], du, dv, 1 / (du * du + dv * dv + 1e-12), r[0], r[1] - r[0]]
+        return np.array([*line, away[0], away[1] - away[0], 2 * scale.mean(axis=0)], dtype=np.float32)
 
     def _edge(self, table: Singles, u: Singles, v: Singles, away: Singles) -> tuple[Singles, Singles, Singles, Singles]:
-        """How far points are from a shadow's axis; its radius and blur there; how far they are behind the capsule."""
+        """How far points are inside a shadow, in widths of its blur; one over that width; the shadow's greatest
+        darkness; and how far the points are behind the capsule."""
         u0, v0, du, dv, inverse, r0, dr, away0, deeper, scale = table
         u, v = u - u0, v - v0
-        t = np.clip((u * du + v * dv) * inverse, 0, 1)
+        t = ((u * du + v * dv) * inverse).clip(_ZERO, _ONE)
         u -= t * du
         v -= t * dv
         behind = away - away0 - t * deeper
-        blur = (np.clip(behind, 0, 1.5) * self.source.spread + SHARPEST_M) * scale
-        return np.sqrt(u * u + v * v), r0 + t * dr, blur, behind
+        sharpness = 1 / ((behind.clip(_ZERO, LONGEST_BLUR_M) * self.source.spread + SHARPEST_M) * scale)
+        radius = (r0 + t * dr) * sharpness
+        faint = (4 * radius).clip(_ZERO, _ONE)  # what is thinner than its blur cannot hide the whole light
+        return radius - np.sqrt(u * u + v * v) * sharpness + 0.5, sharpness, faint, behind
 
-    def _may_shade(self, table: Singles, discs: Singles) -> np.ndarray:
-        distance, radius, blur, behind = self._edge(table, discs[0], discs[1], discs[2])
-        return np.asarray((distance - discs[3] < radius + blur) & (behind > -np.abs(table[8])))
+    def _contenders(self, table: Singles, discs: Singles) -> tuple[Singles, Singles]:
+        """The most and the least that each capsule darkens each disc."""
+        u, v, farthest, deep, radius = discs
+        inside, sharpness, faint, behind = self._edge(table, u, v, farthest)
+        sharpness *= radius
+        lengthwise = np.abs(table[8])
+        most = (inside + sharpness).clip(_ZERO, _ONE) * faint * (behind > -lengthwise)
+        return most, (inside - sharpness).clip(_ZERO, _ONE) * faint * (behind - deep > lengthwise)
 
     def _darkness(self, table: Singles, probes: Singles) -> Singles:
-        distance, radius, blur, behind = self._edge(table, *probes)
-        inside = np.clip((radius - distance) / (2 * blur) + 0.5, 0, 1)
-        faint = np.minimum(2 * radius / blur, 1)  # what is thinner than its blur cannot hide the whole light
-        return np.asarray(inside * faint * (behind > 0), dtype=np.float32)
+        inside, _, faint, behind = self._edge(table, *probes)
+        return np.asarray(inside.clip(_ZERO, _ONE) * faint * (behind > 0))
 
 
-_FAR = np.float32(1e6)
-_EMPTY = (_FAR, _FAR, -_FAR, -_FAR, -_FAR)
+def _around(table: Singles) -> Singles:
+    """One fat capsule whose shadow holds those of all the others."""
+    if not table.size:
+        return np.zeros_like(table, shape=10) + (_FAR, _FAR, 0, 0, 1, 0, 0, _FAR, 0, 1)
+    ends = np.hstack([table[:2], table[:2] + table[2:4]])
+    middle, half = (ends.max(axis=1) + ends.min(axis=1)) / 2, np.ptp(ends, axis=1) / 2
+    along = half * (half == half.max())
+    radius = half.min() + np.maximum(table[5], table[5] + table[6]).max()
+    nearest = np.minimum(table[7], table[7] + table[8]).min() - LONGEST_BLUR_M
+    line = [*(middle - along), *(2 * along), 1 / (4 * along @ along + 1e-12), radius, 0]
+    return np.array([*line, nearest, 0, table[9].max()], dtype=np.float32)
 
 
-def _discs(bounds: Singles) -> Singles:
-    """From rectangles: the centre of each, the farthest distance from the light in it, and its radius."""
-    radius = np.hypot(bounds[2] - bounds[0], bounds[3] - bounds[1]) / 2
-    return np.array([(bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2, bounds[4], radius])
+def _starts(numbers: Indices) -> Indices:
+    return np.flatnonzero(np.diff(numbers, prepend=-1))
+
+
+def _greatest(rows: Singles, firsts: Indices) -> Singles:
+    """Of each run of rows. The runs are short, which `reduceat` is slow at."""
+    counts, greatest = np.diff(firsts, append=len(rows)), rows[firsts]
+    for place in range(1, counts.max(initial=0)):
+        longer = np.flatnonzero(counts > place)
+        greatest[longer] = np.maximum(greatest[longer], rows[firsts[longer] + place])
+    return greatest
+
+
+def _discs(low: Singles, high: Singles) -> Singles:
+    """From boxes in a light's chart: the centre of each, its far side, its depth and its radius."""
+    size = np.maximum(high - low, 0)
+    return np.array([*(low[:2] + high[:2]) / 2, high[2], size[2], np.hypot(size[0], size[1]) / 2])

@@ -99,13 +99,18 @@ def runs(counts: Indices) -> tuple[Indices, Indices]:
     return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
 
 
+def order_of(numbers: Indices) -> Indices:
+    """The stable order of whole numbers from 0 up. NumPy sorts 16-bit keys by radix, in a fraction of the time."""
+    return np.argsort(numbers.astype(np.min_scalar_type(numbers.max(initial=0))), kind="stable")
+
+
 def batches(tile_of_pair: Indices) -> Iterator[tuple[Indices, Indices]]:
     """Group (tile, shape) pairs by tile: some tiles, and a (layers, tiles) table of their pairs, padded with -1."""
-    order = np.append(np.argsort(tile_of_pair.astype(np.int32), kind="stable"), -1)
+    order = np.append(order_of(tile_of_pair), -1)
     counts = np.bincount(tile_of_pair)
     firsts = np.cumsum(counts) - counts
     tiles = np.flatnonzero(counts)
-    tiles = tiles[np.argsort(-counts[tiles], kind="stable")]  # tiles with as many layers go together
+    tiles = tiles[order_of(counts[tiles])[::-1]]  # tiles with as many layers go together
     done = 0
     while done < len(tiles):
         layers = counts[tiles[done]]

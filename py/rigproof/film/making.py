@@ -1,0 +1,229 @@
+"""From a score to a folder: the film, its proofs, its data and its charts."""
+
+import json
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from rigproof.contacts import Event
+from rigproof.errors import InputError, SetupError
+from rigproof.files import write_files
+from rigproof.film import viewing
+from rigproof.film.encoding import encode_sound, join
+from rigproof.film.framing import Shot, resized, shots_of
+from rigproof.film.moments import poster_frame, sheet_labels
+from rigproof.film.reels import reels_of, shoot
+from rigproof.film.screening import screen, unscreened
+from rigproof.film.sound.captions import captions
+from rigproof.film.sound.track import Track, mix, sample_of, track_of, voice_waves
+from rigproof.findings import Finding
+from rigproof.formats.text import write_json
+from rigproof.jobs.perform import solve, write_and_prove
+from rigproof.perform.performance import Performance
+from rigproof.perform.reports import FORMAT_VERSION
+from rigproof.perform.score import Score
+from rigproof.perform.shots import Cue
+
+DRAFT_WIDTH_PX = 480
+
+TITLES = {
+    "film.mp4": "The film",
+    "poster.jpg": "Poster",
+    "captions.vtt": "Captions",
+    "performance.glb": "The performance, as glTF",
+    "contact_sheet.jpg": "Contact sheet",
+    "contact_timeline.png": "Contact timeline",
+    "residuals.png": "Residual curves",
+    "spectrogram.png": "Spectrogram",
+    "data/assertions.json": "Every proof",
+    "data/contacts.json": "Contacts",
+    "data/residuals.json": "Residuals, frame by frame",
+    "data/solver_compare.json": "Two-bone against FABRIK",
+    "data/sound_levels.json": "Sound levels",
+    "data/trace.json": "Cues and their measured onsets",
+}
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class FilmFile:
+    path: str  # below the film's folder
+    title: str
+
+
+@dataclass(frozen=True)
+class FilmReport:
+    findings: tuple[Finding, ...]  # of the motion, then of the picture and the sound
+    fps: int
+    frames: int  # in film.mp4
+    first_frame: int  # the score's frame with which film.mp4 begins
+    width: int
+    height: int
+    captioned: bool
+    files: tuple[FilmFile, ...]
+
+
+def make_film(
+    score: Score,
+    folder: Path,
+    *,
+    executor: Executor,
+    progress: Callable[[int, int], None] | None = None,
+    fetch: Callable[[str], bytes] | None = None,
+    draft: bool = False,
+    frames: range | None = None,
+    file: str = "the score",
+) -> FilmReport:
+    """Perform a score, film it into `folder`, and prove what was written.
+
+    `progress` is told the frames done and their total. `fetch` reads a WAV that the score names, and `file` names the
+    score in messages. A `draft` is small, and `frames` films only a part; the proofs that need the whole, full-size
+    film are then skipped. If anything fails, the folder keeps the files that it had.
+    """
+    shown = _shown(score, frames, file)
+    waves = voice_waves(score.voices, fetch, file)
+    solved = solve(score)
+    performance = solved.performance
+    shots = shots_of(performance)
+    if draft:
+        shots = [resized(shot, min(DRAFT_WIDTH_PX, shot.lens.width)) for shot in shots]
+    track, title = track_of(performance, shots, waves), score.title or Path(file).stem
+    samples = range(sample_of(shown.start, score.fps), sample_of(shown.stop, score.fps))
+    whole = not draft and len(shown) == score.frames
+    with _Jobs(executor) as jobs, _unfinished(folder / "film.mp4") as film:
+        sound = jobs.submit(_soundtrack, track, samples)
+        reels = deque(
+            (jobs.submit(shoot, reel), reel.clip.frames) for reel in reels_of(performance, shots, shown, draft)
+        )
+        motion = write_and_prove(solved)
+        charts = jobs.submit(_charts, title, performance.events, score.cues, motion.files["data/residuals.json"], draft)
+        join(film, _in_order(reels, len(shown), progress), sound.result)
+        stills = _stills(jobs, film, performance, shots, shown, draft)
+        if whole:
+            seen = screen(jobs, film, performance, shots, track, title)
+        else:
+            seen = unscreened(score, shots, track, "a draft" if draft else "only a part of the film")
+        findings, subtitles = (*motion.findings, *seen.findings), captions(track, samples)
+        files = {**motion.files, **seen.files, **charts.result(), "captions.vtt": subtitles}
+        files |= {name: still.result() for name, still in stills.items()}
+        assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}
+        files["data/assertions.json"] = write_json(assertions, indent=2)
+        write_files(folder, files)
+    lens = shots[0].lens
+    return FilmReport(
+        findings,
+        score.fps,
+        len(shown),
+        shown.start,
+        lens.width,
+        lens.height,
+        b"-->" in subtitles,
+        _listed(folder, files),
+    )
+
+
+def _shown(score: Score, frames: range | None, file: str) -> range:
+    if frames is None:
+        return range(score.frames)
+    shown = range(frames.start, min(frames.stop, score.frames))
+    if frames.step != 1 or frames.start < 0 or not shown:
+        cause = f"frames {frames.start}:{frames.stop} are not a stretch of this film, which has {score.frames}"
+        raise InputError(file, cause, f"Choose frames within 0:{score.frames}.")
+    return shown
+
+
+class _Jobs(Executor):
+    """Lends out an executor, and on leaving withdraws whatever has not begun: the executor may have other users."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor, self._pending = executor, set[Future[Any]]()
+
+    def submit(
+        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        future = self._executor.submit(fn, *args, **kwargs)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for future in self._pending.copy():
+            future.cancel()
+
+
+@contextmanager
+def _unfinished(target: Path) -> Iterator[Path]:
+    """A hidden name to write under, which becomes `target` if all goes well."""
+    path = target.with_name(f".{target.name}.{os.getpid()}").absolute()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield path
+            path.replace(target)
+        finally:
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        cure = "Choose another folder, or make room."
+        raise SetupError(f"Cannot write to {target.parent}: {error.strerror}. {cure}") from error
+
+
+def _soundtrack(track: Track, samples: range) -> bytes:
+    return encode_sound(mix(track, samples))
+
+
+def _charts(
+    title: str, events: Sequence[Event], cues: Sequence[Cue], residuals: bytes, draft: bool
+) -> dict[str, bytes]:
+    from rigproof.film.charts.residuals import residual_curves
+    from rigproof.film.charts.timeline import contact_timeline
+
+    data = json.loads(residuals)
+    charts = {
+        "contact_timeline.png": contact_timeline(
+            title, events, data["door_angle_rad"], cues, data["frames"], data["fps"]
+        )
+    }
+    return charts if draft else charts | {"residuals.png": residual_curves(title, data, cues)}
+
+
+def _in_order(
+    reels: deque[tuple[Future[bytes], int]], total: int, progress: Callable[[int, int], None] | None
+) -> Iterator[bytes]:
+    """Each reel is forgotten once it is written, so that a long film is never in memory."""
+    done = 0
+    if progress:
+        progress(done, total)
+    while reels:
+        reel, frames = reels.popleft()
+        yield reel.result()
+        done += frames
+        if progress:
+            progress(done, total)
+
+
+def _stills(
+    jobs: Executor, film: Path, performance: Performance, shots: Sequence[Shot], shown: range, draft: bool
+) -> dict[str, Future[bytes]]:
+    fps = performance.score.fps
+    stills = {
+        "poster.jpg": jobs.submit(viewing.poster, film, poster_frame(performance, shots, shown) - shown.start, fps)
+    }
+    if not draft:
+        labels = {frame - shown.start: label for frame, label in sheet_labels(performance, shown).items()}
+        stills["contact_sheet.jpg"] = jobs.submit(viewing.contact_sheet, film, labels, fps)
+    return stills
+
+
+def _listed(folder: Path, files: dict[str, bytes]) -> tuple[FilmFile, ...]:
+    """What was written. A chart left by an earlier, fuller run would be of another film, and is removed."""
+    written = {"film.mp4", *files}
+    for name in TITLES.keys() - written:
+        (folder / name).unlink(missing_ok=True)
+    return tuple(FilmFile(name, TITLES.get(name, name)) for name in dict.fromkeys([*TITLES, *files]) if name in written)

@@ -1,0 +1,132 @@
+"""What is heard in the decoded film: whether each contact sounds on its frame, and how loud things are."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rigproof.film.decoding import Heard
+from rigproof.film.sound.track import Contact, Line, Track, limited, placed, sample_of
+from rigproof.film.sound.waves import RATE, decibels, rms
+from rigproof.findings import Finding
+from rigproof.kinematics.rotations import Floats
+
+MAX_LAG_FRAMES = 1
+MIN_SOFTER_DB = 6.0
+WINDOW = 1 << 15  # samples searched for a contact: about a quarter of a second either way
+SIGNATURE = 1 << 13  # of a contact's first samples are looked for
+AUDIBLE = 0.1  # of its peak: where a sound is taken to begin
+STANDS_OUT = 7.5  # times the RMS of the correlation; noise alone reaches about 4.5
+DROWNED_DB = 12.0  # a contact this far under everything else need not be found
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Hearing:
+    contact: Contact
+    lag_s: float | None  # from its frame to where it is heard to begin; None where it is not found
+    drowned: bool
+    peak_db: float
+
+
+def hear(contact: Contact, heard: Heard, fps: float) -> Hearing:
+    """Find a contact's own waveform near its frame, by correlation with the spectrum flattened."""
+    wave, due = contact.wave, sample_of(contact.event.frame, fps)
+    lead = (WINDOW - SIGNATURE) // 2
+    first = due - lead
+    window, part = np.zeros(WINDOW, dtype=np.float32), heard.samples[max(first, 0) : first + WINDOW]
+    window[max(-first, 0) :][: len(part)] = part
+    signature = wave[: min(SIGNATURE, len(heard.samples) - due)].astype(np.float32)
+    own, mixed = np.fft.rfft(signature, WINDOW), np.fft.rfft(window)
+    cross = mixed * own.conj()
+    flattened = cross / ((np.abs(mixed) + 1e-3) * (np.abs(own) + 0.02 * np.abs(own).max()))
+    match = np.fft.irfft(flattened)[: 2 * lead]
+    found = match.max() > STANDS_OUT * rms(match)
+    begins = int(np.argmax(np.abs(wave) >= AUDIBLE * np.abs(wave).max()))
+    drowned = decibels(rms(window[lead:][: len(signature)])) - decibels(rms(signature)) > DROWNED_DB
+    lag_s = (int(match.argmax()) - lead + begins) / RATE if found else None
+    return Hearing(contact, lag_s, drowned and not found, decibels(float(np.abs(wave).max())))
+
+
+def check_sync(hearings: Sequence[Hearing], fps: float) -> Finding:
+    judged = [hearing for hearing in hearings if not hearing.drowned]
+    if not judged:
+        why = "Louder sounds cover every contact." if hearings else "No contact in this film makes a sound."
+        return Finding.skipped("sound_sync", why)
+    worst = max(judged, key=lambda hearing: math.inf if hearing.lag_s is None else abs(hearing.lag_s))
+    event, cure = worst.contact.event, "Make the film again; if this stays, the sound and the picture are out of step."
+    if worst.lag_s is None:
+        lost = sum(hearing.lag_s is None for hearing in judged)
+        message = f"{lost} of {len(judged)} contact sounds are not heard within a quarter of a second of their frames."
+        return Finding("sound_sync", "fail", message, None, MAX_LAG_FRAMES, "frames", cure, event.frame, event.node)
+    message = f"{len(judged)} contact sounds begin within {abs(worst.lag_s) * 1000:.0f} ms of their frames."
+    if drowned := len(hearings) - len(judged):
+        message += f" Louder sounds cover {drowned} more."
+    lag = round(abs(worst.lag_s) * fps, 3)
+    return Finding.at_most(
+        "sound_sync", lag, MAX_LAG_FRAMES, message, unit="frames", cure=cure, frame=event.frame, node=event.node
+    )
+
+
+def level_db(line: Line) -> float:
+    """RMS of a line as it is placed in the mix, from where it starts to sound to where it ends."""
+    stem = limited(placed(line.wave, line.pan))
+    loud = np.flatnonzero(np.abs(line.wave) >= 0.02 * np.abs(line.wave).max())
+    return decibels(rms(stem[:, loud[0] : loud[-1] + 1]))
+
+
+def check_soft_voice(track: Track) -> Finding:
+    calls, softs = ([line for line in track.lines if line.voice.tone == tone] for tone in ("call", "soft"))
+    if not calls or not softs:
+        return Finding.skipped("soft_voice", "The score does not have both a call and a soft voice.")
+    loudest = max(softs, key=level_db)
+    above = round(level_db(loudest) - min(map(level_db, calls)), 2)
+    message = f"The loudest soft line is {abs(above):.1f} dB {'above' if above > 0 else 'below'} the quietest call."
+    cure, frame = "Lower the soft line's gain_db, or raise the call's.", int(loudest.voice.at * track.fps)
+    return Finding.at_most("soft_voice", above, -MIN_SOFTER_DB, message, unit="dB", cure=cure, frame=frame)
+
+
+def check_peak(heard: Heard) -> Finding:
+    peak = round(decibels(heard.peak), 2)
+    message = f"The decoded sound peaks at {peak:.1f} dB; it would clip at 0 dB."
+    return Finding.at_most("sound_peak", peak, 0, message, unit="dB", cure="Lower the gain_db of the loudest voice.")
+
+
+def frame_levels_db(heard: Heard, fps: float) -> Floats:
+    starts = [sample_of(frame, fps) for frame in range(round(len(heard.samples) * fps / RATE) + 1)]
+    pieces = (heard.samples[first:stop].astype(np.float32) for first, stop in zip(starts, starts[1:], strict=False))
+    return np.array([decibels(rms(piece)) for piece in pieces])
+
+
+def levels_json(track: Track, heard: Heard | None, hearings: Sequence[Hearing]) -> dict[str, Any]:
+    """What needs the decoded film is null without it."""
+    voices = [
+        {
+            "at_s": line.voice.at,
+            "seconds": round(len(line.wave) / RATE, 3),
+            "actor": line.voice.actor,
+            "text": line.voice.text,
+            "tone": line.voice.tone,
+            "rms_db": round(level_db(line), 2),
+        }
+        for line in track.lines
+    ]
+    contacts = [
+        {"frame": contact.event.frame, "node": contact.event.node, "sound": contact.event.sound, "pan": contact.pan}
+        | {"peak_db": None, "lag_s": None}
+        for contact in track.contacts
+    ]
+    for entry, hearing in zip(contacts, hearings, strict=False):
+        entry["peak_db"] = round(hearing.peak_db, 1)
+        entry["lag_s"] = None if hearing.lag_s is None else round(hearing.lag_s, 4) + 0.0
+    return {
+        "version": FORMAT_VERSION,
+        "fps": track.fps,
+        "sample_rate": RATE,
+        "peak_db": round(decibels(heard.peak), 2) if heard else None,
+        "voices": voices,
+        "contacts": contacts,
+        "frame_rms_db": frame_levels_db(heard, track.fps).round(1).tolist() if heard else None,
+    }

@@ -1,0 +1,1 @@
+"""The soundtrack: contacts and voices, synthesised, placed and mixed."""

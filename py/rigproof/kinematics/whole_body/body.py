@@ -1,5 +1,6 @@
 """A skeleton with joints, which solves for several goals at once."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ from rigproof.kinematics.whole_body.goals import Goal, Layout
 from rigproof.kinematics.whole_body.joints import UNSCALED, Joint
 from rigproof.kinematics.whole_body.linkage import Linkage, Transform
 from rigproof.kinematics.whole_body.plan import Plan
-from rigproof.kinematics.whole_body.pose import BodyPose, Readout
+from rigproof.kinematics.whole_body.pose import Asked, BodyPose, Readout
 from rigproof.kinematics.whole_body.solver import Answer, Options, Problem, Solver
 
 TOLERANCE = 1e-5  # of the body's size
@@ -129,15 +130,15 @@ class Body:
             RESTARTS * (previous is None) if restarts is None else whole_number("restarts", restarts, 0, 1_000_000),
             previous is None,
             single_number("rest_bias", rest_bias, 0.0, 1.0),
-            None if max_turn is None else single_number("max_turn", max_turn, 0.0),
+            None if max_turn is None else single_number("max_turn", max_turn, 0.0, math.inf),
         )
         relaxed = self._rest if rest is None else self._read_pose(given, "rest", rest)
         start = relaxed if previous is None else self._read_pose(given, "previous", previous)
         shape, weights = given.shape, [goal.weight for goal in goals]
         if shape:
             start, lanes, weights, relaxed = (_rows(item, shape) for item in (start, lanes, weights, relaxed))
-        asked = solver.plan, lanes, weights
-        problem = Problem(start, lanes, weights, relaxed, _unchanged(previous, asked, shape))
+        asked = Asked(solver.plan, lanes, weights, options.rest_bias)
+        problem = Problem(start, lanes, weights, relaxed, *_history(previous, asked, shape))
         answer = _in_chunks(solver, problem, options) if shape else solver.solve(problem, options)
         return BodyPose(self._readout, shape, answer, asked)
 
@@ -192,13 +193,17 @@ def _rows(lanes: Sequence[float], shape: Shape) -> Any:
     return pack(lanes, shape).reshape(-1, len(lanes)) if shape else lanes
 
 
-def _unchanged(previous: BodyPose | None, asked: tuple[Any, ...], shape: Shape) -> Any:
-    if previous is None or previous.shape != shape or previous._asked is None or previous._asked[0] is not asked[0]:
-        return np.zeros(len(asked[1]), dtype=bool) if shape else False
-    if not shape:
-        return previous._answer.finished and previous._asked == asked
-    same = [(old == new).all(axis=-1) for old, new in zip(previous._asked[1:], asked[1:], strict=True)]
-    return previous._answer.finished & same[0] & same[1]
+def _history(previous: BodyPose | None, asked: Asked, shape: Shape) -> tuple[Any, Any, Any]:
+    """The last three fields of a `Problem`."""
+    if (
+        previous is None
+        or (earlier := previous._asked) is None
+        or (earlier.plan, previous.shape) != (asked.plan, shape)
+    ):
+        no = np.zeros(len(asked.request), dtype=bool) if shape else False
+        return asked.request, no, no
+    same = (earlier.weights == asked.weights) & (earlier.rest_bias == asked.rest_bias)
+    return earlier.request, same.all(axis=-1) if shape else same, previous._answer.finished
 
 
 def _in_chunks(solver: Solver, problem: Problem, options: Options) -> Answer:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from rigproof.errors import ArgumentError
 from rigproof.kinematics import frames
 from rigproof.kinematics.arguments import Arguments, Shape, pack, split
-from rigproof.kinematics.lanes import TINY, anywhere, sqrt
+from rigproof.kinematics.lanes import anywhere
 from rigproof.kinematics.nodes import Node
 from rigproof.kinematics.vectors import (
     UP,
@@ -28,9 +28,10 @@ from rigproof.kinematics.vectors import (
     unit,
 )
 from rigproof.kinematics.whole_body.linkage import Linkage, Placed
-from rigproof.kinematics.whole_body.support import outline, way_in
+from rigproof.kinematics.whole_body.support import nearest, outline
 
 LEVER = 0.25  # of the body's size: against distances, an angle counts as the arc that it sweeps at this radius
+TOUCHING = 2e-5  # of the body's size: a centre of mass this near the outline is taken to lean on it
 MOST_SUPPORT_POINTS = 64  # the outline costs their number cubed
 
 WEIGHTED, BALANCE, PINNED = range(3)  # ranks: a goal gives way entirely to those of a higher one
@@ -50,6 +51,7 @@ class Miss(NamedTuple):
     error: Vec  # from where the body is to where it should be
     velocities: dict[int, Vec]  # of where the body is, by parameter
     directions: Sequence[Vec] | None = None  # along which motion matters, if not along all
+    walls: Sequence[Vec] | None = None  # the same, with those along which it is about to
 
 
 class Goal:
@@ -142,11 +144,13 @@ class Balance(Goal):
         first, second = (lanes[0], lanes[1], lanes[2]), (lanes[3], lanes[4], lanes[5])
         edges = [[lane * (1.0 / linkage.size) for lane in lanes[at : at + 4]] for at in range(6, len(lanes), 4)]
         centre, velocities = _centre_of_mass(linkage, placed)
-        (x, y), corner = way_in(edges, dot(centre, first), dot(centre, second))
-        error = along(scale(first, x), second, y)
-        factor = 1.0 / (sqrt(x * x + y * y) + TINY)
-        sideways = scale(along(scale(first, -y), second, x), factor * corner)
-        return Miss(error, velocities, [scale(error, factor), sideways])
+        (x, y), (nx, ny), outside, corner = nearest(edges, dot(centre, first), dot(centre, second))
+        error = scale(along(scale(first, x), second, y), outside * 1.0)
+        rim = along(scale(first, nx), second, ny), scale(along(scale(first, -ny), second, nx), corner * 1.0)
+        touching = outside | (x * x + y * y < TOUCHING**2)
+        return Miss(
+            error, velocities, [scale(way, outside * 1.0) for way in rim], [scale(way, touching * 1.0) for way in rim]
+        )
 
 
 def _centre_of_mass(linkage: Linkage, placed: dict[int, Placed]) -> tuple[Vec, dict[int, Vec]]:

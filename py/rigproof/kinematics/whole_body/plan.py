@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rigproof.kinematics.lanes import larger, sqrt
+from rigproof.kinematics.rotations import Floats
 from rigproof.kinematics.unroll import Unrolled, is_zero
 from rigproof.kinematics.vectors import ZERO, Vec, dot
 from rigproof.kinematics.whole_body.bounds import Bounds
@@ -36,6 +37,13 @@ class Plan:
     @cached_property
     def bounds(self) -> Bounds:
         return Bounds(self.linkage)
+
+    @cached_property
+    def request_units(self) -> Floats:
+        """Turns a change of request into body sizes."""
+        goals = zip(self.layouts, self.angular, strict=True)
+        units = [1.0 if angular else 1.0 / self.linkage.size for layout, angular in goals for _ in range(layout.lanes)]
+        return np.array([*units, 0.0, 0.0])
 
     def _misses(self, values: Lanes, request: Lanes) -> tuple[list[Miss], dict[int, Placed]]:
         placed = self.linkage.place(values, self.nodes)
@@ -130,7 +138,7 @@ class Plan:
             return (
                 _flat([miss.error for miss in misses]),
                 _flat([miss.velocities.get(parameter, ZERO) for miss in misses for parameter in parameters]),
-                _flat([row for miss in misses for row in [*(miss.directions or BASIS), ZERO][:3]]),
+                _flat([row for miss in misses for row in [*(miss.walls or BASIS), ZERO][:3]]),
                 _flat([spins.get(parameter, ZERO) for parameter in parameters]),
             )
 

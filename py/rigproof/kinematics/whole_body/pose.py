@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,15 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.kinematics.unroll import Unrolled
 from rigproof.kinematics.vectors import scale
 from rigproof.kinematics.whole_body.linkage import Linkage, Placed
+from rigproof.kinematics.whole_body.plan import Plan
 from rigproof.kinematics.whole_body.solver import Answer
+
+
+class Asked(NamedTuple):
+    plan: Plan
+    request: Any
+    weights: Any
+    rest_bias: float
 
 
 class Readout:
@@ -55,7 +63,7 @@ class BodyPose:
     `reached` says that every goal is within its tolerance.
     """
 
-    def __init__(self, readout: Readout, shape: Shape, answer: Answer, asked: tuple[Any, ...] | None = None) -> None:
+    def __init__(self, readout: Readout, shape: Shape, answer: Answer, asked: Asked | None = None) -> None:
         self._readout, self._answer, self._asked = readout, answer, asked
         self._arrays: dict[str, Floats] = {}
         self.shape = shape
@@ -99,7 +107,7 @@ class BodyPose:
         if "residuals" not in self._arrays:
             found = np.zeros((*self.shape, 0))
             if self._asked is not None:
-                plan, request, _ = self._asked
+                plan, request = self._asked[:2]
                 found = np.reshape(plan.judge(self._answer.values, request)[0], (*self.shape, len(plan.layouts)))
             self._arrays["residuals"] = found
         return self._arrays["residuals"]

@@ -18,6 +18,7 @@ from rigproof.kinematics.whole_body.repeat import State, pick, repeat
 NO_GAIN = 1e-9  # of the cost: a step that promises less ends the search, within about 1e-4 rad of its end
 NO_COST = 1e-15  # the same for a cost near zero: errors of 1e-7 of the body's size
 FIRST_DAMPING = 0.02  # times the error
+LEAST_DAMPING = 1e-4  # times the error: a joint does not travel far for next to nothing
 FIRM_LEAN = 0.02  # of the error: a joint that leans on its limit with less may be at a dead centre
 RIDGE = 2e-3  # of the error: the downward curvature that shows a dead centre
 KICK = 0.2  # radians, off a straight limb or any other pose that is balanced on a ridge
@@ -109,9 +110,10 @@ class Settling:
                 new = Model(*parts)
             gained = model.cost - new.cost
             better = gained > 0.0
-            eased = damping * np.where(gained > 0.5 * promised, 0.1, 1.0)
+            eased = np.maximum(damping * np.where(gained > 0.5 * promised, 0.1, 1.0), LEAST_DAMPING * new.error)
             damping = np.where(better, eased, np.maximum(damping, 1e-3 * model.error + pull) * 6.0)
             still = np.maximum(np.abs(promised), gained) < NO_GAIN * model.cost + NO_COST
+            still |= (pull == 0.0) & (np.where(better, new.cost, model.cost) < NO_COST)
             values, *kept = pick(better, (found, *new), (values, *model))
             return ~still & (spent + 1 < budget), (values, spent + 1, still, damping, *kept)
 

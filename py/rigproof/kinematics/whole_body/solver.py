@@ -9,12 +9,14 @@ from numpy import ndarray
 from rigproof.kinematics.lanes import TINY, anywhere
 from rigproof.kinematics.rotations import Floats
 from rigproof.kinematics.whole_body.goals import BALANCE, PINNED, WEIGHTED, Reach
+from rigproof.kinematics.whole_body.pacing import allowed_turn
 from rigproof.kinematics.whole_body.plan import Plan
 from rigproof.kinematics.whole_body.pursuit import Pursuit
 from rigproof.kinematics.whole_body.settling import Settling
 
 MOST_ROWS = 48  # three for a goal: the unrolled step grows with their cube, and beyond this settling is faster
 MOST_ENTRIES = 500_000  # in the Hessians of the problems that are settled together: bounds the memory
+EASY = 3  # iterations: a pose found in so few is next to its start, and needs no pacing
 FAR = 0.25  # of the body's size: a floating body that is farther from its goals is first carried this near
 
 
@@ -26,8 +28,8 @@ class Stage(NamedTuple):
 
 
 POSTURE = Stage(1e-3, (1.0, 10.0, 30.0))  # soft enough to travel far along what the goals leave free
-COMPROMISE = Stage(1e-6, (1.0, 100.0, 300.0))
-FIRM_ONLY = {BALANCE: Stage(1e-9, (0.0, 0.1, 1.0)), PINNED: Stage(1e-9, (0.0, 0.0, 1.0))}
+COMPROMISE = Stage(0.0, (1.0, 100.0, 300.0))
+FIRM_ONLY = {BALANCE: Stage(0.0, (0.0, 0.1, 1.0)), PINNED: Stage(0.0, (0.0, 0.0, 1.0))}
 
 
 class Options(NamedTuple):
@@ -45,7 +47,9 @@ class Problem(NamedTuple):
     request: Any
     weights: Any
     rest: Any
-    unchanged: Any  # the start is the finished answer to this very request
+    earlier: Any  # the request that the start answers
+    follows: Any  # is that known, and of the same kind, weights and bias?
+    finished: Any  # and was the start its finished answer?
 
 
 class Answer(NamedTuple):
@@ -78,7 +82,7 @@ class Solver:
         budget, restarts = (options.budget, options.restarts) if self.plan.rows <= MOST_ROWS else (0, 0)
         values, met, _, residual, spent = self.pursuit.run(start, request, survey, budget, restarts)
         answer = Answer(values, met, residual, spent, met)
-        if met is True and not options.rest_bias and options.max_turn is None:
+        if met is True and not options.rest_bias and options.max_turn is None and (options.cold or spent <= EASY):
             return answer
         if type(request) is ndarray:
             return self._finish(problem._replace(start=start), answer, options)
@@ -88,7 +92,8 @@ class Solver:
 
     def _finish(self, problem: Problem, answer: Answer, options: Options) -> Answer:
         values, met, _, spent, finished = (np.array(item) for item in answer)
-        kept = problem.unchanged & (not options.rest_bias)
+        same = problem.follows & (problem.earlier == problem.request).all(axis=-1)
+        kept = same & problem.finished & (not options.rest_bias)
         if not options.cold:  # where pursuit failed it only wandered, and that would show as jitter
             values[~met] = problem.start[~met]
         values[kept], spent[kept], finished[kept] = problem.start[kept], 0, True
@@ -99,8 +104,8 @@ class Solver:
             part = Problem(*(item[rows] for item in problem))
             values[rows], more, finished[rows] = self._compromise(values[rows], part, options)
             spent[rows] += more
-        if options.max_turn is not None:
-            self._slow_down(values, finished, problem, options.max_turn, options.budget)
+        if options.max_turn is not None or not options.cold:
+            self._slow_down(values, finished, problem, options, met & (spent <= EASY))
         met, _, residual, _ = self.plan.survey.many(values, problem.request)
         return Answer(values, met, residual, spent, finished)
 
@@ -127,13 +132,18 @@ class Solver:
                     spent[rows] += more
         return spent
 
-    def _slow_down(self, values: Floats, finished: Any, problem: Problem, max_turn: float, budget: int) -> None:
+    def _slow_down(self, values: Floats, finished: Any, problem: Problem, options: Options, easy: Any) -> None:
         """Goes only part of the way, in place. Limits are convex, so they hold on the way; pins are put back."""
         change = values - problem.start
         fastest = self.plan.bounds.sizes(change).max(axis=-1)
-        if len(rows := np.flatnonzero(fastest > max_turn)):
-            part = problem.start[rows] + change[rows] * (max_turn / fastest[rows, None])
-            self._make_exact(part, problem.request[rows], 1.0 * (problem.weights[rows] > 0.0), budget)
+        most = np.full(len(values), options.max_turn or 0.0)
+        if options.max_turn is None:
+            moved = np.linalg.norm((problem.request - problem.earlier) * self.plan.request_units, axis=-1)
+            most = allowed_turn(fastest, moved, ~problem.finished)
+            most[easy | ~problem.follows] = np.inf
+        if len(rows := np.flatnonzero(fastest > most)):
+            part = problem.start[rows] + change[rows] * (most[rows] / fastest[rows])[:, None]
+            self._make_exact(part, problem.request[rows], 1.0 * (problem.weights[rows] > 0.0), options.budget)
             values[rows], finished[rows] = part, False
 
     def _settle(

@@ -1,6 +1,7 @@
 """The convex outline of the points that a body stands on, and the way back into it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,17 +23,28 @@ def outline(points: Floats) -> Floats:
     return np.concatenate([points, ends], axis=-1)
 
 
-def way_in(edges: Sequence[Sequence[float]], x: float, y: float) -> tuple[Flat, bool]:
-    """From a point to the nearest one inside the outline, and whether that is a corner."""
-    best: tuple[float, float, float, float] = (1e300, 0.0, 0.0, 0.0)
+class Nearest(NamedTuple):
+    """The point of an outline that is nearest to a given one."""
+
+    way: Flat  # to it
+    normal: Flat  # of the outline there, of either sign
+    outside: bool
+    corner: bool
+
+
+def nearest(edges: Sequence[Sequence[float]], x: float, y: float) -> Nearest:
+    best = (1e300, 0.0, 0.0, 0.0, 0.0, 0.0)
     for ax, ay, bx, by in edges:
         run, rise = bx - ax, by - ay
         share = clamp(((x - ax) * run + (y - ay) * rise) / (run * run + rise * rise + TINY), 0.0, 1.0)
         dx, dy = ax + run * share - x, ay + rise * share - y
         square = dx * dx + dy * dy
-        best = choose(square < best[0], (square, dx, dy, share), best)
-    square, dx, dy, share = best
-    outside, slack = square > ROUNDING**2, square - ROUNDING * sqrt(square)
-    for ax, ay, _, _ in edges:  # outside, the whole outline lies beyond its nearest point
-        outside = outside & ((ax - x) * dx + (ay - y) * dy >= slack * 0.999999 - 1e-14)
-    return choose(outside, (dx, dy), (0.0, 0.0)), (share <= 0.0) | (share >= 1.0)
+        best = choose(square < best[0], (square, dx, dy, share, -rise, run), best)
+    square, dx, dy, share, across_x, across_y = best
+    outside, slack = square > ROUNDING**2, square - ROUNDING * sqrt(square) - 1e-14
+    for ax, ay, _, _ in edges:  # from outside, the whole outline lies beyond its nearest point
+        outside = outside & ((ax - x) * dx + (ay - y) * dy >= slack)
+    corner = (share <= 0.0) | (share >= 1.0)
+    nx, ny = choose(corner, (dx + TINY, dy), (across_x, across_y))
+    size = sqrt(nx * nx + ny * ny) + TINY * TINY
+    return Nearest((dx, dy), (nx / size, ny / size), outside, corner)

@@ -1,0 +1,58 @@
+// Takes each [data-scene] from its still picture to a running scene, and says so when that fails.
+
+import { BootError, lastLine, startPython } from "./python.js";
+
+const VIEWS = { dog: () => import("./dog-view.js"), cutout: () => import("./cutout-view.js") };
+
+function prepare(scene) {
+  const button = scene.querySelector('[data-action="start"]');
+  const bar = scene.querySelector("progress");
+  const notice = scene.querySelector(".notice");
+  let needsReload = false;
+
+  function showProgress(text, share) {
+    notice.textContent = text;
+    if (share === null) bar.removeAttribute("value");
+    else bar.value = share;
+  }
+
+  function fail(error) {
+    scene.dataset.state = "failed";
+    notice.textContent = lastLine(error);
+    button.textContent = "Try again";
+  }
+
+  async function start() {
+    if (!["idle", "failed"].includes(scene.dataset.state)) return;
+    if (needsReload) return location.reload();
+    scene.dataset.state = "loading";
+    try {
+      const [view, openScene] = await Promise.all([loadView(), startPython(showProgress)]);
+      view.connect(openScene);
+      scene.dataset.state = "ready";
+      notice.textContent = "";
+      for (const control of scene.querySelectorAll(".scene-bar button")) control.disabled = false;
+    } catch (error) {
+      needsReload ||= error instanceof BootError;
+      fail(error);
+    }
+  }
+
+  let view;
+  async function loadView() {
+    // A browser remembers a module that failed to load until the page is loaded again.
+    const { createView } = await VIEWS[scene.dataset.scene]().catch(() => {
+      throw new BootError("Could not download the scene’s scripts. Check the connection.");
+    });
+    view ??= await createView(scene, (error) => {
+      needsReload = true;
+      fail(error);
+    });
+    return view;
+  }
+
+  scene.querySelector(".curtain").addEventListener("click", start);
+  if (scene.dataset.start === "load") start();
+}
+
+for (const scene of document.querySelectorAll("[data-scene]")) prepare(scene);

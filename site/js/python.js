@@ -1,0 +1,126 @@
+// Starts Python once for the page: downloads the runtime with true progress, then lets PyScript boot it.
+
+const runtime = JSON.parse(document.getElementById("runtime").textContent);
+const address = (path) => new URL(runtime.root + path, location.href).href;
+
+const STALLED_MS = 30_000; // with no byte arriving
+const HUNG_MS = 120_000; // from the last byte to a running Python, on a slow phone
+const SITE_PACKAGES = "/lib/python3.14/site-packages/*";
+
+/** PyScript boots once for each page load, so only a reload can retry after this. */
+export class BootError extends Error {}
+
+const listeners = new Set();
+let starting = null;
+let reportReady;
+
+/** Called by rigproof.browser.main with the function that opens a scene. */
+export function ready(openScene) {
+  reportReady(openScene);
+}
+
+/** Resolves to that function. `onProgress` gets a sentence and a share from 0 to 1, or null while that is unknown. */
+export function startPython(onProgress) {
+  listeners.add(onProgress);
+  starting ??= download()
+    .then(boot)
+    .catch((error) => {
+      if (!(error instanceof BootError)) starting = null;
+      throw error;
+    });
+  return starting.finally(() => listeners.delete(onProgress));
+}
+
+function progress(text, share) {
+  for (const listener of listeners) listener(text, share);
+}
+
+async function download() {
+  const total = Object.values(runtime.sizes).reduce((sum, size) => sum + size);
+  const stop = new AbortController();
+  let received = 0;
+  let watchdog;
+  const advance = (bytes) => {
+    received += bytes;
+    clearTimeout(watchdog);
+    watchdog = setTimeout(() => stop.abort(), STALLED_MS);
+    progress(`Loading Python, ${Math.round((100 * received) / total)}%`, received / total);
+  };
+  const one = async ([path, size]) => {
+    try {
+      const body = await bodyOf(await fetch(address(path), { signal: stop.signal }), advance);
+      if (body.size !== size) throw new Error("cut short");
+      return [address(path), body];
+    } catch {
+      throw new Error(`Could not download ${path.split("/").pop()}. Check the connection.`);
+    }
+  };
+  advance(0);
+  try {
+    return new Map(await Promise.all(Object.entries(runtime.sizes).map(one)));
+  } catch (error) {
+    stop.abort();
+    throw error;
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
+
+async function bodyOf(response, advance) {
+  if (!response.ok) throw new Error(response.statusText);
+  const chunks = [];
+  const reader = response.body.getReader();
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    chunks.push(read.value);
+    advance(read.value.length);
+  }
+  return new Blob(chunks, { type: response.url.endsWith(".wasm") ? "application/wasm" : "" });
+}
+
+async function boot(bodies) {
+  progress("Starting Python", null);
+  // Pyodide and PyScript fetch by address. Answering from what was just downloaded saves a second transfer wherever
+  // the browser's cache is off or too small, and gives the wasm its type on hosts that do not know it.
+  const networkFetch = globalThis.fetch;
+  globalThis.fetch = (request, options) => {
+    const body = bodies.get(String(request.url ?? request));
+    return body ? Promise.resolve(new Response(body)) : networkFetch(request, options);
+  };
+  const over = new AbortController();
+  try {
+    return await new Promise((resolve, reject) => {
+      const fail = (why) => reject(new BootError(`Python did not start: ${why}`));
+      reportReady = resolve;
+      setTimeout(() => fail("it is taking too long."), HUNG_MS);
+      // PyScript has no event for a failed start; it leaves a rejected promise.
+      addEventListener("unhandledrejection", ({ reason }) => fail(lastLine(reason)), { signal: over.signal });
+      addPythonScript();
+      import(address(`${runtime.base}pyscript/core.js`)).catch((error) => fail(lastLine(error)));
+    });
+  } finally {
+    over.abort();
+    globalThis.fetch = networkFetch;
+    bodies.clear();
+  }
+}
+
+export function lastLine(error) {
+  return String(error?.message ?? error)
+    .trim()
+    .split("\n")
+    .pop();
+}
+
+function addPythonScript() {
+  const config = {
+    interpreter: address(`${runtime.base}pyodide/pyodide.mjs`),
+    files: { [address(`${runtime.base}numpy.zip`)]: SITE_PACKAGES, [address(runtime.package)]: SITE_PACKAGES },
+    js_modules: { main: { [import.meta.url]: "page" } },
+    plugins: ["codemirror", "donkey", "error", "py-editor", "py-game", "py-terminal"].map((name) => `!${name}`),
+  };
+  const script = document.createElement("script");
+  script.type = "py";
+  script.setAttribute("config", JSON.stringify(config));
+  script.textContent = "import rigproof.browser.main";
+  document.body.append(script);
+}

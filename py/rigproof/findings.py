@@ -75,5 +75,7 @@ def quantity(number: float | None, unit: str) -> str:
         return ""
     if unit == "m" and abs(number) < 0.1:
         number, unit = round(number * 1000, 3), "mm"
+    elif unit in ("°", "px"):
+        number = round(number, 1)
     digits = f"{number:,.0f}" if abs(number) >= 100 else f"{number + 0.0:.3g}"
     return f"{digits}{unit}" if unit in ("", "°", "%", "×") else f"{digits} {unit}"

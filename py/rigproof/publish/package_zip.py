@@ -5,7 +5,10 @@ import zipfile
 
 from rigproof.publish.assets import PACKAGE, files_below
 
-DESKTOP_ONLY = ("__main__.py", "_assets", "cli", "decoders.py", "draw", "examples", "files.py", "film", "publish")
+IN_THE_BROWSER = (
+    *("__init__", "browser", "character", "contacts", "cutout", "errors"),
+    *("findings", "formats", "jobs", "kinematics", "model", "perform"),
+)
 
 
 def package_zip() -> bytes:
@@ -13,7 +16,7 @@ def package_zip() -> bytes:
     with zipfile.ZipFile(archive, "w") as packed:
         for path in files_below(PACKAGE):
             relative = path.relative_to(PACKAGE)
-            if path.suffix == ".py" and relative.parts[0] not in DESKTOP_ONLY:
+            if path.suffix == ".py" and relative.with_suffix("").parts[0] in IN_THE_BROWSER:
                 entry = zipfile.ZipInfo(f"rigproof/{relative.as_posix()}")  # undated, so that the bytes repeat
                 packed.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
     return archive.getvalue()

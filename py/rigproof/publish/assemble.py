@@ -1,0 +1,81 @@
+"""MkDocs puts the manual, the rendered pages, the subjects' files and the runtime together, strictly."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import MkDocsException
+from mkdocs.plugins import BasePlugin
+from mkdocs.structure.files import File, Files, InclusionLevel
+
+from rigproof.errors import SetupError
+from rigproof.formats.text import write_json
+from rigproof.perform.validation import score_schema
+from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
+from rigproof.publish.package_zip import package_zip
+from rigproof.publish.pages import render_pages
+from rigproof.publish.sources import Notice
+from rigproof.publish.subject import Subject
+
+_BIG_DOWNLOADS = ("pyodide/pyodide.asm.wasm", "pyodide/python_stdlib.zip", "pyodide/pyodide-lock.json", "numpy.zip")
+
+
+class _Generated(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
+    """Adds our files to those that MkDocs found in site/."""
+
+    def __init__(self, contents: Mapping[str, bytes | Path]) -> None:
+        self.contents = contents
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        for url, content in self.contents.items():
+            if isinstance(content, Path):
+                files.append(File.generated(config, url, abs_src_path=str(content), inclusion=InclusionLevel.INCLUDED))
+            else:
+                files.append(File.generated(config, url, content=content, inclusion=InclusionLevel.INCLUDED))
+        return files
+
+
+def assemble(made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], runtime: Path, site: Path) -> None:
+    contents: dict[str, bytes | Path] = {
+        ".nojekyll": b"",  # or GitHub Pages leaves out every name that starts with _
+        "score.schema.json": write_json(score_schema(), indent=1),
+    }
+    extra = {"version": digest_files(files_below(ASSETS / "site"), ASSETS), **_add_runtime(runtime, contents)}
+    for subject, folder in made:
+        contents |= {subject.url + name: folder / name for name in subject.files}
+    contents |= render_pages(made, notices, extra)
+    _run_mkdocs(contents, extra, site)
+
+
+def _add_runtime(runtime: Path, contents: dict[str, bytes | Path]) -> dict[str, Any]:
+    """Returns what a page needs to start it. Every address names its content, so a browser never runs stale code."""
+    base, package = f"runtime/{runtime.name.removeprefix('runtime-')}/", package_zip()
+    package_url = f"runtime/rigproof-{digest(package)}.zip"
+    contents |= {base + path.relative_to(runtime).as_posix(): path for path in files_below(runtime)}
+    contents[package_url] = package
+    sizes = {base + name: (runtime / name).stat().st_size for name in _BIG_DOWNLOADS} | {package_url: len(package)}
+    return {
+        "runtime": {"base": base, "package": package_url, "sizes": sizes},
+        "scripts": [path.relative_to(ASSETS / "site").as_posix() for path in files_below(ASSETS / "site" / "js")],
+    }
+
+
+def _run_mkdocs(contents: Mapping[str, bytes | Path], extra: Mapping[str, Any], site: Path) -> None:
+    log, warnings = logging.getLogger("mkdocs"), BufferingHandler(capacity=1000)
+    warnings.setLevel(logging.WARNING)
+    log.addHandler(warnings)
+    try:
+        config = load_config(str(ASSETS / "mkdocs.yml"), site_dir=str(site), extra=dict(extra))
+        config.theme.static_templates.clear()  # a sitemap needs the site's address, which only its host knows
+        config.plugins["rigproof"] = _Generated(contents)
+        build(config)
+    except MkDocsException as error:
+        details = "".join(f"\n  {record.getMessage()}" for record in warnings.buffer)
+        raise SetupError(f"MkDocs refused the site: {error}{details}") from error
+    finally:
+        log.removeHandler(warnings)

@@ -1,0 +1,101 @@
+"""A build, from start to finish."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from rigproof import files
+from rigproof.errors import InputError, SetupError
+from rigproof.examples import CUTOUT_FILE, example_files
+from rigproof.formats.text import write_json
+from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
+from rigproof.publish.making import make_subject
+from rigproof.publish.output import Output, claim
+from rigproof.publish.runtime import ensure_runtime
+from rigproof.publish.sources import Notice, Source, find_sources
+from rigproof.publish.subject import Options, Subject, intact, subject_key
+
+SCENE = Source("scene", CUTOUT_FILE, CUTOUT_FILE.name, "scene/")
+
+
+class Progress(Protocol):
+    def say(self, step: str) -> None: ...
+
+    def count(self, done: int, total: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Built:
+    subjects: Sequence[Subject]
+    notices: Sequence[Notice]
+    published: bool  # False where no input could be read and the last site was left as it was
+
+
+def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Executor, progress: Progress) -> Built:
+    """Build the site of `inputs`, or of the examples. Whatever goes wrong, `folder` holds a whole site or none."""
+    for given in inputs:
+        if given.resolve().is_relative_to(folder.resolve()):
+            raise SetupError(f"{given} is inside {folder}, which a build replaces. Choose another folder with -o.")
+    with claim(folder) as output:
+        runtime = ensure_runtime(progress.say)
+        if not inputs:
+            files.write_files(output.scratch / "examples", example_files())
+        sources, notices = find_sources(inputs or [output.scratch / "examples"])
+        made = _make_or_keep([SCENE, *sources], output, options, executor, progress, notices)
+        subjects = [subject for subject, _ in made]
+        listed = [subject for subject in subjects if subject.kind != "scene"]
+        if not listed and output.last.subjects.keys() - {SCENE.url}:
+            return Built(listed, notices, published=False)
+        key = digest(runtime.name, _look_digest(), write_json([each.to_json() for each in subjects]), repr(notices))
+        if key != output.last.key or not intact(output.folder, output.last.files):
+            from rigproof.publish.assemble import assemble  # MkDocs is slow to import, and often not needed
+
+            progress.say("Assembling the pages")
+            assemble(made, notices, runtime, output.scratch / "site")
+            output.replace_with(output.scratch / "site", key, subjects)
+        return Built(listed, notices, published=True)
+
+
+def _look_digest() -> str:
+    paths = [ASSETS / "mkdocs.yml", *files_below(ASSETS / "site"), *files_below(ASSETS / "templates")]
+    return digest_files(paths, ASSETS)
+
+
+def _make_or_keep(
+    sources: Sequence[Source],
+    output: Output,
+    options: Options,
+    executor: Executor,
+    progress: Progress,
+    notices: list[Notice],
+) -> list[tuple[Subject, Path]]:
+    """Each subject with the folder that holds its files. A source that cannot be read adds a notice instead."""
+    ready: dict[str, tuple[Subject, Path]] = {}
+    pending: list[tuple[Source, Path, partial[Subject] | Future[Subject]]] = []
+    for source in sources:
+        try:
+            key = subject_key(source, options)
+        except InputError as error:
+            notices.append(Notice.unreadable(error))
+            continue
+        last, folder = output.last.subjects.get(source.url), output.scratch / "made" / source.url
+        if last and last.still_holds(source, key, output.folder / source.url):
+            ready[source.url] = last, output.folder / source.url
+        elif source.kind == "films":  # made here, because it spreads its own frames over the executor
+            pending.append(
+                (source, folder, partial(make_subject, source, key, options, folder, executor, progress.count))
+            )
+        else:
+            pending.append((source, folder, executor.submit(make_subject, source, key, options, folder)))
+    for source, folder, work in pending:
+        progress.say(f"Making {source.url}")
+        try:
+            ready[source.url] = work.result() if isinstance(work, Future) else work(), folder
+        except InputError as error:
+            if source is SCENE:
+                raise
+            notices.append(Notice.unreadable(error))
+    return [ready[source.url] for source in sources if source.url in ready]

@@ -1,0 +1,77 @@
+"""The generated pages, rendered by Jinja2. Everything from a user's file is escaped."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rigproof.browser.cutout_scene import CutoutScene
+from rigproof.findings import WORST_FIRST, Finding, quantity
+from rigproof.formats.stk import read_stk
+from rigproof.publish.assets import ASSETS
+from rigproof.publish.figures import figure_of, unplaced
+from rigproof.publish.lanes import lanes_of
+from rigproof.publish.making import DRAWING
+from rigproof.publish.sources import Notice
+from rigproof.publish.subject import Subject
+
+Judged = TypeVar("Judged", Subject, Finding)
+
+FEATURED_FILM = "films/threshold/"  # leads the operator page where a site has it; else the first film does
+
+
+def render_pages(
+    made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], extra: Mapping[str, Any]
+) -> dict[str, bytes]:
+    """By address in the site."""
+    environment = Environment(
+        loader=FileSystemLoader(ASSETS / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"quantity": quantity, "words": _words, "worst_first": _worst_first}
+    environment.tests["finger"] = re.compile("Thumb|Index|Middle|Ring|Little").search
+    pages: dict[str, bytes] = {}
+
+    def render(url: str, template: str, **context: Any) -> None:
+        base_url = "/".join([".."] * url.count("/")) or "."
+        text = environment.get_template(f"pages/{template}.html").render(
+            base_url=base_url, config={"extra": extra}, **context
+        )
+        pages[url] = text.encode(errors="replace")  # JSON can spell half a surrogate pair, and UTF-8 cannot
+
+    for subject, folder in made:
+        page = f"{subject.url}index.html"
+        if subject.kind == "films":
+            events = json.loads((folder / "data" / "contacts.json").read_bytes())["events"]
+            render(page, "film", subject=subject, lanes=lanes_of(events, subject.facts["frames"]))
+        elif subject.kind == "rigs":
+            render(page, "rig", subject=subject)
+        else:
+            drawing = read_stk((folder / DRAWING).read_bytes(), subject.file)
+            live = {"subject": subject, "drawing": drawing, "cutout": CutoutScene(drawing)}
+            if subject.kind == "scene":
+                render(page, "scene", **live)
+            else:
+                figure = figure_of(drawing)
+                render(page, "cutout", figure=figure, by_family=figure_of(unplaced(drawing)), **live)
+                render(f"{subject.url}puppet.svg", "puppet", figure=figure)
+    scene = next(subject for subject, _ in made if subject.kind == "scene")
+    listed = _worst_first([subject for subject, _ in made if subject is not scene])
+    films = sorted((each for each in listed if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)
+    render("index.html", "operator", subjects=listed, film=next(iter(films), None), scene=scene, notices=notices)
+    return pages
+
+
+def _words(name: str) -> str:
+    """`leftUpperArm` and `left_upper_arm` as "left upper arm"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+
+
+def _worst_first(items: Sequence[Judged]) -> list[Judged]:
+    return sorted(items, key=lambda item: WORST_FIRST.index(item.status))

@@ -1,0 +1,62 @@
+"""A preview server, with the Range requests that seeking a film needs and gzip for the runtime."""
+
+import mimetypes
+import socket
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from rigproof.errors import SetupError
+
+# Windows takes types from its registry, where scripts are often plain text, and browsers then refuse them.
+_TYPES = {
+    ".glb": "model/gltf-binary",
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".vtt": "text/vtt",
+    ".wasm": "application/wasm",
+}
+
+
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
+    """A listening socket and its address. Port 0 takes any free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = (error.strerror or str(error)).split(" (while")[0]
+        raise SetupError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from error
+    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+
+
+def serve(folder: Path, listener: socket.socket) -> None:
+    """Serve until interrupted. A rebuild shows at once: the folder is looked up afresh for each request."""
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
+    app = Starlette(
+        routes=[Mount("/", StaticFiles(directory=folder.resolve(), html=True))],
+        middleware=[Middleware(_revalidating), Middleware(GZipMiddleware, compresslevel=4)],
+    )
+    config = uvicorn.Config(app, log_level="error", lifespan="off", timeout_graceful_shutdown=1)
+    uvicorn.Server(config).run(sockets=[listener])
+
+
+def _revalidating(app: ASGIApp) -> ASGIApp:
+    """Without this a browser guesses how long a film stays fresh, and shows the one from before a rebuild."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Cache-Control"] = "no-cache"
+            await send(message)
+
+        await app(scope, receive, send_marked)
+
+    return answer

@@ -1,0 +1,121 @@
+"""What a build was given: each file's kind, the name it is shown by, and the address of its page."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from rigproof import files
+from rigproof.errors import InputError
+from rigproof.formats.foreign import refuse_foreign
+from rigproof.formats.text import decode_text
+
+Kind = Literal["films", "rigs", "cutouts", "scene"]  # also the site's folders
+
+KINDS: dict[str, Kind] = {".json": "films", ".stk": "cutouts"} | dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs")
+WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm) and cutouts (.stk)."
+MAX_SLUG = 60
+
+_NOT_READ = {".bvh": "BVH motion", ".svg": "SVG drawings"}
+_SCORE_KEY = re.compile(r'"(actors|choices|seconds)"\s*:', re.I)
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    path: Path
+    shown: str  # never a local path: the file's name, or its place below the folder that was given
+    url: str  # of its folder in the site, such as "rigs/knight/"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A file that got no page, and why."""
+
+    status: Literal["unreadable", "skipped"]
+    file: str
+    message: str
+
+    @classmethod
+    def unreadable(cls, error: InputError) -> "Notice":
+        return cls("unreadable", error.file, str(error))
+
+
+def find_sources(inputs: Sequence[Path]) -> tuple[list[Source], list[Notice]]:
+    sources: list[Source] = []
+    notices: list[Notice] = []
+    seen: set[Path] = set()
+    taken: set[str] = set()
+    for given in inputs:
+        found = list(_below(given)) if given.is_dir() else [(given, _name(given))]
+        if not found:
+            notices.append(
+                Notice.unreadable(InputError(_name(given), "this folder holds nothing to build", WHAT_WE_READ))
+            )
+        for path, shown in found:
+            if path.resolve() in seen:
+                continue
+            seen.add(path.resolve())
+            try:
+                if why := _reason_to_skip(path, shown, asked_for=path == given):
+                    notices.append(Notice("skipped", shown, f"{shown}: {why}"))
+                else:
+                    kind = _kind(path, shown)
+                    sources.append(Source(kind, path, shown, _free_url(kind, path.stem, taken)))
+            except InputError as error:
+                notices.append(Notice.unreadable(error))
+    return sources, notices
+
+
+def _name(path: Path) -> str:
+    return _printable(path.name or path.resolve().name)
+
+
+def _printable(name: str) -> str:
+    """A name on disk need not be valid Unicode."""
+    return name.encode(errors="replace").decode()
+
+
+def _below(folder: Path) -> Iterator[tuple[Path, str]]:
+    for path in files.walk(folder, (*KINDS, *files.FOREIGN_MODEL_SUFFIXES, *_NOT_READ)):
+        if not path.name.lower().endswith((files.SIDECAR_SUFFIX, ".schema.json")):
+            yield path, _printable(path.relative_to(folder).as_posix())
+
+
+def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
+    """A folder holds all sorts of files, and they are no fault. One that was asked for by name must be readable."""
+    suffix = path.suffix.lower()
+    if path.name.lower().endswith(files.SIDECAR_SUFFIX):
+        return "a sidecar is read with its character, and has no page of its own."
+    if asked_for:
+        return ""
+    if suffix in _NOT_READ:
+        return f"Rigproof does not read {_NOT_READ[suffix]}."
+    if suffix == ".json":
+        data = files.read_file(path, shown)
+        refuse_foreign(data, shown)
+        if not _SCORE_KEY.search(decode_text(data)):
+            return 'this JSON file has no "actors", so it is not a score.'
+    return ""
+
+
+def _kind(path: Path, shown: str) -> Kind:
+    if kind := KINDS.get(path.suffix.lower()):
+        return kind
+    refuse_foreign(files.read_file(path, shown), shown)
+    what = _NOT_READ.get(path.suffix.lower(), "this kind of file")
+    raise InputError(shown, f"Rigproof does not read {what}", WHAT_WE_READ)
+
+
+def _free_url(kind: Kind, stem: str, taken: set[str]) -> str:
+    """Letters, digits, - and _ only, and distinct even where the disk ignores case."""
+    unaccented = "".join(char for char in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(char))
+    slug = re.sub(r"[^\w-]+", "-", unicodedata.normalize("NFC", unaccented))[:MAX_SLUG].strip("-") or "unnamed"
+    url, count = f"{kind}/{slug}/", 1
+    while url.casefold() in taken:
+        count += 1
+        url = f"{kind}/{slug}-{count}/"
+    taken.add(url.casefold())
+    return url

@@ -1,0 +1,102 @@
+"""One thing that the site is about, as made from one source, and when that work can be kept."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from rigproof import files
+from rigproof.errors import InputError
+from rigproof.findings import Finding, Status, overall
+from rigproof.publish.assets import PACKAGE, digest, digest_files, files_below
+from rigproof.publish.sources import Kind, Source
+
+_SHAPE_THE_OUTPUT = ("av", "DracoPy", "matplotlib", "numpy", "pillow")
+
+
+@dataclass(frozen=True)
+class Options:
+    height: float | None = None
+    forward: str | None = None
+    draft: bool = False
+    frames: range | None = None
+
+
+@dataclass(frozen=True)
+class Subject:
+    kind: Kind
+    url: str
+    file: str
+    title: str
+    findings: tuple[Finding, ...]
+    facts: Mapping[str, Any]  # JSON for its page, by kind
+    key: str  # of everything that was known to go into it before it was made
+    reads: Mapping[str, str]  # the files that its source turned out to refer to, with their digests
+    files: Mapping[str, str]  # in its folder, with their digests
+
+    @property
+    def status(self) -> Status:
+        return overall(self.findings)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"findings": [finding.to_json() for finding in self.findings]}
+
+    @classmethod
+    def from_json(cls, entry: Mapping[str, Any]) -> "Subject":
+        return cls(**{**entry, "findings": tuple(map(Finding.from_json, entry["findings"]))})
+
+    def still_holds(self, source: Source, key: str, folder: Path) -> bool:
+        """Would making it again give what is in `folder` now?"""
+        fetch = files.beside(source.path, source.shown)
+        return (
+            key == self.key
+            and all(_digest_of_reference(fetch, reference) == known for reference, known in self.reads.items())
+            and intact(folder, self.files)
+        )
+
+
+def subject_key(source: Source, options: Options) -> str:
+    settings: tuple[object, ...] = ()
+    if source.kind == "films":
+        settings = (options.draft, options.frames)
+    elif source.kind == "rigs":
+        settings = (options.height, options.forward, files.read_sidecar(source.path, source.shown))
+    return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr(settings))
+
+
+@cache
+def code_digest() -> str:
+    """The same for a checkout and for a wheel made from it."""
+    code = [path for path in files_below(PACKAGE) if not path.is_relative_to(PACKAGE / "_assets")]
+    return digest(digest_files(code, PACKAGE), *map(version, _SHAPE_THE_OUTPUT))
+
+
+def intact(folder: Path, digests: Mapping[str, str]) -> bool:
+    return all(
+        (folder / name).is_file() and digest((folder / name).read_bytes()) == known for name, known in digests.items()
+    )
+
+
+def digests_below(folder: Path) -> dict[str, str]:
+    return {path.relative_to(folder).as_posix(): digest(path.read_bytes()) for path in files_below(folder)}
+
+
+def recording(fetch: files.Fetch, reads: dict[str, str]) -> files.Fetch:
+    """Notes each file that is asked for. A missing one counts too: the result changes once it is there."""
+
+    def fetch_and_note(reference: str) -> bytes:
+        reads[reference] = ""
+        data = fetch(reference)
+        reads[reference] = digest(data)
+        return data
+
+    return fetch_and_note
+
+
+def _digest_of_reference(fetch: files.Fetch, reference: str) -> str:
+    try:
+        return digest(fetch(reference))
+    except InputError:
+        return ""

@@ -1,0 +1,119 @@
+"""`build` and `serve`."""
+
+import os
+import shlex
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from rigproof import files
+from rigproof.cli import terminal
+from rigproof.cli.progress import StepPrinter
+from rigproof.errors import InputError, RigproofError, SetupError
+from rigproof.findings import WORST_FIRST
+from rigproof.publish.build import Built, build
+from rigproof.publish.sources import KINDS
+from rigproof.publish.subject import Options
+from rigproof.workers import worker_pool
+
+POLL_S = 0.3
+_REFERRED_TO = (".bin", ".png", ".jpg", ".jpeg", ".webp", ".wav")
+
+
+def run_build(
+    inputs: Sequence[Path], folder: Path, options: Options, strict: bool, watch: bool, address: tuple[str, int] | None
+) -> int:
+    if watch and not inputs:
+        raise SetupError("--watch needs files to watch. Run `rigproof init DIR`, then `rigproof build DIR --watch`.")
+    serve = _server(folder, *address) if address else None  # a port that is taken should fail before the long part
+    before = _snapshot(inputs, folder) if watch else {}
+    with worker_pool() as executor:
+        built = _build_and_tell(inputs, folder, options, executor)
+        if not serve and built.published:
+            terminal.say(f"View it with: {own_command()} serve {shlex.quote(str(folder))}")
+        if watch:
+            if serve:
+                threading.Thread(target=serve, daemon=True).start()
+            _watch(inputs, folder, before, partial(_build_and_tell, inputs, folder, options, executor))
+    if serve:
+        serve()
+    findings = [finding for subject in built.subjects for finding in subject.findings] if strict else []
+    return terminal.exit_status(findings, any(notice.status == "unreadable" for notice in built.notices))
+
+
+def run_serve(folder: Path, host: str, port: int) -> None:
+    if not (folder / "index.html").is_file():
+        raise InputError(str(folder), "there is no site here", "Build one with `rigproof build`, and give its folder.")
+    _server(folder, host, port)()
+
+
+def own_command() -> str:
+    """How to start this same installation again: build_site.py's is in a .venv that is not on PATH."""
+    script = shutil.which("rigproof", path=str(Path(sys.executable).parent))
+    if script is None:
+        return f"{shlex.quote(sys.executable)} -m rigproof"
+    if (on_path := shutil.which("rigproof")) and Path(on_path).samefile(script):
+        return "rigproof"
+    return shlex.quote(os.path.relpath(script) if Path(script).parent.parent.is_relative_to(Path.cwd()) else script)
+
+
+def _server(folder: Path, host: str, port: int) -> Callable[[], None]:
+    from rigproof.publish.serve import listen, serve
+
+    listener, url = listen(host, port)
+
+    def run() -> None:
+        terminal.say(f"Serving {folder} at {url} (Ctrl+C stops it)")
+        serve(folder, listener)
+
+    return run
+
+
+def _build_and_tell(inputs: Sequence[Path], folder: Path, options: Options, executor: Executor) -> Built:
+    start = time.monotonic()
+    with closing(StepPrinter()) as progress:
+        built = build(inputs, folder, options, executor, progress)
+    for subject in sorted(built.subjects, key=lambda each: WORST_FIRST.index(each.status)):
+        worst = dict.fromkeys(each.id for each in subject.findings if each.status == subject.status != "pass")
+        terminal.print_status(subject.status, f"{subject.url}  {', '.join(worst)}".rstrip())
+    for notice in built.notices:
+        terminal.complain(f"{notice.status:<10} {notice.message}")
+    if not inputs:
+        terminal.say("These are the examples. The characters that fail are broken on purpose.")
+    if built.published:
+        terminal.say(f"Built {folder} in {time.monotonic() - start:.1f} s.")
+    else:
+        terminal.complain(f"No input could be read, so the site in {folder} is left as it was.")
+    return built
+
+
+def _watch(inputs: Sequence[Path], folder: Path, before: dict[Path, object], rebuild: Callable[[], object]) -> None:
+    terminal.say("Watching for changes (Ctrl+C stops it)")
+    while True:
+        time.sleep(POLL_S)
+        if (now := _snapshot(inputs, folder)) != before:
+            before = now
+            try:
+                rebuild()
+            except RigproofError as error:
+                terminal.complain(str(error))
+
+
+def _snapshot(inputs: Sequence[Path], site: Path) -> dict[Path, object]:
+    """The size and time of each input, and of whatever lies beside it that it could refer to."""
+    suffixes, states = (*KINDS, *_REFERRED_TO), dict[Path, object]()
+    for given in inputs:
+        for path in files.walk(given, suffixes) if given.is_dir() else given.parent.glob("*"):
+            if path.suffix.lower() in suffixes and not path.resolve().is_relative_to(site.resolve()):
+                try:
+                    stat = path.stat()
+                except OSError:  # an editor is replacing it
+                    continue
+                states[path] = stat.st_mtime_ns, stat.st_size
+    return states

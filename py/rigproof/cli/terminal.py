@@ -1,0 +1,70 @@
+"""What the commands print. Names from users' files stay text: no markup and no escape code gets through."""
+
+import re
+import sys
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from rigproof.findings import Finding, any_failed, quantity
+from rigproof.formats.text import write_json
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+FAILED, UNUSABLE = 1, 2  # exit statuses: a finding failed; bad usage or an unreadable input
+
+_STYLES = {"pass": "green", "warn": "yellow", "waived": "yellow", "skipped": "dim"}
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def exit_status(findings: Iterable[Finding], unreadable: bool = False) -> int:
+    return UNUSABLE if unreadable else FAILED if any_failed(findings) else 0
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+
+
+@cache
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
+
+
+def say(text: str) -> None:
+    print(plain(text), flush=True)
+
+
+def complain(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.write(write_json(value, indent=1).decode())
+
+
+def print_status(status: str, text: str) -> None:
+    from rich.text import Text
+
+    _console().print(Text.assemble((f"{status:<10} ", _STYLES.get(status, "bold red")), plain(text)), soft_wrap=True)
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
+    for title in ("status", "finding", "measured", "limit"):
+        table.add_column(title, no_wrap=True, justify="left" if title in ("status", "finding") else "right")
+    table.add_column("", overflow="fold")
+    for finding in findings:
+        table.add_row(
+            Text(finding.status, _STYLES.get(finding.status, "bold red")),
+            finding.id,
+            quantity(finding.measured, finding.unit),
+            quantity(finding.limit, finding.unit),
+            plain(f"{finding.message} {finding.cure}".strip()),
+        )
+    _console().print(table)

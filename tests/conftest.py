@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from command_line import rigproof
+
 SHARED = Path(os.environ.get("RIGPROOF_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -24,3 +26,12 @@ def corpus():
 @pytest.fixture(scope="session")
 def cutouts():
     return shared_folder("cutouts")
+
+
+@pytest.fixture(scope="session")
+def example_site(tmp_path_factory):
+    """The main job, once for the whole run. It lies in a folder of its own name, to be served under a sub-path."""
+    site = tmp_path_factory.mktemp("host") / "some where" / "site"
+    done = rigproof("build", "-o", site)
+    assert done.returncode == 0, done.stderr
+    return site

@@ -1,0 +1,68 @@
+"""The browser's Python gives the desktop's answers. Each script here runs unchanged in both."""
+
+import json
+
+import numpy as np
+import pytest
+
+from pyodide_runner import run_in_pyodide
+from rigproof.cutout.guide import DEFAULT_GUIDE
+
+SCRIPT = """
+import json
+import numpy as np
+from rigproof.browser.dog_scene import DogScene
+from rigproof.jobs.mount import mount
+from rigproof.kinematics import two_bone
+
+limb = two_bone(*map(np.array, given["limbs"]))
+mounts = [each for text in given["drawings"] for each in mount(text.encode(), "x").mounts.values()]
+scene, poses = DogScene(), []
+for name, point in given["drags"]:
+    scene.drag(name, point)
+    for _ in range(45):
+        scene.advance(1 / 60)
+    poses += [place + turn for place, turn in scene.state.transforms()]
+answers = json.dumps({
+    "ik": np.column_stack([limb.middle, limb.end, limb.residual, limb.reached]).tolist(),
+    "ends": [[each.anchor.end, each.anchor.rule] for each in mounts],
+    "mounts": [each.matrix.tolist() for each in mounts],
+    "poses": poses,
+})
+answers
+"""
+
+
+def random_drawing(random):
+    def part():
+        keys = {"rotation": random.uniform(-360, 360), "scale": random.uniform(-2, 2, 2).tolist()}
+        keys |= {"guide_offset": random.uniform(-150, 150, 2).tolist()} if random.random() < 0.7 else {}
+        return {"shapes": [{"points": random.uniform(0, 300, (5, 2)).tolist()}], **keys}
+
+    return json.dumps({"version": 1, "parts": {name: part() for name in DEFAULT_GUIDE}})
+
+
+@pytest.fixture(scope="module")
+def both():
+    random = np.random.default_rng(7)
+    given = {
+        "limbs": [*random.normal(size=(3, 300, 3)).tolist(), *random.uniform(0.2, 1.5, (2, 300)).tolist()],
+        "drawings": [random_drawing(random) for _ in range(20)],
+        "drags": [("left_fore", (0.5, 0.2, 0)), ("gaze", (1, 1, 1)), ("right_hind", (-2, 0.1, 1)), ("body", (1, 0, 1))],
+    }
+    source, native = f"given = {given!r}\n{SCRIPT}", {}
+    exec(source, native)
+    return json.loads(native["answers"]), run_in_pyodide(source)
+
+
+@pytest.mark.parametrize("what", ["ik", "mounts", "poses"])
+def test_the_numbers_agree(both, what):
+    native, browser = both
+    assert np.ptp(native[what]) > 1
+    np.testing.assert_allclose(browser[what], native[what], rtol=0, atol=1e-9)
+
+
+def test_the_same_ends_are_chosen(both):
+    native, browser = both
+    assert browser["ends"] == native["ends"]
+    assert {rule for _, rule in native["ends"]} == {"placement", "family", "flip"}

@@ -1,0 +1,45 @@
+"""What the tests need beyond Python packages: the npm tools, the browser runtime and a Chromium."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from rigproof.errors import SetupError
+from rigproof.publish.assets import digest
+from rigproof.publish.runtime import ensure_runtime, programs
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def chromium_on_path():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("RIGPROOF_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def install_npm_tools():
+    stamp, wanted = ROOT / "node_modules" / ".installed", digest((ROOT / "package-lock.json").read_bytes())
+    if not stamp.is_file() or stamp.read_text() != wanted:
+        subprocess.run([*programs.npm(), "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=ROOT, check=True)
+        stamp.write_text(wanted)
+
+
+def install_chromium():
+    """The system's own where we may install it, or else Playwright's. Without either, the browser tests say so."""
+    if not chromium_on_path() and shutil.which("apt-get") and os.geteuid() == 0:
+        print("Installing Chromium", flush=True)
+        quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        for command in (["update"], ["install", "-y", "--no-install-recommends", "chromium", "fonts-dejavu-core"]):
+            subprocess.run(["apt-get", "-qq", *command], env=quiet, stdout=subprocess.DEVNULL)
+    if not chromium_on_path():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"])
+
+
+if __name__ == "__main__":
+    install_npm_tools()
+    install_chromium()
+    try:
+        ensure_runtime(print)
+    except SetupError as error:
+        sys.exit(str(error))

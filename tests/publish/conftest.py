@@ -1,0 +1,28 @@
+import json
+import shutil
+
+import pytest
+
+from command_line import rigproof
+from rigproof.examples import CUTOUT_FILE
+from rigproof.examples.characters import example_characters
+
+SHORT_SCORE = {"version": 1, "seconds": 1, "picture": {"width": 320, "height": 180}, "actors": {"rex": {"body": "dog"}}}
+
+
+@pytest.fixture(scope="session")
+def built_project(tmp_path_factory):
+    root = tmp_path_factory.mktemp("project")
+    (root / "in").mkdir()
+    (root / "in" / "short.json").write_text(json.dumps(SHORT_SCORE))
+    (root / "in" / "hero.glb").write_bytes(next(iter(example_characters().values())))
+    shutil.copy(CUTOUT_FILE, root / "in" / "puppet.stk")
+    done = rigproof("build", "in", cwd=root)
+    assert done.returncode == 0, done.stderr
+    return root
+
+
+@pytest.fixture
+def project(built_project, tmp_path):
+    """A folder with in/ (a film, a character and a cutout) and the _site/ that was built from it somewhere else."""
+    return shutil.copytree(built_project, tmp_path / "project")

@@ -1,7 +1,7 @@
 """Boxes in the world, and which of their faces each pixel sees."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -41,8 +41,8 @@ class Boxes:
         centres = np.einsum("bij,bj->bi", matrices[:, :3, :3], local) + matrices[:, :3, 3]
         return cls(centres, matrices[:, :3, :3].transpose(0, 2, 1), sizes / 2, colours)
 
-    def __len__(self) -> int:
-        return len(self.centres)
+    def joined(self, other: "Boxes") -> "Boxes":
+        return Boxes(*(np.concatenate([getattr(self, part.name), getattr(other, part.name)]) for part in fields(self)))
 
     @cached_property
     def normals(self) -> Floats:

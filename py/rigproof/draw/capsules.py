@@ -16,7 +16,8 @@ from rigproof.kinematics.rotations import Floats
 
 INK_PX_AT_720 = 1.9
 MERGE_DEPTH = 0.55  # of a capsule's radius: how far under the surface it still bends the normal
-MARKING_BLEND_PX = 0.8  # the depth over which one colour gives way to another
+MARKING_BLEND_PX = 0.55  # the depth over which one colour gives way to another
+SMALLEST_FORM_PX = 7  # a thinner capsule is inked and merged as if it were this thick, or fingers become scribble
 CAP_FADE = 0.12  # of a capsule's length: how far beyond its end its say in the normal has halved
 
 _LEAST_A = 0.5  # keeps a capsule that is seen exactly along its own side from dividing by zero
@@ -109,7 +110,7 @@ class _Flat:
         tallest = np.sqrt(np.maximum(widest**2 - np.maximum(off_axis - radius + widest - HALF_DIAGONAL_PX, 0) ** 2, 0))
         sloped = depth - np.abs(dz) * (tallest + HALF_DIAGONAL_PX) / np.sqrt(squared)
         nearest = np.maximum(sloped, z + np.minimum(dz, 0)) - tallest
-        keep = np.flatnonzero(near & (nearest - MERGE_DEPTH * widest < wall[tile]))
+        keep = np.flatnonzero(near & (nearest - MERGE_DEPTH * np.maximum(widest, SMALLEST_FORM_PX) < wall[tile]))
         return tile[keep], capsule[keep]
 
     def _boxed(self, grid: Grid, margin_px: float) -> tuple[Indices, Indices]:
@@ -146,7 +147,8 @@ class _Pairs:
         a = dx * dx + dy * dy - dr * dr
         a = np.where(np.abs(a) < _LEAST_A, _LEAST_A, a)
         lean = dz * dz / (a * a * (a + dz * dz))
-        rows = [x, y, r, dx, dy, dr, lean, a, -z, -dz, 1 / np.maximum(r, r + dr), flat.groups & _GROUP_BITS]
+        size = np.maximum(np.maximum(r, r + dr), SMALLEST_FORM_PX)
+        rows = [x, y, r, dx, dy, dr, lean, a, -z, -dz, 1 / size, flat.groups & _GROUP_BITS]
         paired = np.take(np.array(rows, dtype=np.float32), capsule, axis=1)
         x, y, r, dx, dy, dr, lean, a = paired[:8]
         x, y = centres[0] - x, centres[1] - y

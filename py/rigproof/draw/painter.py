@@ -38,6 +38,7 @@ class Subject:
     solids: tuple[Solid, ...]
     still_nodes: Collection[int]  # boxes on these are drawn only once
     limbs: tuple[DrawnLimb, ...] = ()
+    unseen: frozenset[Box] = frozenset()  # these only block light
 
 
 class Painter:
@@ -48,7 +49,7 @@ class Painter:
         fixed = [box for box in boxes if box.node in subject.still_nodes]
         moving = [box for box in boxes if box.node not in subject.still_nodes]
         self.lens, self.lighting = lens, lighting
-        self._plate = Plate(fixed, moving, lens, lighting, world)
+        self._plate = Plate(fixed, moving, subject.unseen, lens, lighting, world)
         self._figures = _Figures([solid for solid in subject.solids if isinstance(solid, Capsule)], subject.limbs)
 
     def frame(self, world: Floats) -> Bytes:
@@ -185,7 +186,7 @@ def _ring(node: int, capsules: Sequence[Capsule]) -> tuple[Capsule, float] | Non
         return None
     bone = min(own, key=lambda capsule: float(np.linalg.norm(capsule.start)))
     radius, origin = bone.start_radius * RING_SIZE, (0.0, 0.0, 0.0)
-    return Capsule(node, origin, origin, radius, radius, bone.colour), bone.start_radius * 1.3
+    return Capsule(node, origin, origin, radius, radius, bone.colour), bone.start_radius * 1.6
 
 
 def _toward(lens: Lens, points: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The set as one camera sees it, kept as a layer for each light so that a shadow only has to scale one of them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 
@@ -37,13 +37,22 @@ class Plate:
     """Layer 0 is the light of the sky; each of the lighting's sources has one more.
 
     `fixed` boxes are drawn once. `moving` ones are drawn again, with their shadows, when their pose changes.
+    Those that are `unseen` only block light.
     """
 
-    def __init__(self, fixed: Sequence[Box], moving: Sequence[Box], lens: Lens, lighting: Lighting, world: Floats):
+    def __init__(
+        self,
+        fixed: Sequence[Box],
+        moving: Sequence[Box],
+        unseen: Set[Box],
+        lens: Lens,
+        lighting: Lighting,
+        world: Floats,
+    ):
         self.lens, self.lighting, self.grid = lens, lighting, Grid(lens.width, lens.height)
-        self._solids, self._moving = (*fixed, *moving), tuple(moving)
-        self._fixed = Boxes.posed(fixed, world)
-        self._fixed_shadows = [BoxShadows.of(self._fixed, source) for source in lighting.sources]
+        self._moving, self._seen_moving = moving, [box for box in moving if box not in unseen]
+        self._fixed = Boxes.posed([box for box in fixed if box not in unseen], world)
+        self._fixed_shadows = [BoxShadows.of(Boxes.posed(fixed, world), source) for source in lighting.sources]
         self._moving_nodes = sorted({box.node for box in moving})
         self.receivers = [Receivers(source, self.grid) for source in (SKYLIGHT, *lighting.sources)]
         count, layers = self.grid.count, len(self.receivers)
@@ -71,9 +80,10 @@ class Plate:
         self._pose, moving = pose, Boxes.posed(self._moving, world)
         self._moving_shadows = [BoxShadows.of(moving, source) for source in self.lighting.sources]
         under = np.zeros(self.grid.count, dtype=bool)
-        under[Faces.seen(moving, self.lens).touching(self.grid.centres)[0]] = True
+        shown = Boxes.posed(self._seen_moving, world)
+        under[Faces.seen(shown, self.lens).touching(self.grid.centres)[0]] = True
         stale, self._under_moving = under | self._under_moving, under
-        faces = Faces.seen(Boxes.posed(self._solids, world), self.lens)
+        faces = Faces.seen(self._fixed.joined(shown), self.lens)
         for tiles in _portions(stale):
             self._draw(faces, tiles)
         for layer, shadows in enumerate(self._moving_shadows, start=1):

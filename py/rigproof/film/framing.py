@@ -26,6 +26,7 @@ class Shot:
     name: str
     frames: range
     lens: Lens
+    cutaway_m: float = 0.0
 
 
 def shots_of(performance: Performance) -> list[Shot]:
@@ -35,7 +36,7 @@ def shots_of(performance: Performance) -> list[Shot]:
     cuts = [0, *(min(round(camera.at * score.fps), count) for camera in cameras[1:]), count]
     spans = [range(cuts[number], cuts[number + 1]) for number in range(len(cameras))]
     return [
-        Shot(camera.name or str(number), frames, lens_for(camera, performance, frames))
+        Shot(camera.name or str(number), frames, lens_for(camera, performance, frames), camera.cutaway)
         for number, (camera, frames) in enumerate(zip(cameras, spans, strict=True), start=1)
         if frames
     ]

@@ -3,9 +3,13 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from rigproof.draw.boxes import Boxes
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import Lamp, Lighting, Source, sun_at
 from rigproof.draw.painter import DrawnLimb, Subject
+from rigproof.film.framing import Shot
 from rigproof.model import Box
 from rigproof.model.solids import srgb
 from rigproof.perform.performance import Performance
@@ -61,7 +65,7 @@ def _lamp(light: Light) -> Lamp:
     return Lamp(light.position, (red, green, blue), light.reach)
 
 
-def subject_of(performance: Performance) -> Subject:
+def subject_of(performance: Performance, shot: Shot) -> Subject:
     """The model, on land that runs to the horizon under its lowest box."""
     model, limbs = performance.model, []
     rest = model.skeleton.world()
@@ -74,4 +78,16 @@ def subject_of(performance: Performance) -> Subject:
     stage = [solid for solid in model.solids if isinstance(solid, Box) and solid.node == STAGE_NODE]
     lowest = min((box.centre[1] - box.size[1] / 2 for box in stage), default=0.0)
     land = Box(STAGE_NODE, (0.0, lowest - 0.5, 0.0), (LAND_SIZE_M, 1.0, LAND_SIZE_M), LAND_COLOUR)
-    return Subject((land, *model.solids), (STAGE_NODE,), tuple(limbs))
+    return Subject((land, *model.solids), (STAGE_NODE,), tuple(limbs), _cut_away(performance, shot))
+
+
+def _cut_away(performance: Performance, shot: Shot) -> frozenset[Box]:
+    """A door goes or stays whole, by where it is when the shot begins."""
+    boxes = [solid for solid in performance.model.solids if isinstance(solid, Box) and solid.group != "floor"]
+    if not shot.cutaway_m:
+        return frozenset()
+    world = performance.clip.world(performance.model.skeleton, shot.frames[0])
+    depths, nodes = shot.lens.to_view(Boxes.posed(boxes, world).centres)[:, 2], np.array([box.node for box in boxes])
+    for prop in performance.props.values():
+        depths[nodes == prop.node] = depths[nodes == prop.node].mean()
+    return frozenset(box for box, depth in zip(boxes, depths, strict=True) if depth < shot.cutaway_m)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import Lighting
 from rigproof.draw.painter import Painter, Subject
+from rigproof.draw.tiles import Bytes
 from rigproof.film.encoding import KEYFRAME_EVERY, encode_reel
 from rigproof.film.framing import Shot
 from rigproof.film.look import lighting_of, subject_of
@@ -30,10 +31,9 @@ class Reel:
 
 
 def reels_of(performance: Performance, shots: Sequence[Shot], frames: range, draft: bool) -> Iterator[Reel]:
-    subject, lighting = subject_of(performance), lighting_of(performance.score, shots[0].lens)
-    clip = performance.clip
+    clip, lighting = performance.clip, lighting_of(performance.score, shots[0].lens)
     for shot in shots:
-        stop = min(shot.frames.stop, frames.stop)
+        subject, stop = subject_of(performance, shot), min(shot.frames.stop, frames.stop)
         for first in range(max(shot.frames.start, frames.start), stop, REEL_FRAMES):
             part = slice(first, min(first + REEL_FRAMES, stop))
             scales = None if clip.scales is None else clip.scales[part]
@@ -41,10 +41,13 @@ def reels_of(performance: Performance, shots: Sequence[Shot], frames: range, dra
             yield Reel(subject, shot.lens, lighting, performance.model.skeleton, cut, draft)
 
 
-def shoot(reel: Reel) -> bytes:
+def pictures_of(reel: Reel) -> Iterator[Bytes]:
     worlds = reel.clip.world(reel.skeleton)
-    pictures = map(_painter(reel, worlds[0]).frame, worlds)
-    return encode_reel(pictures, reel.lens.width, reel.lens.height, round(reel.clip.fps), reel.draft)
+    return map(_painter(reel, worlds[0]).frame, worlds)
+
+
+def shoot(reel: Reel) -> bytes:
+    return encode_reel(pictures_of(reel), reel.lens.width, reel.lens.height, round(reel.clip.fps), reel.draft)
 
 
 def _painter(reel: Reel, world: Floats) -> Painter:

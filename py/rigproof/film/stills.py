@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from rigproof.draw.lens import Lens
 from rigproof.draw.painter import Painter
 from rigproof.draw.tiles import RGB_TO_YUV, Bytes
 from rigproof.errors import ArgumentError
@@ -26,16 +25,17 @@ def stills(
     if outside := [frame for frame in frames if not 0 <= frame < count]:
         raise ArgumentError(f"frames must be from 0 to {count - 1}, and {outside[0]} is not")
     shots = shots_of(performance)
-    subject, lighting = subject_of(performance), lighting_of(performance.score, shots[0].lens)
+    lighting = lighting_of(performance.score, shots[0].lens)
     if camera is not None and frames:
-        shots = [Shot(camera.name, range(count), lens_for(camera, performance, range(min(frames), max(frames) + 1)))]
+        span = range(min(frames), max(frames) + 1)
+        shots = [Shot(camera.name, span, lens_for(camera, performance, span), camera.cutaway)]
     pictures = {}
     for shot in shots:
-        lens: Lens = shot.lens if width is None else resized(shot, width + width % 2).lens
+        lens = shot.lens if width is None else resized(shot, width + width % 2).lens
         painter = None
         for frame in sorted({frame for frame in frames if frame in shot.frames}):
             world = performance.clip.world(performance.model.skeleton, frame)
-            painter = painter or Painter(subject, lens, lighting, world)
+            painter = painter or Painter(subject_of(performance, shot), lens, lighting, world)
             pictures[frame] = image_of(painter.frame(world))
     return [pictures[frame] for frame in frames]
 

@@ -51,8 +51,8 @@ def _trunk(solids: list[Capsule], plan: BodyPlan, coat: _Coat) -> None:
     chest.add(coat.main, (0, -0.038, -0.04, 0.098), (0, -0.01, 0.045, 0.098))
     chest.add(coat.pale, (0, -0.05, 0.03, 0.078), (0, -0.01, 0.092, 0.068))
     length, head = NECK * plan.scale / plan.girth_scale, plan.head_scale / plan.girth_scale
-    neck.add(coat.main, (0, -0.008, -0.01, 0.098), (0, -0.004, length - 0.02, 0.073 * head))
-    neck.add(coat.ruff, (0, 0.012, -0.05, 0.086), (0, 0.016, length - 0.04, 0.063 * head))
+    neck.add(coat.main, (0, -0.008, 0, 0.094), (0, -0.004, length - 0.02, 0.073 * head))
+    neck.add(coat.ruff, (0, 0.004, -0.005, 0.087), (0, 0.012, length - 0.04, 0.066 * head))
     neck.add(coat.pale, (0, -0.04, 0.02, 0.071), (0, -0.028, length - 0.01, 0.052 * head))
 
 
@@ -69,7 +69,10 @@ def _head(solids: list[Capsule], plan: BodyPlan, coat: _Coat) -> None:
         half.add(coat.mask, (0.026, 0.021, 0.085, 0.0245), (0.016, 0.004, 0.108, 0.022))
         half.add(NOSE, (0.037, 0.026, 0.094, 0.0125))
         half.add(GLINT, (0.0445, 0.0325, 0.0995, 0.0026))
-        half.add(coat.pale, (0.023, 0.0445, 0.088, 0.0075), (0.028, 0.045, 0.082, 0.0075))
+        half.add(coat.pale, (0.021, 0.046, 0.088, 0.0075), (0.025, 0.047, 0.083, 0.0075))
+        if "eyelids" in plan.roles:
+            lid = Clay(solids, plan.roles["eyelids"], plan.head_scale, "body", side=sign)
+            lid.add(coat.ruff, (0.037, 0.016, -0.0015, 0.0142))
         ear = Clay(solids, plan.roles[f"{side}Ear"], plan.head_scale, f"{side} ear", side=sign)
         ear.add(coat.mask, (-0.012, 0, 0.006, 0.025), (0.004, 0.098, 0.004, 0.0055))
         ear.add(coat.mask, (0.008, -0.004, -0.014, 0.028), (0.005, 0.097, 0.003, 0.0055))
@@ -98,7 +101,7 @@ def _leg(solids: list[Capsule], plan: BodyPlan, leg: LimbPlan, coat: _Coat) -> N
         shank.add(coat.main, (0, 0, 0, middle), (0, -lower, 0, wrist * 0.92))
     else:
         blade = Clay(solids, nodes.root - 1, plan.girth_scale, "body", side=leg.side)
-        blade.add(coat.main, (-0.04, -0.025, 0.005, 0.058), (-0.022, -SCAPULA, 0, 0.06))
+        blade.add(coat.main, (-0.04, -0.04, 0.005, 0.06), (-0.022, -SCAPULA, 0, 0.06))
         thigh.add(coat.main, (0, 0, 0, 0.048 * girth), (0, -upper, 0, middle))
         shank.add(mixed(coat.main, coat.pale, 0.25), (0, 0, 0, middle * 0.95), (0, -lower, 0, wrist * 0.95))
     pastern.add(sock, (0, 0, 0, wrist), (0, -foot, 0, 0.022))

@@ -42,11 +42,14 @@ class Camera:
     position: Point | None = None
     look_at: Point | None = None
     fov_deg: float = 28.0  # from the top of the frame to its bottom
+    cutaway: float = 0.0  # metres: walls, doors and scenery whose middles are nearer are unseen, but still block light
 
     def __post_init__(self) -> None:
         _check_time("at", self.at)
         if not 1 <= self.fov_deg <= 120:
             raise ArgumentError("fov_deg must be from 1 to 120")
+        if not 0 <= self.cutaway < math.inf:
+            raise ArgumentError("cutaway must be a distance in metres, from 0 up")
         if self.position is not None and self.look_at is not None and math.dist(self.position, self.look_at) < 1e-3:
             raise ArgumentError("position and look_at must be different points")
 

@@ -24,7 +24,7 @@ SERIES = (
     "#5d6470",
 )  # told apart by label too, never by hue alone
 
-WIDTH_PX, LEFT_PX, RIGHT_PX, TOP_PX, BOTTOM_PX, GAP_PX = 1600, 230, 40, 160, 64, 58
+WIDTH_PX, LEFT_PX, RIGHT_PX, TOP_PX, BOTTOM_PX, GAP_PX = 1600, 190, 40, 176, 64, 58
 DPI = 100
 
 
@@ -32,7 +32,7 @@ class Page:
     """Laid out in pixels: matplotlib's own layout costs more than the drawing."""
 
     def __init__(self, title: str, legend: str, seconds: float, heights_px: Sequence[int], cues: Sequence[Cue]) -> None:
-        top_px = TOP_PX if cues else TOP_PX - 40
+        top_px = TOP_PX if cues else TOP_PX - 50
         self._height = top_px + sum(heights_px) + GAP_PX * (len(heights_px) - 1) + BOTTOM_PX
         self._figure = Figure(figsize=(WIDTH_PX / DPI, self._height / DPI), dpi=DPI, facecolor=PAPER)
         self._text(28, 44, shortened(title, 90), size=19, weight="bold", color=TEXT)
@@ -66,7 +66,7 @@ class Page:
             row = next((row for row in (0, 1) if free_from[row] <= x - 4.6 * len(label)), None)
             if row is not None:
                 free_from[row] = x + 4.6 * len(label) + 8
-                self._text(x, TOP_PX - 34 - 20 * row, label, size=12, color=TEXT, ha="center", style="italic")
+                self._text(x, TOP_PX - 44 - 20 * row, label, size=12, color=TEXT, ha="center", style="italic")
         for axes in self.panels:
             times, place = [cue.at for cue in cues], axes.get_xaxis_transform()
             axes.vlines(times, 0, 1, transform=place, color=QUIET, linewidth=0.9, linestyle=(0, (2, 3)), zorder=3)

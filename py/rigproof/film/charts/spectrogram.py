@@ -14,7 +14,7 @@ from rigproof.perform.shots import Cue
 
 WINDOW = 1024  # samples: 21 ms
 TOP_HZ = 8000
-QUIETEST_DB, LOUDEST_DB = -90, -22
+QUIETEST_DB, LOUDEST_DB = -86, -14
 COLUMNS, ROWS = WIDTH_PX - LEFT_PX - RIGHT_PX, 380
 
 
@@ -34,14 +34,15 @@ def spectrogram(title: str, heard: Heard, levels_db: Floats, track: Track, cues:
     page.heading(level, "level")
     times = (np.arange(len(levels_db)) + 0.5) / track.fps
     level.fill_between(times, np.maximum(levels_db, -60), -60, color=SERIES[1], linewidth=0, zorder=2)
-    level.set_ylim(-60, 0)
+    level.set_ylim(-60, 11)
     level.set_yticks([-60, -40, -20], ["−60 dB", "−40 dB", "−20 dB"])
-    free_from = 0.0
+    free_from = [0.0, 0.0]
     for line in track.lines:
         words = f"“{shortened(line.voice.text, 28)}”"
-        if line.start / RATE >= free_from:
-            free_from = line.start / RATE + 8.5 * len(words) / COLUMNS * seconds
-            level.text(line.start / RATE, -8, words, size=11, color=TEXT, parse_math=False, clip_on=True)
+        row = next((row for row in (0, 1) if free_from[row] <= line.start / RATE), None)
+        if row is not None:
+            free_from[row] = line.start / RATE + 8.5 * len(words) / COLUMNS * seconds
+            level.text(line.start / RATE, 4 - 9 * row, words, size=11, color=TEXT, parse_math=False, clip_on=True)
     return page.png()
 
 

@@ -73,7 +73,7 @@ def _actor(axes: Axes, parts: Mapping[str, list[Event]], colour: str, frames: in
     axes.add_collection(PolyCollection(shapes, facecolors=colour, linewidths=0, zorder=2), autolim=False)
     _mark(axes, marks, fps)
     axes.set_ylim(len(parts) - 0.5, -0.5)
-    axes.set_yticks(range(len(parts)), [shortened(words_of(part), 22) for part in parts], parse_math=False)
+    axes.set_yticks(range(len(parts)), [shortened(words_of(part), 18) for part in parts], parse_math=False)
 
 
 def _door(axes: Axes, degrees: Floats, events: Sequence[Event], colour: str, fps: float) -> None:

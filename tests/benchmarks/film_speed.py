@@ -1,0 +1,135 @@
+"""A film's cost against x264 alone, and how it grows with length. Run by hand, on two otherwise idle cores:
+
+python tests/benchmarks/film_speed.py speed [ROUNDS]
+python tests/benchmarks/film_speed.py growth [LAPS]
+"""
+
+import io
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from fractions import Fraction
+from pathlib import Path
+
+from rigproof.workers import limit_blas_threads, worker_pool
+
+limit_blas_threads()
+
+LAP_S = 8
+
+
+def read(path):
+    from rigproof.perform.validation import read_score
+
+    return read_score(Path(path).read_bytes(), Path(path).name)
+
+
+def film(path):
+    """In a process of its own, so that starting the workers and every import are counted."""
+    start = time.perf_counter()
+    from rigproof.film import make_film
+
+    with tempfile.TemporaryDirectory() as folder, worker_pool() as pool:
+        make_film(read(path), Path(folder), executor=pool)
+    own, worker = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    cpu_s = sum(own[:2]) + sum(worker[:2])
+    memory = {"main_mb": own.ru_maxrss / 1024, "worker_mb": worker.ru_maxrss / 1024}
+    print(json.dumps({"seconds": time.perf_counter() - start, "cpu_s": cpu_s} | memory))
+
+
+def run_film(path):
+    return json.loads(
+        subprocess.run([sys.executable, __file__, "film", path], check=True, stdout=subprocess.PIPE).stdout
+    )
+
+
+def run_perform(path):
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        done = subprocess.run([sys.executable, "-m", "rigproof", "perform", path, "-o", folder], capture_output=True)
+        assert done.returncode in (0, 1), done.stderr
+        return time.perf_counter() - start
+
+
+def frames_of(score):
+    """What the film's encoder is given."""
+    import av
+
+    from rigproof.film.framing import shots_of
+    from rigproof.film.reels import pictures_of, reels_of
+    from rigproof.jobs.perform import solve
+
+    performance = solve(score).performance
+    reels = reels_of(performance, shots_of(performance), range(score.frames), draft=False)
+    return [av.VideoFrame.from_numpy_buffer(planes, "yuv420p") for reel in reels for planes in pictures_of(reel)]
+
+
+def run_x264(frames, fps):
+    """With its own threads, from frames that are already in memory and in its colour space."""
+    import av
+
+    start, cpu = time.perf_counter(), time.process_time()
+    with av.open(io.BytesIO(), "w", format="mp4") as container:
+        stream = container.add_stream("libx264", fps, options={"preset": "medium", "crf": "20"})
+        stream.width, stream.height, stream.thread_type = frames[0].width, frames[0].height, "AUTO"
+        for number, frame in enumerate(frames):
+            frame.pts, frame.time_base = number, Fraction(1, fps)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return time.perf_counter() - start, time.process_time() - cpu
+
+
+def speed(rounds=3):
+    from rigproof.examples import FOLDER
+
+    path = str(FOLDER / "threshold.json")
+    score, ratios = read(path), []
+    frames = frames_of(score)
+    for _ in range(int(rounds)):
+        (alone, alone_cpu), whole, perform = run_x264(frames, score.fps), run_film(path), run_perform(path)
+        ratios.append((whole["seconds"] / alone, perform / alone))
+        print(
+            f"x264 {alone:.1f} s ({alone_cpu:.1f} s of CPU)   film {whole['seconds']:.1f} s ({whole['cpu_s']:.1f} s of CPU)"
+            f"   perform {perform:.2f} s"
+        )
+    whole, perform = (statistics.median(column) for column in zip(*ratios, strict=True))
+    print(f"median: film {whole:.2f}x (target 2x), perform {perform:.3f}x (target 0.15x)")
+
+
+def laps(count):
+    """A dog and a person who cross the stage and come back, with a call and two cues on every lap."""
+    choices, voices, cues = [], [], []
+    for lap in range(count):
+        at, x = lap * LAP_S + 1.0, 1.5 if lap % 2 else -1.5
+        for who, z in (("dog", 0.6), ("person", -0.6)):
+            choices.append({"at": at, "who": who, "do": "walk", "to": [-x, z], "until": at + 4})
+            choices.append({"at": at + 4.3, "who": who, "do": "turn", "to": "+x" if x > 0 else "-x"})
+        voices.append({"at": at, "actor": "person", "text": "Come on!", "tone": "call"})
+        cues += [{"at": at, "actor": who, "label": "sets off", "shows": "body_travels"} for who in ("dog", "person")]
+    actors = {"dog": {"body": "dog", "position": [-1.5, 0.6]}, "person": {"body": "person", "position": [-1.5, -0.6]}}
+    return {"seconds": count * LAP_S, "actors": actors, "choices": choices, "voices": voices, "cues": cues}
+
+
+def growth(count=4):
+    runs = []
+    with tempfile.TemporaryDirectory() as folder:
+        for length in (int(count), 10 * int(count)):
+            path = Path(folder, "laps.json")
+            path.write_text(json.dumps(laps(length)))
+            runs.append(run := run_film(str(path)))
+            print(
+                f"{length * LAP_S} s of film: {run['seconds']:.1f} s ({run['cpu_s']:.1f} s of CPU),"
+                f" {run['main_mb']:.0f} MB and {run['worker_mb']:.0f} MB a worker"
+            )
+    short, long = runs
+    memory = (long["main_mb"] + 2 * long["worker_mb"]) / (short["main_mb"] + 2 * short["worker_mb"])
+    print(f"time {long['seconds'] / short['seconds']:.1f}x (target 11x), memory {memory:.2f}x (target 2x)")
+
+
+if __name__ == "__main__":
+    command, *arguments = sys.argv[1:] or ["speed"]
+    {"speed": speed, "growth": growth, "film": film}[command](*arguments)

@@ -22,10 +22,8 @@ def slip(points: Floats, plants: Iterable[Plant]) -> Floats:
 
 
 def pops(points: Floats) -> NDArray[np.bool_]:
-    """For (frames, nodes, 3) paths: which nodes jump on their way into each frame."""
+    """For (frames, nodes, 3) paths: which nodes jump on their way into each frame, against the moves before and after."""
     moves = np.linalg.norm(np.diff(points, axis=0), axis=-1)
     popped = np.zeros(points.shape[:2], dtype=np.bool_)
-    if len(moves) > 1:
-        mirrored = np.pad(moves, ((1, 1), (0, 0)), mode="reflect")  # the first and the last move have one neighbour
-        popped[1:] = (moves > POP_DISTANCE_M) & (moves > POP_RATIO * np.maximum(mirrored[:-2], mirrored[2:]))
+    popped[2:-1] = (moves[1:-1] > POP_DISTANCE_M) & (moves[1:-1] > POP_RATIO * np.maximum(moves[:-2], moves[2:]))
     return popped

@@ -1,4 +1,4 @@
-"""From a score to goals: reads one actor's choices as their times come, and steers walks and turns to arrive on time."""
+"""From a score to goals: takes one actor's choices as their times come, and steers moves to arrive on time."""
 
 from collections import deque
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from rigproof.perform.stepper import State
 from rigproof.perform.travel import RAMP_SECONDS
 
 LEAD = 0.45  # metres of a body's own size by which a walker is led along its route
-PERSONAL_SPACE = 0.9  # metres short of another actor, or of a door, at which a walk towards it ends
+ELBOW_ROOM = 0.3  # metres between a walker's front and the actor or door that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
 SETTLING_SECONDS = 0.3  # the `over` of a choice that is already made when the film begins
 
@@ -113,7 +113,7 @@ class Director:
             case do.Carry():
                 if choice.head is not None and self.goals.chin:
                     self._look(None, state, frame, choice.over)
-                levels = {part: getattr(choice, part) for part in ("head", "tail", "ears", "wag")}
+                levels = {part: getattr(choice, part) for part in ("head", "tail", "ears", "tilt", "wag")}
                 self._change(carry_over=choice.over, **{k: level for k, level in levels.items() if level is not None})
             case do.Sigh():
                 self._change(sighs=self.goals.sighs + 1, sigh_over=choice.over)
@@ -154,11 +154,16 @@ class Director:
             spots = [(actor.x, actor.z), *((x, z) for x, _, z in points)]
             if moves(choice.to, self.scene):
                 last = Route(spots[-2:])
-                spots[-1] = last.at(max(0.0, last.length - PERSONAL_SPACE))
+                spots[-1] = last.at(max(0.0, last.length - self._room_from(str(choice.to))))
             self.route = Route(spots)
             demand.place, demand.length = (spots[-1][0], 0.0, spots[-1][1]), self.route.length
             self._change(speed=choice.speed, trot=choice.do == "trot", backwards=choice.backwards)
         self._demand("travel", demand)
+
+    def _room_from(self, place: str) -> float:
+        """How far short of an actor or a door the middle of this body stops."""
+        plans = [self.scene.plans[name] for name in (self.who, place) if name in self.scene.plans]
+        return ELBOW_ROOM + sum(sum(plan.gait.bumpers[-1]) for plan in plans)
 
     def _steer_walk(self, demand: Demand, walk: do.Walk, state: State, time: float) -> None:
         if self.route is None:
@@ -187,7 +192,7 @@ class Director:
             return
         if turn.over:
             since = time + self.scene.dt - turn.at
-            rate = 1.9 * abs(left) / max(turn.over - since, 0.1) * ease(since / (0.22 * turn.over))
+            rate = 1.45 * abs(left) / max(turn.over - since, 0.1) * ease(0.25 + since / (0.25 * turn.over))
         self._change(heading=demand.heading - left + clamp(left, 0.1 - pi, pi - 0.1), turn_rate=rate)
 
     def _set_limb(self, limb: str, goal: LimbGoal) -> None:

@@ -18,6 +18,7 @@ LYING_SHIFT = 0.12  # the body settles this far back, over its hind paws
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
+DIP_RATE = 0.45  # a second: a trunk that dropped any faster would seem to jump
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the share of a sigh that breathes in
 
@@ -43,8 +44,8 @@ def _take_posture(now: Moment) -> None:
     actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
     lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
     actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
-    actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt)
-    actor.front = actor.front.towards(lies, 0.66 * over, dt, (0.08 if lies else 0.06) * over)
+    actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt, 0.0 if lies else 0.1 * over)
+    actor.front = actor.front.towards(lies, 0.66 * over, dt, 0.08 * over * lies)
     rear_waits = 0.0 if posture == "sit" else 0.32 * over
     actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
     if grounded:
@@ -64,7 +65,8 @@ def _nominal_heights(now: Moment) -> Spot:
     """Of the chest's middle and the pelvis', before the legs have their say."""
     actor, plan, dt = now.actor, now.plan, now.dt
     feet, leg_scale = actor.feet, plan.leg_scale
-    pace = (hypot(*actor.velocity) + 1.5 * abs(actor.turn_rate) * plan.gait.turn_radius) / plan.gait.trot_speed
+    spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
+    pace = (hypot(*actor.velocity) + 1.8 * spin * plan.gait.turn_radius) / plan.gait.trot_speed
     actor.stoop = follow(actor.stoop, 0.032 * min(pace, 1.6) * leg_scale, 0.25, dt)
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
@@ -83,7 +85,7 @@ def _nominal_heights(now: Moment) -> Spot:
     rear = plan.stand_height - sunk[1] + 0.16 * (feet[0].arc + feet[2].arc)
     return (
         floors[0][0] + mix(front, CHEST_RADIUS * plan.girth_scale, actor.front.value),
-        floors[1][0] + mix(rear, (PELVIS_RADIUS + 0.008) * plan.girth_scale, actor.rear.value),
+        floors[1][0] + mix(rear, (PELVIS_RADIUS + 0.012) * plan.girth_scale, actor.rear.value),
     )
 
 
@@ -126,7 +128,7 @@ def _ankle(now: Moment, leg: int) -> Ankle:
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
     past, lifted = clamp(_past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
-    fold = min(1.0, lifted / 0.055) * (1.0 - lowered)
+    fold = min(1.1, lifted / 0.07) * (1.0 - lowered)
     tilt = (-0.14 if fore else -0.06 - 0.4 * actor.crouch.value) - past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)
     tilt = mix(min(tilt + (1.0 if fore else 0.35) * fold, 1.3), FLAT, ease(1.12 * lowered))
     if lowered:
@@ -150,7 +152,7 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
         x, z = beside(actor.x, actor.z, actor.heading, *_girdle(now, end, pitch))
         dip = old * exp(-now.dt / 0.2)
         for leg in legs:
-            if actor.feet[leg].held:
+            if actor.feet[leg].held or actor.feet[leg].done == 1:
                 continue
             limb, (wrist_x, wrist_y, wrist_z) = plan.legs[leg], ankles[leg][0]
             left, up, ahead = plan.bones.offsets[limb.nodes.root - (end > 0)]
@@ -161,7 +163,7 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
             square = (USABLE * (limb.upper + limb.lower)) ** 2 - (root_x - wrist_x) ** 2 - (root_z - wrist_z) ** 2
             dip = max(dip, height + up - wrist_y - sqrt(max(square, 0.0)))
         lowered = actor.front.value if end > 0 else actor.rear.value
-        dips.append(min(dip, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
+        dips.append(min(dip, old + DIP_RATE * plan.leg_scale * now.dt, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
     actor.dips = (dips[0], dips[1])
     return heights[0] - dips[0], heights[1] - dips[1]
 
@@ -207,7 +209,7 @@ def _pose_leg(now: Moment, leg: int, girdle: tuple[Vec, Quat], placed: Ankle) ->
     if leg in FORE:
         blade = actor.rotations[limb.nodes.root - 1] = facing(actor.heading + actor.bend[0] / 2, _blade_angle(now, leg))
         root = add(add(place, rotate(rotation, offsets[limb.nodes.root - 1])), rotate(blade, offsets[limb.nodes.root]))
-        splay = 0.06 + 0.2 * actor.crouch.value
+        splay = 0.06 + 0.2 * actor.crouch.value + 0.4 * actor.front.value
     else:
         root = add(place, rotate(rotation, offsets[limb.nodes.root]))
         splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value

@@ -11,6 +11,7 @@ from rigproof.perform.plan import HEAD_YAW, HEAD_YAW_BACK, NECK_RISE, NECK_RISE_
 
 NECK_SHARE = 0.55  # of the head's yaw
 RISES = (-0.66, 0.45, 0.70)  # of the neck over its length: hung low, at ease, held high
+MAX_TILT = 0.45  # radians, of a cocked head
 CHIN_PITCH = -0.1  # radians, of a head at rest on the paws
 INSIDE_LIMIT = 1e-4  # so that a limit still holds after rounding to 32 bits
 
@@ -26,11 +27,12 @@ def pose_head(now: Moment, chest: tuple[Vec, Quat]) -> None:
     lying = ease((actor.front.value - 0.55) / 0.4)
     actor.head = actor.head.towards(goals.head, goals.carry_over, dt)
     actor.looking_back = actor.looking_back.towards(abs(goals.look_back), 0.2 if goals.look_back else 0.45, dt)
+    actor.tilt = actor.tilt.towards(goals.tilt, goals.carry_over, dt)
     resting = goals.chin and goals.posture == "lie" and actor.front.value > 0.6
     actor.chin = actor.chin.towards(float(resting), goals.chin_over if resting else min(goals.gaze_over, 0.6), dt)
     base, chest_yaw = add(chest[0], rotate(chest[1], plan.offset("neck"))), actor.heading + actor.bend[0] / 2
     carriage, neck = actor.head.value, NECK * plan.scale
-    rise = mix(RISES[1], RISES[2 if carriage > 0.0 else 0], abs(carriage))
+    rise = mix(RISES[1], RISES[2] if carriage > 0.0 else RISES[0] * (1.0 - 0.85 * actor.front.value), abs(carriage))
     rise -= 0.5 * actor.stoop[0] / plan.leg_scale / 0.1 * max(rise, 0.0)
     eye_x, eye_z = beside(base[0], base[2], chest_yaw, 0.0, 0.5 * neck)
     most_yaw = mix(HEAD_YAW, HEAD_YAW_BACK, max(lying, actor.looking_back.value)) - INSIDE_LIMIT
@@ -46,7 +48,9 @@ def pose_head(now: Moment, chest: tuple[Vec, Quat]) -> None:
         rise, pitch = mix(rise, chin_rise, weight), mix(pitch, CHIN_PITCH, weight)
     lowest = mix(NECK_RISE[0], NECK_RISE_LYING, lying)
     rise = clamp(rise, lowest + INSIDE_LIMIT, NECK_RISE[1] - INSIDE_LIMIT)
-    head = facing(chest_yaw + clamp(yaw, -most_yaw, most_yaw), pitch, -0.06 * yaw * (1.0 - weight))
+    head = facing(
+        chest_yaw + clamp(yaw, -most_yaw, most_yaw), pitch, -(0.06 * yaw + MAX_TILT * actor.tilt.value) * (1.0 - weight)
+    )
     actor.rotations[3:7] = facing(chest_yaw + neck_yaw, asin(rise)), head, head, head
     _pose_ears(now, head)
 

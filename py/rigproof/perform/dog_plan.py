@@ -39,7 +39,7 @@ def dog_plan(actor: Actor) -> BodyPlan:
     legs = []
     for side, sign in SIDES:
         legs += [_hind_leg(bones, side, sign, scale, leg, girth), _fore_leg(bones, side, sign, scale, leg, girth)]
-    gait = _gait(scale, leg, trunk)
+    gait = _gait(scale, leg, trunk, nose=0.06 * girth + NECK * scale + 0.235 * head)
     return BodyPlan(
         "dog", scale, leg, trunk, girth, head, bones, bones.roles(), tuple(legs), (), gait, (SPINE_HEIGHT - 0.02) * leg
     )
@@ -68,7 +68,7 @@ def _hind_leg(bones: Bones, side: str, sign: float, scale: float, leg: float, gi
     return LimbPlan(f"{side}_hind", nodes, sign, 1.0, upper, lower, pastern, sole, 0.042 * scale, 0.025 * scale)
 
 
-def _gait(scale: float, leg: float, trunk: float) -> Gait:
+def _gait(scale: float, leg: float, trunk: float, nose: float) -> Gait:
     """Left hind, left fore, right hind, right fore: the lateral sequence. Only diagonal pairs swing together."""
     pendulum = sqrt(leg)  # speeds and times of like gaits go with the root of the leg's length
     half = SPINE / 2 * trunk
@@ -84,5 +84,5 @@ def _gait(scale: float, leg: float, trunk: float) -> Gait:
         footprint=(0.035 * scale, 0.06 * scale),
         climb=0.27 * leg,
         turn_radius=half + 0.07 * leg,
-        bumpers=((-half, 0.17 * scale), (half, 0.17 * scale), (half + 0.37 * scale, 0.12 * scale)),
+        bumpers=((-half, 0.17 * scale), (half, 0.17 * scale), (half + nose - 0.11 * scale, 0.12 * scale)),
     )

@@ -90,16 +90,18 @@ class Leaf:
         ]
 
 
-def swing_door(leaf: Leaf, state: DoorState, hands: Sequence[tuple[Hand, float]], dt: float) -> list[Contact]:
-    """Advance a door. `hands` are those that touch it, each with how far from its shoulder it can keep hold."""
+def swing_door(leaf: Leaf, state: DoorState, hands: Sequence[Hand], dt: float) -> list[Contact]:
+    """Advance a door. `hands` are those that touch it."""
     if state.stuck and not hands:
         state.resisting = False
         return []
     door, events = leaf.door, list[Contact]()
     substeps = ceil(dt / SUBSTEP)
-    gripped = any(hand.act == "grip" for hand, _ in hands)
+    gripped = any(hand.act == "grip" for hand in hands)
+    if any(hand.act == "grip" and not hand.swings for hand in hands):
+        state.stuck = False
     for substep in range(substeps):
-        torque = sum(_torque(leaf, state, hand, reach, dt * substep / substeps) for hand, reach in hands)
+        torque = sum(_torque(leaf, state, hand, dt * substep / substeps) for hand in hands)
         if state.stuck and not _breaks_free(leaf, state, torque, events):
             continue
         if door.bias_between[0] < state.angle < door.bias_between[1]:
@@ -114,8 +116,8 @@ def swing_door(leaf: Leaf, state: DoorState, hands: Sequence[tuple[Hand, float]]
     return events
 
 
-def _torque(leaf: Leaf, state: DoorState, hand: Hand, reach: float, since_step: float) -> float:
-    if dist(hand.shoulder, leaf.hand_point(state.angle, hand.face, hand.height)) > reach:
+def _torque(leaf: Leaf, state: DoorState, hand: Hand, since_step: float) -> float:
+    if dist(hand.pivot, leaf.hand_point(state.angle, hand.face, hand.height)) > hand.reach:
         return 0.0
     lever = leaf.width - HAND_INSET
     if hand.act == "push":

@@ -22,6 +22,7 @@ LANDING_LEAD = 0.45  # of the stance: how far past home a foot lands
 MAX_FOOT_TWIST = 0.6  # radians between a planted foot and the body
 LEVEL = 0.004  # metres: floors that differ by less are one floor to a foot
 MIN_CLEARANCE = 0.012  # metres over anything that a swing passes
+LOWEST_ARC = 0.014  # metres, at the top of a swing
 SCRABBLE_SHARE = 0.6  # of the usual stride, when backing away
 
 
@@ -43,7 +44,7 @@ def step_feet(now: Moment, homes: tuple[Spot, ...]) -> None:
     ]
     actor.homes = homes
     speed, spin = hypot(*actor.velocity), abs(actor.turn_rate) * gait.turn_radius
-    rhythm = _rhythm(now, speed, spin, max(hypot(*drift) for drift in drifts))
+    rhythm = _rhythm(now, max(speed, 0.9 * actor.pace), spin, max(hypot(*drift) for drift in drifts))
     for leg, foot in enumerate(actor.feet):
         if foot.held:
             _hold(now, leg)
@@ -63,10 +64,11 @@ def step_feet(now: Moment, homes: tuple[Spot, ...]) -> None:
 
 def release(now: Moment, leg: int) -> None:
     """The leg can no longer hold its foot, so the foot goes at once, whatever the others are doing."""
-    foot = now.actor.feet[leg]
-    _begin_swing(foot, round(shortest_swing(now.plan.gait, now.dt) / now.dt) + 1)
-    _swing(now, leg, 0.0, (0.0, 0.0))
+    foot, swing = now.actor.feet[leg], shortest_swing(now.plan.gait, now.dt)
+    _begin_swing(foot, round(swing / now.dt) + 1)
+    _swing(now, leg, swing, (0.0, 0.0))
     now.report(now.plan.legs[leg].name, "release", "floor")
+    now.actor.next_leg, now.actor.beat = (leg + 1) % len(now.actor.feet), 0.0
 
 
 def _rhythm(now: Moment, speed: float, spin: float, drift: float) -> Rhythm:
@@ -76,7 +78,7 @@ def _rhythm(now: Moment, speed: float, spin: float, drift: float) -> Rhythm:
     turning = spin / pace
     stride *= SCRABBLE_SHARE if goals.backwards else 1.0 - 0.3 * turning
     stance = min(stride / pace, MAX_STANCE_SECONDS)
-    longest = mix(gait.swing[1], gait.swing[0], 0.75 if pace < 0.05 else min(1.0, 1.6 * turning + drift / pace))
+    longest = mix(gait.swing[1], gait.swing[0], 0.75 if pace < 0.05 else min(1.0, 1.6 * turning + 0.65 * drift / pace))
     four = len(gait.clashes) > 2
     share = 0.7 if not four else 0.9 if goals.trot else mix(0.33, 0.7, clamp(pace / gait.walk_speed - 0.7, 0.0, 1.0))
     swing_steps = round(max(min(longest, share * stance), shortest_swing(gait, dt)) / dt)
@@ -160,30 +162,45 @@ def _lift(now: Moment, leg: int, steps: int) -> None:
 
 def _begin_swing(foot: Foot, steps: int) -> None:
     foot.start = foot.landing = foot.point
-    foot.start_yaw, foot.planted, foot.held, foot.steps, foot.done = foot.yaw, False, False, steps, 0
+    foot.fading_arc = 0.0
+    foot.planted, foot.held, foot.steps, foot.done = False, False, steps, 0
 
 
 def _swing(now: Moment, leg: int, stance: float, drift: Spot) -> None:
     foot, gait = now.actor.feet[leg], now.plan.gait
     foot.done += 1
     x, z, heading = _home(now, leg, (foot.steps - foot.done) * now.dt + LANDING_LEAD * stance, drift)
-    yaw = foot.start_yaw + wrap(heading - foot.start_yaw)
-    if foot.done < foot.steps or foot.steps == 1:  # the last step lands where the one before it aimed
-        foot.landing = foothold(now, x, z, yaw, foot.landing if foot.done > 1 else (x, foot.support, z))
-    share = foot.done / foot.steps
-    foot.yaw = mix(foot.start_yaw, yaw, ease(share))
+    yaw = foot.yaw + wrap(heading - foot.yaw)
+    share, before = foot.done / foot.steps, (foot.done - 1) / foot.steps
+    if foot.done == 1:
+        foot.landing = foothold(now, x, z, yaw, (x, foot.support, z))
+    elif foot.done < foot.steps:  # the nearer it is to landing, the less it changes its mind
+        x, _, z = lerp((x, 0.0, z), foot.landing, ease(before))
+        foot.landing = foothold(now, x, z, yaw, foot.landing)
     if foot.done == foot.steps:
         foot.point, foot.support, foot.arc, foot.planted = foot.landing, foot.landing[1], 0.0, True
         return
-    x, _, z = lerp(foot.start, foot.landing, mix(share, ease(share), 0.75))
+    of_the_rest = (ease(share) - ease(before)) / (1.0 - ease(before))
+    x, _, z = lerp(foot.point, foot.landing, of_the_rest)
+    foot.yaw = mix(foot.yaw, yaw, min(1.0, 1.3 * of_the_rest))
     rise = foot.landing[1] - foot.start[1]
-    base = foot.start[1] + rise * ease(1.8 * share if rise > 0.0 else 1.8 * share - 0.8)
-    foot.arc = (gait.lift + 0.07 * distance(foot.start, foot.landing)) * sin(pi * share**0.85)
+    base = foot.start[1] + rise * ease(share if foot.fading_arc else 1.8 * share - 0.8 * (rise < 0.0))
+    foot.arc = _arc(gait, foot, now.dt) * max(0.5, 1.0 - 2.0 * abs(rise) / gait.climb)
     under = now.terrain.height(x, z, gait.footprint[1])
     if under > foot.support + gait.climb * 1.5:
         under = base
     foot.support += (foot.landing[1] - foot.support) / (foot.steps - foot.done + 1)
-    foot.point = (x, max(base + foot.arc, under + MIN_CLEARANCE), z)
+    if under > min(foot.start[1], foot.landing[1]) + LEVEL and (under != foot.landing[1] or share < 0.75):
+        under += MIN_CLEARANCE
+    foot.point = (x, max(base + foot.arc, under + 0.5 * foot.arc), z)
+    foot.arc = max(foot.arc, foot.fading_arc * (1.0 - ease(share)))
+
+
+def _arc(gait: Gait, foot: Foot, dt: float) -> float:
+    """A quick step is low. One of three frames peaks on the second: between two, it would jump up, wait and drop."""
+    skew = 1.7 if foot.steps == MIN_SWING_STEPS else clamp(1.2 - 0.05 * foot.steps, 0.8, 1.0)
+    lift = max(LOWEST_ARC, gait.lift * min(1.0, foot.steps * dt / gait.swing[1]))
+    return (lift + 0.075 * distance(foot.start, foot.landing)) * sin(pi * (foot.done / foot.steps) ** skew) ** 2
 
 
 def foothold(now: Moment, x: float, z: float, yaw: float, near: Vec) -> Vec:
@@ -235,6 +252,7 @@ def _hold(now: Moment, leg: int) -> None:
     if goal is None or goal.act != "reach" or goal.point is None:
         foot.point = foot.end
         _begin_swing(foot, max(MIN_SWING_STEPS + 1, round((goal.over if goal else 0.25) / now.dt)))
+        foot.fading_arc = foot.arc
         return
     foot.done = min(foot.done + 1, foot.steps)
     share, gait = foot.done / foot.steps, now.plan.gait
@@ -244,4 +262,4 @@ def _hold(now: Moment, leg: int) -> None:
     x, y, z = lerp(foot.start, target, ease(share))
     floor = min(now.terrain.height(x, z), foot.support + gait.climb)
     foot.point, foot.yaw = (x, max(y + gait.lift * sin(pi * share), floor), z), now.actor.heading
-    foot.arc = clamp(foot.point[1] - foot.support, 0.0, gait.lift)
+    foot.arc = clamp(foot.point[1] - foot.support, 0.0, 2.5 * gait.lift)

@@ -1,6 +1,6 @@
 """A person's hands: at rest, reaching, bearing weight, patting, and on a door. Also the lean that they ask for."""
 
-from math import acos, pi, sin
+from math import acos, exp, pi, sin, sqrt
 
 from rigproof.kinematics.limb import MAX_EXTENSION
 from rigproof.kinematics.vectors import (
@@ -13,6 +13,7 @@ from rigproof.kinematics.vectors import (
     align,
     along,
     angle_between,
+    between,
     cross,
     distance,
     from_rotation_vector,
@@ -22,6 +23,7 @@ from rigproof.kinematics.vectors import (
     multiply,
     rotate,
     scale,
+    side_of,
     slerp,
     sub,
     unit,
@@ -36,13 +38,18 @@ from rigproof.perform.plan import LimbPlan
 from rigproof.perform.state import Hand
 
 AT_REST = LimbGoal(act="rest", over=0.5)
-ELBOW = (0.55, -0.55, -0.63)  # in the chest's frame, for the left arm: out, down and back
+EASY_REACH = unit((0.3, -0.75, 0.6))  # in the chest's frame, the middle of all the ways that a left arm can point
+EASY_ELBOW = side_of(EASY_REACH, (0.5, -0.35, -0.75))  # and where its elbow then is: down and back
 TOUCHES = 0.002  # metres between a palm and what it touches
 COMFORT = 0.92  # of the arm's length: the trunk leans to keep a target this near
 GRIP_COMFORT = 0.86  # a gripped door is drawn along to keep its edge this near
-MAX_LEAN = (0.62, 1.0)  # radians that the hands may ask of the trunk: standing, and sitting
+MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
+HOPELESS_LEAN = 0.6  # towards what no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a door has left it
 DOOR_SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
+DOOR_BELOW_SHOULDER = (0.21, 0.34)  # metres: where a hand takes a door, and where it pushes one behind its back
+ELBOW_HALF_LIFE = 0.04  # seconds
+COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
 
 Placed = tuple[Vec, Quat]  # of a palm
@@ -62,6 +69,7 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         now.report(limb.name, "release", hand.prop or "floor")
     body = facing(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
+    hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
     hand.over = max(4, round(goal.over / (goal.times if goal.act == "pat" else 1) / now.dt)) * now.dt
@@ -69,9 +77,12 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         leaf, angle = now.leaves[goal.prop], now.doors[goal.prop].angle
         normal, (x, z) = leaf.normal(angle), leaf.door.hinge
         hand.face = 1.0 if (now.actor.root[0] - x) * normal[0] + (now.actor.root[2] - z) * normal[2] > 0.0 else -1.0
-        height = hand.shoulder[1] - (0.22 if goal.act == "grip" else 0.06) * now.plan.scale
+        ahead = unrotate(body, scale(normal, -hand.face))[2] > -0.3
+        height = hand.shoulder[1] - DOOR_BELOW_SHOULDER[goal.act == "push" and not ahead] * now.plan.scale
         hand.height = clamp(height, leaf.bottom + 0.15, leaf.bottom + leaf.height - 0.08)
         hand.aim = leaf.hand_point(angle, hand.face, hand.height)
+        fingers = (0.0, 0.3, 1.0) if goal.act == "grip" else (0.0, 1.0, 0.2) if ahead else (0.0, -1.0, -0.35)
+        hand.on_door = _oriented(fingers, (-hand.face * leaf.swing, 0.0, 0.0))
 
 
 def _share(hand: Hand) -> float:
@@ -87,14 +98,14 @@ def lean_for_hands(now: Moment, waist: Vec, chest: Vec, rotation: Quat) -> Vec:
         if target is not None and not (hand.act == "grip" and hand.touching):
             shoulder = sub(add(chest, rotate(rotation, now.plan.bones.offsets[limb.nodes.root])), waist)
             shoulder = rotate(from_rotation_vector(total), shoulder)
-            needed = _lean_towards(now, shoulder, sub(target, waist), COMFORT * (limb.upper + limb.lower))
+            wrist = sub(target, sub(hand.pivot, hand.shoulder))
+            needed = _lean_towards(now, shoulder, sub(wrist, waist), COMFORT * (limb.upper + limb.lower))
         if hand.act == "grip" and hand.touching:
             hand.lean = scale(hand.lean, max(0.0, 1.0 - 2.0 * now.dt))
         elif needed != ZERO or hand.lean != ZERO:
             hand.lean = lerp(rotate(body, hand.start_lean), needed, _share(hand))
         total = add(total, hand.lean)
-    most = mix(*MAX_LEAN, now.actor.rear.value)
-    return total if length(total) <= most else scale(unit(total), most)
+    return total if length(total) <= MAX_LEAN else scale(unit(total), MAX_LEAN)
 
 
 def _lean_towards(now: Moment, shoulder: Vec, target: Vec, reach: float) -> Vec:
@@ -103,7 +114,8 @@ def _lean_towards(now: Moment, shoulder: Vec, target: Vec, reach: float) -> Vec:
         return ZERO
     trunk, far = length(shoulder), max(length(target), 1e-9)
     allowed = acos(clamp((trunk * trunk + far * far - reach * reach) / (2.0 * trunk * far), -1.0, 1.0))
-    angle = min(angle_between(shoulder, target) - allowed, mix(*MAX_LEAN, now.actor.rear.value))
+    most = mix(MAX_LEAN, HOPELESS_LEAN, ease((far - trunk - reach) / reach))
+    angle = min(angle_between(shoulder, target) - allowed, most)
     body = facing(now.actor.heading)
     forward, twist, right = unrotate(body, scale(unit(cross(shoulder, target)), max(angle, 0.0)))
     return rotate(body, (max(forward, 0.0), twist, right))  # nobody reaches by leaning over backwards
@@ -112,6 +124,7 @@ def _lean_towards(now: Moment, shoulder: Vec, target: Vec, reach: float) -> Vec:
 def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> None:
     """`thigh` is the hip and the knee of the same side."""
     limb, hand, actor = now.plan.arms[arm], now.actor.hands[arm], now.actor
+    before = sub(hand.end, hand.shoulder)
     hand.shoulder = add(chest[0], rotate(chest[1], now.plan.bones.offsets[limb.nodes.root]))
     palm = now.plan.bones.offsets[limb.nodes.end]
     hand.point, rotation = _target(now, arm, thigh)
@@ -120,17 +133,39 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
         point = now.terrain.stop_at_walls(hand.shoulder, point, 0.6 * HAND_LENGTH * now.plan.scale)
     if share < 1.0:
         body, far = facing(actor.heading), limb.upper + limb.lower + limb.pastern
+        hand.start = add(hand.start, hand.start_move)
+        hand.start_move = scale(hand.start_move, exp(-now.dt / COAST_SECONDS))
         start = rotate(body, hand.start)
         end = scale(sub(point, hand.shoulder), min(1.0, far / max(distance(point, hand.shoulder), 1e-9)))
         point = add(hand.shoulder, _round_the_shoulder(start, end, share, rotate(chest[1], LEFT), limb.side))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, share)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
-    pole = rotate(chest[1], (limb.side * ELBOW[0], ELBOW[1], ELBOW[2]))
-    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)), hand.bend)
-    hand.bend, hand.rotation, hand.end = solved.heading, rotation, add(solved.end, rotate(rotation, palm))
+    if share < 1.0:
+        wrist = _clear_of_walls(now, limb, wrist, rotation)
+    if (far := distance(wrist, hand.shoulder)) > hand.reach:
+        wrist = lerp(hand.shoulder, wrist, hand.reach / far)
+    pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
+    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)))
+    hand.rotation, hand.end = rotation, add(solved.end, rotate(rotation, palm))
+    hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder), now.dt)
+    hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
+    hand.pivot = add(hand.shoulder, rotate(rotation, palm))
     actor.rotations[limb.nodes.wrist] = actor.rotations[limb.nodes.end] = rotation
     if share == 1.0:
         _feel(now, limb, hand)
+
+
+def elbow_direction(arm: Vec, side: float) -> Vec:
+    """Down and back, carried round with the arm. A fixed pole would have no answer for an arm that points along it."""
+    x, y, z = rotate(between(EASY_REACH, (side * arm[0], arm[1], arm[2])), EASY_ELBOW)
+    return side * x, y, z
+
+
+def _next_reach(limb: LimbPlan, reach: float, dt: float) -> float:
+    """The last centimetre of a reach moves the elbow by five, so the elbow closes in by halves and never snaps."""
+    full = limb.upper + limb.lower
+    bent = max(0.0, 1.0 - (reach / full) ** 2) * 0.25 ** (dt / ELBOW_HALF_LIFE)
+    return full * min(MAX_EXTENSION, sqrt(1.0 - bent))
 
 
 def _round_the_shoulder(start: Vec, end: Vec, share: float, left: Vec, side: float) -> Vec:
@@ -148,6 +183,15 @@ def _above_the_floor(now: Moment, limb: LimbPlan, wrist: Vec, rotation: Quat) ->
     return wrist[0], max(wrist[1], floor + limb.sole - min(tip_y, 0.0)), wrist[2]
 
 
+def _clear_of_walls(now: Moment, limb: LimbPlan, wrist: Vec, rotation: Quat) -> Vec:
+    """A travelling hand slides along a wall or a door."""
+    for share in (0.9, 0.0):
+        x, y, z = add(wrist, rotate(rotation, (0.0, -share * HAND_LENGTH * now.plan.scale, 0.0)))
+        move_x, move_z = now.push_out(x, z, limb.sole, y, y)
+        wrist = wrist[0] + move_x, wrist[1], wrist[2] + move_z
+    return wrist
+
+
 def _oriented(fingers: Vec, palm: Vec) -> Quat:
     return align(DOWN, (0.0, 0.0, -1.0), unit(fingers, DOWN), palm)
 
@@ -157,10 +201,8 @@ def _target(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     goal = now.goals.limbs.get(limb.name, AT_REST)
     if hand.prop:
         leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
-        point, yaw = leaf.hand_point(angle, hand.face, hand.height), leaf.yaw(angle)
-        rising = 1.0 if hand.act == "push" else 0.45
-        fingers = (0.4 * sin(yaw), rising, 0.4 * sin(yaw + pi / 2))
-        return point, _oriented(fingers, scale(leaf.normal(angle), -hand.face))
+        rotation = multiply(facing(leaf.yaw(angle)), hand.on_door)
+        return leaf.hand_point(angle, hand.face, hand.height), rotation
     if hand.act == "pat":
         return _on_thigh(now, limb, hand, thigh, goal.times)
     if hand.act == "rest" or goal.point is None:
@@ -237,23 +279,18 @@ def _lose_touch(now: Moment, limb: LimbPlan, hand: Hand) -> None:
 
 def _hold_door(now: Moment, limb: LimbPlan, hand: Hand) -> None:
     leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
+    asked = now.goals.limbs[limb.name].angle
     if not hand.touching:
-        hand.touching, hand.pressed, hand.wanted_angle = True, 0.0, angle
+        hand.touching, hand.pressed, hand.wanted_angle, hand.swings = True, 0.0, angle, asked is not None
         now.report(limb.name, "grip" if hand.act == "grip" else "touch", hand.prop, "hand", 0.4)
         return
     hand.pressed += now.dt
-    asked = now.goals.limbs[limb.name].angle
     if asked is not None:
         most = DOOR_SWING_RATE * now.dt * ease(hand.pressed / 0.3)
         hand.wanted_angle += clamp(0.25 * (asked - hand.wanted_angle), -most, most)
     elif hand.act == "grip":
         edge = leaf.hand_point(hand.wanted_angle, hand.face, hand.height)
-        (x, _, z), (normal_x, _, normal_z) = unit(sub(edge, hand.shoulder)), leaf.normal(hand.wanted_angle)
-        excess = distance(edge, hand.shoulder) - GRIP_COMFORT * door_reach(limb)
+        (x, _, z), (normal_x, _, normal_z) = unit(sub(edge, hand.pivot)), leaf.normal(hand.wanted_angle)
+        excess = distance(edge, hand.pivot) - GRIP_COMFORT * (limb.upper + limb.lower)
         hand.wanted_angle -= max(excess, 0.0) * (x * normal_x + z * normal_z) / leaf.width
     hand.wanted_angle = clamp(hand.wanted_angle, 0.0, leaf.door.stop - 1e-3)
-
-
-def door_reach(limb: LimbPlan) -> float:
-    """From the shoulder to a door that the palm lies flat on."""
-    return MAX_EXTENSION * (limb.upper + limb.lower) + limb.sole

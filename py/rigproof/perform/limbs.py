@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import acos, atan2, cos, hypot, sin, tau
 
 from rigproof.kinematics.limb import LimbPoints, place_limb
-from rigproof.kinematics.steering import Heading
 from rigproof.kinematics.vectors import (
     Quat,
     Vec,
@@ -28,6 +27,7 @@ from rigproof.perform.state import Foot
 
 DOWN: Vec = (0.0, -1.0, 0.0)
 HOLDS = 1e-5  # metres: a leg that misses its lock by more has lost it
+FLESH = 1.25  # times a middle joint's radius: the muscle around it needs room too
 MAX_SPLAY = 1.25  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
 
 Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and the paw's
@@ -48,7 +48,7 @@ def pose_leg(
     solved = _solve_leg(now, limb, root, placed[0], left, splay)
     if foot.planted and solved.residual > HOLDS:
         if foot.done:  # it was about to land, and cannot: it swings on
-            foot.planted, foot.start, foot.start_yaw, foot.done = False, foot.point, foot.yaw, 0
+            foot.planted, foot.start, foot.done = False, foot.point, 0
         else:
             release(now, leg)
             placed = again()
@@ -65,7 +65,7 @@ def pose_leg(
 
 def _solve_leg(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:
     pole = along(scale(unit(cross(sub(wrist, root), left)), limb.bends), left, limb.side * splay)
-    return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side), None)
+    return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side))
 
 
 def _report_landing(now: Moment, limb: LimbPlan, foot: Foot) -> None:
@@ -75,13 +75,11 @@ def _report_landing(now: Moment, limb: LimbPlan, foot: Foot) -> None:
     now.report(limb.name, "plant", "floor", "shoe" if now.plan.arms else "claws" if scrabbles else "paw", strength)
 
 
-def pose_bones(
-    now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, outward: Vec, previous: Heading | None
-) -> LimbPoints:
+def pose_bones(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, outward: Vec) -> LimbPoints:
     """Turn the upper and lower bones. A middle joint that would be in the floor swings outward."""
-    solved = place_limb(root, wrist, pole, limb.upper, limb.lower, previous)
+    solved = place_limb(root, wrist, pole, limb.upper, limb.lower)
     x, y, z = solved.middle
-    lowest = min(now.terrain.height(x, z, limb.middle_radius), root[1]) + limb.middle_radius
+    lowest = min(now.terrain.height(x, z, limb.middle_radius), root[1]) + FLESH * limb.middle_radius
     if y < lowest:
         solved = place_limb(root, wrist, _raised(solved, root, lowest, outward), limb.upper, limb.lower)
     upper, lower = sub(solved.middle, root), sub(solved.end, solved.middle)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rigproof.contacts.events import ContactState, Sound
 from rigproof.perform.door import Leaf
 from rigproof.perform.goals import Goals
+from rigproof.perform.keys import Spot
 from rigproof.perform.plan import BodyPlan
 from rigproof.perform.state import ActorState, Contact, DoorState
 from rigproof.perform.terrain import Terrain
@@ -23,6 +24,15 @@ class Moment:
     time: float  # seconds
     dt: float
     events: list[Contact]
+
+    def push_out(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
+        """The move that takes an upright cylinder clear of walls, doors, and floors that rise above its foot."""
+        move_x, move_z = self.terrain.push_out(x, z, radius, low, high)
+        for name, leaf in self.leaves.items():
+            if leaf.bottom < high and leaf.bottom + leaf.height > low:
+                more_x, more_z = leaf.push_out(self.doors[name].angle, x + move_x, z + move_z, radius)
+                move_x, move_z = move_x + more_x, move_z + more_z
+        return move_x, move_z
 
     def report(
         self, part: str, state: ContactState, on: str = "", sound: Sound | None = None, strength: float = 0.0

@@ -17,7 +17,8 @@ from rigproof.perform.travel import travel
 FOOT_TILT = -atan2(INSTEP[1], INSTEP[0])  # of the line from the ball to the ankle, with the heel down
 SIT_BACK = 0.34  # metres of the plan's own size, as are the lengths below: the hips land this far behind the heels
 CROUCH_DROP = 0.40
-USABLE = 0.99  # of a leg's two bones: the hips sink before a leg is stretched further
+USABLE = 0.994  # of a leg's two bones: the hips sink before a leg is stretched further
+KNEE_SOFTNESS = 0.014  # the hips begin to sink this much early, or a knee would snap straight
 MAX_DIP = 0.25
 COUNTERWEIGHT = 0.42  # the hips go back by this share of the distance that the shoulders go forward
 BREATH_SECONDS = 3.8
@@ -28,6 +29,8 @@ def step_person(now: Moment) -> None:
     over = max(goals.posture_over, 0.4)
     actor.crouch = actor.crouch.towards(float(goals.posture == "crouch"), over, dt)
     actor.rear = actor.rear.towards(float(goals.posture == "sit"), over, dt)
+    seated = goals.posture == "sit"  # the feet slide out once the weight is off them, and come in before it returns
+    actor.paws_out = actor.paws_out.towards(float(seated), 1.3 if seated else 0.4 * over, dt, over * seated)
     if actor.rear.goal and 2.5 * dt < actor.rear.left <= 3.5 * dt:
         now.report("hips", "bear_weight", "floor", "body", clamp(0.7 / over, 0.3, 1.0))
     forward, left, twist = (
@@ -53,8 +56,8 @@ def step_person(now: Moment) -> None:
 
 
 def person_homes(now: Moment) -> tuple[Spot, ...]:
-    plan, seated = now.plan, ease((now.actor.rear.value - 0.85) / 0.15)
-    wide, ahead = 0.095 * plan.girth_scale + 0.02 * seated, (0.10 + 0.16 * seated) * plan.leg_scale
+    plan, seated = now.plan, now.actor.paws_out.value
+    wide, ahead = 0.095 * plan.girth_scale + 0.02 * seated, (0.10 + 0.22 * seated) * plan.leg_scale
     return (wide, ahead + 0.1 * seated * plan.leg_scale), (-wide, ahead)
 
 
@@ -94,7 +97,8 @@ def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
     for limb, (wrist, _, _) in zip(plan.legs, ankles, strict=True):
         hip_x, hip_z = beside(x, z, actor.heading + _hip_swing(now), plan.bones.offsets[limb.nodes.root][0], 0.0)
         square = (USABLE * (limb.upper + limb.lower)) ** 2 - (hip_x - wrist[0]) ** 2 - (hip_z - wrist[2]) ** 2
-        dip = max(dip, height - wrist[1] - sqrt(max(square, 0.0)))
+        short = height - wrist[1] - sqrt(max(square, 0.0))
+        dip = max(dip, 0.5 * (short + hypot(short, KNEE_SOFTNESS * size)))
     dip = min(dip, MAX_DIP * size * (1.0 - seated))
     actor.dips = (dip, dip)
     return x, height - dip, z
@@ -112,7 +116,8 @@ def _pose_trunk(now: Moment) -> tuple[Vec, Quat]:
     actor.stoop = follow(actor.stoop, 0.06 * hypot(*actor.velocity), 0.4, now.dt)
     forward += actor.stoop[0] + 0.55 * actor.crouch.value + 0.55 * sin(pi * seated) + 0.04 * seated
     breath = 0.012 * sin(tau * now.time / BREATH_SECONDS)
-    twist += 0.12 * clamp(actor.turn_left, -1.5, 1.5)
+    actor.bend = follow(actor.bend, 0.16 * clamp(actor.turn_left, -1.5, 1.5), 0.4, now.dt)
+    twist += actor.bend[0]
     hips = facing(actor.heading + swing, -0.5 * forward)
     spine = facing(actor.heading, -0.9 * forward, -0.8 * left)
     chest = facing(actor.heading, breath - 1.12 * forward, -1.15 * left)

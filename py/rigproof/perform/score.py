@@ -39,6 +39,8 @@ class Block:
     x: Span
     y: Span
     z: Span
+    boards: float | None = field(default=None, metadata=key("Clad it in level boards of this height.", 0.05, 10))
+    slats: float | None = field(default=None, metadata=key("Draw it as a fence, with slats this far apart.", 0.05, 10))
     colour: str = field(default="#c9c2b4", metadata=colour_key("Its colour"))
     name: str = ""
 

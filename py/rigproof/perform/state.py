@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from rigproof.contacts.events import ContactState, Sound
-from rigproof.kinematics.steering import Heading
 from rigproof.kinematics.vectors import IDENTITY, ZERO, Quat, Vec
 from rigproof.perform.easing import Spring, Tween
 from rigproof.perform.goals import Act
@@ -42,12 +41,12 @@ class Foot(Copyable):
     held: bool = False  # by a goal, in the air
     take: int = 0
     start: Vec = ZERO  # of the swing or the reach
-    start_yaw: float = 0.0
     landing: Vec = ZERO
     steps: int = 0  # that the swing takes
     done: int = 0
     support: float = 0.0  # the height of the floor that it stands on, or is passing between
     arc: float = 0.0  # metres above that
+    fading_arc: float = 0.0  # what it had when a goal let go of it
 
 
 @dataclass
@@ -56,12 +55,15 @@ class Hand(Copyable):
     end: Vec = ZERO  # where the arm put it
     rotation: Quat = IDENTITY
     shoulder: Vec = ZERO
-    bend: Heading | None = None
+    move: Vec = ZERO  # of the palm against the shoulder, in the last step
+    pivot: Vec = ZERO  # the shoulder, moved by the length of the hand: the palm reaches from here
+    reach: float = 10.0  # metres from the shoulder that the wrist may go in the next step
     asked: tuple[Act, int] = ("rest", 0)  # the goal's act and take
     act: Act = "rest"  # what it is doing: a hand that loses a door rests
     elapsed: float = 1.0  # seconds into the act
     over: float = 1.0
-    start: Vec = ZERO  # from the shoulder, and this and the next two in the frame of the body's heading
+    start: Vec = ZERO  # from the shoulder, and this and the next three in the frame of the body's heading
+    start_move: Vec = ZERO  # how far `start` still coasts in a step
     start_rotation: Quat = IDENTITY
     start_lean: Vec = ZERO
     lean: Vec = ZERO  # the turn that it asks of the trunk, as a rotation vector
@@ -70,7 +72,9 @@ class Hand(Copyable):
     face: float = 1.0  # of the door: 1 for the side that leads as it opens
     height: float = 0.0  # at which it takes the door
     aim: Vec = ZERO  # where the door was when the hand set off
+    on_door: Quat = IDENTITY  # its rotation in the door's frame
     wanted_angle: float = 0.0  # of a gripped door
+    swings: bool = False  # it to an angle, and does not just hold it
     force: float = 0.0  # of a push
     pressed: float = 0.0  # seconds since it touched the door
 
@@ -90,6 +94,7 @@ class ActorState(Copyable):
     heading: float
     velocity: Spot = (0.0, 0.0)
     turn_rate: float = 0.0
+    pace: float = 0.0  # metres a second that it is speeding up to, or slowing down to
     way_left: float = 0.0  # metres to where it is going
     turn_left: float = 0.0  # radians to where it will face
 
@@ -121,6 +126,7 @@ class ActorState(Copyable):
     tail: Tween = UNMOVED
     ears: Tween = UNMOVED
     wag: Tween = UNMOVED
+    tilt: Tween = UNMOVED
     tail_trail: tuple[float, ...] = ()  # the world yaw that each link still has from a turn
     ear_lag: Spring = AT_REST
     sighs: int = 0

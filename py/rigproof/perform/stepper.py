@@ -12,7 +12,6 @@ from rigproof.perform.door import swing_door
 from rigproof.perform.easing import beside, facing
 from rigproof.perform.footfalls import foothold
 from rigproof.perform.goals import Goals
-from rigproof.perform.hands import door_reach
 from rigproof.perform.moment import Moment
 from rigproof.perform.person import person_homes, step_person
 from rigproof.perform.places import heading_of
@@ -96,12 +95,7 @@ def step(state: State, goals: Mapping[str, Goals]) -> State:
         raise ArgumentError(f'goals names "{name}", who is not an actor. {suggest(name, state.actors)}')
     doors = {name: door.copy() for name, door in state.doors.items()}
     for name, door in doors.items():
-        hands = [
-            (hand, door_reach(limb))
-            for who, actor in state.actors.items()
-            for limb, hand in zip(scene.plans[who].arms, actor.hands, strict=True)
-            if hand.touching and hand.prop == name
-        ]
+        hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
         events += swing_door(scene.leaves[name], door, hands, scene.dt)
     actors, time = {name: actor.copy() for name, actor in state.actors.items()}, (state.steps + 1) * scene.dt
     for name, actor in actors.items():

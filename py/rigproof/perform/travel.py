@@ -1,4 +1,4 @@
-"""Moves the middle of a body over the floor: towards its goal, no faster than its legs can go, and not through things."""
+"""Moves the middle of a body towards its goal, no faster than its legs can go, and not through things."""
 
 from math import atan2, copysign, cos, hypot, pi, sqrt
 
@@ -24,7 +24,7 @@ def travel(now: Moment, freedom: float) -> None:
     """`freedom` is 1 for a body on its feet, and 0 for one on the floor."""
     actor, goals = now.actor, now.goals
     if goals.to is None and goals.heading is None and not actor.turn_rate and actor.velocity == (0.0, 0.0):
-        actor.way_left = actor.turn_left = 0.0
+        actor.way_left = actor.turn_left = actor.pace = 0.0
         return
     freedom *= clamp(1.0 - 1.5 * (actor.strain - 1.15), 0.15, 1.0)  # wait for feet that have fallen behind
     to_x, to_z = (0.0, 0.0) if goals.to is None else (goals.to[0] - actor.x, goals.to[1] - actor.z)
@@ -61,7 +61,8 @@ def _speed_up(now: Moment, to_x: float, to_z: float, share: float) -> None:
     pace = min(asked, spare * (SIDEWAYS_SHARE + (1.0 - SIDEWAYS_SHARE) * ahead))
     most = min(max(pace, hypot(old_x, old_z), 0.4 * gait.walk_speed) / RAMP_SECONDS, 3.5 * gait.walk_speed / 0.7)
     braking = min(sqrt(most * actor.way_left), actor.way_left / max(FINAL_SECONDS, 2.0 * now.dt))
-    factor = min(pace * share, braking) / gap if gap > ARRIVED else 0.0
+    actor.pace = min(pace * share, braking)
+    factor = actor.pace / gap if gap > ARRIVED else 0.0
     change_x, change_z = to_x * factor - old_x, to_z * factor - old_z
     change = hypot(change_x, change_z)
     taken = 1.0 if change <= most * now.dt else most * now.dt / change
@@ -91,11 +92,8 @@ def _pushed_back(now: Moment, x: float, z: float, heading: float) -> tuple[float
     floor = max(foot.support for foot in now.actor.feet)
     low, high = floor + plan.gait.climb, floor + 1.8 * plan.stand_height
     for ahead, radius in plan.gait.bumpers:
-        at_x, at_z = beside(x + total_x, z + total_z, heading, 0.0, ahead)
-        moves = [now.terrain.push_out(at_x, at_z, radius, low, high)]
-        moves += [leaf.push_out(now.doors[name].angle, at_x, at_z, radius) for name, leaf in now.leaves.items()]
-        for move_x, move_z in moves:
-            total_x, total_z = total_x + move_x, total_z + move_z
+        move_x, move_z = now.push_out(*beside(x + total_x, z + total_z, heading, 0.0, ahead), radius, low, high)
+        total_x, total_z = total_x + move_x, total_z + move_z
     return total_x, total_z
 
 

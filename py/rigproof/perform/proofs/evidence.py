@@ -11,7 +11,7 @@ from rigproof.contacts import Plant, plants_of, slip
 from rigproof.findings import Finding
 from rigproof.formats.gltf import read_gltf
 from rigproof.kinematics.rotations import Floats
-from rigproof.perform.hands import ELBOW
+from rigproof.perform.hands import elbow_direction
 from rigproof.perform.performance import LimbNodes, Performance
 from rigproof.perform.plan import LimbPlan
 from rigproof.perform.scene import Scene
@@ -108,7 +108,9 @@ def _chain(
     if nodes.walks:  # a knee's hinge points to the body's left and an elbow's to its right, however the leg is swung
         bent, wanted = hinge, limb.bends * girdle[..., 0]
     else:
-        bent, wanted = np.cross(upper + lower, hinge), girdle @ (np.array(ELBOW) * (limb.side, 1.0, 1.0))
+        arm = (upper + lower) / np.linalg.norm(upper + lower, axis=-1, keepdims=True)
+        x, y, z = np.einsum("fij,fi->jf", girdle, arm)
+        bent, wanted = np.cross(arm, hinge), np.einsum("fij,jf->fi", girdle, elbow_direction((x, y, z), limb.side))
     sizes = np.linalg.norm(bent, axis=-1) * np.linalg.norm(wanted, axis=-1)
     side = np.sum(bent * wanted, axis=-1) / np.maximum(sizes, 1e-30)
     return Chain(actor, limb, nodes, own, planted, residual, slip(points[:, nodes.end], own), side)

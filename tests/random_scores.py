@@ -1,0 +1,33 @@
+"""Seeded scores of random sizes, paths, speeds, turns and postures, on an open floor."""
+
+import math
+import random
+
+
+def random_score(seed, body=None, fps=24):
+    rng = random.Random(seed)
+    body = body or rng.choice(["dog", "dog", "person"])
+    height = rng.uniform(0.28, 0.9) if body == "dog" else rng.uniform(1.0, 2.05)
+    size = math.sqrt(height / (0.64 if body == "dog" else 1.72))
+    shape = {"legs": rng.uniform(0.8, 1.2), "body": rng.uniform(0.85, 1.25), "girth": rng.uniform(0.8, 1.2)}
+    choices, at = [], rng.uniform(0, 0.3)
+
+    def spot():
+        return [rng.uniform(-2, 2), rng.uniform(-2, 2)]
+
+    for _ in range(5):
+        kind = rng.choice(["walk", "walk", "curve", "back", "turn", "turn", "posture"])
+        if kind == "turn":
+            choice = {"do": "turn", "to": rng.uniform(-3, 3), "side": rng.choice(["left", "right", None])}
+            choice["over"] = rng.choice([None, rng.uniform(0.7, 2.0)])
+        elif kind == "posture":
+            choice = {"do": rng.choice(["crouch", "sit", "lie"][: 2 + (body == "dog")]), "over": rng.uniform(0.7, 1.6)}
+        else:
+            trots = body == "dog" and kind != "back" and rng.random() < 0.5
+            speed = size * (rng.uniform(0.9, 2.2) if trots else rng.uniform(0.15, 0.7 if kind == "back" else 1.3))
+            choice = {"do": "trot" if trots else "walk", "to": spot(), "speed": speed, "backwards": kind == "back"}
+            choice["via"] = [spot(), spot()] if kind == "curve" else []
+        choices.append({"at": at, **choice})
+        at += rng.uniform(0.8, 3.0)
+    actor = {"body": body, "height": height, "proportions": shape, "facing": rng.uniform(-3, 3)}
+    return {"seconds": at + 0.5, "fps": fps, "actors": {"one": actor}, "choices": choices}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rigproof.character.directions import length, unit
-from rigproof.character.survey import Flesh, Survey
+from rigproof.character.survey import Flesh, Survey, likely_deforming
 from rigproof.kinematics.rotations import Floats
 
 MIN_MASS = 1e-5  # of the surface: a bone that moves less only has stray weights
@@ -32,13 +32,14 @@ class Bones:
         self.survey, skeleton = survey, survey.skeleton
         self.weighted = survey.mass > MIN_MASS
         if not trust_weights:
-            self.weighted[[node for node in survey.joints if not survey.hints[node].control]] = True
+            self.weighted[likely_deforming(skeleton, survey.joints)] = True
         self.weighted[[node for node in range(len(survey.mass)) if node not in survey.joints]] = False
         self.mass = survey.mass.copy()  # with its descendants'
         self.count = self.weighted.astype(np.intp)  # of weighted bones, likewise
         self.span = np.zeros(len(self.mass))  # the longest way down its joints
         self.reach = self._flesh_radii()  # and on to the end of the flesh
         self.children: dict[int, list[int]] = {}  # the live ones; those of -1 are the roots
+        self._steps: dict[int, Floats] = {}
         for node in reversed(skeleton.order):
             if self.count[node]:
                 self._add(node, skeleton.parents[node])
@@ -54,15 +55,33 @@ class Bones:
                 open_nodes += self.children.get(node, ())
         return sorted(found, key=lambda node: -self.mass[node])[:200]
 
-    def chain(self, root: int) -> Chain:
-        nodes, grafts = self._descend(root), list[int]()
+    def twin_chains(self, first: int, second: int) -> tuple[Chain, Chain]:
+        """Where one runs on far past the other, as into a held sword, it is cut to the other's length."""
+        one, other = self._chain(first), self._chain(second)
+        if len(one.nodes) > len(other.nodes) > 2 and one.reach > 1.2 * other.reach:
+            return self._chain(first, len(other.nodes)), other
+        if len(other.nodes) > len(one.nodes) > 2 and other.reach > 1.2 * one.reach:
+            return one, self._chain(second, len(one.nodes))
+        return one, other
+
+    def steps(self, root: int) -> Floats:
+        """The lengths of the first bones down from `root`, which no pose changes."""
+        if root not in self._steps:
+            self._steps[root] = np.linalg.norm(np.diff(self.survey.at[self._descend(root, 5)], axis=0), axis=1)
+        return self._steps[root]
+
+    def _chain(self, root: int, most: int = MAX_CHAIN) -> Chain:
+        nodes, grafts = self._descend(root, most), list[int]()
         while len(grafts) < 4 and (graft := self._graft(nodes)) is not None:
             grafts.append(graft)
             nodes += self._descend(graft)
         tip, at = self._tip(nodes), self.survey.at
         fan = next((i for i, node in enumerate(nodes) if i and self._fans_out(node)), None)
-        nodes = nodes if fan is None else nodes[: fan + 1]
+        if fan is not None:
+            palm = length(at[nodes[fan]] - at[nodes[fan - 1]]) < 0.3 * self.span[nodes[fan]]
+            nodes = nodes[: fan if palm and fan > 1 else fan + 1]
         reach = float(np.linalg.norm(np.diff([*at[nodes], tip], axis=0), axis=1).sum())
+        reach = max(reach, float(self.reach[nodes[-1]]))  # a stub's bone may lie in the middle of its flesh
         mass = float(self.mass[[root, *grafts]].sum())
         return Chain(tuple(nodes), tip, reach, mass, fan is not None, tuple(grafts))
 
@@ -80,10 +99,10 @@ class Bones:
             self.span[parent] = max(self.span[parent], step + self.span[node])
             self.reach[parent] = max(self.reach[parent], step + self.reach[node])
 
-    def _descend(self, root: int) -> list[int]:
+    def _descend(self, root: int, most: int = MAX_CHAIN) -> list[int]:
         """By the child that leads farthest; past the last live bone, by unweighted joints that go straight on."""
         survey, nodes = self.survey, [root]
-        while len(nodes) < MAX_CHAIN:
+        while len(nodes) < most:
             here = nodes[-1]
             idle = [child for child in survey.skeleton.children[here] if child in survey.joints]
             options = self.children.get(here) or [child for child in idle if not survey.hints[child].control]

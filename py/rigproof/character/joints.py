@@ -11,6 +11,7 @@ import numpy as np
 
 from rigproof.character.chains import Bones, Chain
 from rigproof.character.directions import angle_deg, length, unit
+from rigproof.character.limbs import Pair
 from rigproof.kinematics.rotations import Floats
 
 MAX_SEARCHED = 12  # bones at the top of a chain; a hand or foot lies among them
@@ -49,11 +50,18 @@ class Joints:
     margin: float  # by how much the next best reading costs more
 
 
-def find_joints(bones: Bones, chain: Chain, middle: Floats, down: Floats, usual: Proportions) -> Joints:
-    """`middle` lies between this limb's root and its twin's."""
-    reader = _Reader(bones, chain, middle, down, usual)
-    ranked = sorted((reader.cost(picks), picks) for picks in _readings(min(len(chain.nodes), MAX_SEARCHED)))
-    (cost, picks), nodes = ranked[0], chain.nodes
+def find_joints(bones: Bones, pair: Pair, down: Floats, usual: Proportions) -> list[Joints]:
+    """For each of the twins. Chains of one length get one reading."""
+    readers = [_Reader(bones, chain, pair.root, down, usual) for chain in pair.chains]
+    costs = [{picks: reader.cost(picks) for picks in _readings(len(reader.hints))} for reader in readers]
+    if len(readers[0].hints) == len(readers[1].hints):
+        costs = [{picks: (cost + costs[1][picks]) / 2 for picks, cost in costs[0].items()}] * 2
+    return [_best(reader, each) for reader, each in zip(readers, costs, strict=True)]
+
+
+def _best(reader: "_Reader", costs: dict[tuple[int, ...], float]) -> Joints:
+    ranked = sorted((cost, picks) for picks, cost in costs.items())
+    (cost, picks), nodes = ranked[0], reader.chain.nodes
     before = [i for i in range(picks[0]) if reader.is_joint(i)]
     before = [i for i in before if reader.hints[i].part in ("clavicle", "shoulder")][-1:] or before[-1:]
     after = [i for i in range(picks[-1] + 1, len(nodes)) if len(picks) == 3 and reader.is_joint(i)]
@@ -68,7 +76,7 @@ def find_joints(bones: Bones, chain: Chain, middle: Floats, down: Floats, usual:
 
 def _readings(count: int) -> Iterator[tuple[int, ...]]:
     for size in (3, 2, 1):
-        yield from combinations(range(count), size)
+        yield from combinations(range(min(count, MAX_SEARCHED)), size)
 
 
 def _surprise(value: float, usual: tuple[float, float]) -> float:
@@ -106,6 +114,7 @@ class _Reader:
             cost += _surprise(self._extent(picks[2], tip) / long, self.usual.after)
             cost -= 1.5 * (self.chain.fans_out and picks[2] == tip - 1)
         cost += _surprise(self._extent(0, upper) / long, self.usual.before) + 0.1 * upper
+        cost += 0.7 * sum(self.skips[i] > 0.4 for i in range(1, upper))
         if self.usual.stands:  # a pelvis or a shoulder blade runs across; a thigh runs down
             return float(cost + max(angle_deg(self.points[lower[0]] - self.points[upper], self.down) - 35, 0) / 15)
         return float(cost + 15 * max(0.15 - length(self.points[upper] - self.middle) / long, 0.0))

@@ -11,15 +11,16 @@ from itertools import combinations
 import numpy as np
 
 from rigproof.character.chains import Bones, Chain
-from rigproof.character.directions import across, length, unit
+from rigproof.character.directions import across, angle_deg, length, unit
 from rigproof.character.survey import Survey
 from rigproof.kinematics.rotations import Floats
 
 MIN_REACH = 0.06  # of the body's size: anything shorter is an eye or a finger
 MAX_MISMATCH = 0.6  # between nameless twins; see _mismatch
 MAX_SIBLINGS = 24  # compared under one parent, the largest first
+MAX_FORKS = 48  # parents searched for twins, those that carry the most first
 MAX_PAIRS = 16
-MIN_LEG_SCORE = 1.0  # below this, the best pair is fins, ears or the arms of a body with no legs
+MIN_SCORE = 1.2  # of legs and arms together: below this, they are fins, ears or the arms of a body with no legs
 GROUND_GAP = 0.3  # of a leg's drop: a limb that ends this near the ground stands on it
 
 
@@ -33,7 +34,13 @@ class Pair:
 
     @cached_property
     def root(self) -> Floats:
-        return np.asarray(self.survey.at[[chain.nodes[0] for chain in self.chains]].mean(axis=0))
+        """Between the points where the two leave the body: past a first bone that only runs across the trunk."""
+        chain, at = self.chains[0], self.survey.at
+        first = 0
+        if min(len(each.nodes) for each in self.chains) > 3:
+            step = at[chain.nodes[1]] - at[chain.nodes[0]]
+            first = int(length(step) < 0.38 * chain.reach and angle_deg(step, chain.tip - at[chain.nodes[1]]) > 45)
+        return np.asarray(at[[each.nodes[first] for each in self.chains]].mean(axis=0))
 
     @cached_property
     def tip(self) -> Floats:
@@ -73,7 +80,7 @@ class Pair:
         if girdles := [hint.girdle for hint in hints if hint.girdle]:
             return max(girdles, key=girdles.count)
         parts = {hint.part for hint in hints}
-        return "wing" if "wing" in parts else "extra" if parts & {"extra", "tail", "eye", "jaw"} else ""
+        return "wing" if "wing" in parts else "extra" if parts & {"extra", "tail", "eye", "jaw", "hips"} else ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,13 @@ class Limbs:
     arms: Pair | None
     more_legs: tuple[Pair, ...]  # beyond four: a spider's, an insect's
     on_all_fours: bool
+    paired: frozenset[int]  # the bones of every close pair: limbs, wings, ears
+    front_is_sure: bool  # on all fours: which pair is the front one
+
+    @property
+    def legs_are_sure(self) -> bool:
+        """One nameless pair may as well be fins or feelers."""
+        return self.arms is not None or self.legs.named == "leg"
 
 
 def find_limbs(bones: Bones) -> Limbs | None:
@@ -90,26 +104,37 @@ def find_limbs(bones: Bones) -> Limbs | None:
     best: tuple[float, Pair, Pair | None] | None = None
     for legs in pairs:
         as_legs = merits[legs] + _as_legs(legs)
-        if as_legs < MIN_LEG_SCORE:
+        if as_legs < -1:
             continue
         for arms in (None, *(pair for pair in pairs if pair.nodes.isdisjoint(legs.nodes))):
             score = as_legs + (merits[arms] + _as_arms(arms, legs) if arms else 0.0)
             if best is None or score > best[0]:
                 best = score, legs, arms
-    if best is None:
+    if best is None or best[0] < MIN_SCORE:
         return None
     _, legs, arms = best
     fours = arms is not None and _stands_beside(arms, legs)
-    taken = legs.nodes | (arms.nodes if arms else frozenset())
-    others = [pair for pair in pairs if fours and pair.nodes.isdisjoint(taken) and pair.named not in ("extra", "wing")]
-    more = tuple(pair for pair in others if pair.reach > 0.6 * legs.reach and _reaches_ground(pair, legs))
-    return Limbs(legs, arms, more, fours)
+    more, headward = tuple[Pair, ...](), 0.0
+    if arms and fours:
+        more, headward = tuple(_more_legs(pairs, legs, arms)), _as_front(arms, legs) - _as_front(legs, arms)
+        legs, arms = (legs, arms) if headward >= 0 else (arms, legs)
+    paired = frozenset[int]().union(*(pair.nodes for pair in pairs if pair.mismatch < 0.1))
+    return Limbs(legs, arms, more, fours, paired, not fours or abs(headward) > 1)
+
+
+def _more_legs(pairs: list[Pair], hind: Pair, fore: Pair) -> Iterator[Pair]:
+    down = unit(across(hind.drop + fore.drop, unit(fore.tip - hind.tip)))
+    for pair in pairs:
+        is_other = pair.nodes.isdisjoint(hind.nodes | fore.nodes) and pair.named not in ("extra", "wing")
+        grounded = abs((pair.tip - hind.tip) @ down) < GROUND_GAP * (hind.drop @ down)
+        if is_other and grounded and pair.reach > 0.6 * hind.reach:
+            yield pair
 
 
 def _pairs(bones: Bones) -> list[Pair]:
     survey = bones.survey
     twins = sorted(_twins(bones), key=lambda twin: -bones.mass[twin[0]] * bones.reach[twin[0]])[: 4 * MAX_PAIRS]
-    pairs = [Pair(survey, (bones.chain(first), bones.chain(second)), cost) for first, second, cost in twins]
+    pairs = [Pair(survey, bones.twin_chains(first, second), cost) for first, second, cost in twins]
     grafted = {node for pair in pairs if pair.named != "extra" for chain in pair.chains for node in chain.grafts}
     pairs = [pair for pair in pairs if pair.chains[0].nodes[0] not in grafted and pair.reach > MIN_REACH * survey.size]
     return sorted(pairs, key=lambda pair: (pair.named not in ("arm", "leg"), -pair.mass * pair.reach))[:MAX_PAIRS]
@@ -118,7 +143,9 @@ def _pairs(bones: Bones) -> list[Pair]:
 def _twins(bones: Bones) -> Iterator[tuple[int, int, float]]:
     """Siblings that mirror each other, the best matches first."""
     survey = bones.survey
-    for parent, children in bones.children.items():
+    forks = [parent for parent, children in bones.children.items() if len(children) > 1]
+    for parent in sorted(forks, key=lambda parent: -bones.mass[bones.children[parent]].sum())[:MAX_FORKS]:
+        children = bones.children[parent]
         large = [child for child in children if bones.reach[child] > 0.5 * MIN_REACH * survey.size]
         large = sorted(large, key=lambda child: -bones.mass[child] * bones.reach[child])[:MAX_SIBLINGS]
         costs = [(_mismatch(bones, parent, a, b), a, b) for a, b in combinations(large, 2)]
@@ -147,16 +174,17 @@ def _unlikeness(bones: Bones, parent: int, first: int, second: int) -> float:
     both, at = [first, second], bones.survey.at
     scale = float(bones.reach[both].max())
     offsets = np.linalg.norm(at[both] - (at[parent] if parent >= 0 else bones.survey.flesh.centre), axis=1)
-    lengths = 2 * np.ptp(offsets) + np.ptp(bones.span[both]) + 0.5 * np.ptp(bones.reach[both])
-    bulk = np.ptp(bones.mass[both]) / (bones.mass[both].sum() + 1e-9) + np.ptp(bones.count[both]) / sum(
-        bones.count[both]
+    steps = sum(abs(a - b) for a, b in zip(bones.steps(first), bones.steps(second), strict=False))
+    lengths = 2 * abs(offsets[0] - offsets[1]) + 2 * steps + 0.3 * abs(bones.reach[first] - bones.reach[second])
+    bulk = sum(
+        abs(each[first] - each[second]) / (each[first] + each[second] + 1e-9) for each in (bones.mass, bones.count)
     )
-    return float(lengths / scale + 0.7 * bulk)
+    return float(lengths / scale + 0.5 * bulk)
 
 
 def _asymmetry(survey: Survey, first: int, second: int) -> float:
     """How far the joints are from being mirrored in the plane between the two, from 0 to about 0.3."""
-    joints = survey.at[np.argsort(-survey.mass, kind="stable")[: min(40, np.count_nonzero(survey.mass))]]
+    joints = survey.heaviest_joints
     normal = unit(survey.at[first] - survey.at[second])
     mirrored = joints - 2 * np.outer((joints - (survey.at[first] + survey.at[second]) / 2) @ normal, normal)
     return float(np.linalg.norm(joints[:, None] - mirrored, axis=2).min(axis=1).mean()) / survey.size
@@ -169,6 +197,8 @@ def _merit(pair: Pair, pairs: list[Pair]) -> float:
     score -= 2 * pair.mismatch + {"extra": 6.0, "wing": 1.0}.get(pair.named, 0.0)
     if any(other is not pair and other.nodes < pair.nodes and other.mass > 0.2 * pair.mass for other in pairs):
         score -= 2.0 * (not pair.named)  # the front and the back half of a beast can look like twins
+    if any(pair.nodes < other.nodes and pair.mass <= 0.2 * other.mass and other.mismatch < 0.2 for other in pairs):
+        score -= 3.0  # two fingers of one hand
     return float(score + _jointedness(pair.chains[0], survey))
 
 
@@ -176,8 +206,8 @@ def _jointedness(chain: Chain, survey: Survey) -> float:
     """A limb has two long bones and then short ones; a braid, a skirt or a tentacle has many of one length."""
     steps = np.linalg.norm(np.diff(survey.at[list(chain.nodes)], axis=0), axis=1)
     steps = steps[steps > 0.01 * chain.reach]
-    even = len(steps) >= 3 and steps.min() > 0.65 * steps.max()
-    return 1.0 * chain.fans_out - 1.5 * bool(even)
+    even = len(steps) >= 3 and steps.min() > 0.75 * steps.max()
+    return 1.0 * chain.fans_out - even * (1.5 if len(steps) > 3 else 0.5)
 
 
 def _as_legs(pair: Pair) -> float:
@@ -195,7 +225,7 @@ def _as_arms(pair: Pair, legs: Pair) -> float:
     survey, flesh = pair.survey, pair.survey.flesh
     spine = pair.root - legs.root
     onward = unit(spine)
-    score = 2 * min(length(spine) / survey.size / 0.12, 1.0) - 2 + 2 * (abs(pair.lateral @ legs.lateral) - 1)
+    score = 4 * min(length(spine) / survey.size / 0.1, 1.0) - 4 + 2 * (abs(pair.lateral @ legs.lateral) - 1)
     score -= 3 * max(float(onward @ unit(legs.drop)) - 0.3, 0.0)
     rest = survey.flesh_of(set(range(len(survey.mass))) - pair.nodes - legs.nodes)
     ahead, behind = rest.points @ onward > pair.root @ onward, rest.points @ onward < legs.root @ onward
@@ -204,21 +234,41 @@ def _as_arms(pair: Pair, legs: Pair) -> float:
     if legs.parent != pair.parent:
         score += 1.0 * (legs.parent in survey.above(pair.chains[0].nodes[0]))
         score -= 1.0 * (pair.parent in survey.above(legs.chains[0].nodes[0]))
+    score -= float(np.clip((pair.reach / legs.reach - 1.1) / 0.3, 0.0, 1.0))  # longer than the legs: rather a wing
     score += 1.5 * _stands_beside(pair, legs)
     return float(score + {"arm": 4.0, "leg": 0.0 if _stands_beside(pair, legs) else -4.0}.get(pair.named, 0.0))
+
+
+def _as_front(pair: Pair, other: Pair) -> float:
+    """On all fours: the tree starts at the hips, paws point forward, and a head is high, broad and detailed."""
+    survey, down = pair.survey, unit(pair.drop + other.drop)
+    onward = unit(across(pair.root - other.root, down))
+    score = {"arm": 4.0, "leg": -1.0}.get(pair.named, 0.0)
+    score += 1.5 * (pair.parent != other.parent and other.parent in survey.above(pair.chains[0].nodes[0]))
+    for chain in (*pair.chains, *other.chains):
+        if len(chain.nodes) > 2:
+            score += 0.15 * np.clip((chain.tip - survey.at[chain.nodes[-1]]) @ onward / (0.03 * chain.reach), -1, 1)
+    rest = survey.flesh_of(set(range(len(survey.mass))) - pair.nodes - other.nodes)
+    end = rest.where(rest.points @ onward > (pair.root + 0.3 * (pair.root - other.root)) @ onward)
+    if len(end):
+        score += float(np.clip((pair.root - end.centre) @ down / (0.3 * pair.reach), -1, 1))
+        score += min(np.ptp(end.points @ pair.lateral) / (0.5 * pair.reach), 1.0) + 3 * len(end) / len(survey.flesh)
+        score += 3.0 * any(survey.hints[node].part == "head" for node in set(end.owners.tolist()))
+    return float(score)
 
 
 def _stands_beside(pair: Pair, legs: Pair) -> bool:
     """Does it reach the ground as the legs do, some way along it?"""
     stride = across(across(pair.tip - legs.tip, unit(legs.drop + pair.drop)), legs.lateral)
-    level = abs(unit(pair.root - legs.root) @ unit(legs.drop + pair.drop)) < 0.75
-    return bool(level and length(stride) > 0.3 * length(legs.drop) and _reaches_ground(pair, legs))
+    spine = pair.root - legs.root
+    level = abs(unit(spine) @ unit(legs.drop + pair.drop)) < 0.75
+    return bool(level and min(length(stride), length(spine)) > 0.35 * length(legs.drop) and _reaches_ground(pair, legs))
 
 
 def _reaches_ground(pair: Pair, legs: Pair) -> bool:
-    down = unit(unit(legs.drop) + unit(pair.drop))
+    down = unit(legs.drop + pair.drop)
     along = unit(across(pair.tip - legs.tip, legs.lateral))
-    if abs(along @ down) > 0.6 or pair.drop @ down < 0.4 * (legs.drop @ down):
+    if abs(along @ down) > 0.45 or pair.drop @ down < 0.5 * (legs.drop @ down):
         return False
     down = unit(across(down, along))  # square to the line between the feet: they stand if nothing is below it
     below = pair.survey.flesh.share_beyond(legs.tip + GROUND_GAP * length(legs.drop) * down, down)

@@ -15,6 +15,7 @@ class Hint:
     control: bool = False  # an IK handle, a pole, a socket
     helper: bool = False  # a twist or corrective bone beside the real joint
     tip: bool = False  # it marks where its parent ends
+    deforms: bool = False  # marked as a bone that moves flesh, as Rigify marks them
 
 
 # MMD's standard bones. Longer words come first, as they contain the shorter ones.
@@ -69,7 +70,8 @@ _CORNERS = {
 _PARTS = {
     "tail": "tail",
     "extra": "hair\\w*|skirt|cape|cloak|cloth|coat|dress|ribbon|scarf|sleeve|ears?|breast|bust|fin|antenna|horn"
-    "|(twin|pony|pig)tail|weapon|sword|shield|gun|prop|hat|backpack|(eye)?(brow|lid|lash)|lip|tongue|teeth|cheek",
+    "|(twin|pony|pig)tail|weapon|sword|shield|gun|prop|hat|backpack|(eye)?(brow|lid|lash)|lip|tongue|teeth|cheek"
+    "|feather|mane",
     "wing": "wing",
     "toe": "toes?|toebase|ball",
     "palm": "metacarpal|middle hand|in hand|finger base|carpal \\d",
@@ -80,7 +82,7 @@ _PARTS = {
     "Little": "little|pinky|pinkie",
     "finger": "fingers?|digit",
     "hand": "hand|wrist|palm",
-    "foot": "foot|feet|ankle|paw|hoof|hock",
+    "foot": "(fore|hind)?(foot|paw)|feet|ankle|hoof|hock",
     "lowerArm": "(fore|lower|low|lo) ?arm|arm (lower|low)|elbow|radius|ulna",
     "upperArm": "(upper|up) ?arm|arm (upper|up)|humerus|biceps?",
     "lowerLeg": "(lower|low|lo) ?leg|leg (lower|low)|shin|calf|knee|tibia|crus",
@@ -100,6 +102,7 @@ _PATTERNS = {part: re.compile(rf"\b({words})\b") for part, words in _PARTS.items
 _CONTROL = re.compile(r"\b(ik|fk|pole|target|pt|mch|org|tweak|socket|slot|dummy|ctrl|ctl)\b|control|orient|track")
 _HELPER = re.compile(r"twist|\b(roll|share|helper|corrective|adj|sub|bulge|jiggle)\b")
 _TIP = re.compile(r"\b(end|tip|nub|leaf|top|site)\b")
+_DEFORMS = re.compile(r"^def\b")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _GIRDLES = {
     **dict.fromkeys(("hand", "lowerArm", "upperArm", "arm"), "arm"),
@@ -114,11 +117,11 @@ def read_name(name: str) -> Hint:
     stem = " ".join(word for word in words if word not in _SIDES)
     part = _part(stem)
     girdle = _GIRDLES.get(part, "")
-    if girdle and re.search(r"\b(front|fore|foreleg)\b", stem):
+    if girdle and re.search(r"\b(front|fore(leg|foot|paw)?)\b", stem):
         girdle = "arm"
-    elif girdle and re.search(r"\b(back|hind|rear|hindleg)\b", stem):
+    elif girdle and re.search(r"\b(back|rear|hind(leg|foot|paw)?)\b", stem):
         girdle = "leg"
-    flags = (bool(pattern.search(stem)) for pattern in (_CONTROL, _HELPER, _TIP))
+    flags = (bool(pattern.search(stem)) for pattern in (_CONTROL, _HELPER, _TIP, _DEFORMS))
     return Hint(part, side, girdle, stem, *flags)
 
 

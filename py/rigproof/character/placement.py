@@ -16,10 +16,13 @@ MAX_TILT_DEG = SNAP_DEG  # sound bipeds lean up to 15°
 MAX_TURN_DEG = 45.0  # a fighting stance may be 30° off; past this, another axis is nearer
 HEIGHT_TOLERANCE = 0.03
 MAX_BREADTH = {"biped": 2.0, "quadruped": 3.0}  # of the height; a T-pose is about 1, a horse with its tail 2
+TYPICAL_SIZE_M = {"biped": 1.75, "quadruped": 1.0, "other": 1.0}
 USUAL_SIZE_M = {"biped": (0.5, 3.0), "quadruped": (0.15, 3.0), "other": (0.1, 10.0)}
 POSSIBLE_SIZE_M = {"biped": (0.1, 10.0), "quadruped": (0.03, 10.0), "other": (0.02, 50.0)}
-UNITS_M = {"inches": 0.0254, "centimetres": 0.01, "millimetres": 0.001}
+UNITS_M = {"centimetres": 0.01, "inches": 0.0254, "millimetres": 0.001}
+MIN_OUTWARDNESS = -0.15  # a toon outline is an inside-out copy of the body, which brings it to about 0
 
+_SWAPPED = "Its sides are named the wrong way round: the bones called left are on the character's own right."
 _APPLY = "apply the transform (in Blender: Object > Apply > All Transforms) and export it again"
 _MAKE_IT = "Scale it by {factor}, " + _APPLY + "."
 
@@ -34,7 +37,7 @@ def check_posture(anatomy: Anatomy, lying_clips: Sequence[str] = ()) -> Finding:
     cure = f"Turn it until it stands along +Y, {_APPLY}."
     finding = Finding.at_most("posture", tilt, MAX_TILT_DEG, f"It stands upright: {measure}.", unit="°", cure=cure)
     if finding.status == "fail" and not stance.up_is_sure:
-        return replace(finding, status="warn", message=f"It may be tipped over: {measure}. It has no legs to go by.")
+        return replace(finding, status="warn", message=f"It may be tipped over: {measure}. No legs bear that out.")
     if finding.status == "fail":
         return replace(finding, message=f"It {_lying(stance, tilt)}: {measure}, not +Y.")
     if lying_clips:
@@ -78,7 +81,7 @@ def check_scale(survey: Survey, anatomy: Anatomy, height: float | None) -> Findi
 
 def check_breadth(survey: Survey, anatomy: Anatomy) -> Finding | None:
     """Nothing while the proportions are in order. A tail, a wing or a held sword may stick out, with a warning."""
-    if anatomy.body == "other" or not survey.has_mesh:
+    if anatomy.body == "other" or not survey.has_mesh or not anatomy.stance.up_is_sure:
         return None
     tall, *others = extents(survey, anatomy.stance).tolist()
     limit = MAX_BREADTH["quadruped" if has_tail(survey, anatomy.nodes, anatomy.stance.upright) else anatomy.body]
@@ -104,7 +107,7 @@ def _against_wanted(tall: float, height: float) -> Finding:
         return Finding("scale", "pass", f"{stated}, within {HEIGHT_TOLERANCE:.0%} of {height:g} m.", tall, limit, "m")
     message = f"{stated}, {quantity(tall / height, '×')} the {height:g} m that it should be."
     cure = _MAKE_IT.format(factor=f"{height / tall:.4g}") if tall else "It is flat: look for a scale of zero."
-    return Finding("scale", "fail", message + _likely_unit(tall, 0.9 * height, 1.1 * height), tall, limit, "m", cure)
+    return Finding("scale", "fail", message + _likely_unit(tall, height, 1.1), tall, limit, "m", cure)
 
 
 def _against_usual(anatomy: Anatomy, tall: float, across: float) -> Finding:
@@ -119,21 +122,21 @@ def _against_usual(anatomy: Anatomy, tall: float, across: float) -> Finding:
     if possible[0] <= size <= possible[1]:
         message = f"{stated}, which is unusually {'large' if large else 'small'}."
         return Finding("scale", "warn", message, size, usual[large], "m", cure)
-    why = _likely_unit(size, 0.6, 2.4) or f" That is {quantity(size / 1.75, '×')} the height of a person."
+    why = _likely_unit(size, TYPICAL_SIZE_M[anatomy.body], 2.5)
+    why = why or f" That is {quantity(size / TYPICAL_SIZE_M['biped'], '×')} the height of a person."
     return Finding(
         "scale", "fail", f"{stated}, far too {'big' if large else 'small'}.{why}", size, possible[large], "m", cure
     )
 
 
-def _likely_unit(size: float, least: float, most: float) -> str:
-    for name in ("centimetres", "inches", "millimetres"):
-        if least <= size * UNITS_M[name] <= most:
-            return f" It was probably modelled in {name}, which would make it {quantity(size * UNITS_M[name], 'm')}."
-        if least <= size / UNITS_M[name] <= most:
-            return (
-                f" Its metres were probably taken for {name}; it would then be {quantity(size / UNITS_M[name], 'm')}."
-            )
-    return ""
+def _likely_unit(size: float, expected: float, leeway: float) -> str:
+    """The mix-up of units that brings `size` nearest to `expected`, if that is within a factor of `leeway`."""
+    guesses = [(size * metres, f"It was probably modelled in {name}") for name, metres in UNITS_M.items()]
+    guesses += [(size / metres, f"Its metres were probably taken for {name}") for name, metres in UNITS_M.items()]
+    real, story = min(guesses, key=lambda guess: abs(guess[0] - expected) / (guess[0] + expected))
+    return (
+        f" {story}; it would then be {quantity(real, 'm')}." if expected / leeway <= real <= expected * leeway else ""
+    )
 
 
 def check_facing(anatomy: Anatomy, forward: str) -> Finding:
@@ -170,8 +173,11 @@ def check_mirror(survey: Survey, anatomy: Anatomy) -> Finding:
         harmless = share <= 50 and all(mesh.rigid for mesh in survey.body_meshes)
         cure = "Make that scale positive, or apply it and recalculate the normals; then export it again."
         return Finding("mirror", "warn" if harmless else "fail", message, share, 0.0, "%", cure, node=name)
+    if survey.outwardness < MIN_OUTWARDNESS:
+        message = "Its faces point inwards, as they do when a mirror is baked in without flipping them."
+        cure = "Recalculate the normals (in Blender: Mesh > Normals > Recalculate Outside), and check left and right."
+        return Finding("mirror", "warn", message + f" {_SWAPPED}" * anatomy.sides_swapped, 0.0, 0.0, "%", cure)
     if anatomy.sides_swapped:
-        message = "Its sides are named the wrong way round: the bones called left are on the character's own right."
         cure = "Swap the names (in Blender: Armature > Names > Flip Names), or retargeted clips will play mirrored."
-        return Finding("mirror", "warn", message, 0.0, 0.0, "%", cure)
+        return Finding("mirror", "warn", _SWAPPED, 0.0, 0.0, "%", cure)
     return Finding("mirror", "pass", "No negative scale moves it, and no side is named wrongly.", 0.0, 0.0, "%")

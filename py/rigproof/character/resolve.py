@@ -12,7 +12,7 @@ from rigproof.character.fingers import find_fingers
 from rigproof.character.limbs import Limbs, Pair, find_limbs
 from rigproof.character.roles import ARM, LEG, ROLES, SIDES, Body, Role, Source, opposite
 from rigproof.character.sidecar import Sidecar
-from rigproof.character.stance import Stance, between, limb_tip, measure_stance
+from rigproof.character.stance import Stance, between, measure_stance
 from rigproof.character.survey import Survey
 from rigproof.character.trunk import find_trunk
 from rigproof.kinematics.rotations import Floats
@@ -55,41 +55,49 @@ def resolve_roles(
     mapped = {role: _role(survey, node, "vrm", 1.0) for role, node in (vrm or {}).items() if role in ROLES}
     pinned = {role: _role(survey, node, "sidecar", 1.0) for role, node in sidecar.roles.items() if node is not None}
     complete = all(side + part in mapped for side in SIDES for part in (*ARM, *LEG)) and {"hips", "head"} <= set(mapped)
-    body, found, feet = ("biped", {}, None) if complete else _from_shape(survey, forward)
+    shape = _Shape("biped", {}) if complete else _from_shape(survey, forward)
     given = _over(mapped, pinned)
-    roles = _over(_turned_to_match(found, given), given)
+    roles = _over(_turned_to_match(shape.roles, given), given)
     roles = {role: roles[role] for role in ROLES if role in roles and sidecar.roles.get(role, 0) is not None}
-    if body == "other" and all(side + "UpperLeg" in given for side in SIDES):
-        body = "biped"
-    body = sidecar.body or body
+    has_legs = all(side + "UpperLeg" in given for side in SIDES)
+    body = sidecar.body or ("biped" if has_legs and shape.body == "other" else shape.body)
     declared = 1 if any(role.startswith(SIDES) for role in given) else _named_sides(survey, roles)
-    stance = measure_stance(survey, _nodes(roles), body, declared, feet)
-    mirror_blind = stance.facing is None
-    return Anatomy(body, roles, stance, not mirror_blind and declared == (-1 if stance.sides_agree else 1))
+    stance = measure_stance(survey, _nodes(roles), body, declared, shape.feet)
+    if not has_legs and not shape.front_is_sure:
+        stance = replace(stance, up_is_sure=stance.up_is_sure and shape.legs_are_sure, facing_is_sure=False)
+    return Anatomy(body, roles, stance, stance.facing is not None and declared == (-1 if stance.sides_agree else 1))
 
 
-def _from_shape(survey: Survey, forward: str) -> tuple[Body, dict[str, Role], Floats | None]:
-    bones = Bones(survey)
+@dataclass(frozen=True, eq=False)
+class _Shape:
+    body: Body
+    roles: dict[str, Role]
+    feet: Floats | None = None  # of a body with more than four legs
+    legs_are_sure: bool = True
+    front_is_sure: bool = True
+
+
+def _from_shape(survey: Survey, forward: str) -> _Shape:
+    bones = weighted = Bones(survey)
     limbs = find_limbs(bones)
     if limbs is None and survey.armatures:  # the mesh may cover only a part of its skeleton
         limbs = find_limbs(bones := Bones(survey, trust_weights=False))
     if limbs is None:
-        roles = _with_named(bones, {})
+        roles = _with_named(weighted, {})
         walks = all(side + part in roles for side in SIDES for part in ("UpperLeg", "Foot"))
-        return "biped" if walks else "other", roles, None
+        return _Shape("biped" if walks else "other", roles)
     if limbs.more_legs and limbs.arms:
         tips = [chain.tip for pair in (limbs.legs, limbs.arms, *limbs.more_legs) for chain in pair.chains]
-        return "other", _with_named(bones, {}, sided=False), np.array(tips)
+        return _Shape("other", _with_named(bones, {}, sided=False), np.array(tips))
     body: Body = "quadruped" if limbs.on_all_fours else "biped"
     roles = _limb_roles(bones, limbs)
-    thighs = between(survey, _nodes(roles), "UpperLeg")
-    trunk = find_trunk(
-        bones, limbs, limbs.legs.root if thighs is None else thighs, between(survey, _nodes(roles), "UpperArm")
-    )
+    thighs, shoulders = (between(survey, _nodes(roles), part) for part in ("UpperLeg", "UpperArm"))
+    trunk = find_trunk(bones, limbs, limbs.legs.root if thighs is None else thighs, shoulders)
     roles |= {role: _shaped(survey, node, 1.0) for role, node in trunk.items()}
     if _named_sides(survey, roles) < 0:
         roles = _swapped(roles)
-    return body, _sided(survey, _with_named(bones, roles), body, forward), None
+    roles = _sided(survey, _with_named(bones, roles), body, forward)
+    return _Shape(body, roles, None, limbs.legs_are_sure, limbs.legs_are_sure and limbs.front_is_sure)
 
 
 def _limb_roles(bones: Bones, limbs: Limbs) -> dict[str, Role]:
@@ -110,8 +118,7 @@ def _pair_roles(
     bones: Bones, pair: Pair, parts: tuple[str, ...], down: Floats, usual: joints.Proportions
 ) -> dict[str, Role]:
     roles: dict[str, Role] = {}
-    for side, chain in zip(SIDES, pair.chains, strict=True):
-        found = joints.find_joints(bones, chain, pair.root, down, usual)
+    for side, found in zip(SIDES, joints.find_joints(bones, pair, down, usual), strict=True):
         nodes: dict[str, int | None] = dict(zip(parts, found.nodes, strict=False))
         nodes |= {"Shoulder": found.before} if parts == ARM else {"Toes": found.after}
         if not usual.stands and len(found.nodes) > 1:
@@ -150,10 +157,11 @@ def _fits(bones: Bones, roles: Mapping[str, Role], role: str, node: int) -> bool
     """A bone that moves nothing can only be an eye, or a foot at the end of its leg."""
     survey, side = bones.survey, role.removesuffix("Foot")
     if role.endswith("Foot") and side + "LowerLeg" in roles:
-        tip, knee = limb_tip(survey, _nodes(roles), side, LEG), survey.at[roles[side + "LowerLeg"].node]
-        return tip is not None and length(survey.at[node] - tip) < 0.6 * length(tip - knee)
-    girdle = survey.hints[node].girdle
-    return bool(bones.count[node] or role.endswith("Eye")) and girdle != ("arm" if role.endswith(LEG) else "?")
+        hip, knee = (survey.at[roles.get(side + part, roles[side + "LowerLeg"]).node] for part in LEG[:2])
+        return length(survey.at[node] - knee) < min(3 * length(knee - hip), length(survey.at[node] - hip))
+    if role.endswith(LEG) and survey.hints[node].girdle == "arm":  # a front paw
+        return False
+    return bool(bones.count[node] or role.endswith("Eye"))
 
 
 def _sided(survey: Survey, roles: dict[str, Role], body: Body, forward: str) -> dict[str, Role]:

@@ -12,8 +12,8 @@ from rigproof.character.survey import Flesh, Survey
 from rigproof.kinematics.rotations import Floats
 
 SNAP_DEG = 35.0  # a body that leans less than this from an axis stands along that axis
-LIKELY = 0.5  # of summed votes: with less, the facing is not known
-SURE = 0.9  # and with less than this, it is too weak to fail a character
+LIKELY = 0.45  # of summed votes: with less, the facing is not known
+SURE = 0.65  # and with less than this, it is too weak to fail a character
 MIN_TAIL = 0.04  # of the surface, behind the hips: enough to balance a level spine
 SIDES_VOTE = 1.0  # sides can be named the wrong way round, so clear feet outvote them
 
@@ -73,8 +73,8 @@ def has_tail(survey: Survey, roles: Roles, up: Floats) -> bool:
     if thighs is None or "head" not in roles or angle_deg(survey.at[roles["head"]] - thighs, up) < 25:
         return False
     lean = across(survey.at[roles["head"]] - thighs, up)
-    legs = {node for side in SIDES for node in survey.below(roles[side + "UpperLeg"])}
-    trunk = survey.flesh_of(set(range(len(survey.mass))) - legs)
+    others = {node for role in ("head", "leftUpperLeg", "rightUpperLeg") for node in survey.below(roles[role])}
+    trunk = survey.flesh_of(set(range(len(survey.mass))) - others)
     return trunk.share_beyond(thighs - 0.4 * lean, -lean) > MIN_TAIL
 
 
@@ -106,15 +106,22 @@ def _up_without_legs(survey: Survey, roles: Roles) -> tuple[Floats | None, str, 
     if not survey.has_mesh:
         return None, "", False
     contact = {name: _resting_share(survey.flesh, axis) for name, axis in AXES.items()}
-    best = max(contact, key=lambda name: contact[name] * (3 if name == "+Y" else 1))
-    if not contact[best]:
-        return None, "", False
-    jaw = survey.flesh_of(survey.below(roles["jaw"])) if "jaw" in roles and "head" in roles else None
-    if jaw is not None and len(jaw):
-        skull = survey.flesh_of(set(survey.below(roles["head"])[:1]))
-        if len(skull) and unit(skull.centre - jaw.centre) @ AXES[best] > 0.5:
-            return AXES[best], "the side that the mesh rests on, and the jaw", True
-    return AXES[best], "the side that the mesh rests on", False
+    rise = _jaw_to_skull(survey, roles)
+    if rise is not None and contact[nearest_axis(rise)]:
+        return AXES[nearest_axis(rise)], "the side that the mesh rests on, and the jaw", True
+    best = "+Y" if contact["+Y"] else max(contact, key=contact.__getitem__)
+    return (AXES[best], "the side that the mesh rests on", False) if contact[best] else (None, "", False)
+
+
+def _jaw_to_skull(survey: Survey, roles: Roles) -> Floats | None:
+    """Square to the length of the body, for one that is long and carries its head in front."""
+    if "jaw" not in roles or "head" not in roles:
+        return None
+    jaw, skull = survey.flesh_of(survey.below(roles["jaw"])), survey.flesh_of([roles["head"]])
+    spread, axes = (
+        np.linalg.eigh(np.cov(survey.flesh.points.T)) if len(jaw) and len(skull) else (np.zeros(3), np.eye(3))
+    )
+    return across(skull.centre - jaw.centre, axes[:, 2]) if spread[2] > 25 * spread[1] else None
 
 
 def _resting_share(flesh: Flesh, up: Floats) -> float:
@@ -162,8 +169,8 @@ def _facing_votes(survey: Survey, roles: Roles, body: Body, up: Floats, ahead: F
         "the soles": 1.5 * _soles(survey, roles, up, ahead),
         "the eyes": vote(head, both("Eye"), 0.02, 1.5),
         "the head ahead of the hips": vote(thighs, head, 0.2, 1.5) if leaning else 0.0,
-        "the knees": vote(shins, both("LowerLeg"), 0.02, 0.4) if not leaning else 0.0,
-        "the face": 0.5 * _face(survey, roles, ahead),
+        "the knees": vote(shins, both("LowerLeg"), 0.02, 0.3) if not leaning else 0.0,
+        "the face": 0.3 * _face(survey, roles, ahead),
     }
 
 
@@ -177,11 +184,12 @@ def _soles(survey: Survey, roles: Roles, up: Floats, ahead: Floats) -> float:
             continue
         heights, depths = leg.points @ up, leg.points @ ahead
         rise = (heights - heights.min()) / (np.ptp(heights) or 1.0)
-        sole, shin = depths[rise < 0.12], depths[(rise > 0.25) & (rise < 0.6)]
+        sole, shin = depths[rise < 0.12], depths[rise >= 0.5 if len(nodes) == 1 else (rise >= 0.35) & (rise < 0.7)]
         if len(nodes) == 3 or not len(shin):
             shin = survey.at[nodes[-1:]] @ ahead
-        if np.ptp(sole) > 0:
-            votes.append((sole.max() + sole.min() - shin.max() - shin.min()) / np.ptp(sole))
+        spare = np.ptp(sole) - np.ptp(shin)  # a peg has none, however it slants
+        if spare > 0.03 * np.ptp(heights):
+            votes.append(np.clip(sole.max() + sole.min() - shin.max() - shin.min(), -spare, spare) / np.ptp(sole))
     return float(np.clip(np.mean(votes) / 0.3, -1, 1)) if votes else 0.0
 
 

@@ -73,10 +73,10 @@ def _second_armature(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
     for node in survey.skeleton.order:
         if parents[node] in own:
             own.add(node)
-    stray = []
+    stray, joints = [], frozenset[int]().union(*survey.armatures)
     for animation in document.animations:
         nodes = {track.node for track in animation.tracks}
-        bones = [node for node in nodes if parents[node] in nodes or any(node in other for other in survey.armatures)]
+        bones = [node for node in nodes if parents[node] in nodes or node in joints]
         if bones and nodes.isdisjoint(own):
             stray.append(animation.name)
     if stray:
@@ -107,7 +107,7 @@ def _collapsed_chains(document: GltfDocument, survey: Survey) -> Iterator[Fault]
 def _bent_spine(survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
     roles, stance = anatomy.nodes, anatomy.stance
     thighs, shoulders = between(survey, roles, "UpperLeg"), between(survey, roles, "UpperArm")
-    if anatomy.body != "biped" or stance.up is None or thighs is None or shoulders is None:
+    if anatomy.body != "biped" or stance.up is None or not stance.up_is_sure or thighs is None or shoulders is None:
         return
     bend = angle_deg(shoulders - thighs, stance.up)
     limit = MAX_TAILED_SPINE_BEND_DEG if has_tail(survey, roles, stance.upright) else MAX_SPINE_BEND_DEG
@@ -146,11 +146,17 @@ def _displaced(survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
 
 def _weights(survey: Survey) -> Iterator[Fault]:
     unweighted, bad, crowded = Counter[str](), Counter[str](), 0
+    cut_short = 0
     for mesh in survey.model.meshes:
         if not mesh.rigid:
             totals = mesh.weights.sum(axis=1)
             none = np.abs(totals) <= MIN_WEIGHT
             wrong = ~none & ((np.abs(totals - 1) > WEIGHT_TOLERANCE) | (mesh.weights.min(axis=1) < -MIN_WEIGHT))
+            dropped = (
+                wrong & (totals < 1) & (mesh.weights.min(axis=1) > 0)
+            )  # every slot is full: a fifth weight was cut
+            cut_short += int(dropped.sum())
+            wrong &= ~dropped
             unweighted[mesh.name or "a mesh"] += int(none.sum())
             bad[mesh.name or "a mesh"] += int(wrong.sum())
             if mesh.weights.shape[1] > 4:
@@ -163,6 +169,9 @@ def _weights(survey: Survey) -> Iterator[Fault]:
         yield replace(
             _fault("fail", message, "Normalise them (in Blender: Weights > Normalize All).", count), repairable=True
         )
+    if cut_short:
+        message = f"The export dropped weights from {_vertices(cut_short)} without normalising the rest."
+        yield _fault("warn", message, "Limit the weights to four, then normalise them.", cut_short)
     if crowded > 4:
         message = f"Vertices have up to {crowded} weights, and many engines keep only four."
         yield _fault("warn", message, "Limit them (in Blender: Weights > Limit Total).", crowded, 4)

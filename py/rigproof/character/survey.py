@@ -51,7 +51,8 @@ class Survey:
     vertices: Floats  # (vertices, 3) of the body meshes, skinned
     flesh: Flesh  # where there is no mesh, points along the bones
     mass: Floats  # (nodes,): the share of the surface that each one moves
-    mirrored_share: float  # of the surface, turned inside out by a negative scale
+    mirrored_share: float  # of the surface, mirrored by a negative scale
+    outwardness: float = 0.0  # from -1, all faces turned towards the middle of their mesh, to 1
 
     @property
     def skeleton(self) -> Skeleton:
@@ -75,6 +76,11 @@ class Survey:
         """Four standard deviations of the flesh: near a person's height, however the model is turned."""
         spread = np.sum((self.flesh.points - self.flesh.centre) ** 2, axis=1)
         return 4 * float(np.sqrt(self.flesh.areas @ spread)) or 1.0
+
+    @cached_property
+    def heaviest_joints(self) -> Floats:
+        """Where the forty bones with the most flesh are."""
+        return self.at[np.argsort(-self.mass, kind="stable")[: min(40, np.count_nonzero(self.mass))]]
 
     def label(self, node: int) -> str:
         return self.skeleton.names[node] or f"node {node}"
@@ -124,10 +130,12 @@ def survey_model(model: Model, skins: Sequence[Collection[int]] | None = None) -
     for part in parts:
         np.add.at(mass, part.nodes, part.mass / areas.sum())
     mirrored = sum(part.mirrored_area for part in parts) / areas.sum()
-    return Survey(model, world, joints, armatures, body, vertices, flesh, mass, float(mirrored))
+    signed, unsigned = sum((part.volumes for part in parts), np.zeros(2))
+    outwardness = float(signed / (unsigned or 1.0))
+    return Survey(model, world, joints, armatures, body, vertices, flesh, mass, float(mirrored), outwardness)
 
 
-def posed_vertices(mesh: Mesh, world: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def _posed_vertices(mesh: Mesh, world: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     """As engines skin it, with the weights scaled to add up to 1; and which vertices have any weight."""
     totals = mesh.weights.sum(axis=1)
     weighted = totals > MIN_WEIGHT
@@ -140,29 +148,39 @@ class _Part:
     nodes: Nodes
     mass: Floats  # on each of `nodes`
     mirrored_area: float
+    volumes: Floats  # see _areas_and_volumes
 
 
 def _placed(mesh: Mesh, world: Floats, carriers: Nodes) -> _Part:
-    points, weighted = posed_vertices(mesh, world)
-    areas = _vertex_areas(points, mesh.triangles[weighted[mesh.triangles].all(axis=1)]) * weighted
+    points, weighted = _posed_vertices(mesh, world)
+    triangles = mesh.triangles if weighted.all() else mesh.triangles[weighted[mesh.triangles].all(axis=1)]
+    areas, volumes = _areas_and_volumes(points, triangles)
+    areas *= weighted
     nodes = carriers[mesh.joint_nodes]
     shares = np.maximum(mesh.weights, 0.0)
     shares *= (areas / np.maximum(shares.sum(axis=1), MIN_WEIGHT))[:, None]
     mass = np.bincount(mesh.joints.ravel(), shares.ravel(), len(nodes)).astype(np.float64)
     strongest = np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
     flipped = np.linalg.det(world[mesh.joint_nodes, :3, :3] @ mesh.inverse_binds[:, :3, :3]) < 0
-    return _Part(Flesh(points, areas, nodes[strongest]).where(weighted), nodes, mass, float(mass[flipped].sum()))
+    return _Part(
+        Flesh(points, areas, nodes[strongest]).where(weighted), nodes, mass, float(mass[flipped].sum()), volumes
+    )
 
 
-def _vertex_areas(points: Floats, triangles: NDArray[np.int32]) -> Floats:
-    """Never zero, so that a cloud of points still has a centre."""
-    areas = np.full(len(points), 1e-30)
+def _areas_and_volumes(points: Floats, triangles: NDArray[np.int32]) -> tuple[Floats, Floats]:
+    """Each vertex's area, never zero so that a cloud of points still has a centre; and the volume under the faces.
+
+    The volume is summed from the middle of the mesh twice: with the sign of each face, and without.
+    """
+    areas, volumes, middle = np.full(len(points), 1e-30), np.zeros(2), points.mean(axis=0)
     for first in range(0, len(triangles), 2**17):  # in batches, to bound memory
         batch = triangles[first : first + 2**17]
         a, b, c = (points.take(corner, axis=0) for corner in batch.T)
-        doubled = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+        normals = np.cross(b - a, c - a)
+        doubled, cones = np.sqrt(np.einsum("ti,ti->t", normals, normals)), np.einsum("ti,ti->t", normals, a - middle)
+        volumes += (cones.sum(), np.abs(cones).sum())
         areas += np.bincount(batch.ravel(), np.repeat(doubled / 6, 3), len(points))
-    return areas
+    return areas, volumes
 
 
 def _armatures(skeleton: Skeleton, skins: Sequence[Collection[int]], meshes: list[Mesh]) -> tuple[frozenset[int], ...]:
@@ -250,9 +268,15 @@ def _body_meshes(model: Model, armatures: tuple[frozenset[int], ...], carriers: 
     return tuple(mesh for mesh in model.meshes if not mesh.rigid or is_body(mesh))
 
 
+def likely_deforming(skeleton: Skeleton, joints: frozenset[int]) -> list[int]:
+    """By name, for where there are no weights to say."""
+    hints = {node: read_name(skeleton.names[node]) for node in sorted(joints)}
+    return [node for node in hints if hints[node].deforms] or [node for node in hints if not hints[node].control]
+
+
 def _along_bones(skeleton: Skeleton, world: Floats, joints: frozenset[int]) -> Flesh:
     """Stand-in flesh: three points on the way from each joint to each child, and one on the joint itself."""
-    real = [node for node in sorted(joints) if not read_name(skeleton.names[node]).control]
+    real = likely_deforming(skeleton, joints)
     spans = [(node, child) for node in real for child in (node, *skeleton.children[node])]
     spans = [(node, child) for node, child in spans if not read_name(skeleton.names[child]).control]
     owners, ends = np.array(spans, dtype=np.intp).reshape(-1, 2).T

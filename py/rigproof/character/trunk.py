@@ -8,6 +8,7 @@ from rigproof.character.limbs import Limbs
 from rigproof.kinematics.rotations import Floats
 
 MIN_HEAD_GIRTH = 0.035  # of the body's size: nameless flesh thinner than this is an antenna or a horn
+MAX_OFF_CENTRE = 0.1  # of the body's size, sideways: a nameless bone farther out is a wing or a prop
 MAX_CANDIDATES = 200  # the heaviest bones outside the limbs
 
 
@@ -19,6 +20,8 @@ def find_trunk(bones: Bones, limbs: Limbs, thighs: Floats, shoulders: Floats | N
     centre = sorted(centre, key=lambda node: -bones.mass[node])[:MAX_CANDIDATES]
     centre = [node for node in centre if survey.hints[node].part not in ("extra", "tail", "wing", "eye", "jaw")]
     centre = [node for node in centre if not survey.hints[node].side or survey.hints[node].part == "head"]
+    off_centre = np.abs((survey.at - thighs) @ limbs.legs.lateral) > MAX_OFF_CENTRE * survey.size
+    centre = [node for node in centre if not off_centre[node] or survey.hints[node].part]
     if not centre:
         return {}
     hips = max(centre, key=lambda node: _as_hips(bones, limbs, node, thighs))
@@ -29,6 +32,7 @@ def find_trunk(bones: Bones, limbs: Limbs, thighs: Floats, shoulders: Floats | N
         return roles
     line = [node for node in (top, *survey.above(top)) if node in centre]
     line = [node for node in line if node not in (hips, head, *survey.above(hips))][::-1]
+    line = [node for node in line if bones.weighted[node] or hips in survey.above(node)]
     return roles | _spine(bones, limbs, line, thighs, shoulders)
 
 
@@ -37,7 +41,8 @@ def _as_hips(bones: Bones, limbs: Limbs, node: int, thighs: Floats) -> float:
     carries = [node in survey.above(pair.chains[0].nodes[0]) for pair in (limbs.legs, limbs.arms) if pair]
     score = 1.0 * carries[0] + 0.7 * carries[-1] + 1.0 * bones.weighted[node] + 0.5 * bones.mass[node]
     score -= 12 * length(survey.at[node] - thighs) / survey.size
-    return float(score + 3.0 * (hint.part == "hips") - 2.0 * (hint.control and not bones.weighted[node]))
+    is_control = not bones.weighted[node] and (hint.control or bones.mass[node] < 0.95)  # true hips carry everything
+    return float(score + 3.0 * (hint.part == "hips") - 5.0 * is_control)
 
 
 def _head(bones: Bones, limbs: Limbs, centre: list[int], thighs: Floats, shoulders: Floats | None) -> int | None:
@@ -56,12 +61,17 @@ def _head(bones: Bones, limbs: Limbs, centre: list[int], thighs: Floats, shoulde
     ]
     if not options:
         return None
+    options = [node for node in options if node not in limbs.paired] or options
     if not survey.has_mesh:
         return _head_of_bare_bones(bones, options)
     detail = np.bincount(survey.flesh.owners, minlength=len(survey.mass)) / len(survey.flesh)
     worth = {node: survey.mass[node] + detail[node] for node in options}
     branches = {node: min(len(bones.children.get(node, ())), 3) for node in options}
     head = max(options, key=lambda node: worth[node] * (1.0, 1.0, 1.5, 2.5)[branches[node]])
+    onward_bones = bones.children.get(head, [])
+    is_neck = survey.skeleton.parents[head] in carriers and len(onward_bones) == 1
+    if is_neck and onward_bones[0] in options and survey.mass[onward_bones[0]] > 0.7 * survey.mass[head]:
+        head = onward_bones[0]
     flesh = survey.flesh_of(survey.below(head))
     girth = (
         np.sqrt(np.average(((flesh.points - flesh.centre) @ limbs.legs.lateral) ** 2, weights=flesh.areas))

@@ -15,6 +15,8 @@ from rigproof.model import Mesh
 BATCH_PIXELS = 2**19  # triangles are filled in batches that cover about this many, to bound memory
 MAX_TEXTURE_SIDE = 1024  # more than a still can show
 MAX_TEXTURE_PIXELS = 8192**2  # as stored; a larger one is not decoded
+OUTLINE = 0.0015  # of the picture's width
+STEP = 0.025  # likewise: a jump in depth that is drawn as an edge
 UNPAINTED = (0.8, 0.8, 0.82)  # pure white would show no shading
 
 _KEY_LIGHT = np.array([-0.4, -0.55, 0.73])  # x right, y down, z towards the viewer
@@ -64,7 +66,19 @@ def render(parts: list[Projected], width: int, height: int) -> Image.Image:
             lit = _paint(part, faces[seen], blend[seen])[:, :3] * _light(part, faces[seen], blend[seen])[:, None]
             colour[pixels[seen], :3] = np.clip(lit * 255, 0, 255)
             colour[pixels[seen], 3] = 255
-    return Image.fromarray(colour.reshape(height, width, 4))
+    picture = colour.reshape(height, width, 4)
+    picture[_edges(depth.reshape(height, width), round(OUTLINE * width), STEP * width), :3] //= 2
+    return Image.fromarray(picture)
+
+
+def _edges(depth: Floats, thickness: int, step: float) -> NDArray[np.bool_]:
+    """Pixels that stand well in front of a neighbour. Darkened, they keep a white model from fading into the paper."""
+    behind, edges = depth - step, np.zeros(depth.shape, dtype=bool)
+    near, far = slice(None, -max(thickness, 1)), slice(max(thickness, 1), None)
+    for here, there in ((near, far), (far, near)):
+        edges[here] |= depth[there] < behind[here]
+        edges[:, here] |= depth[:, there] < behind[:, here]
+    return edges
 
 
 def _fragments(

@@ -4,6 +4,7 @@ import io
 import math
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -18,28 +19,26 @@ OVERSAMPLE = 2
 MIN_SHARE = 0.2  # of the picture: a character smaller than this is shown again, magnified
 
 # A mid-light card has contrast with a light page and a dark one, and with white and black characters.
-_PAPER, _GROUND, _GRID, _INK, _PERSON = "#dde2e9", "#c3cad4", "#b9c1cd", "#2c3440", "#97a1b1"
+_PAPER, _GROUND, _GRID, _INK, _PERSON = "#dde2e9", "#c8cfd8", "#b0b9c6", "#2c3440", "#97a1b1"
 _LEFT, _RIGHT, _CENTRE, _MINOR, _UP, _FACING = "#35b6ff", "#ff8f3d", "#ffffff", "#f3e9b5", "#0b6e3c", "#a1207a"
+_BANNER = "#eef1f5"
 _CANVAS = SIDE_PX * OVERSAMPLE
 _TEXT = _CANVAS // 27  # 13 px on a phone
 _STAGE = (0.13 * _CANVAS, 0.17 * _CANVAS, 0.96 * _CANVAS, 0.86 * _CANVAS)  # left, top, right, bottom
 
-# The person as strokes in metres: two ends and a radius. The front view's are mirrored.
-_PERSON_STROKES = {
+# The person as runs of discs in metres, each x, y and radius, that are joined up. The front view's are mirrored.
+_PERSON_RUNS = {
     "front": (
-        *(
-            (0, 1.61, 0, 1.655, 0.095),
-            (0, 1.4, 0, 1.55, 0.045),
-            (0, 1.39, 0.18, 1.39, 0.06),
-            (0.06, 1.33, 0.05, 0.95, 0.11),
-        ),
-        *((0.2, 1.38, 0.235, 1.1, 0.045), (0.235, 1.1, 0.25, 0.8, 0.036)),
-        *((0.085, 0.92, 0.095, 0.5, 0.072), (0.095, 0.5, 0.1, 0.05, 0.05)),
+        ((0, 1.665, 0.085), (0, 1.59, 0.066), (0, 1.53, 0.044), (0, 1.44, 0.052), (0.165, 1.385, 0.055)),
+        ((0.175, 1.38, 0.052), (0.225, 1.11, 0.04), (0.255, 0.88, 0.026), (0.26, 0.83, 0.034), (0.255, 0.76, 0.018)),
+        ((0.05, 1.33, 0.115), (0.035, 1.08, 0.1), (0.07, 0.92, 0.098), (0.09, 0.5, 0.052), (0.098, 0.36, 0.056)),
+        ((0.098, 0.36, 0.056), (0.098, 0.09, 0.031), (0.11, 0.036, 0.036)),
     ),
     "side": (
-        *((0.02, 1.61, 0.01, 1.655, 0.095), (0.1, 1.62, 0.115, 1.6, 0.014), (-0.01, 1.4, 0, 1.55, 0.045)),
-        *((0, 1.34, -0.01, 0.95, 0.11), (-0.005, 0.92, 0.01, 0.5, 0.075), (0.01, 0.5, -0.02, 0.06, 0.052)),
-        (-0.035, 0.037, 0.14, 0.037, 0.037),
+        ((0.005, 1.655, 0.095), (0.035, 1.585, 0.06), (-0.005, 1.55, 0.046), (-0.02, 1.44, 0.056), (0, 1.3, 0.11)),
+        ((0.085, 1.65, 0.012), (0.11, 1.605, 0.011)),
+        ((0, 1.3, 0.11), (0.005, 1.08, 0.088), (-0.015, 0.92, 0.105), (0.01, 0.5, 0.054), (-0.015, 0.36, 0.058)),
+        ((-0.015, 0.36, 0.058), (-0.02, 0.1, 0.034), (-0.025, 0.042, 0.042), (0.165, 0.018, 0.018)),
     ),
 }
 
@@ -155,10 +154,11 @@ def _backdrop(camera: _Camera, view: str, person_x: float) -> Image.Image:
         if 4.5 * _TEXT < y < _CANVAS - 2 * _TEXT:
             pen.text((0.3 * _TEXT, y - 0.2 * _TEXT), f"{metres:,} m", _INK, _font(), "ls")
     if 0 < y0 < _CANVAS:
-        for *ends, radius in _PERSON_STROKES[view]:
+        for run in _PERSON_RUNS[view]:
+            discs = np.concatenate([np.linspace(start, end, 60) for start, end in pairwise(run)]) * scale
             for flip in (1, -1) if view == "front" else (1,):
-                start, end = np.reshape(ends, (2, 2)) * (flip * scale, -scale) + (person_x, y0)
-                _stroke(pen, start, end, max(radius * scale, 1.5), _PERSON if scale > 60 else _INK)
+                for x, y, radius in discs:
+                    pen.circle((person_x + flip * x, y0 - y), max(radius, 1.5), _PERSON if scale > 60 else _INK)
         pen.text((max(person_x, 1.7 * _TEXT), y0 + 0.3 * _TEXT), f"{PERSON_M} m", _INK, _font(), "mt")
     return picture
 
@@ -233,7 +233,7 @@ def _magnify(
 ) -> None:
     """A ring around the character, and an inset that shows it larger."""
     near, _ = _framing(box, camera.axes, beside_person=False)
-    inset = Image.new("RGB", (_CANVAS, _CANVAS), "#eef1f5")
+    inset = Image.new("RGB", (_CANVAS, _CANVAS), _BANNER)
     _draw_meshes(inset, near, parts)
     _draw_skeleton(inset, near, model, joints)
     left, top, side = round(0.47 * _CANVAS), round(0.14 * _CANVAS), _CANVAS // 2
@@ -251,6 +251,7 @@ def _magnify(
 
 def _draw_legend(pen: ImageDraw.ImageDraw, camera: _Camera, view: str, up: str | None, facing: str | None) -> None:
     """An arrow that points at the viewer is a ringed dot, and one that points away a ringed cross."""
+    pen.rectangle((0, 0, _CANVAS, 3 * _TEXT), _BANNER)
     pen.text((0.3 * _TEXT, 1.5 * _TEXT), view.capitalize(), _INK, _font(round(1.25 * _TEXT)), "lm")
     for x, word, axis, colour in ((0.33 * _CANVAS, "up", up, _UP), (0.64 * _CANVAS, "facing", facing, _FACING)):
         centre = np.array([x, 1.5 * _TEXT])

@@ -72,9 +72,9 @@ _PAINTS |= {"trousers": "#3a4660", "scarf": "#f0e3c4"}
 def example_characters() -> dict[str, bytes]:
     """By file name. The first passes the gate; the others are fixable."""
     return {
-        "courier.glb": write_glb(biped("#d9822b")),
-        "courier_toppled.glb": write_glb(_placed(biped("#4f9170"), (1, 0, 0), -90, 7.0)),
-        "courier_backwards.glb": write_glb(_placed(biped("#b8504b"), (0, 1, 0), 180, 1.0)),
+        "courier.glb": write_glb(biped("#3f8f8a")),
+        "courier_toppled.glb": write_glb(_placed(biped("#7d68b3"), (1, 0, 0), -90, 7.0)),
+        "courier_backwards.glb": write_glb(_placed(biped("#a63f4f"), (0, 1, 0), 180, 1.0)),
     }
 
 

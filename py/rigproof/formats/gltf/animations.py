@@ -136,6 +136,7 @@ def read_animation(animation: Entry, number: int, accessors: Accessors) -> Anima
             cause = f'"{interpolation[:40]}" is not an interpolation'
             raise sampler.error(cause, suggest(interpolation[:40], _INTERPOLATIONS), "interpolation")
         times, stored = accessors.floats(sampler, "input", 1)[:, 0], accessors.floats(sampler, "output", _WIDTHS[path])
+        accessors.spend(channel, len(stored))  # channels may share their keys, but each one is played
         if sampler.integer("input") not in ordered and (times[1:] < times[:-1]).any():
             raise sampler.error("its key times run backwards", key="input")
         ordered.add(sampler.integer("input"))

@@ -44,6 +44,7 @@ def read_meshes(shown: Iterable[int], skins: list[Skin], accessors: Accessors, m
             joints, weights = np.zeros((source.count, 1), np.int32), np.ones((source.count, 1))
         else:
             joints, weights = source.influences(len(skin.joint_nodes))
+            accessors.spend(node, skin.inverse_binds.size)  # shared, but each mesh is posed through all of them
         colours = source.optional("COLOR_0", 3, 4)
         yield Mesh(
             name=node.name(mesh.name()),

@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gate_figures
+from rig_families import CREATURES, FAMILIES, creature, humanoid
+from rigproof.character.resolve import resolve_roles
+from rigproof.character.survey import survey_model
+from rigproof.kinematics.rotations import to_matrix
+from rigproof.model import Model
+
+
+def resolved(model):
+    return resolve_roles(survey_model(model))
+
+
+def wrong_roles(rig, model=None):
+    nodes = resolved(model or rig.model).nodes
+    return [role for role, accepted in rig.truth.items() if nodes.get(role) not in accepted]
+
+
+def nameless(model):
+    return replace(model, skeleton=replace(model.skeleton, names=("",) * len(model.skeleton.names)))
+
+
+def named_roles(model):
+    return {role: found.name for role, found in resolved(model).roles.items()}
+
+
+@pytest.mark.parametrize(("renamed", "target"), [(False, 0.95), (True, 0.85)])
+def test_roles_of_the_corpus_meet_their_target(corpus, renamed, target):
+    right, sound = gate_figures.roles(gate_figures.corpus_characters, renamed, corpus)
+    assert right.share >= target, right.misses
+    assert not sound.misses
+
+
+@pytest.mark.parametrize(("renamed", "target"), [(False, 0.95), (True, 0.85)])
+def test_roles_of_generated_rigs_meet_their_target(renamed, target):
+    right, sound = gate_figures.roles(gate_figures.generated_characters, renamed)
+    assert right.share >= target, right.misses
+    assert not sound.misses
+
+
+@pytest.mark.parametrize("name", CREATURES)
+def test_the_kind_of_body(name):
+    assert resolved(creature(name).model).body == creature(name).body
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_skeleton_with_no_mesh(family):
+    rig = humanoid(family)
+    assert wrong_roles(rig, Model(rig.model.skeleton)) == []
+
+
+def test_roles_do_not_depend_on_how_the_model_is_turned_or_scaled():
+    rig, dice = humanoid("unreal", "twin tails", 45), np.random.default_rng(2)
+    for _ in range(8):
+        skeleton = nameless(rig.model).skeleton
+        rotations, scales = skeleton.rotations.copy(), skeleton.scales.copy()
+        rotations[0], scales[0] = (turn := dice.normal(size=4)) / np.linalg.norm(turn), 10 ** dice.uniform(-3, 3)
+        model = replace(rig.model, skeleton=replace(skeleton, rotations=rotations, scales=scales))
+        assert wrong_roles(rig, model) == []
+        assert resolved(model).stance.up @ to_matrix(rotations[0])[:, 1] > 0.99
+
+
+def test_left_leg_is_a_thigh_in_one_family_and_a_shin_in_another():
+    assert named_roles(humanoid("cats").model)["leftUpperLeg"] == "Left_leg"
+    assert named_roles(humanoid("mixamo").model)["leftLowerLeg"] == "mixamorig7:LeftLeg"
+
+
+def test_fingers_are_found_with_or_without_names_and_a_tip_is_no_joint():
+    model = humanoid("mixamo").model
+    roles = named_roles(model)
+    assert roles["rightLittleDistal"] == "mixamorig7:RightHandPinky3"
+    assert not [name for name in roles.values() if name.endswith(("4", "End"))]
+    assert resolved(nameless(model)).nodes == resolved(model).nodes
+
+
+@pytest.mark.parametrize("rename", [nameless, lambda model: model])
+def test_feet_may_hang_from_the_root(rename):
+    rig = humanoid("vroid")
+    skeleton = rig.model.skeleton
+    parents, translations = list(skeleton.parents), skeleton.translations.copy()
+    for foot in rig.truth["leftFoot"] + rig.truth["rightFoot"]:
+        parents[foot], translations[foot] = 0, skeleton.world()[foot, :3, 3]
+    skeleton = replace(skeleton, parents=tuple(parents), translations=translations)
+    assert wrong_roles(rig, rename(replace(rig.model, skeleton=skeleton))) == []
+
+
+def test_a_role_that_a_name_supports_is_surer_than_one_from_shape_alone():
+    model = humanoid("cats").model
+    named, shaped = (resolved(each).roles["leftHand"] for each in (model, nameless(model)))
+    assert (named.source, shaped.source) == ("shape+name", "shape")
+    assert named.confidence > shaped.confidence

@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gltf_samples import Sample
+from rig_families import humanoid
+from rigproof.formats.gltf import write_glb
+from rigproof.jobs.check import check
+from rigproof.kinematics.rotations import from_axis_angle
+
+RIG = humanoid("cats", "twin tails")
+MESH = RIG.model.meshes[0]
+STILL, NOD = [[0, 0, 0, 1]] * 2, from_axis_angle([1, 0, 0], [0, 0.3])
+
+
+def sound():
+    return Sample(write_glb(RIG.model))
+
+
+def with_mesh(**changes):
+    return Sample(write_glb(replace(RIG.model, meshes=(replace(MESH, **changes),))))
+
+
+def with_nodes(names, **changes):
+    sample = sound()
+    for name in names.split():
+        sample.json["nodes"][sample.node(name)] |= changes
+    return sample
+
+
+def with_first(values, value):
+    changed = values.copy()
+    changed[0] = value
+    return changed
+
+
+def as_vrm(sample, **changes):
+    bones = {role: nodes[0] for role, nodes in RIG.truth.items()} | {"spine": sample.node("Spine")} | changes
+    humanoid_map = {"humanBones": {role: {"node": node} for role, node in bones.items() if node is not None}}
+    springs = {"springs": [{"joints": [{"node": sample.node("Hair2.L")}]}]}
+    sample.json["extensions"] = {"VRMC_vrm": {"humanoid": humanoid_map}, "VRMC_springBone": springs}
+    return sample
+
+
+def second_armature():
+    sample = sound()
+    tip = sample.append("nodes", {"name": "Other spine", "translation": [0, 1, 0]})
+    sample.append("skins", {"joints": [sample.append("nodes", {"name": "Other hips", "children": [tip]}), tip]})
+    return sample
+
+
+def keyed(sample, name, values=NOD, seconds=1):
+    return sample.animate(sample.node(name), "rotation", [0, seconds], values)
+
+
+def many_weights(shares):
+    count = len(MESH.joints)
+    joints = (MESH.joints + np.arange(len(shares))) % len(MESH.joint_nodes)
+    return with_mesh(joints=joints, weights=np.tile(shares, (count, 1)))
+
+
+CASES = {
+    "A second armature has its own clips": (lambda: keyed(second_armature(), "Other spine"), "rejected"),
+    "all at one point": (lambda: with_nodes("Hair2.L Hair3.L", translation=[0, 0, 0]), "rejected"),
+    "disagree about up": (lambda: with_nodes("Spine", rotation=[0.8, 0, 0, 0.6]), "rejected"),
+    "far from its skeleton": (lambda: with_mesh(positions=MESH.positions + np.array([1.5, 0, 0])), "rejected"),
+    "No bone moves 1 vertex": (lambda: with_mesh(weights=with_first(MESH.weights, 0)), "rejected"),
+    "singular": (lambda: with_mesh(inverse_binds=with_first(MESH.inverse_binds, np.diag([1, 0, 1, 1]))), "rejected"),
+    "Every clip is frozen": (lambda: keyed(sound(), "Head", STILL), "rejected"),
+    "from the origin": (lambda: with_nodes("Hips", translation=[30, 0.95, 0]), "fixable"),
+    "do not add up to 1": (lambda: with_mesh(weights=MESH.weights / 2), "fixable"),
+    "Cloth bones": (lambda: keyed(as_vrm(sound()), "Hair2.L"), "fixable"),
+    "2 separate armatures": (second_armature, "pass"),
+    "below the ground": (lambda: with_nodes("Hips", translation=[0, 0, 0]), "pass"),
+    "names are repeated": (lambda: with_nodes("Hair6.L", name="Hair5.L"), "pass"),
+    "up to 5 weights": (lambda: many_weights([0.96, 0.01, 0.01, 0.01, 0.01]), "pass"),
+    "dropped weights": (lambda: many_weights([0.77, 0.01, 0.01, 0.01]), "pass"),
+    "must rest in a T-pose": (lambda: as_vrm(with_nodes("Left_arm", rotation=[0, 0, -0.6, 0.8])), "pass"),
+    "nothing moves": (lambda: keyed(sound(), "Head", STILL, seconds=0.04), "pass"),
+    "no mesh": (lambda: with_nodes("Skin", mesh=None), "pass"),
+}
+
+
+def finding(report, name):
+    return next(finding for finding in report.findings if finding.id == name)
+
+
+@pytest.mark.parametrize("sample", [sound(), keyed(as_vrm(sound()), "Head")])
+def test_a_sound_character_passes_everything(sample):
+    assert {finding.status for finding in check(sample.glb(), "a.glb").findings} == {"pass"}
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_each_fault_is_named_and_sets_the_verdict(words):
+    plant, verdict = CASES[words]
+    report = check(plant().glb(), "a.glb")
+    structure = finding(report, "structure")
+    assert words in structure.message
+    assert (structure.status, report.verdict) == ("warn" if verdict == "pass" else "fail", verdict)
+    assert structure.cure
+    assert ("cleaner source" in report.summary and words in report.summary) == (verdict == "rejected")
+
+
+def test_three_unrelated_faults_are_rejected_though_each_could_be_fixed():
+    sample = with_mesh(weights=MESH.weights / 2)
+    sample.json["nodes"][0]["scale"] = [100, 100, 100]
+    sample.json["nodes"][0]["translation"] = [0, 95, 0]
+    assert check(sample.glb(), "a.glb").verdict == "fixable"
+    sample.json["nodes"][0]["scale"] = [-100, 100, 100]
+    assert "3 unrelated faults" in check(sample.glb(), "a.glb").summary
+
+
+def test_a_vrm_map_gives_the_roles_and_fails_if_it_lacks_one():
+    assert check(as_vrm(sound()).glb(), "a.vrm").roles["leftHand"].source == "vrm"
+    report = check(as_vrm(sound(), leftHand=None).glb(), "a.vrm")
+    assert (finding(report, "roles").status, report.roles["leftHand"].name) == ("fail", "Left_wrist")
+
+
+def test_a_mesh_that_lost_its_skeleton_is_rejected():
+    sample = sound()
+    sample.json |= {"nodes": [{"mesh": 0}], "skins": [], "scenes": [{"nodes": [0]}]}
+    report = check(sample.glb(), "a.glb")
+    assert (report.verdict, report.body, report.up) == ("rejected", "other", "+Y")
+    assert "no skeleton" in report.summary

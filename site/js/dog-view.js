@@ -12,10 +12,9 @@ const SETTLED_M = 0.002;
 
 function makeRenderer() {
   const canvas = document.createElement("canvas");
-  const context = canvas.getContext("webgl2", { antialias: true });
+  const context = canvas.getContext("webgl2", { antialias: true, stencil: true });
   if (!context) throw new Error("This scene needs WebGL 2, which this browser does not offer.");
-  const renderer = new THREE.WebGLRenderer({ canvas, context });
-  renderer.shadowMap.enabled = true;
+  const renderer = new THREE.WebGLRenderer({ canvas, context, stencil: true });
   renderer.setPixelRatio(Math.min(devicePixelRatio, MAX_PIXEL_RATIO));
   return renderer;
 }
@@ -55,13 +54,11 @@ class DogView {
   }
 
   /** Called by Python, once. */
-  build(json, figure, floor) {
+  build(json, floor, ...parts) {
     const setUp = JSON.parse(json);
     this.#setUp = setUp;
-    this.frame = new Float32Array(setUp.joints * 16 + setUp.targets.length * FLOATS_PER_TARGET);
-    this.#world = new World(setUp.sky);
-    this.#world.addFloor(floor);
-    this.#world.addFigure(figure, setUp.joints);
+    this.frame = new Float32Array(parts.length * 16 + setUp.targets.length * FLOATS_PER_TARGET);
+    this.#world = new World(setUp.haze, floor, parts);
     this.#targets = setUp.targets.map((target) => this.#addTarget(target));
     this.#camera.fov = setUp.fov_deg;
     this.#camera.position.fromArray(setUp.camera);
@@ -76,11 +73,11 @@ class DogView {
 
   /** Called by Python, after it has filled `frame`. */
   draw() {
-    this.#world.pose(this.frame, this.#controls.target);
+    this.#world.pose(this.frame);
     this.#camera.updateMatrixWorld();
     const { clientWidth, clientHeight } = this.stage;
     for (const [index, target] of this.#targets.entries()) {
-      const at = this.#setUp.joints * 16 + index * FLOATS_PER_TARGET;
+      const at = this.frame.length - (this.#targets.length - index) * FLOATS_PER_TARGET;
       target.point.fromArray(this.frame, at);
       target.end.fromArray(this.frame, at + 3);
       const [residual, status] = [this.frame[at + 6], this.#setUp.statuses[this.frame[at + 7]]];
@@ -100,7 +97,13 @@ class DogView {
   }
 
   #addTarget({ name, label, level, named }) {
-    const target = { label, point: new THREE.Vector3(), end: new THREE.Vector3(), moveLine: this.#world.addGapLine() };
+    const target = {
+      label,
+      level,
+      point: new THREE.Vector3(),
+      end: new THREE.Vector3(),
+      moveLine: this.#world.addGapLine(),
+    };
     target.handle = new Handle(this.scene, name, label, (x, y) => {
       this.#python.drag(name, ...this.#pointUnder(x, y, target.point, level));
       this.#wake();
@@ -153,7 +156,7 @@ class DogView {
   /** Brings the dog back to the middle, but never from under a finger. */
   #follow(seconds) {
     if (this.stage.querySelector(".handle[data-held]")) return false;
-    const body = this.#targets.find((_, index) => this.#setUp.targets[index].level).point;
+    const body = this.#targets.find((target) => target.level).point;
     const [x, , z] = this.#setUp.look_at;
     const gap = new THREE.Vector3(body.x + x, 0, body.z + z).sub(this.#controls.target).setY(0);
     if (gap.length() < SETTLED_M) return false;

@@ -1,98 +1,75 @@
-// The three.js picture of a skinned figure on boards. It draws what it is handed and solves nothing.
+// The three.js picture of a jointed figure on boards. It draws what it is handed and solves nothing.
+//
+// Each joint's part is rigid, so there is no skinning; the floor is level, so a shadow is the figure pressed flat.
+// Both keep a frame cheap on a phone, and where WebGL is drawn in software.
 
 import * as THREE from "three";
 
 const INK = 0x1a1412;
 const OUTLINE_M = 0.004;
-const SUN_OFFSET = new THREE.Vector3(1.6, 3, 1.8);
+const SHADOW_LIFT_M = 0.001;
+const SUN = new THREE.Vector3(0.9, 3, 1.8);
 
-function attribute(array, size) {
-  return new THREE.BufferAttribute(array, size);
-}
+// biome-ignore format: one row of the matrix a line
+const ONTO_FLOOR = new THREE.Matrix4(
+  1, -SUN.x / SUN.y, 0, 0,
+  0, 0, 0, SHADOW_LIFT_M,
+  0, -SUN.z / SUN.y, 1, 0,
+  0, 0, 0, 1,
+);
+
+// The stencil darkens each pixel once, however many parts lie over it.
+const SHADOW = new THREE.MeshBasicMaterial({
+  color: INK,
+  opacity: 0.3,
+  transparent: true,
+  depthWrite: false,
+  side: THREE.DoubleSide, // a flat matrix has no handedness, so three.js cannot tell which side is the front
+  forceSinglePass: true,
+  stencilWrite: true,
+  stencilFunc: THREE.EqualStencilFunc,
+  stencilZPass: THREE.IncrementStencilOp,
+});
+const COAT = new THREE.MeshLambertMaterial({ vertexColors: true, fog: false });
+const OUTLINE = new THREE.MeshBasicMaterial({ color: INK, side: THREE.BackSide, fog: false });
 
 /** `surface` holds typed arrays from Python: positions, normals, colours (sRGB) and triangles. */
 function geometryOf(surface) {
   const geometry = new THREE.BufferGeometry();
-  const colours = attribute(surface.colours, 3);
+  const colours = new THREE.BufferAttribute(surface.colours, 3);
   const colour = new THREE.Color();
   for (let vertex = 0; vertex < colours.count; vertex++) {
-    colour
-      .fromBufferAttribute(colours, vertex)
-      .convertSRGBToLinear()
-      .toArray(colours.array, vertex * 3);
+    colour.fromBufferAttribute(colours, vertex).convertSRGBToLinear();
+    colour.toArray(colours.array, vertex * 3);
   }
-  geometry.setAttribute("position", attribute(surface.positions, 3));
-  geometry.setAttribute("normal", attribute(surface.normals, 3));
+  geometry.setAttribute("position", new THREE.BufferAttribute(surface.positions, 3));
+  geometry.setAttribute("normal", new THREE.BufferAttribute(surface.normals, 3));
   geometry.setAttribute("color", colours);
-  geometry.setIndex(attribute(surface.triangles, 1));
-  return geometry;
+  return geometry.setIndex(new THREE.BufferAttribute(surface.triangles, 1));
 }
 
 export class World {
   scene = new THREE.Scene();
-  #bones = [];
-  #sun = new THREE.DirectionalLight(0xffe6c7, 1.6);
+  #parts = [];
 
-  constructor(sky) {
-    this.scene.background = new THREE.Color(sky);
-    this.scene.fog = new THREE.Fog(sky, 3.5, 8);
-    this.#sun.castShadow = true;
-    this.#sun.shadow.mapSize.set(1024, 1024);
-    this.#sun.shadow.radius = 4;
-    Object.assign(this.#sun.shadow.camera, { left: -1.6, right: 1.6, top: 1.6, bottom: -1.6, near: 1, far: 7 });
-    this.scene.add(this.#sun, this.#sun.target, new THREE.HemisphereLight(0xeef0ff, 0xb8a590, 2));
+  constructor(haze, floor, parts) {
+    this.scene.background = new THREE.Color(haze);
+    this.scene.fog = new THREE.Fog(haze, 3.5, 8);
+    const sun = new THREE.DirectionalLight(0xffe6c7, 1.6);
+    sun.position.copy(SUN);
+    this.scene.add(sun, new THREE.HemisphereLight(0xeef0ff, 0xb8a590, 2));
+    this.scene.add(new THREE.Mesh(geometryOf(floor), new THREE.MeshBasicMaterial({ vertexColors: true })));
+    for (const part of parts) this.#addPart(part);
   }
 
-  addFloor(surface) {
-    const floor = new THREE.Mesh(geometryOf(surface), new THREE.MeshLambertMaterial({ vertexColors: true }));
-    floor.receiveShadow = true;
-    this.scene.add(floor);
-  }
-
-  /** Each vertex follows the one joint that `surface.joints` names. */
-  addFigure(surface, jointCount) {
+  #addPart(surface) {
     const geometry = geometryOf(surface);
-    const inFours = (value) => (_, index) => (index % 4 ? 0 : value(index / 4));
-    const fours = { length: surface.joints.length * 4 };
-    geometry.setAttribute(
-      "skinIndex",
-      attribute(
-        Uint16Array.from(
-          fours,
-          inFours((i) => surface.joints[i]),
-        ),
-        4,
-      ),
-    );
-    geometry.setAttribute(
-      "skinWeight",
-      attribute(
-        Float32Array.from(
-          fours,
-          inFours(() => 1),
-        ),
-        4,
-      ),
-    );
-    const swollen = geometry.clone();
-    swollen.setAttribute(
-      "position",
-      attribute(
-        surface.positions.map((x, i) => x + OUTLINE_M * surface.normals[i]),
-        3,
-      ),
-    );
-
-    this.#bones = Array.from({ length: jointCount }, () => new THREE.Bone());
-    const skeleton = new THREE.Skeleton(this.#bones);
-    const body = new THREE.SkinnedMesh(geometry, new THREE.MeshLambertMaterial({ vertexColors: true }));
-    const outline = new THREE.SkinnedMesh(swollen, new THREE.MeshBasicMaterial({ color: INK, side: THREE.BackSide }));
-    body.castShadow = true;
-    for (const mesh of [body, outline]) {
-      mesh.bind(skeleton, new THREE.Matrix4());
-      mesh.frustumCulled = false;
-      this.scene.add(mesh);
-    }
+    const grown = surface.positions.map((x, index) => x + OUTLINE_M * surface.normals[index]);
+    const swollen = geometry.clone().setAttribute("position", new THREE.BufferAttribute(grown, 3));
+    const meshes = [new THREE.Mesh(geometry, COAT), new THREE.Mesh(swollen, OUTLINE), new THREE.Mesh(geometry, SHADOW)];
+    for (const mesh of meshes) mesh.matrixAutoUpdate = false;
+    this.scene.add(...meshes);
+    this.#parts.push(meshes);
   }
 
   /** A line from a limb's end to a target that it does not reach. Returns what moves it. */
@@ -109,10 +86,12 @@ export class World {
     };
   }
 
-  /** `matrices` starts with each joint's skinning matrix, column by column. The shadows are kept around `centre`. */
-  pose(matrices, centre) {
-    for (const [joint, bone] of this.#bones.entries()) bone.matrixWorld.fromArray(matrices, joint * 16);
-    this.#sun.target.position.copy(centre);
-    this.#sun.position.addVectors(centre, SUN_OFFSET);
+  /** `matrices` starts with each part's matrix, column by column. */
+  pose(matrices) {
+    for (const [index, [coat, outline, shadow]] of this.#parts.entries()) {
+      outline.matrix.copy(coat.matrix.fromArray(matrices, index * 16));
+      shadow.matrix.multiplyMatrices(ONTO_FLOOR, coat.matrix);
+      for (const mesh of [coat, outline, shadow]) mesh.matrixWorldNeedsUpdate = true;
+    }
   }
 }

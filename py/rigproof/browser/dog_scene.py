@@ -17,7 +17,7 @@ from rigproof.perform.shots import Camera
 DOG = "dog"
 HALF_FLOOR_M = 6.0
 HALF_YARD_M = 4.0  # where the dog may go, so that the floor's edge stays in the haze
-SKY = "#8dab8b"
+HAZE = "#8dab8b"
 CAMERA = Camera(position=(1.85, 1.2, 1.75), look_at=(0.24, 0.37, 0.0), fov_deg=33)
 SCORE = Score(
     seconds=1,
@@ -35,30 +35,30 @@ PAWS = {
 TARGETS = PAWS | {"body": "Body", "gaze": "Gaze"}
 STATUSES = ("planted", "stepping", "reached", "short", "on its way")
 
+TAKE_UP_S = 0.08  # for a paw to leave the floor and catch up with the finger
 REACHED_M = 0.002
 ARRIVED_M = 0.03
 GAZE_AHEAD_M = 0.36  # of the skull, where its handle waits
 GAZE_WITHIN = 0.15  # of the distance to the target: about 9°
-MAX_STEPS_A_TICK = 6  # a slow device runs slowly; it does not fall ever further behind
+MAX_STEPS_A_TICK = 15  # a slow device runs slowly; it does not fall ever further behind
 REST_AFTER_S = 1.0  # of stillness. The dog would breathe for ever, and a page at rest should cost nothing.
 
 
 class DogScene:
     def __init__(self) -> None:
         self._first = start(build_scene(SCORE))
-        model = model_of(self._first)
-        self._floor = mesh_of("floor", [solid for solid in model.solids if solid.node == 0], model.skeleton)
-        self._figure = mesh_of(DOG, [solid for solid in model.solids if solid.node != 0], model.skeleton)
+        self._skeleton = model_of(self._first).skeleton
+        self._nodes = sorted({solid.node for solid in self._first.scene.solids})  # the stage, then the dog's parts
+        self._from_rest = np.linalg.inv(self._skeleton.world()[self._nodes[1:]])
         self._back_m = self._first.locate(DOG, "spine")[1]
         self.reset()
 
     def set_up(self) -> dict[str, Any]:
         return {
-            "sky": SKY,
+            "haze": HAZE,
             "camera": CAMERA.position,
             "look_at": CAMERA.look_at,
             "fov_deg": CAMERA.fov_deg,
-            "joints": len(self._figure.joint_nodes),
             "statuses": STATUSES,
             "targets": [
                 {"name": name, "label": label, "level": name == "body", "named": name not in PAWS}
@@ -66,9 +66,12 @@ class DogScene:
             ],
         }
 
-    def surfaces(self) -> tuple[dict[str, NDArray[Any]], dict[str, NDArray[Any]]]:
-        """The dog's and the floor's."""
-        return _surface(self._figure), _surface(self._floor)
+    def surfaces(self) -> list[dict[str, NDArray[Any]]]:
+        """The floor, then each rigid part of the dog, at rest."""
+        parts = ([solid for solid in self._first.scene.solids if solid.node == node] for node in self._nodes)
+        floor, *dog = (mesh_of("", solids, self._skeleton) for solids in parts)
+        on_top = (floor.positions[floor.triangles, 1] > -1e-6).all(axis=1)  # the boards' sides are never seen
+        return [_surface(mesh) for mesh in (replace(floor, triangles=floor.triangles[on_top]), *dog)]
 
     def reset(self) -> None:
         self.state, self._goals = self._first, Goals()
@@ -82,7 +85,7 @@ class DogScene:
         elif name == "gaze":
             self._goals = replace(self._goals, gaze=(x, y, z), gaze_over=0.2)
         elif name in PAWS:
-            self._goals = replace(self._goals, limbs={**self._goals.limbs, name: LimbGoal((x, y, z))})
+            self._goals = replace(self._goals, limbs={**self._goals.limbs, name: LimbGoal((x, y, z), over=TAKE_UP_S)})
         else:
             raise ArgumentError(f'name "{name}" is not a target. {suggest(name, TARGETS)}')
         self._still_s = 0.0
@@ -98,16 +101,16 @@ class DogScene:
         return self._still_s < REST_AFTER_S
 
     def frame(self) -> NDArray[np.float32]:
-        """Each joint's skinning matrix by columns, then for each target: its point, the end, residual and status."""
+        """Each part's matrix by columns, then for each target: its point, the end, residual and status."""
         transforms = self.state.transforms()
-        poses = np.array([transforms[node][0] + transforms[node][1] for node in self._figure.joint_nodes.tolist()])
+        poses = np.array([transforms[node][0] + transforms[node][1] for node in self._nodes[1:]])
         world = np.zeros((len(poses), 4, 4))
         world[:, :3, :3], world[:, :3, 3], world[:, 3, 3] = to_matrix(poses[:, 3:]), poses[:, :3], 1.0
-        skinning = (world @ self._figure.inverse_binds).transpose(0, 2, 1)
+        matrices = (world @ self._from_rest).transpose(0, 2, 1)
         rows = [
             (*at, *end, vectors.distance(at, end), STATUSES.index(word)) for at, end, word in self._targets(transforms)
         ]
-        return np.concatenate([skinning.ravel(), np.ravel(rows)], dtype=np.float32)
+        return np.concatenate([matrices.ravel(), np.ravel(rows)], dtype=np.float32)
 
     def _moving(self) -> bool:
         dog = self.state.actors[DOG]
@@ -139,4 +142,4 @@ class DogScene:
 def _surface(mesh: Mesh) -> dict[str, NDArray[Any]]:
     vertices = {"positions": mesh.positions, "normals": mesh.normals, "colours": mesh.colours}
     floats = {name: np.asarray(values, dtype=np.float32) for name, values in vertices.items()}
-    return {**floats, "joints": mesh.joints.astype(np.uint16), "triangles": mesh.triangles.astype(np.uint32)}
+    return {**floats, "triangles": mesh.triangles.astype(np.uint32)}

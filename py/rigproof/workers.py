@@ -33,6 +33,10 @@ def worker_pool() -> Iterator[Executor]:
         yield pool
     except BrokenExecutor as error:
         raise SetupError("A worker process died, perhaps for lack of memory. Try again with fewer files.") from error
+    except KeyboardInterrupt:
+        for worker in multiprocessing.active_children():  # or the user waits for seconds of film that nobody wants
+            worker.terminate()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 

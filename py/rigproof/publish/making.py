@@ -14,6 +14,7 @@ from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject, digests_below, recording
 
 DRAWING = "drawing.stk"
+CARD_PX = 260  # twice its size on the operator page, which has to stay light for a phone
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def _film(order: _Order, executor: Executor, progress: Callable[[int, int], None
         frames=options.frames,
         file=file,
     )
+    _write_card(order.folder, "poster.jpg")
     facts = {
         "fps": report.fps,
         "frames": score.frames,
@@ -94,7 +96,15 @@ def _rig(order: _Order) -> _Made:
     views = rig_views(report.model, up=report.up, facing=report.facing, forward=report.forward)
     pictures = {"front.png": views.front, "side.png": views.side}
     files.write_files(order.folder, {"report.json": write_json(report.to_json(), indent=1), **pictures})
+    _write_card(order.folder, "front.png")
     return _Made(report.findings, report.to_json())
+
+
+def _write_card(folder: Path, picture: str) -> None:
+    from PIL import Image, ImageOps
+
+    with Image.open(folder / picture) as full:
+        ImageOps.fit(full.convert("RGB"), (CARD_PX, CARD_PX)).save(folder / "card.jpg", quality=80, optimize=True)
 
 
 def _cutout(order: _Order) -> _Made:

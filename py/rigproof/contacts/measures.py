@@ -22,7 +22,7 @@ def slip(points: Floats, plants: Iterable[Plant]) -> Floats:
 
 
 def pops(points: Floats) -> NDArray[np.bool_]:
-    """For (frames, nodes, 3) paths: which nodes jump on their way into each frame, against the moves before and after."""
+    """For (frames, nodes, 3) paths: which nodes jump on their way into each frame."""
     moves = np.linalg.norm(np.diff(points, axis=0), axis=-1)
     popped = np.zeros(points.shape[:2], dtype=np.bool_)
     popped[2:-1] = (moves[1:-1] > POP_DISTANCE_M) & (moves[1:-1] > POP_RATIO * np.maximum(moves[:-2], moves[2:]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import dist, pi, tau
 from typing import Any
 
-from rigproof.kinematics.vectors import Vec
+from rigproof.kinematics.vectors import ZERO, Vec, lerp
 from rigproof.perform import choices as do
 from rigproof.perform.easing import clamp, ease, wrap
 from rigproof.perform.goals import Goals, LimbGoal
@@ -14,10 +14,10 @@ from rigproof.perform.places import heading_of, moves, point_of
 from rigproof.perform.route import Route
 from rigproof.perform.scene import Scene
 from rigproof.perform.stepper import State
-from rigproof.perform.travel import RAMP_SECONDS
+from rigproof.perform.swings import RAMP_SECONDS
 
 LEAD = 0.45  # metres of a body's own size by which a walker is led along its route
-ELBOW_ROOM = 0.3  # metres between a walker's front and the actor or door that it walks up to
+ELBOW_ROOM = 0.18  # metres between a walker's front and the actor or door that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
 SETTLING_SECONDS = 0.3  # the `over` of a choice that is already made when the film begins
 
@@ -30,7 +30,7 @@ class Demand:
     who: str
     first: int  # frame
     last: int | None = None  # before something else took its place
-    place: Vec = (0.0, 0.0, 0.0)  # of a walk's end
+    place: Vec = ZERO  # of a walk's end, or of a reach when it began
     length: float = 0.0  # metres of a walk, or radians of a turn
     heading: float = 0.0  # of a turn's end
 
@@ -152,6 +152,9 @@ class Director:
         else:
             points = [point_of(place, self.scene, state.locate, "spine") for place in (*choice.via, choice.to)]
             spots = [(actor.x, actor.z), *((x, z) for x, _, z in points)]
+            if isinstance(choice.to, str) and choice.to in self.scene.props:  # square on, where a hand finds the edge
+                x, _, z = lerp(points[-1], self.scene.props[choice.to].opening[0], 0.3)
+                spots[-1] = (x, z)
             if moves(choice.to, self.scene):
                 last = Route(spots[-2:])
                 spots[-1] = last.at(max(0.0, last.length - self._room_from(str(choice.to))))
@@ -163,7 +166,7 @@ class Director:
     def _room_from(self, place: str) -> float:
         """How far short of an actor or a door the middle of this body stops."""
         plans = [self.scene.plans[name] for name in (self.who, place) if name in self.scene.plans]
-        return ELBOW_ROOM + sum(sum(plan.gait.bumpers[-1]) for plan in plans)
+        return ELBOW_ROOM + sum(sum(plan.gait.bumpers[-1][1:]) for plan in plans)
 
     def _steer_walk(self, demand: Demand, walk: do.Walk, state: State, time: float) -> None:
         if self.route is None:
@@ -222,7 +225,7 @@ class Director:
             case do.Push():
                 goal = LimbGoal(act="push", prop=choice.prop, force=choice.force)
         self._set_limb(choice.limb, replace(goal, over=choice.over))
-        self._demand(choice.limb, Demand(choice, self.who, frame))
+        self._demand(choice.limb, Demand(choice, self.who, frame, place=goal.point or ZERO))
 
     def _palm_point(self, reach: do.Reach, state: State) -> Vec:
         """A hand that lies on the floor with its palm up or in has that palm a hand's thickness above it."""

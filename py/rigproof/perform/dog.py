@@ -6,7 +6,7 @@ from rigproof.kinematics.vectors import LEFT, Quat, Vec, add, rotate
 from rigproof.perform.dog_head import pose_head, pose_tail
 from rigproof.perform.dog_plan import CHEST_RADIUS, PELVIS_RADIUS, SCAPULA, SPINE, SPINE_HEIGHT
 from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, relative
-from rigproof.perform.footfalls import step_feet
+from rigproof.perform.footfalls import lift_feet, move_feet
 from rigproof.perform.keys import Spot
 from rigproof.perform.limbs import Ankle, ankle, pose_leg
 from rigproof.perform.moment import Moment
@@ -30,11 +30,12 @@ def step_dog(now: Moment) -> None:
     _bend(now)
     heights = _nominal_heights(now)
     pitch = _pitch(now, *heights)
-    step_feet(now, dog_homes(now, pitch))
+    move_feet(now, dog_homes(now, pitch))
     ankles = [_ankle(now, leg) for leg in range(4)]
     chest, pelvis = _pose_trunk(now, *_reachable_heights(now, heights, pitch, ankles))
     for leg in range(4):
         _pose_leg(now, leg, chest if leg in FORE else pelvis, ankles[leg])
+    lift_feet(now)
     pose_head(now, chest)
     pose_tail(now)
 

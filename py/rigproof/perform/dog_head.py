@@ -24,12 +24,12 @@ EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
 
 def pose_head(now: Moment, chest: tuple[Vec, Quat]) -> None:
     actor, plan, goals, dt = now.actor, now.plan, now.goals, now.dt
-    lying = ease((actor.front.value - 0.55) / 0.4)
+    lying = ease((actor.front.value - 0.6) / 0.38)
     actor.head = actor.head.towards(goals.head, goals.carry_over, dt)
     actor.looking_back = actor.looking_back.towards(abs(goals.look_back), 0.2 if goals.look_back else 0.45, dt)
     actor.tilt = actor.tilt.towards(goals.tilt, goals.carry_over, dt)
     resting = goals.chin and goals.posture == "lie" and actor.front.value > 0.6
-    actor.chin = actor.chin.towards(float(resting), goals.chin_over if resting else min(goals.gaze_over, 0.6), dt)
+    actor.chin = actor.chin.towards(float(resting), goals.chin_over if resting else min(0.7 * goals.gaze_over, 0.5), dt)
     base, chest_yaw = add(chest[0], rotate(chest[1], plan.offset("neck"))), actor.heading + actor.bend[0] / 2
     carriage, neck = actor.head.value, NECK * plan.scale
     rise = mix(RISES[1], RISES[2] if carriage > 0.0 else RISES[0] * (1.0 - 0.85 * actor.front.value), abs(carriage))
@@ -102,7 +102,7 @@ def pose_tail(now: Moment) -> None:
     actor.wag = actor.wag.towards(goals.wag, goals.carry_over, dt)
     first, lying, link = plan.roles["tail0"], actor.rear.value, TAIL_LINK * plan.scale
     mood = actor.tail.value + 7.0 * max(actor.stoop[0], 0.0) / plan.leg_scale * (1.0 - abs(actor.tail.value))
-    extreme, share = (TAIL_HIGH, mood) if mood > 0.0 else (TAIL_TUCKED, -mood * (1.0 - lying))
+    extreme, share = (TAIL_HIGH, mood) if mood > 0.0 else (TAIL_TUCKED, -mood * (1.0 - ease(lying / 0.4)))
     x, y, z = add(actor.root, rotate(actor.rotations[0], plan.bones.offsets[first]))
     floor = max(now.terrain.height(x, z, 7.0 * link), actor.floors[1][0] - plan.gait.climb)
     floor = min(floor, actor.floors[1][0] + plan.gait.climb)

@@ -82,7 +82,12 @@ def _gait(scale: float, leg: float, trunk: float, nose: float) -> Gait:
         lift=max(0.028 * leg, 0.016),
         slack=0.04 * leg,
         footprint=(0.035 * scale, 0.06 * scale),
+        shin_room=(0.13 * leg, 0.09 * leg),
         climb=0.27 * leg,
         turn_radius=half + 0.07 * leg,
-        bumpers=((-half, 0.17 * scale), (half, 0.17 * scale), (half + nose - 0.11 * scale, 0.12 * scale)),
+        bumpers=(
+            (0.0, -half, 0.17 * scale),
+            (0.0, half, 0.17 * scale),
+            (0.0, half + nose - 0.11 * scale, 0.12 * scale),
+        ),
     )

@@ -22,8 +22,9 @@ def turn_head(now: Moment, eye: Vec, chest_yaw: float, most_yaw: float, rest_pit
         yaw, pitch = wrap(atan2(x, z) - chest_yaw), clamp(atan2(y, hypot(x, z)), -0.95, 0.8)
         if abs(yaw) > BEHIND and abs(actor.head_yaw[0]) > 0.3:
             yaw = copysign(yaw, actor.head_yaw[0])
-    elif abs(actor.turn_left) > 0.3:
+    elif abs(actor.turn_left) > 0.3 or abs(actor.turn_rate) > 0.5:
         over = min(over, TURN_OVER)
+        yaw -= clamp(actor.turn_rate * 0.4 * over, -abs(yaw), abs(yaw))  # or the head would be carried past its mark
     over = max(over, 4.0 * now.dt)
     angle, rate = follow(actor.head_yaw, clamp(yaw, -most_yaw - 0.05, most_yaw + 0.05), over, now.dt)
     actor.head_yaw = (angle, rate) if abs(angle) <= most_yaw else (copysign(most_yaw, angle), 0.0)

@@ -1,6 +1,6 @@
 """A person's hands: at rest, reaching, bearing weight, patting, and on a door. Also the lean that they ask for."""
 
-from math import acos, exp, pi, sin, sqrt
+from math import acos, exp, hypot, pi, sin, sqrt
 
 from rigproof.kinematics.limb import MAX_EXTENSION
 from rigproof.kinematics.vectors import (
@@ -31,7 +31,7 @@ from rigproof.kinematics.vectors import (
 )
 from rigproof.perform.easing import clamp, ease, facing, mix, relative
 from rigproof.perform.goals import LimbGoal
-from rigproof.perform.limbs import DOWN, pose_bones
+from rigproof.perform.limbs import DOWN, MAX_SPLAY, pose_bones
 from rigproof.perform.moment import Moment
 from rigproof.perform.person_plan import HAND_LENGTH
 from rigproof.perform.plan import LimbPlan
@@ -44,6 +44,7 @@ TOUCHES = 0.002  # metres between a palm and what it touches
 COMFORT = 0.92  # of the arm's length: the trunk leans to keep a target this near
 GRIP_COMFORT = 0.86  # a gripped door is drawn along to keep its edge this near
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
+MAX_SQUAT = 1.4
 HOPELESS_LEAN = 0.6  # towards what no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a door has left it
 DOOR_SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
@@ -89,18 +90,35 @@ def _share(hand: Hand) -> float:
     return ease(hand.elapsed / hand.over + 1e-9)
 
 
+def squat_for_hands(now: Moment) -> tuple[float, float]:
+    """How deep a crouch, with 1 for the usual one, brings a low target within reach; and the seconds to get there."""
+    actor, size, deepest = now.actor, now.plan.leg_scale, (0.0, 1.0)
+    for goal in now.goals.limbs.values():
+        if goal.point is not None and goal.act in ("reach", "bear_weight"):
+            x, y, z = goal.point
+            near = 1.0 - ease(hypot(x - actor.x, z - actor.z) / size - 0.8)
+            depth = clamp((0.72 - (y - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT) * near
+            deepest = max(deepest, (round(depth, 2), max(goal.over, 0.5)))
+    return deepest
+
+
 def lean_for_hands(now: Moment, waist: Vec, chest: Vec, rotation: Quat) -> Vec:
     """The turn of the trunk about the waist, as a rotation vector, that brings each hand's target within reach."""
     total, body = ZERO, facing(now.actor.heading)
     for limb, hand in zip(now.plan.arms, now.actor.hands, strict=True):
         goal, needed = now.goals.limbs.get(limb.name, AT_REST), ZERO
         target = hand.aim if hand.prop else goal.point if hand.act in ("reach", "bear_weight") else None
-        if target is not None and not (hand.act == "grip" and hand.touching):
+        holds = (
+            hand.act == "grip" and hand.touching
+        )  # a door that is only held follows the hand; one that is swung leads
+        if holds and hand.swings:
+            target, holds = hand.point, False
+        if target is not None and not holds:
             shoulder = sub(add(chest, rotate(rotation, now.plan.bones.offsets[limb.nodes.root])), waist)
             shoulder = rotate(from_rotation_vector(total), shoulder)
             wrist = sub(target, sub(hand.pivot, hand.shoulder))
             needed = _lean_towards(now, shoulder, sub(wrist, waist), COMFORT * (limb.upper + limb.lower))
-        if hand.act == "grip" and hand.touching:
+        if holds:
             hand.lean = scale(hand.lean, max(0.0, 1.0 - 2.0 * now.dt))
         elif needed != ZERO or hand.lean != ZERO:
             hand.lean = lerp(rotate(body, hand.start_lean), needed, _share(hand))
@@ -145,7 +163,7 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
     if (far := distance(wrist, hand.shoulder)) > hand.reach:
         wrist = lerp(hand.shoulder, wrist, hand.reach / far)
     pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
-    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)))
+    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)), MAX_SPLAY)
     hand.rotation, hand.end = rotation, add(solved.end, rotate(rotation, palm))
     hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder), now.dt)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
@@ -215,6 +233,9 @@ def _reaching(now: Moment, limb: LimbPlan, hand: Hand, point: Vec, palm: str) ->
     body, floor = facing(now.actor.heading), now.terrain.height(point[0], point[2])
     x, y, z = unit(add(sub(point, hand.shoulder), rotate(body, (0.0, 0.0, 0.25 * now.plan.scale))))
     level = 1.0 if hand.act == "bear_weight" else 1.0 - ease((point[1] - floor - 0.06) / 0.25)
+    away_x, away_z = now.terrain.push_out(point[0], point[2], limb.sole, point[1] + limb.sole, point[1] + limb.sole)
+    if hand.act == "bear_weight" and (away_x or away_z):
+        return point, _oriented(UP, (-away_x, 0.0, -away_z))
     if palm == "forward":
         return point, _oriented((0.3 * x, 1.0, 0.3 * z), (x, 0.0, z))
     facing_way = DOWN if palm == "down" else UP if palm == "up" else (-limb.side * z, 0.0, limb.side * x)

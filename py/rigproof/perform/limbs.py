@@ -1,7 +1,7 @@
 """Poses one limb: two bones by IK to a wrist that is set from the paw, foot or hand."""
 
 from collections.abc import Callable
-from math import acos, atan2, cos, hypot, sin, tau
+from math import acos, atan, atan2, cos, hypot, sin, tau
 
 from rigproof.kinematics.limb import LimbPoints, place_limb
 from rigproof.kinematics.vectors import (
@@ -28,7 +28,7 @@ from rigproof.perform.state import Foot
 DOWN: Vec = (0.0, -1.0, 0.0)
 HOLDS = 1e-5  # metres: a leg that misses its lock by more has lost it
 FLESH = 1.25  # times a middle joint's radius: the muscle around it needs room too
-MAX_SPLAY = 1.25  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
+MAX_SPLAY = 1.45  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
 
 Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and the paw's
 
@@ -55,17 +55,17 @@ def pose_leg(
             solved = _solve_leg(now, limb, root, placed[0], left, splay)
     if foot.planted and foot.done:
         _report_landing(now, limb, foot)
-        foot.done = 0
+        foot.done, foot.landed = 0, True
     wrist, pastern, paw = placed
     rotations = now.actor.rotations
     rotations[limb.nodes.wrist], rotations[limb.nodes.end - 1], rotations[limb.nodes.end] = pastern, paw, paw
-    foot.end = add(foot.point, sub(solved.end, wrist))
+    foot.end, foot.root = add(foot.point, sub(solved.end, wrist)), root
     return solved
 
 
 def _solve_leg(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:
     pole = along(scale(unit(cross(sub(wrist, root), left)), limb.bends), left, limb.side * splay)
-    return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side))
+    return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side), MAX_SPLAY - atan(splay))
 
 
 def _report_landing(now: Moment, limb: LimbPlan, foot: Foot) -> None:
@@ -75,13 +75,16 @@ def _report_landing(now: Moment, limb: LimbPlan, foot: Foot) -> None:
     now.report(limb.name, "plant", "floor", "shoe" if now.plan.arms else "claws" if scrabbles else "paw", strength)
 
 
-def pose_bones(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, outward: Vec) -> LimbPoints:
-    """Turn the upper and lower bones. A middle joint that would be in the floor swings outward."""
+def pose_bones(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, outward: Vec, most: float) -> LimbPoints:
+    """Turn the upper and lower bones. A middle joint that would be in the floor swings outward by at most `most`."""
     solved = place_limb(root, wrist, pole, limb.upper, limb.lower)
     x, y, z = solved.middle
-    lowest = min(now.terrain.height(x, z, limb.middle_radius), root[1]) + FLESH * limb.middle_radius
+    lowest = (
+        min(now.terrain.height(x, z, limb.middle_radius), root[1], wrist[1] - 0.5 * limb.sole)
+        + FLESH * limb.middle_radius
+    )
     if y < lowest:
-        solved = place_limb(root, wrist, _raised(solved, root, lowest, outward), limb.upper, limb.lower)
+        solved = place_limb(root, wrist, _raised(solved, root, lowest, outward, most), limb.upper, limb.lower)
     upper, lower = sub(solved.middle, root), sub(solved.end, solved.middle)
     hinge = cross(solved.heading.bend, solved.heading.axis)
     turned = align(DOWN, (limb.bends, 0.0, 0.0), scale(upper, 1.0 / limb.upper), hinge)
@@ -91,7 +94,7 @@ def pose_bones(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, ou
     return solved
 
 
-def _raised(solved: LimbPoints, root: Vec, lowest: float, outward: Vec) -> Vec:
+def _raised(solved: LimbPoints, root: Vec, lowest: float, outward: Vec, most: float) -> Vec:
     """The bend direction, turned about the limb by just enough to lift the middle joint to `lowest`."""
     axis, bend = solved.heading.axis, solved.heading.bend
     out = cross(axis, bend)
@@ -103,5 +106,5 @@ def _raised(solved: LimbPoints, root: Vec, lowest: float, outward: Vec) -> Vec:
     highest_at += tau if highest_at < -MAX_SPLAY else 0.0
     half = acos(clamp(needed / max(hypot(bend[1], out[1]), 1e-9), -1.0, 1.0))
     turn = highest_at - half if highest_at > 0.0 else highest_at + half
-    turn = clamp(turn, -MAX_SPLAY, MAX_SPLAY)
+    turn = clamp(turn, -most, most)
     return along(scale(bend, cos(turn)), out, sin(turn))

@@ -4,9 +4,9 @@ from math import atan2, exp, hypot, pi, sin, sqrt, tau
 
 from rigproof.kinematics.vectors import ZERO, Quat, Vec, add, from_rotation_vector, multiply, rotate, scale, sub
 from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, relative
-from rigproof.perform.footfalls import step_feet
+from rigproof.perform.footfalls import lift_feet, move_feet
 from rigproof.perform.gaze import turn_head
-from rigproof.perform.hands import begin_acts, lean_for_hands, pose_arm
+from rigproof.perform.hands import begin_acts, lean_for_hands, pose_arm, squat_for_hands
 from rigproof.perform.keys import Spot
 from rigproof.perform.limbs import Ankle, ankle, pose_leg
 from rigproof.perform.moment import Moment
@@ -27,7 +27,9 @@ BREATH_SECONDS = 3.8
 def step_person(now: Moment) -> None:
     actor, goals, dt = now.actor, now.goals, now.dt
     over = max(goals.posture_over, 0.4)
-    actor.crouch = actor.crouch.towards(float(goals.posture == "crouch"), over, dt)
+    squat, squat_over = squat_for_hands(now) if goals.posture != "sit" else (0.0, over)
+    crouches = goals.posture == "crouch"
+    actor.crouch = actor.crouch.towards(max(float(crouches), squat), squat_over if squat > crouches else over, dt)
     actor.rear = actor.rear.towards(float(goals.posture == "sit"), over, dt)
     seated = goals.posture == "sit"  # the feet slide out once the weight is off them, and come in before it returns
     actor.paws_out = actor.paws_out.towards(float(seated), 1.3 if seated else 0.4 * over, dt, over * seated)
@@ -38,7 +40,7 @@ def step_person(now: Moment) -> None:
     )
     actor.lean = forward, left, twist
     travel(now, 1.0 - ease(2.0 * actor.rear.value))
-    step_feet(now, person_homes(now))
+    move_feet(now, person_homes(now))
     ankles = [_ankle(now, leg) for leg in range(2)]
     actor.root = _place_hips(now, ankles)
     begin_acts(now)
@@ -50,6 +52,7 @@ def step_person(now: Moment) -> None:
         splay = 0.08 + 0.12 * max(actor.crouch.value, actor.rear.value)
         solved = pose_leg(now, leg, hip, sideways, splay, ankles[leg], lambda leg=leg: _ankle(now, leg))  # type: ignore[misc]
         knees.append((hip, solved.middle))
+    lift_feet(now)
     for arm in range(2):
         pose_arm(now, arm, chest, knees[arm])
     _pose_head(now, chest)
@@ -89,9 +92,13 @@ def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
     seat = clamp(
         now.terrain.height(x, z, PELVIS_RADIUS * plan.girth_scale), low - plan.gait.climb, high + plan.gait.climb
     )
-    floor = follow(actor.floors[0], mix(mix(low, high, 0.5), seat, seated), 0.3, now.dt)
+    floor = follow(actor.floors[0], mix(mix(low, high, 0.3), seat, seated), 0.2, now.dt)
     actor.floors = (floor, floor)
     standing = plan.stand_height - CROUCH_DROP * size * crouch - 0.012 * size * min(1.0, hypot(*actor.velocity))
+    descent = sum(
+        max(0.0, foot.start[1] - foot.landing[1]) * sin(pi * foot.done / foot.steps) for foot in feet if foot.done
+    )
+    standing -= 0.45 * descent  # the hips lead a foot down a step
     height = floor[0] + mix(standing, (PELVIS_RADIUS + 0.004) * plan.girth_scale, seated)
     dip = actor.dips[0] * exp(-now.dt / 0.14)
     for limb, (wrist, _, _) in zip(plan.legs, ankles, strict=True):

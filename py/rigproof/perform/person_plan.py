@@ -42,10 +42,11 @@ def person_plan(actor: Actor) -> BodyPlan:
         swing=(0.24, 0.40 * sqrt(leg)),
         lift=max(0.035 * leg, 0.016),
         slack=0.07 * leg,
-        footprint=(0.20 * leg, 0.08 * leg),
+        footprint=(0.215 * leg, 0.08 * leg),
+        shin_room=(0.225 * leg, 0.09 * leg),
         climb=0.30 * leg,
         turn_radius=0.22 * leg,
-        bumpers=((0.02 * scale, 0.16 * girth),),
+        bumpers=((0.12 * girth, 0.0, 0.15 * girth), (-0.12 * girth, 0.0, 0.15 * girth), (0.0, 0.15 * leg, 0.15 * leg)),
     )
     return BodyPlan("person", scale, leg, trunk, girth, head, bones, bones.roles(), legs, arms, gait, HIP_HEIGHT * leg)
 

@@ -63,9 +63,10 @@ class Gait:
     lift: float  # metres that the shortest step rises
     slack: float  # metres that a foot may stand from its home
     footprint: Span  # metres behind and ahead of the contact point
+    shin_room: Span  # the same, for anything that is taller than the foot
     climb: float  # the highest step, metres
     turn_radius: float  # metres from the body's middle to its farthest home
-    bumpers: tuple[tuple[float, float], ...]  # circles that walls stop: metres ahead of the middle, and radius
+    bumpers: tuple[Vec, ...]  # circles that walls stop: metres left of and ahead of the middle, and radius; front last
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,16 @@ class Foot(Copyable):
     point: Vec  # where the contact point should be: its lock while it is planted
     yaw: float
     end: Vec = ZERO  # where the leg put it
+    root: Vec = ZERO  # of the leg
     planted: bool = True
+    landed: bool = False  # in this very step
     held: bool = False  # by a goal, in the air
     take: int = 0
     start: Vec = ZERO  # of the swing or the reach
     landing: Vec = ZERO
     steps: int = 0  # that the swing takes
     done: int = 0
+    drift: Spot = (0.0, 0.0)  # metres a second at which its home moves under the body
     support: float = 0.0  # the height of the floor that it stands on, or is passing between
     arc: float = 0.0  # metres above that
     fading_arc: float = 0.0  # what it had when a goal let go of it
@@ -102,6 +105,8 @@ class ActorState(Copyable):
     homes: tuple[Spot, ...] = ()  # of the feet: left of and ahead of the body's middle
     next_leg: int = 0
     beat: float = 0.0  # the share of a gait cycle since the last leg's turn
+    stance: float = 0.0  # seconds that a foot stays down at this pace
+    stride: Spring = (1.0, 0.0)  # against a level floor's
     stepping: bool = False
     strain: float = 0.0  # of the worst-placed foot: 1 at the end of a full stride
     hands: tuple[Hand, ...] = ()

@@ -10,7 +10,7 @@ from rigproof.perform.dog import dog_homes, step_dog
 from rigproof.perform.dog_plan import TAIL_LINKS
 from rigproof.perform.door import swing_door
 from rigproof.perform.easing import beside, facing
-from rigproof.perform.footfalls import foothold
+from rigproof.perform.footholds import foothold
 from rigproof.perform.goals import Goals
 from rigproof.perform.moment import Moment
 from rigproof.perform.person import person_homes, step_person

@@ -2,16 +2,18 @@
 
 from math import atan2, copysign, cos, hypot, pi, sqrt
 
-from rigproof.perform.easing import beside, clamp, wrap
+from rigproof.perform.easing import beside, clamp, follow, wrap
 from rigproof.perform.footfalls import shortest_swing
 from rigproof.perform.moment import Moment
 from rigproof.perform.plan import Gait
+from rigproof.perform.swings import RAMP_SECONDS
+from rigproof.perform.terrain import NO_FLOOR
 
-RAMP_SECONDS = 0.3  # from standing to the speed asked for
 TURN_RAMP_SECONDS = 0.11
 FINAL_SECONDS = 0.09  # the last of a move closes with this time constant, which cannot overshoot
 ARRIVED = 0.002  # metres or radians
 STEERING_GAIN = 5.0  # radians a second, for each radian off course
+STAIR_CARE = 2.2  # on a stair that rises half as fast as it runs, speed and stride are about halved
 SIDEWAYS_SHARE = 0.55  # of the top speed: legs reach less far to the side and to the back
 
 
@@ -58,7 +60,8 @@ def _speed_up(now: Moment, to_x: float, to_z: float, share: float) -> None:
     ahead = max(0.0, cos(atan2(to_x, to_z) - actor.heading))
     spare = top_speed(gait, now.dt) - 0.7 * abs(actor.turn_rate) * gait.turn_radius
     asked = (gait.trot_speed if goals.trot else gait.walk_speed) if goals.speed is None else goals.speed
-    pace = min(asked, spare * (SIDEWAYS_SHARE + (1.0 - SIDEWAYS_SHARE) * ahead))
+    actor.stride = follow(actor.stride, 1.0 / (1.0 + STAIR_CARE * _slope(now, to_x, to_z)), 0.35, now.dt)
+    pace = min(asked, spare * (SIDEWAYS_SHARE + (1.0 - SIDEWAYS_SHARE) * ahead)) * actor.stride[0]
     most = min(max(pace, hypot(old_x, old_z), 0.4 * gait.walk_speed) / RAMP_SECONDS, 3.5 * gait.walk_speed / 0.7)
     braking = min(sqrt(most * actor.way_left), actor.way_left / max(FINAL_SECONDS, 2.0 * now.dt))
     actor.pace = min(pace * share, braking)
@@ -67,6 +70,19 @@ def _speed_up(now: Moment, to_x: float, to_z: float, share: float) -> None:
     change = hypot(change_x, change_z)
     taken = 1.0 if change <= most * now.dt else most * now.dt / change
     actor.velocity = (old_x + change_x * taken, old_z + change_z * taken)
+
+
+def _slope(now: Moment, to_x: float, to_z: float) -> float:
+    """Rise over run, up or down, from the lowest or highest foot to the floor a stride ahead."""
+    actor, gait, gap = now.actor, now.plan.gait, hypot(to_x, to_z)
+    run = gait.turn_radius + gait.stance[1]
+    share = min(run, actor.way_left + gait.turn_radius) / gap if gap > ARRIVED else 0.0
+    ahead = now.terrain.height(actor.x + to_x * share, actor.z + to_z * share)
+    return (
+        0.0
+        if ahead == NO_FLOOR
+        else min(0.6, max(abs(ahead - foot.support) for foot in actor.feet) / (run + gait.turn_radius))
+    )
 
 
 def _move(now: Moment) -> None:
@@ -81,18 +97,20 @@ def _move(now: Moment) -> None:
     x, z = x + push_x, z + push_z
     if _over_the_edge(now, x, z, heading) > _over_the_edge(now, actor.x, actor.z, heading):
         x, z = actor.x, actor.z
-        actor.velocity = (0.0, 0.0)
+        actor.velocity, actor.pace = (0.0, 0.0), 0.0
     elif push:
         actor.velocity = ((x - actor.x) / dt, (z - actor.z) / dt)
+        actor.pace = hypot(*actor.velocity)
     actor.x, actor.z, actor.heading = x, z, heading
 
 
 def _pushed_back(now: Moment, x: float, z: float, heading: float) -> tuple[float, float]:
     plan, total_x, total_z = now.plan, 0.0, 0.0
     floor = max(foot.support for foot in now.actor.feet)
-    low, high = floor + plan.gait.climb, floor + 1.8 * plan.stand_height
-    for ahead, radius in plan.gait.bumpers:
-        move_x, move_z = now.push_out(*beside(x + total_x, z + total_z, heading, 0.0, ahead), radius, low, high)
+    high = floor + 1.8 * plan.stand_height
+    for left, ahead, radius in plan.gait.bumpers:
+        low = floor + max(plan.gait.climb, 0.85 * ahead)  # a nose passes over stairs that the paws have yet to climb
+        move_x, move_z = now.push_out(*beside(x + total_x, z + total_z, heading, left, ahead), radius, low, high)
         total_x, total_z = total_x + move_x, total_z + move_z
     return total_x, total_z
 

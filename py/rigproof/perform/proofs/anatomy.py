@@ -10,13 +10,13 @@ from rigproof.findings import Finding
 from rigproof.kinematics.limb import MAX_EXTENSION, MIN_FOLD
 from rigproof.perform.choices import LookBack
 from rigproof.perform.director import Demand
+from rigproof.perform.dog_plan import CHEST_RADIUS, SPINE_HEIGHT
 from rigproof.perform.performance import Player
 from rigproof.perform.plan import HEAD_YAW, HEAD_YAW_BACK, NECK_RISE, NECK_RISE_LYING
 from rigproof.perform.proofs.evidence import Chain, Evidence
 
 ROUNDING = 2e-5  # radians, or a share of a length: what 32-bit keys lose along a chain
 MAX_STRETCH = 1e-4  # of a bone's length
-LYING_SHARE = 0.65  # of its standing height, below which a chest counts as lying
 RETURN_SECONDS = 0.5  # that a head has to come round again after a look back
 MOVE_IT = "Move the target of that limb, or give the move more time."
 
@@ -73,7 +73,9 @@ def _limb_past_limits(evidence: Evidence, chain: Chain) -> NDArray[np.bool_]:
 def _lying(evidence: Evidence, player: Player) -> NDArray[np.bool_]:
     paws = evidence.points[:, [limb.end for limb in player.limbs.values() if limb.walks], 1].min(axis=1)
     chest = evidence.points[:, player.roles["chest"], 1] - paws
-    return np.asarray((chest < LYING_SHARE * evidence.scene.plans[player.name].stand_height) & (player.body == "dog"))
+    plan = evidence.scene.plans[player.name]
+    halfway_down = (SPINE_HEIGHT * plan.leg_scale + CHEST_RADIUS * plan.girth_scale) / 2
+    return np.asarray((chest < halfway_down) & (player.body == "dog"))
 
 
 def _head_past_limit(

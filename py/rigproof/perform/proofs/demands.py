@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rigproof.findings import Finding, Status
+from rigproof.kinematics.rotations import Floats
 from rigproof.perform import choices as do
 from rigproof.perform.director import GETTING_UP_SECONDS, Demand
 from rigproof.perform.hands import DOOR_SWING_RATE
+from rigproof.perform.places import moves
 from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.travel import top_speed
 
@@ -101,6 +103,14 @@ def _held(evidence: Evidence, demand: Demand, over: float, walks: bool) -> slice
     return None if first is None else slice(first, None if demand.last is None else demand.last + 1)
 
 
+def _gaps(evidence: Evidence, demand: Demand, chain: Chain) -> Floats:
+    """From a limb's end to what the score asked for. A paw that never left its lock has no residual, but a gap."""
+    to_place = np.linalg.norm(evidence.points[:, chain.nodes.end] - demand.place, axis=-1)
+    if isinstance(demand.choice, do.Reach | do.BearWeight) and not moves(demand.choice.to, evidence.scene):
+        return np.asarray(to_place)
+    return np.where(chain.planted, to_place, chain.residual)
+
+
 def _reach(evidence: Evidence, demand: Demand) -> Miss | None:
     choice = demand.choice
     if not isinstance(choice, do.Reach | do.BearWeight | do.Grip | do.Push):
@@ -109,12 +119,13 @@ def _reach(evidence: Evidence, demand: Demand) -> Miss | None:
     held = _held(evidence, demand, choice.over, chain.nodes.walks)
     if held is None or (isinstance(choice, do.Reach) and choice.falls_short is not None):
         return None
+    gaps = _gaps(evidence, demand, chain)
     if isinstance(choice, do.Grip | do.Push):  # it must get there; the door may then leave the hand
         arrives = min(demand.first + round(choice.over * evidence.scene.score.fps), held.start)
-        frame = arrives + int(chain.residual[arrives : held.stop].argmin())
+        frame = arrives + int(gaps[arrives : held.stop].argmin())
     else:
-        frame = held.start + int(chain.residual[held].argmax())
-    return Miss(float(chain.residual[frame]), frame, chain.nodes.end, demand)
+        frame = held.start + int(gaps[held].argmax())
+    return Miss(float(gaps[frame]), frame, chain.nodes.end, demand)
 
 
 def _swing(evidence: Evidence, demand: Demand) -> Miss | None:
@@ -135,8 +146,9 @@ def _shortfalls(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
         if isinstance(reach := demand.choice, do.Reach) and reach.falls_short is not None:
             chain = _chain(evidence, demand, reach.limb)
             if held := _held(evidence, demand, reach.over, chain.nodes.walks):
-                frame = held.start + int(chain.residual[held].argmin())
-                calls.append((Miss(float(chain.residual[frame]), frame, chain.nodes.end, demand), reach.falls_short))
+                gaps = _gaps(evidence, demand, chain)
+                frame = held.start + int(gaps[held].argmin())
+                calls.append((Miss(float(gaps[frame]), frame, chain.nodes.end, demand), reach.falls_short))
     if not calls:
         return []
     (gap, frame, node, demand), least = min(calls, key=lambda call: call[0].amount - call[1])

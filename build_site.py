@@ -29,9 +29,11 @@ def install(*extras: str) -> None:
         stop(f"Rigproof needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
     stamp = STAMP.read_text().split() if STAMP.is_file() and PYTHON.is_file() else []
-    needed = {*extras, *stamp[1:]} | (set() if has_node() else {"node"})
-    if stamp == [wanted, *sorted(needed)]:
+    needed = {*extras, *stamp[1:]}
+    if stamp == [wanted, *sorted(needed)] and ("node" in needed or shutil.which("npm")):
         return
+    if not has_node():
+        needed.add("node")
     print("Installing Python packages into .venv (once)", file=sys.stderr, flush=True)
     target = f".[{','.join(sorted(needed))}]" if needed else "."
     if subprocess.call([*pip(), "install", "--disable-pip-version-check", "-e", target], cwd=ROOT, stdout=sys.stderr):

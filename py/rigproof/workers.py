@@ -1,11 +1,10 @@
-"""The one executor that parallel work goes through."""
+"""The one executor that parallel work goes through. multiprocessing is imported late: every command loads this."""
 
-import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 
 from rigproof.errors import SetupError
@@ -26,6 +25,9 @@ def limit_blas_threads() -> None:
 @contextmanager
 def worker_pool() -> Iterator[Executor]:
     """Processes start when first needed. They are spawned, since a fork is not safe beside the encoder's threads."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
     limit_blas_threads()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pool = ProcessPoolExecutor(min(cores, MAX_WORKERS), multiprocessing.get_context("spawn"), _follow_parent)
@@ -48,6 +50,8 @@ def _follow_parent() -> None:
 
 
 def _exit_with_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

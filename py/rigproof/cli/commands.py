@@ -1,90 +1,101 @@
-"""The commands and their options."""
+"""The commands and their options. This is click and not typer, whose import of pydantic outweighs a whole `check`."""
 
 import math
 import re
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-app = typer.Typer(
-    help="Prove that characters and their motion are right, and publish the proof as a static site.",
-    epilog="Exit status: 0 nothing failed, 1 a finding failed, 2 bad usage or an unreadable input.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+PATH = click.Path(readable=False, path_type=Path)  # a file that cannot be read is reported, and stops no batch
 
 
-def _height(metres: float | None) -> float | None:
+def _height(_context: click.Context, _option: click.Parameter, metres: float | None) -> float | None:
     if metres is not None and not (math.isfinite(metres) and metres > 0):
-        raise typer.BadParameter("give a height in metres, such as 1.75")
+        raise click.BadParameter("give a height in metres, such as 1.75")
     return metres
 
 
-def _forward(axis: str | None) -> str | None:
+def _forward(_context: click.Context, _option: click.Parameter, axis: str | None) -> str | None:
     if axis is None:
         return None
     if not (match := re.fullmatch(r"([+-]?)([XZ])", axis.strip().upper().replace("−", "-"))):
-        raise typer.BadParameter("use +Z, -Z, +X or -X (+Y is up)")
+        raise click.BadParameter("use +Z, -Z, +X or -X (+Y is up)")
     return (match[1] or "+") + match[2]
 
 
-def _frames(text: str) -> range:
+def _frames(_context: click.Context, _option: click.Parameter, text: str | None) -> range | None:
+    if text is None:
+        return None
     match = re.fullmatch(r"(\d{1,9}):(\d{1,9})", text.strip())
     if not match or int(match[1]) >= int(match[2]):
-        raise typer.BadParameter("write it as 120:240, for frames 120 to 239")
+        raise click.BadParameter("write it as 120:240, for frames 120 to 239")
     return range(int(match[1]), int(match[2]))
 
 
-Height = Annotated[
-    float | None, typer.Option(metavar="M", callback=_height, help="A character's true height in metres.")
-]
-Forward = Annotated[
-    str | None, typer.Option(metavar="AXIS", callback=_forward, help="Where it should face: +Z, or -Z for VRM 0.x.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
-Host = Annotated[str, typer.Option(metavar="H", help="0.0.0.0 lets a phone on your network see the site.")]
-Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
+HEIGHT = click.option(
+    "--height", type=float, metavar="M", callback=_height, help="A character's true height in metres."
+)
+FORWARD = click.option(
+    "--forward", metavar="AXIS", callback=_forward, help="Where it should face: +Z (-Z for VRM 0.x)."
+)
+JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+HOST = click.option("--host", metavar="H", default="127.0.0.1", help="0.0.0.0 lets a phone on your network see it.")
+PORT = click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="8000; 0 takes a free one."
+)
+
+
+@click.group(
+    epilog="Exit status: 0 nothing failed, 1 a finding failed, 2 bad usage or an unreadable input.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="rigproof")
+def app() -> None:
+    """Prove that characters and their motion are right, and publish the proof as a static site."""
 
 
 @app.command()
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="DIR", default="_site", help="The site's folder: _site.")
+@HEIGHT
+@FORWARD
+@click.option("--strict", is_flag=True, help="Exit with 1 if a finding failed.")
+@click.option("--draft", is_flag=True, help="Render films small and quickly.")
+@click.option("--frames", metavar="A:B", callback=_frames, help="Render only frames A up to, not including, B.")
+@click.option("--watch", is_flag=True, help="Build again whenever an input changes.")
+@click.option("--serve", is_flag=True, help="Serve the site once it is built.")
+@HOST
+@PORT
 def build(
-    inputs: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[INPUT]...", readable=False, help="Files or folders. With none, the examples."),
-    ] = None,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The site's folder.")] = Path("_site"),
-    height: Height = None,
-    forward: Forward = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a finding failed.")] = False,
-    draft: Annotated[bool, typer.Option("--draft", help="Render films small and quickly.")] = False,
-    frames: Annotated[
-        range | None, typer.Option(metavar="A:B", parser=_frames, help="Render only frames A up to, not including, B.")
-    ] = None,
-    watch: Annotated[bool, typer.Option("--watch", help="Build again whenever an input changes.")] = False,
-    serve: Annotated[bool, typer.Option("--serve", help="Serve the site once it is built.")] = False,
-    host: Host = DEFAULT_HOST,
-    port: Port = DEFAULT_PORT,
+    inputs: tuple[Path, ...],
+    output: Path,
+    height: float | None,
+    forward: str | None,
+    strict: bool,
+    draft: bool,
+    frames: range | None,
+    watch: bool,
+    serve: bool,
+    host: str,
+    port: int,
 ) -> None:
-    """Build a site from scores, characters and cutouts."""
+    """Build a site from scores, characters and cutouts.
+
+    Each INPUT is a file or a folder. With none, the examples are built.
+    """
     from rigproof.cli.building import run_build
     from rigproof.publish.subject import Options
 
     options = Options(height, forward, draft, frames)
-    raise typer.Exit(run_build(inputs or [], output, options, strict, watch, (host, port) if serve else None))
+    sys.exit(run_build(inputs, output, options, strict, watch, (host, port) if serve else None))
 
 
 @app.command()
-def serve(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A built site.")] = Path("_site"),
-    host: Host = DEFAULT_HOST,
-    port: Port = DEFAULT_PORT,
-) -> None:
+@click.argument("folder", metavar="[DIR]", type=PATH, default="_site")
+@HOST
+@PORT
+def serve(folder: Path, host: str, port: int) -> None:
     """Preview a built site."""
     from rigproof.cli.building import run_serve
 
@@ -92,7 +103,8 @@ def serve(
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+@click.argument("folder", metavar="DIR", type=PATH)
+def init(folder: Path) -> None:
     """Write the examples into a folder, as a project to edit."""
     from rigproof.cli.project import run_init
 
@@ -100,36 +112,39 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
-def perform(
-    score: Annotated[Path, typer.Argument(metavar="SCORE", readable=False)],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="For performance.glb and data/.")],
-) -> None:
+@click.argument("score", type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="DIR", required=True, help="For performance.glb and data/.")
+def perform(score: Path, output: Path) -> None:
     """Solve and prove a score, with no picture or sound."""
     from rigproof.cli.proving import run_perform
 
-    raise typer.Exit(run_perform(score, output))
+    sys.exit(run_perform(score, output))
 
 
 @app.command()
-def check(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, help="Characters, or folders.")],
-    as_json: Json = False,
-    deep: Annotated[bool, typer.Option("--deep", help="Also run the slow findings. None of today's is slow.")] = False,
-    height: Height = None,
-    forward: Forward = None,
-) -> None:
-    """Say whether .glb, .gltf and .vrm characters are right."""
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@JSON
+@click.option("--deep", is_flag=True, expose_value=False, help="Include slow findings; none is slow enough to need it.")
+@HEIGHT
+@FORWARD
+def check(paths: tuple[Path, ...], as_json: bool, height: float | None, forward: str | None) -> None:
+    """Say whether characters are right.
+
+    Each FILE is a .glb, .gltf or .vrm, or a folder of them.
+    """
     from rigproof.cli.proving import run_check
 
-    raise typer.Exit(run_check(paths, as_json, height, forward))
+    sys.exit(run_check(paths, as_json, height, forward))
 
 
 @app.command()
-def mount(
-    path: Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="A .stk drawing, or a folder.")],
-    as_json: Json = False,
-) -> None:
-    """Mount a cutout's parts by the ends where their joints were placed."""
+@click.argument("path", metavar="FILE", type=PATH)
+@JSON
+def mount(path: Path, as_json: bool) -> None:
+    """Mount a cutout's parts by the ends placed on their joints.
+
+    FILE is a .stk drawing, or a folder of them.
+    """
     from rigproof.cli.proving import run_mount
 
-    raise typer.Exit(run_mount(path, as_json))
+    sys.exit(run_mount(path, as_json))

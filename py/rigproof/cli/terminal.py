@@ -3,18 +3,18 @@
 import re
 import sys
 from collections.abc import Iterable
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import click
 
 from rigproof.findings import Finding, any_failed, quantity
 from rigproof.formats.text import write_json
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
 FAILED, UNUSABLE = 1, 2  # exit statuses: a finding failed; bad usage or an unreadable input
 
-_STYLES = {"pass": "green", "warn": "yellow", "waived": "yellow", "skipped": "dim"}
+PIPED_COLUMNS = 160
+
+_COLOURS = {"pass": "green", "warn": "yellow", "waived": "yellow", "skipped": "bright_black"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -24,13 +24,6 @@ def exit_status(findings: Iterable[Finding], unreadable: bool = False) -> int:
 
 def plain(text: str) -> str:
     return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
-
-
-@cache
-def _console() -> "Console":
-    from rich.console import Console
-
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
 
 
 def say(text: str) -> None:
@@ -46,12 +39,15 @@ def print_json(value: Any) -> None:
 
 
 def print_status(status: str, text: str) -> None:
-    from rich.text import Text
+    click.echo(f"{click.style(f'{status:<10}', fg=_colour(status))} {plain(text)}")
 
-    _console().print(Text.assemble((f"{status:<10} ", _STYLES.get(status, "bold red")), plain(text)), soft_wrap=True)
+
+def _colour(status: str) -> str:
+    return _COLOURS.get(status, "red")
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
+    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
@@ -61,10 +57,12 @@ def print_findings(findings: Iterable[Finding]) -> None:
     table.add_column("", overflow="fold")
     for finding in findings:
         table.add_row(
-            Text(finding.status, _STYLES.get(finding.status, "bold red")),
+            Text(finding.status, _colour(finding.status)),
             finding.id,
             quantity(finding.measured, finding.unit),
             quantity(finding.limit, finding.unit),
             plain(f"{finding.message} {finding.cure}".strip()),
         )
-    _console().print(table)
+    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_COLUMNS).print(
+        table
+    )

@@ -14,7 +14,7 @@ from rigproof.formats.text import decode_text
 
 Kind = Literal["films", "rigs", "cutouts", "scene"]  # also the site's folders
 
-KINDS: dict[str, Kind] = {".json": "films", ".stk": "cutouts"} | dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs")
+KINDS: dict[str, Kind] = {".json": "films", ".stk": "cutouts", **dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs")}
 WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm) and cutouts (.stk)."
 MAX_SLUG = 60
 

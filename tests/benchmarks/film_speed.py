@@ -93,8 +93,8 @@ def speed(rounds=3):
         (alone, alone_cpu), whole, perform = run_x264(frames, score.fps), run_film(path), run_perform(path)
         ratios.append((whole["seconds"] / alone, perform / alone))
         print(
-            f"x264 {alone:.1f} s ({alone_cpu:.1f} s of CPU)   film {whole['seconds']:.1f} s ({whole['cpu_s']:.1f} s of CPU)"
-            f"   perform {perform:.2f} s"
+            f"x264 {alone:.1f} s ({alone_cpu:.1f} s of CPU)"
+            f"   film {whole['seconds']:.1f} s ({whole['cpu_s']:.1f} s of CPU)   perform {perform:.2f} s"
         )
     whole, perform = (statistics.median(column) for column in zip(*ratios, strict=True))
     print(f"median: film {whole:.2f}x (target 2x), perform {perform:.3f}x (target 0.15x)")

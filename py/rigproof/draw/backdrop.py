@@ -32,7 +32,7 @@ def backdrop(lens: Lens, lighting: Lighting, centres: Singles) -> Singles:
 
 def _crowns(bearing: Singles, count: int, height: float) -> Singles:
     """A row of rounded treetops of uneven width."""
-    return np.abs(np.sin(count * bearing + 1.3 * np.sin((count // 3) * bearing))) * np.float32(height)
+    return np.asarray(height * np.abs(np.sin(count * bearing + 1.3 * np.sin((count // 3) * bearing))))
 
 
 def _stars(bearing: Singles, rise: Singles, focal_px: float) -> Singles:

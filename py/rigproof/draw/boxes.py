@@ -52,7 +52,7 @@ class Boxes:
     @cached_property
     def corners(self) -> Floats:
         """(boxes, 6, 4, 3), anticlockwise round each face as seen from outside."""
-        return (_CORNERS * self.halves[:, None, None]) @ self.axes[:, None] + self.centres[:, None, None]
+        return np.asarray((_CORNERS * self.halves[:, None, None]) @ self.axes[:, None] + self.centres[:, None, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +86,13 @@ class Faces:
         inside = [(edges @ points[:, at : at + step]).min(axis=0) > 0 for at in range(0, points.shape[1], step)]
         face, tile = np.nonzero(np.hstack(inside))
         return tile, face
+
+    def before(self, centres: Singles, depths: Singles) -> Indices:
+        """The tiles in which a face may show in front of these depths."""
+        tile, face = self.touching(centres)
+        a, b, c = self.nearness[face].T
+        nearest = a * centres[0, tile] + b * centres[1, tile] + c + 4 * (np.abs(a) + np.abs(b))
+        return np.compress(nearest * depths[tile] > 1, tile)
 
 
 @dataclass(frozen=True, eq=False)

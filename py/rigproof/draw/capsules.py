@@ -205,16 +205,17 @@ def _surface(pairs: _Pairs, chosen: Indices, tiles: Indices, grid: Grid, lens: L
     colour = _weighted(flat.colours[capsule], np.multiply(_clip(lead, 0, 4 * MARKING_BLEND_PX), body, out=lead))
     height += body
     free_t -= t
-    weight = _merging(per_size, height, free_t)
-    t *= weight
-    blended = _weighted(flat.blended[0][capsule], weight) + _weighted(flat.blended[1][capsule], t)
+    _merging(per_size, height, free_t)
+    np.multiply(per_size, t, out=scalars[4])  # beside its weight in memory, so that one product takes both
+    values = np.take(flat.blended, capsule, axis=1).transpose(1, 0, 2, 3).reshape(len(tiles), 2 * len(chosen), -1)
+    blended = _weighted(values, scalars[3:5].reshape(-1, *shape[1:]))
     blended = blended[1:] / (blended[0] + 1e-9)
     normal = _normal(blended, grid.centres[:, tiles, None])
     return Surface(tiles, colour[:3] / (colour[3] + 1e-9), normal, blended[3:], cover, ink, depth)
 
 
 def _outline(outside: Singles, gap: Singles, reach: float) -> tuple[Singles, Singles]:
-    """Each pixel's cover and ink. `gap` is how many radii a rim stands before the nearest body, less one for its own."""
+    """Each pixel's cover and ink. `gap` is the radii from a rim back to the nearest body, less one in its own group."""
     gap *= 3
     gap += 1.2
     ink = np.minimum(reach - outside, outside)
@@ -224,8 +225,8 @@ def _outline(outside: Singles, gap: Singles, reach: float) -> tuple[Singles, Sin
     return _clip(reach - least, 0, 1), np.minimum(ink, least + (least == 0), out=ink)
 
 
-def _merging(lead: Singles, height: Singles, overshoot: Singles) -> Singles:
-    """A surface's say in the normal. End caps have little, or every joint in a tail would show as a bead."""
+def _merging(lead: Singles, height: Singles, overshoot: Singles) -> None:
+    """Turn `lead` into a surface's say in the normal. End caps have little, or a tail's joints would show as beads."""
     lead += MERGE_DEPTH
     _clip(lead, 0, MERGE_DEPTH)
     lead *= lead
@@ -233,7 +234,6 @@ def _merging(lead: Singles, height: Singles, overshoot: Singles) -> Singles:
     overshoot *= overshoot
     overshoot += CAP_FADE**2
     lead /= overshoot
-    return lead
 
 
 def _clip(values: Singles, low: float, high: float) -> Singles:

@@ -44,7 +44,7 @@ class Lens:
     def rays(self) -> Floats:
         """The matrix from a pixel's (x, y, 1) to the step in the world that takes it one metre deeper."""
         f = self.focal_px
-        return self.axes.T @ np.array([[1 / f, 0, -self.width / 2 / f], [0, 1 / f, -self.height / 2 / f], [0, 0, 1]])
+        return np.asarray(self.axes.T @ [[1, 0, -self.width / 2], [0, 1, -self.height / 2], [0, 0, f]] / f)
 
     def to_view(self, points: Floats) -> Floats:
         return np.asarray((points - np.array(self.eye)) @ self.axes.T)

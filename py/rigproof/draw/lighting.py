@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rigproof.kinematics.rotations import Floats
 from rigproof.model.solids import Point
 
+Reals = NDArray[np.floating]  # of either width; results keep it
 Rgb = tuple[float, float, float]
 
 
@@ -19,13 +20,13 @@ class Sun:
     colour: Rgb
     spread: float = 0.03  # how far a shadow's edge blurs, per metre from what throws it
 
-    def toward(self, points: Floats) -> Floats:
+    def toward(self, points: Reals) -> Reals:
         return np.broadcast_to(np.array(self.towards, dtype=points.dtype), points.shape)
 
-    def falloff(self, points: Floats) -> Floats:
+    def falloff(self, points: Reals) -> Reals:
         return np.ones(points.shape[:-1], dtype=points.dtype)
 
-    def chart(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    def chart(self, points: Reals) -> tuple[Reals, Reals, Reals, Reals]:
         """Points as the light sees them: across, up, metres away, and the chart's units per metre there."""
         back = np.array(self.towards)
         across = np.cross(back, np.eye(3)[np.argmin(np.abs(back))])
@@ -43,21 +44,21 @@ class Lamp:
     reach: float  # metres at which it has fallen to half
     spread: float = 0.025
 
-    def toward(self, points: Floats) -> Floats:
+    def toward(self, points: Reals) -> Reals:
         offset = np.array(self.position, dtype=points.dtype) - points
         return np.asarray(offset / self._distance(points)[..., None])
 
-    def falloff(self, points: Floats) -> Floats:
+    def falloff(self, points: Reals) -> Reals:
         return 1 / (1 + (self._distance(points) / self.reach) ** 2)
 
-    def chart(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    def chart(self, points: Reals) -> tuple[Reals, Reals, Reals, Reals]:
         """As `Sun.chart`. Stereographic about straight down: a sphere stays a circle in every direction."""
         x, y, z = (points[..., axis] - self.position[axis] for axis in range(3))
         away = self._distance(points)
         scale = 1 / np.maximum(away - y, 0.02 * away)
         return x * scale, z * scale, away, scale
 
-    def _distance(self, points: Floats) -> Floats:
+    def _distance(self, points: Reals) -> Reals:
         offset = points - np.array(self.position, dtype=points.dtype)
         return np.asarray(np.sqrt(np.einsum("...i,...i", offset, offset)) + 1e-4)
 

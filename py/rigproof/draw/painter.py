@@ -19,7 +19,7 @@ FAR_LIMB_DARKNESS = 0.30
 RING_SIZE = 0.42  # of the radius of the limb that it is on
 INK_LIFT_PX = 14  # ink is drawn this much nearer than it is, so that the floor does not cut a paw's outline
 FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
-SMALLEST_SHADOW = 0.4  # of a capsule's radius: another that stands out from it by less adds nothing to its shadow
+SMALLEST_SHADOW_M = 0.04  # a capsule that stands out from a larger one by less adds nothing to its shadow
 KEY_DIRECTION = (0.42, -0.72, 0.55)  # right, down, towards the eye
 
 
@@ -69,7 +69,9 @@ class Painter:
             rgb *= cover - ink
             rgb += INK * ink
             behind = samples.of(surface.tiles)
-            levels[surface.tiles] = levels_of(samples_of(rgb) + behind * ((1 - cover) @ PIXELS_TO_SAMPLES))
+            behind *= (1 - cover) @ PIXELS_TO_SAMPLES
+            behind += samples_of(rgb)
+            levels[surface.tiles] = levels_of(behind)
         return plate.grid.planes(levels)
 
     def _shadowed(self, ends: Floats, radii: Floats, levels: Bytes) -> "_Patched":
@@ -100,7 +102,9 @@ class Painter:
         """The share of each pixel in which the figure is in front of the set."""
         depth = surface.depth * (1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / self.lens.focal_px))
         shown = np.ones_like(depth)
-        doubtful = np.flatnonzero((depth * (surface.cover > 0)).max(axis=1) > self._plate.nearest[surface.tiles])
+        doubtful = np.flatnonzero(
+            ((depth > self._plate.nearest[surface.tiles, None]) & (surface.cover > 0)).any(axis=1)
+        )
         in_front = depth[doubtful, None] < self._plate.depths[surface.tiles[doubtful]]
         shown[doubtful] = in_front.sum(axis=1, dtype=np.float32) / 4
         return shown
@@ -109,7 +113,7 @@ class Painter:
         """Two tones from the key, a soft turn from the sky, and a bright side towards each source."""
         normal = surface.normal
         facing = np.tensordot(np.array(KEY_DIRECTION, dtype=np.float32), normal, axes=1)
-        amounts = [0.80 + 0.14 * facing, np.clip(facing * 3 + 0.1, 0.25, 1)]
+        amounts = [0.80 + 0.14 * facing, np.clip(facing * 2.4 + 0.45, 0.45, 1)]
         for strength, x, y, z in surface.carried.reshape(-1, 4, *facing.shape):
             toward = x * normal[0] + y * normal[1] + z * normal[2]
             amounts.append(np.minimum(np.maximum(toward * 1.3 + strength * 0.3, strength * 0.12), strength * 0.72))
@@ -129,7 +133,7 @@ class _Patched:
     patches: Singles
 
     def of(self, tiles: np.ndarray) -> Singles:
-        samples, replaced = self.base[tiles], self.replaced[tiles]
+        samples, replaced = np.take(self.base, tiles, axis=0), self.replaced[tiles]
         samples[replaced] = self.patches[self.rows[tiles[replaced]]]
         return samples
 
@@ -170,12 +174,10 @@ class _Figures:
         t = np.clip((offsets * step).sum(axis=-1) / ((step * step).sum(axis=-1) + 1e-12), 0, 1)
         around = self.radii[0] + t * (self.radii[1] - self.radii[0])
         proud = (np.linalg.norm(offsets - t[..., None] * step, axis=-1) + self.radii[..., None] - around).max(axis=0)
-        size = self.radii.sum(axis=0)
-        inside = (
-            (proud < SMALLEST_SHADOW * self.radii.max(axis=0))
-            & (self._nodes[:, None] == self._nodes)
-            & (size[:, None] < size)
-        )
+        area = self.radii.sum(axis=0) * (np.linalg.norm(step, axis=-1) + self.radii.sum(axis=0))
+        size = np.argsort(np.argsort(area, kind="stable"))
+        slight = np.minimum(1.5 * self.radii.max(axis=0), SMALLEST_SHADOW_M)
+        inside = (proud < slight) & (self._nodes[:, None] == self._nodes) & (size[:, None] < size)
         return np.flatnonzero(~inside.any(axis=1) & (self._lifts == 0))
 
 

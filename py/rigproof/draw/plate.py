@@ -69,7 +69,12 @@ class Plate:
         self.depths = np.zeros((count, 4, PIXELS), dtype=np.float32)  # metres, at four places in each pixel
         self.nearest = np.zeros(count, dtype=np.float32)
         self._pose = np.zeros(0)
-        self._under_moving = np.ones(count, dtype=bool)
+        self._under_moving = np.zeros(count, dtype=bool)
+        faces = Faces.seen(self._fixed, lens)
+        for tiles in _portions(~self._under_moving):
+            self._draw(faces, tiles)
+        self._farthest_fixed = self.depths.max(axis=(1, 2))
+        self._unmixed = np.ones(count, dtype=bool)
         self.pose(world)
 
     def pose(self, world: Floats) -> None:
@@ -81,7 +86,7 @@ class Plate:
         self._moving_shadows = [BoxShadows.of(moving, source) for source in self.lighting.sources]
         under = np.zeros(self.grid.count, dtype=bool)
         shown = Boxes.posed(self._seen_moving, world)
-        under[Faces.seen(shown, self.lens).touching(self.grid.centres)[0]] = True
+        under[Faces.seen(shown, self.lens).before(self.grid.centres, self._farthest_fixed)] = True
         stale, self._under_moving = under | self._under_moving, under
         faces = Faces.seen(self._fixed.joined(shown), self.lens)
         for tiles in _portions(stale):
@@ -91,6 +96,7 @@ class Plate:
                 passed = shadows.light_at(self._probes[layer, tiles])
                 stale[tiles] |= (passed != self._passed[layer, tiles]).any(axis=1)
                 self._passed[layer, tiles] = passed
+        stale, self._unmixed = stale | self._unmixed, np.zeros_like(stale)
         for tiles in _portions(stale):
             layers = self._paint[:, tiles] * ((self._reach[:, tiles] * self._passed[:, tiles]) @ PROBES_TO_SAMPLES)
             samples = layers.sum(axis=0) + self._beyond[tiles]

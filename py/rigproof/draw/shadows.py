@@ -6,14 +6,15 @@ import numpy as np
 
 from rigproof.draw.boxes import Boxes
 from rigproof.draw.lighting import Source
-from rigproof.draw.tiles import Grid, Indices, Singles
+from rigproof.draw.tiles import Grid, Indices, Singles, order_of
 from rigproof.kinematics.rotations import Floats
 
 SHARPEST_M = 0.012  # half the width of a shadow's edge where it meets what throws it
 CORNER_REACH_M = 0.22  # how far from a corner the sky begins to be shut out
 CORNER_DARKNESS = 0.34
 LONGEST_BLUR_M = np.float32(1.5)  # a shadow grows no softer beyond this distance from a figure
-UNSEEN = 0.04  # a shadow fainter than this changes no level of the picture
+UNSEEN = 0.07  # a shadow fainter than this changes no level of the picture
+PAIRS_AT_ONCE = 1024
 BLOCK = 4  # tiles along the side of a block, which is tested as a whole before its tiles are
 
 # A box's twelve edges: the two faces that meet there, and the axis along which it runs.
@@ -47,10 +48,10 @@ class BoxShadows:
 
     def light_at(self, points: Singles, blur_m: float = SHARPEST_M) -> Singles:
         """The share of the light that reaches (groups, n, 3) points. Each group's points lie close together."""
-        low, high = points.min(axis=1), points.max(axis=1)
+        low, high = _bounds(points)
         flat = self.planes.reshape(-1, 4)
         least = np.hstack([flat, -np.abs(flat[:, :3])]) @ np.vstack(
-            [(low + high).T / 2, np.ones_like(low.T[:1]), (high - low).T / 2]
+            [(low + high) / 2, np.ones_like(low[:1]), (high - low) / 2]
         )
         least = least.reshape(len(self.planes), 9, len(points))
         behind = -least[:, :3].max(axis=1)
@@ -67,6 +68,12 @@ class BoxShadows:
         return _eased(1 - np.minimum(dark, 1))
 
 
+def _bounds(points: Singles) -> tuple[Singles, Singles]:
+    """The (3, groups) least and greatest of (groups, n, 3) points."""
+    by_axis = np.ascontiguousarray(points.transpose(1, 2, 0))
+    return by_axis.min(axis=0, initial=_FAR), by_axis.max(axis=0, initial=-_FAR)
+
+
 def _planes(normals: Floats, points: Floats, wanted: np.ndarray, count: int) -> Floats:
     planes = np.concatenate([normals, -np.einsum("bpi,bpi->bp", normals, points)[..., None]], axis=-1)
     order = np.argsort(~wanted, axis=1, kind="stable")[:, :count, None]
@@ -80,13 +87,17 @@ def _eased(share: Singles) -> Singles:
 def open_sky(boxes: Boxes, points: Singles, normals: Singles) -> Singles:
     """1 in the open and less in corners, at (tiles, n, 3) points: by how near a box is to a point lifted off each."""
     lifted = points + normals * np.float32(CORNER_REACH_M)
-    low, high = lifted.min(axis=1).T.copy(), lifted.max(axis=1).T.copy()
+    low, high = _bounds(lifted)
     bulk = np.minimum(np.sort(boxes.halves, axis=1)[:, 1] / CORNER_REACH_M * 2, 1)  # a stick shuts out little
     shut = np.zeros(points.shape[:2], dtype=np.float32)
-    for box in np.flatnonzero(bulk > 0.3):
+    extents = (np.einsum("bi,bij->bj", boxes.halves, np.abs(boxes.axes)) + 0.98 * CORNER_REACH_M)[..., None]
+    middles = boxes.centres[..., None]
+    near = ((low < (middles + extents).astype(np.float32)) & (high > (middles - extents).astype(np.float32))).all(
+        axis=1
+    )
+    for box in np.flatnonzero((bulk > 0.3) & near.any(axis=1)):
         centre, axes, half = (part[box].astype(np.float32) for part in (boxes.centres, boxes.axes, boxes.halves))
-        extent = half @ np.abs(axes) + 0.98 * CORNER_REACH_M
-        tiles = np.flatnonzero(((low < (centre + extent)[:, None]) & (high > (centre - extent)[:, None])).all(axis=0))
+        tiles = np.flatnonzero(near[box])
         local = axes @ lifted[tiles].reshape(-1, 3).T - (axes @ centre)[:, None]
         distance = np.sqrt((np.maximum(np.abs(local) - half[:, None], 0) ** 2).sum(axis=0))
         closeness = np.maximum(1 - distance / CORNER_REACH_M, 0).reshape(len(tiles), points.shape[1])
@@ -103,7 +114,7 @@ class Receivers:
 
     def __init__(self, source: Source, grid: Grid) -> None:
         self.source = source
-        self._probes = np.zeros((3, 16, grid.count), dtype=np.float32)  # across, up, away
+        self._probes = np.zeros((grid.count, 3, 16), dtype=np.float32)  # across, up, away
         self._low = np.full((3, grid.count + 1), _FAR)  # of each tile's lit probes; the last tile is nowhere
         self._high = -self._low
         rows, columns = -(-grid.rows // BLOCK), -(-grid.columns // BLOCK)
@@ -116,28 +127,47 @@ class Receivers:
         """Set these tiles' (tiles, 16, 3) probes. Only those that are `lit` can be shadowed."""
         probes = np.array([values.T for values in self.source.chart(points)[:3]])
         unlit = np.ascontiguousarray(~lit.T) * _FAR
-        self._probes[:, :, tiles] = probes
+        self._probes[tiles] = probes.transpose(2, 0, 1)
         self._low[:, tiles], self._high[:, tiles] = (probes + unlit).min(axis=1), (probes - unlit).max(axis=1)
         self._bounds = None
 
     def shade(self, ends: Floats, radii: Floats) -> tuple[Indices, Singles]:
         """The tiles that capsules, (2, capsules, 3) and (2, capsules), darken, and how much at (tiles, 16) probes."""
+        nothing = np.zeros(0, dtype=np.intp), np.zeros((0, 16), dtype=np.float32)
+        if not radii.size:
+            return nothing
         members, blocks, tiles = self._bounds = self._bounds or self._bounded()
         table = self._charted(ends, radii)
         near = np.flatnonzero(self._contenders(_around(table), blocks)[0] > 0)
         most, least = self._contenders(table[:, :, None], blocks[:, None, near])
         block, capsule = np.nonzero((most >= least.max(axis=0, initial=UNSEEN)).T)
         if not len(block):
-            return block, np.zeros((0, 16), dtype=np.float32)
+            return nothing
 
         firsts, block = _starts(block), near[block]
         most, least = self._contenders(table[:, None, capsule], np.take(tiles, block, axis=2))
         surest = np.maximum(np.maximum.reduceat(least, firsts, axis=1), UNSEEN)
         member, pair = np.nonzero(most >= np.repeat(surest, np.diff(firsts, append=len(block)), axis=1))
         tile = members[member, block[pair]]  # the pairs of one tile are side by side
-        dark = self._darkness(table[:, None, capsule[pair]], np.take(self._probes, tile, axis=2))
+        return self._darkest(table, tile, capsule[pair]) if len(tile) else nothing
+
+    def _darkest(self, table: Singles, tile: Indices, capsule: Indices) -> tuple[Indices, Singles]:
+        """Of pairs in runs by tile. They are taken a layer at a time: each tile's first, then each tile's second."""
         firsts = _starts(tile)
-        return tile[firsts], _eased(_greatest(dark.T, firsts))
+        counts = np.diff(firsts, append=len(tile))
+        firsts = firsts[order_of(counts)[::-1]]  # the tiles that reach any layer are then the first so many
+        tiles, widths = tile[firsts], np.cumsum(np.bincount(counts)[:0:-1])[::-1]
+        probes = np.take(self._probes, tiles, axis=0).transpose(1, 2, 0).copy()
+        dark, layer = np.zeros_like(probes[0]), 0
+        while layer < len(widths):
+            width = widths[layer]
+            layers = np.arange(layer, min(layer + max(1, PAIRS_AT_ONCE // width), len(widths)))[:, None]
+            pairs = firsts[:width] + np.where(np.arange(width) < widths[layers], layers, 0)
+            inside, _, faint, behind = self._edge(table[:, capsule[pairs][:, None]], *probes[..., :width])
+            shade = inside.clip(_ZERO, _ONE) * faint * (behind > 0)
+            np.maximum(dark[:, :width], shade.max(axis=0), out=dark[:, :width])
+            layer += len(layers)
+        return tiles, _eased(dark).T
 
     def _bounded(self) -> tuple[Indices, Singles, Singles]:
         """The tiles of the blocks that have light, and the discs that hold those blocks and those tiles."""
@@ -174,15 +204,9 @@ class Receivers:
         most = (inside + sharpness).clip(_ZERO, _ONE) * faint * (behind > -lengthwise)
         return most, (inside - sharpness).clip(_ZERO, _ONE) * faint * (behind - deep > lengthwise)
 
-    def _darkness(self, table: Singles, probes: Singles) -> Singles:
-        inside, _, faint, behind = self._edge(table, *probes)
-        return np.asarray(inside.clip(_ZERO, _ONE) * faint * (behind > 0))
-
 
 def _around(table: Singles) -> Singles:
     """One fat capsule whose shadow holds those of all the others."""
-    if not table.size:
-        return np.zeros_like(table, shape=10) + (_FAR, _FAR, 0, 0, 1, 0, 0, _FAR, 0, 1)
     ends = np.hstack([table[:2], table[:2] + table[2:4]])
     middle, half = (ends.max(axis=1) + ends.min(axis=1)) / 2, np.ptp(ends, axis=1) / 2
     along = half * (half == half.max())
@@ -194,15 +218,6 @@ def _around(table: Singles) -> Singles:
 
 def _starts(numbers: Indices) -> Indices:
     return np.flatnonzero(np.diff(numbers, prepend=-1))
-
-
-def _greatest(rows: Singles, firsts: Indices) -> Singles:
-    """Of each run of rows. The runs are short, which `reduceat` is slow at."""
-    counts, greatest = np.diff(firsts, append=len(rows)), rows[firsts]
-    for place in range(1, counts.max(initial=0)):
-        longer = np.flatnonzero(counts > place)
-        greatest[longer] = np.maximum(greatest[longer], rows[firsts[longer] + place])
-    return greatest
 
 
 def _discs(low: Singles, high: Singles) -> Singles:

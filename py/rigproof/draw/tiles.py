@@ -20,7 +20,7 @@ SIDE = 8
 PIXELS = SIDE * SIDE
 SAMPLES = 96
 HALF_DIAGONAL_PX = 5.0  # from a tile's centre to its farthest pixel's
-PAIRS_PER_BATCH = 640  # a batch's working arrays then fit in a core's own cache
+PAIRS_PER_BATCH = 1024  # a batch's working arrays then fit in a core's own cache
 
 # Pixel centres, from the centre of their tile.
 LOCAL_X = np.tile(np.arange(SIDE, dtype=np.float32) - 3.5, SIDE)
@@ -66,7 +66,7 @@ class Grid:
     def centres(self) -> Singles:
         """(2, tiles): x and y in pixels."""
         row, column = np.divmod(np.arange(self.count), self.columns)
-        return (np.array([column, row]) * SIDE + SIDE / 2).astype(np.float32)
+        return np.array([column * SIDE + SIDE / 2, row * SIDE + SIDE / 2], dtype=np.float32)
 
     def planes(self, tiles: Bytes) -> Bytes:
         """(tiles, 96) levels as one yuv420p picture, (height * 3 / 2, width)."""
@@ -90,7 +90,7 @@ def samples_of(rgb: Singles) -> Singles:
 
 
 def levels_of(samples: Singles) -> Bytes:
-    return np.clip(samples + _OFFSETS, 16, 240).astype(np.uint8)
+    return np.asarray(np.clip(samples + _OFFSETS, 16, 240), dtype=np.uint8)
 
 
 def runs(counts: Indices) -> tuple[Indices, Indices]:

@@ -43,7 +43,7 @@ def heard(film: Path, length: int) -> Heard:
     samples, peak = np.zeros(length, dtype=np.float16), 0.0
     with av.open(str(film), "r") as container:
         for frame in container.decode(audio=0):
-            block, first = frame.to_ndarray(), round(frame.time * RATE)
+            block, first = frame.to_ndarray(), round((frame.time or 0) * RATE)
             peak = max(peak, float(np.abs(block).max()))
             part = block.mean(axis=0)[max(-first, 0) : max(length - first, 0)]
             samples[max(first, 0) :][: len(part)] = part

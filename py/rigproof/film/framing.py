@@ -16,7 +16,7 @@ from rigproof.perform.performance import Performance
 from rigproof.perform.shots import Camera
 
 FILL = 0.84  # of the frame's width and height that the action may take
-ELEVATION = math.radians(11)
+ELEVATION = math.radians(8)
 USUAL_AZIMUTH = math.radians(15)  # from +Z towards +X
 POSES = 48  # of a shot are looked at to frame it
 
@@ -100,8 +100,8 @@ def _merit(lens: Lens, performance: Performance, worlds: Floats) -> float:
     """Above all, nothing hides the actors. Then they are seen from the side, and then from the usual place."""
     boxes = Boxes.posed([solid for solid in performance.model.solids if isinstance(solid, Box)], worlds[0])
     players = performance.players.values()
-    joints = worlds[:, [node for player in players for node in player.nodes], :3, 3].astype(np.float32)
-    clear = BoxShadows.of(boxes, Lamp(lens.eye, (1, 1, 1), 1, spread=0)).light_at(joints + np.float32((0, 0.02, 0)))
+    joints = worlds[:, [node for player in players for node in player.nodes], :3, 3] + (0, 0.02, 0)  # paws too
+    clear = BoxShadows.of(boxes, Lamp(lens.eye, (1, 1, 1), 1, spread=0)).light_at(joints.astype(np.float32))
     sideways = np.abs(worlds[:, [player.nodes[0] for player in players], :3, 2] @ lens.axes[0])
     usual = -(lens.axes[2] @ (math.sin(USUAL_AZIMUTH), 0, math.cos(USUAL_AZIMUTH)))
     return round(float(4 * clear.mean() + sideways.mean() + 0.3 * usual), 4)

@@ -19,7 +19,7 @@ from rigproof.perform.shots import Light, Sky
 STAGE_NODE = 0
 LAND_COLOUR = "#6f8a55"
 LAND_SIZE_M = 2000.0
-SUN_BESIDE_CAMERA = math.radians(48)
+SUN_BESIDE_CAMERA = math.radians(66)
 SUN_ELEVATION = math.radians(46)
 SUNLIGHT = (0.40, 0.35, 0.24)
 LAMP_GAIN = 0.8  # a lamp of strength 1, on top of the dusk, is then as bright as the day
@@ -42,8 +42,8 @@ SKIES: dict[Sky, Lighting] = {
     ),
     "night": Lighting(
         zenith=(0.04, 0.06, 0.15),
-        horizon=(0.16, 0.22, 0.38),
-        haze=(0.06, 0.09, 0.16),
+        horizon=(0.20, 0.27, 0.44),
+        haze=(0.10, 0.14, 0.23),
         ambient=(0.34, 0.40, 0.62),
         fill=(0.22, 0.24, 0.24),
         stars=0.8,

@@ -27,7 +27,7 @@ def poster_frame(performance: Performance, shots: Sequence[Shot], frames: range)
             total += float(np.prod(np.ptp(centres.clip(0, size), axis=0)))
         return total
 
-    return max(np.linspace(frames[0], frames[-1], POSTER_CANDIDATES + 2)[1:-1].astype(int).tolist(), key=shown)
+    return max((frames[len(frames) * n // (POSTER_CANDIDATES + 1)] for n in range(1, POSTER_CANDIDATES + 1)), key=shown)
 
 
 def sheet_labels(performance: Performance, frames: range) -> dict[int, str]:

@@ -46,7 +46,7 @@ def _head(solids: list[Capsule], plan: BodyPlan, top: str) -> None:
     for _, sign in SIDES:
         half = Clay(solids, plan.roles["head"], size, "head", side=sign)
         half.add(mixed(SKIN, "#7c3a34", 0.7), (0, 0.047, 0.0975, 0.004), (0.019, 0.052, 0.0935, 0.0035))
-        half.add(EYES, (0.034, 0.105, 0.0905, 0.009))
+        half.add(EYES, (0.037, 0.108, 0.0885, 0.009), (0.037, 0.1, 0.0895, 0.009))
         half.add(HAIR, (0.021, 0.13, 0.0935, 0.0036), (0.048, 0.124, 0.082, 0.003))
         half.add(SKIN, (0.08, 0.098, 0.004, 0.015), (0.074, 0.078, 0.01, 0.011))
 

@@ -27,7 +27,7 @@ def flow(before: Bytes, after: Bytes, discs: Floats) -> Floats:
     row, column = np.nonzero(((x - u) ** 2 + (y - v) ** 2 < (radius + cell) ** 2).any(axis=0))
     if len(row) < 8:
         return np.zeros(2)
-    down, right = np.gradient(first)
+    down, right = np.array(np.gradient(first))
     wanted = first[row, column]
     # The last two terms take up a change of light, which is not a movement.
     terms = np.array([right[row, column], down[row, column], wanted - wanted.mean(), np.ones(len(row))])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -96,7 +97,7 @@ def check_peak(heard: Heard) -> Finding:
 
 def frame_levels_db(heard: Heard, fps: float) -> Floats:
     starts = [sample_of(frame, fps) for frame in range(round(len(heard.samples) * fps / RATE) + 1)]
-    pieces = (heard.samples[first:stop].astype(np.float32) for first, stop in zip(starts, starts[1:], strict=False))
+    pieces = (heard.samples[first:stop].astype(np.float32) for first, stop in pairwise(starts))
     return np.array([decibels(rms(piece)) for piece in pieces])
 
 

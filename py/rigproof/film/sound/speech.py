@@ -12,8 +12,8 @@ from rigproof.perform.shots import Tone
 STEP = 120  # samples between settings of the mouth: 2.5 ms
 HIGHEST_HZ = 5500
 UPPER_FORMANTS_HZ = (3500, 4400)
-BANDWIDTHS_HZ = np.array([90, 110, 150, 220, 260])
-FORMANT_GAINS = np.array([1.0, 0.62, 0.36, 0.22, 0.12])  # in parallel, so that the upper ones stay audible
+BANDWIDTHS_HZ = np.array([100, 110, 150, 220, 260])
+BRIGHTNESS_HZ = 900  # the source falls by 6 dB an octave only above this, so that the upper formants stay audible
 PAUSE_S = 0.2  # between phrases
 
 
@@ -129,7 +129,6 @@ def _phrase(mouths: list[_Mouth], manner: _Manner, pitch_hz: float, random: np.r
 
     harmonics = np.arange(1, int(HIGHEST_HZ / pitch.min()) + 1)
     gains = _resonance(harmonics[:, None] * pitch, formants)
-    gains[0] += 0.3  # the chest
     gains[2:] *= np.clip(voice, 0.25, 1)  # a mouth that is nearly shut lets little treble out
     gains *= voice / np.sqrt((gains**2).sum(axis=0) / 2)
     phase = 2 * np.pi * np.cumsum(per_sample(pitch)) / RATE
@@ -159,5 +158,6 @@ def _formant_tracks(mouths: list[_Mouth], steps: np.ndarray) -> Floats:
 
 def _resonance(hertz: Floats, formants: Floats) -> Floats:
     """The gain at (harmonics, steps) frequencies."""
-    detuned = (hertz[..., None] - formants) / BANDWIDTHS_HZ
-    return np.asarray((FORMANT_GAINS / (1 + detuned**2) ** 0.9).sum(axis=-1) * (hertz < HIGHEST_HZ))
+    ratio = hertz[..., None] / formants
+    tract = 1 / np.sqrt((1 - ratio**2) ** 2 + (ratio * BANDWIDTHS_HZ / formants) ** 2).prod(axis=-1)
+    return np.asarray(tract / np.sqrt(1 + (hertz / BRIGHTNESS_HZ) ** 2) * np.clip((HIGHEST_HZ - hertz) / 500, 0, 1))

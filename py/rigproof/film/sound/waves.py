@@ -1,6 +1,7 @@
 """The raw stuff of synthesised sound."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rigproof.kinematics.rotations import Floats
 
@@ -27,7 +28,7 @@ def struck(times: Floats, decay_s: float, start_s: float = 0.0, attack_s: float 
     return np.asarray(np.minimum(since / attack_s, 1) * np.exp(-since / decay_s))
 
 
-def rms(samples: Floats) -> float:
+def rms(samples: NDArray[np.floating]) -> float:
     return float(np.sqrt(np.mean(np.square(samples)))) if samples.size else 0.0
 
 

@@ -1,0 +1,172 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rigproof.draw.capsules import Capsules, ink_width_px, surfaces
+from rigproof.draw.lens import Lens
+from rigproof.draw.lighting import Lamp, Lighting, sun_at
+from rigproof.draw.painter import DrawnLimb, Painter, Subject
+from rigproof.draw.shadows import Receivers
+from rigproof.draw.tiles import LOCAL_X, LOCAL_Y, Grid
+from rigproof.film.stills import image_of
+from rigproof.kinematics.rotations import from_axis_angle, to_matrix
+from rigproof.model import Box, Capsule
+
+FRONT = Lens((0, 0.5, 4), (0, 0.5, 0), 28, 320, 240)
+ABOVE = Lens((1, 7, 0.5), (1, 0, 0), 28, 320, 240)
+GREY = (0.5, 0.5, 0.5)
+PLAIN = Lighting(zenith=GREY, horizon=GREY, haze=GREY, ambient=(0.6, 0.6, 0.6), fill=(0.2, 0.2, 0.2))
+LAMPLIT = replace(PLAIN, ambient=(0.3, 0.3, 0.3), sources=(Lamp((-1, 1, 0), (0.6, 0.6, 0.6), 50),))
+FLOOR = Box(0, (0, -0.1, 0), (8, 0.2, 8), "#ffffff")
+RED, BLUE = "#ff2020", "#2020ff"
+
+
+def pose(turn=0.0):
+    """Node 0 is still, and node 1 turns about Y."""
+    world = np.tile(np.eye(4), (2, 1, 1))
+    world[1, :3, :3] = to_matrix(from_axis_angle((0, 1, 0), turn))
+    return world
+
+
+def paint(*solids, lens=FRONT, lighting=PLAIN, turn=0.0, **subject):
+    planes = Painter(Subject(solids, (0,), **subject), lens, lighting, pose(turn)).frame(pose(turn))
+    return np.array(image_of(planes), dtype=int)
+
+
+def at(image, point, lens=FRONT):
+    x, y, _ = lens.project(np.array(point, dtype=float))
+    return image[int(y), int(x)]
+
+
+def is_red(pixel):
+    return pixel[0] > pixel[2] + 60
+
+
+def ball(centre, radius, colour, group=""):
+    return Capsule(1, centre, centre, radius, radius, colour, group)
+
+
+places = st.tuples(st.floats(-0.3, 0.3), st.floats(0.2, 0.8), st.floats(-0.4, 0.4))
+
+
+@settings(max_examples=30)
+@given(places, places, st.floats(0.02, 0.25), st.floats(0.02, 0.25))
+def test_a_capsule_has_the_outline_and_depth_of_the_spheres_along_it(start, end, start_radius, end_radius):
+    grid, ends, radii = Grid(320, 240), np.array([[start], [end]]), np.array([[start_radius], [end_radius]])
+    cover, depth = np.zeros((grid.count, 64)), np.zeros((grid.count, 64))
+    for surface in surfaces(Capsules(ends, radii, np.ones((1, 3)), np.array([0]), np.zeros((2, 1, 0))), FRONT, grid):
+        cover[surface.tiles], depth[surface.tiles] = surface.cover, surface.depth
+    x, y = grid.centres[0][:, None] + LOCAL_X, grid.centres[1][:, None] + LOCAL_Y
+    outside, nearest = np.full(x.shape, np.inf), np.full(x.shape, np.inf)
+    for t in np.linspace(0, 1, 40):
+        u, v, z = FRONT.project(ends[0, 0] + t * (ends[1, 0] - ends[0, 0]))
+        radius, off = (start_radius + t * (end_radius - start_radius)) * FRONT.focal_px / z, np.hypot(x - u, y - v)
+        outside = np.minimum(outside, off - radius)
+        height = np.sqrt(np.maximum(radius**2 - off**2, 0)) * z / FRONT.focal_px
+        nearest = np.minimum(nearest, np.where(off < radius, z - height, np.inf))
+    assert (cover[outside < -0.2] == 1).all()
+    assert (cover[outside > ink_width_px(240) + 2] == 0).all()
+    assert np.abs(depth - nearest)[outside < -3].max(initial=0) < 0.03
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_capsules_that_cross_are_each_in_front_where_they_are_nearer(order):
+    red = Capsule(1, (-0.6, 0.5, 0.4), (0.6, 0.5, -0.4), 0.1, 0.1, RED)
+    blue = Capsule(1, (-0.6, 0.5, -0.4), (0.6, 0.5, 0.4), 0.1, 0.1, BLUE)
+    image = paint(*[red, blue][::order])
+    assert is_red(at(image, (-0.3, 0.5, 0)))
+    assert is_red(at(image, (0.3, 0.5, 0))[::-1])
+
+
+def test_a_wall_hides_only_the_part_that_has_gone_behind_it():
+    through = Capsule(1, (-0.6, 0.5, -0.6), (0.6, 0.5, 0.6), 0.08, 0.08, RED)
+    image = paint(through, Box(0, (0, 0.5, 0), (3, 2, 0.1), "#ffffff"))
+    assert not is_red(at(image, (-0.3, 0.5, -0.3)))
+    assert is_red(at(image, (0.3, 0.5, 0.3)))
+
+
+@pytest.mark.parametrize(("group", "inked"), [("body", False), ("leg", True)])
+def test_ink_parts_two_volumes_but_not_one(group, inked):
+    image = paint(ball((-0.1, 0.5, 0), 0.3, "#ffffff", "body"), ball((0.2, 0.5, 0.32), 0.2, "#ffffff", group))
+    row = image[120, :, 0]
+    assert (row[130:190].min() < 110) == inked
+    assert row[:130].min() < 110
+
+
+def test_a_limb_is_darker_on_the_far_side_of_its_body():
+    bone, limb = Capsule(1, (0, 0.2, 0), (0, 0.8, 0), 0.1, 0.1, "#ffffff"), DrawnLimb((1,), (), body=1, side=1)
+    near, far = (at(paint(bone, turn=turn, limbs=(limb,)), (0, 0.5, 0))[0] for turn in (-np.pi / 2, np.pi / 2))
+    assert far < 0.8 * near
+
+
+def test_a_ring_is_drawn_at_a_joint():
+    bone, lens = Capsule(1, (0, 0, 0), (0, 0.8, 0), 0.2, 0.2, "#ffffff"), replace(FRONT, target=(0, 0, 0))
+    plain, ringed = (
+        paint(bone, lens=lens, limbs=(DrawnLimb((1,), rings, 1, 1),))[120, 143:178] for rings in ((), (1,))
+    )
+    assert plain.min() > 140
+    assert ringed[:17].min() < 110 and ringed[18:].min() < 110
+
+
+def test_a_figure_throws_its_shadow_where_the_lamp_sends_it():
+    image = paint(FLOOR, ball((0.5, 0.5, 0), 0.12, RED), lens=ABOVE, lighting=LAMPLIT)
+    shadow, beside, before = (at(image, point, ABOVE)[1] for point in ((2, 0, 0), (2, 0, 0.6), (-0.3, 0, 0)))
+    assert shadow < 0.5 * beside
+    assert before >= beside
+
+
+@pytest.mark.parametrize("unseen", [False, True])
+def test_a_door_blocks_the_lamp_until_it_opens_even_when_it_is_cut_away(unseen):
+    door = Box(1, (0, 1, 1), (0.04, 2, 2), RED)
+    options = {"lens": ABOVE, "lighting": LAMPLIT, "unseen": frozenset([door] if unseen else [])}
+    shut, opened = (paint(FLOOR, door, turn=turn, **options) for turn in (0, -np.pi / 2))
+    assert at(shut, (1.5, 0, 0.6), ABOVE)[1] < 0.5 * at(opened, (1.5, 0, 0.6), ABOVE)[1]
+    assert is_red(at(shut, (0.02, 1, 0.5), ABOVE)) != unseen
+
+
+def test_a_frame_does_not_depend_on_the_frames_before_it():
+    subject = Subject((FLOOR, Box(1, (0, 0.5, 0.5), (0.04, 1, 1), RED), ball((0.5, 0.3, 0), 0.2, BLUE)), (0,))
+    used = Painter(subject, FRONT, LAMPLIT, pose())
+    for turn in (0.5, 2.0, -1.0):
+        last = used.frame(pose(turn))
+    assert np.array_equal(last, Painter(subject, FRONT, LAMPLIT, pose(-1.0)).frame(pose(-1.0)))
+
+
+@pytest.mark.parametrize("source", [sun_at(1.0, 0.7, GREY), Lamp((-1.5, 2, 0.3), GREY, 4)])
+def test_leaving_shadows_out_early_does_not_change_the_darkest(source):
+    random, grid = np.random.default_rng(3), Grid(320, 240)
+    probe_x, probe_y = np.meshgrid((-3.5, -1.5, 1.5, 3.5), (-3.5, -1.5, 1.5, 3.5))
+    x, z = grid.centres[0][:, None] + probe_x.ravel(), grid.centres[1][:, None] + probe_y.ravel()
+    receivers = Receivers(source, grid)
+    receivers.place(np.arange(grid.count), np.dstack([x / 80 - 2, 0 * x, z / 80 - 1.5]).astype(np.float32), x > 0)
+    ends = random.uniform((-0.5, 0.1, -0.5), (0.5, 0.7, 0.5), (2, 12, 3))
+    radii = random.uniform(0.02, 0.12, (2, 12))
+
+    def darkness(chosen):
+        whole = np.zeros((grid.count, 16))
+        tiles, dark = receivers.shade(ends[:, chosen], radii[:, chosen])
+        whole[tiles] = dark
+        return whole
+
+    together = darkness(slice(None))
+    assert together.max() == 1
+    assert np.abs(together - np.max([darkness([one]) for one in range(12)], axis=0)).max() < 0.05
+
+
+@pytest.mark.parametrize("size", [(64, 64), (70, 66), (202, 114)])
+def test_any_even_size_is_drawn_with_the_target_in_its_middle(size):
+    image = paint(FLOOR, ball((0, 0.5, 0), 0.3, RED), lens=replace(FRONT, width=size[0], height=size[1]))
+    assert image.shape == (size[1], size[0], 3)
+    assert is_red(image[size[1] // 2, size[0] // 2])
+
+
+def test_what_is_behind_the_camera_is_not_drawn():
+    assert np.array_equal(paint(ball((0, 0.5, 6), 0.5, RED), Box(0, (0, 0, 9), (1, 1, 1), RED)), paint())
+
+
+def test_a_camera_may_look_straight_down():
+    lens = Lens((0, 4, 0), (0, 0, 0), 28, 64, 64)
+    assert is_red(paint(FLOOR, ball((0, 0.5, 0), 0.3, RED), lens=lens, lighting=LAMPLIT)[32, 32])

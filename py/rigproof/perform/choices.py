@@ -94,6 +94,7 @@ class Carry(Timed):
     head: float | None = _level("-1 hangs low, 0 is at ease, 1 is held high.")
     tail: float | None = _level("-1 is tucked, 0 hangs at ease, 1 is held high.")
     ears: float | None = _level("-1 is pinned back, 0 is at ease, 1 is pricked.")
+    eyes: float | None = _level("1 is open, 0 is shut.", 0.0)
     tilt: float | None = _level("The head cocked: 1 to its left, -1 to its right.")
     wag: float | None = _level("0 is still, 1 is the widest wag.", 0.0)
     over: float = _over(0.5)

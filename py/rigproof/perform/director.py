@@ -113,7 +113,7 @@ class Director:
             case do.Carry():
                 if choice.head is not None and self.goals.chin:
                     self._look(None, state, frame, choice.over)
-                levels = {part: getattr(choice, part) for part in ("head", "tail", "ears", "tilt", "wag")}
+                levels = {part: getattr(choice, part) for part in ("head", "tail", "ears", "eyes", "tilt", "wag")}
                 self._change(carry_over=choice.over, **{k: level for k, level in levels.items() if level is not None})
             case do.Sigh():
                 self._change(sighs=self.goals.sighs + 1, sigh_over=choice.over)

@@ -46,13 +46,11 @@ def _take_posture(now: Moment) -> None:
     lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
     actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
     actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt, 0.0 if lies else 0.1 * over)
-    actor.front = actor.front.towards(lies, 0.66 * over, dt, 0.08 * over * lies)
+    actor.front = actor.front.towards(lies, (0.66 + 0.04 * lies) * over, dt)
     rear_waits = 0.0 if posture == "sit" else 0.32 * over
     actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
-    if grounded:
-        for part, tween in (("chest", actor.front), ("hips", actor.rear)):
-            if tween.goal and 2.5 * dt < tween.left <= 3.5 * dt and tween.wait == 0.0:
-                now.report(part, "bear_weight", "floor", "body", clamp(0.5 / over, 0.3, 1.0))
+    now.report_weight("chest", actor.front.value, over)
+    now.report_weight("hips", actor.rear.value, over)
 
 
 def _bend(now: Moment) -> None:
@@ -136,7 +134,7 @@ def _ankle(now: Moment, leg: int) -> Ankle:
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
-    return ankle(limb, foot, tilt, 0.8 * fold)
+    return ankle(limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch))
 
 
 def _blade_angle(now: Moment, leg: int) -> float:

@@ -19,6 +19,8 @@ TAIL_TUCKED = (-0.95, -1.45, -1.85, -2.15, -2.35, -2.5, -2.55)  # radians above 
 TAIL_AT_EASE = (-0.55, -0.9, -1.1, -1.12, -1.0, -0.75, -0.45)
 TAIL_HIGH = (0.2, 0.2, 0.3, 0.45, 0.65, 0.9, 1.1)
 WAGS_A_SECOND = 2.1
+BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
+GLANCE_RATE = 0.9  # radians a second
 EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
 
 
@@ -53,6 +55,7 @@ def pose_head(now: Moment, chest: tuple[Vec, Quat]) -> None:
     )
     actor.rotations[3:7] = facing(chest_yaw + neck_yaw, asin(rise)), head, head, head
     _pose_ears(now, head)
+    _pose_eyelids(now, head)
 
 
 def _above_the_floor(now: Moment, base: Vec, yaw: float, rise: float, pitch: float) -> tuple[float, float]:
@@ -93,6 +96,19 @@ def _pose_ears(now: Moment, head: Quat) -> None:
         flick = 0.4 * (ease(since / 0.12) - ease((since - 0.14) / 0.3))
         spread = 0.26 - 0.14 * mood + flick
         actor.rotations[now.plan.roles[f"{side}Ear"]] = multiply(head, facing(0.0, back + 0.6 * flick, -sign * spread))
+
+
+def _pose_eyelids(now: Moment, head: Quat) -> None:
+    """A dog blinks as its head sets off, and now and then anyway. With its chin down its lids are heavy."""
+    actor = now.actor
+    actor.eyes = actor.eyes.towards(1.0 - now.goals.eyes, now.goals.carry_over, now.dt)
+    actor.blink += now.dt
+    glancing = abs(actor.head_yaw[1]) + abs(actor.head_pitch[1]) > GLANCE_RATE
+    if actor.blink > BLINK_GAPS[0 if glancing else 1]:
+        actor.blink = 0.0
+    blink = ease(actor.blink / 0.07) - ease((actor.blink - 0.09) / 0.13)
+    shut = mix(mix(0.45 * actor.chin.value, 1.0, actor.eyes.value), 1.0, blink)
+    actor.rotations[now.plan.roles["eyelids"]] = multiply(head, facing(0.0, -shut * tau / 4))
 
 
 def pose_tail(now: Moment) -> None:

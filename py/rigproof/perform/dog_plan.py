@@ -33,6 +33,7 @@ def dog_plan(actor: Actor) -> BodyPlan:
     bones.add("chin", "head", (0.0, -0.063 * head, 0.135 * head))
     for side, sign in SIDES:
         bones.add(f"{side}Ear", "head", (sign * 0.043 * head, 0.05 * head, 0.005 * head))
+    bones.add("eyelids", "head", (0.0, 0.026 * head, 0.08 * head))
     bones.add("tail0", "hips", (0.0, 0.04 * girth, -0.08 * girth))
     for link in range(1, TAIL_LINKS):
         bones.add(f"tail{link}", f"tail{link - 1}", (0.0, 0.0, -TAIL_LINK * scale))

@@ -61,7 +61,7 @@ def lift_feet(now: Moment) -> None:
     speed, spin = hypot(*actor.velocity), abs(actor.turn_rate) * gait.turn_radius
     errors = [_error(now, leg) for leg in range(len(actor.feet))]
     actor.strain = max(errors) / (MAX_TRAIL * gait.stance[1] + (speed + spin) * LOOK_AHEAD_SECONDS)
-    travelling = speed + spin > 0.08 * gait.walk_speed
+    travelling = speed > max(0.08 * gait.walk_speed, 0.5 * spin)
     if travelling or max(errors) > gait.slack:
         rhythm = _rhythm(now, max(speed, 0.9 * actor.pace), spin, max(hypot(*foot.drift) for foot in actor.feet))
         actor.stance = rhythm.stance
@@ -91,6 +91,7 @@ def _rhythm(now: Moment, speed: float, spin: float, drift: float) -> Rhythm:
     four = len(gait.clashes) > 2
     share = 0.7 if not four else 0.9 if goals.trot else mix(0.33, 0.7, clamp(pace / gait.walk_speed - 0.7, 0.0, 1.0))
     swing_steps = round(max(min(longest, share * stance), shortest_swing(gait, dt)) / dt)
+    swing_steps += swing_steps == MIN_SWING_STEPS and stance > 4.5 * dt  # three frames are harsh, unless there is haste
     stance = max(stance, swing_steps * dt)
     if not four:
         return Rhythm(stance, swing_steps, (0.5, 0.5))
@@ -152,8 +153,12 @@ def _steps_to_spare(now: Moment, leg: int, errors: Sequence[float], pace: float)
 
 
 def _settle(now: Moment, rhythm: Rhythm, errors: Sequence[float]) -> None:
+    """On the spot there is no order: the worst-placed foot goes first, and none holds up one that is worse off."""
+    gait, feet = now.plan.gait, now.actor.feet
     for leg in sorted(range(len(errors)), key=lambda leg: -errors[leg]):
-        if errors[leg] > now.plan.gait.slack and _is_free(now, leg):
+        paired = any(not (foot.planted or foot.done) for foot in feet)  # its diagonal has just gone
+        yields = not paired and any(errors[other] > errors[leg] for other in gait.clashes[leg])
+        if errors[leg] > gait.slack and not yields and _is_free(now, leg):
             _lift(now, leg, rhythm.swing_steps)
 
 

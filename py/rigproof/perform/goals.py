@@ -53,6 +53,7 @@ class Goals:
     head: float = 0.0  # a dog's carriage, each from -1 to 1
     tail: float = 0.0
     ears: float = 0.0
+    eyes: float = 1.0
     tilt: float = 0.0
     wag: float = 0.0
     carry_over: float = 0.5

@@ -5,17 +5,20 @@ from math import acos, atan, atan2, cos, hypot, sin, tau
 
 from rigproof.kinematics.limb import LimbPoints, place_limb
 from rigproof.kinematics.vectors import (
+    UP,
     Quat,
     Vec,
     add,
     align,
     along,
+    between,
     cross,
     distance,
     dot,
     multiply,
     rotate,
     scale,
+    slerp,
     sub,
     unit,
 )
@@ -37,6 +40,9 @@ def ankle(limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
     """`tilt` leans the top of the pastern forward from upright, and `toes_down` tips the paw about its contact."""
     paw, pastern = facing(foot.yaw, -toes_down), facing(foot.yaw, -tilt)
     middle = add(foot.point, rotate(paw, (0.0, limb.sole, 0.0)))
+    if foot.stretch:
+        in_line = multiply(between(rotate(pastern, UP), unit(sub(foot.root, middle), UP)), pastern)
+        pastern = slerp(pastern, in_line, foot.stretch)
     return add(middle, rotate(pastern, (0.0, limb.pastern, 0.0))), pastern, paw
 
 

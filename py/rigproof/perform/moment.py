@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from rigproof.contacts.events import ContactState, Sound
 from rigproof.perform.door import Leaf
+from rigproof.perform.easing import clamp
 from rigproof.perform.goals import Goals
 from rigproof.perform.keys import Spot
 from rigproof.perform.plan import BodyPlan
 from rigproof.perform.state import ActorState, Contact, DoorState
 from rigproof.perform.terrain import Terrain
+
+ON_THE_FLOOR = 0.97  # of the way down: the last centimetre is fur and cloth
 
 
 @dataclass(slots=True)
@@ -38,3 +41,14 @@ class Moment:
         self, part: str, state: ContactState, on: str = "", sound: Sound | None = None, strength: float = 0.0
     ) -> None:
         self.events.append(Contact(self.name, part, state, on, sound, strength))
+
+    def report_weight(self, part: str, lowered: float, over: float) -> None:
+        """Tell when a part of the trunk comes down on the floor, in a move of `over` seconds, and when it leaves."""
+        if (lowered >= ON_THE_FLOOR) == (part in self.actor.down):
+            return
+        if lowered >= ON_THE_FLOOR:
+            self.actor.down += (part,)
+            self.report(part, "bear_weight", "floor", "body", clamp(0.6 / over, 0.3, 1.0))
+        else:
+            self.actor.down = tuple(other for other in self.actor.down if other != part)
+            self.report(part, "release", "floor")

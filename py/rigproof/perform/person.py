@@ -33,8 +33,7 @@ def step_person(now: Moment) -> None:
     actor.rear = actor.rear.towards(float(goals.posture == "sit"), over, dt)
     seated = goals.posture == "sit"  # the feet slide out once the weight is off them, and come in before it returns
     actor.paws_out = actor.paws_out.towards(float(seated), 1.3 if seated else 0.4 * over, dt, over * seated)
-    if actor.rear.goal and 2.5 * dt < actor.rear.left <= 3.5 * dt:
-        now.report("hips", "bear_weight", "floor", "body", clamp(0.7 / over, 0.3, 1.0))
+    now.report_weight("hips", actor.rear.value, over)
     forward, left, twist = (
         old.towards(new, goals.lean_over, dt) for old, new in zip(actor.lean, goals.lean, strict=True)
     )

@@ -31,7 +31,9 @@ def record(scene: Scene) -> tuple[Performance, list[Demand]]:
         angles.extend([door.angle for door in state.doors.values()])
         for actor in state.actors.values():
             roots.extend(actor.root)
-            targets.extend(chain.from_iterable([end.point for end in (*actor.feet, *actor.hands)]))
+            targets.extend(
+                chain.from_iterable([foot.point for foot in actor.feet] + [hand.point for hand in actor.hands])
+            )
             planted.extend([foot.planted for foot in actor.feet])
             planted.extend([hand.touching and hand.act == "bear_weight" for hand in actor.hands])
     clip = _clip(scene, np.reshape(rotations, (frames, -1, 4)), np.reshape(roots, (frames, -1, 3)))
@@ -65,6 +67,7 @@ def _standing_contacts(state: State) -> list[Contact]:
         plan = state.scene.plans[name]
         feet = zip(plan.legs, actor.feet, strict=True)
         contacts += [Contact(name, leg.name, "plant" if foot.planted else "lift", "floor") for leg, foot in feet]
+        contacts += [Contact(name, part, "bear_weight", "floor") for part in actor.down]
         for arm, hand in zip(plan.arms, actor.hands, strict=True):
             if hand.touching:
                 kind = hand.act if hand.act in ("grip", "bear_weight") else "touch"

@@ -34,8 +34,8 @@ def check_references(score: Score, source: JsonFile) -> None:
             raise source.error(("actors", name, "position"), f"{name} does not stand on any floor", cure)
     for index, choice in enumerate(score.choices):
         _check_choice(choice, ("choices", index), score, plans, source)
-    for key, entries in (("voices", score.voices), ("cues", score.cues), ("cameras", score.cameras)):
-        for index, entry in enumerate(entries):
+    for key in ("voices", "cues", "cameras"):
+        for index, entry in enumerate(getattr(score, key)):
             _check_time(entry.at, (key, index, "at"), score, source)
             if (who := getattr(entry, "actor", "")) or key == "cues":
                 _check_one_of(who, score.actors, "actor", (key, index, "actor"), source)

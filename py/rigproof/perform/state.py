@@ -49,6 +49,7 @@ class Foot(Copyable):
     drift: Spot = (0.0, 0.0)  # metres a second at which its home moves under the body
     support: float = 0.0  # the height of the floor that it stands on, or is passing between
     arc: float = 0.0  # metres above that
+    stretch: float = 0.0  # from 0 to 1: how far the pastern of a held paw has come into line with its leg
     fading_arc: float = 0.0  # what it had when a goal let go of it
 
 
@@ -112,6 +113,7 @@ class ActorState(Copyable):
     hands: tuple[Hand, ...] = ()
 
     crouch: Tween = UNMOVED
+    down: tuple[str, ...] = ()  # the parts of the trunk that bear weight
     front: Tween = UNMOVED  # lowered to the floor, from 0 to 1
     rear: Tween = UNMOVED
     paws_out: Tween = UNMOVED
@@ -133,6 +135,8 @@ class ActorState(Copyable):
     wag: Tween = UNMOVED
     tilt: Tween = UNMOVED
     tail_trail: tuple[float, ...] = ()  # the world yaw that each link still has from a turn
+    eyes: Tween = UNMOVED  # shut, from 0 to 1
+    blink: float = 1.0  # seconds since the last one began
     ear_lag: Spring = AT_REST
     sighs: int = 0
     sigh: float = 1.0  # the share of the last one that has passed

@@ -46,6 +46,7 @@ def begin_swing(foot: Foot, steps: int) -> None:
 def swing(now: Moment, leg: int) -> None:
     foot = now.actor.feet[leg]
     foot.done += 1
+    foot.stretch *= (foot.steps - foot.done) / (foot.steps - foot.done + 2)
     if foot.done == foot.steps:
         foot.point, foot.support, foot.arc, foot.planted = foot.landing, foot.landing[1], 0.0, True
         return
@@ -98,10 +99,11 @@ def hold(now: Moment, leg: int, goal: LimbGoal | None) -> None:
     foot.done = min(foot.done + 1, foot.steps)
     share, (x, y, z) = foot.done / foot.steps, goal.point
     target = x, max(y, min(now.terrain.height(x, z), foot.support + gait.climb)), z
+    limb = now.plan.legs[leg]
+    pivot, full = (foot.root[0], foot.root[1] - limb.sole, foot.root[2]), limb.upper + limb.lower + limb.pastern
+    foot.stretch = ease(share) * ease((distance(pivot, target) / full - 0.7) / 0.28)
     if share < 1.0:  # set off for as far as the leg goes, or a distant target would snatch the paw
-        limb = now.plan.legs[leg]
-        pivot = foot.root[0], foot.root[1] - limb.pastern - limb.sole, foot.root[2]
-        near = lerp(pivot, target, min(1.0, 1.05 * (limb.upper + limb.lower) / max(distance(pivot, target), 1e-9)))
+        near = lerp(pivot, target, min(1.0, 1.05 * full / max(distance(pivot, target), 1e-9)))
         x, y, z = lerp(foot.start, near, ease(share))
         target = x, y + gait.lift * sin(pi * share) ** 2, z
     foot.point, foot.yaw = target, foot.yaw + 0.3 * wrap(actor.heading - foot.yaw)

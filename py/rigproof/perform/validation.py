@@ -42,7 +42,7 @@ def read_score(data: bytes, file: str) -> Score:
         raise source.error(path, cause, "Correct it.")
     given = {name: value for name, value in source.value.items() if name != "$schema"}
     choices = given.pop("choices", [])
-    score = _validate(Score, given, source, ())
+    score: Score = _validate(Score, given, source, ())
     if not isinstance(choices, list):
         raise source.error(["choices"], "this must be a list", "Put the choices between [ and ].")
     score = dataclasses.replace(score, choices=tuple(_read_choice(source, index) for index in range(len(choices))))

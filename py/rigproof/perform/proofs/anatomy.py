@@ -14,11 +14,41 @@ from rigproof.perform.dog_plan import CHEST_RADIUS, SPINE_HEIGHT
 from rigproof.perform.performance import Player
 from rigproof.perform.plan import HEAD_YAW, HEAD_YAW_BACK, NECK_RISE, NECK_RISE_LYING
 from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.wording import Proof
 
 ROUNDING = 2e-5  # radians, or a share of a length: what 32-bit keys lose along a chain
 MAX_STRETCH = 1e-4  # of a bone's length
 RETURN_SECONDS = 0.5  # that a head has to come round again after a look back
 MOVE_IT = "Move the target of that limb, or give the move more time."
+
+BEND_SIDE = Proof(
+    "bend_side",
+    "",
+    "No elbow or knee is inverted, of {chains}.",
+    "{part} bends the wrong way, first at {when}.",
+    MOVE_IT,
+)
+JOINT_LIMITS = Proof(
+    "joint_limits",
+    "",
+    "Every limb's extension and fold, the neck's rise and the head's yaw stay within their limits.",
+    "{part} goes past its limit, first at {when}.",
+    MOVE_IT,
+)
+BONE_LENGTHS = Proof(
+    "bone_lengths",
+    "",
+    "Every bone keeps its length.",
+    "The bone that ends at {part} changes its length, first at {when}.",
+    "Perform the score again.",
+)
+POPS = Proof(
+    "pops",
+    "",
+    "No joint jumps from one frame to the next.",
+    "{part} jumps in a single frame, first at {when}.",
+    "Give the move at that time a little longer.",
+)
 
 
 def bend_side(evidence: Evidence) -> Finding:
@@ -26,7 +56,7 @@ def bend_side(evidence: Evidence) -> Finding:
     frames, bodies = len(evidence.points), [evidence.scene.plans[chain.actor].body for chain in evidence.chains]
     counts = (("dog", "dog leg chains"), ("person", "chains of a person"))
     chains = " and ".join(f"{frames * bodies.count(body):,} {noun}" for body, noun in counts if body in bodies)
-    return evidence.count("bend_side", inverted, f"Inverted elbows and knees, of {chains}.", MOVE_IT)
+    return evidence.count(BEND_SIDE, inverted, chains=chains)
 
 
 def joint_limits(evidence: Evidence, asked: Sequence[Demand]) -> Finding:
@@ -40,8 +70,7 @@ def joint_limits(evidence: Evidence, asked: Sequence[Demand]) -> Finding:
             broken[player.roles["neck"]] = (rise > NECK_RISE[1]) | (
                 rise < np.where(lying, NECK_RISE_LYING, NECK_RISE[0])
             )
-    message = "Joints past a limit: a limb's extension or fold, the neck's rise, the head's yaw."
-    return evidence.count("joint_limits", broken, message, MOVE_IT)
+    return evidence.count(JOINT_LIMITS, broken)
 
 
 def bone_lengths(evidence: Evidence) -> Finding:
@@ -50,14 +79,11 @@ def bone_lengths(evidence: Evidence) -> Finding:
         if parent >= 0:
             lengths = np.linalg.norm(evidence.points[:, node] - evidence.points[:, parent], axis=-1)
             stretched[node] = ~(np.abs(lengths / np.linalg.norm(scene.offsets[node]) - 1.0) <= MAX_STRETCH)
-    message = "Bones that are longer or shorter than the body plan has them."
-    return evidence.count("bone_lengths", stretched, message, "Perform the score again.")
+    return evidence.count(BONE_LENGTHS, stretched)
 
 
 def no_pops(evidence: Evidence) -> Finding:
-    message = "Joints that move over 2 cm in a frame, and over 3 times as far as in the frames on both sides."
-    cure = 'Give the choice at that time a longer "over".'
-    return evidence.count("pops", dict(enumerate(pops(evidence.points).T)), message, cure)
+    return evidence.count(POPS, dict(enumerate(pops(evidence.points).T)))
 
 
 def _limb_past_limits(evidence: Evidence, chain: Chain) -> NDArray[np.bool_]:

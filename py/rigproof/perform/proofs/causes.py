@@ -6,17 +6,25 @@ from numpy.typing import NDArray
 from rigproof.findings import Finding
 from rigproof.perform.proofs.clearance import door_distance
 from rigproof.perform.proofs.evidence import Evidence
+from rigproof.perform.proofs.wording import Proof
 
 TOUCH_M = 0.01  # between a palm and a leaf
 STILL_RADIANS = 1e-5  # a frame: what 32-bit keys can make of a steady speed
+
+DOOR_CAUSES = Proof(
+    "door_causes",
+    "frames",
+    "No door gains speed but from a hand on it or its closing bias.",
+    "{part} moves with nothing pushing it, first at {when}.",
+    "Perform the score again.",
+)
 
 
 def door_causes(evidence: Evidence) -> list[Finding]:
     if not evidence.scene.props:
         return []
     uncaused = {prop.edge: _uncaused(evidence, name) for name, prop in evidence.scene.props.items()}
-    message = "Frames in which a door gains speed with no hand on it, beyond what its closing bias gives."
-    return [evidence.count("door_causes", uncaused, message, "Perform the score again.", "frames")]
+    return [evidence.count(DOOR_CAUSES, uncaused)]
 
 
 def _uncaused(evidence: Evidence, name: str) -> NDArray[np.bool_]:
@@ -31,5 +39,5 @@ def _uncaused(evidence: Evidence, name: str) -> NDArray[np.bool_]:
     palms = [chain.nodes.end for chain in evidence.chains if not chain.nodes.walks]
     gaps = door_distance(evidence, name, evidence.points[:, palms].transpose(2, 0, 1))
     touched = (gaps <= TOUCH_M).any(axis=1)
-    held = np.convolve(touched, np.ones(3))[: len(touched)] > 0  # a shove that ends within a frame shows in two moves
+    held = np.convolve(touched, np.ones(3))[: len(angles)] > 0  # a shove that ends within a frame shows in two moves
     return np.asarray((gain > allowed) & ~held)

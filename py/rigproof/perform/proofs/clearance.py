@@ -1,6 +1,6 @@
 """Proofs of surfaces: no body goes through a floor, a wall or a door, and a resting chin lies on the paws."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil, dist
 
 import numpy as np
@@ -12,26 +12,43 @@ from rigproof.perform.choices import Posture, RestChin
 from rigproof.perform.director import Demand
 from rigproof.perform.door import THICKNESS
 from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
+from rigproof.perform.proofs.wording import Proof, called
 
 MAX_DEPTH_M = 0.01
 MAX_CHIN_GAP_M = 0.01
 BALL_SPACING = 1.2  # radii between the balls that stand for a capsule: an edge between two is missed by a fifth of one
 BOTTOMLESS = -1e4  # a floor is solid all the way down, so nothing can hide below it
 
+PENETRATION = Proof(
+    "penetration",
+    "m",
+    "No body goes more than {amount} into a floor, a wall or a door.",
+    "{part} goes {amount} into {what}, at {when}.",
+    "Give the actor more room at that moment.",
+)
+CHIN_ON_PAWS = Proof(
+    "chin_on_paws",
+    "m",
+    "A resting chin stays within {amount} of the paws.",
+    "{part} should rest on the paws, and is {amount} from them at {when}.",
+    'Have the dog "lie" before "rest_chin".',
+)
+
 
 def penetration(evidence: Evidence) -> Finding:
     solids = [solid for solid in evidence.performance.model.solids if isinstance(solid, Capsule)]
     actors = {node for player in evidence.scene.players.values() for node in player.nodes}
-    frames = len(evidence.points)
-    depths = {solid.node: np.zeros(frames) for solid in solids if solid.node in actors}
-    for node, deepest in depths.items():
-        centres, radii = _balls([solid for solid in solids if solid.node == node])
-        for first in range(0, frames, 8 * BLOCK_FRAMES):
+    depth, frame, node, what = 0.0, None, None, ""
+    for own in sorted(actors & {solid.node for solid in solids}):
+        centres, radii = _balls([solid for solid in solids if solid.node == own])
+        for first in range(0, len(evidence.points), 8 * BLOCK_FRAMES):
             block = slice(first, first + 8 * BLOCK_FRAMES)
-            world = evidence.points[block, node, :, None] + evidence.axes[block, node] @ centres.T
-            deepest[block] = _depths(evidence, block, world.transpose(1, 0, 2), radii)
-    message = "The deepest that a body goes into a floor, a wall or a door."
-    return evidence.worst("penetration", depths, MAX_DEPTH_M, message, "Give the actor more room at that moment.")
+            world = evidence.points[block, own, :, None] + evidence.axes[block, own] @ centres.T
+            for name, distances in _distances(evidence, block, world.transpose(1, 0, 2), radii):
+                depths = (radii - distances).max(axis=1)
+                if not depths.max() <= depth:
+                    depth, frame, node, what = float(depths.max()), first + int(depths.argmax()), own, name
+    return PENETRATION.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what)
 
 
 def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
@@ -44,18 +61,17 @@ def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
     return balls[:, :3], balls[:, 3]
 
 
-def _depths(evidence: Evidence, block: slice, centres: Floats, radii: Floats) -> Floats:
-    """For (3, frames, balls) centres, the deepest overlap in each frame."""
-    terrain, deepest = evidence.scene.terrain, np.zeros(centres.shape[1])
-    boxes = [((west, BOTTOMLESS, north), (east, top, south)) for west, east, north, south, top in terrain.floors]
-    boxes += [((west, bottom, north), (east, top, south)) for west, east, north, south, bottom, top in terrain.walls]
+def _distances(evidence: Evidence, block: slice, centres: Floats, radii: Floats) -> Iterator[tuple[str, Floats]]:
+    """From (3, frames, balls) centres to each thing that the balls come near."""
+    scene = evidence.scene
+    boxes = [("the floor", (x0, BOTTOMLESS, z0), (x1, top, z1)) for x0, x1, z0, z1, top in scene.terrain.floors]
+    boxes += [("a wall", (x0, y0, z0), (x1, y1, z1)) for x0, x1, z0, z1, y0, y1 in scene.terrain.walls]
     least, most = (centres - radii).min(axis=(1, 2)).tolist(), (centres + radii).max(axis=(1, 2)).tolist()
-    for low, high in boxes:
-        if all(least[axis] < high[axis] and most[axis] > low[axis] for axis in range(3)):
-            deepest = np.maximum(deepest, (radii - box_distance(centres, low, high)).max(axis=1))
-    for name in evidence.scene.leaves:
-        deepest = np.maximum(deepest, (radii - door_distance(evidence, name, centres, block)).max(axis=1))
-    return deepest
+    for name, low, high in boxes:
+        if not any(least[axis] >= high[axis] or most[axis] <= low[axis] for axis in range(3)):
+            yield name, box_distance(centres, low, high)
+    for name, prop in scene.props.items():
+        yield called(scene, prop.node)[0], door_distance(evidence, name, centres, block)
 
 
 def box_distance(points: Sequence[Floats] | Floats, low: Sequence[float], high: Sequence[float]) -> Floats:
@@ -102,8 +118,7 @@ def chin_on_paws(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
             gaps[evidence.scene.players[dog].roles["chin"]] = np.abs(chin_gaps(evidence, dog)) * resting
     if not gaps:
         return [Finding.skipped("chin_on_paws", "No chin stays down for long enough to measure.")] if rests else []
-    message = "The farthest that a resting chin is from the paws."
-    return [evidence.worst("chin_on_paws", gaps, MAX_CHIN_GAP_M, message, 'Have the dog "lie" before "rest_chin".')]
+    return [evidence.worst(CHIN_ON_PAWS, gaps, MAX_CHIN_GAP_M)]
 
 
 def _settled(evidence: Evidence, demand: Demand) -> int:

@@ -1,17 +1,18 @@
 """Proofs that the score was obeyed. A body does what it can; where that is not enough, one of these fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.findings import Finding, Status
+from rigproof.findings import Finding
 from rigproof.kinematics.rotations import Floats
 from rigproof.perform import choices as do
 from rigproof.perform.director import GETTING_UP_SECONDS, Demand
 from rigproof.perform.hands import DOOR_SWING_RATE
 from rigproof.perform.places import moves
 from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.travel import top_speed
 
 MAX_MISS_M = 0.01  # of a hand or a paw
@@ -20,6 +21,43 @@ MAX_HEADING = 0.15  # radians
 MAX_DOOR_ANGLE = 0.05
 GRACE_SECONDS = 0.25  # after a choice's own time is up
 UNHURRIED = (1.3, 2.5)  # a move with no time of its own may take this many times its length over its pace, plus seconds
+
+ARRIVAL = Proof(
+    "arrival",
+    "m",
+    "Every walk that has time to finish ends within {amount} of its place.",
+    "{who} is still {amount} from the end of the {choice}, at {when}.",
+    "Allow more time, ask for less speed, or clear the way.",
+)
+TURN = Proof(
+    "turn",
+    "rad",
+    "Every turn ends within {amount} of its heading.",
+    "{who} is still {amount} from the heading of the {choice}, at {when}.",
+    "Allow more time, or more room.",
+)
+REACH = Proof(
+    "reach",
+    "m",
+    "Every hand or paw that is meant to arrive comes within {amount} of its target.",
+    "{part} falls {amount} short in the {choice}.",
+    'Move the actor closer, or declare it with "falls_short".',
+)
+DOOR_ANGLE = Proof(
+    "door_angle",
+    "rad",
+    "Every gripped door comes within {amount} of its angle.",
+    "{part} ends {amount} from the angle of the {choice}.",
+    "Stand where the hand can follow its edge, or push it.",
+)
+FALLS_SHORT = Proof(
+    "falls_short",
+    "m",
+    "{part} stays {amount} short in the {choice}, as the score intends.",
+    "{part} comes within {amount} in the {choice}, which is meant to fall {limit} short.",
+    'Move the target away, or lower "falls_short".',
+    at_least=True,
+)
 
 
 class Miss(NamedTuple):
@@ -31,25 +69,22 @@ class Miss(NamedTuple):
 
 def demands_met(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
     """One finding for each kind of demand that the score makes and leaves time to measure."""
-    kinds: list[tuple[str, Callable[[Evidence, Demand], Miss | None], float, str, str, str]] = [
-        ("arrival", _walk, MAX_ARRIVAL_M, "m", "a walk ends from its place", "Allow more time, or clear the way."),
-        ("turn", _turn, MAX_HEADING, "rad", "a turn ends from its heading", "Allow more time, or more room."),
-        ("reach", _reach, MAX_MISS_M, "m", "a hand or paw stays from its target", 'Move closer, or say "falls_short".'),
-        ("door_angle", _swing, MAX_DOOR_ANGLE, "rad", "a gripped door ends from its angle", "Stand nearer its arc."),
-    ]
+    kinds = (
+        (ARRIVAL, _walk, MAX_ARRIVAL_M),
+        (TURN, _turn, MAX_HEADING),
+        (REACH, _reach, MAX_MISS_M),
+        (DOOR_ANGLE, _swing, MAX_DOOR_ANGLE),
+    )
     findings = []
-    for id, measure, limit, unit, what, cure in kinds:
+    for proof, measure, limit in kinds:
         if misses := [miss for demand in asked if (miss := measure(evidence, demand))]:
-            worst = max(misses, key=lambda miss: miss.amount)
-            message, node = f"The farthest that {what}: {_named(worst.demand)}.", evidence.scene.names[worst.node]
-            findings.append(
-                Finding.at_most(id, worst.amount, limit, message, unit=unit, cure=cure, frame=worst.frame, node=node)
-            )
+            findings.append(_finding(evidence, proof, max(misses, key=lambda miss: miss.amount), limit))
     return findings + _shortfalls(evidence, asked)
 
 
-def _named(demand: Demand) -> str:
-    return f'{demand.who}\'s "{demand.choice.do}" at {demand.choice.at:g} s'
+def _finding(evidence: Evidence, proof: Proof, miss: Miss, limit: float) -> Finding:
+    choice = f'"{miss.demand.choice.do}" from {miss.demand.choice.at:g} s'
+    return proof.finding(evidence.scene, miss.amount, limit, miss.frame, miss.node, choice=choice)
 
 
 def _due(evidence: Evidence, demand: Demand, seconds: float, grace: float = GRACE_SECONDS) -> int | None:
@@ -64,10 +99,13 @@ def _walk(evidence: Evidence, demand: Demand) -> Miss | None:
     if not isinstance(walk, do.Walk):
         return None
     speed = walk.speed or (gait.trot_speed if walk.do == "trot" else gait.walk_speed)
+    owed = 0.0  # metres of the way that are not yet due when it is measured
     if walk.until is not None:
         seconds = walk.until - walk.at
     elif speed > top_speed(gait, evidence.scene.dt):
-        seconds = demand.length / speed + GRACE_SECONDS
+        last = len(evidence.points) - 1 if demand.last is None else demand.last
+        seconds = min(demand.length / speed + GRACE_SECONDS, (last - demand.first) * evidence.scene.dt)
+        owed = max(0.0, demand.length - speed * max(0.0, seconds - GRACE_SECONDS))
     else:
         seconds = demand.length / speed * UNHURRIED[0] + UNHURRIED[1] * (1 + len(walk.via))
     if (frame := _due(evidence, demand, seconds)) is None:
@@ -76,7 +114,7 @@ def _walk(evidence: Evidence, demand: Demand) -> Miss | None:
     node = player.roles["spine" if player.body == "dog" else "hips"]
     x, _, z = np.mean(evidence.points[frame, [limb.wrist for limb in player.limbs.values() if limb.walks]], axis=0)
     spots = np.array([evidence.points[frame, node, ::2], (x, z)])  # the hips go back in a lean, and feet lag in a step
-    return Miss(float(np.linalg.norm(spots - demand.place[::2], axis=-1).min()), frame, node, demand)
+    return Miss(max(0.0, float(np.linalg.norm(spots - demand.place[::2], axis=-1).min()) - owed), frame, node, demand)
 
 
 def _turn(evidence: Evidence, demand: Demand) -> Miss | None:
@@ -151,8 +189,4 @@ def _shortfalls(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
                 calls.append((Miss(float(gaps[frame]), frame, chain.nodes.end, demand), reach.falls_short))
     if not calls:
         return []
-    (gap, frame, node, demand), least = min(calls, key=lambda call: call[0].amount - call[1])
-    message = f"The nearest that a reach comes which is meant to fall short by at least the limit: {_named(demand)}."
-    cure = "" if gap > least else 'Move the target away, or lower "falls_short".'
-    status: Status = "pass" if gap > least else "fail"
-    return [Finding("falls_short", status, message, gap, least, "m", cure, frame, evidence.scene.names[node])]
+    return [_finding(evidence, FALLS_SHORT, *min(calls, key=lambda call: call[0].amount - call[1]))]

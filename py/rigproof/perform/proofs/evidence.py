@@ -14,6 +14,7 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.perform.hands import elbow_direction
 from rigproof.perform.performance import LimbNodes, Performance
 from rigproof.perform.plan import LimbPlan
+from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.scene import Scene
 
 BLOCK_FRAMES = 256  # of forward kinematics at a time, which bounds the memory of a long film
@@ -46,22 +47,17 @@ class Evidence:
     def legs(self) -> list[Chain]:
         return [chain for chain in self.chains if chain.nodes.walks]
 
-    def worst(
-        self, id: str, series: Mapping[int, Floats], limit: float, message: str, cure: str, unit: str = "m"
-    ) -> Finding:
+    def worst(self, proof: Proof, series: Mapping[int, Floats], limit: float, **words: object) -> Finding:
         """A finding on the largest value of some series, which are given by node."""
         node = max(series, key=lambda node: np.nan_to_num(series[node].max(), nan=np.inf))
-        frame, name = int(series[node].argmax()), self.scene.names[node]
-        return Finding.at_most(id, series[node][frame], limit, message, unit=unit, cure=cure, frame=frame, node=name)
+        frame = int(series[node].argmax())
+        return proof.finding(self.scene, float(series[node][frame]), limit, frame, node, **words)
 
-    def count(
-        self, id: str, faults: Mapping[int, NDArray[np.bool_]], message: str, cure: str, unit: str = ""
-    ) -> Finding:
+    def count(self, proof: Proof, faults: Mapping[int, NDArray[np.bool_]], **words: object) -> Finding:
         """A finding that allows no fault, and points at the first one."""
-        firsts = [(int(frames.argmax()), self.scene.names[node]) for node, frames in faults.items() if frames.any()]
-        frame, name = min(firsts) if firsts else (None, None)
-        total = sum(int(frames.sum()) for frames in faults.values())
-        return Finding.at_most(id, total, 0, message, unit=unit, cure=cure, frame=frame, node=name)
+        firsts = [(int(frames.argmax()), node) for node, frames in faults.items() if frames.any()]
+        frame, node = min(firsts) if firsts else (None, None)
+        return proof.finding(self.scene, sum(int(frames.sum()) for frames in faults.values()), 0, frame, node, **words)
 
 
 def gather(scene: Scene, performance: Performance, glb: bytes) -> Evidence:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from rigproof.findings import Finding
 from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.wording import Proof
 
 MAX_DRIFT_M = 0.001
 MAX_SHORTFALL_M = 0.01
@@ -15,18 +16,59 @@ MIN_CLEARANCE_M = 0.01
 MAX_FORCED_SHARE = 0.1
 SLOW_DOWN = "Give that move more time, or make its step lower."
 
+PLANTED_DRIFT = Proof(
+    "planted_drift",
+    "m",
+    "No planted paw or foot strays more than {amount}, over {plants:,} whole plants.",
+    "{part} slides {amount} while it is planted, at {when}.",
+    SLOW_DOWN,
+)
+PLANTED_REACH = Proof(
+    "planted_reach",
+    "frames",
+    "No planted limb is ever 1 cm short of its lock.",
+    "{part} is over 1 cm from where it is planted, first at {when}.",
+    SLOW_DOWN,
+)
+FOOTING = Proof(
+    "footing",
+    "m",
+    "Every plant is on a floor, to within {amount}.",
+    "{part} is planted {amount} from any floor, at {when}.",
+    "Keep the actor farther from the floor's edge.",
+)
+SWING_CLEARANCE = Proof(
+    "swing_clearance",
+    "",
+    "All {swings:,} steps clear the floor by 1 cm or more.",
+    "{part} scuffs the floor in a step, first at {when}.",
+    SLOW_DOWN,
+)
+SUPPORT = Proof(
+    "support",
+    "frames",
+    "No one chooses to lift both legs of a side, both fores or both hinds at once.",
+    "{part} is in the air together with a leg that should carry it, first at {when}.",
+    SLOW_DOWN,
+)
+FORCED_RELEASES = Proof(
+    "forced_releases",
+    "",
+    "{forced:,} of {steps:,} steps began because a leg could no longer hold its foot.",
+    "{forced:,} of {steps:,} steps are forced by a leg at full stretch, the first by {part} at {when}.",
+    SLOW_DOWN,
+)
+
 
 def planted_drift(evidence: Evidence) -> Finding:
     slips = {leg.nodes.end: leg.slip for leg in evidence.legs}
     plants = sum(len(leg.plants) for leg in evidence.legs)
-    message = f"The farthest that a planted paw or foot strays, over {plants:,} whole plants."
-    return evidence.worst("planted_drift", slips, MAX_DRIFT_M, message, SLOW_DOWN)
+    return evidence.worst(PLANTED_DRIFT, slips, MAX_DRIFT_M, plants=plants)
 
 
 def planted_reach(evidence: Evidence) -> Finding:
     short = {leg.nodes.end: leg.planted & ~(leg.residual <= MAX_SHORTFALL_M) for leg in evidence.legs}
-    message = "Frames in which a planted limb is over 1 cm short of its lock."
-    return evidence.count("planted_reach", short, message, SLOW_DOWN, "frames")
+    return evidence.count(PLANTED_REACH, short)
 
 
 def on_a_floor(evidence: Evidence) -> Finding:
@@ -36,8 +78,7 @@ def on_a_floor(evidence: Evidence) -> Finding:
         for plant in leg.plants:
             x, y, z = evidence.points[plant.first, leg.nodes.end].tolist()
             gaps[leg.nodes.end][plant.first] = min(abs(y - evidence.scene.terrain.height(x, z, 1e-4)), 1000.0)
-    message = "The farthest that a paw or foot is planted from the floor under it."
-    return evidence.worst("footing", gaps, MAX_FLOAT_M, message, "Keep the actor farther from the floor's edge.")
+    return evidence.worst(FOOTING, gaps, MAX_FLOAT_M)
 
 
 def swing_clearance(evidence: Evidence) -> Finding:
@@ -48,8 +89,7 @@ def swing_clearance(evidence: Evidence) -> Finding:
             swings += 1
             top = heights[before.last : after.first + 1].max()
             scuffs[leg.nodes.end][before.last + 1] = top < max(heights[[before.last, after.first]]) + MIN_CLEARANCE_M
-    message = f"Steps, of {swings:,}, that clear the floor by less than 1 cm."
-    return evidence.count("swing_clearance", scuffs, message, SLOW_DOWN)
+    return evidence.count(SWING_CLEARANCE, scuffs, swings=swings)
 
 
 def support(evidence: Evidence) -> Finding:
@@ -61,8 +101,7 @@ def support(evidence: Evidence) -> Finding:
         for index, clashes in enumerate(plan.gait.clashes):
             others = [by_choice[other] for other in clashes if other > index]
             faults[legs[index].nodes.end] = by_choice[index] & np.any(others, axis=0)
-    message = "Frames with both legs of a side, both fores or both hinds in the air, forced releases aside."
-    return evidence.count("support", faults, message, SLOW_DOWN, "frames")
+    return evidence.count(SUPPORT, faults)
 
 
 def forced_releases(evidence: Evidence) -> Finding:
@@ -71,12 +110,11 @@ def forced_releases(evidence: Evidence) -> Finding:
         event for event in evidence.performance.events if event.node in feet and event.state in ("lift", "release")
     ]
     forced = [event for event in steps if event.state == "release"]
-    message = (
-        f"The share of steps, {len(forced):,} of {len(steps):,}, that began because a leg could not hold its foot."
-    )
-    frame, node = (forced[0].frame, forced[0].node) if forced else (None, None)
+    frame, node = (forced[0].frame, evidence.scene.names.index(forced[0].node)) if forced else (None, None)
     share = len(forced) / max(len(steps), 1)
-    return Finding.at_most("forced_releases", share, MAX_FORCED_SHARE, message, cure=SLOW_DOWN, frame=frame, node=node)
+    return FORCED_RELEASES.finding(
+        evidence.scene, share, MAX_FORCED_SHARE, frame, node, forced=len(forced), steps=len(steps)
+    )
 
 
 def _forced(evidence: Evidence, leg: Chain) -> NDArray[np.bool_]:

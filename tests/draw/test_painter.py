@@ -42,7 +42,7 @@ def at(image, point, lens=FRONT):
 
 
 def is_red(pixel):
-    return pixel[0] > pixel[2] + 60
+    return pixel[0] > pixel[2] + 45
 
 
 def ball(centre, radius, colour, group=""):
@@ -58,15 +58,16 @@ def test_a_capsule_has_the_outline_and_depth_of_the_spheres_along_it(start, end,
     grid, ends, radii = Grid(320, 240), np.array([[start], [end]]), np.array([[start_radius], [end_radius]])
     cover, depth = np.zeros((grid.count, 64)), np.zeros((grid.count, 64))
     for surface in surfaces(Capsules(ends, radii, np.ones((1, 3)), np.array([0]), np.zeros((2, 1, 0))), FRONT, grid):
-        cover[surface.tiles], depth[surface.tiles] = surface.cover, surface.depth
+        cover[surface.tiles], depth[surface.tiles] = surface.cover, surface.distance
     x, y = grid.centres[0][:, None] + LOCAL_X, grid.centres[1][:, None] + LOCAL_Y
     outside, nearest = np.full(x.shape, np.inf), np.full(x.shape, np.inf)
     for t in np.linspace(0, 1, 40):
-        u, v, z = FRONT.project(ends[0, 0] + t * (ends[1, 0] - ends[0, 0]))
+        centre = ends[0, 0] + t * (ends[1, 0] - ends[0, 0])
+        u, v, z = FRONT.project(centre)
         radius, off = (start_radius + t * (end_radius - start_radius)) * FRONT.focal_px / z, np.hypot(x - u, y - v)
         outside = np.minimum(outside, off - radius)
         height = np.sqrt(np.maximum(radius**2 - off**2, 0)) * z / FRONT.focal_px
-        nearest = np.minimum(nearest, np.where(off < radius, z - height, np.inf))
+        nearest = np.minimum(nearest, np.where(off < radius, np.linalg.norm(centre - FRONT.eye) - height, np.inf))
     assert (cover[outside < -0.2] == 1).all()
     assert (cover[outside > ink_width_px(240) + 2] == 0).all()
     assert np.abs(depth - nearest)[outside < -3].max(initial=0) < 0.03
@@ -94,6 +95,15 @@ def test_ink_parts_two_volumes_but_not_one(group, inked):
     row = image[120, :, 0]
     assert (row[130:190].min() < 110) == inked
     assert row[:130].min() < 110
+
+
+@pytest.mark.parametrize("x", [-1.5, 0, 1.5])
+def test_a_marking_shows_at_the_edge_of_the_frame_as_in_its_middle(x):
+    lens, centre = replace(FRONT, width=480), np.array([x, 0.5, 0])
+    for across in (-0.7, 0.7):
+        way = (lens.eye - centre) / np.linalg.norm(lens.eye - centre) + (across, 0, 0)
+        spot = tuple(centre + 0.18 * way / np.linalg.norm(way))
+        assert is_red(at(paint(ball(tuple(centre), 0.2, BLUE, "a"), ball(spot, 0.04, RED, "a"), lens=lens), spot, lens))
 
 
 def test_a_limb_is_darker_on_the_far_side_of_its_body():

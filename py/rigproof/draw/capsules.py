@@ -47,7 +47,7 @@ class Surface:
     carried: Singles  # n
     cover: Singles  # the share of the pixel that is body or ink
     ink: Singles  # the share that is ink
-    depth: Singles  # metres
+    distance: Singles  # metres from the eye
 
 
 def ink_width_px(height: int) -> float:
@@ -76,8 +76,10 @@ class _Flat:
     def of(cls, capsules: Capsules, lens: Lens) -> "_Flat":
         seen = lens.project(capsules.ends)
         ahead = np.flatnonzero((seen[..., 2] - capsules.radii).min(axis=0) > NEAREST_M)
-        metres = np.maximum(seen[..., 2], NEAREST_M)
-        radii, depths = capsules.radii * lens.focal_px / metres, lens.focal_px * np.log(metres / lens.focus_m)
+        radii = capsules.radii * lens.focal_px / np.maximum(seen[..., 2], NEAREST_M)
+        # Along the line of sight, not the lens's axis: near the frame's edge a face would sink into its own skull.
+        metres = np.maximum(np.linalg.norm(capsules.ends - lens.eye, axis=-1), NEAREST_M)
+        depths = lens.focal_px * np.log(metres / lens.focus_m)
         ends = np.dstack([np.ones_like(radii), seen[..., :2], radii, capsules.carried, depths])[:, ahead]
         ends = np.where((ends[0, :, -1] < ends[1, :, -1])[:, None], ends[::-1], ends)  # the far end first
         dx, dy, dr, dz = (ends[1] - ends[0]).T[[1, 2, 3, -1]]

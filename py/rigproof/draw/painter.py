@@ -9,7 +9,16 @@ from rigproof.draw.capsules import Capsules, Surface, surfaces
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import Lighting
 from rigproof.draw.plate import Plate
-from rigproof.draw.tiles import PIXELS_TO_SAMPLES, PROBES_TO_SAMPLES, Bytes, Singles, levels_of, samples_of
+from rigproof.draw.tiles import (
+    LOCAL_X,
+    LOCAL_Y,
+    PIXELS_TO_SAMPLES,
+    PROBES_TO_SAMPLES,
+    Bytes,
+    Singles,
+    levels_of,
+    samples_of,
+)
 from rigproof.kinematics.rotations import Floats
 from rigproof.model.solids import Box, Capsule, Solid, srgb
 
@@ -50,6 +59,9 @@ class Painter:
         moving = [box for box in boxes if box.node not in subject.still_nodes]
         self.lens, self.lighting = lens, lighting
         self._plate = Plate(fixed, moving, subject.unseen, lens, lighting, world)
+        x, y = self._plate.grid.centres[..., None]
+        off_axis_px = np.hypot(x + LOCAL_X - lens.width / 2, y + LOCAL_Y - lens.height / 2)
+        self._cosines = 1 / np.hypot(1, off_axis_px / lens.focal_px)
         self._figures = _Figures([solid for solid in subject.solids if isinstance(solid, Capsule)], subject.limbs)
 
     def frame(self, world: Floats) -> Bytes:
@@ -100,7 +112,8 @@ class Painter:
 
     def _unhidden(self, surface: Surface) -> Singles:
         """The share of each pixel in which the figure is in front of the set."""
-        depth = surface.depth * (1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / self.lens.focal_px))
+        depth = surface.distance * self._cosines[surface.tiles]
+        depth *= 1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / self.lens.focal_px)
         shown = np.ones_like(depth)
         doubtful = np.flatnonzero(
             ((depth > self._plate.nearest[surface.tiles, None]) & (surface.cover > 0)).any(axis=1)

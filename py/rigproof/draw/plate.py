@@ -8,7 +8,7 @@ from rigproof.draw.backdrop import backdrop
 from rigproof.draw.boxes import FARTHEST_M, Boxes, Coverage, Faces, cover
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import SKYLIGHT, Lighting, Source
-from rigproof.draw.shadows import BoxShadows, Receivers, open_sky
+from rigproof.draw.shadows import BoxShadows, Receivers, open_sky, probe_blurs
 from rigproof.draw.tiles import (
     LOCAL_X,
     LOCAL_Y,
@@ -63,6 +63,7 @@ class Plate:
         self._reach = np.zeros((layers, count, 16), dtype=np.float32)  # light at the probes, past the fixed boxes
         self._passed = np.ones((layers, count, 16), dtype=np.float32)  # its share that passes the moving ones
         self._probes = np.zeros((layers, count, 16, 3), dtype=np.float32)
+        self._blurs = np.zeros(count, dtype=np.float32)
         self.layers = np.zeros((layers, count, SAMPLES), dtype=np.float32)
         self.samples = np.zeros((count, SAMPLES), dtype=np.float32)
         self.levels = np.zeros((count, SAMPLES), dtype=np.uint8)
@@ -93,7 +94,7 @@ class Plate:
             self._draw(faces, tiles)
         for layer, shadows in enumerate(self._moving_shadows, start=1):
             for tiles in _portions(self._reach[layer].any(axis=1)):
-                passed = shadows.light_at(self._probes[layer, tiles])
+                passed = shadows.light_at(self._probes[layer, tiles], self._blurs[tiles])
                 stale[tiles] |= (passed != self._passed[layer, tiles]).any(axis=1)
                 self._passed[layer, tiles] = passed
         stale, self._unmixed = stale | self._unmixed, np.zeros_like(stale)
@@ -105,7 +106,8 @@ class Plate:
     def light_at(self, source: int, points: Singles, blur_m: float) -> Singles:
         """The share of a source's light that the set lets through to (n, 3) points."""
         fixed, moving = (shadows[source] for shadows in (self._fixed_shadows, self._moving_shadows))
-        return np.asarray(fixed.light_at(points[None], blur_m)[0] * moving.light_at(points[None], blur_m)[0])
+        blurs = np.array([blur_m], dtype=np.float32)
+        return np.asarray(fixed.light_at(points[None], blurs)[0] * moving.light_at(points[None], blurs)[0])
 
     def _draw(self, faces: Faces, tiles: Indices) -> None:
         paints = flat_samples(self._face_colours(faces))
@@ -162,13 +164,14 @@ class Plate:
         rays = np.stack([x * depths, y * depths, depths], axis=-1) @ self.lens.rays.T.astype(np.float32)
         points = rays + np.array(self.lens.eye, dtype=np.float32) + normals * np.float32(OFF_SURFACE_M)
         solid = depths < FARTHEST_M / 2
+        self._blurs[tiles] = probe_blurs(points)
         self._reach[0, tiles] = open_sky(self._fixed, points, normals)
         self.receivers[0].place(tiles, points, solid)
         for layer, (source, shadows) in enumerate(zip(self.lighting.sources, self._fixed_shadows, strict=True), 1):
             facing = solid & (np.einsum("tpi,tpi->tp", normals, source.toward(points)) > 0)
             lit = np.flatnonzero(facing.any(axis=1))
             probes, reach = _moved_onto(points, facing), np.zeros_like(depths)
-            reach[lit] = source.falloff(probes[lit]) * shadows.light_at(probes[lit])
+            reach[lit] = source.falloff(probes[lit]) * shadows.light_at(probes[lit], self._blurs[tiles[lit]])
             self._probes[layer, tiles], self._reach[layer, tiles] = probes, reach
             self.receivers[layer].place(tiles, probes, reach > 0.01)
 

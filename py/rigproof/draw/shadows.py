@@ -10,6 +10,7 @@ from rigproof.draw.tiles import Grid, Indices, Singles, order_of
 from rigproof.kinematics.rotations import Floats
 
 SHARPEST_M = 0.012  # half the width of a shadow's edge where it meets what throws it
+SOFTEST_M = 0.1
 CORNER_REACH_M = 0.22  # how far from a corner the sky begins to be shut out
 CORNER_DARKNESS = 0.34
 LONGEST_BLUR_M = np.float32(1.5)  # a shadow grows no softer beyond this distance from a figure
@@ -46,8 +47,11 @@ class BoxShadows:
         )
         return cls(planes[lit.any(axis=1)].astype(np.float32), source.spread)  # a box round a lamp is its shade
 
-    def light_at(self, points: Singles, blur_m: float = SHARPEST_M) -> Singles:
-        """The share of the light that reaches (groups, n, 3) points. Each group's points lie close together."""
+    def light_at(self, points: Singles, blurs_m: Singles) -> Singles:
+        """The share of the light that reaches (groups, n, 3) points, given each group's least blur.
+
+        A group's points lie close together, so that it can be passed over whole.
+        """
         low, high = _bounds(points)
         flat = self.planes.reshape(-1, 4)
         least = np.hstack([flat, -np.abs(flat[:, :3])]) @ np.vstack(
@@ -55,17 +59,24 @@ class BoxShadows:
         )
         least = least.reshape(len(self.planes), 9, len(points))
         behind = -least[:, :3].max(axis=1)
-        touched = (behind > 0) & (least[:, 3:].max(axis=1) < blur_m + self.spread * behind)
+        touched = (behind > 0) & (least[:, 3:].max(axis=1) < blurs_m + self.spread * behind)
         dark = np.zeros(points.shape[:2], dtype=np.float32)
         for box in np.flatnonzero(touched.any(axis=1)):
             groups = np.flatnonzero(touched[box])
             outside = self.planes[box, :, :3] @ points[groups].reshape(-1, 3).T + self.planes[box, :, 3:]
             behind = -outside[:3].max(axis=0)
-            blur = blur_m + self.spread * np.abs(behind)
+            blur = np.repeat(blurs_m[groups], points.shape[1]) + self.spread * np.abs(behind)
             # Shadows are added, so that two boxes which abut leave no bright seam between their soft edges.
             shade = np.clip(0.5 - outside[3:].max(axis=0) / (2 * blur), 0, 1) * (behind > 0)
             dark[groups] += shade.reshape(len(groups), -1)
         return _eased(1 - np.minimum(dark, 1))
+
+
+def probe_blurs(points: Singles) -> Singles:
+    """The least blur that (tiles, 16, 3) probes can show: a sharper edge, or a thinner ray, would break into dashes."""
+    lattice = points.reshape(-1, 4, 4, 3)
+    steps = [np.linalg.norm(np.diff(line, axis=1), axis=2).min(axis=1) for line in (lattice[:, 1], lattice[:, :, 1])]
+    return np.asarray(np.clip(0.8 * np.maximum(*steps), SHARPEST_M, SOFTEST_M), dtype=np.float32)
 
 
 def _bounds(points: Singles) -> tuple[Singles, Singles]:

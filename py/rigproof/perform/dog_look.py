@@ -69,10 +69,10 @@ def _head(solids: list[Capsule], plan: BodyPlan, coat: _Coat) -> None:
         half.add(coat.mask, (0.026, 0.021, 0.085, 0.0245), (0.016, 0.004, 0.108, 0.022))
         half.add(NOSE, (0.037, 0.026, 0.094, 0.0125))
         half.add(GLINT, (0.0445, 0.0325, 0.0995, 0.0026))
-        half.add(coat.pale, (0.021, 0.046, 0.088, 0.0075), (0.025, 0.047, 0.083, 0.0075))
-        if "eyelids" in plan.roles:
-            lid = Clay(solids, plan.roles["eyelids"], plan.head_scale, "body", side=sign)
-            lid.add(coat.ruff, (0.037, 0.016, -0.0015, 0.0142))
+        lid = Clay(solids, plan.roles["eyelids"], plan.head_scale, "body", side=sign)
+        lid.add(mixed(coat.main, coat.ruff, 0.4), (0.037, 0.0145, 0, 0.0137))
+        for end in ((0.0355, 0.0275, 0.001, 0.002), (0.05, 0.008, -0.001, 0.002)):  # a brow; shut, it is the lashes
+            lid.add(coat.mask, (0.047, 0.0235, 0.004, 0.003), end)
         ear = Clay(solids, plan.roles[f"{side}Ear"], plan.head_scale, f"{side} ear", side=sign)
         ear.add(coat.mask, (-0.012, 0, 0.006, 0.025), (0.004, 0.098, 0.004, 0.0055))
         ear.add(coat.mask, (0.008, -0.004, -0.014, 0.028), (0.005, 0.097, 0.003, 0.0055))

@@ -39,15 +39,15 @@ def _head(solids: list[Capsule], plan: BodyPlan, top: str) -> None:
     Clay(solids, plan.roles["neck"], size, "neck").add(SKIN, (0, 0.02, 0, 0.044), (0, 0.1, 0.008, 0.042))
     Clay(solids, plan.roles["neck"], size, "collar").add(top, (0, 0.005, -0.006, 0.066))
     head = Clay(solids, plan.roles["head"], size, "head")
-    head.add(SKIN, (0, 0.108, 0.014, 0.086), (0, 0.038, 0.048, 0.05))
+    head.add(SKIN, (0, 0.108, 0.014, 0.086), (0, 0.042, 0.046, 0.052))
     head.add(HAIR, (0, 0.124, -0.002, 0.089), (0, 0.085, -0.028, 0.072))
     head.add(HAIR, (-0.03, 0.172, 0.055, 0.036), (0.052, 0.152, 0.056, 0.027))
-    head.add(mixed(SKIN, "#c8705a", 0.2), (0, 0.102, 0.094, 0.007), (0, 0.079, 0.103, 0.012))
+    head.add(mixed(SKIN, "#c8705a", 0.2), (0, 0.104, 0.095, 0.007), (0, 0.08, 0.106, 0.012))
     for _, sign in SIDES:
         half = Clay(solids, plan.roles["head"], size, "head", side=sign)
         half.add(mixed(SKIN, "#7c3a34", 0.7), (0, 0.047, 0.0975, 0.004), (0.019, 0.052, 0.0935, 0.0035))
-        half.add(EYES, (0.037, 0.108, 0.0885, 0.009), (0.037, 0.1, 0.0895, 0.009))
-        half.add(HAIR, (0.021, 0.13, 0.0935, 0.0036), (0.048, 0.124, 0.082, 0.003))
+        half.add(EYES, (0.036, 0.108, 0.0895, 0.008), (0.036, 0.101, 0.0905, 0.008))
+        half.add(HAIR, (0.022, 0.131, 0.095, 0.004), (0.05, 0.126, 0.0835, 0.0034))
         half.add(SKIN, (0.08, 0.098, 0.004, 0.015), (0.074, 0.078, 0.01, 0.011))
 
 

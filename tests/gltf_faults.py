@@ -1,6 +1,7 @@
 """Plants faults of placement in any glTF document, in a root node or baked into its data, and writes it out again."""
 
 import random
+import string
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +36,7 @@ def planted(document, linear=None, baked=False, rename_seed=None, vrm_map=True):
     skeleton, names = model.skeleton, model.skeleton.names
     if rename_seed is not None:
         dice = random.Random(rename_seed)
-        names = [f"n{dice.getrandbits(40)}" for _ in names]
+        names = ["".join(dice.choices(string.ascii_letters + string.digits, k=8)) for _ in names]
     nodes = [
         {"name": name, "translation": t.tolist(), "rotation": r.tolist(), "scale": s.tolist(), "children": list(below)}
         for name, t, r, s, below in zip(

@@ -93,3 +93,26 @@ def test_a_role_that_a_name_supports_is_surer_than_one_from_shape_alone():
     named, shaped = (resolved(each).roles["leftHand"] for each in (model, nameless(model)))
     assert (named.source, shaped.source) == ("shape+name", "shape")
     assert named.confidence > shaped.confidence
+
+
+def test_names_dealt_out_to_the_wrong_bones_are_ignored():
+    rig = humanoid("mixamo")
+    names = tuple(np.random.default_rng(3).permutation(rig.model.skeleton.names).tolist())
+    assert wrong_roles(rig, replace(rig.model, skeleton=replace(rig.model.skeleton, names=names))) == []
+
+
+def test_a_lone_arm_is_found_by_name():
+    rig = humanoid("cats")
+    skeleton, mesh = rig.model.skeleton, rig.model.meshes[0]
+    arm = survey_model(rig.model).below(skeleton.names.index("Right_shoulder"))
+    one_armed = replace(mesh, weights=np.where(np.isin(mesh.joints, arm), 0.0, mesh.weights))
+    roles = named_roles(replace(rig.model, meshes=(one_armed,)))
+    assert (roles["leftUpperArm"], roles["leftHand"], roles["head"]) == ("Left_arm", "Left_wrist", "Head")
+    assert "rightHand" not in roles
+
+
+def test_hips_that_no_skin_lists_still_join_the_legs_to_the_spine():
+    rig = humanoid("cats")
+    survey = survey_model(rig.model)
+    skins = [survey.below(child) for child in rig.model.skeleton.children[0]]
+    assert resolve_roles(survey_model(rig.model, skins)).nodes == resolve_roles(survey).nodes

@@ -50,6 +50,16 @@ def second_armature():
     return sample
 
 
+def idle_chain():
+    sample, parent = sound(), RIG.truth["head"][0]
+    for name in ("Braid1", "Braid2", "Braid3"):
+        sample.json["nodes"][parent].setdefault("children", []).append(parent := sample.append("nodes", {"name": name}))
+        sample.json["skins"][0]["joints"].append(parent)
+    binds = np.concatenate([MESH.inverse_binds, [np.eye(4)] * 3]).transpose(0, 2, 1)
+    sample.json["skins"][0]["inverseBindMatrices"] = sample.accessor(binds)
+    return sample
+
+
 def keyed(sample, name, values=NOD, seconds=1):
     return sample.animate(sample.node(name), "rotation", [0, seconds], values)
 
@@ -71,6 +81,7 @@ CASES = {
     "from the origin": (lambda: with_nodes("Hips", translation=[30, 0.95, 0]), "fixable"),
     "do not add up to 1": (lambda: with_mesh(weights=MESH.weights / 2), "fixable"),
     "Cloth bones": (lambda: keyed(as_vrm(sound()), "Hair2.L"), "fixable"),
+    'down to "Braid3"': (idle_chain, "pass"),
     "2 separate armatures": (second_armature, "pass"),
     "below the ground": (lambda: with_nodes("Hips", translation=[0, 0, 0]), "pass"),
     "names are repeated": (lambda: with_nodes("Hair6.L", name="Hair5.L"), "pass"),

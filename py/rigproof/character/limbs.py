@@ -163,9 +163,9 @@ def _mismatch(bones: Bones, parent: int, first: int, second: int) -> float:
     """0 for perfect twins. It compares only what a pose leaves unchanged, since a rest pose may be a stance."""
     survey = bones.survey
     one, other = survey.hints[first], survey.hints[second]
-    if one.side * other.side < 0 and one.stem.rstrip("0123456789 ") == other.stem.rstrip("0123456789 "):
+    if one.mirrors(other):
         return -1.0 if one.stem == other.stem else _unlikeness(bones, parent, first, second) - 0.5
-    if one.side * other.side > 0 or (one.part != other.part and one.part and other.part):
+    if one.part and other.part and (one.part != other.part or one.side * other.side > 0):
         return np.inf
     return _unlikeness(bones, parent, first, second)
 

@@ -17,6 +17,15 @@ class Hint:
     tip: bool = False  # it marks where its parent ends
     deforms: bool = False  # marked as a bone that moves flesh, as Rigify marks them
 
+    def mirrors(self, other: "Hint") -> bool:
+        """A stray L or R in a meaningless name is no side: it takes a twin with the other one."""
+        alike = (
+            self.part == other.part
+            if self.part
+            else self.stem.rstrip("0123456789 ") == other.stem.rstrip("0123456789 ")
+        )
+        return alike and self.side * other.side < 0
+
 
 # MMD's standard bones. Longer words come first, as they contain the shorter ones.
 _JAPANESE = {

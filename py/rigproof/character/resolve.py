@@ -10,7 +10,7 @@ from rigproof.character.chains import Bones
 from rigproof.character.directions import AXES, length, unit
 from rigproof.character.fingers import find_fingers
 from rigproof.character.limbs import Limbs, Pair, find_limbs
-from rigproof.character.roles import ARM, LEG, ROLES, SIDES, Body, Role, Source, opposite
+from rigproof.character.roles import ARM, FINGERS, LEG, ROLES, SIDES, Body, Role, Source, opposite
 from rigproof.character.sidecar import Sidecar
 from rigproof.character.stance import Stance, between, measure_stance
 from rigproof.character.survey import Survey
@@ -32,6 +32,16 @@ _BY_NAME_SIDED = {
     "UpperLeg": ("upperLeg",),
     "LowerLeg": ("lowerLeg",),
     "Foot": ("foot",),
+}
+# The parts of a name that bear out a role found by shape. A quadruped's forelegs are often named as legs.
+_SUPPORTED_BY = {
+    **_BY_NAME,
+    **dict.fromkeys(("chest", "upperChest"), ("spine",)),
+    **dict.fromkeys(("UpperArm", "UpperLeg"), ("upperArm", "upperLeg", "arm", "leg", "shoulder", "hips")),
+    **dict.fromkeys(("LowerArm", "LowerLeg"), ("lowerArm", "lowerLeg", "arm", "leg")),
+    **dict.fromkeys(("Hand", "Foot"), ("hand", "foot")),
+    "Shoulder": ("clavicle", "shoulder"),
+    "Toes": ("toe",),
 }
 
 
@@ -93,7 +103,7 @@ def _from_shape(survey: Survey, forward: str) -> _Shape:
     roles = _limb_roles(bones, limbs)
     thighs, shoulders = (between(survey, _nodes(roles), part) for part in ("UpperLeg", "UpperArm"))
     trunk = find_trunk(bones, limbs, limbs.legs.root if thighs is None else thighs, shoulders)
-    roles |= {role: _shaped(survey, node, 1.0) for role, node in trunk.items()}
+    roles |= {role: _shaped(survey, role, node, 1.0) for role, node in trunk.items()}
     if _named_sides(survey, roles) < 0:
         roles = _swapped(roles)
     roles = _sided(survey, _with_named(bones, roles), body, forward)
@@ -125,7 +135,9 @@ def _pair_roles(
             fingers = find_fingers(bones, found.nodes[-1])
             nodes |= {part: node for part, node in fingers.items() if node not in found.nodes}
         roles |= {
-            side + part: _shaped(bones.survey, node, found.margin) for part, node in nodes.items() if node is not None
+            side + part: _shaped(bones.survey, part, node, found.margin)
+            for part, node in nodes.items()
+            if node is not None
         }
     return roles
 
@@ -180,11 +192,12 @@ def _sided(survey: Survey, roles: dict[str, Role], body: Body, forward: str) -> 
 
 def _named_sides(survey: Survey, roles: Mapping[str, Role]) -> int:
     """+1 where the names of the left roles say left, -1 where they say right, 0 where they do not say."""
-    signs = [
-        (name.startswith("left") - name.startswith("right")) * survey.hints[role.node].side
-        for name, role in roles.items()
-    ]
-    return int(np.sign(sum(signs)))
+    total = 0
+    for name, role in roles.items():
+        hint, twin = survey.hints[role.node], roles.get(opposite(name))
+        if hint.mirrors(survey.hints[twin.node]) if twin else hint.part:
+            total += hint.side if name.startswith("left") else -hint.side
+    return int(np.sign(total))
 
 
 def _turned_to_match(found: dict[str, Role], given: Mapping[str, Role]) -> dict[str, Role]:
@@ -209,8 +222,10 @@ def _nodes(roles: Mapping[str, Role]) -> dict[str, int]:
     return {name: role.node for name, role in roles.items()}
 
 
-def _shaped(survey: Survey, node: int, margin: float) -> Role:
-    if survey.hints[node].part:
+def _shaped(survey: Survey, role: str, node: int, margin: float) -> Role:
+    """`role` has no side."""
+    part = survey.hints[node].part
+    if part in _SUPPORTED_BY.get(role, ()) or (part in FINGERS and role.startswith(part)):
         return _role(survey, node, "shape+name", NAMED_AND_SHAPED)
     return _role(survey, node, "shape", round(float(np.interp(margin, (0.0, 2.0), SHAPED)), 2))
 

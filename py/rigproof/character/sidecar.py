@@ -1,5 +1,6 @@
 """NAME.rig.json: a user's own word on a character's roles."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
@@ -61,7 +62,8 @@ def _node(source: JsonFile, role: str, entry: Any, skeleton: Skeleton) -> int:
         entry = {"name" if isinstance(entry, str) else "node": entry}
     name, number = entry.get("name"), entry.get("node")
     if name and isinstance(name, str):
-        matches = [node for node, each in enumerate(skeleton.names) if each == name]
+        composed = unicodedata.normalize("NFC", name)
+        matches = [node for node, each in enumerate(skeleton.names) if unicodedata.normalize("NFC", each) == composed]
         if not matches:
             raise source.error(path, f'the character has no bone "{name}"', suggest(name, filter(None, skeleton.names)))
         if len(matches) > 1 and number not in matches:

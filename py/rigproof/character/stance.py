@@ -165,13 +165,21 @@ def _facing_votes(survey: Survey, roles: Roles, body: Body, up: Floats, ahead: F
     shins = None if thighs is None or ankles is None else (thighs + ankles) / 2
     leaning = head is not None and thighs is not None and angle_deg(head - thighs, up) > 30
     return {
-        "toes ahead of ankles": vote(ankles, both("Toes"), 0.03, 1.5),
+        "toes ahead of ankles": vote(ankles, _toes(survey, roles), 0.03, 1.5),
         "the soles": 1.5 * _soles(survey, roles, up, ahead),
         "the eyes": vote(head, both("Eye"), 0.02, 1.5),
         "the head ahead of the hips": vote(thighs, head, 0.2, 1.5) if leaning else 0.0,
-        "the knees": vote(shins, both("LowerLeg"), 0.02, 0.3) if not leaning else 0.0,
+        "the knees": vote(shins, both("LowerLeg"), 0.05, 0.75) if not leaning else 0.0,
         "the face": 0.3 * _face(survey, roles, ahead),
     }
+
+
+def _toes(survey: Survey, roles: Roles) -> Floats | None:
+    """The toe bones, or else the markers at which the foot bones end."""
+    ends = [survey.skeleton.children[roles[side + "Foot"]] for side in SIDES if side + "Foot" in roles]
+    if [len(children) for children in ends] == [1, 1] and all(survey.hints[end].tip for (end,) in ends):
+        return np.asarray(survey.at[[end for (end,) in ends]].mean(axis=0))
+    return between(survey, roles, "Toes")
 
 
 def _soles(survey: Survey, roles: Roles, up: Floats, ahead: Floats) -> float:

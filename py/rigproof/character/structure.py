@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rigproof.character.chains import MIN_MASS
+from rigproof.character.chains import MIN_MASS, Bones
 from rigproof.character.directions import angle_deg, length
 from rigproof.character.motion import moves
 from rigproof.character.placement import listed
@@ -90,18 +90,30 @@ def _second_armature(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
 
 
 def _collapsed_chains(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
-    """Unweighted bones at one point are common and harmless: roots, controls, end markers."""
+    """Unweighted roots, controls and end markers often share a point, and do no harm."""
+    if not survey.has_mesh or not (survey.armatures or document.spring_nodes):
+        return
+    moving, bones = set(np.flatnonzero(survey.mass > MIN_MASS).tolist()) | document.spring_nodes, Bones(survey)
+    idle = {node for node in survey.joints if not bones.count[node]}
+    idle = {node for node in idle if not survey.hints[node].control and not survey.hints[node].tip}
+    statuses: tuple[Status, Status] = ("fail", "warn")
+    for status, nodes in zip(statuses, (moving, idle), strict=True):
+        count, last = _longest_run_at_one_point(survey, nodes)
+        if count > 2:
+            name = survey.label(last)
+            message = f'A chain of {count} bones, down to "{name}", lies all at one point.'
+            yield _fault(status, message, "Place each bone along the part that it bends.", count, 2, node=name)
+            return
+
+
+def _longest_run_at_one_point(survey: Survey, nodes: set[int]) -> tuple[int, int]:
+    """How many bones it has, and its last."""
     parents, runs = survey.skeleton.parents, dict[int, int]()
-    gaps = np.linalg.norm(survey.at - survey.at[list(parents)], axis=1) if parents else np.zeros(0)
+    together = np.linalg.norm(survey.at - survey.at[list(parents)], axis=1) < SAME_POINT * survey.size
     for node in survey.skeleton.order:
-        matters = (survey.has_mesh and survey.mass[node] > MIN_MASS) or node in document.spring_nodes
-        if matters and (survey.armatures or document.spring_nodes):
-            runs[node] = 1 + (runs.get(parents[node], 0) if gaps[node] < SAME_POINT * survey.size else 0)
-    if runs and runs[last := max(runs, key=runs.__getitem__)] > 2:
-        message = f'A chain of {runs[last]} bones, down to "{survey.label(last)}", lies all at one point.'
-        yield _fault(
-            "fail", message, "Place each bone along the part that it bends.", runs[last], 2, node=survey.label(last)
-        )
+        if node in nodes:
+            runs[node] = 1 + (runs.get(parents[node], 0) if together[node] else 0)
+    return max(((count, node) for node, count in runs.items()), default=(0, -1))
 
 
 def _bent_spine(survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
@@ -225,5 +237,5 @@ def _engine_traps(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> I
             "warn", "It has no mesh.", "That is right for a file of clips; otherwise export the mesh too.", 0, 1
         )
     if missing := document.missing_textures:
-        message = f"A texture cannot be read ({missing[0].place}: {missing[0].cause.rstrip('.')})."
+        message = f"A texture cannot be read: {missing[0].cause.rstrip('.')}."
         yield _fault("warn", message, missing[0].cure, len(missing))

@@ -69,7 +69,10 @@ class Survey:
 
     @cached_property
     def hints(self) -> tuple[Hint, ...]:
-        return tuple(map(read_name, self.skeleton.names))
+        """All blank where sides change at random from parent to child: such names would only mislead."""
+        hints = tuple(map(read_name, self.skeleton.names))
+        links = [hint.side * hints[up].side for hint, up in zip(hints, self.skeleton.parents, strict=True) if up >= 0]
+        return (Hint(),) * len(hints) if links.count(-1) > max(0.3 * links.count(1), 1) else hints
 
     @cached_property
     def size(self) -> float:
@@ -186,6 +189,8 @@ def _areas_and_volumes(points: Floats, triangles: NDArray[np.int32]) -> tuple[Fl
 def _armatures(skeleton: Skeleton, skins: Sequence[Collection[int]], meshes: list[Mesh]) -> tuple[frozenset[int], ...]:
     """Skins belong together when they share a joint, or when one hangs from a joint of another."""
     joints = {node for skin in skins for node in skin}
+    above = {skeleton.parents[node] for node in joints} - {-1}
+    joints |= {node for node in above if read_name(skeleton.names[node]).part == "hips"}  # unweighted, so left out
     tops = {-1: -1}
     for node in skeleton.order:
         inherited = tops[skeleton.parents[node]]

@@ -19,7 +19,7 @@ def find_trunk(bones: Bones, limbs: Limbs, thighs: Floats, shoulders: Floats | N
     centre = [node for node in sorted(survey.joints - in_limbs) if bones.count[node]]
     centre = sorted(centre, key=lambda node: -bones.mass[node])[:MAX_CANDIDATES]
     centre = [node for node in centre if survey.hints[node].part not in ("extra", "tail", "wing", "eye", "jaw")]
-    centre = [node for node in centre if not survey.hints[node].side or survey.hints[node].part == "head"]
+    centre = [node for node in centre if not survey.hints[node].side or survey.hints[node].part in ("", "head")]
     off_centre = np.abs((survey.at - thighs) @ limbs.legs.lateral) > MAX_OFF_CENTRE * survey.size
     centre = [node for node in centre if not off_centre[node] or survey.hints[node].part]
     if not centre:
@@ -87,7 +87,7 @@ def _head_of_bare_bones(bones: Bones, options: list[int]) -> int:
     line = [max(options, key=lambda node: bones.count[node])]
     while len(children := bones.children.get(line[-1], [])) == 1:
         line += children
-    if children or len(line) < 3:
+    if children or len(line) < 3 or bones.survey.hints[line[-1]].deforms:
         return line[-1]
     return line[-2] if length(at[line[-1]] - at[line[-2]]) > 0.9 * length(at[line[-2]] - at[line[-3]]) else line[-1]
 

@@ -124,6 +124,7 @@ def _framing(box: Floats, axes: Floats, beside_person: bool) -> tuple[_Camera, f
     (width, _, depth), (low, high) = np.ptp(box, axis=0), box[:, 1]
     breadth, room = max(width, depth, 1e-9), 0.0
     if beside_person:
+        breadth = max(breadth, 1.1)  # metres: leaves room for the inset of a tiny character
         room = max(0.85, 0.16 * max(breadth, high - low))
         if max(low, -high) < 3 * max(breadth, high - low, PERSON_M):  # else the ground is too far away to show
             low, high = min(low, 0.0), max(high, PERSON_M)
@@ -220,7 +221,7 @@ def _bones(model: Model) -> list[tuple[int, int, str, float]]:
         for node in mesh.joint_nodes[np.unique(mesh.joints[mesh.weights > 0])]
     }
     minor = weighted if model.meshes else set(range(len(skeleton.names)))
-    linked = minor.union(major)
+    linked = minor.union(major) - {roles.get("head")}  # spokes to every hair and brow would hide the face
     return bones + [
         (skeleton.parents[node], node, _MINOR, 1.5)
         for node in sorted(minor.difference(major))

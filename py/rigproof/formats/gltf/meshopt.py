@@ -83,7 +83,7 @@ def _scan_groups(
 ) -> int:
     header = int.from_bytes(data[at : at + (groups + 3) // 4], "little")
     at += (groups + 3) // 4
-    for group in range(groups):
+    for group in range(groups if header or widths[0] else 0):  # morph targets are mostly runs of zeros
         if width := widths[header >> 2 * group & 3]:
             starts[width] += (first_slot + group, at)
             bits = int.from_bytes(data[at : at + 2 * width]) if width < 8 else 0

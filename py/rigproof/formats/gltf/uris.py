@@ -26,7 +26,7 @@ def load(entry: Entry, fetch: Fetch | None) -> bytes:
     try:
         return fetch(path)
     except InputError as error:
-        cause = f'it needs the file "{path}": {error.cause}'
+        cause = error.cause if path in error.cause else f'it needs the file "{path}": {error.cause}'
         raise entry.error(cause, error.cure or _KEEP_BESIDE, "uri") from None
 
 

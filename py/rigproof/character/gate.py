@@ -38,7 +38,9 @@ def judge(document: GltfDocument, survey: Survey, anatomy: Anatomy, height: floa
     failed = {finding.id: finding for finding in findings if finding.status == "fail"}
     if not failed:
         warned = [finding.id for finding in findings if finding.status == "warn"]
-        return Judgement("pass", "Nothing failed." + f" See the warning on {_joined(warned)}." * bool(warned), findings)
+        return Judgement(
+            "pass", "Nothing failed." + f" See the warning on {placement.joined(warned)}." * bool(warned), findings
+        )
     broken = [fault for fault in faults if fault.finding.status == "fail"]
     beyond_repair = [fault.finding for fault in broken if not fault.repairable]
     if not is_rigged(document, anatomy):
@@ -57,13 +59,11 @@ def judge(document: GltfDocument, survey: Survey, anatomy: Anatomy, height: floa
     if unrelated > MAX_UNRELATED:
         return Judgement(
             "rejected",
-            f"Find a cleaner source: it has {unrelated} unrelated faults, in {_joined(list(failed))}.",
+            f"Find a cleaner source: it has {unrelated} unrelated faults, in {placement.joined(list(failed))}.",
             findings,
         )
     return Judgement(
-        "fixable", f"It fails on {_joined(list(failed))}, which can be put right without remodelling.", findings
+        "fixable",
+        f"It fails on {placement.joined(list(failed))}, which can be put right without remodelling.",
+        findings,
     )
-
-
-def _joined(words: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

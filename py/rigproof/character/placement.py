@@ -49,7 +49,11 @@ def check_posture(anatomy: Anatomy, lying_clips: Sequence[str] = ()) -> Finding:
 
 def listed(names: Sequence[str], most: int = 4) -> str:
     quoted = [f'"{name}"' for name in names[:most]] + [f"{len(names) - most} more"] * (len(names) > most)
-    return " and ".join(filter(None, (", ".join(quoted[:-1]), quoted[-1])))
+    return joined(quoted)
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def _lying(stance: Stance, tilt: float) -> str:
@@ -176,8 +180,8 @@ def check_mirror(survey: Survey, anatomy: Anatomy) -> Finding:
     if survey.outwardness < MIN_OUTWARDNESS:
         message = "Its faces point inwards, as they do when a mirror is baked in without flipping them."
         cure = "Recalculate the normals (in Blender: Mesh > Normals > Recalculate Outside), and check left and right."
-        return Finding("mirror", "warn", message + f" {_SWAPPED}" * anatomy.sides_swapped, 0.0, 0.0, "%", cure)
+        return Finding("mirror", "warn", message + f" {_SWAPPED}" * anatomy.sides_swapped, cure=cure)
     if anatomy.sides_swapped:
         cure = "Swap the names (in Blender: Armature > Names > Flip Names), or retargeted clips will play mirrored."
-        return Finding("mirror", "warn", _SWAPPED, 0.0, 0.0, "%", cure)
+        return Finding("mirror", "warn", _SWAPPED, cure=cure)
     return Finding("mirror", "pass", "No negative scale moves it, and no side is named wrongly.", 0.0, 0.0, "%")

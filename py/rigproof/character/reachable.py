@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rigproof.character.placement import listed
+from rigproof.character.placement import joined, listed
 from rigproof.character.resolve import Anatomy
 from rigproof.character.roles import ARM, LEG, SIDES, opposite
 from rigproof.character.survey import Survey
@@ -39,7 +39,7 @@ def check_roles(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Fin
             "roles", "warn", f"No bone was found for {listed(lone)}, unlike the other side.", len(lone), 0, cure=cure
         )
     groups = {"hands": "leftHand", "head": "head", "spine": "spine", "feet": "leftFoot"}
-    lacking = " or ".join(group for group, role in groups.items() if role not in roles)
+    lacking = joined([group for group, role in groups.items() if role not in roles], "or")
     outcome = (
         f"It has no bones for {lacking}, which is no fault."
         if lacking

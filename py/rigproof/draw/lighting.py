@@ -49,7 +49,7 @@ class Lamp:
         return np.asarray(offset / self._distance(points)[..., None])
 
     def falloff(self, points: Reals) -> Reals:
-        return 1 / (1 + (self._distance(points) / self.reach) ** 2)
+        return np.asarray(1 / (1 + (self._distance(points) / self.reach) ** 2))
 
     def chart(self, points: Reals) -> tuple[Reals, Reals, Reals, Reals]:
         """As `Sun.chart`. Stereographic about straight down: a sphere stays a circle in every direction."""

@@ -114,7 +114,7 @@ class Painter:
         """The share of each pixel in which the figure is in front of the set."""
         depth = surface.distance * self._cosines[surface.tiles]
         depth *= 1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / self.lens.focal_px)
-        shown = np.ones_like(depth)
+        shown = np.ones(depth.shape, dtype=np.float32)
         doubtful = np.flatnonzero(
             ((depth > self._plate.nearest[surface.tiles, None]) & (surface.cover > 0)).any(axis=1)
         )

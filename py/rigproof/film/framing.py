@@ -8,7 +8,7 @@ import numpy as np
 from rigproof.draw.boxes import Boxes
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import Lamp
-from rigproof.draw.shadows import BoxShadows
+from rigproof.draw.shadows import SHARPEST_M, BoxShadows
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Box, Capsule
 from rigproof.model.solids import Point
@@ -101,7 +101,8 @@ def _merit(lens: Lens, performance: Performance, worlds: Floats) -> float:
     boxes = Boxes.posed([solid for solid in performance.model.solids if isinstance(solid, Box)], worlds[0])
     players = performance.players.values()
     joints = worlds[:, [node for player in players for node in player.nodes], :3, 3] + (0, 0.02, 0)  # paws too
-    clear = BoxShadows.of(boxes, Lamp(lens.eye, (1, 1, 1), 1, spread=0)).light_at(joints.astype(np.float32))
+    hiding = BoxShadows.of(boxes, Lamp(lens.eye, (1, 1, 1), 1, spread=0))
+    clear = hiding.light_at(joints.astype(np.float32), np.full(len(joints), SHARPEST_M, dtype=np.float32))
     sideways = np.abs(worlds[:, [player.nodes[0] for player in players], :3, 2] @ lens.axes[0])
     usual = -(lens.axes[2] @ (math.sin(USUAL_AZIMUTH), 0, math.cos(USUAL_AZIMUTH)))
     return round(float(4 * clear.mean() + sideways.mean() + 0.3 * usual), 4)

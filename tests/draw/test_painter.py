@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rigproof.draw.capsules import Capsules, ink_width_px, surfaces
+from rigproof.draw.capsules import Capsules, Projection, ink_width_px
+from rigproof.draw.figures import DrawnLimb
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import Lamp, Lighting, sun_at
-from rigproof.draw.painter import DrawnLimb, Painter, Subject
-from rigproof.draw.shadows import Receivers
+from rigproof.draw.painter import Painter, Subject
+from rigproof.draw.receivers import Receivers, Shade
 from rigproof.draw.tiles import LOCAL_X, LOCAL_Y, Grid
 from rigproof.film.stills import image_of
 from rigproof.kinematics.rotations import from_axis_angle, to_matrix
@@ -57,7 +58,8 @@ places = st.tuples(st.floats(-0.3, 0.3), st.floats(0.2, 0.8), st.floats(-0.4, 0.
 def test_a_capsule_has_the_outline_and_depth_of_the_spheres_along_it(start, end, start_radius, end_radius):
     grid, ends, radii = Grid(320, 240), np.array([[start], [end]]), np.array([[start_radius], [end_radius]])
     cover, depth = np.zeros((grid.count, 64)), np.zeros((grid.count, 64))
-    for surface in surfaces(Capsules(ends, radii, np.ones((1, 3)), np.array([0]), np.zeros((2, 1, 0))), FRONT, grid):
+    capsules = Capsules(ends, radii, np.ones((1, 3)), np.array([0]), np.zeros((2, 1, 0)))
+    for surface in Projection(capsules, FRONT, grid).surfaces(np.ones(grid.count, dtype=bool)):
         cover[surface.tiles], depth[surface.tiles] = surface.cover, surface.distance
     x, y = grid.centres[0][:, None] + LOCAL_X, grid.centres[1][:, None] + LOCAL_Y
     outside, nearest = np.full(x.shape, np.inf), np.full(x.shape, np.inf)
@@ -145,6 +147,16 @@ def test_a_frame_does_not_depend_on_the_frames_before_it():
     assert np.array_equal(last, Painter(subject, FRONT, LAMPLIT, pose(-1.0)).frame(pose(-1.0)))
 
 
+@pytest.mark.parametrize(("step", "levels"), [(0.3, 3), (0.001, 70)])
+def test_a_run_of_frames_leaves_no_trail_and_a_slow_figure_never_falls_behind(step, levels):
+    still = Capsule(0, (0.6, 0.1, -0.3), (0.9, 0.3, 0.4), 0.1, 0.05, RED)
+    subject = Subject((FLOOR, still, ball((0, 0.4, 0.7), 0.2, BLUE)), (0,))
+    painter, poses = Painter(subject, FRONT, LAMPLIT, pose()), [pose(step * frame) for frame in range(24)]
+    run = np.array(list(painter.frames(poses)), dtype=int)
+    assert np.abs(run - [painter.frame(each) for each in poses]).max() <= levels
+    assert np.abs(run[0] - run[-1]).max() > levels
+
+
 @pytest.mark.parametrize("source", [sun_at(1.0, 0.7, GREY), Lamp((-1.5, 2, 0.3), GREY, 4)])
 def test_leaving_shadows_out_early_does_not_change_the_darkest(source):
     random, grid = np.random.default_rng(3), Grid(320, 240)
@@ -156,10 +168,9 @@ def test_leaving_shadows_out_early_does_not_change_the_darkest(source):
     radii = random.uniform(0.02, 0.12, (2, 12))
 
     def darkness(chosen):
-        whole = np.zeros((grid.count, 16))
-        tiles, dark = receivers.shade(ends[:, chosen], radii[:, chosen])
-        whole[tiles] = dark
-        return whole
+        shade = Shade(receivers, radii[:, chosen])
+        shade.cast(ends[:, chosen], np.ones(12, dtype=bool)[chosen])
+        return np.where(shade.falls[:, None], shade.dark, 0)
 
     together = darkness(slice(None))
     assert together.max() == 1

@@ -42,4 +42,4 @@ def _stars(bearing: Singles, rise: Singles, focal_px: float) -> Singles:
     seed = seed * seed % 9973
     du, dv = u - column - (0.2 + seed % 61 / 100), v - row - (0.2 + seed % 59 / 100)
     disc = np.clip(1.5 - np.sqrt(du * du + dv * dv) * (STAR_CELL * focal_px), 0, 1)
-    return (disc * np.maximum(seed % 17 - 12, 0) / 4).astype(np.float32)
+    return np.asarray(disc * np.maximum(seed % 17 - 12, 0) / 4, dtype=np.float32)

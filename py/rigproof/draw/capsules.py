@@ -11,7 +11,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigproof.draw.lens import NEAREST_M, Lens
-from rigproof.draw.tiles import HALF_DIAGONAL_PX, LOCAL_X, LOCAL_Y, PIXELS, SIDE, Grid, Indices, Singles, batches, runs
+from rigproof.draw.tiles import (
+    HALF_DIAGONAL_PX,
+    LOCAL_X,
+    LOCAL_Y,
+    PIXELS,
+    SIDE,
+    Grid,
+    Indices,
+    Mask,
+    Singles,
+    batches,
+    runs,
+)
 from rigproof.kinematics.rotations import Floats
 
 INK_PX_AT_720 = 1.9
@@ -54,13 +66,22 @@ def ink_width_px(height: int) -> float:
     return max(1.0, INK_PX_AT_720 * height / 720)
 
 
-def surfaces(capsules: Capsules, lens: Lens, grid: Grid) -> Iterator[Surface]:
-    flat = _Flat.of(capsules, lens)
-    tile, capsule = flat.touching(grid, ink_width_px(lens.height) + 1)
-    if len(tile):
-        pairs = _Pairs.of(flat, capsule, grid.centres[:, tile])
-        for tiles, chosen in batches(tile):
-            yield _surface(pairs, chosen, tiles, grid, lens)
+class Projection:
+    """Capsules through a lens."""
+
+    def __init__(self, capsules: Capsules, lens: Lens, grid: Grid) -> None:
+        self._flat, self._lens, self._grid = _Flat.of(capsules, lens), lens, grid
+        self._tile, self._capsule = self._flat.touching(grid, ink_width_px(lens.height) + 1)
+        self.pairs = self._tile, self._flat.numbers[self._capsule]  # each tile with each capsule that may show in it
+
+    def surfaces(self, wanted: Mask) -> Iterator[Surface]:
+        """Of the wanted tiles, those in which anything may show."""
+        keep = np.flatnonzero(wanted[self._tile])
+        if len(keep):
+            tile = self._tile[keep]
+            pairs = _Pairs.of(self._flat, self._capsule[keep], np.take(self._grid.centres, tile, axis=1))
+            for tiles, chosen in batches(tile):
+                yield _surface(pairs, chosen, tiles, self._grid, self._lens)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +92,7 @@ class _Flat:
     colours: Singles  # (capsules, 4): with a one, which counts the weights
     blended: Singles  # (2, capsules, 4 + n): a one, x, y, radius and what is carried; at the start, and the change
     groups: Indices
+    numbers: Indices  # among all capsules, of which those behind the eye are left out
 
     @classmethod
     def of(cls, capsules: Capsules, lens: Lens) -> "_Flat":
@@ -90,7 +112,7 @@ class _Flat:
         ends[1] -= ends[0]
         shape = np.vstack(list(ends[..., [1, 2, 3, -1]].transpose(0, 2, 1)))
         colours = np.column_stack([capsules.colours[ahead], np.ones(len(ahead))])
-        return cls(shape, colours.astype(np.float32), ends[..., :-1].astype(np.float32), capsules.groups[ahead])
+        return cls(shape, colours.astype(np.float32), ends[..., :-1].astype(np.float32), capsules.groups[ahead], ahead)
 
     def touching(self, grid: Grid, margin_px: float) -> tuple[Indices, Indices]:
         """(tile, capsule) pairs that may show."""

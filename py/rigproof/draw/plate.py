@@ -8,7 +8,8 @@ from rigproof.draw.backdrop import backdrop
 from rigproof.draw.boxes import FARTHEST_M, Boxes, Coverage, Faces, cover
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import SKYLIGHT, Lighting, Source
-from rigproof.draw.shadows import BoxShadows, Receivers, open_sky, probe_blurs
+from rigproof.draw.receivers import Receivers
+from rigproof.draw.shadows import BoxShadows, open_sky, probe_blurs
 from rigproof.draw.tiles import (
     LOCAL_X,
     LOCAL_Y,
@@ -19,6 +20,7 @@ from rigproof.draw.tiles import (
     SAMPLES,
     Grid,
     Indices,
+    Mask,
     Singles,
     flat_samples,
     levels_of,
@@ -69,6 +71,12 @@ class Plate:
         self.levels = np.zeros((count, SAMPLES), dtype=np.uint8)
         self.depths = np.zeros((count, 4, PIXELS), dtype=np.float32)  # metres, at four places in each pixel
         self.nearest = np.zeros(count, dtype=np.float32)
+        x, y = self.grid.centres[..., None]
+        slope_x, slope_y = (
+            (x + LOCAL_X - lens.width / 2) / lens.focal_px,
+            (y + LOCAL_Y - lens.height / 2) / lens.focal_px,
+        )
+        self.cosines = 1 / np.sqrt(1 + slope_x**2 + slope_y**2)  # each pixel's depth per metre from the eye
         self._pose = np.zeros(0)
         self._under_moving = np.zeros(count, dtype=bool)
         faces = Faces.seen(self._fixed, lens)
@@ -78,11 +86,11 @@ class Plate:
         self._unmixed = np.ones(count, dtype=bool)
         self.pose(world)
 
-    def pose(self, world: Floats) -> None:
-        """Bring the plate up to date. The result does not depend on the poses that it had before."""
+    def pose(self, world: Floats) -> bool:
+        """Bring the plate up to date, and say if that changed it. The poses that it had before leave no trace."""
         pose = world[self._moving_nodes]
         if np.array_equal(pose, self._pose):
-            return
+            return False
         self._pose, moving = pose, Boxes.posed(self._moving, world)
         self._moving_shadows = [BoxShadows.of(moving, source) for source in self.lighting.sources]
         under = np.zeros(self.grid.count, dtype=bool)
@@ -102,6 +110,7 @@ class Plate:
             layers = self._paint[:, tiles] * ((self._reach[:, tiles] * self._passed[:, tiles]) @ PROBES_TO_SAMPLES)
             samples = layers.sum(axis=0) + self._beyond[tiles]
             self.layers[:, tiles], self.samples[tiles], self.levels[tiles] = layers, samples, levels_of(samples)
+        return True
 
     def light_at(self, source: int, points: Singles, blur_m: float) -> Singles:
         """The share of a source's light that the set lets through to (n, 3) points."""
@@ -176,7 +185,7 @@ class Plate:
             self.receivers[layer].place(tiles, probes, reach > 0.01)
 
 
-def _moved_onto(points: Singles, wanted: np.ndarray) -> Singles:
+def _moved_onto(points: Singles, wanted: Mask) -> Singles:
     """Put each of the (tiles, 16, 3) probes where the nearest wanted one of its tile is.
 
     A probe on a face that a light cannot reach would otherwise bleed its darkness onto the lit face beside it.
@@ -193,6 +202,6 @@ def _facing(source: Source, faces: Faces) -> Floats:
     return np.asarray(np.clip(cosine / 0.12, 0, 1) * (0.8 + 0.2 * cosine))
 
 
-def _portions(chosen: np.ndarray) -> list[Indices]:
+def _portions(chosen: Mask) -> list[Indices]:
     tiles = np.flatnonzero(chosen)
     return [tiles[at : at + TILES_AT_ONCE] for at in range(0, len(tiles), TILES_AT_ONCE)]

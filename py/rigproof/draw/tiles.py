@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
 SIDE = 8

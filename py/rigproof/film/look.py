@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from rigproof.draw.boxes import Boxes
+from rigproof.draw.figures import DrawnLimb
 from rigproof.draw.lens import Lens
 from rigproof.draw.lighting import Lamp, Lighting, Source, sun_at
-from rigproof.draw.painter import DrawnLimb, Subject
+from rigproof.draw.painter import Subject
 from rigproof.film.framing import Shot
 from rigproof.model import Box
 from rigproof.model.solids import srgb

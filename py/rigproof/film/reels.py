@@ -43,7 +43,7 @@ def reels_of(performance: Performance, shots: Sequence[Shot], frames: range, dra
 
 def pictures_of(reel: Reel) -> Iterator[Bytes]:
     worlds = reel.clip.world(reel.skeleton)
-    return map(_painter(reel, worlds[0]).frame, worlds)
+    return _painter(reel, worlds[0]).frames(worlds)
 
 
 def shoot(reel: Reel) -> bytes:

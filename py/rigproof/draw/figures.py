@@ -1,0 +1,106 @@
+"""A subject's capsules as arrays, ready to be posed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.draw.lens import Lens
+from rigproof.draw.tiles import Indices, Mask
+from rigproof.kinematics.rotations import Floats
+from rigproof.model.solids import Capsule, srgb
+
+FAR_LIMB_DARKNESS = 0.30
+RING_SIZE, RING_LIFT = 0.42, 1.6  # of the radius of the limb that it is on
+SMALLEST_SHADOW_M = 0.04  # a capsule that stands out from a larger one by less adds nothing to its shadow
+CATCH_UP_EVERY = 4  # frames
+
+
+@dataclass(frozen=True)
+class DrawnLimb:
+    """A limb is darker while it is on the far side of its body, and has rings at its joints."""
+
+    nodes: tuple[int, ...]
+    rings: tuple[int, ...]
+    body: int  # the node that it hangs from, whose +X is the body's left
+    side: int  # 1 on the left, -1 on the right
+
+
+class Figures:
+    """With a stud added for each ring."""
+
+    def __init__(self, capsules: Sequence[Capsule], limbs: Sequence[DrawnLimb]) -> None:
+        rings = [ring for limb in limbs for node in limb.rings if (ring := _ring(node, capsules))]
+        drawn = [*capsules, *(ring for ring, _ in rings)]
+        self._lifts = np.array([0.0] * len(capsules) + [lift for _, lift in rings])
+        self.nodes = np.array([capsule.node for capsule in drawn], dtype=np.intp)
+        self._local = np.array([[c.start for c in drawn], [c.end for c in drawn]], dtype=np.float64).reshape(2, -1, 3)
+        self._colours = np.array([srgb(capsule.colour) for capsule in drawn]).reshape(-1, 3)
+        self._colours[len(capsules) :] = self._colours[len(capsules) :] * 0.9 + 0.14
+        self.radii = np.array([[c.start_radius for c in drawn], [c.end_radius for c in drawn]], dtype=np.float64)
+        numbers: dict[str | int, int] = {}
+        self.groups = np.array([numbers.setdefault(c.group or i, len(numbers)) for i, c in enumerate(drawn)], np.intp)
+        self.casters = self._casters()
+        limb_of = {node: limb for limb in limbs for node in limb.nodes}
+        self._sides = np.array([limb_of[node].side if node in limb_of else 0 for node in self.nodes])
+        self._bodies = np.array([limb_of[node].body if node in limb_of else 0 for node in self.nodes], dtype=np.intp)
+
+    def ends(self, world: Floats, lens: Lens) -> Floats:
+        matrices = world[self.nodes]
+        ends = np.einsum("cij,ecj->eci", matrices[:, :3, :3], self._local) + matrices[:, :3, 3]
+        return np.asarray(ends + _toward(lens, ends[0]) * self._lifts[:, None])
+
+    def colours(self, world: Floats, lens: Lens) -> Floats:
+        body = world[self._bodies]
+        away = -self._sides * np.einsum("ci,ci->c", body[:, :3, 0], _toward(lens, body[:, :3, 3]))
+        return np.asarray(self._colours * (1 - FAR_LIMB_DARKNESS * np.clip(away * 1.6, 0, 1))[:, None])
+
+    def _casters(self) -> Indices:
+        """The capsules that are not all but inside a larger one on the same node."""
+        start, step = self._local[0], self._local[1] - self._local[0]
+        offsets = self._local[:, :, None] - start
+        t = np.clip((offsets * step).sum(axis=-1) / ((step * step).sum(axis=-1) + 1e-12), 0, 1)
+        around = self.radii[0] + t * (self.radii[1] - self.radii[0])
+        proud = (np.linalg.norm(offsets - t[..., None] * step, axis=-1) + self.radii[..., None] - around).max(axis=0)
+        area = self.radii.sum(axis=0) * (np.linalg.norm(step, axis=-1) + self.radii.sum(axis=0))
+        size = np.argsort(np.argsort(area, kind="stable"))
+        slight = np.minimum(1.5 * self.radii.max(axis=0), SMALLEST_SHADOW_M)
+        inside = (proud < slight) & (self.nodes[:, None] == self.nodes) & (size[:, None] < size)
+        return np.flatnonzero(~inside.any(axis=1) & (self._lifts == 0))
+
+
+class Hold:
+    """Where some capsules were last drawn. One stays there until it has strayed, so that its tiles can be kept.
+
+    A node's capsules move together, which keeps a marking in its place. Slow nodes all catch up on the same frames:
+    at their own times they would leave no tile untouched.
+    """
+
+    def __init__(self, ends: Floats, nodes: Indices, lens: Lens, tolerance_px: float) -> None:
+        self.ends, self._nodes, self._lens, self._tolerance_px, self._age = ends.copy(), nodes, lens, tolerance_px, 0
+
+    def follow(self, ends: Floats) -> Mask:
+        """Which capsules have been moved."""
+        self._age += 1
+        allowed_px = self._tolerance_px / (1 if self._age % CATCH_UP_EVERY else CATCH_UP_EVERY)
+        allowed_m = self._lens.to_view(ends)[..., 2] * (allowed_px / self._lens.focal_px)
+        strayed = np.zeros(self._nodes.max(initial=0) + 1, dtype=bool)
+        strayed[self._nodes[(((ends - self.ends) ** 2).sum(axis=-1) > allowed_m**2).any(axis=0)]] = True
+        moved = np.take(strayed, self._nodes)
+        self.ends[:, moved] = ends[:, moved]
+        return moved
+
+
+def _ring(node: int, capsules: Sequence[Capsule]) -> tuple[Capsule, float] | None:
+    """A stud for a joint, and how far to lift it towards the eye so that it lies on the limb's surface."""
+    own = [capsule for capsule in capsules if capsule.node == node]
+    if not own:
+        return None
+    bone = min(own, key=lambda capsule: float(np.linalg.norm(capsule.start)))
+    radius, origin = bone.start_radius * RING_SIZE, (0.0, 0.0, 0.0)
+    return Capsule(node, origin, origin, radius, radius, bone.colour), bone.start_radius * RING_LIFT
+
+
+def _toward(lens: Lens, points: Floats) -> Floats:
+    offsets = np.array(lens.eye) - points
+    return np.asarray(offsets / (np.linalg.norm(offsets, axis=-1, keepdims=True) + 1e-9))

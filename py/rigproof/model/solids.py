@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.vectors import UP, cross, perpendicular, sub, unit
 from rigproof.model.mesh import Indices, Mesh
 from rigproof.model.skeleton import Skeleton
 
@@ -13,6 +15,9 @@ Point = tuple[float, float, float]
 
 SEGMENTS = 16  # around a capsule
 RINGS = 5  # on each of its caps
+
+_TURN = np.arange(SEGMENTS)[:, None] * (2 * np.pi / SEGMENTS)
+_FAN = np.linspace(0.0, 1.0, RINGS)
 
 
 @dataclass(frozen=True)
@@ -75,23 +80,26 @@ def mesh_of(name: str, solids: Sequence[Solid], skeleton: Skeleton) -> Mesh:
 def _capsule_surface(capsule: Capsule) -> tuple[Floats, Floats, Indices]:
     start, end = np.array(capsule.start, dtype=np.float64), np.array(capsule.end, dtype=np.float64)
     length = float(np.linalg.norm(end - start))
-    axis = (end - start) / length if length else np.array([0.0, 1.0, 0.0])
-    across = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis))])
-    across /= np.linalg.norm(across)
+    direction = unit(sub(capsule.end, capsule.start), UP)
+    axis, across = np.array(direction), np.array(perpendicular(direction))
     # The side is tangent to both spheres, so the caps end at this latitude and not at their equators.
     seam = np.arcsin(np.clip((capsule.start_radius - capsule.end_radius) / length, -0.99, 0.99)) if length else 0.0
-    latitudes = np.concatenate([np.linspace(-np.pi / 2, seam, RINGS), np.linspace(seam, np.pi / 2, RINGS)])
-    turn = np.arange(SEGMENTS) * (2 * np.pi / SEGMENTS)
-    circle = np.outer(np.cos(turn), across) + np.outer(np.sin(turn), np.cross(axis, across))
+    latitudes = np.concatenate([_FAN * (seam + np.pi / 2) - np.pi / 2, seam + _FAN * (np.pi / 2 - seam)])
+    circle = np.cos(_TURN) * across + np.sin(_TURN) * np.array(cross(direction, perpendicular(direction)))
     normals = np.cos(latitudes)[:, None, None] * circle + np.sin(latitudes)[:, None, None] * axis
     points = np.concatenate(
         [start + capsule.start_radius * normals[:RINGS], end + capsule.end_radius * normals[RINGS:]]
     )
+    return points.reshape(-1, 3), normals.reshape(-1, 3), _capsule_triangles()
+
+
+@cache
+def _capsule_triangles() -> Indices:
     grid = np.arange(2 * RINGS * SEGMENTS, dtype=np.int32).reshape(2 * RINGS, SEGMENTS)
     beside = np.roll(grid, -1, axis=1)
     lower = np.stack([grid[:-1], beside[:-1], beside[1:]], axis=-1)[1:]  # at a pole, half of each quad has no area
     upper = np.stack([grid[:-1], beside[1:], grid[1:]], axis=-1)[:-1]
-    return points.reshape(-1, 3), normals.reshape(-1, 3), np.concatenate([lower, upper]).reshape(-1, 3)
+    return np.concatenate([lower, upper]).reshape(-1, 3)
 
 
 def _box_surface(box: Box) -> tuple[Floats, Floats, Indices]:

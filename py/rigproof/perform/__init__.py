@@ -6,6 +6,7 @@
 from rigproof.perform.goals import Goals, LimbGoal
 from rigproof.perform.performance import Performance
 from rigproof.perform.recording import model_of
+from rigproof.perform.saving import load_state, save_state
 from rigproof.perform.scene import Scene, build_scene
 from rigproof.perform.score import Actor, Block, Door, Floor, Score, Stage
 from rigproof.perform.stepper import State, start, step
@@ -23,7 +24,9 @@ __all__ = [
     "Stage",
     "State",
     "build_scene",
+    "load_state",
     "model_of",
+    "save_state",
     "start",
     "step",
 ]

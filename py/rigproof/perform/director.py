@@ -19,6 +19,7 @@ from rigproof.perform.swings import RAMP_SECONDS
 LEAD = 0.45  # metres of a body's own size by which a walker is led along its route
 ELBOW_ROOM = 0.18  # metres between a walker's front and the actor or door that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
+PRE_ROLL_SECONDS = (1.0, 3.0)  # before the film: for a head or a hand to take its pose, and for a whole body
 SETTLING_SECONDS = 0.3  # the `over` of a choice that is already made when the film begins
 
 
@@ -47,14 +48,15 @@ class Director:
         self.pat_ends: dict[str, float] = {}
         self.takes = 0
 
-    def prepare(self, state: State) -> bool:
-        """Take the choices that are already made when the film begins. Were there any?"""
+    def prepare(self, state: State) -> float:
+        """Take the choices that are already made when the film begins. Returns the seconds needed to act them out."""
         made = [choice for choice in self.queue if getattr(choice, "over", None) == 0]
         self.queue = deque(choice for choice in self.queue if getattr(choice, "over", None) != 0)
         for choice in made:
             over: dict[str, Any] = {"over": 1.5 if isinstance(choice, do.Posture) else SETTLING_SECONDS}
             self._take(replace(choice, **over), state, 0)
-        return bool(made)
+        slow = any(isinstance(choice, do.Posture | do.Turn) or getattr(choice, "angle", None) for choice in made)
+        return PRE_ROLL_SECONDS[slow] if made else 0.0
 
     def goals_at(self, state: State, frame: int) -> Goals:
         """For the step that leaves `frame`. Frames below 0 are before the film."""

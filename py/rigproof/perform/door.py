@@ -16,7 +16,7 @@ HEIGHTS = {"door": 2.05, "gate": 1.05}
 FLOOR_GAP = 0.008  # metres under the leaf
 FRAME_GAP = 0.025  # metres between the opening and each end of the leaf: room for its thickness as it turns
 HAND_INSET = 0.07  # metres from the free edge to the middle of a palm
-SUBSTEP = 1 / 960  # seconds: a shove is over in a tenth of a second
+SUBSTEP = 1 / 480  # seconds: a shove is over in a tenth of a second
 SHOVE_SECONDS = 0.2  # a push builds as the cube of time: first a feel for the weight, then the shove
 GRIP_STIFFNESS = 25.0  # radians a second: the natural frequency of a door held in a hand
 GRIP_FORCE = 300.0  # newtons, at most
@@ -117,7 +117,7 @@ def swing_door(leaf: Leaf, state: DoorState, hands: Sequence[Hand], dt: float) -
 
 
 def _torque(leaf: Leaf, state: DoorState, hand: Hand, since_step: float) -> float:
-    if dist(hand.pivot, leaf.hand_point(state.angle, hand.face, hand.height)) > hand.reach:
+    if dist(hand.pivot, leaf.hand_point(state.angle, hand.face, hand.height)) > hand.arm:
         return 0.0
     lever = leaf.width - HAND_INSET
     if hand.act == "push":

@@ -31,6 +31,8 @@ def wrap(angle: float) -> float:
 def follow(spring: Spring, goal: float, over: float, dt: float) -> Spring:
     """One exact step of a spring that all but reaches a goal in `over` seconds. For goals that keep moving."""
     gap, rate = spring[0] - goal, spring[1]
+    if -1e-12 < gap < 1e-12 and -1e-12 < rate < 1e-12:
+        return goal, 0.0
     stiffness = SETTLED / over
     push, decay = rate + stiffness * gap, exp(-stiffness * dt)
     return goal + (gap + push * dt) * decay, (rate - stiffness * push * dt) * decay

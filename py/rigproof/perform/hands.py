@@ -49,7 +49,6 @@ HOPELESS_LEAN = 0.6  # towards what no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a door has left it
 DOOR_SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
 DOOR_BELOW_SHOULDER = (0.21, 0.34)  # metres: where a hand takes a door, and where it pushes one behind its back
-ELBOW_HALF_LIFE = 0.04  # seconds
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
 
@@ -155,17 +154,17 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
         hand.start_move = scale(hand.start_move, exp(-now.dt / COAST_SECONDS))
         start = rotate(body, hand.start)
         end = scale(sub(point, hand.shoulder), min(1.0, far / max(distance(point, hand.shoulder), 1e-9)))
-        point = add(hand.shoulder, _round_the_shoulder(start, end, share, rotate(chest[1], LEFT), limb.side))
+        point = add(hand.shoulder, _round_the_shoulder(start, end, share, body, limb.side))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, share)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
     if share < 1.0:
-        wrist = _clear_of_walls(now, limb, wrist, rotation)
+        wrist = _clear_of_walls(now, limb.sole * (1.0 + 1.5 * sin(pi * share)), wrist, rotation)
     if (far := distance(wrist, hand.shoulder)) > hand.reach:
         wrist = lerp(hand.shoulder, wrist, hand.reach / far)
     pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
     solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)), MAX_SPLAY)
     hand.rotation, hand.end = rotation, add(solved.end, rotate(rotation, palm))
-    hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder), now.dt)
+    hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder))
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
     hand.pivot = add(hand.shoulder, rotate(rotation, palm))
     actor.rotations[limb.nodes.wrist] = actor.rotations[limb.nodes.end] = rotation
@@ -179,16 +178,18 @@ def elbow_direction(arm: Vec, side: float) -> Vec:
     return side * x, y, z
 
 
-def _next_reach(limb: LimbPlan, reach: float, dt: float) -> float:
-    """The last centimetre of a reach moves the elbow by five, so the elbow closes in by halves and never snaps."""
+def _next_reach(limb: LimbPlan, reach: float) -> float:
+    """The last centimetre of a reach moves the elbow by five, so the elbow closes in by half each step, at most."""
     full = limb.upper + limb.lower
-    bent = max(0.0, 1.0 - (reach / full) ** 2) * 0.25 ** (dt / ELBOW_HALF_LIFE)
+    bent = max(0.0, 1.0 - (reach / full) ** 2) / 4.0
     return full * min(MAX_EXTENSION, sqrt(1.0 - bent))
 
 
-def _round_the_shoulder(start: Vec, end: Vec, share: float, left: Vec, side: float) -> Vec:
-    """A hand travels in an arc that bows away from the body, not through it."""
-    straight = along(lerp(start, end, share), left, side * 0.1 * distance(start, end) * sin(pi * share))
+def _round_the_shoulder(start: Vec, end: Vec, share: float, body: Quat, side: float) -> Vec:
+    """A hand travels in an arc. On its way to or from behind the back, it bows out round the hip."""
+    behind = clamp(-3.0 * min(unrotate(body, start)[2], unrotate(body, end)[2]), 0.0, 1.0)
+    bow = side * 0.1 * behind * distance(start, end) * sin(pi * share)
+    straight = along(lerp(start, end, share), rotate(body, LEFT), bow)
     return scale(unit(straight, DOWN), mix(length(straight), mix(length(start), length(end), share), 0.6))
 
 
@@ -201,11 +202,11 @@ def _above_the_floor(now: Moment, limb: LimbPlan, wrist: Vec, rotation: Quat) ->
     return wrist[0], max(wrist[1], floor + limb.sole - min(tip_y, 0.0)), wrist[2]
 
 
-def _clear_of_walls(now: Moment, limb: LimbPlan, wrist: Vec, rotation: Quat) -> Vec:
-    """A travelling hand slides along a wall or a door."""
+def _clear_of_walls(now: Moment, room: float, wrist: Vec, rotation: Quat) -> Vec:
+    """A travelling hand passes a wall or a door with `room` to spare."""
     for share in (0.9, 0.0):
         x, y, z = add(wrist, rotate(rotation, (0.0, -share * HAND_LENGTH * now.plan.scale, 0.0)))
-        move_x, move_z = now.push_out(x, z, limb.sole, y, y)
+        move_x, move_z = now.push_out(x, z, room, y, y)
         wrist = wrist[0] + move_x, wrist[1], wrist[2] + move_z
     return wrist
 
@@ -274,6 +275,8 @@ def _on_thigh(now: Moment, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Vec], t
 def _feel(now: Moment, limb: LimbPlan, hand: Hand) -> None:
     """Report what an arrived hand touches or loses."""
     reached = distance(hand.end, hand.point) <= TOUCHES
+    if hand.touching and hand.prop:  # the door leaves the hand when the arm runs out, not when the elbow lags a frame
+        reached = distance(hand.pivot, hand.point) <= hand.arm
     if hand.act == "pat":
         beats = hand.elapsed / hand.over
         if abs(beats - round(beats)) < 1e-6 and round(beats) <= now.goals.limbs[limb.name].times:

@@ -9,7 +9,6 @@ from rigproof.kinematics.vectors import (
     Quat,
     Vec,
     add,
-    align,
     along,
     between,
     cross,
@@ -92,12 +91,29 @@ def pose_bones(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, ou
     if y < lowest:
         solved = place_limb(root, wrist, _raised(solved, root, lowest, outward, most), limb.upper, limb.lower)
     upper, lower = sub(solved.middle, root), sub(solved.end, solved.middle)
-    hinge = cross(solved.heading.bend, solved.heading.axis)
-    turned = align(DOWN, (limb.bends, 0.0, 0.0), scale(upper, 1.0 / limb.upper), hinge)
-    flex = acos(clamp(dot(upper, lower) / (limb.upper * limb.lower), -1.0, 1.0))
-    now.actor.rotations[limb.nodes.root] = turned
-    now.actor.rotations[limb.nodes.middle] = multiply(turned, facing(0.0, -limb.bends * flex))
+    hinge = scale(cross(solved.heading.bend, solved.heading.axis), limb.bends)
+    x, y, z, w = now.actor.rotations[limb.nodes.root] = _from_axes(hinge, scale(upper, -1.0 / limb.upper))
+    half_flex = 0.5 * acos(clamp(dot(upper, lower) / (limb.upper * limb.lower), -1.0, 1.0))
+    sine, cosine = limb.bends * sin(half_flex), cos(half_flex)  # of a turn about the upper bone's own X
+    now.actor.rotations[limb.nodes.middle] = (
+        x * cosine + w * sine, y * cosine + z * sine, z * cosine - y * sine, w * cosine - x * sine
+    )  # fmt: skip
     return solved
+
+
+def _from_axes(x_axis: Vec, y_axis: Vec) -> Quat:
+    """The rotation that has these unit axes. It is `align` for axes known to be square, at a fifth of the cost."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = x_axis, y_axis, cross(x_axis, y_axis)
+    if zz < 0.0 and xx > yy:  # each branch builds on a component that is far from 0
+        x, y, z, w = 1.0 + xx - yy - zz, xy + yx, zx + xz, yz - zy
+    elif zz < 0.0:
+        x, y, z, w = xy + yx, 1.0 - xx + yy - zz, yz + zy, zx - xz
+    elif xx < -yy:
+        x, y, z, w = zx + xz, yz + zy, 1.0 - xx - yy + zz, xy - yx
+    else:
+        x, y, z, w = yz - zy, zx - xz, xy - yx, 1.0 + xx + yy + zz
+    size = hypot(x, y, z, w)
+    return x / size, y / size, z / size, w / size
 
 
 def _raised(solved: LimbPoints, root: Vec, lowest: float, outward: Vec, most: float) -> Vec:

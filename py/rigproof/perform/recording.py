@@ -15,8 +15,6 @@ from rigproof.perform.scene import Scene
 from rigproof.perform.state import Contact
 from rigproof.perform.stepper import State, start, step
 
-PRE_ROLL_SECONDS = 3.0  # in which the actors take up what the score says they are already doing
-
 
 def record(scene: Scene) -> tuple[Performance, list[Demand]]:
     directors = {name: Director(scene, name) for name in scene.players}
@@ -31,9 +29,8 @@ def record(scene: Scene) -> tuple[Performance, list[Demand]]:
         angles.extend([door.angle for door in state.doors.values()])
         for actor in state.actors.values():
             roots.extend(actor.root)
-            targets.extend(
-                chain.from_iterable([foot.point for foot in actor.feet] + [hand.point for hand in actor.hands])
-            )
+            targets.extend(chain.from_iterable([foot.point for foot in actor.feet]))
+            targets.extend(chain.from_iterable([hand.point for hand in actor.hands]))
             planted.extend([foot.planted for foot in actor.feet])
             planted.extend([hand.touching and hand.act == "bear_weight" for hand in actor.hands])
     clip = _clip(scene, np.reshape(rotations, (frames, -1, 4)), np.reshape(roots, (frames, -1, 3)))
@@ -54,9 +51,9 @@ def model_of(state: State) -> Model:
 
 def _opening_state(scene: Scene, directors: dict[str, Director]) -> State:
     state = start(scene)
-    if any([director.prepare(state) for director in directors.values()]):  # noqa: C419 - every one must prepare
-        for frame in range(-round(PRE_ROLL_SECONDS / scene.dt), 0):
-            state = step(state, {name: director.goals_at(state, frame) for name, director in directors.items()})
+    seconds = max(director.prepare(state) for director in directors.values())
+    for frame in range(-round(seconds / scene.dt), 0):
+        state = step(state, {name: director.goals_at(state, frame) for name, director in directors.items()})
     return state
 
 

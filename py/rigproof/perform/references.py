@@ -1,5 +1,6 @@
 """The checks on a score that no single key can make: that names exist, times fit, and bodies can do what is asked."""
 
+import math
 from collections.abc import Iterable
 
 from rigproof.errors import suggest
@@ -12,7 +13,7 @@ from rigproof.perform.score import Body, Score
 from rigproof.perform.terrain import NO_FLOOR, Terrain
 
 MAX_ACTORS = 32
-MAX_PROPS = 32
+MAX_ENTRIES = {"props": 32, "choices": 20_000, "lights": 8, "cameras": 1000, "voices": 2000, "cues": 2000}
 MAX_BLOCKS = 500  # floors, walls and scenery, each
 MAX_ACTOR_FRAMES = 400_000  # actors times frames, which is what memory grows with
 
@@ -44,9 +45,9 @@ def check_references(score: Score, source: JsonFile) -> None:
 def _check_sizes(score: Score, source: JsonFile) -> None:
     counts: list[tuple[KeyPath, int, int]] = [
         (["actors"], len(score.actors), min(MAX_ACTORS, MAX_ACTOR_FRAMES // score.frames)),
-        (["props"], len(score.props), MAX_PROPS),
     ]
     counts += [(["stage", key], len(getattr(score.stage, key)), MAX_BLOCKS) for key in ("floors", "walls", "scenery")]
+    counts += [([key], len(getattr(score, key)), most) for key, most in MAX_ENTRIES.items()]
     for path, count, most in counts:
         if count > most:
             raise source.error(path, f"there are {count} of these, and this score can have {most}", "Use fewer.")
@@ -81,7 +82,7 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
         raise source.error((*path, "over"), "nothing can happen in no time", cure)
     if isinstance(choice, do.OfLimb):
         limbs = [limb.name for limb in plan.arms or plan.legs]
-        _check_one_of(choice.limb, limbs, f"limb that {who} can use called", (*path, "limb"), source)
+        _check_one_of(choice.limb, limbs, f"limb of {who} that can reach called", (*path, "limb"), source)
     if isinstance(choice, do.Grip | do.Push):
         _check_one_of(choice.prop, score.props, "prop", (*path, "prop"), source)
     _check_place(getattr(choice, "to", None), (*path, "to"), score, plans, source, axes=choice.do == "turn")
@@ -94,6 +95,9 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
 def _check_place(
     place: object, path: KeyPath, score: Score, plans: dict[str, BodyPlan], source: JsonFile, *, axes: bool
 ) -> None:
+    if isinstance(place, float) and abs(place) > math.tau:
+        cure = f"Directions are in radians: {place:g}° is {math.radians(place):.3f}."
+        raise source.error(path, f"{place:g} is more than a whole turn", cure)
     if not isinstance(place, str):
         return
     name, dot, part = place.partition(".")

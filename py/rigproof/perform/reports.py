@@ -7,7 +7,7 @@ import numpy as np
 from rigproof.kinematics import fabrik, two_bone
 from rigproof.kinematics.rotations import Floats
 from rigproof.perform.proofs.clearance import chin_gaps
-from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.evidence import Evidence
 
 FORMAT_VERSION = 1
 FABRIK_TOLERANCE_M = 1e-4
@@ -40,34 +40,32 @@ def residuals_json(evidence: Evidence) -> dict[str, Any]:
 
 def solver_compare_json(evidence: Evidence) -> dict[str, Any]:
     """Both solvers get each leg's root, wrist and bend direction. FABRIK starts from the frame before."""
-    return {
-        "version": FORMAT_VERSION,
-        "frames": len(evidence.points),
-        "chains": len(evidence.points) * len(evidence.legs),
-        "fabrik_tolerance_m": FABRIK_TOLERANCE_M,
-        "legs": [_compare(evidence, leg) for leg in evidence.legs],
-    }
-
-
-def _compare(evidence: Evidence, leg: Chain) -> dict[str, Any]:
-    joints = evidence.points[:, [leg.nodes.root, leg.nodes.middle, leg.nodes.wrist]]
-    root, middle, wrist = joints.transpose(1, 0, 2)
+    legs = evidence.legs
+    joints = evidence.points[:, [[leg.nodes.root, leg.nodes.middle, leg.nodes.wrist] for leg in legs]]
+    root, middle, wrist = np.moveaxis(joints, -2, 0)
     pole = np.cross(wrist - root, np.cross(middle - root, wrist - middle))
     pole /= np.linalg.norm(pole, axis=-1, keepdims=True)
-    analytic = two_bone(root, wrist, pole, leg.plan.upper, leg.plan.lower)
+    analytic = two_bone(root, wrist, pole, [leg.plan.upper for leg in legs], [leg.plan.lower for leg in legs])
     before = np.concatenate([joints[:1], joints[:-1]])
-    iterative = fabrik(before - before[:, :1] + root[:, None], wrist, pole=pole, tolerance=FABRIK_TOLERANCE_M)
-    return {
-        "actor": leg.actor,
-        "part": leg.plan.name,
-        "analytic": {"residual_m": _summary(np.linalg.norm(analytic.end - wrist, axis=-1))},
-        "fabrik": {
-            "residual_m": _summary(np.linalg.norm(iterative.points[:, 2] - wrist, axis=-1)),
-            "iterations": _summary(iterative.iterations),
-            "unreached": int(np.count_nonzero(~iterative.reached)),
-        },
-        "middle_joints_apart_m": _summary(np.linalg.norm(iterative.points[:, 1] - analytic.middle, axis=-1)),
-    }
+    before += (root - before[..., 0, :])[..., None, :]
+    iterative = fabrik(before, wrist, pole=pole, tolerance=FABRIK_TOLERANCE_M)
+    exact, near = (np.linalg.norm(end - wrist, axis=-1) for end in (analytic.end, iterative.points[..., 2, :]))
+    apart = np.linalg.norm(iterative.points[..., 1, :] - analytic.middle, axis=-1)
+    rows = [
+        {
+            "actor": leg.actor,
+            "part": leg.plan.name,
+            "analytic": {"residual_m": _summary(exact[:, index])},
+            "fabrik": {
+                "residual_m": _summary(near[:, index]),
+                "iterations": _summary(iterative.iterations[:, index]),
+                "unreached": int(np.count_nonzero(~iterative.reached[:, index])),
+            },
+            "middle_joints_apart_m": _summary(apart[:, index]),
+        }
+        for index, leg in enumerate(legs)
+    ]
+    return {"version": FORMAT_VERSION, "chains": exact.size, "fabrik_tolerance_m": FABRIK_TOLERANCE_M, "legs": rows}
 
 
 def _summary(values: Floats) -> dict[str, float]:

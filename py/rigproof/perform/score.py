@@ -60,8 +60,8 @@ class Door:
     """A leaf on an upright hinge. Its angle is 0 when it is shut."""
 
     kind: Literal["door", "gate"] = field(default="door", metadata=key("A gate is made of slats."))
-    hinge: Spot
-    latch: Spot = field(metadata=key("Where its free edge is when it is shut."))
+    hinge: Spot = field(metadata=key("[x, z]."))
+    latch: Spot = field(metadata=key("[x, z] of its free edge when it is shut."))
     opens: Literal["+x", "-x", "+z", "-z"] = field(metadata=key("The way that its edge first moves."))
     height: float | None = field(default=None, metadata=key("2.05 for a door and 1.05 for a gate.", 0.3, 10))
     angle: float = field(default=0.0, metadata=key("How far open it starts.", 0, 3.1))
@@ -100,7 +100,7 @@ class Proportions:
 @dataclass(frozen=True, kw_only=True)
 class Actor:
     body: Body
-    position: Spot = (0.0, 0.0)
+    position: Spot = field(default=(0.0, 0.0), metadata=key("[x, z]: the floor there gives the height."))
     facing: Direction = "+x"
     height: float | None = field(
         default=None, metadata=key("Of a dog at the withers (0.64), or of a person (1.72).", 0.2, 2.5)
@@ -115,7 +115,7 @@ class Score:
 
     version: int = field(default=VERSION, metadata=key("Of the score language.", 1, VERSION))
     title: str = ""
-    seconds: float = field(metadata=key("The film's length.", 0.1, MAX_SECONDS))
+    seconds: float = field(metadata=key("The film's length in seconds.", 0.1, MAX_SECONDS))
     fps: int = field(default=24, metadata=key("Frames a second.", 12, 120))
     stage: Stage = Stage()
     props: dict[str, Door] = field(default_factory=dict)

@@ -55,6 +55,7 @@ class Foot(Copyable):
 
 @dataclass
 class Hand(Copyable):
+    arm: float  # metres from the shoulder to the wrist, at full stretch
     point: Vec = ZERO  # where the palm should be
     end: Vec = ZERO  # where the arm put it
     rotation: Quat = IDENTITY

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import isfinite
 from typing import NamedTuple
 
 from rigproof.errors import ArgumentError, suggest
+from rigproof.kinematics.limb import MAX_EXTENSION
 from rigproof.kinematics.vectors import IDENTITY, Quat, Vec, add, distance, rotate
 from rigproof.perform.dog import dog_homes, step_dog
 from rigproof.perform.dog_plan import TAIL_LINKS
@@ -34,7 +36,7 @@ class State:
     """One moment of a scene. `step` never changes it, so an old one is an undo."""
 
     scene: Scene
-    steps: int
+    time: float  # seconds
     actors: Mapping[str, ActorState]
     doors: Mapping[str, DoorState]
     events: tuple[Contact, ...] = ()  # of the step that led here
@@ -85,24 +87,39 @@ def start(scene: Scene) -> State:
     """Every actor standing at its position, and every door at its angle."""
     doors = {name: DoorState(leaf.door.angle) for name, leaf in scene.leaves.items()}
     actors = {name: _stand(scene, name, doors) for name in scene.plans}
-    return State(scene, 0, step(State(scene, -1, actors, doors), {}).actors, doors)
+    return State(scene, 0.0, step(State(scene, -scene.dt, actors, doors), {}).actors, doors)
 
 
 def step(state: State, goals: Mapping[str, Goals]) -> State:
     """The scene one step later. `goals` are by actor, and one who has none stands still."""
     scene, events = state.scene, list[Contact]()
-    for name in goals.keys() - state.actors.keys():
-        raise ArgumentError(f'goals names "{name}", who is not an actor. {suggest(name, state.actors)}')
+    for name, own in goals.items():
+        _check_goals(scene, name, own)
     doors = {name: door.copy() for name, door in state.doors.items()}
     for name, door in doors.items():
         hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
         events += swing_door(scene.leaves[name], door, hands, scene.dt)
-    actors, time = {name: actor.copy() for name, actor in state.actors.items()}, (state.steps + 1) * scene.dt
+    actors, time = {name: actor.copy() for name, actor in state.actors.items()}, state.time + scene.dt
     for name, actor in actors.items():
         plan, own = scene.plans[name], goals.get(name, STAND)
         now = Moment(name, plan, actor, own, scene.terrain, scene.leaves, doors, time, scene.dt, events)
         (step_dog if plan.body == "dog" else step_person)(now)
-    return State(scene, state.steps + 1, actors, doors, tuple(events))
+    return State(scene, time, actors, doors, tuple(events))
+
+
+def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
+    if name not in scene.plans:
+        raise ArgumentError(f'goals names "{name}", who is not an actor. {suggest(name, scene.plans)}')
+    plan, total = scene.plans[name], sum(goals.to or ()) + sum(goals.gaze or ()) + (goals.heading or 0.0)
+    usable = [limb.name for limb in plan.arms or plan.legs]
+    for limb, goal in goals.limbs.items():
+        if limb not in usable:
+            raise ArgumentError(f'goals.limbs names "{limb}", which {name} cannot use. {suggest(limb, usable)}')
+        if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in scene.props:
+            raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, scene.props)}')
+        total += sum(goal.point or ())
+    if not isfinite(total):
+        raise ArgumentError(f"goals for {name} hold a number that is not finite")
 
 
 def _stand(scene: Scene, name: str, doors: Mapping[str, DoorState]) -> ActorState:
@@ -112,7 +129,8 @@ def _stand(scene: Scene, name: str, doors: Mapping[str, DoorState]) -> ActorStat
 
     plan, (x, z) = scene.plans[name], scene.score.actors[name].position
     heading = heading_of(scene.score.actors[name].facing, x, z, scene, starting_place)
-    actor = ActorState(x, z, heading, rotations=[IDENTITY] * len(plan.roles), hands=tuple(Hand() for _ in plan.arms))
+    hands = tuple(Hand(MAX_EXTENSION * (arm.upper + arm.lower)) for arm in plan.arms)
+    actor = ActorState(x, z, heading, rotations=[IDENTITY] * len(plan.roles), hands=hands)
     now = Moment(name, plan, actor, STAND, scene.terrain, scene.leaves, doors, 0.0, scene.dt, [])
     floor = scene.terrain.height(x, z)
     floor = 0.0 if floor == NO_FLOOR else floor

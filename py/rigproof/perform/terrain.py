@@ -58,7 +58,11 @@ class Terrain:
     def stop_at_walls(self, start: Vec, end: Vec, margin: float) -> Vec:
         """As far from `start` towards `end` as a ball gets. A wall that it starts in does not stop it."""
         share = 1.0
+        least_x, most_x = sorted((start[0], end[0]))
+        least_z, most_z = sorted((start[2], end[2]))
         for west, east, north, south, bottom, top in self.walls:
+            if least_x > east + margin or most_x < west - margin or least_z > south + margin or most_z < north - margin:
+                continue
             enter, leave = -inf, inf
             for low, high, origin, goal in zip((west, bottom, north), (east, top, south), start, end, strict=True):
                 if goal != origin:

@@ -1,6 +1,6 @@
 """Moves the middle of a body towards its goal, no faster than its legs can go, and not through things."""
 
-from math import atan2, copysign, cos, hypot, pi, sqrt
+from math import atan2, copysign, cos, hypot, inf, pi, sqrt
 
 from rigproof.perform.easing import beside, clamp, follow, wrap
 from rigproof.perform.footfalls import shortest_swing
@@ -13,6 +13,8 @@ TURN_RAMP_SECONDS = 0.11
 FINAL_SECONDS = 0.09  # the last of a move closes with this time constant, which cannot overshoot
 ARRIVED = 0.002  # metres or radians
 STEERING_GAIN = 5.0  # radians a second, for each radian off course
+PROBES = 4  # of the way ahead, a bumper's radius apart
+HEAD_ON = 0.8  # the cosine above which an obstacle stops a body; a more glancing one turns it aside
 STAIR_CARE = 2.2  # on a stair that rises half as fast as it runs, speed and stride are about halved
 SIDEWAYS_SHARE = 0.55  # of the top speed: legs reach less far to the side and to the back
 
@@ -39,9 +41,31 @@ def travel(now: Moment, freedom: float) -> None:
     else:
         actor.turn_left = 0.0 if goals.heading is None else wrap(goals.heading - actor.heading)
     _turn(now, freedom, steering)
+    if gap > ARRIVED:
+        actor.way_left = min(actor.way_left, _clear_way(now, to_x / gap, to_z / gap))
     on_course = max(0.0, cos(actor.turn_left)) ** 2 if steering else 1.0
     _speed_up(now, to_x, to_z, freedom * on_course)
     _move(now)
+
+
+def _clear_way(now: Moment, way_x: float, way_z: float) -> float:
+    """Metres to anything that stands square in the way, so that the body brakes and no foot is put down in it."""
+    actor, gait = now.actor, now.plan.gait
+    _, ahead, radius = gait.bumpers[0 if now.goals.backwards else -1]
+    (x, z), (low, high) = beside(actor.x, actor.z, actor.heading, 0.0, ahead), _bumper_span(now, ahead)
+    for probe in range(1, PROBES + 1):
+        gone = probe * radius
+        move_x, move_z = now.push_out(x + way_x * gone, z + way_z * gone, radius, low, high)
+        if move_x or move_z:
+            back = -move_x * way_x - move_z * way_z
+            return max(gone - back, 0.3 * radius) if back > HEAD_ON * hypot(move_x, move_z) else inf
+    return inf
+
+
+def _bumper_span(now: Moment, ahead: float) -> tuple[float, float]:
+    """The heights between which things stop a bumper. A nose passes over stairs that the paws have yet to climb."""
+    floor = max([foot.support for foot in now.actor.feet])
+    return floor + max(now.plan.gait.climb, 0.85 * ahead), floor + 1.8 * now.plan.stand_height
 
 
 def _turn(now: Moment, freedom: float, steering: bool) -> None:
@@ -105,12 +129,10 @@ def _move(now: Moment) -> None:
 
 
 def _pushed_back(now: Moment, x: float, z: float, heading: float) -> tuple[float, float]:
-    plan, total_x, total_z = now.plan, 0.0, 0.0
-    floor = max(foot.support for foot in now.actor.feet)
-    high = floor + 1.8 * plan.stand_height
-    for left, ahead, radius in plan.gait.bumpers:
-        low = floor + max(plan.gait.climb, 0.85 * ahead)  # a nose passes over stairs that the paws have yet to climb
-        move_x, move_z = now.push_out(*beside(x + total_x, z + total_z, heading, left, ahead), radius, low, high)
+    total_x, total_z = 0.0, 0.0
+    for left, ahead, radius in now.plan.gait.bumpers:
+        at_x, at_z = beside(x + total_x, z + total_z, heading, left, ahead)
+        move_x, move_z = now.push_out(at_x, at_z, radius, *_bumper_span(now, ahead))
         total_x, total_z = total_x + move_x, total_z + move_z
     return total_x, total_z
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
@@ -22,12 +23,31 @@ MAX_NESTING = 8
 ACTIONS: dict[str, type] = {word: kind for kind in get_args(Choice) for word in get_args(get_type_hints(kind)["do"])}
 
 _CONFIG = ConfigDict(extra="forbid", strict=True)
+_EXPECTED = {
+    "bool_type": "true or false",
+    "dataclass_type": "an object, between {{ and }}",
+    "dict_type": "an object, between {{ and }}",
+    "float_type": "a number",
+    "greater_than_equal": "at least {ge:g}",
+    "int_type": "a whole number",
+    "less_than_equal": "at most {le:g}",
+    "string_pattern_mismatch": 'a colour written as "#rrggbb"',
+    "string_type": "text in double quotes",
+    "tuple_type": "a list, between [ and ]",
+}
 _PLACES = {  # keys whose forms pydantic would list one error at a time
     "to": 'Write [x, z], [x, y, z] or a name. A turn also takes "+x", "-x", "+z", "-z" or radians.',
     "via": "Write a list of places, each [x, z], [x, y, z] or a name.",
     "facing": 'Write "+x", "-x", "+z", "-z", radians, or a place to face: [x, z] or a name.',
     "targets": 'Give each name a place: {"mat": [x, z], "lamp": [x, y, z]}.',
 }
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _WithoutChoices(Score):
+    """Choices are validated one by one, each against its own action, so that an error speaks of that action alone."""
+
+    choices: tuple[()] = ()
 
 
 def read_score(data: bytes, file: str) -> Score:
@@ -42,10 +62,10 @@ def read_score(data: bytes, file: str) -> Score:
         raise source.error(path, cause, "Correct it.")
     given = {name: value for name, value in source.value.items() if name != "$schema"}
     choices = given.pop("choices", [])
-    score: Score = _validate(Score, given, source, ())
+    head = _validate(_WithoutChoices, given, source, ())
     if not isinstance(choices, list):
         raise source.error(["choices"], "this must be a list", "Put the choices between [ and ].")
-    score = dataclasses.replace(score, choices=tuple(_read_choice(source, index) for index in range(len(choices))))
+    score = Score(**vars(head) | {"choices": tuple(_read_choice(source, index) for index in range(len(choices)))})
     check_references(score, source)
     return score
 
@@ -122,31 +142,28 @@ def _whole_numbers(value: Any) -> Any:
 def _explained(details: ErrorDetails, kind: type, source: JsonFile, base: tuple[str | int, ...]) -> InputError:
     where, problem, context = details["loc"], details["type"], details.get("ctx", {})
     owner, depth = _owner(kind, where)
-    path, keys = (*base, *where), [field.name for field in dataclasses.fields(owner)]
-    name = where[depth] if depth < len(where) else None
+    meanings = {field.name: field.metadata.get("description", "") for field in dataclasses.fields(owner)}
+    path, name = (*base, *where), str(where[depth]) if depth < len(where) else ""
+    meaning = f'About "{name}": {meanings[name]}' if meanings.get(name) else ""
     if problem == "unexpected_keyword_argument":
-        return source.error(path, f'there is no key "{where[-1]}" here', suggest(str(where[-1]), keys))
+        return source.error(path, f'there is no key "{name}" here', suggest(name, meanings))
     if problem == "missing" and where[-1] == name:
-        return source.error(path[:-1], f'the key "{name}" is missing', "Add it.")
-    if problem == "value_error":
+        return source.error(path[:-1], f'the key "{name}" is missing', f"Add it. {meaning}")
+    if problem == "value_error":  # a dataclass's own check, whose text begins with the key
         cause = str(context["error"])
         named = cause.split()[0]
-        return source.error((*path, named) if named in keys else path, cause, "Correct it.")
+        return source.error((*path, named) if named in meanings else path, cause, "Correct it.")
     if name in _PLACES:
         shown = depth + 1 + (name in ("via", "targets") and len(where) > depth + 1)
-        return source.error((*base, *where[:shown]), "this is not a place", _PLACES[str(name)])
+        return source.error((*base, *where[:shown]), "this is not a place", _PLACES[name])
     if problem == "literal_error":
-        options = [option.strip("'") for option in str(context["expected"]).replace(" or ", ", ").split(", ")]
-        return source.error(
-            path, f'"{details["input"]}" is not one of the choices', suggest(str(details["input"]), options)
-        )
-    if problem in ("missing", "too_long", "tuple_type") and (count := _numbers_in(owner, str(name))):
-        return source.error((*base, *where[: depth + 1]), f"this must be a list of {count} numbers", "Correct it.")
-    meaning = next((field.metadata.get("description") for field in dataclasses.fields(owner) if field.name == name), "")
-    cause = 'this must be written as "#rrggbb"' if problem == "string_pattern_mismatch" else details["msg"]
-    return source.error(
-        path, cause.replace("Input should be", "this must be").replace("a valid", "a"), meaning or "Correct it."
-    )
+        given, options = str(details["input"]), re.findall(r"'([^']*)'", context["expected"])
+        return source.error(path, f'"{given}" is not a value of this key', suggest(given, options))
+    if problem in ("missing", "too_long", "tuple_type") and (count := _numbers_in(owner, name)):
+        cause = f"this must be a list of {count} numbers"
+        return source.error((*base, *where[: depth + 1]), cause, meaning or "Correct it.")
+    cause = f"this must be {_EXPECTED[problem].format_map(context)}" if problem in _EXPECTED else details["msg"]
+    return source.error(path, cause, meaning or "Correct it.")
 
 
 def _owner(kind: Any, where: KeyPath) -> tuple[Any, int]:

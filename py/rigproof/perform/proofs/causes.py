@@ -37,7 +37,7 @@ def _uncaused(evidence: Evidence, name: str) -> NDArray[np.bool_]:
     biased = (moves < 0.0) & (angles < high) & (angles + span > low)
     allowed = STILL_RADIANS + biased * leaf.door.closing_bias / leaf.inertia * dt * dt
     palms = [chain.nodes.end for chain in evidence.chains if not chain.nodes.walks]
-    gaps = door_distance(evidence, name, evidence.points[:, palms].transpose(2, 0, 1))
-    touched = (gaps <= TOUCH_M).any(axis=1)
+    gaps = door_distance(evidence, name, evidence.points[:, palms].T)
+    touched = (gaps <= TOUCH_M).any(axis=0)
     held = np.convolve(touched, np.ones(3))[: len(angles)] > 0  # a shove that ends within a frame shows in two moves
     return np.asarray((gain > allowed) & ~held)

@@ -43,9 +43,10 @@ def penetration(evidence: Evidence) -> Finding:
         centres, radii = _balls([solid for solid in solids if solid.node == own])
         for first in range(0, len(evidence.points), 8 * BLOCK_FRAMES):
             block = slice(first, first + 8 * BLOCK_FRAMES)
-            world = evidence.points[block, own, :, None] + evidence.axes[block, own] @ centres.T
-            for name, distances in _distances(evidence, block, world.transpose(1, 0, 2), radii):
-                depths = (radii - distances).max(axis=1)
+            axes = evidence.axes[block, own].transpose(1, 2, 0).astype(np.float64, order="C")
+            world = evidence.points[block, own].T[:, None] + centres @ axes
+            for name, distances in _distances(evidence, block, world, radii.max()):
+                depths = (radii[:, None] - distances).max(axis=0)
                 if not depths.max() <= depth:
                     depth, frame, node, what = float(depths.max()), first + int(depths.argmax()), own, name
     return PENETRATION.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what)
@@ -61,12 +62,12 @@ def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
     return balls[:, :3], balls[:, 3]
 
 
-def _distances(evidence: Evidence, block: slice, centres: Floats, radii: Floats) -> Iterator[tuple[str, Floats]]:
-    """From (3, frames, balls) centres to each thing that the balls come near."""
+def _distances(evidence: Evidence, block: slice, centres: Floats, radius: float) -> Iterator[tuple[str, Floats]]:
+    """From (3, balls, frames) centres to each thing that the balls come near."""
     scene = evidence.scene
     boxes = [("the floor", (x0, BOTTOMLESS, z0), (x1, top, z1)) for x0, x1, z0, z1, top in scene.terrain.floors]
     boxes += [("a wall", (x0, y0, z0), (x1, y1, z1)) for x0, x1, z0, z1, y0, y1 in scene.terrain.walls]
-    least, most = (centres - radii).min(axis=(1, 2)).tolist(), (centres + radii).max(axis=(1, 2)).tolist()
+    least, most = (centres.min(axis=(1, 2)) - radius).tolist(), (centres.max(axis=(1, 2)) + radius).tolist()
     for name, low, high in boxes:
         if not any(least[axis] >= high[axis] or most[axis] <= low[axis] for axis in range(3)):
             yield name, box_distance(centres, low, high)
@@ -82,10 +83,10 @@ def box_distance(points: Sequence[Floats] | Floats, low: Sequence[float], high: 
 
 
 def door_distance(evidence: Evidence, name: str, points: Floats, block: slice = slice(None)) -> Floats:
-    """From (3, frames, count) points to a door's leaf."""
+    """From (3, count, frames) points to a door's leaf."""
     leaf, node = evidence.scene.leaves[name], evidence.scene.props[name].node
-    x, y, z = points - evidence.points[block, node].T[..., None]
-    sine, cosine = evidence.axes[block, node, 0, 2, None], evidence.axes[block, node, 2, 2, None]
+    x, y, z = points - evidence.points[block, node].T[:, None]
+    sine, cosine = evidence.axes[block, node, 0, 2], evidence.axes[block, node, 2, 2]
     local = x * cosine - z * sine, y, x * sine + z * cosine
     return box_distance(local, (-THICKNESS / 2, 0.0, 0.0), (THICKNESS / 2, leaf.height, leaf.width))
 

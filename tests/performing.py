@@ -1,0 +1,55 @@
+"""Performs scores that are written as dicts, and reads what came out."""
+
+import json
+from functools import cache
+
+import numpy as np
+
+from rigproof.examples import FOLDER
+from rigproof.formats.gltf import read_gltf
+from rigproof.jobs.perform import perform
+from rigproof.perform.validation import read_score
+
+
+class Take:
+    """A performed score, seen only through its files."""
+
+    def __init__(self, score):
+        self.result = perform(read_score(json.dumps(score).encode(), "score.json"))
+        self.findings = {finding.id: finding for finding in self.result.findings}
+        self.failed = {id for id, finding in self.findings.items() if finding.status == "fail"}
+        contacts = self.data("contacts")
+        self.fps, self.events = contacts["fps"], contacts["events"]
+        document = read_gltf(self.result.files["performance.glb"], "performance.glb")
+        self.names = document.model.skeleton.names
+        self.world = document.clips()[0].world(document.model.skeleton)
+
+    def data(self, name):
+        return json.loads(self.result.files[f"data/{name}.json"])
+
+    def frame(self, seconds):
+        return round(seconds * self.fps)
+
+    def path(self, node):
+        return self.world[:, self.names.index(node), :3, 3]
+
+    def yaw(self, node):
+        ahead = self.world[:, self.names.index(node), :3, 2]
+        return np.unwrap(np.arctan2(ahead[:, 0], ahead[:, 2]))
+
+    def times(self, **wanted):
+        return [event["frame"] / self.fps for event in self.events if wanted.items() <= event.items()]
+
+
+def solo(body, *choices, seconds=5, actor=None, **more):
+    actors = {body: {"body": body, **(actor or {})}}
+    return Take({"seconds": seconds, "actors": actors, "choices": choices, **more})
+
+
+def example_score(name):
+    return json.loads((FOLDER / f"{name}.json").read_bytes())
+
+
+@cache
+def example(name):
+    return Take(example_score(name))

@@ -1,14 +1,19 @@
 """Inverse kinematics in NumPy alone: two-bone, aim, FABRIK and whole body, for one problem or a batch."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from rigproof.kinematics.chain import Chain, ChainPose
 from rigproof.kinematics.gaze import aim
 from rigproof.kinematics.limb import TwoBone, two_bone
 from rigproof.kinematics.limb_pose import pose_limb
 from rigproof.kinematics.reaching import fabrik
-from rigproof.kinematics.whole_body.body import Body
-from rigproof.kinematics.whole_body.goals import Balance, Orient, Pin, Reach
-from rigproof.kinematics.whole_body.joints import Ball, Floating, Hinge
-from rigproof.kinematics.whole_body.pose import BodyPose
+
+if TYPE_CHECKING:
+    from rigproof.kinematics.whole_body.body import Body
+    from rigproof.kinematics.whole_body.goals import Balance, Orient, Pin, Reach
+    from rigproof.kinematics.whole_body.joints import Ball, Floating, Hinge
+    from rigproof.kinematics.whole_body.pose import BodyPose
 
 __all__ = [
     "Balance",
@@ -28,3 +33,22 @@ __all__ = [
     "pose_limb",
     "two_bone",
 ]
+
+_WHOLE_BODY = {
+    **dict.fromkeys(("Balance", "Orient", "Pin", "Reach"), "goals"),
+    **dict.fromkeys(("Ball", "Floating", "Hinge"), "joints"),
+    "Body": "body",
+    "BodyPose": "pose",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """The whole-body solver loads on first use: everything that reads a skeleton imports this package."""
+    if name not in _WHOLE_BODY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    found = globals()[name] = getattr(import_module(f"{__name__}.whole_body.{_WHOLE_BODY[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -66,7 +66,7 @@ def aim(
     forward: ArrayLike = FORWARD,
     up: ArrayLike = UP,
     weights: ArrayLike = 1.0,
-    max_yaw: ArrayLike = math.pi,
+    max_yaw: ArrayLike = math.tau,
     min_pitch: ArrayLike = -math.pi / 2,
     max_pitch: ArrayLike = math.pi / 2,
     previous: ChainPose | None = None,

@@ -18,7 +18,7 @@ TINY = 1e-150  # added to a divisor that may be zero: below any real length, and
 _PLAIN = (float, int, np.bool_)
 
 
-def _either(on_floats: Callable[[float], float], on_arrays: Any) -> Callable[[float], float]:
+def _either(on_floats: Callable[[Any], float], on_arrays: Any) -> Callable[[float], float]:
     def function(x: Any) -> Any:
         return on_floats(x) if isinstance(x, _PLAIN) else on_arrays(x)
 

@@ -13,6 +13,7 @@ from rigproof.kinematics.arguments import Arguments, whole_number
 from rigproof.kinematics.chain import Chain, ChainPose, read_chain
 from rigproof.kinematics.frames import WORLD, direction_into
 from rigproof.kinematics.lanes import TINY, anywhere, atan2, choose, clamp, larger, smaller, sqrt
+from rigproof.kinematics.pacing import allowed_travel
 from rigproof.kinematics.steering import MAX_SWIVEL
 from rigproof.kinematics.sweeps import Bones, cone, hold_limits, joints_of, polish, sweep
 from rigproof.kinematics.vectors import (
@@ -58,6 +59,13 @@ class Trail(NamedTuple):
     side: Vec  # unit, where it bulges
     goal: Vec  # from the root
     pole: Vec  # unit, or zero
+    behind: bool  # it is on its way to a pose that was too far for one frame
+
+
+class _Found(NamedTuple):
+    directions: list[Vec]
+    miss: float
+    iterations: int
 
 
 def fabrik(
@@ -98,8 +106,10 @@ def fabrik(
     start, bow = _prepare(bones, rest_directions, goal, side, last)
     iterations, posed_bones = 0, bones
     for _ in range(STRETCH_PASSES if chain._stretched else 1):
-        directions, spent = _iterate(posed_bones, start, goal, 0.5 * allowed / zoom, budget)
-        trail = _face_pole(posed_bones, Trail(directions, bow, goal, side), last)
+        search = _iterate_from_both_sides if last is None else _iterate
+        directions, _, spent = search(posed_bones, start, goal, 0.5 * allowed / zoom, budget)
+        paced, behind = (directions, False) if last is None else _pace(posed_bones, directions, goal, last)
+        trail = _face_pole(posed_bones, Trail(paced, bow, goal, side, behind), last)
         turns = _rotations(chain, bones, rest_directions, trail)
         posed, iterations = chain._frames(turns), iterations + spent
         if chain._stretched:
@@ -167,7 +177,7 @@ def _bow(bones: Bones, directions: list[Vec], line: Vec, side: Vec, slack: float
     return arched
 
 
-def _iterate(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget: int) -> tuple[list[Vec], int]:
+def _iterate(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget: int) -> _Found:
     points = joints_of(bones, directions)
     miss = distance(points[-1], goal)
     busy, iterations, caution = miss > near, 0, CAUTION
@@ -187,25 +197,51 @@ def _iterate(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget
         points = [choose(better, new, old) for new, old in zip(trial_points, points, strict=True)]
         miss = choose(better, trial_miss, miss)
         busy = busy & (miss > near)
-    return directions, iterations
+    return _Found(directions, miss, iterations)
+
+
+def _iterate_from_both_sides(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget: int) -> _Found:
+    """A chain that is held at its root can curl the wrong way round a goal, and no small step undoes that."""
+    first = _iterate(bones, directions, goal, near, budget)
+    if (limit := bones.cones[0]) is None or not anywhere(stuck := (first.miss > near) & (limit.cosine > -1.0)):
+        return first
+    turned = [rotate((*bones.base, 0.0), direction) for direction in first.directions]
+    second = _iterate(bones, turned, goal, choose(stuck, near, math.inf), budget)
+    better = stuck & (second.miss < first.miss - near)
+    directions = [choose(better, new, old) for new, old in zip(second.directions, first.directions, strict=True)]
+    return _Found(directions, choose(better, second.miss, first.miss), first.iterations + second.iterations)
+
+
+def _pace(bones: Bones, directions: list[Vec], goal: Vec, last: Trail) -> tuple[list[Vec], bool]:
+    full, wanted = sum(bones.lengths) + TINY, 0.0
+    for new, old in zip(joints_of(bones, directions), joints_of(bones, last.directions), strict=True):
+        wanted = larger(wanted, distance(new, old) / full)
+    most = allowed_travel(wanted, distance(goal, last.goal) / full, last.behind)
+    if not anywhere(behind := wanted > most):
+        return directions, behind
+    share = smaller(most, wanted) / (wanted + TINY)
+    moves = zip(last.directions, directions, strict=True)
+    part = hold_limits(bones, [rotate(slerp(IDENTITY, between(old, new), share), old) for old, new in moves])
+    return [choose(behind, slow, new) for slow, new in zip(part, directions, strict=True)], behind
 
 
 def _face_pole(bones: Bones, trail: Trail, last: Trail | None) -> Trail:
     """Roll the chain about the line from its root to its end, which changes neither the residual nor a bend."""
-    directions, lean, goal, pole = trail
+    directions, lean, goal, pole, _ = trail
     full, points = sum(bones.lengths) + TINY, joints_of(bones, directions)
     axis = unit(points[-1], directions[0], PARALLEL * full)
-    side = side_of(axis, along(_bulge(points, axis), lean, 1e-6 * full))
+    bulge = _bulge(points, axis)
+    side = side_of(axis, choose(length(bulge) > PARALLEL * full, bulge, lean))
     wanted = reject(pole, axis)
     if not anywhere(steered := length(wanted) > PARALLEL):
-        return Trail(directions, side, goal, pole)
+        return trail._replace(side=side)
     roll = signed_angle(side, wanted, axis) * steered
     if last is not None:
         moved = distance(goal, last.goal) / clamp(length(goal), NEAR_ROOT * full, math.inf) + distance(pole, last.pole)
         roll = clamp(roll, -MAX_SWIVEL * moved, MAX_SWIVEL * moved)
     turn = from_axis_angle(axis, _allowed_roll(bones, directions[0], axis, roll))
     rolled = hold_limits(bones, [unit(rotate(turn, direction)) for direction in directions])
-    return Trail(rolled, rotate(turn, side), goal, pole)
+    return trail._replace(directions=rolled, side=rotate(turn, side))
 
 
 def _allowed_roll(bones: Bones, first: Vec, axis: Vec, roll: float) -> float:

@@ -9,7 +9,7 @@ still limb.
 
 from typing import NamedTuple
 
-from rigproof.kinematics.lanes import TINY, anywhere, choose
+from rigproof.kinematics.lanes import TINY, anywhere, choose, smaller
 from rigproof.kinematics.vectors import (
     PARALLEL,
     Vec,
@@ -46,24 +46,25 @@ def steer(offset: Vec, pole: Vec, fold_radius: float, previous: Heading | None) 
         if anywhere(on_root := dot(axis, axis) < 0.5):
             axis = choose(on_root, scale(perpendicular(pole), -1.0), axis)
         return Heading(axis, side_of(axis, pole), offset, pole)
-    axis = _sweep(offset, fold_radius, previous)
-    return Heading(axis, _swivel(axis, pole, previous), offset, pole)
+    moved = distance(offset, previous.offset) / (fold_radius + TINY)
+    axis = _sweep(offset, fold_radius, previous, moved)
+    return Heading(axis, _swivel(axis, pole, previous, moved), offset, pole)
 
 
-def _sweep(offset: Vec, fold_radius: float, previous: Heading) -> Vec:
+def _sweep(offset: Vec, fold_radius: float, previous: Heading, moved: float) -> Vec:
     """A target that passes by the root takes the folded limb round with it, not across in one frame."""
     axis = unit(offset, previous.axis, PARALLEL * fold_radius + TINY)
     inside = dot(offset, offset) < fold_radius * fold_radius
     if not anywhere(inside):
         return axis
-    most = MAX_SWEEP * distance(offset, previous.offset) / (fold_radius + TINY)
-    pivot = unit(cross(previous.axis, axis), cross(previous.axis, previous.bend), PARALLEL)
-    return choose(inside, unit(turn_towards(previous.axis, axis, most, pivot)), axis)
+    pivot = unit(cross(previous.axis, axis), previous.bend, PARALLEL)
+    return choose(inside, unit(turn_towards(previous.axis, axis, MAX_SWEEP * moved, pivot)), axis)
 
 
-def _swivel(axis: Vec, pole: Vec, previous: Heading) -> Vec:
+def _swivel(axis: Vec, pole: Vec, previous: Heading, moved: float) -> Vec:
+    """`moved` is the target's step in fold radii: inside the fold the axis outruns it, and the swivel should not."""
     side = reject(pole, axis)
-    most = MAX_SWIVEL * (distance(axis, previous.axis) + distance(pole, previous.pole))
+    most = MAX_SWIVEL * (smaller(distance(axis, previous.axis), moved) + distance(pole, previous.pole))
     wanted = unit(side)
     blind = length(side) <= PARALLEL
     carry = blind | (distance(wanted, previous.bend) > 0.5 * most)  # the cheap test, with room for the axis' own turn

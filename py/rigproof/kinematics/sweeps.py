@@ -70,7 +70,7 @@ def hold_limits(bones: Bones, directions: Sequence[Vec]) -> list[Vec]:
 
 
 def sweep(bones: Bones, directions: Sequence[Vec], points: Sequence[Vec], goal: Vec) -> list[Vec]:
-    """Forward and backward reaching (Aristidou and Lasenby, 2011): drag the chain to the goal, then back to its root."""
+    """Forward and backward reaching (Aristidou and Lasenby, 2011): drag the chain to the goal, then back home."""
     dragged, point = [], goal
     outer, limit = ZERO, None
     for index in reversed(range(len(directions))):

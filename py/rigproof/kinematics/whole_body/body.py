@@ -154,7 +154,9 @@ class Body:
             if len(self._solvers) >= MOST_SOLVERS:
                 del self._solvers[next(iter(self._solvers))]
             count = len(self._linkage.parents)
-            layouts = [Layout(kind, find_node("node", node, self._names, count), *more) for kind, node, *more in key]
+            layouts = [
+                Layout._make((kind, find_node("node", node, self._names, count), *rest)) for kind, node, *rest in key
+            ]
             solver = self._solvers[key] = Solver(Plan(self._linkage, layouts))
         return solver
 

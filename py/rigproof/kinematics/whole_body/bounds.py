@@ -13,7 +13,6 @@ from rigproof.kinematics.whole_body.linkage import Linkage
 from rigproof.kinematics.whole_body.repeat import State, repeat
 
 ON_LIMIT = 1e-6  # radians from it
-STOP_STIFFNESS = 1e8  # of a limit that a step ran into, against goals' weights of at most some hundreds
 ROUNDS = 4  # times that a step is solved again with the limits it ran into
 LONGEST_STEP = 0.6  # radians
 
@@ -32,6 +31,7 @@ class Bounds:
             self.together[span, span] = 1.0
             self.round[span] = isinstance(limit, Disc)
             self.low[span], self.high[span] = (-limit.radius, limit.radius) if isinstance(limit, Disc) else limit[:2]
+        self.identity = np.eye(count)
         self.limited = self.high < LARGEST
         self._hold = Unrolled(lambda values: (linkage.hold(values),), count)
 
@@ -64,8 +64,10 @@ class Bounds:
 
         def again(_: Floats, stops: Floats, gaps: Floats, rounds: Any, *given: Floats) -> State:
             values, system, push = given
-            springs = STOP_STIFFNESS * self.across(stops)
-            step = np.linalg.solve(system + springs, (push + times(springs, gaps))[..., None])[..., 0]
+            stopped = self.across(stops)
+            free, forced = self.identity - stopped, times(stopped, gaps)
+            left = times(free, push - times(system, forced))
+            step = forced + np.linalg.solve(free @ system @ free + stopped, left[..., None])[..., 0]
             trial = values + step * (LONGEST_STEP / np.abs(step).max(axis=-1, keepdims=True, initial=LONGEST_STEP))
             held = self.hold(trial)
             passed = self.normals(trial - held) * (self.sizes(stops) == 0.0)

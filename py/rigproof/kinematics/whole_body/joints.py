@@ -203,7 +203,8 @@ def _single_axis(axis: ArrayLike) -> Vec:
 
 
 def _angle_range(name: str, low: Any, high: Any) -> Interval:
-    found = Interval(*(single_number(f"{name} (in radians)", end, -2 * math.tau, 2 * math.tau) for end in (low, high)))
+    low, high = (single_number(f"{name} (in radians)", end, -2 * math.tau, 2 * math.tau) for end in (low, high))
+    found = Interval(low, high)
     if found.low > found.high:
         raise ArgumentError(f"{name} must be in rising order, not {found.low:g} and {found.high:g}")
     return found

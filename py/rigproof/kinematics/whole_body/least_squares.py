@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 
-from rigproof.kinematics.lanes import TINY, sqrt
+from rigproof.kinematics.lanes import TINY, smaller, sqrt
 from rigproof.kinematics.unroll import is_zero
 from rigproof.kinematics.whole_body.linkage import Linkage
 
 # The damping is a polynomial in the error, so it vanishes on arrival and the last steps converge quadratically.
 DAMPING_FLOOR = 1e-10  # keeps the system solvable when two goals say the same
-DAMPING_NEAR = 0.02  # times the error: a straight limb unbends by the root of the error, as it must, and no more
+DAMPING_NEAR = 0.01  # times the error: a straight limb unbends by the root of the error, as it must, and no more
 DAMPING_FAR = 0.2  # times its square: no step is much over a radian
+UNWIND = 3.0  # the share of the way home, in a step, per body size of error
+MOST_UNWIND = 0.2
 NOTABLE_CUT = 0.01  # of a step's squared length: if limits take off more than this, the other joints should make up
 
 
 def limited_step(
     linkage: Linkage,
     values: Sequence[float],
+    home: Sequence[float],
     cost: float,
     errors: Sequence[float],
     jacobian: Sequence[Sequence[float]],
@@ -25,14 +28,15 @@ def limited_step(
 
     Given such unclamped values as `trial`, the joints that ran into a limit are put on it, and the others solved for.
     """
-    rows, forced, excess = [list(row) for row in jacobian], [0.0] * len(values), [0.0] * len(values)
+    rows, excess = [list(row) for row in jacobian], [0.0] * len(values)
+    forced = _unwind(linkage, values, home, errors, jacobian)
     if trial is not None:
         held = linkage.hold(trial)
         excess = [free - kept for free, kept in zip(trial, held, strict=True)]
         for span, _ in linkage.limits:
             normal = _normal(excess[span])
-            gap = _dot(normal, (kept - value for kept, value in zip(held[span], values[span], strict=True)))
-            forced[span] = [component * gap for component in normal]
+            gap = _dot(normal, (held[at] - values[at] - forced[at] for at in range(span.start, span.stop)))
+            forced[span] = [push + component * gap for push, component in zip(forced[span], normal, strict=True)]
             for row in rows:
                 outward = _dot(row[span], normal)
                 row[span] = [entry - component * outward for entry, component in zip(row[span], normal, strict=True)]
@@ -48,6 +52,26 @@ def limited_step(
     cut = [free - kept for free, kept in zip(moved, found, strict=True)]
     beyond = [value + extra for value, extra in zip(moved, excess, strict=True)]
     return _dot(cut, cut) > NOTABLE_CUT * _dot(step, step), found, beyond
+
+
+def _unwind(
+    linkage: Linkage,
+    values: Sequence[float],
+    home: Sequence[float],
+    errors: Sequence[float],
+    jacobian: Sequence[Sequence[float]],
+) -> list[float]:
+    """A pull towards `home`, of which the step keeps what the goals leave free.
+
+    Least steps do not bring a limb back the way it went, so without this it winds itself into its limits over time.
+    The pull on a joint goes with the error of its own goals: it is nothing while they are still.
+    """
+    pulls = []
+    for index, column in enumerate(zip(*jacobian, strict=True)):
+        own = [error for error, entry in zip(errors, column, strict=True) if not is_zero(entry)]
+        share = 0.0 if index in linkage.floating else smaller(UNWIND * sqrt(_dot(own, own)), MOST_UNWIND)
+        pulls.append((home[index] - values[index]) * share)
+    return pulls
 
 
 def _dot(a: Iterable[float], b: Iterable[float]) -> float:

@@ -100,6 +100,7 @@ class Linkage:
                 self.count += limit.size
             self.spans[node] = range(first, self.count)
         self.stiffness = [joint.stiffness for node, joint in self.joints.items() for _ in self.spans[node]]
+        self.floating = [index for node, joint in self.joints.items() if joint.slides for index in self.spans[node]]
         self.size = 1.0
         self.size, by_length = self._measure()
         masses = masses or (by_length if any(by_length) else [1.0] * len(parents))
@@ -174,7 +175,8 @@ class Linkage:
 
     def parameters(self, translations: Sequence[Vec], rotations: Sequence[Quat]) -> list[float]:
         """The nearest pose that the joints allow."""
-        placed, values = self.place([0.0] * self.count), []
+        placed = self.place([0.0] * self.count)
+        values: list[float] = []
         for node, joint in self.joints.items():
             moved = sub(translations[node], self.rest[node].translation)
             values += scale(moved, placed[self.parents[node]].zoom / self.size)[: joint.slides]

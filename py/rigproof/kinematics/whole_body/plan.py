@@ -83,11 +83,12 @@ class Plan:
 
     @cached_property
     def survey(self) -> Unrolled:
-        """(values, request) to whether a goal is unmet, the squared error, the largest residual, and the linear system."""
+        """(values, request) to whether all is met, the squared error, the residual, and the linear system."""
 
         def formula(values: Lanes, request: Lanes) -> tuple[Any, ...]:
             misses, _ = self._misses(values, request)
-            errors, entries = [], {}
+            errors: list[float] = []
+            entries = {}
             for miss, on in zip(misses, self._switches(request), strict=True):
                 for direction in miss.directions or BASIS:
                     for parameter, velocity in miss.velocities.items():
@@ -111,21 +112,33 @@ class Plan:
                 largest = larger(largest, sqrt(dot(miss.error, miss.error)) * unit * on)
         return largest
 
-    def _step(self, values: Lanes, system: Lanes, trial: Lanes | None = None) -> tuple[Any, ...]:
+    def _step(self, values: Lanes, home: Lanes, system: Lanes, trial: Lanes | None = None) -> tuple[Any, ...]:
         jacobian = [[0.0] * self.linkage.count for _ in range(self.rows)]
         for (row, parameter), entry in zip(self._entries, system[1 + self.rows :], strict=True):
             jacobian[row][parameter] = entry
-        return limited_step(self.linkage, values, system[0], system[1 : 1 + self.rows], jacobian, trial)
+        return limited_step(self.linkage, values, home, system[0], system[1 : 1 + self.rows], jacobian, trial)
 
     @cached_property
     def step(self) -> Unrolled:
-        """(values, system) as `limited_step`. Needs `survey` to have been unrolled."""
-        return Unrolled(self._step, self.linkage.count, 1 + self.rows + len(self._entries))
+        """(values, home, system) as `limited_step`. Needs `survey` to have been unrolled."""
+        return Unrolled(self._step, self.linkage.count, self.linkage.count, 1 + self.rows + len(self._entries))
 
     @cached_property
     def step_again(self) -> Unrolled:
-        """(values, system, trial): the step once more, with the limits that the trial ran into held."""
-        return Unrolled(self._step, self.linkage.count, 1 + self.rows + len(self._entries), self.linkage.count)
+        """(values, home, system, trial): the step once more, with the limits that the trial ran into held."""
+        return Unrolled(
+            self._step, self.linkage.count, self.linkage.count, 1 + self.rows + len(self._entries), self.linkage.count
+        )
+
+    @cached_property
+    def points(self) -> Unrolled:
+        """Values to the places of the nodes that the goals depend on."""
+
+        def formula(values: Lanes) -> tuple[Any, ...]:
+            placed = self.linkage.place(values, self.nodes)
+            return (_flat([placed[node].frame[3] for node in sorted(self.nodes)]),)
+
+        return Unrolled(formula, self.linkage.count)
 
     @cached_property
     def detail(self) -> Unrolled:

@@ -117,7 +117,7 @@ class BodyPose:
 
     def _per_node(self, name: str, width: int) -> Floats:
         if name not in self._arrays:
-            flat = np.array(getattr(self._readout, name)(self._answer.values)[0])
+            flat = np.array(getattr(self._readout, name)(self._answer.values)[0], np.float64)
             self._arrays[name] = flat.reshape(*self.shape, len(self._readout.linkage.parents), width)
         return self._arrays[name]
 

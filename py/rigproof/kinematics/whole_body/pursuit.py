@@ -30,34 +30,33 @@ class Pursuit:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
 
-    def run(self, start: Any, request: Any, survey: State, budget: int, restarts: int) -> State:
+    def run(self, start: Any, home: Any, request: Any, survey: State, budget: int, restarts: int) -> State:
         """The values found, whether they meet every goal, their squared error and residual, and the iterations."""
         if not budget:
             return start, *survey[:3], survey[0] * 0
-        found = self._attempt(start, request, survey, budget)
+        found = self._attempt(start, home, request, survey, budget)
         if found[1] is True or not restarts:
             return found
 
         def again(values: Any, met: Any, cost: Any, residual: Any, spent: Any, tries: Any, *given: Any) -> State:
             start, request = given
-            fresh = self._scatter(start, int(np.max(tries)))
-            *new, more = self._attempt(fresh, request, self.plan.survey(fresh, request), budget)
+            fresh = self._scatter(start, int(tries[0]) if type(tries) is ndarray else tries)
+            *new, more = self._attempt(fresh, fresh, request, self.plan.survey(fresh, request), budget)
             best = pick(new[1] | (new[2] < CLEARLY_BETTER * cost), tuple(new), (values, met, cost, residual))
             return (best[1] ^ True) & (tries + 1 < restarts), (*best, spent + more, tries + 1)
 
         return repeat(again, found[1] ^ True, (*found, found[4] * 0), start, request)[:5]
 
-    def _attempt(self, start: Any, request: Any, first: State, budget: int) -> State:
+    def _attempt(self, start: Any, home: Any, request: Any, first: State, budget: int) -> State:
         plan, batch = self.plan, type(start) is ndarray
-        survey = plan.survey.many if batch else plan.survey.one
-        step = plan.step.many if batch else plan.step.one
+        survey, step = (plan.survey.many, plan.step.many) if batch else (plan.survey.one, plan.step.one)
 
         def advance(
-            values: Any, met: Any, cost: Any, _: Any, spent: Any, slow: Any, system: Any, request: Any
+            values: Any, met: Any, cost: Any, _: Any, spent: Any, slow: Any, system: Any, home: Any, request: Any
         ) -> State:
-            cut, found, trial = step(values, system)
+            cut, found, trial = step(values, home, system)
             if cut is not False:
-                found = repeat(self._step_again, cut, (found, trial, spent * 0), values, system)[0]
+                found = repeat(self._step_again, cut, (found, trial, spent * 0), values, home, system)[0]
             met, new_cost, residual, system = survey(found, request)
             spent, slow = spent + 1, slow + (new_cost > SLOW * cost)
             busy = (met ^ True) & (slow < PATIENCE) & (spent < budget)
@@ -65,10 +64,10 @@ class Pursuit:
 
         met, cost, residual, system = first
         zero = met * 0
-        return repeat(advance, met ^ True, (start, met, cost, residual, zero, zero, system), request)[:5]
+        return repeat(advance, met ^ True, (start, met, cost, residual, zero, zero, system), home, request)[:5]
 
-    def _step_again(self, _: Any, trial: Any, rounds: Any, values: Any, system: Any) -> State:
-        cut, found, trial = self.plan.step_again(values, system, trial)
+    def _step_again(self, _: Any, trial: Any, rounds: Any, values: Any, home: Any, system: Any) -> State:
+        cut, found, trial = self.plan.step_again(values, home, system, trial)
         return cut & (rounds + 1 < LIMIT_ROUNDS), (found, trial, rounds + 1)
 
     def _scatter(self, start: Any, attempt: int) -> Any:

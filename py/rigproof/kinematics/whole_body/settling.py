@@ -45,7 +45,7 @@ class Settling:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.bounds, linkage = plan, plan.bounds, plan.linkage
         self.stiffness = np.array(linkage.stiffness)
-        self.identity = np.eye(linkage.count)
+        self.identity = self.bounds.identity
         above = np.zeros_like(self.identity)
         for node, span in linkage.spans.items():
             for ancestor in linkage.ancestry(node):

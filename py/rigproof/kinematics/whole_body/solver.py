@@ -7,15 +7,17 @@ import numpy as np
 from numpy import ndarray
 
 from rigproof.kinematics.lanes import TINY, anywhere
+from rigproof.kinematics.pacing import allowed_travel
 from rigproof.kinematics.rotations import Floats
 from rigproof.kinematics.whole_body.goals import BALANCE, PINNED, WEIGHTED, Reach
-from rigproof.kinematics.whole_body.pacing import allowed_turn
 from rigproof.kinematics.whole_body.plan import Plan
 from rigproof.kinematics.whole_body.pursuit import Pursuit
+from rigproof.kinematics.whole_body.repeat import pick
 from rigproof.kinematics.whole_body.settling import Settling
 
 MOST_ROWS = 48  # three for a goal: the unrolled step grows with their cube, and beyond this settling is faster
 MOST_ENTRIES = 500_000  # in the Hessians of the problems that are settled together: bounds the memory
+TURN_AS_TRAVEL = 0.1  # of the body's size per radian: a twist moves no joint, and can pop all the same
 EASY = 3  # iterations: a pose found in so few is next to its start, and needs no pacing
 FAR = 0.25  # of the body's size: a floating body that is farther from its goals is first carried this near
 
@@ -64,9 +66,8 @@ class Solver:
     def __init__(self, plan: Plan) -> None:
         self.plan, linkage = plan, plan.linkage
         self.pursuit = Pursuit(plan)
-        floating = [linkage.spans[node] for node, joint in linkage.joints.items() if joint.slides]
-        self.slides = [index for span in floating for index in span[:3]]
-        self.floating = [index for span in floating for index in span]
+        self.slides = [index for node, joint in linkage.joints.items() for index in linkage.spans[node][: joint.slides]]
+        self.floating = linkage.floating
 
     @cached_property
     def settling(self) -> Settling:
@@ -80,7 +81,8 @@ class Solver:
             start = start if type(request) is ndarray else start[0].tolist()
             survey = self.plan.survey(start, request)
         budget, restarts = (options.budget, options.restarts) if self.plan.rows <= MOST_ROWS else (0, 0)
-        values, met, _, residual, spent = self.pursuit.run(start, request, survey, budget, restarts)
+        (home,) = pick(problem.follows, (problem.rest,), (start,))
+        values, met, _, residual, spent = self.pursuit.run(start, home, request, survey, budget, restarts)
         answer = Answer(values, met, residual, spent, met)
         if met is True and not options.rest_bias and options.max_turn is None and (options.cold or spent <= EASY):
             return answer
@@ -134,17 +136,27 @@ class Solver:
 
     def _slow_down(self, values: Floats, finished: Any, problem: Problem, options: Options, easy: Any) -> None:
         """Goes only part of the way, in place. Limits are convex, so they hold on the way; pins are put back."""
-        change = values - problem.start
-        fastest = self.plan.bounds.sizes(change).max(axis=-1)
-        most = np.full(len(values), options.max_turn or 0.0)
+        measure = self._travel if options.max_turn is None else self._turn
+        wanted = measure(problem.start, values)
         if options.max_turn is None:
             moved = np.linalg.norm((problem.request - problem.earlier) * self.plan.request_units, axis=-1)
-            most = allowed_turn(fastest, moved, ~problem.finished)
-            most[easy | ~problem.follows] = np.inf
-        if len(rows := np.flatnonzero(fastest > most)):
-            part = problem.start[rows] + change[rows] * (most[rows] / fastest[rows])[:, None]
+            most = np.where(easy | ~problem.follows, np.inf, allowed_travel(wanted, moved, ~problem.finished))
+        else:
+            most = np.full(len(values), options.max_turn)
+        if len(rows := np.flatnonzero(wanted > most)):
+            start, part = problem.start[rows], values[rows]
+            for _ in range(2):  # joints go by arcs, so the first part of the way is longer than its share of the chord
+                part = start + (part - start) * np.minimum(most[rows] / (measure(start, part) + TINY), 1.0)[:, None]
             self._make_exact(part, problem.request[rows], 1.0 * (problem.weights[rows] > 0.0), options.budget)
             values[rows], finished[rows] = part, False
+
+    def _turn(self, start: Floats, end: Floats) -> Any:
+        return self.plan.bounds.sizes(end - start).max(axis=-1)
+
+    def _travel(self, start: Floats, end: Floats) -> Any:
+        shifts = self.plan.points.many(end)[0] - self.plan.points.many(start)[0]
+        farthest = np.linalg.norm(shifts.reshape(len(start), len(self.plan.nodes), 3), axis=-1).max(axis=-1)
+        return np.maximum(farthest, TURN_AS_TRAVEL * self._turn(start, end))
 
     def _settle(
         self, stage: Stage, start: Floats, request: Floats, weights: Floats, anchor: Floats, budget: int
@@ -153,11 +165,11 @@ class Solver:
         return self.settling.run(start, request, ranked, anchor, stage.pull, budget)
 
     def _relative(self, problem: Problem) -> Floats:
-        """Only ratios of weights matter. Scaled so, a target on the horizon pulls no harder than one at arm's length."""
+        """Only ratios of weights matter. Scaled so, a target on the horizon pulls no harder than a near one."""
         weighted, weights = self.plan.ranks == WEIGHTED, problem.weights
         errors = np.linalg.norm(self.settling.measure(problem.start, problem.request)[0], axis=-1)
         strongest = (weights * weighted * np.maximum(errors, 1.0)).max(axis=-1, keepdims=True)
-        return np.where(weighted, weights / (strongest + TINY), weights > 0.0)
+        return np.asarray(np.where(weighted, weights / (strongest + TINY), weights > 0.0))
 
     def _carry(self, start: Floats, request: Floats, weights: Floats) -> Floats:
         """Moves a floating body towards far goals whole, where steps would stretch its limbs out after them."""

@@ -14,7 +14,7 @@ Flat = tuple[float, float]
 
 
 def outline(points: Floats) -> Floats:
-    """(..., k, 2) points to k edges, (..., k, 4), which hold the convex hull. A point inside gives an edge to itself."""
+    """(..., k, 2) points to k edges, (..., k, 4), which hold the convex hull. An inner point gives a null edge."""
     steps = points[..., None, :, :] - points[..., :, None, :]  # [from, to]
     lengths = np.sqrt((steps * steps).sum(axis=-1))
     left = steps[..., :, None, 0] * steps[..., None, :, 1] - steps[..., :, None, 1] * steps[..., None, :, 0]

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from rigproof.kinematics.lanes import larger, sqrt
-from rigproof.kinematics.rotations import Floats
 from rigproof.kinematics.unroll import Unrolled, is_zero
 from rigproof.kinematics.vectors import ZERO, Vec, dot
 from rigproof.kinematics.whole_body.bounds import Bounds
@@ -39,11 +38,17 @@ class Plan:
         return Bounds(self.linkage)
 
     @cached_property
-    def request_units(self) -> Floats:
-        """Turns a change of request into body sizes."""
+    def movement(self) -> Unrolled:
+        """(request, earlier request, values, earlier values) to how far the goals and the joints have moved."""
         goals = zip(self.layouts, self.angular, strict=True)
         units = [1.0 if angular else 1.0 / self.linkage.size for layout, angular in goals for _ in range(layout.lanes)]
-        return np.array([*units, 0.0, 0.0])
+
+        def formula(request: Lanes, earlier: Lanes, values: Lanes, start: Lanes) -> tuple[Any, ...]:
+            shifts = [(new - old) * unit for new, old, unit in zip(request, earlier, units, strict=False)]
+            turns = [new - old for new, old in zip(values, start, strict=True)]
+            return sqrt(sum(shift * shift for shift in shifts)), sqrt(sum(turn * turn for turn in turns))
+
+        return Unrolled(formula, self.request_size, self.request_size, self.linkage.count, self.linkage.count)
 
     def _misses(self, values: Lanes, request: Lanes) -> tuple[list[Miss], dict[int, Placed]]:
         placed = self.linkage.place(values, self.nodes)

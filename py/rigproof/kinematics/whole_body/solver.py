@@ -18,7 +18,7 @@ from rigproof.kinematics.whole_body.settling import Settling
 MOST_ROWS = 48  # three for a goal: the unrolled step grows with their cube, and beyond this settling is faster
 MOST_ENTRIES = 500_000  # in the Hessians of the problems that are settled together: bounds the memory
 TURN_AS_TRAVEL = 0.1  # of the body's size per radian: a twist moves no joint, and can pop all the same
-EASY = 3  # iterations: a pose found in so few is next to its start, and needs no pacing
+ORDINARY_GAIN = 8.0  # radians of all joints per body size of the goals' movement: such a change needs no pacing
 FAR = 0.25  # of the body's size: a floating body that is farther from its goals is first carried this near
 
 
@@ -84,8 +84,12 @@ class Solver:
         (home,) = pick(problem.follows, (problem.rest,), (start,))
         values, met, _, residual, spent = self.pursuit.run(start, home, request, survey, budget, restarts)
         answer = Answer(values, met, residual, spent, met)
-        if met is True and not options.rest_bias and options.max_turn is None and (options.cold or spent <= EASY):
-            return answer
+        if met is True and not options.rest_bias and options.max_turn is None:
+            if not problem.follows:
+                return answer
+            moved, turned = self.plan.movement.one(request, problem.earlier, values, start)
+            if turned <= ORDINARY_GAIN * moved:
+                return answer
         if type(request) is ndarray:
             return self._finish(problem._replace(start=start), answer, options)
         rows = Problem(*(np.array([item]) for item in problem._replace(start=start)))
@@ -107,7 +111,7 @@ class Solver:
             values[rows], more, finished[rows] = self._compromise(values[rows], part, options)
             spent[rows] += more
         if options.max_turn is not None or not options.cold:
-            self._slow_down(values, finished, problem, options, met & (spent <= EASY))
+            self._slow_down(values, finished, problem, options)
         met, _, residual, _ = self.plan.survey.many(values, problem.request)
         return Answer(values, met, residual, spent, finished)
 
@@ -134,13 +138,14 @@ class Solver:
                     spent[rows] += more
         return spent
 
-    def _slow_down(self, values: Floats, finished: Any, problem: Problem, options: Options, easy: Any) -> None:
+    def _slow_down(self, values: Floats, finished: Any, problem: Problem, options: Options) -> None:
         """Goes only part of the way, in place. Limits are convex, so they hold on the way; pins are put back."""
         measure = self._travel if options.max_turn is None else self._turn
         wanted = measure(problem.start, values)
         if options.max_turn is None:
-            moved = np.linalg.norm((problem.request - problem.earlier) * self.plan.request_units, axis=-1)
-            most = np.where(easy | ~problem.follows, np.inf, allowed_travel(wanted, moved, ~problem.finished))
+            moved, turned = self.plan.movement.many(problem.request, problem.earlier, values, problem.start)
+            free = ~problem.follows | (turned <= ORDINARY_GAIN * moved)
+            most = np.where(free, np.inf, allowed_travel(wanted, moved, ~problem.finished))
         else:
             most = np.full(len(values), options.max_turn)
         if len(rows := np.flatnonzero(wanted > most)):

@@ -25,6 +25,19 @@ def test_gltf_validator_sees_nothing_wrong_with_a_performance(name):
     assert report["info"]["totalTriangleCount"] > 10_000
 
 
+def test_three_js_plays_a_performance_as_we_read_it():
+    if not (PROJECT / "node_modules/three").is_dir():
+        pytest.skip("three.js is not installed; tests/run installs it")
+    take, frame = example("threshold"), 187
+    command = [*programs.node(), str(Path(__file__).with_name("play_in_three.mjs")), str(frame / take.fps)]
+    done = subprocess.run(command, input=take.result.files["performance.glb"], capture_output=True, check=True)
+    played = json.loads(done.stdout)
+    assert played["seconds"] == pytest.approx(767 / 24)
+    assert played["meshes"] == 4
+    for node in ("dog_muzzle", "dog_left_fore", "dog_tail6", "person_right_hand", "door_edge"):
+        assert played["places"][node] == pytest.approx(take.path(node)[frame], abs=1e-4)
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_event_is_where_its_node_is_and_every_limb_has_something_drawn_on_its_end(name):
     take = example(name)

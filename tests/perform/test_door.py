@@ -42,8 +42,8 @@ def test_a_shove_does_not_depend_on_the_frame_rate():
 
 def test_a_door_that_is_let_go_drifts_only_where_its_bias_acts():
     release = {"at": 1, "do": "release", "limb": "left_hand"}
-    _, drifting = swung(HOLD, release, x=0.3, angle=0.25, closing_bias=4.6, bias_between=[0.1, 0.5])
-    _, staying = swung(HOLD, release, x=0.3, angle=0.25, closing_bias=4.6, bias_between=[0.0, 0.2])
+    _, drifting = swung(HOLD, release, x=0.3, angle=0.25, closing_bias=3.1, bias_between=[0.1, 0.5])
+    _, staying = swung(HOLD, release, x=0.3, angle=0.25, closing_bias=3.1, bias_between=[0.0, 0.2])
     assert drifting[24] == pytest.approx(0.25, abs=0.005)
     assert 0.05 < drifting[-1] < 0.1
     assert np.ptp(staying) < 1e-5

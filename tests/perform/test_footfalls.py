@@ -68,3 +68,10 @@ def test_a_person_squats_for_a_place_on_the_floor():
     take = solo("person", {"do": "reach", "limb": "left_hand", "to": [0.4, -0.25], "over": 1}, seconds=2)
     assert take.failed == set()
     assert take.path("person_hips")[-1, 1] < 0.5
+
+
+def test_a_dog_that_backs_up_to_a_wall_drops_its_tail():
+    choices = {"do": "carry", "tail": 1, "wag": 1, "over": 0}, {"do": "walk", "to": [-1.5, 0], "backwards": True}
+    take = solo("dog", *choices, stage={"walls": [{"x": [-1.6, -1.5], "y": [0, 2], "z": [-2, 2]}]})
+    assert take.path("dog_hips")[-1, 0] < -1.3
+    assert "penetration" not in take.failed

@@ -56,7 +56,7 @@ class Turn(Timed):
     do: Literal["turn"]
     to: Direction
     side: Side | None = field(default=None, metadata=key("Which way round. Without it, the shorter way."))
-    over: float | None = field(default=None, metadata=key("Seconds. Without it, an easy pace.", 0.1, MAX_SECONDS))
+    over: float | None = field(default=None, metadata=key("Seconds. Without it, an easy pace.", 0, MAX_SECONDS))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,7 +179,7 @@ class Push(OfLimb):
 
     do: Literal["push"]
     prop: str
-    force: float = field(default=120.0, metadata=key("Newtons, which take 0.2 s to build.", 0, 2000))
+    force: float = field(default=150.0, metadata=key("Newtons, which take 0.2 s to build.", 0, 2000))
     over: float = _over(0.4)
 
 

@@ -17,10 +17,10 @@ from rigproof.perform.stepper import State
 from rigproof.perform.swings import RAMP_SECONDS
 
 LEAD = 0.45  # metres of a body's own size by which a walker is led along its route
-ELBOW_ROOM = 0.18  # metres between a walker's front and the actor or door that it walks up to
+ELBOW_ROOM = 0.13  # metres, for the plan's own size, between a walker's front and the actor or door that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
 PRE_ROLL_SECONDS = (1.0, 3.0)  # before the film: for a head or a hand to take its pose, and for a whole body
-SETTLING_SECONDS = 0.3  # the `over` of a choice that is already made when the film begins
+SETTLING_SECONDS: dict[type, float | None] = {do.Posture: 1.5, do.Turn: None}  # the `over` of such a choice
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Director:
         made = [choice for choice in self.queue if getattr(choice, "over", None) == 0]
         self.queue = deque(choice for choice in self.queue if getattr(choice, "over", None) != 0)
         for choice in made:
-            over: dict[str, Any] = {"over": 1.5 if isinstance(choice, do.Posture) else SETTLING_SECONDS}
+            over: dict[str, Any] = {"over": SETTLING_SECONDS.get(type(choice), 0.3)}
             self._take(replace(choice, **over), state, 0)
         slow = any(isinstance(choice, do.Posture | do.Turn) or getattr(choice, "angle", None) for choice in made)
         return PRE_ROLL_SECONDS[slow] if made else 0.0
@@ -168,7 +168,7 @@ class Director:
     def _room_from(self, place: str) -> float:
         """How far short of an actor or a door the middle of this body stops."""
         plans = [self.scene.plans[name] for name in (self.who, place) if name in self.scene.plans]
-        return ELBOW_ROOM + sum(sum(plan.gait.bumpers[-1][1:]) for plan in plans)
+        return ELBOW_ROOM * plans[0].scale + sum(sum(plan.gait.bumpers[-1][1:]) for plan in plans)
 
     def _steer_walk(self, demand: Demand, walk: do.Walk, state: State, time: float) -> None:
         if self.route is None:

@@ -3,8 +3,9 @@
 from math import acos, asin, cos, exp, hypot, sin, sqrt, tau
 
 from rigproof.kinematics.vectors import LEFT, Quat, Vec, add, rotate
-from rigproof.perform.dog_head import pose_head, pose_tail
+from rigproof.perform.dog_head import pose_head
 from rigproof.perform.dog_plan import CHEST_RADIUS, PELVIS_RADIUS, SCAPULA, SPINE, SPINE_HEIGHT
+from rigproof.perform.dog_tail import pose_tail
 from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, relative
 from rigproof.perform.footfalls import lift_feet, move_feet
 from rigproof.perform.keys import Spot

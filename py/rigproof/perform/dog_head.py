@@ -1,9 +1,9 @@
-"""The two ends of a dog that say what it thinks: neck, head and ears, and the tail."""
+"""A dog's neck, head, ears and eyelids."""
 
-from math import asin, atan2, cos, exp, hypot, sin, sqrt, tau
+from math import asin, atan2, cos, hypot, sin, sqrt, tau
 
 from rigproof.kinematics.vectors import Quat, Vec, add, multiply, rotate
-from rigproof.perform.dog_plan import NECK, PAW_RADIUS, TAIL_LINK, TAIL_RADIUS
+from rigproof.perform.dog_plan import NECK, PAW_RADIUS
 from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, wrap
 from rigproof.perform.gaze import turn_head
 from rigproof.perform.moment import Moment
@@ -15,10 +15,6 @@ MAX_TILT = 0.45  # radians, of a cocked head
 CHIN_PITCH = -0.1  # radians, of a head at rest on the paws
 INSIDE_LIMIT = 1e-4  # so that a limit still holds after rounding to 32 bits
 
-TAIL_TUCKED = (-0.95, -1.45, -1.85, -2.15, -2.35, -2.5, -2.55)  # radians above straight back, link by link
-TAIL_AT_EASE = (-0.55, -0.9, -1.1, -1.12, -1.0, -0.75, -0.45)
-TAIL_HIGH = (0.2, 0.2, 0.3, 0.45, 0.65, 0.9, 1.1)
-WAGS_A_SECOND = 2.1
 BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
 GLANCE_RATE = 0.9  # radians a second
 EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
@@ -109,34 +105,3 @@ def _pose_eyelids(now: Moment, head: Quat) -> None:
     blink = ease(actor.blink / 0.07) - ease((actor.blink - 0.09) / 0.13)
     shut = mix(mix(0.45 * actor.chin.value, 1.0, actor.eyes.value), 1.0, blink)
     actor.rotations[now.plan.roles["eyelids"]] = multiply(head, facing(0.0, -shut * tau / 4))
-
-
-def pose_tail(now: Moment) -> None:
-    """Each link trails the one before it through a turn, and none goes below the floor."""
-    actor, plan, goals, dt = now.actor, now.plan, now.goals, now.dt
-    actor.tail = actor.tail.towards(goals.tail, goals.carry_over, dt)
-    actor.wag = actor.wag.towards(goals.wag, goals.carry_over, dt)
-    first, lying, link = plan.roles["tail0"], actor.rear.value, TAIL_LINK * plan.scale
-    mood = actor.tail.value + 7.0 * max(actor.stoop[0], 0.0) / plan.leg_scale * (1.0 - abs(actor.tail.value))
-    extreme, share = (TAIL_HIGH, mood) if mood > 0.0 else (TAIL_TUCKED, -mood * (1.0 - ease(lying / 0.4)))
-    x, y, z = add(actor.root, rotate(actor.rotations[0], plan.bones.offsets[first]))
-    floor = max(now.terrain.height(x, z, 7.0 * link), actor.floors[1][0] - plan.gait.climb)
-    floor = min(floor, actor.floors[1][0] + plan.gait.climb)
-    phase, sweep = tau * WAGS_A_SECOND * now.time / sqrt(plan.scale), 0.5 * actor.wag.value
-    leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / 0.028), []
-    for index, old in enumerate(actor.tail_trail):
-        leader += clamp((old - leader) * keep, -0.2, 0.2)
-        trail.append(leader)
-        sway = sweep * sin(phase - 0.42 * index) * (0.6 + 0.13 * index) + 0.03 * index * sin(
-            1.3 * now.time - 0.4 * index
-        )
-        yaw = leader + sway + 0.13 * index * lying
-        under = floor if floor <= actor.floors[1][0] else now.terrain.height(x, z, 2.0 * link)
-        least = asin(clamp((min(under, floor) + TAIL_RADIUS * plan.scale - y) * 0.6 / link, -1.0, 0.9))
-        rise = mix(TAIL_AT_EASE[index], extreme[index], share)
-        if sin(rise) < sin(least):
-            rise = least if rise > -tau / 4 else -tau / 2 - least
-        actor.rotations[first + index] = facing(yaw, -rise)
-        x, z = beside(x, z, yaw, 0.0, -link * cos(rise))
-        y += link * sin(rise)
-    actor.tail_trail = tuple(trail)

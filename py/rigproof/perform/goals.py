@@ -22,7 +22,7 @@ class LimbGoal:
     palm: Palm = "down"
     prop: str = ""  # to grip or push
     angle: float | None = None  # to swing a gripped door to
-    force: float = 120.0  # newtons of a push
+    force: float = 150.0  # newtons of a push
     times: int = 2  # pats
 
 

@@ -46,7 +46,7 @@ def person_plan(actor: Actor) -> BodyPlan:
         shin_room=(0.225 * leg, 0.09 * leg),
         climb=0.30 * leg,
         turn_radius=0.22 * leg,
-        bumpers=((0.12 * girth, 0.0, 0.15 * girth), (-0.12 * girth, 0.0, 0.15 * girth), (0.0, 0.15 * leg, 0.15 * leg)),
+        bumpers=((0.12 * girth, 0.0, 0.17 * girth), (-0.12 * girth, 0.0, 0.17 * girth), (0.0, 0.15 * leg, 0.15 * leg)),
     )
     return BodyPlan("person", scale, leg, trunk, girth, head, bones, bones.roles(), legs, arms, gait, HIP_HEIGHT * leg)
 

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from rigproof.contacts import Event
-from rigproof.kinematics.rotations import Floats, inverse, multiply
+from rigproof.kinematics.rotations import IDENTITY, Floats, inverse, multiply
 from rigproof.model import Clip, Model, Skeleton, mesh_of
 from rigproof.perform.director import Demand, Director
 from rigproof.perform.performance import LimbTrack, Performance
@@ -78,11 +78,12 @@ def _event(state: State, frame: int, contact: Contact) -> Event:
     return Event(frame, *contact[:3], f"{contact.actor}_{part}", position, *contact[3:])
 
 
-def _clip(scene: Scene, world_rotations: Floats, roots: Floats) -> Clip:
-    parents = np.array(scene.parents)
-    rotations = multiply(inverse(world_rotations[:, np.maximum(parents, 0)]), world_rotations)  # node 0 never turns
-    rotations /= np.linalg.norm(rotations, axis=-1, keepdims=True)
-    rotations = np.where(np.abs(rotations[..., 3:]) > 1 - 1e-15, (0.0, 0.0, 0.0, 1.0), rotations)
+def _clip(scene: Scene, rotations: Floats, roots: Floats) -> Clip:
+    """`rotations` come in the world's frame, and are made local in place: a long film has no room for copies."""
+    for node in reversed(range(1, len(scene.parents))):  # children first; node 0 never turns
+        local = multiply(inverse(rotations[:, max(scene.parents[node], 0)]), rotations[:, node])
+        local /= np.linalg.norm(local, axis=-1, keepdims=True)
+        rotations[:, node] = np.where(np.abs(local[:, 3:]) > 1 - 1e-15, IDENTITY, local)
     translations = np.tile(np.array(scene.offsets), (len(rotations), 1, 1))
     translations[:, [player.nodes[0] for player in scene.players.values()]] = roots
     return Clip("performance", scene.score.fps, translations, rotations)

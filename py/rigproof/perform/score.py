@@ -68,7 +68,7 @@ class Door:
     stop: float = field(default=1.57, metadata=key("The angle of its stop, where it stays.", 0.05, 3.1))
     mass: float = field(default=20.0, metadata=key("Kilograms.", 1, 2000))
     static_friction: float = field(default=12.0, metadata=key("N·m that it takes to start it.", 0, 5000))
-    sliding_friction: float = field(default=4.0, metadata=key("N·m that slow it.", 0, 5000))
+    sliding_friction: float = field(default=2.5, metadata=key("N·m that slow it.", 0, 5000))
     closing_bias: float = field(default=0.0, metadata=key("N·m that swing it towards shut.", 0, 5000))
     bias_between: Span = field(default=(0.0, 0.6), metadata=key("The angles between which the bias acts."))
     colour: str = field(default="#6f3f2e", metadata=colour_key("Its colour"))

@@ -136,6 +136,7 @@ class ActorState(Copyable):
     wag: Tween = UNMOVED
     tilt: Tween = UNMOVED
     tail_trail: tuple[float, ...] = ()  # the world yaw that each link still has from a turn
+    crowding: tuple[Spring, Spring] = (AT_REST, AT_REST)  # of the tail: by what is behind it, and on any side
     eyes: Tween = UNMOVED  # shut, from 0 to 1
     blink: float = 1.0  # seconds since the last one began
     ear_lag: Spring = AT_REST

@@ -112,12 +112,12 @@ def _animation(clip: Clip, skeleton: Skeleton, buffer: _Buffer) -> dict[str, Any
     times = buffer.add(np.arange(clip.frames) / clip.fps, bounds=True)
     tracks = [
         ("translation", clip.translations, skeleton.translations),
-        ("rotation", _on_one_side(clip.rotations), skeleton.rotations),
+        ("rotation", clip.rotations, skeleton.rotations),
     ]
     if clip.scales is not None:
         tracks.append(("scale", clip.scales, skeleton.scales))
     moving = [
-        (node, path, values[:, node])
+        (node, path, _on_one_side(values[:, node]) if path == "rotation" else values[:, node])
         for path, values, rest in tracks
         for node in np.flatnonzero((values != rest).any(axis=(0, 2))).tolist()
     ] or [(0, "translation", clip.translations[:, 0])]  # glTF has no animation without a channel

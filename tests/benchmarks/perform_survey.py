@@ -1,0 +1,57 @@
+"""How often the motion proofs hold on random scores, and how performing grows with length. Run by hand:
+
+python tests/benchmarks/perform_survey.py random [COUNT]
+python tests/benchmarks/perform_survey.py growth
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from random_scores import random_score
+from rigproof.jobs.perform import perform
+from rigproof.perform.validation import read_score
+
+LAP_S = 8
+
+
+def performed(score):
+    return perform(read_score(json.dumps(score).encode(), "score.json"))
+
+
+def random(count=500):
+    failures = Counter()
+    for seed in range(count):
+        failures.update(finding.id for finding in performed(random_score(seed)).findings if finding.status == "fail")
+    print(f"Of {count} scores, these findings failed in: {dict(failures.most_common())}")
+
+
+def laps(count):
+    """A dog and a person who walk to and fro. In a process of its own, so that its peak memory is its own."""
+    actors = {"dog": {"body": "dog"}, "person": {"body": "person", "position": [0, -1]}}
+    choices = [
+        {"at": half * LAP_S / 2, "who": who, "do": "walk", "to": [2 - 2 * (half % 2), z]}
+        for half in range(2 * count)
+        for who, z in (("dog", 0), ("person", -1))
+    ]
+    score = read_score(json.dumps({"seconds": count * LAP_S, "actors": actors, "choices": choices}).encode(), "laps")
+    start = time.process_time()
+    perform(score)
+    print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+
+
+def growth():
+    runs = [subprocess.check_output([sys.executable, __file__, "laps", str(count)]).split() for count in (4, 40)]
+    (short_s, short_mb), (long_s, long_mb) = ([float(number) for number in run] for run in runs)
+    print(f"32 s: {short_s:.2f} s, {short_mb:.0f} MB. 320 s: {long_s:.2f} s, {long_mb:.0f} MB.")
+    print(f"Time grows {long_s / short_s:.1f} times and memory {long_mb / short_mb:.1f} times.")
+
+
+if __name__ == "__main__":
+    {"random": random, "growth": growth, "laps": laps}[sys.argv[1]](*map(int, sys.argv[2:]))

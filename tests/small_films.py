@@ -12,7 +12,8 @@ from rigproof.film.encoding import encode_reel, encode_sound, join
 from rigproof.film.framing import shots_of
 from rigproof.film.reels import pictures_of, reels_of
 from rigproof.film.screening import screen
-from rigproof.film.sound.track import mix, track_of, voice_waves
+from rigproof.film.sound.speech import speak
+from rigproof.film.sound.track import mix, track_of
 from rigproof.jobs.perform import solve
 from rigproof.perform.validation import read_score
 
@@ -63,7 +64,8 @@ class Rushes:
     def __init__(self, score):
         self.performance = solve(score).performance
         self.shots = shots_of(self.performance)
-        self.track = track_of(self.performance, self.shots, voice_waves(score.voices, None, "test.json"))
+        waves = [speak(voice.text, voice.tone, voice.pitch_hz) for voice in score.voices]
+        self.track = track_of(self.performance, self.shots, waves)
         reels = reels_of(self.performance, self.shots, range(score.frames), draft=False)
         self.pictures = [planes for reel in reels for planes in pictures_of(reel)]
         self.sound = np.hstack(list(mix(self.track, range(self.track.length))))

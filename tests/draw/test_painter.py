@@ -114,6 +114,15 @@ def test_a_limb_is_darker_on_the_far_side_of_its_body():
     assert far < 0.8 * near
 
 
+def test_a_bone_is_outlined_where_it_laps_over_the_next():
+    bones = [
+        Capsule(node, (0, 0.5, 0), (x, 0.5, 0), 0.1, r, "#ffffff") for node, x, r in ((0, -0.8, 0.14), (1, 0.8, 0.07))
+    ]
+    plain, limb = (paint(*bones, limbs=limbs)[120, 140:180] for limbs in ((), (DrawnLimb((0, 1), (), 0, 0),)))
+    assert plain.min() > 140
+    assert limb[:20].min() > 140 and limb[20:].min() < 110
+
+
 def test_a_ring_is_drawn_at_a_joint():
     bone, lens = Capsule(1, (0, 0, 0), (0, 0.8, 0), 0.2, 0.2, "#ffffff"), replace(FRONT, target=(0, 0, 0))
     plain, ringed = (

@@ -51,6 +51,13 @@ def test_a_cutaway_takes_near_walls_and_leaves_floors():
     assert unseen.centre[2] == pytest.approx(1.05)
 
 
+def test_every_limb_is_drawn_on_its_own_side():
+    performance = performed(actors=ACTORS)
+    names = performance.model.skeleton.names
+    limbs = subject_of(performance, shots_of(performance)[0]).limbs
+    assert [limb.side for limb in limbs] == [1 if "left" in names[limb.nodes[-1]] else -1 for limb in limbs]
+
+
 def test_the_time_of_day_sets_the_light():
     day, dusk, night = (
         np.mean(stills(performed(picture={"sky": sky}), [0], width=96)[0]) for sky in ("day", "dusk", "night")

@@ -1,3 +1,4 @@
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import get_args
 
@@ -124,10 +125,10 @@ def test_a_bad_wav_is_refused_with_its_cause(data, cause):
 
 def test_a_wav_is_fetched_by_name_and_takes_the_gain():
     voices = [Voice(0, "Hello", wav="lines/a.wav", gain_db=-6)]
-    [wave] = voice_waves(voices, {"lines/a.wav": wav_of(A440)}.__getitem__, "dog.json")
-    assert rms(wave) == pytest.approx(rms(A440) / 2, rel=0.02)
+    [source] = voice_waves(voices, Executor(), {"lines/a.wav": wav_of(A440)}.__getitem__, "dog.json")
+    assert rms(Line(voices[0], 0, 0, source).wave) == pytest.approx(rms(A440) / 2, rel=0.02)
     with pytest.raises(InputError, match=r"dog\.json, voices\[0\]\.wav"):
-        voice_waves(voices, None, "dog.json")
+        voice_waves(voices, Executor(), None, "dog.json")
 
 
 def test_captions_keep_words_as_text_and_give_way_to_the_next():

@@ -14,6 +14,7 @@ from rigproof.model.solids import Box, srgb
 EDGE_DARKNESS = 0.30  # of the pencil line along a face's edge
 LATER_WINS = 4e-7  # relative depth by which each box is brought forward, so that faces in one plane do not fight
 FARTHEST_M = 1e4
+SAME_PLACE_M = 1e-6
 
 _SUBPIXELS = np.array([(-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125)], dtype=np.float32)
 _PIXEL_BASIS = np.array([LOCAL_X, LOCAL_Y, np.ones(PIXELS)], dtype=np.float32)
@@ -43,6 +44,22 @@ class Boxes:
 
     def joined(self, other: "Boxes") -> "Boxes":
         return Boxes(*(np.concatenate([getattr(self, part.name), getattr(other, part.name)]) for part in fields(self)))
+
+    def fused(self) -> "Boxes":
+        """The same volume in fewer boxes: each run of boards that lie side by side becomes one."""
+        kept: list[int] = []
+        centres, halves = self.centres.copy(), self.halves.copy()
+        for box in range(len(centres)):
+            if kept and np.array_equal(self.axes[box], self.axes[last := kept[-1]]):
+                apart = self.axes[box] @ (centres[box] - centres[last])
+                along = np.abs(apart) > SAME_PLACE_M
+                wanted = np.where(along, np.abs(apart) - halves[last], halves[last])
+                if along.sum() == 1 and np.abs(wanted - halves[box]).max() < SAME_PLACE_M:
+                    centres[last] += (np.sign(apart) * along * halves[box]) @ self.axes[box]
+                    halves[last] += along * halves[box]
+                    continue
+            kept.append(box)
+        return Boxes(centres[kept], self.axes[kept], halves[kept], self.colours[kept])
 
     @cached_property
     def normals(self) -> Floats:

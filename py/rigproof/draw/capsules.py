@@ -30,12 +30,13 @@ INK_PX_AT_720 = 1.9
 MERGE_DEPTH = 0.55  # of a capsule's radius: how far under the surface it still bends the normal
 MARKING_BLEND_PX = 0.55  # the depth over which one colour gives way to another
 SMALLEST_FORM_PX = 7  # a thinner capsule is inked and merged as if it were this thick, or fingers become scribble
+OWN_THIRDS = 3  # of a radius: the gap that a rim needs to be inked against its own group
 CAP_FADE = 0.12  # of a capsule's length: how far beyond its end its say in the normal has halved
 
 _LEAST_A = 0.5  # keeps a capsule that is seen exactly along its own side from dividing by zero
 _FAR_PX = 1e6
 _BASIS = np.array([np.ones(PIXELS), LOCAL_X, LOCAL_Y, LOCAL_X**2, LOCAL_X * LOCAL_Y, LOCAL_Y**2], dtype=np.float32)
-_GROUP_BITS = 0x7F  # of a depth's mantissa carry its group through the depth test; they are worth far less than a pixel
+_GROUP_BITS = 0xFF  # of a depth's mantissa carry its group through the depth test; they are worth far less than a pixel
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Capsules:
     ends: Floats  # (2, capsules, 3)
     radii: Floats  # (2, capsules)
     colours: Floats  # (capsules, 3)
-    groups: Indices
+    groups: Indices  # a group is outlined over the one whose number is next, so number others two apart
     carried: Floats  # (2, capsules, n): any values, to be blended over the surface as its normal is
 
 
@@ -216,12 +217,15 @@ def _surface(pairs: _Pairs, chosen: Indices, tiles: Indices, grid: Grid, lens: L
     bits &= ~_GROUP_BITS
     bits |= group
     front = key.max(axis=0)
-    own = (front.view(np.int32) & _GROUP_BITS) == group
+    after = np.subtract(front.view(np.int32) & _GROUP_BITS, group, out=bits).astype(np.int8)
     lead = np.subtract(near, front, out=nearer)
     near -= np.multiply(outside == np.float32(reach), np.float32(_FAR_PX), out=step)
     depth = np.exp(_clip(near.max(axis=0) * np.float32(-1 / lens.focal_px), -9, 9)) * np.float32(lens.focus_m)
     per_size *= lead  # now the lead in radii
-    cover, ink = _outline(outside, np.subtract(per_size, own, out=near), reach)
+    laps = (after == 1).view(np.int8) * ((t != free_t).view(np.int8) + 1)  # over the next bone; an end cap, further
+    allowance = (laps - (after == 0).view(np.int8) * OWN_THIRDS).astype(np.float32)
+    allowance += np.multiply(per_size, 3, out=near)
+    cover, ink = _outline(outside, allowance, reach)
 
     flat, capsule = pairs.flat, pairs.capsules[chosen.T]
     body = _clip(np.subtract(1, outside, out=outside), 0, 1)
@@ -239,8 +243,7 @@ def _surface(pairs: _Pairs, chosen: Indices, tiles: Indices, grid: Grid, lens: L
 
 
 def _outline(outside: Singles, gap: Singles, reach: float) -> tuple[Singles, Singles]:
-    """Each pixel's cover and ink. `gap` is the radii from a rim back to the nearest body, less one in its own group."""
-    gap *= 3
+    """Each pixel's cover and ink. `gap` is from a rim back to the nearest body, in thirds of a radius."""
     gap += 1.2
     ink = np.minimum(reach - outside, outside)
     ink = np.minimum(ink, _clip(gap, 0, 1), out=ink).max(axis=0)

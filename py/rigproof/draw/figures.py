@@ -11,17 +11,17 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.model.solids import Capsule, srgb
 
 FAR_LIMB_DARKNESS = 0.30
-RING_SIZE, RING_LIFT = 0.42, 1.6  # of the radius of the limb that it is on
+RING_SIZE, RING_LIFT = 0.42, 2.0  # of the radius of the limb that it is on
 SMALLEST_SHADOW_M = 0.04  # a capsule that stands out from a larger one by less adds nothing to its shadow
 CATCH_UP_EVERY = 4  # frames
 
 
 @dataclass(frozen=True)
 class DrawnLimb:
-    """A limb is darker while it is on the far side of its body, and has rings at its joints."""
+    """A limb is darker while it is on the far side of its body, and each of its bones is outlined."""
 
-    nodes: tuple[int, ...]
-    rings: tuple[int, ...]
+    nodes: tuple[int, ...]  # from its root to its end
+    rings: tuple[int, ...]  # the joints that are marked
     body: int  # the node that it hangs from, whose +X is the body's left
     side: int  # 1 on the left, -1 on the right
 
@@ -38,8 +38,7 @@ class Figures:
         self._colours = np.array([srgb(capsule.colour) for capsule in drawn]).reshape(-1, 3)
         self._colours[len(capsules) :] = self._colours[len(capsules) :] * 0.9 + 0.14
         self.radii = np.array([[c.start_radius for c in drawn], [c.end_radius for c in drawn]], dtype=np.float64)
-        numbers: dict[str | int, int] = {}
-        self.groups = np.array([numbers.setdefault(c.group or i, len(numbers)) for i, c in enumerate(drawn)], np.intp)
+        self.groups = _groups(capsules, limbs, len(rings))
         self.casters = self._casters()
         limb_of = {node: limb for limb in limbs for node in limb.nodes}
         self._sides = np.array([limb_of[node].side if node in limb_of else 0 for node in self.nodes])
@@ -89,6 +88,20 @@ class Hold:
         moved = np.take(strayed, self._nodes)
         self.ends[:, moved] = ends[:, moved]
         return moved
+
+
+def _groups(capsules: Sequence[Capsule], limbs: Sequence[DrawnLimb], rings: int) -> Indices:
+    """A limb's two bones and its foot are numbered in a row, so that each laps over the next."""
+    bones = {
+        node: 4 * number + min(place, 2) for number, limb in enumerate(limbs) for place, node in enumerate(limb.nodes)
+    }
+    others: dict[str | int, int] = {}
+
+    def apart(key: str | int) -> int:
+        return others.setdefault(key, 4 * len(limbs) + 2 * len(others))
+
+    groups = [bones[c.node] if c.node in bones else apart(c.group or number) for number, c in enumerate(capsules)]
+    return np.array(groups + [apart("ring")] * rings, dtype=np.intp)
 
 
 def _ring(node: int, capsules: Sequence[Capsule]) -> tuple[Capsule, float] | None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +29,15 @@ class Sun:
 
     def chart(self, points: Reals) -> tuple[Reals, Reals, Reals, Reals]:
         """Points as the light sees them: across, up, metres away, and the chart's units per metre there."""
+        u, v, away = (points @ axis.astype(points.dtype) for axis in self._axes)
+        return u, v, away, np.ones_like(u)
+
+    @cached_property
+    def _axes(self) -> Reals:
         back = np.array(self.towards)
         across = np.cross(back, np.eye(3)[np.argmin(np.abs(back))])
         across /= np.linalg.norm(across)
-        u, v, away = (points @ axis.astype(points.dtype) for axis in (across, np.cross(back, across), -back))
-        return u, v, away, np.ones_like(u)
+        return np.array([across, np.cross(back, across), -back])
 
 
 @dataclass(frozen=True)

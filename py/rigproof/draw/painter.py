@@ -61,7 +61,7 @@ class Painter:
         """Each frame redraws only the tiles that differ from the one before. Nothing carries over between calls."""
         canvas = None
         for world in worlds:
-            if self._plate.pose(world) or canvas is None:
+            if self._plate.pose(world, FIGURE_HOLD_PX if canvas else 0) or canvas is None:
                 canvas = _Canvas(self._plate, self._figures, world)
             else:
                 canvas.follow(world)

@@ -54,8 +54,8 @@ class Plate:
         self.lens, self.lighting, self.grid = lens, lighting, Grid(lens.width, lens.height)
         self._moving, self._seen_moving = moving, [box for box in moving if box not in unseen]
         self._fixed = Boxes.posed([box for box in fixed if box not in unseen], world)
-        self._fixed_shadows = [BoxShadows.of(Boxes.posed(fixed, world), source) for source in lighting.sources]
-        self._moving_nodes = sorted({box.node for box in moving})
+        self._bulk, casters = self._fixed.fused(), Boxes.posed(fixed, world).fused()
+        self._fixed_shadows = [BoxShadows.of(casters, source) for source in lighting.sources]
         self.receivers = [Receivers(source, self.grid) for source in (SKYLIGHT, *lighting.sources)]
         count, layers = self.grid.count, len(self.receivers)
         self._backdrop = np.zeros((count, SAMPLES), dtype=np.float32)
@@ -77,7 +77,7 @@ class Plate:
             (y + LOCAL_Y - lens.height / 2) / lens.focal_px,
         )
         self.cosines = 1 / np.sqrt(1 + slope_x**2 + slope_y**2)  # each pixel's depth per metre from the eye
-        self._pose = np.zeros(0)
+        self._corners: Floats | None = None  # of the moving boxes, as they were last drawn
         self._under_moving = np.zeros(count, dtype=bool)
         faces = Faces.seen(self._fixed, lens)
         for tiles in _portions(~self._under_moving):
@@ -86,12 +86,13 @@ class Plate:
         self._unmixed = np.ones(count, dtype=bool)
         self.pose(world)
 
-    def pose(self, world: Floats) -> bool:
-        """Bring the plate up to date, and say if that changed it. The poses that it had before leave no trace."""
-        pose = world[self._moving_nodes]
-        if np.array_equal(pose, self._pose):
+    def pose(self, world: Floats, hold_px: float = 0.0) -> bool:
+        """Draw the moving boxes again if they have strayed by more than `hold_px`, and say if they had."""
+        moving = Boxes.posed(self._moving, world)
+        slack_m = hold_px * self.lens.focus_m / self.lens.focal_px
+        if self._corners is not None and np.abs(moving.corners - self._corners).max(initial=0) <= slack_m:
             return False
-        self._pose, moving = pose, Boxes.posed(self._moving, world)
+        self._corners = moving.corners
         self._moving_shadows = [BoxShadows.of(moving, source) for source in self.lighting.sources]
         under = np.zeros(self.grid.count, dtype=bool)
         shown = Boxes.posed(self._seen_moving, world)
@@ -174,7 +175,7 @@ class Plate:
         points = rays + np.array(self.lens.eye, dtype=np.float32) + normals * np.float32(OFF_SURFACE_M)
         solid = depths < FARTHEST_M / 2
         self._blurs[tiles] = probe_blurs(points)
-        self._reach[0, tiles] = open_sky(self._fixed, points, normals)
+        self._reach[0, tiles] = open_sky(self._bulk, points, normals)
         self.receivers[0].place(tiles, points, solid)
         for layer, (source, shadows) in enumerate(zip(self.lighting.sources, self._fixed_shadows, strict=True), 1):
             facing = solid & (np.einsum("tpi,tpi->tp", normals, source.toward(points)) > 0)

@@ -15,10 +15,11 @@ KEYFRAME_EVERY = 10  # frames: a scrubbed film then seeks at once
 AUDIO_BITS_A_SECOND = 160_000
 BT709, LIMITED_RANGE = 1, 1  # FFmpeg's numbers for them
 
-# One thread and no look at the machine, so that a reel is the same wherever it is made. "stitchable" gives every
-# reel the same headers. Without B-frames, frames are stored in the order in which they are shown.
-_X264 = f"keyint={KEYFRAME_EVERY}:scenecut=0:bframes=0:threads=1:stitchable=1:rc-lookahead=0:mbtree=0:weightp=0"
-_QUALITY = {False: {"preset": "superfast", "crf": "21"}, True: {"preset": "ultrafast", "crf": "24"}}
+# One thread, so that a reel is the same wherever it is made; "stitchable" gives every reel the same headers. Without
+# B-frames, frames are stored in the order in which they are shown. Flat colour on a still set needs little search, and
+# a fixed quantiser keeps the quality level from one reel to the next.
+_X264 = f"keyint={KEYFRAME_EVERY}:scenecut=0:bframes=0:threads=1:stitchable=1:weightp=0:subme=0:cabac=0:ipratio=1.3"
+_QUALITY = {False: {"preset": "superfast", "qp": "21"}, True: {"preset": "ultrafast", "qp": "24"}}
 
 # Noise substitution and intensity stereo would swap a footstep's own waveform for one that only sounds like it.
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "aac_is": "0"}

@@ -72,7 +72,8 @@ def subject_of(performance: Performance, shot: Shot) -> Subject:
     rest = model.skeleton.world()
     for player in performance.players.values():
         for limb in player.limbs.values():
-            body = model.skeleton.parents[limb.root]
+            hips = player.roles["hips"]
+            body = hips if model.skeleton.parents[limb.root] == hips else player.roles["chest"]
             side = 1 if (rest[limb.root, :3, 3] - rest[body, :3, 3]) @ rest[body, :3, 0] > 0 else -1
             rings = (limb.middle, limb.wrist) if player.body == "dog" else (limb.middle,)
             limbs.append(DrawnLimb((limb.root, limb.middle, limb.wrist, limb.end), rings, body, side))

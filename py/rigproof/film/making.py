@@ -88,16 +88,16 @@ def make_film(
     film are then skipped. If anything fails, the folder keeps the files that it had.
     """
     shown = _shown(score, frames, file)
-    waves = voice_waves(score.voices, fetch, file)
-    solved = solve(score)
-    performance = solved.performance
-    shots = shots_of(performance)
-    if draft:
-        shots = [resized(shot, min(DRAFT_WIDTH_PX, shot.lens.width)) for shot in shots]
-    track, title = track_of(performance, shots, waves), score.title or Path(file).stem
-    samples = range(sample_of(shown.start, score.fps), sample_of(shown.stop, score.fps))
-    whole = not draft and len(shown) == score.frames
     with _Jobs(executor) as jobs, _unfinished(folder / "film.mp4") as film:
+        waves = voice_waves(score.voices, jobs, fetch, file)
+        solved = solve(score)
+        performance = solved.performance
+        shots = shots_of(performance)
+        if draft:
+            shots = [resized(shot, min(DRAFT_WIDTH_PX, shot.lens.width)) for shot in shots]
+        track, title = track_of(performance, shots, waves), score.title or Path(file).stem
+        samples = range(sample_of(shown.start, score.fps), sample_of(shown.stop, score.fps))
+        whole = not draft and len(shown) == score.frames
         sound = jobs.submit(_soundtrack, track, samples)
         reels = deque(
             (jobs.submit(shoot, reel), reel.clip.frames) for reel in reels_of(performance, shots, shown, draft)
@@ -216,7 +216,8 @@ def _stills(
         "poster.jpg": jobs.submit(viewing.poster, film, poster_frame(performance, shots, shown) - shown.start, fps)
     }
     if not draft:
-        labels = {frame - shown.start: label for frame, label in sheet_labels(performance, shown).items()}
+        chosen = sheet_labels(performance, shown).items()
+        labels = {frame - shown.start: f"{frame / fps:.2f} s · {label}".rstrip(" ·") for frame, label in chosen}
         stills["contact_sheet.jpg"] = jobs.submit(viewing.contact_sheet, film, labels, fps)
     return stills
 

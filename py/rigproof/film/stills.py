@@ -53,7 +53,7 @@ def image_of(planes: Bytes) -> Image.Image:
 def sheet(pictures: Sequence[Image.Image], labels: Sequence[str], columns: int = 4) -> Image.Image:
     """Pictures of one size in rows, each over its label."""
     width, height = pictures[0].size
-    size = max(12, width // 26)
+    size = max(12, width // 30)
     font, columns = ImageFont.load_default(size), min(columns, len(pictures))
     step_x, step_y = width + GAP_PX, height + 2 * size
     page = Image.new("RGB", (columns * step_x + GAP_PX, -(-len(pictures) // columns) * step_y + GAP_PX), SHEET_COLOUR)

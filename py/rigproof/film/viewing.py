@@ -55,7 +55,7 @@ def contact_sheet(film: Path, labels: Mapping[int, str], fps: float) -> bytes:
     for frame in labels:
         cells.append(_image(film, frame, fps))
         cells[-1].thumbnail((SHEET_CELL_PX, SHEET_CELL_PX), Image.Resampling.HAMMING, reducing_gap=1.3)
-    return _jpeg(sheet(cells, [f"{frame / fps:.2f} s   {label}" for frame, label in labels.items()]), 88)
+    return _jpeg(sheet(cells, list(labels.values())), 88)
 
 
 def _image(film: Path, frame: int, fps: float) -> Image.Image:

@@ -66,13 +66,15 @@ def _head(solids: list[Capsule], plan: BodyPlan, coat: _Coat) -> None:
     for side, sign in SIDES:
         half = Clay(solids, plan.roles["head"], plan.head_scale, "body", side=sign)
         half.add(mixed(coat.main, coat.pale, 0.6), (0.018, -0.026, 0.075, 0.034), (0.026, -0.022, 0.015, 0.05))
-        half.add(coat.mask, (0.026, 0.021, 0.085, 0.0245), (0.016, 0.004, 0.108, 0.022))
-        half.add(NOSE, (0.037, 0.026, 0.094, 0.0125))
-        half.add(GLINT, (0.0445, 0.0325, 0.0995, 0.0026))
-        lid = Clay(solids, plan.roles["eyelids"], plan.head_scale, "body", side=sign)
-        lid.add(mixed(coat.main, coat.ruff, 0.4), (0.037, 0.0145, 0, 0.0137))
-        for end in ((0.0355, 0.0275, 0.001, 0.002), (0.05, 0.008, -0.001, 0.002)):  # a brow; shut, it is the lashes
-            lid.add(coat.mask, (0.047, 0.0235, 0.004, 0.003), end)
+        half.add(coat.mask, (0.023, 0.015, 0.102, 0.016), (0.016, 0.002, 0.114, 0.021))
+        for corner in ((0.03, 0.025, 0.109, 0.004), (0.0515, 0.0265, 0.084, 0.003)):  # the line of the shut eye
+            half.add(NOSE, (0.0425, 0.0215, 0.0995, 0.0042), corner)
+        half.add(coat.pale, (0.024, 0.045, 0.086, 0.008), (0.03, 0.046, 0.079, 0.008))
+        eye = Clay(
+            solids, plan.roles["eyelids"], plan.head_scale, "body", side=sign
+        )  # to shut, it rolls under the coat
+        eye.add(NOSE, (0.0355, 0.002, 0.013, 0.0135))
+        eye.add(GLINT, (0.043, 0.0108, 0.0178, 0.0028))
         ear = Clay(solids, plan.roles[f"{side}Ear"], plan.head_scale, f"{side} ear", side=sign)
         ear.add(coat.mask, (-0.012, 0, 0.006, 0.025), (0.004, 0.098, 0.004, 0.0055))
         ear.add(coat.mask, (0.008, -0.004, -0.014, 0.028), (0.005, 0.097, 0.003, 0.0055))
@@ -89,15 +91,13 @@ def _tail(solids: list[Capsule], plan: BodyPlan, coat: _Coat) -> None:
 def _leg(solids: list[Capsule], plan: BodyPlan, leg: LimbPlan, coat: _Coat) -> None:
     nodes, size, girth = leg.nodes, plan.scale, plan.girth_scale / plan.scale
     thigh, shank, pastern, paw = (
-        Clay(solids, node, size, f"{leg.name} {node}", side=leg.side)
-        for node in (nodes.root, nodes.middle, nodes.wrist, nodes.end)
+        Clay(solids, node, size, leg.name, side=leg.side) for node in (nodes.root, nodes.middle, nodes.wrist, nodes.end)
     )
     upper, lower, foot, sole = (length / size for length in (leg.upper, leg.lower, leg.pastern, leg.sole))
     middle, wrist = leg.middle_radius / size, leg.wrist_radius / size
     sock = mixed(coat.main, coat.pale, 0.6)
     if leg.bends > 0:
-        thigh.add(coat.main, (0.018 * girth, -0.025, -0.004, 0.066 * girth), (0, -upper, 0, middle))
-        thigh.add(coat.main, (0.012 * girth, -0.055, -0.035, 0.05 * girth), (0, 0.02 - upper, -0.035, 0.034))
+        thigh.add(coat.main, (0.012 * girth, -0.035, -0.012, 0.074 * girth), (0, -upper, 0, middle))
         shank.add(coat.main, (0, 0, 0, middle), (0, -lower, 0, wrist * 0.92))
     else:
         blade = Clay(solids, nodes.root - 1, plan.girth_scale, "body", side=leg.side)

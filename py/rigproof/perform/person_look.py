@@ -47,7 +47,7 @@ def _head(solids: list[Capsule], plan: BodyPlan, top: str) -> None:
         half = Clay(solids, plan.roles["head"], size, "head", side=sign)
         half.add(mixed(SKIN, "#7c3a34", 0.7), (0, 0.047, 0.0975, 0.004), (0.019, 0.052, 0.0935, 0.0035))
         half.add(EYES, (0.036, 0.108, 0.0895, 0.008), (0.036, 0.101, 0.0905, 0.008))
-        half.add(HAIR, (0.022, 0.131, 0.095, 0.004), (0.05, 0.126, 0.0835, 0.0034))
+        half.add(HAIR, (0.024, 0.137, 0.0915, 0.0036), (0.051, 0.124, 0.0825, 0.003))
         half.add(SKIN, (0.08, 0.098, 0.004, 0.015), (0.074, 0.078, 0.01, 0.011))
 
 
@@ -55,8 +55,8 @@ def _leg(solids: list[Capsule], plan: BodyPlan, leg: LimbPlan) -> None:
     nodes, size = leg.nodes, plan.leg_scale
     upper, lower, instep, sole = (length / size for length in (leg.upper, leg.lower, leg.pastern, leg.sole))
     knee, ankle, hip = leg.middle_radius / size, leg.wrist_radius / size, 0.08 * plan.girth_scale / size
-    Clay(solids, nodes.root, size, "").add(TROUSERS, (0, 0, 0, hip), (0, -upper, 0, knee))
-    Clay(solids, nodes.middle, size, "").add(TROUSERS, (0, 0, 0, knee), (0, -lower, 0, ankle))
+    Clay(solids, nodes.root, size, leg.name).add(TROUSERS, (0, 0, 0, hip), (0, -upper, 0, knee))
+    Clay(solids, nodes.middle, size, leg.name).add(TROUSERS, (0, 0, 0, knee), (0, -lower, 0, ankle))
     Clay(solids, nodes.wrist, size, leg.name).add(SHOES, (0, -0.005, -0.045, 0.038), (0, -instep, 0, sole))
     Clay(solids, nodes.wrist, size, leg.name).add(SHOES, (0, -0.01, -0.008, 0.038), (0, -instep, 0, sole))
     Clay(solids, nodes.end, size, leg.name).add(SHOES, (0, sole, 0, sole), (0, 0.024, 0.05, 0.024))
@@ -66,8 +66,8 @@ def _arm(solids: list[Capsule], plan: BodyPlan, arm: LimbPlan, top: str) -> None
     nodes, size = arm.nodes, plan.scale
     upper, lower, palm, skin = (length / size for length in (arm.upper, arm.lower, arm.pastern, arm.sole))
     elbow, wrist = arm.middle_radius / size, arm.wrist_radius / size
-    Clay(solids, nodes.root, size, "").add(top, (0, -0.018, 0, 0.052), (0, -upper, 0, elbow))
-    forearm = Clay(solids, nodes.middle, size, f"{arm.name} forearm")
+    Clay(solids, nodes.root, size, arm.name).add(top, (0, -0.018, 0, 0.052), (0, -upper, 0, elbow))
+    forearm = Clay(solids, nodes.middle, size, arm.name)
     forearm.add(top, (0, 0, 0, elbow), (0, -0.45 * lower, 0, elbow * 0.92))
     forearm.add(SKIN, (0, -0.45 * lower, 0, elbow * 0.8), (0, -lower, 0, wrist * 0.95))
     hand = Clay(solids, nodes.end, size, arm.name, side=arm.side)

@@ -74,7 +74,7 @@ def check_sync(hearings: Sequence[Hearing], fps: float) -> Finding:
 def level_db(line: Line) -> float:
     """RMS of a line as it is placed in the mix, from where it starts to sound to where it ends."""
     stem = limited(placed(line.wave, line.pan))
-    loud = np.flatnonzero(np.abs(line.wave) >= 0.02 * np.abs(line.wave).max())
+    loud = np.flatnonzero(np.abs(line.source) >= 0.02 * np.abs(line.source).max())
     return decibels(rms(stem[:, loud[0] : loud[-1] + 1]))
 
 
@@ -106,7 +106,7 @@ def levels_json(track: Track, heard: Heard | None, hearings: Sequence[Hearing]) 
     voices = [
         {
             "at_s": line.voice.at,
-            "seconds": round(len(line.wave) / RATE, 3),
+            "seconds": round(len(line.source) / RATE, 3),
             "actor": line.voice.actor,
             "text": line.voice.text,
             "tone": line.voice.tone,

@@ -12,7 +12,7 @@ def captions(track: Track, span: range) -> bytes:
     """Of the lines that are heard in these samples, timed from the first of them."""
     blocks = ["WEBVTT"]
     for number, line in enumerate(track.lines):
-        spoken = line.start + len(line.wave)
+        spoken = line.start + len(line.source)
         following = track.lines[number + 1].start if number + 1 < len(track.lines) else span.stop
         end = min(max(spoken, min(line.start + round(SHORTEST_S * RATE), following)), span.stop)
         if line.start < span.stop and spoken > span.start:

@@ -2,7 +2,8 @@
 
 import math
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,11 @@ class Line:
     voice: Voice
     start: int
     pan: float
-    wave: Floats
+    source: Floats  # shared by the lines that say the same
+
+    @property
+    def wave(self) -> Floats:
+        return np.asarray(self.source * 10 ** (self.voice.gain_db / 20))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,23 +61,26 @@ class Track:
     lines: tuple[Line, ...]
 
 
-def voice_waves(voices: Sequence[Voice], fetch: Callable[[str], bytes] | None, file: str) -> list[Floats]:
-    waves: dict[object, Floats] = {}
-    keys = [voice.wav or (voice.text, voice.tone, voice.pitch_hz) for voice in voices]
-    for number, (voice, key) in enumerate(zip(voices, keys, strict=True)):
-        if key in waves:
-            continue
-        if not voice.wav:
-            waves[key] = speak(voice.text, voice.tone, voice.pitch_hz)
-        elif fetch is None:
-            cause = f'"{voice.wav}" cannot be read, because no folder came with the score'
-            raise InputError(file, cause, "Build it from a file, or remove the key.", f"voices[{number}].wav")
-        else:
-            waves[key] = read_wav(fetch(voice.wav), f"{file}, {voice.wav}")
-    return [waves[key] * 10 ** (voice.gain_db / 20) for voice, key in zip(voices, keys, strict=True)]
+def voice_waves(
+    voices: Sequence[Voice], executor: Executor, fetch: Callable[[str], bytes] | None, file: str
+) -> Iterator[Floats]:
+    """Recordings are read at once. Speech is made by the executor, while the caller gets on with other work."""
+    recordings = {}
+    for number, voice in enumerate(voices):
+        if voice.wav and voice.wav not in recordings:
+            if fetch is None:
+                cause = f'"{voice.wav}" cannot be read, because no folder came with the score'
+                raise InputError(file, cause, "Build it from a file, or remove the key.", f"voices[{number}].wav")
+            recordings[voice.wav] = read_wav(fetch(voice.wav), f"{file}, {voice.wav}")
+    words = [(voice.text, voice.tone, voice.pitch_hz) for voice in voices]
+    unrecorded = dict.fromkeys(each for each, voice in zip(words, voices, strict=True) if not voice.wav)
+    speech = {each: executor.submit(speak, *each) for each in unrecorded}
+    return (
+        recordings[voice.wav] if voice.wav else speech[each].result() for each, voice in zip(words, voices, strict=True)
+    )
 
 
-def track_of(performance: Performance, shots: Sequence[Shot], waves: Sequence[Floats]) -> Track:
+def track_of(performance: Performance, shots: Sequence[Shot], waves: Iterable[Floats]) -> Track:
     """`waves` are those of the score's voices."""
     clip, events = performance.clip, performance.events
     length = sample_of(clip.frames, clip.fps)

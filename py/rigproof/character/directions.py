@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigproof.errors import ArgumentError
-from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.rotations import Floats, from_axis_angle, to_matrix
 
 AXES: dict[str, Floats] = {
     sign + letter: factor * np.eye(3)[index]
@@ -29,6 +29,13 @@ def across(vector: Floats, unit_axis: Floats) -> Floats:
 
 def angle_deg(first: Floats, second: Floats) -> float:
     return float(np.degrees(np.arccos(np.clip(unit(first) @ unit(second), -1.0, 1.0))))
+
+
+def turn_onto(start: Floats, end: Floats, about: Floats) -> Floats:
+    """The shortest turn from one unit vector to another, as a matrix. Between opposites it goes round `about`."""
+    axis = np.cross(start, end)
+    angle = np.arctan2(length(axis), start @ end)
+    return to_matrix(from_axis_angle(unit(axis if length(axis) > 1e-6 else across(about, start)), angle))
 
 
 def nearest_axis(direction: Floats) -> str:

@@ -1,69 +1,76 @@
 """All the findings on one character, and the verdict that they add up to."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from rigproof.character import placement
 from rigproof.character.motion import lying_clips
+from rigproof.character.placement import joined
 from rigproof.character.reachable import check_roles, is_rigged
 from rigproof.character.resolve import Anatomy
-from rigproof.character.structure import check_structure, find_faults
+from rigproof.character.structure import Fault, check_structure
 from rigproof.character.survey import Survey
 from rigproof.findings import Finding
 from rigproof.formats.gltf import GltfDocument
 
 Verdict = Literal["pass", "fixable", "rejected", "unreadable"]
 
+FINDING_IDS = ("posture", "scale", "facing", "mirror", "roles", "structure")
 MAX_UNRELATED = 2  # failures; with more, the source is not to be trusted in what was not measured either
 _ONE_TRANSFORM = ("posture", "scale", "facing")  # a single turn and scale cures these together
 
 
 @dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
-    summary: str
-    findings: tuple[Finding, ...]
+class Gravity:
+    """What a verdict needs to know of the failures, beyond their findings."""
+
+    beyond_repair: Mapping[str, str] = field(default_factory=dict)  # by finding, the reason
+    structure_faults: int = 1
 
 
-def judge(document: GltfDocument, survey: Survey, anatomy: Anatomy, height: float | None, forward: str) -> Judgement:
-    faults = find_faults(document, survey, anatomy)
+def judge(
+    document: GltfDocument,
+    survey: Survey,
+    anatomy: Anatomy,
+    faults: list[Fault],
+    height: float | None,
+    forward: str,
+    required_roles: Collection[str],
+) -> tuple[tuple[Finding, ...], Gravity]:
     findings = (
         placement.check_posture(anatomy, lying_clips(document.animations, survey, anatomy)),
         placement.check_scale(survey, anatomy, height),
         placement.check_facing(anatomy, forward),
         placement.check_mirror(survey, anatomy),
-        check_roles(document, survey, anatomy),
+        check_roles(document, survey, anatomy, required_roles),
         check_structure(faults),
     )
-    failed = {finding.id: finding for finding in findings if finding.status == "fail"}
-    if not failed:
-        warned = [finding.id for finding in findings if finding.status == "warn"]
-        return Judgement(
-            "pass", "Nothing failed." + f" See the warning on {placement.joined(warned)}." * bool(warned), findings
-        )
+    failed = {finding.id: finding.message for finding in findings if finding.status == "fail"}
     broken = [fault for fault in faults if fault.finding.status == "fail"]
-    beyond_repair = [fault.finding for fault in broken if not fault.repairable]
+    beyond_repair = {fault.finding.id: fault.finding.message for fault in reversed(broken) if not fault.repair}
     if not is_rigged(document, anatomy):
-        beyond_repair.append(failed["roles"])
-    if "mirror" in failed and survey.mirrored_share < 0.99:
-        beyond_repair.append(failed["mirror"])
-    if (breadth := placement.check_breadth(survey, anatomy)) and breadth.status == "fail":
-        beyond_repair.append(breadth)
-    if beyond_repair:
-        return Judgement(
-            "rejected", f"Find a cleaner source: no turn or scale can settle this. {beyond_repair[0].message}", findings
-        )
-    unrelated = len({_ONE_TRANSFORM[0] if name in _ONE_TRANSFORM else name for name in failed} - {"structure"}) + len(
-        broken
+        beyond_repair["roles"] = failed["roles"]
+    if "mirror" in failed and not placement.is_wholly_mirrored(survey):
+        beyond_repair["mirror"] = failed["mirror"]
+    if "scale" in failed and (breadth := placement.check_breadth(survey, anatomy)) and breadth.status == "fail":
+        beyond_repair["scale"] = breadth.message
+    return findings, Gravity(beyond_repair, len(broken))
+
+
+def verdict_on(findings: Sequence[Finding], gravity: Gravity) -> tuple[Verdict, str]:
+    """The verdict, and a sentence or two that say it. A waived finding has not failed."""
+    failed, warned, waived = (
+        [finding.id for finding in findings if finding.status == status] for status in ("fail", "warn", "waived")
     )
+    if not failed:
+        opening = f"Nothing failed but {joined(waived)}, which is waived." if waived else "Nothing failed."
+        opening = opening.replace("which is", "which are") if len(waived) > 1 else opening
+        return "pass", opening + f" See the warning on {joined(warned)}." * bool(warned)
+    if reasons := [reason for name, reason in gravity.beyond_repair.items() if name in failed]:
+        return "rejected", f"Find a cleaner source: no turn or scale can settle this. {reasons[0]}"
+    unrelated = len({_ONE_TRANSFORM[0] if name in _ONE_TRANSFORM else name for name in failed} - {"structure"})
+    unrelated += gravity.structure_faults * ("structure" in failed)
     if unrelated > MAX_UNRELATED:
-        return Judgement(
-            "rejected",
-            f"Find a cleaner source: it has {unrelated} unrelated faults, in {placement.joined(list(failed))}.",
-            findings,
-        )
-    return Judgement(
-        "fixable",
-        f"It fails on {placement.joined(list(failed))}, which can be put right without remodelling.",
-        findings,
-    )
+        return "rejected", f"Find a cleaner source: it has {unrelated} unrelated faults, in {joined(failed)}."
+    return "fixable", f"It fails on {joined(failed)}, which can be put right without remodelling."

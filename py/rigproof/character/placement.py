@@ -20,11 +20,10 @@ TYPICAL_SIZE_M = {"biped": 1.75, "quadruped": 1.0, "other": 1.0}
 USUAL_SIZE_M = {"biped": (0.5, 3.0), "quadruped": (0.15, 3.0), "other": (0.1, 10.0)}
 POSSIBLE_SIZE_M = {"biped": (0.1, 10.0), "quadruped": (0.03, 10.0), "other": (0.02, 50.0)}
 UNITS_M = {"centimetres": 0.01, "inches": 0.0254, "millimetres": 0.001}
+UNIT_LEEWAY = 2.5  # a mix-up of units is believed if it leads to within this factor of a typical size
 MIN_OUTWARDNESS = -0.15  # a toon outline is an inside-out copy of the body, which brings it to about 0
 
 _SWAPPED = "Its sides are named the wrong way round: the bones called left are on the character's own right."
-_APPLY = "apply the transform (in Blender: Object > Apply > All Transforms) and export it again"
-_MAKE_IT = "Scale it by {factor}, " + _APPLY + "."
 
 
 def check_posture(anatomy: Anatomy, lying_clips: Sequence[str] = ()) -> Finding:
@@ -34,10 +33,12 @@ def check_posture(anatomy: Anatomy, lying_clips: Sequence[str] = ()) -> Finding:
         return Finding.skipped("posture", "It has no legs, and rests on no side, so nothing shows which way is up.")
     tilt = angle_deg(stance.up, WORLD_UP)
     measure = f"up, from {stance.up_from}, points along {nearest_axis(stance.up)}"
-    cure = f"Turn it until it stands along +Y, {_APPLY}."
+    cure = "Run `rigproof fix` to stand it up."
     finding = Finding.at_most("posture", tilt, MAX_TILT_DEG, f"It stands upright: {measure}.", unit="°", cure=cure)
     if finding.status == "fail" and not stance.up_is_sure:
-        return replace(finding, status="warn", message=f"It may be tipped over: {measure}. No legs bear that out.")
+        cure = "If it is, turn it until it stands along +Y, apply the transform and export it again."
+        message = f"It may be tipped over: {measure}. No legs bear that out."
+        return replace(finding, status="warn", message=message, cure=cure)
     if finding.status == "fail":
         return replace(finding, message=f"It {_lying(stance, tilt)}: {measure}, not +Y.")
     if lying_clips:
@@ -110,8 +111,8 @@ def _against_wanted(tall: float, height: float) -> Finding:
     if abs(tall - height) <= HEIGHT_TOLERANCE * height:
         return Finding("scale", "pass", f"{stated}, within {HEIGHT_TOLERANCE:.0%} of {height:g} m.", tall, limit, "m")
     message = f"{stated}, {quantity(tall / height, '×')} the {height:g} m that it should be."
-    cure = _MAKE_IT.format(factor=f"{height / tall:.4g}") if tall else "It is flat: look for a scale of zero."
-    return Finding("scale", "fail", message + _likely_unit(tall, height, 1.1), tall, limit, "m", cure)
+    cure = f"Run `rigproof fix --height {height:g}`." if tall else "It is flat: look for a scale of zero."
+    return Finding("scale", "fail", message + _unit_story(tall, height, 1.1), tall, limit, "m", cure)
 
 
 def _against_usual(anatomy: Anatomy, tall: float, across: float) -> Finding:
@@ -122,25 +123,28 @@ def _against_usual(anatomy: Anatomy, tall: float, across: float) -> Finding:
         return Finding(
             "scale", "pass", f"{stated}, a usual size. Give --height for an exact check.", size, usual[1], "m"
         )
-    cure = f"Scale it to its real size, {_APPLY}. If the size is meant, say so with --height."
+    cure = "Run `rigproof fix` with its real size as --height. If the size is meant, say so with --height."
     if possible[0] <= size <= possible[1]:
         message = f"{stated}, which is unusually {'large' if large else 'small'}."
         return Finding("scale", "warn", message, size, usual[large], "m", cure)
-    why = _likely_unit(size, TYPICAL_SIZE_M[anatomy.body], 2.5)
+    why = _unit_story(size, TYPICAL_SIZE_M[anatomy.body], UNIT_LEEWAY)
     why = why or f" That is {quantity(size / TYPICAL_SIZE_M['biped'], '×')} the height of a person."
     return Finding(
         "scale", "fail", f"{stated}, far too {'big' if large else 'small'}.{why}", size, possible[large], "m", cure
     )
 
 
-def _likely_unit(size: float, expected: float, leeway: float) -> str:
-    """The mix-up of units that brings `size` nearest to `expected`, if that is within a factor of `leeway`."""
-    guesses = [(size * metres, f"It was probably modelled in {name}") for name, metres in UNITS_M.items()]
-    guesses += [(size / metres, f"Its metres were probably taken for {name}") for name, metres in UNITS_M.items()]
-    real, story = min(guesses, key=lambda guess: abs(guess[0] - expected) / (guess[0] + expected))
-    return (
-        f" {story}; it would then be {quantity(real, 'm')}." if expected / leeway <= real <= expected * leeway else ""
-    )
+def likely_unit(size: float, expected: float, leeway: float) -> tuple[float, str] | None:
+    """The factor and the mix-up of units that bring `size` nearest to `expected`, if within a factor of `leeway`."""
+    guesses = [(metres, f"It was probably modelled in {name}") for name, metres in UNITS_M.items()]
+    guesses += [(1 / metres, f"Its metres were probably taken for {name}") for name, metres in UNITS_M.items()]
+    best = min(guesses, key=lambda guess: abs(size * guess[0] - expected) / (size * guess[0] + expected))
+    return best if expected / leeway <= size * best[0] <= expected * leeway else None
+
+
+def _unit_story(size: float, expected: float, leeway: float) -> str:
+    guess = likely_unit(size, expected, leeway)
+    return f" {guess[1]}; it would then be {quantity(size * guess[0], 'm')}." if guess else ""
 
 
 def check_facing(anatomy: Anatomy, forward: str) -> Finding:
@@ -155,14 +159,22 @@ def check_facing(anatomy: Anatomy, forward: str) -> Finding:
     facing = rotate(from_axis_angle(axis, np.radians(angle_deg(upright, WORLD_UP))), stance.facing)
     turn, now = angle_deg(facing, AXES[forward]), nearest_axis(facing)
     opening = "Once stood up, it" if axis.any() else "It"
-    cure = f"Turn it about +Y until it faces {forward}, {_APPLY}. If your engine wants {now}, give --forward {now}."
+    cure = f"Run `rigproof fix` to turn it to {forward}. If your engine wants {now}, give --forward {now}."
     message = f"{opening} faces {now} (seen from {stance.facing_from})."
     finding = Finding.at_most("facing", turn, MAX_TURN_DEG, message, unit="°", cure=cure)
     if finding.status == "pass":
         return finding
     way = "backwards" if turn > 135 else "sideways"
     message = f"{opening} faces {way}: {now}, not {forward} (seen from {stance.facing_from})."
-    return replace(finding, message=message, status="fail" if stance.facing_is_sure else "warn")
+    if stance.facing_is_sure:
+        return replace(finding, message=message)
+    cure = f"The evidence is weak, so look at it. If it does, turn it to face {forward} and export it again."
+    return replace(finding, message=message, status="warn", cure=cure)
+
+
+def is_wholly_mirrored(survey: Survey) -> bool:
+    """Would one reflection cure it? A rigid body may have pairs of parts, of which one stays mirrored."""
+    return survey.mirrored_share > (0.5 if all(mesh.rigid for mesh in survey.body_meshes) else 0.99)
 
 
 def check_mirror(survey: Survey, anatomy: Anatomy) -> Finding:
@@ -176,12 +188,14 @@ def check_mirror(survey: Survey, anatomy: Anatomy) -> Finding:
         message = f"A negative scale {where} mirrors {share:.3g}% of it."
         harmless = share <= 50 and all(mesh.rigid for mesh in survey.body_meshes)
         cure = "Make that scale positive, or apply it and recalculate the normals; then export it again."
+        if is_wholly_mirrored(survey):
+            cure = "Run `rigproof fix` to take the mirror out."
         return Finding("mirror", "warn" if harmless else "fail", message, share, 0.0, "%", cure, node=name)
     if survey.outwardness < MIN_OUTWARDNESS:
         message = "Its faces point inwards, as they do when a mirror is baked in without flipping them."
         cure = "Recalculate the normals (in Blender: Mesh > Normals > Recalculate Outside), and check left and right."
         return Finding("mirror", "warn", message + f" {_SWAPPED}" * anatomy.sides_swapped, cure=cure)
     if anatomy.sides_swapped:
-        cure = "Swap the names (in Blender: Armature > Names > Flip Names), or retargeted clips will play mirrored."
+        cure = "Retargeted clips will play mirrored. Swap the names, or run `rigproof fix --rename-bones`."
         return Finding("mirror", "warn", _SWAPPED, cure=cure)
     return Finding("mirror", "pass", "No negative scale moves it, and no side is named wrongly.", 0.0, 0.0, "%")

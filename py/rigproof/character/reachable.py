@@ -1,16 +1,14 @@
 """The finding `roles`: can a game reach the hands, head, spine and feet by role?"""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from rigproof.character.placement import joined, listed
 from rigproof.character.resolve import Anatomy
-from rigproof.character.roles import ARM, LEG, SIDES, opposite
+from rigproof.character.roles import LIMB_ROLES, REQUIRED_BY_VRM, ROLES, opposite
 from rigproof.character.survey import Survey
 from rigproof.findings import Finding
 from rigproof.formats.gltf import GltfDocument
 
-_LIMB_ROLES = tuple(side + part for side in SIDES for part in (*ARM, *LEG))
-_REQUIRED_BY_VRM = ("hips", "spine", "head", *_LIMB_ROLES)
 _CORRECT_IT = "Name the right bones in a NAME.rig.json beside the file."
 
 
@@ -19,21 +17,17 @@ def is_rigged(document: GltfDocument, anatomy: Anatomy) -> bool:
     return bool(document.skins or anatomy.roles or any(animation.tracks for animation in document.animations))
 
 
-def check_roles(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Finding:
+def check_roles(document: GltfDocument, survey: Survey, anatomy: Anatomy, required: Collection[str] = ()) -> Finding:
+    """A failure measures how many things are wrong, of all kinds."""
     roles = anatomy.nodes
-    if not is_rigged(document, anatomy):
-        cure = "If it is a character, export it with its armature and skinning, or rig it first."
-        return Finding("roles", "fail", "It has no skeleton: no skin, no limbs and no moving part.", cure=cure)
-    if document.vrm and (absent := [role for role in _REQUIRED_BY_VRM if role not in document.vrm.bones]):
-        message = f"Its VRM map lacks {listed(absent)}, without which VRM loaders refuse it."
-        return Finding("roles", "fail", message, len(absent), 0, cure="Assign them in your VRM exporter.")
-    if contradictions := list(_contradictions(survey, anatomy)):
-        return Finding("roles", "fail", " ".join(contradictions[:3]), len(contradictions), 0, cure=_CORRECT_IT)
+    if faults := list(_faults(document, survey, anatomy, required)):
+        counts, messages, cures = zip(*faults, strict=True)
+        return Finding("roles", "fail", " ".join(messages), sum(counts), 0, cure=" ".join(dict.fromkeys(cures)))
+    if anatomy.body == "other" and required:
+        return Finding("roles", "pass", f"It has the roles that are required of it: {listed(list(required))}.", 0, 0)
     if anatomy.body == "other":
         return Finding.skipped("roles", "It is neither a biped nor a quadruped, so no role is required of it.")
-    if "hips" not in roles:
-        return Finding("roles", "fail", "No bone could be found for its hips.", 1, 0, cure=_CORRECT_IT)
-    if lone := [opposite(role) for role in _LIMB_ROLES if role in roles and opposite(role) not in roles]:
+    if lone := [opposite(role) for role in LIMB_ROLES if role in roles and opposite(role) not in roles]:
         cure = f"If it has them: {_CORRECT_IT[0].lower()}{_CORRECT_IT[1:]}"
         return Finding(
             "roles", "warn", f"No bone was found for {listed(lone)}, unlike the other side.", len(lone), 0, cure=cure
@@ -48,18 +42,38 @@ def check_roles(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Fin
     return Finding("roles", "pass", f"{len(roles)} bones of a {anatomy.body} have a role. {outcome}", 0, 0)
 
 
+def _faults(
+    document: GltfDocument, survey: Survey, anatomy: Anatomy, required: Collection[str]
+) -> Iterator[tuple[int, str, str]]:
+    """Each with how many roles it concerns, and its cure."""
+    roles = anatomy.nodes
+    if not is_rigged(document, anatomy):
+        cure = "If it is a character, export it with its armature and skinning, or rig it first."
+        yield len(ROLES), "It has no skeleton: no skin, no limbs and no moving part.", cure
+        return
+    if document.vrm and (absent := [role for role in REQUIRED_BY_VRM if role not in document.vrm.bones]):
+        cure = "Run `rigproof fix`." if set(absent) <= set(roles) else "Assign them in your VRM exporter."
+        yield len(absent), f"Its VRM map lacks {listed(absent)}, without which VRM loaders refuse it.", cure
+    if contradictions := list(_contradictions(survey, anatomy)):
+        yield len(contradictions), " ".join(contradictions[:3]), _CORRECT_IT
+    if missing := [role for role in required if role not in roles]:
+        yield len(missing), f"No bone was found for the required {listed(missing, 8)}.", _CORRECT_IT
+    if anatomy.body != "other" and "hips" not in (*roles, *required):
+        yield 1, "No bone could be found for its hips.", _CORRECT_IT
+
+
 def _contradictions(survey: Survey, anatomy: Anatomy) -> Iterator[str]:
     """Only a sidecar or a VRM map can give these: a limb out of order, or one whose bones lie in another."""
     roles, seen = anatomy.nodes, dict[int, str]()
     for role, node in roles.items():
         if seen.setdefault(node, role) != role:
             yield f'"{survey.label(node)}" is both {seen[node]} and {role}.'
-    for role in ("hips", "head", *_LIMB_ROLES):
+    for role in ("hips", "head", *LIMB_ROLES):
         if role not in roles or anatomy.roles[role].source not in ("sidecar", "vrm"):
             continue
         above = set(survey.above(roles[role]))
         outer = next(
-            (other for other in reversed(_LIMB_ROLES) if roles.get(other) in above and not _leads(other, role)), None
+            (other for other in reversed(LIMB_ROLES) if roles.get(other) in above and not _leads(other, role)), None
         )
         if outer:
             yield f'{role} is "{survey.label(roles[role])}", which hangs from {outer}.'
@@ -67,5 +81,5 @@ def _contradictions(survey: Survey, anatomy: Anatomy) -> Iterator[str]:
 
 def _leads(first: str, second: str) -> bool:
     """Does `first` come before `second` in one limb?"""
-    earlier, later = _LIMB_ROLES.index(first), _LIMB_ROLES.index(second) if second in _LIMB_ROLES else -1
+    earlier, later = LIMB_ROLES.index(first), LIMB_ROLES.index(second) if second in LIMB_ROLES else -1
     return earlier < later and earlier // 3 == later // 3

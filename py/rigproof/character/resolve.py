@@ -75,7 +75,8 @@ def resolve_roles(
     stance = measure_stance(survey, _nodes(roles), body, declared, shape.feet)
     if not has_legs and not shape.front_is_sure:
         stance = replace(stance, up_is_sure=stance.up_is_sure and shape.legs_are_sure, facing_is_sure=False)
-    return Anatomy(body, roles, stance, stance.facing is not None and declared == (-1 if stance.sides_agree else 1))
+    claims = (declared, _named_sides(survey, roles) if pinned else 0)  # a sidecar does not mend the names
+    return Anatomy(body, roles, stance, stance.facing is not None and (-1 if stance.sides_agree else 1) in claims)
 
 
 @dataclass(frozen=True, eq=False)

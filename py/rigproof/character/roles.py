@@ -1,7 +1,10 @@
 """The roles that a bone can have: VRM 1.0's names. A quadruped's forelegs take the arm roles."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from rigproof.errors import ArgumentError, suggest
 
 Body = Literal["biped", "quadruped", "other"]
 Source = Literal["sidecar", "vrm", "shape", "shape+name", "name"]
@@ -17,6 +20,8 @@ FINGERS = {
 
 _SIDED = ("Eye", "Shoulder", *ARM, *LEG, "Toes", *(joint for joints in FINGERS.values() for joint in joints))
 ROLES = (*TRUNK, "jaw", *(side + part for side in SIDES for part in _SIDED))
+LIMB_ROLES = tuple(side + part for side in SIDES for part in (*ARM, *LEG))
+REQUIRED_BY_VRM = ("hips", "spine", "head", *LIMB_ROLES)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,15 @@ class Role:
     name: str  # the node's; "" where it has none
     source: Source
     confidence: float  # from 0 to 1: a ranking of the evidence, not a measured probability
+
+
+def known_roles(names: Iterable[str]) -> tuple[str, ...]:
+    """Raises ArgumentError, with the nearest right names, for one that is not a role."""
+    roles = (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+    for name in roles:
+        if name not in ROLES:
+            raise ArgumentError(f'"{name}" is not a role. {suggest(str(name), ROLES)}')
+    return roles
 
 
 def opposite(role: str) -> str:

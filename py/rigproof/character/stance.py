@@ -15,6 +15,7 @@ SNAP_DEG = 35.0  # a body that leans less than this from an axis stands along th
 LIKELY = 0.45  # of summed votes: with less, the facing is not known
 SURE = 0.65  # and with less than this, it is too weak to fail a character
 MIN_TAIL = 0.04  # of the surface, behind the hips: enough to balance a level spine
+MAX_BELOW_SOLES = 0.25  # of the height: with more below them, the legs are not what it stands on
 SIDES_VOTE = 1.0  # sides can be named the wrong way round, so clear feet outvote them
 
 Roles = Mapping[str, int]
@@ -65,6 +66,17 @@ def between(survey: Survey, roles: Roles, part: str) -> Floats | None:
     """Midway between the left and the right one."""
     nodes = [roles[side + part] for side in SIDES if side + part in roles]
     return survey.at[nodes].mean(axis=0) if len(nodes) == 2 else None
+
+
+def sole_height(survey: Survey, roles: Roles, body: Body, heights: Floats) -> float:
+    """The least of the vertices' `heights` in the legs, or in all where it has none: a tail may hang lower."""
+    parts = ("UpperLeg", "Foot", *(("UpperArm", "Hand") if body == "quadruped" else ()))
+    legs = np.zeros(len(survey.mass), dtype=bool)
+    for role in (side + part for side in SIDES for part in parts if side + part in roles):
+        legs[survey.below(roles[role])] = True
+    soles = heights[legs[survey.vertex_owners]]
+    sole, lowest = float(soles.min(initial=heights.max())), float(heights.min())
+    return sole if sole - lowest < MAX_BELOW_SOLES * np.ptp(heights) else lowest
 
 
 def has_tail(survey: Survey, roles: Roles, up: Floats) -> bool:

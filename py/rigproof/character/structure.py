@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from rigproof.character.motion import moves
 from rigproof.character.placement import listed
 from rigproof.character.resolve import Anatomy
 from rigproof.character.roles import SIDES
-from rigproof.character.stance import between, has_tail
+from rigproof.character.stance import between, has_tail, sole_height
 from rigproof.character.survey import MIN_WEIGHT, Survey
 from rigproof.findings import Finding, Status, quantity
 from rigproof.formats.gltf import GltfDocument
@@ -31,7 +32,7 @@ MAX_T_POSE_DEG = 20.0  # of an arm from level
 @dataclass(frozen=True)
 class Fault:
     finding: Finding
-    repairable: bool = False  # by moving or renumbering, without an artist
+    repair: Literal["move", "weights", "cloth keys"] | None = None  # None: it takes an artist
 
 
 def find_faults(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> list[Fault]:
@@ -50,13 +51,19 @@ def find_faults(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> lis
 
 
 def check_structure(faults: list[Fault]) -> Finding:
-    """One finding that tells every fault; its measure is that of the first."""
+    """One finding that tells every fault, with the measure of the first.
+
+    Several failures measure the sum of how far each is beyond its limit, so that a waiver notices any getting worse.
+    """
     if not faults:
         return Finding("structure", "pass", "Its skeleton, weights, bind matrices and clips are in order.", 0, 0)
     findings = [fault.finding for fault in faults]
     message, cure = (
         " ".join(filter(None, texts)) for texts in zip(*((f.message, f.cure) for f in findings), strict=True)
     )
+    excesses = [abs((f.measured or 0) - (f.limit or 0)) for f in findings if f.status == "fail"]
+    if len(excesses) > 1:
+        return replace(findings[0], message=message, cure=cure, measured=sum(excesses), limit=0.0, unit="")
     return replace(findings[0], message=message, cure=cure)
 
 
@@ -147,13 +154,15 @@ def _displaced(survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:
         )
     low, high = survey.vertices.min(axis=0), survey.vertices.max(axis=0)
     away, size = length(np.clip(0.0, low, high)), float((high - low).max())
-    recentre = "Move it so that its feet stand on the origin."
+    recentre = "Run `rigproof fix` to stand it on the origin."
     if away > size:
         fault = _fault("fail", f"The mesh is {quantity(away, 'm')} from the origin.", recentre, away, size, "m")
-        yield replace(fault, repairable=True)
-    elif anatomy.body != "other" and anatomy.stance.upright[1] == 1 and abs(low[1]) > MAX_OFF_GROUND * (high - low)[1]:
-        message = f"Its lowest point is {quantity(abs(low[1]), 'm')} {'above' if low[1] > 0 else 'below'} the ground."
-        yield _fault("warn", message, recentre, abs(low[1]), MAX_OFF_GROUND * (high - low)[1], "m")
+        yield replace(fault, repair="move")
+    elif anatomy.body != "other" and anatomy.stance.upright[1] == 1:
+        sole = sole_height(survey, anatomy.nodes, anatomy.body, survey.vertices[:, 1])
+        if abs(sole) > (limit := MAX_OFF_GROUND * (high - low)[1]):
+            message = f"Its feet are {quantity(abs(sole), 'm')} {'above' if sole > 0 else 'below'} the ground."
+            yield _fault("warn", message, recentre, abs(sole), limit, "m")
 
 
 def _weights(survey: Survey) -> Iterator[Fault]:
@@ -178,9 +187,7 @@ def _weights(survey: Survey) -> Iterator[Fault]:
         yield _fault("fail", message, "Weight them to a bone.", count)
     if count := bad.total():
         message = f"The weights of {_vertices(count)} in {listed(list(+bad))} are negative or do not add up to 1."
-        yield replace(
-            _fault("fail", message, "Normalise them (in Blender: Weights > Normalize All).", count), repairable=True
-        )
+        yield replace(_fault("fail", message, "Run `rigproof fix` to normalise them.", count), repair="weights")
     if cut_short:
         message = f"The export dropped weights from {_vertices(cut_short)} without normalising the rest."
         yield _fault("warn", message, "Limit the weights to four, then normalise them.", cut_short)
@@ -216,8 +223,8 @@ def _clips(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
     if keyed:
         clips, bone = list(dict.fromkeys(clip.name for clip, _ in keyed)), survey.label(keyed[0][1].node)
         message = f'Cloth bones such as "{bone}" are keyed in {listed(clips)}, and the keys will fight their springs.'
-        fault = _fault("fail", message, "Delete the keys of the bones that swing.", len(clips), node=bone)
-        yield replace(fault, repairable=True)
+        fault = _fault("fail", message, "Run `rigproof fix` to delete those keys.", len(clips), node=bone)
+        yield replace(fault, repair="cloth keys")
 
 
 def _engine_traps(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:

@@ -49,6 +49,7 @@ class Survey:
     armatures: tuple[frozenset[int], ...]  # joints of skins that share no bone, the body's first
     body_meshes: tuple[Mesh, ...]  # without props and scenery
     vertices: Floats  # (vertices, 3) of the body meshes, skinned
+    vertex_owners: Nodes  # (vertices,): the node with the most weight
     flesh: Flesh  # where there is no mesh, points along the bones
     mass: Floats  # (nodes,): the share of the surface that each one moves
     mirrored_share: float  # of the surface, mirrored by a negative scale
@@ -121,7 +122,9 @@ def survey_model(model: Model, skins: Sequence[Collection[int]] | None = None) -
         flesh = _along_bones(skeleton, world, joints)
         mass = np.bincount(flesh.owners, flesh.areas, len(carriers)).astype(np.float64)
         mirrored = float(mass[np.linalg.det(world[:, :3, :3]) < 0].sum())
-        return Survey(model, world, joints, armatures, body, np.zeros((0, 3)), flesh, mass, mirrored)
+        return Survey(
+            model, world, joints, armatures, body, np.zeros((0, 3)), np.zeros(0, np.intp), flesh, mass, mirrored
+        )
     vertices = np.concatenate([part.flesh.points for part in parts])
     areas = np.concatenate([part.flesh.areas for part in parts])
     owners = np.concatenate([part.flesh.owners for part in parts])
@@ -135,7 +138,7 @@ def survey_model(model: Model, skins: Sequence[Collection[int]] | None = None) -
     mirrored = sum(part.mirrored_area for part in parts) / areas.sum()
     signed, unsigned = sum((part.volumes for part in parts), np.zeros(2))
     outwardness = float(signed / (unsigned or 1.0))
-    return Survey(model, world, joints, armatures, body, vertices, flesh, mass, float(mirrored), outwardness)
+    return Survey(model, world, joints, armatures, body, vertices, owners, flesh, mass, float(mirrored), outwardness)
 
 
 def _posed_vertices(mesh: Mesh, world: Floats) -> tuple[Floats, NDArray[np.bool_]]:

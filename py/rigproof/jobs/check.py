@@ -2,20 +2,21 @@
 
 import math
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rigproof.character.directions import forward_axis, nearest_axis
-from rigproof.character.gate import Verdict, judge
+from rigproof.character.gate import Gravity, Verdict, judge, verdict_on
 from rigproof.character.placement import extents
-from rigproof.character.resolve import resolve_roles
-from rigproof.character.roles import Body, Role
-from rigproof.character.sidecar import read_sidecar
-from rigproof.character.survey import survey_model
+from rigproof.character.resolve import Anatomy, resolve_roles
+from rigproof.character.roles import Body, Role, known_roles
+from rigproof.character.sidecar import SUFFIX, Sidecar, read_sidecar
+from rigproof.character.structure import Fault, find_faults
+from rigproof.character.survey import Survey, survey_model
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
-from rigproof.formats.gltf import Decoders, Fetch, read_gltf
+from rigproof.formats.gltf import Decoders, Fetch, GltfDocument, read_gltf
 from rigproof.model import Model
 
 
@@ -34,12 +35,21 @@ class CharacterReport:
     height_m: float | None = None  # along its own up
     roles: Mapping[str, Role] = field(default_factory=dict)
     model: Model | None = field(default=None, compare=False, repr=False)  # its skeleton carries the roles
+    gravity: Gravity = field(default_factory=Gravity, compare=False, repr=False)
 
     @classmethod
     def unreadable(cls, error: InputError, file: str | None = None) -> "CharacterReport":
         """A batch's entry for a file that could not be read. Give `file` where the error is in its sidecar."""
         message = str(InputError(error.file, error.cause, place=error.place))
         return cls(file or error.file, "unreadable", str(error), (Finding("read", "fail", message, cure=error.cure),))
+
+    def with_findings(self, findings: Iterable[Finding]) -> "CharacterReport":
+        """The report with other findings, such as waived ones, and the verdict and summary that follow from them."""
+        findings = tuple(findings)
+        if self.verdict == "unreadable":
+            return replace(self, findings=findings)
+        verdict, summary = verdict_on(findings, self.gravity)
+        return replace(self, verdict=verdict, summary=summary, findings=findings)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -56,9 +66,16 @@ class CharacterReport:
         }
 
 
-def sidecar_name(file: str) -> str:
-    """The sidecar of knight.glb is knight.rig.json."""
-    return posixpath.splitext(file)[0] + ".rig.json"
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """A report, with what it was measured on."""
+
+    report: CharacterReport
+    document: GltfDocument
+    sidecar: Sidecar
+    survey: Survey
+    anatomy: Anatomy
+    faults: list[Fault]
 
 
 def check(
@@ -70,11 +87,26 @@ def check(
     sidecar: bytes | None = None,
     height: float | None = None,
     forward: str | None = None,
+    required_roles: Collection[str] = (),
 ) -> CharacterReport:
     """Gate a .glb, .gltf or .vrm. Raises InputError where it or its sidecar cannot be read.
 
     `height` is the one it should have, in metres. `forward` is +Z unless given, and -Z for VRM 0.x.
     """
+    return examine(data, file, fetch, decoders, sidecar, height, forward, required_roles).report
+
+
+def examine(
+    data: bytes,
+    file: str,
+    fetch: Fetch | None = None,
+    decoders: Decoders | None = None,
+    sidecar: bytes | None = None,
+    height: float | None = None,
+    forward: str | None = None,
+    required_roles: Collection[str] = (),
+) -> Examination:
+    required_roles = known_roles(required_roles)
     if height is not None and not 0 < height < math.inf:
         raise ArgumentError(f"height must be a positive number of metres, not {height}")
     forward = None if forward is None else forward_axis(forward)
@@ -85,15 +117,18 @@ def check(
             file, "it has no nodes, so there is no character in it", "Export it with the character selected."
         )
     forward = forward or ("-Z" if vrm and vrm.version == 0 else "+Z")
-    corrections = None if sidecar is None else read_sidecar(sidecar, sidecar_name(file), model.skeleton)
+    sidecar_file = posixpath.splitext(file)[0] + SUFFIX
+    corrections = Sidecar() if sidecar is None else read_sidecar(sidecar, sidecar_file, model.skeleton)
     survey = survey_model(model, [skin.joint_nodes.tolist() for skin in document.skins])
     anatomy = resolve_roles(survey, sidecar=corrections, vrm=vrm.bones if vrm else None, forward=forward)
-    judgement, stance = judge(document, survey, anatomy, height, forward), anatomy.stance
-    return CharacterReport(
+    faults, stance = find_faults(document, survey, anatomy), anatomy.stance
+    findings, gravity = judge(document, survey, anatomy, faults, height, forward, required_roles)
+    verdict, summary = verdict_on(findings, gravity)
+    report = CharacterReport(
         file=file,
-        verdict=judgement.verdict,
-        summary=judgement.summary,
-        findings=judgement.findings,
+        verdict=verdict,
+        summary=summary,
+        findings=findings,
         body=anatomy.body,
         up=None if stance.up is None else nearest_axis(stance.up),
         facing=None if stance.facing is None else nearest_axis(stance.facing),
@@ -101,4 +136,6 @@ def check(
         height_m=float(extents(survey, stance)[0]),
         roles=anatomy.roles,
         model=replace(model, skeleton=replace(model.skeleton, roles=anatomy.nodes)),
+        gravity=gravity,
     )
+    return Examination(report, document, corrections, survey, anatomy, faults)

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from rigproof.formats.foreign import refuse_foreign
 from rigproof.formats.gltf import uris
-from rigproof.formats.gltf.compression import Decoders
+from rigproof.formats.gltf.compression import MESHOPT, Decoders
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.limits import MAX_MAGNITUDE, MAX_NUMBERS
 from rigproof.kinematics.rotations import Floats
 
-_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _UNCOMPRESSED = "Export it without compression."
 _MESHOPT_BEST_RATIO = 1100  # the format cannot pack more bytes than this into one
 
@@ -62,12 +62,26 @@ class Accessors:
 
     def view(self, owner: Entry) -> memoryview:
         """The bytes of `owner`'s bufferView."""
-        index = owner.index("bufferView", "bufferViews")
+        return self.view_at(owner.index("bufferView", "bufferViews"))
+
+    def view_at(self, index: int) -> memoryview:
         if index not in self._views:
             view = self.root.at("bufferViews", index)
-            packed = view.extension("EXT_meshopt_compression") or view.extension("KHR_meshopt_compression")
-            self._views[index] = self._unpacked(packed) if packed else self._span(view)
+            packed = view.extension(MESHOPT[0]) or view.extension(MESHOPT[1])
+            self._views[index] = self._unpacked(packed) if packed else self.span(view)
         return self._views[index]
+
+    def stored(self, accessor: Entry, decoded: Array | None = None) -> Array:
+        """An accessor's numbers in their own type, (count, width)."""
+        return self._stored(accessor, tuple(WIDTHS.values()), decoded)
+
+    def hold(self, view: int, data: bytes) -> None:
+        """Give a view new bytes, which lie in no buffer."""
+        self._views[view] = memoryview(data)
+
+    def forget(self) -> None:
+        """After an edit, accessors must be decoded afresh."""
+        self._floats, self._numbers = {}, 0
 
     def draco(self, extension: Entry) -> tuple[Array, dict[str, Array]]:
         """A primitive's triangles, and its attributes by name."""
@@ -85,9 +99,9 @@ class Accessors:
 
     def _stored(self, accessor: Entry, widths: tuple[int, ...], decoded: Array | None) -> Array:
         kind, count = accessor.text("type"), accessor.integer("count", least=1)
-        width, dtype = _WIDTHS.get(kind, 0), _dtype(accessor)
+        width, dtype = WIDTHS.get(kind, 0), _dtype(accessor)
         if width not in widths:
-            wanted = " or ".join(name for name, size in _WIDTHS.items() if size in widths)
+            wanted = " or ".join(name for name, size in WIDTHS.items() if size in widths)
             raise accessor.error(f"it is used as {wanted}, but is {kind[:20]}", key="type")
         if decoded is not None:
             if not decoded.size or decoded.size != len(decoded) * width:
@@ -121,7 +135,8 @@ class Accessors:
         patched[rows.astype(np.intp)] = self._rows(sparse.child("values"), values.dtype, count, values.shape[1])
         return patched
 
-    def _span(self, view: Entry) -> memoryview:
+    def span(self, view: Entry) -> memoryview:
+        """The bytes of a view, or of its meshopt stream, as they lie in their buffer."""
         data = self._buffer(view.follow("buffer", "buffers"))
         start = view.integer("byteOffset", 0)
         end = start + view.integer("byteLength")
@@ -146,7 +161,7 @@ class Accessors:
     def _unpacked(self, packed: Entry) -> memoryview:
         if self.decoders.meshopt is None:
             raise packed.error("it is meshopt-compressed, and no meshopt decoder was given", _UNCOMPRESSED)
-        data, count, stride = self._span(packed), packed.integer("count", least=1), packed.integer("byteStride")
+        data, count, stride = self.span(packed), packed.integer("count", least=1), packed.integer("byteStride")
         if count * stride > len(data) * _MESHOPT_BEST_RATIO:
             raise packed.error(f"its {len(data):,} bytes cannot hold {count:,} items")
         self.spend(packed, count * stride // 4)
@@ -159,6 +174,6 @@ class Accessors:
 
 def _dtype(owner: Entry) -> np.dtype[Any]:
     component = owner.integer("componentType")
-    if component not in _COMPONENTS:
+    if component not in COMPONENTS:
         raise owner.error(f"{component} is not one of glTF's component types", key="componentType")
-    return np.dtype(_COMPONENTS[component])
+    return np.dtype(COMPONENTS[component])

@@ -6,6 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+DRACO = "KHR_draco_mesh_compression"
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+
 DracoDecoder = Callable[[bytes], tuple[NDArray[Any], Mapping[int, NDArray[Any]]]]
 """Compressed bytes to (triangles, 3) indices and each attribute's (vertices, width) array by its unique id."""
 

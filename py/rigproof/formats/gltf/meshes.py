@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rigproof.formats.gltf.accessors import Accessors, Array
+from rigproof.formats.gltf.compression import DRACO
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.limits import MAX_PRIMITIVES, MAX_TRIANGLES, MAX_VERTICES
 from rigproof.formats.gltf.materials import Materials, to_srgb
 from rigproof.kinematics.rotations import Floats
 from rigproof.model.mesh import Indices, Mesh
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ def read_meshes(shown: Iterable[int], skins: list[Skin], accessors: Accessors, m
     parts = list(_parts(accessors.root, shown))
     for index, node, mesh, primitive in parts:
         skin = skins[node.index("skin", "skins")] if "skin" in node else None
-        source = _Primitive(primitive, accessors)
+        source = Primitive(primitive, accessors)
         rigid = skin is None or "JOINTS_0" not in source.attributes
         if skin is None or rigid:
             skin = Skin(np.array([index], dtype=np.int32), np.eye(4)[None])
@@ -85,7 +86,7 @@ def _parts(root: Entry, shown: Iterable[int]) -> Iterator[tuple[int, Entry, Entr
 
 
 @dataclass
-class _Primitive:
+class Primitive:
     entry: Entry
     accessors: Accessors
     decoded: dict[str, Array] = field(default_factory=dict)
@@ -93,7 +94,7 @@ class _Primitive:
 
     def __post_init__(self) -> None:
         self.attributes = self.entry.child("attributes")
-        if draco := self.entry.extension("KHR_draco_mesh_compression"):
+        if draco := self.entry.extension(DRACO):
             self.decoded_triangles, self.decoded = self.accessors.draco(draco)
         self.positions = self.accessors.floats(self.attributes, "POSITION", 3, decoded=self.decoded.get("POSITION"))
         self.count = len(self.positions)
@@ -132,16 +133,16 @@ class _Primitive:
 
     def triangles(self) -> Indices:
         """None for points and lines."""
-        mode = self.entry.integer("mode", _TRIANGLES)
+        mode = self.entry.integer("mode", TRIANGLES)
         if self.decoded_triangles is not None:
-            corners, mode = self.decoded_triangles.astype(np.int32).ravel(), _TRIANGLES
+            corners, mode = self.decoded_triangles.astype(np.int32).ravel(), TRIANGLES
         elif "indices" in self.entry:
             corners = self.accessors.integers(self.entry, "indices", 1).ravel()
         else:
             corners = np.arange(self.count, dtype=np.int32)
         if corners.max(initial=0) >= self.count:
             raise self.entry.error(f"it draws vertex {corners.max():,} of only {self.count:,}", key="indices")
-        if mode == _TRIANGLES:
+        if mode == TRIANGLES:
             return corners[: len(corners) // 3 * 3].reshape(-1, 3)
         if mode not in (_STRIP, _FAN):
             return np.zeros((0, 3), np.int32)

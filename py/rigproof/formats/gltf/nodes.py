@@ -33,18 +33,36 @@ def shown_nodes(root: Entry, skeleton: Skeleton) -> list[int]:
     return sorted(shown)
 
 
+def write_transform(node: Entry, translation: Floats, rotation: Floats, scale: Floats) -> None:
+    """In place of whatever the node had. A part that does nothing is left out."""
+    rotation = rotation / np.linalg.norm(rotation)
+    rotation = np.array(IDENTITY) if np.abs(rotation[:3]).max() < 1e-6 else rotation
+    parts = {"translation": (translation, (0, 0, 0)), "rotation": (rotation, IDENTITY), "scale": (scale, (1, 1, 1))}
+    node.value.pop("matrix", None)
+    for key, (values, idle) in parts.items():
+        node.value[key] = tidy(values)
+        if node.value[key] == list(idle):
+            del node.value[key]
+
+
+def tidy(values: Floats) -> list[float]:
+    """For JSON: nine digits, which is all that float32 holds, and no rounding dust beside a larger number."""
+    dust = 1e-12 * np.abs(values).max()
+    return [float(f"{value:.9g}") if abs(value) > dust else 0.0 for value in values.tolist()]
+
+
 def _transform(node: Entry) -> tuple[float, ...]:
     if "matrix" in node:
         matrix = np.reshape(node.numbers("matrix", (0.0,) * 16), (4, 4)).T
         if not np.array_equal(matrix, np.eye(4)):  # some exporters write an idle matrix beside the real transform
-            return _decomposed(matrix)
+            return decomposed(matrix)
     rotation = node.numbers("rotation", IDENTITY)
     if max(map(abs, rotation)) < 1e-9:
         raise node.error("a quaternion of zeros is no rotation", key="rotation")
     return (*node.numbers("translation", (0.0, 0.0, 0.0)), *rotation, *node.numbers("scale", (1.0, 1.0, 1.0)))
 
 
-def _decomposed(matrix: Floats) -> tuple[float, ...]:
+def decomposed(matrix: Floats) -> tuple[float, ...]:
     """A mirror goes to the axis that leaves the least rotation."""
     linear = matrix[:3, :3]
     scale = np.linalg.norm(linear, axis=0)

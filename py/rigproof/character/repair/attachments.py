@@ -1,0 +1,157 @@
+"""What else in a file has a length or a direction: VRM springs, colliders and offsets, cameras, lights, materials."""
+
+import copy
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from rigproof.character.repair.frames import Frame
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.entry import Entry
+from rigproof.formats.gltf.nodes import tidy
+from rigproof.kinematics.rotations import Floats
+
+_UNITY = np.array([1.0, 1.0, -1.0])  # VRM 0.x keeps its own vectors in Unity's axes
+_DOWN = (0.0, -1.0, 0.0)
+_ORIGIN = (0.0, 0.0, 0.0)
+
+
+def move_attachments(root: Entry, frames: Sequence[Frame], world: Frame, mesh_scales: Mapping[int, float]) -> None:
+    """`mesh_scales` says, by material, how much the raw vertices that wear it have grown."""
+    if vrm := root.extension("VRM"):
+        _move_vrm_0(vrm, frames, world)
+    if vrm := root.extension("VRMC_vrm"):
+        head = _frame_of(vrm.child("humanoid").child("humanBones").child("head"), "node", frames, world)
+        _move_point(vrm.child("lookAt"), "offsetFromHeadBone", head)
+    if springs := root.extension("VRMC_springBone"):
+        _move_springs(springs, frames, world)
+    for node, frame in zip(root.children("nodes"), frames, strict=True):
+        aim = _extension(node, "VRMC_node_constraint").child("constraint").child("aim")
+        if frame.axes[0, 0] < 0 and aim.text("aimAxis", "").endswith("X"):
+            aim.value["aimAxis"] = "NegativeX" if aim.text("aimAxis") == "PositiveX" else "PositiveX"
+    _scale_optics(root, world.scale)
+    for index, material in enumerate(root.children("materials")):
+        toon, volume = _extension(material, "VRMC_materials_mtoon"), _extension(material, "KHR_materials_volume")
+        if toon.text("outlineWidthMode", "") == "worldCoordinates":
+            _scale(toon, "outlineWidthFactor", world.scale)
+        _scale(volume, "attenuationDistance", world.scale)
+        _scale(volume, "thicknessFactor", mesh_scales.get(index, 1.0))
+
+
+def constrained_nodes(root: Entry) -> set[int]:
+    """A VRM constraint copies a turn from one node's axes to another's, so both must keep theirs."""
+    found = set[int]()
+    for index, node in enumerate(root.children("nodes")):
+        constraint = _extension(node, "VRMC_node_constraint").child("constraint")
+        for kind in filter(constraint.__contains__, ("roll", "aim", "rotation")):
+            found |= {index, constraint.child(kind).integer("source", index)}
+    return found
+
+
+def copy_mesh(draft: Draft, index: int) -> int:
+    """For a node that can no longer share it. VRM 0.x names meshes in its expressions and first-person flags."""
+    number = draft.append("meshes", copy.deepcopy(draft.root.at("meshes", index).value))
+    vrm = _extension(draft.root, "VRM")
+    lists = [group.items("binds") for group in vrm.child("blendShapeMaster").children("blendShapeGroups")]
+    for entries in (*lists, vrm.child("firstPerson").items("meshAnnotations")):
+        entries += [each | {"mesh": number} for each in entries if isinstance(each, dict) and each.get("mesh") == index]
+    return number
+
+
+def _move_vrm_0(vrm: Entry, frames: Sequence[Frame], world: Frame) -> None:
+    bones = vrm.child("humanoid").children("humanBones")
+    for bone in bones:
+        _move_unity_point(bone, "center", _frame_of(bone, "node", frames, world))
+        _scale(bone, "axisLength", _frame_of(bone, "node", frames, world).scale)
+    head = next((_frame_of(bone, "node", frames, world) for bone in bones if bone.text("bone", "") == "head"), world)
+    eyes = vrm.child("firstPerson")
+    _move_unity_point(eyes, "firstPersonBoneOffset", _frame_of(eyes, "firstPersonBone", frames, head))
+    for group in vrm.child("secondaryAnimation").children("colliderGroups"):
+        frame = _frame_of(group, "node", frames, world)
+        for collider in group.children("colliders"):
+            _move_unity_point(collider, "offset", frame)
+            _scale(collider, "radius", frame.scale)
+    for group in vrm.child("secondaryAnimation").children("boneGroups"):
+        roots = (frames[node] for node in group.items("bones") if type(node) is int and 0 <= node < len(frames))
+        _scale(group, "hitRadius", next(roots, world).scale)
+        _scale(group, "stiffiness", world.scale, 1.0)  # so the format spells it
+        _scale(group, "gravityPower", world.scale)
+        if "gravityDir" in group:
+            _set_unity(group, "gravityDir", _gravity(_unity(group, "gravityDir"), world))
+    for material in vrm.children("materialProperties"):
+        if material.child("floatProperties").number("_OutlineWidthMode", 0) == 1:  # in the world, not on the screen
+            _scale(material.child("floatProperties"), "_OutlineWidth", world.scale)
+
+
+def _move_springs(springs: Entry, frames: Sequence[Frame], world: Frame) -> None:
+    """Stiffness and gravity are speeds in the world, added to a bone's tail: for the same swing they grow with it."""
+    for collider in springs.children("colliders"):
+        frame = _frame_of(collider, "node", frames, world)
+        for holder in (collider, _extension(collider, "VRMC_springBone_extended_collider")):
+            for kind in filter(holder.child("shape").__contains__, ("sphere", "capsule", "plane")):
+                shape = holder.child("shape").child(kind)
+                _move_point(shape, "offset", frame)
+                _scale(shape, "radius", frame.scale)
+                if kind == "capsule":
+                    _move_point(shape, "tail", frame)
+                if kind == "plane":
+                    shape.value["normal"] = tidy(frame.axes @ shape.numbers("normal", (0.0, 0.0, 1.0)))
+    for joint in (joint for spring in springs.children("springs") for joint in spring.children("joints")):
+        _scale(joint, "hitRadius", _frame_of(joint, "node", frames, world).scale)
+        _scale(joint, "stiffness", world.scale, 1.0)
+        _scale(joint, "gravityPower", world.scale)
+        if "gravityDir" in joint:
+            joint.value["gravityDir"] = tidy(_gravity(np.array(joint.numbers("gravityDir", _DOWN)), world))
+
+
+def _gravity(direction: Floats, world: Frame) -> Floats:
+    """A wind turns with the character. Gravity that pointed down while it lay still points down when it stands."""
+    turned = world.axes @ direction
+    return direction if turned[1] > direction[1] + 1e-6 and direction[1] < -0.7 * np.linalg.norm(direction) else turned
+
+
+def _scale_optics(root: Entry, factor: float) -> None:
+    """Each camera frames, and each lamp lights, the character as before."""
+    for camera in root.children("cameras"):
+        for key in ("znear", "zfar", "xmag", "ymag"):
+            _scale(camera.child("perspective"), key, factor)
+            _scale(camera.child("orthographic"), key, factor)
+    for light in _extension(root, "KHR_lights_punctual").children("lights"):
+        if light.text("type", "") != "directional":
+            _scale(light, "range", factor)
+            _scale(light, "intensity", factor**2, 1.0)
+
+
+def _extension(owner: Entry, name: str) -> Entry:
+    """An empty one where there is none."""
+    return owner.child("extensions").child(name)
+
+
+def _frame_of(owner: Entry, key: str, frames: Sequence[Frame], otherwise: Frame) -> Frame:
+    node = owner.integer(key, -1, least=-1)
+    return frames[node] if 0 <= node < len(frames) else otherwise
+
+
+def _scale(owner: Entry, key: str, factor: float, default: float = 0.0) -> None:
+    if factor != 1 and (value := owner.number(key, default)):
+        owner.value[key] = tidy(np.array([value * factor]))[0]
+
+
+def _move_point(owner: Entry, key: str, frame: Frame) -> None:
+    point = np.array(owner.numbers(key, _ORIGIN))
+    if not np.array_equal(moved := frame.carry[:3] @ (*point, 1.0), point):
+        owner.value[key] = tidy(moved)
+
+
+def _move_unity_point(owner: Entry, key: str, frame: Frame) -> None:
+    point = _unity(owner, key)
+    if not np.array_equal(moved := frame.carry[:3] @ (*point, 1.0), point):
+        _set_unity(owner, key, moved)
+
+
+def _unity(owner: Entry, key: str) -> Floats:
+    return np.array([owner.child(key).number(axis, 0.0) for axis in "xyz"]) * _UNITY
+
+
+def _set_unity(owner: Entry, key: str, vector: Floats) -> None:
+    owner.value[key] = owner.child(key).value | dict(zip("xyz", tidy(vector * _UNITY), strict=True))

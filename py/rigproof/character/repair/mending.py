@@ -1,0 +1,63 @@
+"""Repairs that move nothing: weights, keys on cloth bones, and gaps in a VRM's map."""
+
+from collections.abc import Mapping
+
+from rigproof.character.placement import listed
+from rigproof.character.roles import REQUIRED_BY_VRM
+from rigproof.formats.gltf import GltfDocument
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.vertices import expand_draco, normalise_weights
+
+
+def mend_weights(draft: Draft) -> list[str]:
+    primitives = [primitive for primitive in draft.primitives() if "JOINTS_0" in primitive.child("attributes")]
+    expand_draco(draft, primitives)
+    for primitive in primitives:
+        normalise_weights(draft, primitive)
+    draft.commit()
+    return ["Normalised its weights."]
+
+
+def free_cloth(draft: Draft, document: GltfDocument) -> list[str]:
+    """A clip with nothing else in it goes too: glTF has no empty one."""
+    emptied, freed = list[str](), list[str]()
+    animations = draft.root.children("animations")
+    for animation, clip in zip(animations, document.animations, strict=True):
+        kept = [
+            channel
+            for channel in animation.children("channels")
+            if channel.child("target").integer("node", -1) not in document.spring_nodes
+            or channel.child("target").text("path") == "weights"
+        ]
+        if len(kept) < len(animation.items("channels")):
+            (freed if kept else emptied).append(clip.name)
+            used = {number: i for i, number in enumerate(dict.fromkeys(each.integer("sampler") for each in kept))}
+            samplers = dict(enumerate(animation.items("samplers")))
+            if not used.keys() <= samplers.keys():
+                raise animation.error("a channel refers to a sampler that it does not have")
+            animation.value["channels"] = [each.value | {"sampler": used[each.integer("sampler")]} for each in kept]
+            animation.value["samplers"] = [samplers[number] for number in used]
+    draft.root.value["animations"] = [animation.value for animation in animations if animation.items("channels")]
+    if not draft.root.value["animations"]:
+        del draft.root.value["animations"]
+    changes = [f"Deleted the keys of its cloth bones from {listed(freed)}."] * bool(freed)
+    return changes + [f"Deleted {listed(emptied)}, which moved nothing but cloth bones."] * bool(emptied)
+
+
+def complete_vrm_map(draft: Draft, document: GltfDocument, roles: Mapping[str, int]) -> list[str]:
+    """The bones that VRM requires, where the map lacks them and the resolver found them."""
+    mapped = document.vrm.bones if document.vrm else roles
+    found = {role: roles[role] for role in REQUIRED_BY_VRM if role in roles and role not in mapped}
+    found = {role: node for role, node in found.items() if node not in mapped.values()}
+    if not found or not document.vrm:
+        return []
+    vrm = draft.root.child("extensions").child("VRMC_vrm" if document.vrm.version else "VRM")
+    humanoid = vrm.child("humanoid")
+    vrm.value["humanoid"] = humanoid.value
+    if document.vrm.version:
+        humanoid.value["humanBones"] = humanoid.child("humanBones").value | {r: {"node": n} for r, n in found.items()}
+    else:
+        others = [bone.value for bone in humanoid.children("humanBones") if bone.text("bone", "") not in found]
+        added = [{"bone": role, "node": node, "useDefaultValues": True} for role, node in found.items()]
+        humanoid.value["humanBones"] = others + added
+    return [f"Added {listed(list(found))} to its VRM map."]

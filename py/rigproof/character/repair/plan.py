@@ -1,0 +1,141 @@
+"""The one move that puts a character right: stand it up, un-mirror it, scale it, turn it, and ground it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.character import placement
+from rigproof.character.directions import AXES, WORLD_UP, across, angle_deg, length, nearest_axis, turn_onto, unit
+from rigproof.character.resolve import Anatomy
+from rigproof.character.stance import SNAP_DEG, between, sole_height
+from rigproof.character.survey import Survey
+from rigproof.findings import quantity
+from rigproof.kinematics.rotations import Floats
+
+MAX_LEAN_DEG = 20.0  # sound bipeds lean up to 15°, so an axis farther than this from the measured up is not it
+ON_GROUND = 0.002  # of the height: nearer than this, a character that is being moved anyway is left as it stands
+AFLOAT = 0.02  # of the height: farther than this, it is grounded even if nothing else is wrong
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """A point of the old world goes to `scale * turn @ point + shift`. `turn` may hold a reflection."""
+
+    turn: Floats
+    scale: float
+    shift: Floats
+    changes: tuple[str, ...]  # none where the character is to stay as it is
+
+    @property
+    def matrix(self) -> Floats:
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = self.scale * self.turn, self.shift
+        return matrix
+
+
+def plan_move(
+    survey: Survey, anatomy: Anatomy, failed: Collection[str], height: float | None, forward: str, may_shift: bool
+) -> Move:
+    """`failed` are the findings to cure. Each step is measured on the outcome of those before it."""
+    turn, changes = _plan_turn(survey, anatomy, failed, forward)
+    if not survey.has_mesh:
+        return Move(turn, 1.0, np.zeros(3), tuple(changes))
+    points, scale = survey.vertices @ turn.T, 1.0
+    tall = float(np.ptp(points[:, 1]) if "posture" in failed else placement.extents(survey, anatomy.stance)[0])
+    if "scale" in failed and tall and not (height and abs(tall / height - 1) <= placement.HEIGHT_TOLERANCE):
+        scale, why = (height / tall, "") if height else _guess_scale(survey, anatomy)
+        changes.append(f"Scaled it by {scale:.4g}, from {quantity(tall, 'm')} to {quantity(tall * scale, 'm')}{why}.")
+    shift = np.zeros(3)
+    if may_shift:
+        shift = scale * _plan_shift(survey, anatomy, turn, points, bool(changes), "posture" in failed)
+    if shift[1]:
+        way = "up" if shift[1] > 0 else "down"
+        changes.append(f"Put it on the ground, {quantity(abs(shift[1]), 'm')} {way}.")
+    if shift[[0, 2]].any():
+        changes.append(f"Moved it {quantity(length(shift[[0, 2]]), 'm')} to stand on the origin.")
+    return Move(turn, scale, shift, tuple(changes))
+
+
+def _plan_turn(survey: Survey, anatomy: Anatomy, failed: Collection[str], forward: str) -> tuple[Floats, list[str]]:
+    stance, frames, changes = anatomy.stance, list(_frames(survey, anatomy)), []
+    up = stance.upright
+    if "posture" in failed and stance.up is not None:
+        up = _nearest(stance.up, np.concatenate(frames), MAX_LEAN_DEG)
+        changes.append(f"Stood it up, turning it {angle_deg(up, WORLD_UP):.0f}°.")
+    axes = np.concatenate(frames)
+    level = axes[np.abs(axes @ up) < 1e-3]
+    ahead = None if stance.facing is None else _nearest(unit(across(stance.facing, up)), level, SNAP_DEG)
+    stand = turn_onto(up, WORLD_UP, AXES[forward] if ahead is None else ahead)
+    turn = np.eye(3)
+    if "mirror" in failed:
+        side = unit(np.cross(up, AXES[forward] @ stand if ahead is None else ahead))
+        turn = np.eye(3) - 2 * np.outer(side, side)
+        changes.append("Took the mirror out: its left and right are as they were modelled.")
+    if ahead is not None and "facing" in failed and (degrees := angle_deg(stand @ ahead, AXES[forward])) > 1e-3:
+        turn = stand.T @ turn_onto(unit(across(stand @ ahead, WORLD_UP)), AXES[forward], WORLD_UP) @ stand @ turn
+        changes.append(f"Turned it {degrees:.0f}°, from facing {nearest_axis(stand @ ahead)} to {forward}.")
+    turn = stand @ turn if "posture" in failed else turn
+    return (turn.round() + 0.0 if np.abs(turn - turn.round()).max() < 1e-5 else turn), changes
+
+
+def _frames(survey: Survey, anatomy: Anatomy) -> Iterator[Floats]:
+    """The six directions of the world, and of each node that the character hangs from: it was modelled along one."""
+    yield np.array(list(AXES.values()))
+    for node in _ancestors(survey, anatomy):
+        axes = np.array([unit(axis) for axis in survey.world[node, :3, :3].T])
+        if np.abs(axes @ axes.T - np.eye(3)).max() < 1e-4 and np.abs(axes - axes.round()).max() > 1e-3:
+            yield np.concatenate([axes, -axes])
+
+
+def _ancestors(survey: Survey, anatomy: Anatomy) -> list[int]:
+    """Outermost first, and ending with the hips only where nothing is above them."""
+    hips = anatomy.nodes.get("hips", int(np.argmax(survey.mass)))
+    return survey.above(hips)[::-1][:16] or [hips]
+
+
+def _nearest(direction: Floats, axes: Floats, within_deg: float) -> Floats:
+    """The nearest of the axes, or the direction itself where none is near."""
+    best = axes[np.argmax(axes @ direction)] if len(axes) else direction
+    return best if angle_deg(best, direction) <= within_deg else direction
+
+
+def _guess_scale(survey: Survey, anatomy: Anatomy) -> tuple[float, str]:
+    """With no height given: a node's scale that explains the size, then a unit that does, then a typical size."""
+    tall, *others = placement.extents(survey, anatomy.stance).tolist()
+    size = max(tall, *others) if anatomy.body == "other" else tall
+    scales = {
+        survey.label(node): float(np.cbrt(abs(np.linalg.det(survey.world[node, :3, :3]))))
+        for node in _ancestors(survey, anatomy)
+    }
+
+    def by_node(least: float, most: float) -> tuple[float, str] | None:
+        name = next((name for name, scale in scales.items() if least * scale <= size <= most * scale), None)
+        return None if name is None else (1 / scales[name], f', undoing the scale of "{name}"')
+
+    typical = placement.TYPICAL_SIZE_M[anatomy.body]
+    mix_up = placement.likely_unit(size, typical, placement.UNIT_LEEWAY)
+    by_unit = mix_up and (mix_up[0], f", as {mix_up[1][0].lower()}{mix_up[1][1:]}")
+    return (
+        by_node(*placement.USUAL_SIZE_M[anatomy.body])
+        or by_unit
+        or by_node(*placement.POSSIBLE_SIZE_M[anatomy.body])
+        or (typical / size, ", a typical size. Give --height for its real one")
+    )
+
+
+def _plan_shift(survey: Survey, anatomy: Anatomy, turn: Floats, points: Floats, moving: bool, stood: bool) -> Floats:
+    """`points` are the body's, turned. A body with no legs may swim or fly, and is grounded only with a reason."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    far = length(np.clip(0.0, low, high)) > (high - low).max()
+    stands = stood or angle_deg(turn @ anatomy.stance.upright, WORLD_UP) < 1
+    shift, sole = np.zeros(3), sole_height(survey, anatomy.nodes, anatomy.body, points[:, 1])
+    grounded = far or stood or (stands and anatomy.body != "other")
+    if grounded and abs(sole) > (ON_GROUND if moving or far else AFLOAT) * (high - low)[1]:
+        shift[1] = -sole
+    middle = (low + high) / 2
+    beside = (np.abs(middle) > 0.4 * (high - low))[[0, 2]].any()
+    if beside and (far or stood):
+        thighs = between(survey, anatomy.nodes, "UpperLeg") if anatomy.body == "biped" else None
+        shift[[0, 2]] = -(middle if thighs is None else turn @ thighs)[[0, 2]]
+    return shift

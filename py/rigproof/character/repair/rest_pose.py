@@ -1,0 +1,89 @@
+"""A fault of the rest pose alone: where the clips already stand right, moving them too would break them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rigproof.character.directions import WORLD_UP, length
+from rigproof.character.repair.plan import Move
+from rigproof.character.resolve import Anatomy
+from rigproof.character.survey import Survey
+from rigproof.formats.gltf import Animation, GltfDocument
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.nodes import decomposed, write_transform
+from rigproof.kinematics.rotations import Floats, from_axis_angle, to_matrix
+
+MAX_CLIPS = 64  # that are asked
+SAME_TURN_DEG = 45.0  # hips in a clip's first frame are seldom turned farther than this from rest
+MIN_SHIFT = 0.2  # of the body's size: a crouch lowers the hips this much, so a smaller shift shows nothing
+
+
+def move_rest_pose(draft: Draft, document: GltfDocument, survey: Survey, anatomy: Anatomy, move: Move) -> list[str]:
+    """Make the part of the move that most clips have made already, in a node that all of them key. Often none."""
+    clips = [animation for animation in document.animations if animation.tracks]
+    hips = anatomy.nodes.get("hips")
+    if hips is None or not clips or abs(np.linalg.det(survey.world[hips])) < 1e-30:
+        return []
+    line = [node for node in [hips, *survey.above(hips)][:16] if survey.mass[survey.below(node)].sum() > 0.999]
+    keyed = set.intersection(*({(track.node, track.path) for track in clip.tracks} for clip in clips))
+    if not any(node in line for node, _ in keyed):
+        return []
+    made = _made_already(survey, hips, _first_poses(clips[:MAX_CLIPS], survey, hips), move)
+    if made is None:
+        return []
+    for node in reversed(line):
+        parent = survey.skeleton.parents[node]
+        outside = np.linalg.inv(survey.world[parent]) if parent >= 0 else np.eye(4)
+        new = np.split(np.array(decomposed(outside @ made @ survey.world[node])), [3, 7])
+        old = np.split(np.array(decomposed(outside @ survey.world[node])), [3, 7])
+        paths = ("translation", "rotation", "scale")
+        changed = {path for path, a, b in zip(paths, new, old, strict=True) if not np.allclose(a, b, 1e-4, 1e-9)}
+        needed = changed - {"translation"} or changed
+        if needed and all((node, path) in keyed and _differs(clips, survey, node, path) for path in needed):
+            new[0] = new[0] if (node, "translation") in keyed else old[0]
+            write_transform(draft.root.at("nodes", node), *new)
+            return [f'Brought the rest pose of "{survey.label(node)}" into line with the clips, which were right.']
+    return []
+
+
+def _first_poses(clips: Sequence[Animation], survey: Survey, hips: int) -> Floats:
+    """How each clip's first frame has moved the hips from rest, (clips, 4, 4)."""
+    line = {hips, *survey.above(hips)}
+    poses = [clip.poses(survey.skeleton, np.array(clip.span[:1]), nodes=line) for clip in clips]
+    world = survey.skeleton.world(*(np.concatenate(part) for part in zip(*poses, strict=True)))
+    return np.asarray(world[:, hips] @ np.linalg.inv(survey.world[hips]))
+
+
+def _made_already(survey: Survey, hips: int, moved: Floats, move: Move) -> Floats | None:
+    """Clips that stand may still face the wrong way, so the turn is tried at each quarter about the vertical."""
+    sizes = np.maximum(np.cbrt(np.abs(np.linalg.det(moved[:, :3, :3]))), 1e-30)
+    scaled = abs(np.log(move.scale)) > 0.4 and _most(np.abs(np.log(sizes / move.scale)) < abs(np.log(move.scale)) / 2)
+    turns = moved[:, :3, :3] / sizes[:, None, None]
+
+    def near(turn: Floats) -> bool:
+        return _most(np.einsum("cij,ij->c", turns, turn) > 1 + 2 * np.cos(np.radians(SAME_TURN_DEG)))
+
+    quarters = to_matrix(from_axis_angle(WORLD_UP, np.arange(4) * np.pi / 2)).round()
+    options = quarters[: 1 if move.turn[1, 1] > 0.999 else 4] @ move.turn
+    turn = None if near(np.eye(3)) else next(filter(near, options), None)
+    made, at = np.eye(4), np.append(survey.at[hips], 1.0)
+    made[:3, :3] = (np.eye(3) if turn is None else turn) * (move.scale if scaled else 1.0)
+    if turn is not None or scaled:
+        return made
+    made[:3, 3] = move.turn.T @ move.shift / move.scale
+    misses = np.linalg.norm((moved - made) @ at, axis=1)
+    shift = length(made[:3, 3])
+    return made if shift > MIN_SHIFT * survey.size and _most(misses < shift / 2) else None
+
+
+def _differs(clips: Sequence[Animation], survey: Survey, node: int, path: str) -> bool:
+    """Do most clips start this node away from its rest? Otherwise the fault lies in another."""
+    rest = getattr(survey.skeleton, path + "s")[node]
+    firsts = np.array([t.values[0] for clip in clips for t in clip.tracks if (t.node, t.path) == (node, path)])
+    if path == "rotation":
+        return _most(np.abs(firsts @ rest) < np.cos(np.radians(SAME_TURN_DEG) / 2))
+    return _most(np.linalg.norm(firsts - rest, axis=1) > 0.2 * np.linalg.norm(firsts, axis=1))
+
+
+def _most(votes: np.ndarray) -> bool:
+    return bool(votes.mean() > 0.5)

@@ -1,0 +1,33 @@
+"""Accepting a finding for a reason, for as long as it gets no worse."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from rigproof.findings import Finding, quantity
+from rigproof.formats.roster import Waiver
+
+AS_PRINTED = 0.005  # a measure that was copied from a report has three digits
+
+
+def waive(findings: Iterable[Finding], waivers: Iterable[Waiver]) -> tuple[Finding, ...]:
+    by_id = {waiver.finding: waiver for waiver in waivers}
+    return tuple(
+        _waived(finding, by_id[finding.id]) if finding.id in by_id and finding.status in ("fail", "warn") else finding
+        for finding in findings
+    )
+
+
+def _waived(finding: Finding, waiver: Waiver) -> Finding:
+    if _no_worse(finding, waiver.measured):
+        return replace(finding, status="waived", message=f"{finding.message} Waived: {waiver.reason}", cure="")
+    accepted = quantity(waiver.measured, finding.unit)
+    return replace(finding, message=f"{finding.message} That is beyond its waiver, which accepts {accepted}.")
+
+
+def _no_worse(finding: Finding, accepted: float) -> bool:
+    """Between the limit and what was accepted. A giant that has become a speck is worse, though it is smaller."""
+    if finding.measured is None or finding.limit is None:
+        return finding.status == "warn"
+    low, high = sorted((finding.limit, accepted))
+    return low <= finding.measured <= high or math.isclose(finding.measured, accepted, rel_tol=AS_PRINTED)

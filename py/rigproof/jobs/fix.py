@@ -1,0 +1,130 @@
+"""The repair of a character: a file's bytes in; the repaired file, its sidecar and the gate's word on both out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from rigproof.character.gate import FINDING_IDS
+from rigproof.character.repair import mending
+from rigproof.character.repair.bake import bake
+from rigproof.character.repair.naming import TITLES, Naming, new_names
+from rigproof.character.repair.plan import plan_move
+from rigproof.character.repair.rest_pose import move_rest_pose
+from rigproof.character.resolve import SIDE_ASSUMED
+from rigproof.character.sidecar import write_sidecar
+from rigproof.errors import ArgumentError, suggest
+from rigproof.formats.gltf import Decoders, Fetch
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.packing import WHITE_PIXEL, as_text, is_one_file
+from rigproof.jobs.check import CharacterReport, Examination, examine
+
+NAMINGS = tuple(TITLES)
+MAX_ROUNDS = 4  # one fault can hide another; two rounds are the most that real files have needed
+
+
+@dataclass(frozen=True)
+class FixReport:
+    """A rejected character has no `after`, `model_bytes` or `sidecar`."""
+
+    before: CharacterReport
+    after: CharacterReport | None = None  # the gate on `model_bytes` and `sidecar`
+    changes: tuple[str, ...] = ()
+    model_bytes: bytes | None = field(default=None, repr=False)  # a .glb or .vrm that needs no other file
+    sidecar: bytes | None = field(default=None, repr=False)
+
+    def gltf_bytes(self) -> bytes | None:
+        """The same model as a .gltf that needs no other file."""
+        return None if self.model_bytes is None else as_text(self.model_bytes, self.before.file)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "file": self.before.file,
+            "verdict": (self.after or self.before).verdict,
+            "written": self.model_bytes is not None,
+            "changes": list(self.changes),
+            "before": self.before.to_json(),
+            "after": None if self.after is None else self.after.to_json(),
+        }
+
+
+def fix(
+    data: bytes,
+    file: str,
+    *,
+    fetch: Fetch | None = None,
+    decoders: Decoders | None = None,
+    sidecar: bytes | None = None,
+    height: float | None = None,
+    forward: str | None = None,
+    rename_bones: Naming | None = None,
+    required_roles: Collection[str] = (),
+    leave: Collection[str] = (),
+) -> FixReport:
+    """Repair what `check` fails with the same arguments. Raises InputError where the file cannot be read.
+
+    The findings named in `leave` are neither repaired nor held against the character.
+    """
+    if rename_bones is not None and rename_bones not in NAMINGS:
+        raise ArgumentError(f'"{rename_bones}" is not a way to rename bones. {suggest(str(rename_bones), NAMINGS)}')
+    if unknown := [name for name in leave if name not in FINDING_IDS]:
+        raise ArgumentError(f'"{unknown[0]}" is not a finding to leave. {suggest(unknown[0], FINDING_IDS)}')
+    gate = partial(examine, file=file, decoders=decoders, height=height, forward=forward, required_roles=required_roles)
+    now = gate(data, fetch=fetch, sidecar=sidecar)
+    before, changes = now.report, list[str]()
+    if _is_rejected(before, leave):
+        return FixReport(before)
+    for _ in range(MAX_ROUNDS):
+        draft = Draft(data, file, fetch, decoders)
+        done = _repair(draft, now, height, leave)
+        if not done and is_one_file(data, draft.root):
+            break
+        data, changes = draft.pack(), changes + done
+        now = gate(data, sidecar=sidecar)
+        if not done:
+            break
+    if _is_rejected(now.report, leave):
+        return FixReport(replace(before, verdict="rejected", summary=now.report.summary))
+    names, roles = now.survey.skeleton.names, now.anatomy.roles
+    renamed = new_names(names, now.anatomy.nodes, rename_bones) if rename_bones else {}
+    if renamed and rename_bones:
+        draft = Draft(data, file, None, decoders)
+        for node, name in renamed.items():
+            draft.root.at("nodes", node).value["name"] = name
+        data = draft.pack()
+        changes.append(f"Renamed {len(renamed)} bones for {TITLES[rename_bones]}; the sidecar keeps the old names.")
+    known = {name: role.node for name, role in roles.items() if role.confidence > SIDE_ASSUMED}
+    sidecar = write_sidecar(now.sidecar, sidecar, now.anatomy.body, known, names, renamed)
+    return FixReport(before, gate(data, sidecar=sidecar).report, tuple(changes), data, sidecar)
+
+
+def pack(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: Decoders | None = None) -> bytes:
+    """Any readable input as one .glb for a viewer, with nothing moved. A texture that cannot be had becomes white."""
+    draft = Draft(data, file, fetch, decoders)
+    return data if is_one_file(data, draft.root) else draft.pack(WHITE_PIXEL)
+
+
+def _is_rejected(report: CharacterReport, leave: Collection[str]) -> bool:
+    findings = [replace(finding, status="waived") if finding.id in leave else finding for finding in report.findings]
+    return report.with_findings(findings).verdict == "rejected"
+
+
+def _repair(draft: Draft, now: Examination, height: float | None, leave: Collection[str]) -> list[str]:
+    """One round. Weights and keys go first and alone, as the move is measured on what they leave."""
+    document, survey, anatomy = now.document, now.survey, now.anatomy
+    failed = {finding.id for finding in now.report.findings if finding.status == "fail"} - set(leave)
+    repairs = {fault.repair for fault in now.faults} if "structure" in failed else set()
+    changes = mending.mend_weights(draft) if "weights" in repairs else []
+    changes += mending.free_cloth(draft, document) if "cloth keys" in repairs else []
+    changes += mending.complete_vrm_map(draft, document, anatomy.nodes) if "roles" in failed else []
+    if changes:
+        return changes
+    if "posture" in failed:  # once it is off its feet, these are ours to choose or to measure afresh
+        failed |= ({"facing", "scale"} if height else {"facing"}) - set(leave)
+    move = plan_move(survey, anatomy, failed, height, now.report.forward, "structure" not in leave)
+    if not move.changes:
+        return []
+    return move_rest_pose(draft, document, survey, anatomy, move) or [
+        *move.changes,
+        *bake(draft, document, survey, anatomy, move),
+    ]

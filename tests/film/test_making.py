@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import av
 import numpy as np
@@ -110,6 +111,14 @@ def test_the_shortest_film_with_awkward_names_is_made(tmp_path):
     report = filmed(score, tmp_path, fetch=lambda _: wav_of(np.zeros(100)))
     assert report.frames == 2
     assert Image.open(tmp_path / "contact_timeline.png").width == 1600
+
+
+def test_the_manuals_example_is_a_film_that_passes(tmp_path):
+    page = (Path(__file__).parents[2] / "site/docs/film.md").read_text()
+    example = json.loads(page.split("```json\n")[1].split("```")[0])
+    small = example["picture"] | {"width": 480, "height": 270}
+    findings = filmed(score_of(example, picture=small), tmp_path).findings
+    assert [finding for finding in findings if finding.status != "pass"] == []
 
 
 def test_a_failure_leaves_the_folder_as_it_was(tmp_path, monkeypatch):

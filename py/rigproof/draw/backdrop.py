@@ -7,7 +7,7 @@ from rigproof.draw.lighting import Lighting
 from rigproof.draw.tiles import LOCAL_X, LOCAL_Y, Singles, samples_of
 
 SKY_HEIGHT = 0.11  # tangent of the elevation over which the horizon's colour gives way to the zenith's
-STAR_CELL = 0.022  # radians: each cell of the sky holds at most one star
+STAR_CELL_PX = 32  # each cell of the sky holds at most one star
 
 
 def backdrop(lens: Lens, lighting: Lighting, centres: Singles) -> Singles:
@@ -36,10 +36,10 @@ def _crowns(bearing: Singles, count: int, height: float) -> Singles:
 
 
 def _stars(bearing: Singles, rise: Singles, focal_px: float) -> Singles:
-    u, v = bearing / STAR_CELL, rise / STAR_CELL
+    u, v = bearing * (focal_px / STAR_CELL_PX), np.arctan(rise) * (focal_px / STAR_CELL_PX)
     column, row = np.floor(u), np.floor(v)
     seed = (column.astype(np.int32) * 7919 + row.astype(np.int32) * 104729) % 9973
     seed = seed * seed % 9973
     du, dv = u - column - (0.2 + seed % 61 / 100), v - row - (0.2 + seed % 59 / 100)
-    disc = np.clip(1.5 - np.sqrt(du * du + dv * dv) * (STAR_CELL * focal_px), 0, 1)
+    disc = np.clip(1.5 - np.sqrt(du * du + dv * dv) * STAR_CELL_PX, 0, 1)
     return np.asarray(disc * np.maximum(seed % 17 - 12, 0) / 4, dtype=np.float32)

@@ -56,16 +56,17 @@ class Figures:
 
     def _casters(self) -> Indices:
         """The capsules that are not all but inside a larger one on the same node."""
-        start, step = self._local[0], self._local[1] - self._local[0]
-        offsets = self._local[:, :, None] - start
-        t = np.clip((offsets * step).sum(axis=-1) / ((step * step).sum(axis=-1) + 1e-12), 0, 1)
-        around = self.radii[0] + t * (self.radii[1] - self.radii[0])
-        proud = (np.linalg.norm(offsets - t[..., None] * step, axis=-1) + self.radii[..., None] - around).max(axis=0)
-        area = self.radii.sum(axis=0) * (np.linalg.norm(step, axis=-1) + self.radii.sum(axis=0))
-        size = np.argsort(np.argsort(area, kind="stable"))
-        slight = np.minimum(1.5 * self.radii.max(axis=0), SMALLEST_SHADOW_M)
-        inside = (proud < slight) & (self.nodes[:, None] == self.nodes) & (size[:, None] < size)
-        return np.flatnonzero(~inside.any(axis=1) & (self._lifts == 0))
+        start, step, radii = self._local[0], self._local[1] - self._local[0], self.radii
+        area = radii.sum(axis=0) * (np.linalg.norm(step, axis=-1) + radii.sum(axis=0))
+        rank = np.argsort(np.argsort(area, kind="stable"))
+        small, large = np.nonzero((self.nodes[:, None] == self.nodes) & (rank[:, None] < rank))
+        offsets, axis = self._local[:, small] - start[large], step[large]
+        t = np.clip((offsets * axis).sum(axis=-1) / ((axis * axis).sum(axis=-1) + 1e-12), 0, 1)
+        around = radii[0, large] + t * (radii[1, large] - radii[0, large])
+        proud = (np.linalg.norm(offsets - t[..., None] * axis, axis=-1) + radii[:, small] - around).max(axis=0)
+        casts = self._lifts == 0
+        casts[small[proud < np.minimum(1.5 * radii[:, large].max(axis=0), SMALLEST_SHADOW_M)]] = False
+        return np.flatnonzero(casts)
 
 
 class Hold:

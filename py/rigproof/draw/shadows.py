@@ -1,18 +1,20 @@
 """Soft shadows of boxes, worked out at the probes of each tile."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from rigproof.draw.boxes import Boxes
 from rigproof.draw.lighting import Source
-from rigproof.draw.tiles import Mask, Singles
+from rigproof.draw.tiles import Indices, Mask, Singles
 from rigproof.kinematics.rotations import Floats
 
 SHARPEST_M = 0.012  # half the width of a shadow's edge where it meets what throws it
 SOFTEST_M = 0.1
 CORNER_REACH_M = 0.22  # how far from a corner the sky begins to be shut out
 CORNER_DARKNESS = 0.34
+BOXES_AT_ONCE = 128  # bounds the working memory of a large set
 
 # A box's twelve edges: the two faces that meet there, and the axis along which it runs.
 _EDGES = np.array([(a, b, 3 - a % 3 - b % 3) for a in range(6) for b in range(a + 1, 6) if a % 3 != b % 3])
@@ -47,17 +49,8 @@ class BoxShadows:
 
         A group's points lie close together, so that it can be passed over whole.
         """
-        low, high = _bounds(points)
-        flat = self.planes.reshape(-1, 4)
-        least = np.hstack([flat, -np.abs(flat[:, :3])]) @ np.vstack(
-            [(low + high) / 2, np.ones_like(low[:1]), (high - low) / 2]
-        )
-        least = least.reshape(len(self.planes), 9, len(points))
-        behind = -least[:, :3].max(axis=1)
-        touched = (behind > 0) & (least[:, 3:].max(axis=1) < blurs_m + self.spread * behind)
         dark = np.zeros(points.shape[:2], dtype=np.float32)
-        for box in np.flatnonzero(touched.any(axis=1)):
-            groups = np.flatnonzero(touched[box])
+        for box, groups in self._touching(points, blurs_m):
             outside = self.planes[box, :, :3] @ points[groups].reshape(-1, 3).T + self.planes[box, :, 3:]
             behind = -outside[:3].max(axis=0)
             blur = np.repeat(blurs_m[groups], points.shape[1]) + self.spread * np.abs(behind)
@@ -65,6 +58,17 @@ class BoxShadows:
             shade = np.clip(0.5 - outside[3:].max(axis=0) / (2 * blur), 0, 1) * (behind > 0)
             dark[groups] += shade.reshape(len(groups), -1)
         return eased(1 - np.minimum(dark, 1))
+
+    def _touching(self, points: Singles, blurs_m: Singles) -> Iterator[tuple[int, Indices]]:
+        """Each box whose shadow may fall on some groups, with those groups."""
+        low, high = _bounds(points)
+        bounds = np.vstack([(low + high) / 2, np.ones_like(low[:1]), (high - low) / 2])
+        for first in range(0, len(self.planes), BOXES_AT_ONCE):
+            flat = self.planes[first : first + BOXES_AT_ONCE].reshape(-1, 4)
+            least = (np.hstack([flat, -np.abs(flat[:, :3])]) @ bounds).reshape(len(flat) // 9, 9, len(points))
+            behind = -least[:, :3].max(axis=1)
+            touched = (behind > 0) & (least[:, 3:].max(axis=1) < blurs_m + self.spread * behind)
+            yield from ((first + int(box), np.flatnonzero(touched[box])) for box in np.flatnonzero(touched.any(axis=1)))
 
 
 def probe_blurs(points: Singles) -> Singles:

@@ -23,7 +23,7 @@ LAND_SIZE_M = 2000.0
 SUN_BESIDE_CAMERA = math.radians(66)
 SUN_ELEVATION = math.radians(46)
 SUNLIGHT = (0.40, 0.35, 0.24)
-LAMP_GAIN = 0.8  # a lamp of strength 1, on top of the dusk, is then as bright as the day
+LAMP_GAINS: dict[Sky, float] = {"day": 0.25, "dusk": 0.8, "night": 0.85}  # the eye adapts: by day a lamp adds little
 
 SKIES: dict[Sky, Lighting] = {
     "day": Lighting(
@@ -54,15 +54,15 @@ SKIES: dict[Sky, Lighting] = {
 
 def lighting_of(score: Score, first_lens: Lens) -> Lighting:
     """By day the sun stands beside the first camera, and stays there through the cuts."""
-    sources: list[Source] = [_lamp(light) for light in score.lights if light.strength]
+    sources: list[Source] = [_lamp(light, score.picture.sky) for light in score.lights if light.strength]
     if score.picture.sky == "day":
         x, _, z = -first_lens.axes[2]
         sources.append(sun_at(math.atan2(x, z) + SUN_BESIDE_CAMERA, SUN_ELEVATION, SUNLIGHT))
     return replace(SKIES[score.picture.sky], sources=tuple(sources))
 
 
-def _lamp(light: Light) -> Lamp:
-    red, green, blue = (float(part) for part in srgb(light.colour) * light.strength * LAMP_GAIN)
+def _lamp(light: Light, sky: Sky) -> Lamp:
+    red, green, blue = (float(part) for part in srgb(light.colour) * light.strength * LAMP_GAINS[sky])
     return Lamp(light.position, (red, green, blue), light.reach)
 
 

@@ -23,7 +23,7 @@ from rigproof.film.sound.captions import captions
 from rigproof.film.sound.track import Track, mix, sample_of, track_of, voice_waves
 from rigproof.findings import Finding
 from rigproof.formats.text import write_json
-from rigproof.jobs.perform import solve, write_and_prove
+from rigproof.jobs.perform import Solved, solve, write_and_prove
 from rigproof.perform.performance import Performance
 from rigproof.perform.reports import FORMAT_VERSION
 from rigproof.perform.score import Score
@@ -88,45 +88,58 @@ def make_film(
     film are then skipped. If anything fails, the folder keeps the files that it had.
     """
     shown = _shown(score, frames, file)
-    with _Jobs(executor) as jobs, _unfinished(folder / "film.mp4") as film:
+    with _Jobs(executor) as jobs:
         waves = voice_waves(score.voices, jobs, fetch, file)
         solved = solve(score)
-        performance = solved.performance
-        shots = shots_of(performance)
+        shots = shots_of(solved.performance)
         if draft:
             shots = [resized(shot, min(DRAFT_WIDTH_PX, shot.lens.width)) for shot in shots]
-        track, title = track_of(performance, shots, waves), score.title or Path(file).stem
-        samples = range(sample_of(shown.start, score.fps), sample_of(shown.stop, score.fps))
-        whole = not draft and len(shown) == score.frames
-        sound = jobs.submit(_soundtrack, track, samples)
-        reels = deque(
-            (jobs.submit(shoot, reel), reel.clip.frames) for reel in reels_of(performance, shots, shown, draft)
-        )
-        motion = write_and_prove(solved)
-        charts = jobs.submit(_charts, title, performance.events, score.cues, motion.files["data/residuals.json"], draft)
-        join(film, _in_order(reels, len(shown), progress), sound.result)
-        stills = _stills(jobs, film, performance, shots, shown, draft)
-        if whole:
-            seen = screen(jobs, film, performance, shots, track, title)
-        else:
-            seen = unscreened(score, shots, track, "a draft" if draft else "only a part of the film")
-        findings, subtitles = (*motion.findings, *seen.findings), captions(track, samples)
-        files = {**motion.files, **seen.files, **charts.result(), "captions.vtt": subtitles}
-        files |= {name: still.result() for name, still in stills.items()}
-        assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}
-        files["data/assertions.json"] = write_json(assertions, indent=2)
-        write_files(folder, files)
-    lens = shots[0].lens
+        title, track = score.title or Path(file).stem, track_of(solved.performance, shots, waves)
+        with _unfinished(folder / "film.mp4") as film:
+            findings, files = _produce(_Take(title, solved, shots, track, shown, draft), jobs, film, progress)
+            write_files(folder, files)
+    lens, captioned = shots[0].lens, b"-->" in files["captions.vtt"]
     return FilmReport(
-        findings,
-        score.fps,
-        len(shown),
-        shown.start,
-        lens.width,
-        lens.height,
-        b"-->" in subtitles,
-        _listed(folder, files),
+        findings, score.fps, len(shown), shown.start, lens.width, lens.height, captioned, _listed(folder, files)
     )
+
+
+@dataclass(frozen=True, eq=False)
+class _Take:
+    title: str
+    solved: Solved
+    shots: Sequence[Shot]
+    track: Track
+    shown: range  # frames
+    draft: bool
+
+
+def _produce(
+    take: _Take, jobs: Executor, film: Path, progress: Callable[[int, int], None] | None
+) -> tuple[tuple[Finding, ...], dict[str, bytes]]:
+    """Write `film`, and give the findings and every other file. The motion is proved while the workers draw."""
+    performance, score = take.solved.performance, take.solved.performance.score
+    samples = range(sample_of(take.shown.start, score.fps), sample_of(take.shown.stop, score.fps))
+    sound = jobs.submit(_soundtrack, take.track, samples)
+    unshot = reels_of(performance, take.shots, take.shown, take.draft)
+    reels = deque((jobs.submit(shoot, reel), reel.clip.frames) for reel in unshot)
+    motion = write_and_prove(take.solved)
+    residuals = motion.files["data/residuals.json"]
+    charts = jobs.submit(_charts, take.title, performance.events, score.cues, residuals, take.draft)
+    join(film, _in_order(reels, len(take.shown), progress), sound.result)
+
+    stills = _stills(jobs, film, performance, take.shots, take.shown, take.draft)
+    if take.draft or len(take.shown) < score.frames:
+        seen = unscreened(score, take.shots, take.track, "a draft" if take.draft else "only a part of the film")
+    else:
+        seen = screen(jobs, film, performance, take.shots, take.track, take.title)
+    findings = (*motion.findings, *seen.findings)
+    assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}
+    files = {**motion.files, **seen.files, **charts.result(), **{name: job.result() for name, job in stills.items()}}
+    return findings, files | {
+        "captions.vtt": captions(take.track, samples),
+        "data/assertions.json": write_json(assertions, indent=2),
+    }
 
 
 def _shown(score: Score, frames: range | None, file: str) -> range:

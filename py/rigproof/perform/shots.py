@@ -60,7 +60,7 @@ class Light:
 
     position: Point
     colour: str = "#ffc27d"
-    strength: float = 1.0  # 1 lights a nearby surface as daylight does
+    strength: float = 1.0  # at dusk, 1 makes a nearby surface about as bright as day
     reach: float = 4.0  # metres at which it has fallen to half
 
     def __post_init__(self) -> None:

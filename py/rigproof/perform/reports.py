@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rigproof.kinematics import fabrik, two_bone
 from rigproof.kinematics.rotations import Floats
 from rigproof.perform.proofs.clearance import chin_gaps
-from rigproof.perform.proofs.evidence import Evidence
+from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
 
 FORMAT_VERSION = 1
 FABRIK_TOLERANCE_M = 1e-4
@@ -39,33 +40,43 @@ def residuals_json(evidence: Evidence) -> dict[str, Any]:
 
 
 def solver_compare_json(evidence: Evidence) -> dict[str, Any]:
-    """Both solvers get each leg's root, wrist and bend direction. FABRIK starts from the frame before."""
-    legs = evidence.legs
-    joints = evidence.points[:, [[leg.nodes.root, leg.nodes.middle, leg.nodes.wrist] for leg in legs]]
-    root, middle, wrist = np.moveaxis(joints, -2, 0)
-    pole = np.cross(wrist - root, np.cross(middle - root, wrist - middle))
-    pole /= np.linalg.norm(pole, axis=-1, keepdims=True)
-    analytic = two_bone(root, wrist, pole, [leg.plan.upper for leg in legs], [leg.plan.lower for leg in legs])
-    before = np.concatenate([joints[:1], joints[:-1]])
-    before += (root - before[..., 0, :])[..., None, :]
-    iterative = fabrik(before, wrist, pole=pole, tolerance=FABRIK_TOLERANCE_M)
-    exact, near = (np.linalg.norm(end - wrist, axis=-1) for end in (analytic.end, iterative.points[..., 2, :]))
-    apart = np.linalg.norm(iterative.points[..., 1, :] - analytic.middle, axis=-1)
+    frames = np.arange(len(evidence.points))
+    blocks = [_solve_again(evidence, frames[first : first + BLOCK_FRAMES]) for first in frames[::BLOCK_FRAMES]]
     rows = [
         {
             "actor": leg.actor,
             "part": leg.plan.name,
-            "analytic": {"residual_m": _summary(exact[:, index])},
+            "analytic": {"residual_m": _summary(exact)},
             "fabrik": {
-                "residual_m": _summary(near[:, index]),
-                "iterations": _summary(iterative.iterations[:, index]),
-                "unreached": int(np.count_nonzero(~iterative.reached[:, index])),
+                "residual_m": _summary(near),
+                "iterations": _summary(iterations),
+                "unreached": int(np.count_nonzero(near > FABRIK_TOLERANCE_M)),
             },
-            "middle_joints_apart_m": _summary(apart[:, index]),
+            "middle_joints_apart_m": _summary(apart),
         }
-        for index, leg in enumerate(legs)
+        for leg, (exact, near, iterations, apart) in zip(evidence.legs, np.concatenate(blocks, axis=-1), strict=True)
     ]
-    return {"version": FORMAT_VERSION, "chains": exact.size, "fabrik_tolerance_m": FABRIK_TOLERANCE_M, "legs": rows}
+    chains = len(frames) * len(rows)
+    return {"version": FORMAT_VERSION, "chains": chains, "fabrik_tolerance_m": FABRIK_TOLERANCE_M, "legs": rows}
+
+
+def _solve_again(evidence: Evidence, frames: NDArray[np.int_]) -> Floats:
+    """(legs, 4, frames): each solver's residual, FABRIK's iterations, and the gap between their middle joints.
+
+    Both get each leg's root, wrist and bend direction. FABRIK starts from the frame before.
+    """
+    legs = evidence.legs
+    nodes = [[leg.nodes.root, leg.nodes.middle, leg.nodes.wrist] for leg in legs]
+    root, middle, wrist = np.moveaxis(evidence.points[frames][:, nodes], -2, 0)
+    pole = np.cross(wrist - root, np.cross(middle - root, wrist - middle))
+    pole /= np.linalg.norm(pole, axis=-1, keepdims=True)
+    analytic = two_bone(root, wrist, pole, [leg.plan.upper for leg in legs], [leg.plan.lower for leg in legs])
+    before = evidence.points[np.maximum(frames - 1, 0)][:, nodes]
+    before += (root - before[..., 0, :])[..., None, :]
+    iterative = fabrik(before, wrist, pole=pole, tolerance=FABRIK_TOLERANCE_M)
+    gaps = analytic.end - wrist, iterative.points[..., 2, :] - wrist, iterative.points[..., 1, :] - analytic.middle
+    exact, near, apart = np.linalg.norm(gaps, axis=-1)
+    return np.stack([exact, near, iterative.iterations, apart]).transpose(2, 0, 1)
 
 
 def _summary(values: Floats) -> dict[str, float]:

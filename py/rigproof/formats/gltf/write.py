@@ -117,13 +117,16 @@ def _animation(clip: Clip, skeleton: Skeleton, buffer: _Buffer) -> dict[str, Any
     if clip.scales is not None:
         tracks.append(("scale", clip.scales, skeleton.scales))
     moving = [
-        (node, path, _on_one_side(values[:, node]) if path == "rotation" else values[:, node])
+        (node, path, values[:, node])
         for path, values, rest in tracks
         for node in np.flatnonzero((values != rest).any(axis=(0, 2))).tolist()
     ] or [(0, "translation", clip.translations[:, 0])]  # glTF has no animation without a channel
     return {
         "name": clip.name,
-        "samplers": [{"input": times, "output": buffer.add(values)} for _, _, values in moving],
+        "samplers": [
+            {"input": times, "output": buffer.add(_on_one_side(values) if path == "rotation" else values)}
+            for _, path, values in moving
+        ],
         "channels": [
             {"sampler": i, "target": {"node": node, "path": path}} for i, (node, path, _) in enumerate(moving)
         ],

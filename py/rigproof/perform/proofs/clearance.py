@@ -41,8 +41,8 @@ def penetration(evidence: Evidence) -> Finding:
     depth, frame, node, what = 0.0, None, None, ""
     for own in sorted(actors & {solid.node for solid in solids}):
         centres, radii = _balls([solid for solid in solids if solid.node == own])
-        for first in range(0, len(evidence.points), 8 * BLOCK_FRAMES):
-            block = slice(first, first + 8 * BLOCK_FRAMES)
+        for first in range(0, len(evidence.points), BLOCK_FRAMES):
+            block = slice(first, first + BLOCK_FRAMES)
             axes = evidence.axes[block, own].transpose(1, 2, 0).astype(np.float64, order="C")
             world = evidence.points[block, own].T[:, None] + centres @ axes
             for name, distances in _distances(evidence, block, world, radii.max()):

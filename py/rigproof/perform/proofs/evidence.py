@@ -17,7 +17,8 @@ from rigproof.perform.plan import LimbPlan
 from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.scene import Scene
 
-BLOCK_FRAMES = 256  # of forward kinematics at a time, which bounds the memory of a long film
+BLOCK_FRAMES = 768  # measured at a time, which bounds the memory of a long film
+KEY_ROUNDING_S = 5e-4  # a 32-bit time near an hour can be off by this much
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +62,8 @@ class Evidence:
 
 
 def gather(scene: Scene, performance: Performance, glb: bytes) -> Evidence:
-    document = read_gltf(glb, "performance.glb")
-    (clip,) = document.clips(fps=scene.score.fps)
-    nodes = len(scene.names)
-    points, axes = np.empty((clip.frames, nodes, 3)), np.empty((clip.frames, nodes, 3, 3), dtype=np.float32)
-    for first in range(0, clip.frames, BLOCK_FRAMES):
-        block = slice(first, first + BLOCK_FRAMES)
-        world = clip.world(document.model.skeleton, block)[:, :nodes]
-        points[block], axes[block] = world[..., :3, 3], world[..., :3, :3]
-    plants = plants_of(performance.events, clip.frames)
+    points, axes = _played(scene, glb)
+    plants = plants_of(performance.events, len(points))
     chains = [
         _chain(scene, performance, points, axes, actor, limb, plants)
         for actor, plan in scene.plans.items()
@@ -80,6 +74,18 @@ def gather(scene: Scene, performance: Performance, glb: bytes) -> Evidence:
         x, _, z = (points[:, scene.props[name].edge] - points[:, scene.props[name].node]).T
         angles[name] = (leaf.swing * (np.arctan2(x, z) - leaf.shut_yaw) + 1.0) % (2 * np.pi) - 1.0
     return Evidence(scene, performance, points, axes, tuple(chains), angles)
+
+
+def _played(scene: Scene, glb: bytes) -> tuple[Floats, NDArray[np.float32]]:
+    """The file's one animation, sampled at the score's frames."""
+    document, frames, nodes = read_gltf(glb, "performance.glb"), scene.score.frames, len(scene.names)
+    (animation,), skeleton = document.animations, document.model.skeleton
+    points, axes = np.empty((frames, nodes, 3)), np.empty((frames, nodes, 3, 3), dtype=np.float32)
+    for first in range(0, frames, BLOCK_FRAMES):
+        block = slice(first, min(first + BLOCK_FRAMES, frames))
+        world = skeleton.world(*animation.poses(skeleton, np.arange(first, block.stop) * scene.dt, KEY_ROUNDING_S))
+        points[block], axes[block] = world[:, :nodes, :3, 3], world[:, :nodes, :3, :3]
+    return points, axes
 
 
 def _chain(

@@ -80,8 +80,13 @@ def _door(axes: Axes, degrees: Floats, events: Sequence[Event], colour: str, fps
     chosen = np.unique(np.linspace(0, len(degrees) - 1, 2 * (WIDTH_PX - LEFT_PX - RIGHT_PX)).astype(int))
     axes.fill_between(chosen / fps, degrees[chosen], color=colour, alpha=0.18, linewidth=0)
     axes.plot(chosen / fps, degrees[chosen], color=colour, linewidth=2)
-    _mark(axes, [(event, degrees[event.frame]) for event in events if event.state in _MARKS], fps)
     widest = max(10, round(degrees.max()))
+    above = {
+        "resist": 0.22 * widest
+    }  # a door gives within a few frames of resisting, and one mark would hide the other
+    _mark(
+        axes, [(each, degrees[each.frame] + above.get(each.state, 0)) for each in events if each.state in _MARKS], fps
+    )
     axes.set_ylim(-0.1 * widest, 1.1 * widest)
     axes.set_yticks([0, widest], ["shut", f"open {widest}°"])
 

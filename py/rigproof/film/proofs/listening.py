@@ -62,7 +62,9 @@ def check_sync(hearings: Sequence[Hearing], fps: float) -> Finding:
         lost = sum(hearing.lag_s is None for hearing in judged)
         message = f"{lost} of {len(judged)} contact sounds are not heard within a quarter of a second of their frames."
         return Finding("sound_sync", "fail", message, None, MAX_LAG_FRAMES, "frames", cure, event.frame, event.node)
-    message = f"{len(judged)} contact sounds begin within {abs(worst.lag_s) * 1000:.0f} ms of their frames."
+    message = (
+        f"{len(judged)} contact sounds begin within {max(1, math.ceil(abs(worst.lag_s) * 1000))} ms of their frames."
+    )
     if drowned := len(hearings) - len(judged):
         message += f" Louder sounds cover {drowned} more."
     lag = round(abs(worst.lag_s) * fps, 3)

@@ -264,8 +264,8 @@ def _rotations(chain: Chain, bones: Bones, rest: Sequence[Vec], trail: Trail) ->
         turn, size, (x, y, z) = chain._turns[index], chain._scales[index], chain._offsets[index + 1]
         wanted = unit(direction_into(socket, direction), UP)
         swing = between(unit(rotate(turn, (x * size[0], y * size[1], z * size[2])), wanted), wanted)
-        if index == 0 and trail.pole is not ZERO:
-            swing = _rolled_swing(bones, rest, trail, swing)
+        if index == 0 and anywhere(steered := dot(trail.pole, trail.pole) > 0.0):
+            swing = choose(steered, _rolled_swing(bones, rest, trail, swing), swing)
         turns.append(multiply(swing, turn))
         socket = frames.compose(socket, frames.from_transform(chain._offsets[index], turns[-1], size))
     return [*turns, chain._turns[-1]]

@@ -1,11 +1,19 @@
-"""Unit quaternions, xyzw as in glTF. Every function broadcasts over leading axes."""
+"""Unit quaternions in arrays, xyzw as in glTF. Every function broadcasts over leading axes."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rigproof.kinematics import frames, vectors
+
 Floats = NDArray[np.float64]
 
-IDENTITY = (0.0, 0.0, 0.0, 1.0)
+IDENTITY = vectors.IDENTITY
+
+
+def _lanes(rotation: ArrayLike) -> Any:
+    return np.moveaxis(np.asarray(rotation, dtype=np.float64), -1, 0)
 
 
 def from_axis_angle(unit_axis: ArrayLike, angle: ArrayLike) -> Floats:
@@ -16,17 +24,7 @@ def from_axis_angle(unit_axis: ArrayLike, angle: ArrayLike) -> Floats:
 
 def multiply(outer: ArrayLike, inner: ArrayLike) -> Floats:
     """The rotation that applies `inner`, then `outer`."""
-    ax, ay, az, aw = np.moveaxis(np.asarray(outer, dtype=np.float64), -1, 0)
-    bx, by, bz, bw = np.moveaxis(np.asarray(inner, dtype=np.float64), -1, 0)
-    return np.stack(
-        [
-            aw * bx + ax * bw + ay * bz - az * by,
-            aw * by - ax * bz + ay * bw + az * bx,
-            aw * bz + ax * by - ay * bx + az * bw,
-            aw * bw - ax * bx - ay * by - az * bz,
-        ],
-        axis=-1,
-    )
+    return np.stack(vectors.multiply(_lanes(outer), _lanes(inner)), axis=-1)
 
 
 def inverse(rotation: ArrayLike) -> Floats:
@@ -35,13 +33,9 @@ def inverse(rotation: ArrayLike) -> Floats:
 
 def to_matrix(rotation: ArrayLike) -> Floats:
     """(..., 3, 3), acting on column vectors."""
-    x, y, z, w = np.moveaxis(np.asarray(rotation, dtype=np.float64), -1, 0)
-    entries = [
-        *(1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
-        *(2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
-        *(2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
-    ]
-    return np.stack(entries, axis=-1).reshape(*np.shape(x), 3, 3)
+    x, y, z, _ = frames.from_transform(vectors.ZERO, _lanes(rotation), (1.0, 1.0, 1.0))
+    entries = [entry for row in zip(x, y, z, strict=True) for entry in row]
+    return np.stack(entries, axis=-1).reshape(*np.shape(x[0]), 3, 3)
 
 
 def from_matrix(matrix: ArrayLike) -> Floats:

@@ -142,6 +142,18 @@ def test_half_a_turn_and_a_target_on_the_root_are_no_trouble():
     assert arm.body.solve([Reach("base", Y)]).residual == pytest.approx(1)
 
 
+def test_a_lever_far_longer_than_the_body_is_no_trouble():
+    pivot = Body([-1], [0 * Y], {0: Ball()})
+    assert pivot.solve([Reach(0, 1e6 * X, offset=1e6 * unit(X + Y + Z))] * 2, tolerance=1e-3).reached
+    assert pivot.solve([Reach(0, 2e6 * X, offset=1e6 * unit(X + Y + Z))]).residual == pytest.approx(1e6)
+
+
+def test_a_cold_solve_out_of_reach_is_nearly_always_as_close_as_the_best_of_many_starts():
+    goals = [Reach("hand", rng().normal(size=(100, 3)) * 0.5)]
+    best = arm.body.solve(goals, previous=arm.body.pose(arm.random_pose(rng(), 8, 100))).residual.min(axis=0)
+    assert np.mean(arm.body.solve(goals).residual < best + 1e-4) >= 0.95
+
+
 def test_balance_keeps_the_centre_of_mass_over_the_feet_and_the_reach_gives_way():
     reach = Reach("leftHand", [(0.2, 1, 3), (3, 1, 0), (0, 1, -3), (0.3, 0.9, 0.75)])
     falling, balanced = (person.body.solve([reach, *FEET, *more]) for more in ([], [Balance(SOLES)]))

@@ -210,5 +210,5 @@ def _history(previous: BodyPose | None, asked: Asked, shape: Shape) -> tuple[Any
 
 def _in_chunks(solver: Solver, problem: Problem, options: Options) -> Answer:
     firsts = range(0, len(problem.start) or 1, CHUNK)
-    parts = [solver.solve(Problem(*(item[first : first + CHUNK] for item in problem)), options) for first in firsts]
+    parts = [solver.solve(problem.take(slice(first, first + CHUNK)), options) for first in firsts]
     return Answer(*map(np.concatenate, zip(*parts, strict=True)))

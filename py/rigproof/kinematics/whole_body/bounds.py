@@ -13,6 +13,7 @@ from rigproof.kinematics.whole_body.linkage import Linkage
 from rigproof.kinematics.whole_body.repeat import State, repeat
 
 ON_LIMIT = 1e-6  # radians from it
+ROUNDING = 1e-14  # of a system's largest entry: added to its diagonal, so that it is never singular to rounding
 ROUNDS = 4  # times that a step is solved again with the limits it ran into
 LONGEST_STEP = 0.6  # radians
 
@@ -67,13 +68,15 @@ class Bounds:
             stopped = self.across(stops)
             free, forced = self.identity - stopped, times(stopped, gaps)
             left = times(free, push - times(system, forced))
-            step = forced + np.linalg.solve(free @ system @ free + stopped, left[..., None])[..., 0]
+            reduced = free @ system @ free + stopped * system.max(axis=(1, 2), keepdims=True)
+            step = forced + np.linalg.solve(reduced, left[..., None])[..., 0]
             trial = values + step * (LONGEST_STEP / np.abs(step).max(axis=-1, keepdims=True, initial=LONGEST_STEP))
             held = self.hold(trial)
             passed = self.normals(trial - held) * (self.sizes(stops) == 0.0)
             state = held, stops + passed, np.where(passed, held - values, gaps), rounds + 1
             return passed.any(axis=-1) & (rounds < ROUNDS), state
 
+        system = system + self.identity * (ROUNDING * system.max(axis=(1, 2), keepdims=True))
         everyone = np.ones(len(values), dtype=bool)
         found = repeat(again, everyone, (values, stops, np.zeros_like(values), everyone * 0), values, system, push)
         return found[0], found[1]

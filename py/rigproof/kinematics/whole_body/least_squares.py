@@ -98,7 +98,7 @@ def _solve(lower: list[list[float]], damping: float, right: Sequence[float]) -> 
         for entry, above in zip(row, factors, strict=False):
             scaled.append(entry - _dot(scaled, above))
         factors.append([entry * inverse for entry, inverse in zip(scaled, inverses, strict=True)])
-        inverses.append(1.0 / (row[-1] + damping - _dot(scaled, factors[-1])))
+        inverses.append(1.0 / (damping + abs(row[-1] - _dot(scaled, factors[-1]))))  # below zero by rounding alone
         solution.append(value - _dot(factors[-1], solution))
     for index in reversed(range(len(solution))):
         below = (row[index] for row in factors[index + 1 :])

@@ -18,7 +18,7 @@ from rigproof.kinematics.whole_body.repeat import State, pick, repeat
 SLOW = 0.8  # a step that leaves more of the squared error than this is slow
 PATIENCE = 3  # slow steps before giving up
 LIMIT_ROUNDS = 2  # times that a step is solved again with the limits it ran into
-CLEARLY_BETTER = 0.8  # of the squared error: a fresh start that fails too must beat this to be kept
+BETTER = 0.999  # of the squared error: beyond rounding, so that mirror-image attempts do not trade places
 FIRST_SCATTER = 0.15  # of the way from the start to a scattered pose: enough to bend a straight limb
 FREE_SCATTER = 2.0  # radians either way, for a joint without limits
 SCATTER_GROWTH = 2.5  # from one fresh start to the next, so that the pose found tends to be near the start
@@ -30,24 +30,20 @@ class Pursuit:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
 
-    def run(self, start: Any, home: Any, request: Any, survey: State, budget: int, restarts: int) -> State:
-        """The values found, whether they meet every goal, their squared error and residual, and the iterations."""
-        if not budget:
-            return start, *survey[:3], survey[0] * 0
-        found = self._attempt(start, home, request, survey, budget)
-        if found[1] is True or not restarts:
-            return found
+    def restart(self, found: State, start: Any, request: Any, budget: int, restarts: int) -> State:
+        """The first fresh start that meets every goal, or else the one that comes closest."""
 
         def again(values: Any, met: Any, cost: Any, residual: Any, spent: Any, tries: Any, *given: Any) -> State:
             start, request = given
             fresh = self._scatter(start, int(tries[0]) if type(tries) is ndarray else tries)
-            *new, more = self._attempt(fresh, fresh, request, self.plan.survey(fresh, request), budget)
-            best = pick(new[1] | (new[2] < CLEARLY_BETTER * cost), tuple(new), (values, met, cost, residual))
+            *new, more = self.attempt(fresh, fresh, request, self.plan.survey(fresh, request), budget)
+            best = pick(new[1] | (new[2] < BETTER * cost), tuple(new), (values, met, cost, residual))
             return (best[1] ^ True) & (tries + 1 < restarts), (*best, spent + more, tries + 1)
 
         return repeat(again, found[1] ^ True, (*found, found[4] * 0), start, request)[:5]
 
-    def _attempt(self, start: Any, home: Any, request: Any, first: State, budget: int) -> State:
+    def attempt(self, start: Any, home: Any, request: Any, first: State, budget: int) -> State:
+        """The values found, whether they meet every goal, their squared error and residual, and the iterations."""
         plan, batch = self.plan, type(start) is ndarray
         survey, step = (plan.survey.many, plan.step.many) if batch else (plan.survey.one, plan.step.one)
 

@@ -22,7 +22,7 @@ LEAST_DAMPING = 1e-4  # times the error: a joint does not travel far for next to
 FIRM_LEAN = 0.02  # of the error: a joint that leans on its limit with less may be at a dead centre
 RIDGE = 2e-3  # of the error: the downward curvature that shows a dead centre
 KICK = 0.2  # radians, off a straight limb or any other pose that is balanced on a ridge
-CLEARLY_BETTER = 0.999  # of the cost: what the pose after a kick must beat
+CLEARLY_BETTER = 0.999  # of the cost: what a pose from elsewhere must beat to be taken
 FAINT = 1e-5  # of the body's size: an error that is not worth a kick
 
 _CROSS = np.cross(np.eye(3), np.eye(3)[:, None, :]).reshape(3, 9)  # v @ (f @ _CROSS).reshape(3, 3) is v × f

@@ -12,8 +12,8 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.kinematics.whole_body.goals import BALANCE, PINNED, WEIGHTED, Reach
 from rigproof.kinematics.whole_body.plan import Plan
 from rigproof.kinematics.whole_body.pursuit import Pursuit
-from rigproof.kinematics.whole_body.repeat import pick
-from rigproof.kinematics.whole_body.settling import Settling
+from rigproof.kinematics.whole_body.repeat import State, pick
+from rigproof.kinematics.whole_body.settling import CLEARLY_BETTER, Settling
 
 MOST_ROWS = 48  # three for a goal: the unrolled step grows with their cube, and beyond this settling is faster
 MOST_ENTRIES = 500_000  # in the Hessians of the problems that are settled together: bounds the memory
@@ -53,6 +53,9 @@ class Problem(NamedTuple):
     follows: Any  # is that known, and of the same kind, weights and bias?
     finished: Any  # and was the start its finished answer?
 
+    def take(self, rows: Any) -> "Problem":
+        return Problem(*(item[rows] for item in self))
+
 
 class Answer(NamedTuple):
     values: Any
@@ -80,9 +83,15 @@ class Solver:
             start = self._carry(*map(np.atleast_2d, problem[:3]))
             start = start if type(request) is ndarray else start[0].tolist()
             survey = self.plan.survey(start, request)
-        budget, restarts = (options.budget, options.restarts) if self.plan.rows <= MOST_ROWS else (0, 0)
-        (home,) = pick(problem.follows, (problem.rest,), (start,))
-        values, met, _, residual, spent = self.pursuit.run(start, home, request, survey, budget, restarts)
+        found: State = start, *survey[:3], survey[0] * 0
+        first = start
+        if self.plan.rows <= MOST_ROWS:
+            home = start if problem.follows is False else pick(problem.follows, (problem.rest,), (start,))[0]
+            found = self.pursuit.attempt(start, home, request, survey, options.budget)
+            first = found[0]
+            if found[1] is not True and options.restarts:
+                found = self.pursuit.restart(found, start, request, options.budget, options.restarts)
+        values, met, _, residual, spent = found
         answer = Answer(values, met, residual, spent, met)
         if met is True and not options.rest_bias and options.max_turn is None:
             if not problem.follows:
@@ -91,31 +100,36 @@ class Solver:
             if turned <= ORDINARY_GAIN * moved:
                 return answer
         if type(request) is ndarray:
-            return self._finish(problem._replace(start=start), answer, options)
+            return self._finish(problem._replace(start=start), answer, first, options)
         rows = Problem(*(np.array([item]) for item in problem._replace(start=start)))
-        answer = self._finish(rows, Answer(*(np.array([item]) for item in answer)), options)
+        answer = self._finish(rows, Answer(*(np.array([item]) for item in answer)), np.array([first]), options)
         return Answer(*(item[0].tolist() for item in answer))
 
-    def _finish(self, problem: Problem, answer: Answer, options: Options) -> Answer:
+    def _finish(self, problem: Problem, answer: Answer, first: Floats, options: Options) -> Answer:
+        """`first` is where the first attempt ended; the answer differs if a fresh start did better."""
         values, met, _, spent, finished = (np.array(item) for item in answer)
         same = problem.follows & (problem.earlier == problem.request).all(axis=-1)
         kept = same & problem.finished & (not options.rest_bias)
-        if not options.cold:  # where pursuit failed it only wandered, and that would show as jitter
-            values[~met] = problem.start[~met]
+        has_rival = ~met & (values != first).any(axis=-1)
+        # From a previous pose, a pursuit that failed has only wandered, and that would show as jitter.
+        values[~met] = (first if options.cold else problem.start)[~met]
         values[kept], spent[kept], finished[kept] = problem.start[kept], 0, True
         todo = np.flatnonzero((~met | bool(options.rest_bias)) & ~kept)
-        at_once = max(MOST_ENTRIES // values.shape[1] ** 2, 1)
-        for first in range(0, len(todo), at_once):
-            rows = todo[first : first + at_once]
-            part = Problem(*(item[rows] for item in problem))
-            values[rows], more, finished[rows] = self._compromise(values[rows], part, options)
+        for rows in _in_parts(todo, values.shape[1]):
+            values[rows], more, finished[rows], cost = self._compromise(values[rows], problem.take(rows), options)
             spent[rows] += more
+            if len(rivals := rows[has_rival[rows]]):
+                other, more, rested, other_cost = self._compromise(answer.values[rivals], problem.take(rivals), options)
+                wins = other_cost < CLEARLY_BETTER * cost[has_rival[rows]]
+                values[rivals[wins]], finished[rivals[wins]] = other[wins], rested[wins]
+                spent[rivals] += more
         if options.max_turn is not None or not options.cold:
             self._slow_down(values, finished, problem, options)
         met, _, residual, _ = self.plan.survey.many(values, problem.request)
         return Answer(values, met, residual, spent, finished)
 
-    def _compromise(self, values: Floats, problem: Problem, options: Options) -> tuple[Floats, Any, Any]:
+    def _compromise(self, values: Floats, problem: Problem, options: Options) -> State:
+        """The values, the iterations, whether they came to rest, and the cost."""
         start, request = problem.start, problem.request
         weights, spent = self._relative(problem), 0
         if options.cold or options.rest_bias:
@@ -124,7 +138,8 @@ class Solver:
             values, spent, _ = self._settle(POSTURE, values, request, weights, anchor, options.budget)
         values, more, finished = self._settle(COMPROMISE, values, request, weights, values, options.budget)
         spent = spent + more + self._make_exact(values, request, weights, options.budget)
-        return values, spent, finished
+        ranked = weights * np.array(COMPROMISE.ranks)[self.plan.ranks]
+        return values, spent, finished, self.settling.model(values, request, ranked, values, 0.0).cost
 
     def _make_exact(self, values: Floats, request: Floats, weights: Floats, budget: int) -> Any:
         """Takes back, in place, the little that pins and balance gave way."""
@@ -187,3 +202,8 @@ class Solver:
         carried = start.copy()
         carried[:, self.slides] += shift * (1.0 - FAR / np.maximum(np.linalg.norm(shift, axis=-1, keepdims=True), FAR))
         return carried
+
+
+def _in_parts(rows: Any, parameters: int) -> list[Any]:
+    at_once = max(MOST_ENTRIES // parameters**2, 1)
+    return [rows[first : first + at_once] for first in range(0, len(rows), at_once)]

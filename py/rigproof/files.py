@@ -80,8 +80,12 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def sidecar_path(path: Path) -> Path:
+    return _as_spelt_on_disk(path.parent / (path.stem + SIDECAR_SUFFIX))
+
+
 def read_sidecar(path: Path, shown: str) -> bytes | None:
-    sidecar = _as_spelt_on_disk(path.with_name(path.stem + SIDECAR_SUFFIX))
+    sidecar = sidecar_path(path)
     return read_file(sidecar, shown.removesuffix(path.suffix) + SIDECAR_SUFFIX) if sidecar.is_file() else None
 
 

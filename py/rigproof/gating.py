@@ -1,21 +1,61 @@
-"""The character gate for a file on disk: with its buffers, its sidecar and the desktop's decoders."""
+"""The character gate for a file on disk: with its buffers, its sidecar, its roster and the desktop's decoders."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rigproof import files
+from rigproof.character.waivers import waive
 from rigproof.decoders import DECODERS
+from rigproof.formats.roster import Expected
 from rigproof.jobs.check import CharacterReport, check
+from rigproof.rosters import expected_of
+
+if TYPE_CHECKING:
+    from rigproof.character.repair.naming import Naming
+    from rigproof.jobs.fix import FixReport
 
 
-def check_file(
-    path: Path, shown: str, height: float | None, forward: str | None, fetch: files.Fetch | None = None
-) -> CharacterReport:
-    return check(
-        files.read_file(path, shown),
-        shown,
-        fetch=fetch or files.beside(path, shown),
-        decoders=DECODERS,
-        sidecar=files.read_sidecar(path, shown),
-        height=height,
-        forward=forward,
-    )
+@dataclass(frozen=True)
+class Character:
+    data: bytes
+    shown: str
+    fetch: files.Fetch
+    sidecar: bytes | None
+    expected: Expected
+
+    @classmethod
+    def read(cls, path: Path, shown: str, flags: Expected) -> "Character":
+        data, sidecar = files.read_file(path, shown), files.read_sidecar(path, shown)
+        return cls(data, shown, files.beside(path, shown), sidecar, expected_of(path, flags))
+
+    @cached_property
+    def report(self) -> CharacterReport:
+        return self._waived(check(self.data, self.shown, **self._arguments()))
+
+    def fix(self, rename_bones: "Naming | None" = None) -> "FixReport":
+        """A fault that is waived is meant, so it is left as it is."""
+        from rigproof.jobs.fix import fix
+
+        waived = [each.id for each in self.report.findings if each.status == "waived"] if self.expected.waivers else []
+        fixed = fix(self.data, self.shown, **self._arguments(), rename_bones=rename_bones, leave=waived)
+        return replace(fixed, before=self._waived(fixed.before), after=fixed.after and self._waived(fixed.after))
+
+    def packed(self) -> bytes:
+        from rigproof.jobs.fix import pack
+
+        return pack(self.data, self.shown, fetch=self.fetch, decoders=DECODERS)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {
+            "fetch": self.fetch,
+            "decoders": DECODERS,
+            "sidecar": self.sidecar,
+            "height": self.expected.height,
+            "forward": self.expected.forward,
+            "required_roles": self.expected.required_roles or (),
+        }
+
+    def _waived(self, report: CharacterReport) -> CharacterReport:
+        return report.with_findings(waive(report.findings, self.expected.waivers)) if self.expected.waivers else report

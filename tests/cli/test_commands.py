@@ -65,6 +65,7 @@ def test_perform_writes_the_same_motion_as_a_build(examples, example_site, tmp_p
         (("check", "a.glb", "--height", "nan"), "height in metres"),
         (("check", "a.glb", "--forward", "Y"), "+Z"),
         (("check", "."), "holds no"),
+        (("check", "a.glb", "--junit", "b.glb"), ".xml"),
         (("build", "--frames", "9:3"), "120:240"),
         (("build", "--watch"), "rigproof init"),
         (("perform", "gone.json", "-o", "out"), "no such file"),

@@ -20,10 +20,11 @@ from rigproof.findings import WORST_FIRST
 from rigproof.publish.build import Built, build
 from rigproof.publish.sources import KINDS
 from rigproof.publish.subject import Options
+from rigproof.rosters import roster_of
 from rigproof.workers import worker_pool
 
 POLL_S = 0.3
-_REFERRED_TO = (".bin", ".png", ".jpg", ".jpeg", ".webp", ".wav")
+_REFERRED_TO = (".bin", ".png", ".jpg", ".jpeg", ".webp", ".wav", ".toml")
 
 
 def run_build(
@@ -79,6 +80,8 @@ def _build_and_tell(inputs: Sequence[Path], folder: Path, options: Options, exec
     start = time.monotonic()
     with closing(StepPrinter()) as progress:
         built = build(inputs, folder, options, executor, progress)
+    if inputs and options.downloads and any(subject.kind == "rigs" for subject in built.subjects):
+        terminal.say("The site holds copies of your models, for the 3D view. --no-downloads leaves them out.")
     for subject in sorted(built.subjects, key=lambda each: WORST_FIRST.index(each.status)):
         worst = dict.fromkeys(each.id for each in subject.findings if each.status == subject.status != "pass")
         terminal.print_status(subject.status, f"{subject.url}  {', '.join(worst)}".rstrip())
@@ -109,7 +112,8 @@ def _snapshot(inputs: Sequence[Path], site: Path) -> dict[Path, object]:
     """The size and time of each input, and of whatever lies beside it that it could refer to."""
     suffixes, states = (*KINDS, *_REFERRED_TO), dict[Path, object]()
     for given in inputs:
-        for path in files.walk(given, suffixes) if given.is_dir() else given.parent.glob("*"):
+        nearby = files.walk(given, suffixes) if given.is_dir() else given.parent.glob("*")
+        for path in (*nearby, roster_of(given) or given):
             if path.suffix.lower() in suffixes and not path.resolve().is_relative_to(site.resolve()):
                 try:
                     stat = path.stat()

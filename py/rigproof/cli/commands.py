@@ -4,8 +4,12 @@ import math
 import re
 import sys
 from pathlib import Path
+from typing import Literal
 
 import click
+
+from rigproof.errors import ArgumentError
+from rigproof.formats.roster import Expected
 
 PATH = click.Path(readable=False, path_type=Path)  # a file that cannot be read is reported, and stops no batch
 
@@ -19,9 +23,12 @@ def _height(_context: click.Context, _option: click.Parameter, metres: float | N
 def _forward(_context: click.Context, _option: click.Parameter, axis: str | None) -> str | None:
     if axis is None:
         return None
-    if not (match := re.fullmatch(r"([+-]?)([XZ])", axis.strip().upper().replace("−", "-"))):
-        raise click.BadParameter("use +Z, -Z, +X or -X (+Y is up)")
-    return (match[1] or "+") + match[2]
+    from rigproof.character.directions import forward_axis
+
+    try:
+        return forward_axis(axis)
+    except ArgumentError:
+        raise click.BadParameter("use +Z, -Z, +X or -X (+Y is up)") from None
 
 
 def _frames(_context: click.Context, _option: click.Parameter, text: str | None) -> range | None:
@@ -64,6 +71,7 @@ def app() -> None:
 @click.option("--draft", is_flag=True, help="Render films small and quickly.")
 @click.option("--frames", metavar="A:B", callback=_frames, help="Render only frames A up to, not including, B.")
 @click.option("--watch", is_flag=True, help="Build again whenever an input changes.")
+@click.option("--downloads/--no-downloads", default=True, help="Publish models and motion too, or only their pictures.")
 @click.option("--serve", is_flag=True, help="Serve the site once it is built.")
 @HOST
 @PORT
@@ -76,6 +84,7 @@ def build(
     draft: bool,
     frames: range | None,
     watch: bool,
+    downloads: bool,
     serve: bool,
     host: str,
     port: int,
@@ -87,7 +96,7 @@ def build(
     from rigproof.cli.building import run_build
     from rigproof.publish.subject import Options
 
-    options = Options(height, forward, draft, frames)
+    options = Options(Expected(height, forward), draft, frames, downloads)
     sys.exit(run_build(inputs, output, options, strict, watch, (host, port) if serve else None))
 
 
@@ -127,14 +136,45 @@ def perform(score: Path, output: Path) -> None:
 @click.option("--deep", is_flag=True, expose_value=False, help="Include slow findings; none is slow enough to need it.")
 @HEIGHT
 @FORWARD
-def check(paths: tuple[Path, ...], as_json: bool, height: float | None, forward: str | None) -> None:
+@click.option("--junit", type=PATH, metavar="FILE.xml", help="Also write the findings as JUnit XML.")
+def check(
+    paths: tuple[Path, ...], as_json: bool, height: float | None, forward: str | None, junit: Path | None
+) -> None:
     """Say whether characters are right.
 
     Each FILE is a .glb, .gltf or .vrm, or a folder of them.
     """
-    from rigproof.cli.proving import run_check
+    from rigproof.cli.characters import run_check
 
-    sys.exit(run_check(paths, as_json, height, forward))
+    sys.exit(run_check(paths, Expected(height, forward), as_json, junit))
+
+
+@app.command()
+@click.argument("path", metavar="FILE", type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, metavar="OUT", required=True, help="The repaired file, or a folder for them."
+)
+@JSON
+@HEIGHT
+@FORWARD
+@click.option(
+    "--rename-bones", type=click.Choice(["godot", "mixamo"], case_sensitive=False), help="Give role bones these names."
+)
+def fix(
+    path: Path,
+    output: Path,
+    as_json: bool,
+    height: float | None,
+    forward: str | None,
+    rename_bones: Literal["godot", "mixamo"] | None,
+) -> None:
+    """Repair a character, then check what was written.
+
+    FILE may be a folder, and OUT then is one.
+    """
+    from rigproof.cli.characters import run_fix
+
+    sys.exit(run_fix(path, output, Expected(height, forward), rename_bones, as_json))
 
 
 @app.command()

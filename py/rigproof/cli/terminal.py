@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Literal
 
 import click
 
@@ -14,6 +14,7 @@ FAILED, UNUSABLE = 1, 2  # exit statuses: a finding failed; bad usage or an unre
 
 PIPED_COLUMNS = 160
 
+_NUMBERS = ("measured", "limit", "height")
 _COLOURS = {"pass": "green", "warn": "yellow", "waived": "yellow", "skipped": "bright_black"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -47,22 +48,29 @@ def _colour(status: str) -> str:
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
+    rows = [
+        (
+            each.status,
+            each.id,
+            quantity(each.measured, each.unit),
+            quantity(each.limit, each.unit),
+            f"{each.message} {each.cure}",
+        )
+        for each in findings
+    ]
+    print_table(("status", "finding", "measured", "limit", ""), rows, wrapping=("",))
+
+
+def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]], wrapping: Collection[str]) -> None:
+    """The first cell of each row is a status."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
-    for title in ("status", "finding", "measured", "limit"):
-        table.add_column(title, no_wrap=True, justify="left" if title in ("status", "finding") else "right")
-    table.add_column("", overflow="fold")
-    for finding in findings:
-        table.add_row(
-            Text(finding.status, _colour(finding.status)),
-            finding.id,
-            quantity(finding.measured, finding.unit),
-            quantity(finding.limit, finding.unit),
-            plain(f"{finding.message} {finding.cure}".strip()),
-        )
-    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_COLUMNS).print(
-        table
-    )
+    for title in titles:
+        side: Literal["left", "right"] = "right" if title in _NUMBERS else "left"
+        table.add_column(title, no_wrap=title not in wrapping, overflow="fold", justify=side)
+    for status, *cells in rows:
+        table.add_row(Text(status, _colour(status)), *(Text(plain(cell.strip())) for cell in cells))
+    Console(highlight=False, width=None if sys.stdout.isatty() else PIPED_COLUMNS).print(table)

@@ -9,5 +9,5 @@ CUTOUT_FILE = FOLDER / "fisher.stk"
 def example_files() -> dict[str, bytes]:
     from rigproof.examples.characters import example_characters
 
-    stored = sorted(path for path in FOLDER.iterdir() if path.suffix in (".json", ".stk"))
+    stored = sorted(path for path in FOLDER.iterdir() if path.suffix in (".json", ".stk", ".toml"))
     return {path.name: path.read_bytes() for path in stored} | example_characters()

@@ -1,0 +1,171 @@
+"""rigproof.toml: what each character of a roster should be, by glob, and which of its findings are accepted."""
+
+import math
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from rigproof.errors import ArgumentError, InputError, suggest
+from rigproof.formats.text import decode_text
+
+VERSION = 1
+FILE_NAME = "rigproof.toml"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the gate accepts. It is handed in, because the gate is a layer above the formats."""
+
+    roles: Collection[str]
+    findings: Collection[str]
+    forward_axis: Callable[[str], str]  # raises ArgumentError
+
+
+@dataclass(frozen=True)
+class Waiver:
+    finding: str
+    measured: float  # the worst that is accepted
+    reason: str
+
+
+@dataclass(frozen=True)
+class Expected:
+    """Of one character. None leaves the gate's own default."""
+
+    height: float | None = None
+    forward: str | None = None
+    required_roles: tuple[str, ...] | None = None
+    waivers: tuple[Waiver, ...] = ()
+
+    def overridden_by(self, later: "Expected") -> "Expected":
+        waivers = {waiver.finding: waiver for waiver in (*self.waivers, *later.waivers)}
+        roles = self.required_roles if later.required_roles is None else later.required_roles
+        return Expected(later.height or self.height, later.forward or self.forward, roles, tuple(waivers.values()))
+
+
+@dataclass(frozen=True)
+class Rule:
+    globs: tuple[str, ...]
+    expected: Expected
+    line: int
+
+    def covers(self, path: str) -> bool:
+        """`path` is below the roster's folder, with forward slashes."""
+        return any(_matches(_segments(glob if "/" in glob else f"**/{glob}"), _segments(path)) for glob in self.globs)
+
+
+def _segments(path: str) -> list[str]:
+    folded = unicodedata.normalize("NFC", path).casefold()
+    return [segment for segment in folded.split("/") if segment not in ("", ".")]
+
+
+def _matches(glob: list[str], path: list[str]) -> bool:
+    """As in .gitignore: * stays within a name, ** crosses folders, and a folder covers all that is in it."""
+    reached = {0}
+    for pattern in glob:
+        if pattern == "**":
+            reached = set(range(min(reached, default=len(path) + 1), len(path) + 1))
+        else:
+            reached = {
+                at + 1 for at in reached if at < len(path) and (path[at] == pattern or fnmatchcase(path[at], pattern))
+            }
+    return bool(reached)
+
+
+def read_roster(data: bytes, file: str, vocabulary: Vocabulary) -> tuple[Rule, ...]:
+    """The rules, in the order in which they apply."""
+    text = decode_text(data)
+    try:
+        top = _Table(file, text, "", 1, tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        cause, _, place = str(error).removesuffix(")").partition(" (at ")
+        cure = 'Text needs straight quotes, and a path forward slashes: glob = "heroes/*.glb".'
+        raise InputError(file, f"this is not valid TOML ({cause[:80].lower()})", cure, place) from None
+    if (version := top.number("version") or VERSION) > VERSION:
+        raise top.error(
+            "version", f"this is version {version:g}, and this Rigproof reads {VERSION}", "Update Rigproof."
+        )
+    top.allow("version", "characters", "waivers")
+    characters = [_characters(table, vocabulary) for table in top.tables("characters")]
+    return (*characters, *(_waiver(table, vocabulary) for table in top.tables("waivers")))
+
+
+@dataclass(frozen=True)
+class _Table:
+    file: str
+    text: str
+    name: str
+    line: int
+    entries: Mapping[str, Any]
+
+    def lines_of(self, pattern: str) -> list[int]:
+        lines = enumerate(self.text.split("\n")[self.line - 1 :], self.line)
+        return [number for number, line in lines if re.match(rf"\s*{pattern}", line)]
+
+    def error(self, key: str, cause: str, cure: str) -> InputError:
+        lines = self.lines_of(rf"""[\["' ]*{re.escape(key)}["' ]*[=\].]""") if key in self.entries else []
+        return InputError(self.file, cause, cure, f"line {lines[0] if lines else self.line}, {self.name}{key}")
+
+    def allow(self, *keys: str) -> None:
+        for key in self.entries:
+            if key not in keys:
+                raise self.error(key, "there is no such key here", suggest(key, keys))
+
+    def require(self, key: str, cure: str) -> None:
+        if self.entries.get(key, "") in ("", []) or str(self.entries[key]).isspace():
+            raise self.error(key, "this is missing", cure)
+
+    def tables(self, key: str) -> list["_Table"]:
+        found = self.entries.get(key, [])
+        found = [found] if isinstance(found, dict) else found
+        if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
+            raise self.error(key, "this should be a table", f"Start each with a line [[{key}]].")
+        lines = self.lines_of(rf"\[+\s*{key}\s*\]") + [self.line] * len(found)
+        return [_Table(self.file, self.text, f"{key}.", line, entry) for line, entry in zip(lines, found, strict=False)]
+
+    def number(self, key: str) -> float | None:
+        value = self.entries.get(key)
+        if value is not None and (type(value) not in (int, float) or abs(value) > 1e300 or math.isnan(value)):
+            raise self.error(key, "this is not a number", "Write it like 1.75, without quotes or a unit.")
+        return None if value is None else float(value)
+
+    def words(self, key: str) -> tuple[str, ...] | None:
+        value = self.entries.get(key)
+        listed = [value] if isinstance(value, str) else value
+        if listed is not None and not (isinstance(listed, list) and all(isinstance(word, str) for word in listed)):
+            raise self.error(key, "this should be text", "Put it in quotes.")
+        return None if listed is None else tuple(listed)
+
+    def rule(self, expected: Expected) -> Rule:
+        self.require("glob", 'Say which files it is for, such as glob = "*.glb".')
+        return Rule(tuple(glob.replace("\\", "/") for glob in self.words("glob") or ()), expected, self.line)
+
+
+def _characters(table: _Table, vocabulary: Vocabulary) -> Rule:
+    table.allow("glob", "height", "forward", "required_roles")
+    height, forward, roles = table.number("height"), table.words("forward"), table.words("required_roles")
+    if height is not None and height <= 0:
+        raise table.error("height", "a height must be above zero", "Give it in metres.")
+    for role in roles or ():
+        if role not in vocabulary.roles:
+            raise table.error("required_roles", f'there is no role "{role}"', suggest(role, vocabulary.roles))
+    try:
+        axis = None if forward is None else vocabulary.forward_axis(" ".join(forward))
+    except ArgumentError:
+        raise table.error("forward", "this is not a level axis", 'Use "+Z", "-Z", "+X" or "-X".') from None
+    return table.rule(Expected(height, axis, roles))
+
+
+def _waiver(table: _Table, vocabulary: Vocabulary) -> Rule:
+    table.allow("glob", "finding", "measured", "reason")
+    table.require("finding", suggest("", vocabulary.findings))
+    table.require("reason", "Say why the finding is accepted.")
+    table.require("measured", "Copy the finding's `measured` from `rigproof check --json`; beyond it, it fails again.")
+    if (finding := " ".join(table.words("finding") or ())) not in vocabulary.findings:
+        raise table.error("finding", f'there is no finding "{finding}"', suggest(finding, vocabulary.findings))
+    waiver = Waiver(finding, table.number("measured") or 0.0, " ".join(table.words("reason") or ()).strip())
+    return table.rule(Expected(waivers=(waiver,)))

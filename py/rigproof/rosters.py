@@ -1,0 +1,60 @@
+"""Finding the rigproof.toml that speaks for a character on disk: the nearest one, beside it or above it."""
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from rigproof import files
+from rigproof.formats.roster import FILE_NAME, Expected, Rule, Vocabulary, read_roster
+
+
+def expected_of(path: Path, flags: Expected) -> Expected:
+    """A later rule overrides an earlier one, and the command line overrides them all."""
+    expected = Expected()
+    if roster := roster_of(path):
+        for rule in _rules(roster):
+            if rule.covers(_below(roster, path)):
+                expected = expected.overridden_by(rule.expected)
+    return expected.overridden_by(flags)
+
+
+def roster_of(path: Path) -> Path | None:
+    candidates = (folder / FILE_NAME for folder in _absolute(path).parents)
+    return next((roster for roster in candidates if os.path.isfile(roster)), None)  # noqa: PTH113 - never raises
+
+
+def idle_rules(characters: Iterable[Path]) -> list[str]:
+    """A sentence for each rule that covers no file: with a slip in its glob, a check would silently not be made."""
+    sentences = []
+    for roster in dict.fromkeys(filter(None, map(roster_of, characters))):
+        idle = list(_rules(roster))
+        for path in files.walk(roster.parent, files.CHARACTER_SUFFIXES):
+            if not (idle := [rule for rule in idle if not rule.covers(_below(roster, path))]):
+                break
+        sentences += [
+            f"{FILE_NAME}, line {rule.line}: no character matches {' or '.join(rule.globs)}." for rule in idle
+        ]
+    return sentences
+
+
+def _absolute(path: Path) -> Path:
+    """Links are not followed: a character belongs to the roster where it is listed."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _below(roster: Path, path: Path) -> str:
+    return _absolute(path).relative_to(roster.parent).as_posix()
+
+
+def _rules(roster: Path) -> tuple[Rule, ...]:
+    return _parsed(files.read_file(roster, FILE_NAME))
+
+
+@lru_cache(maxsize=16)
+def _parsed(data: bytes) -> tuple[Rule, ...]:
+    from rigproof.character.directions import forward_axis  # late: a build that keeps its work needs no NumPy
+    from rigproof.character.gate import FINDING_IDS
+    from rigproof.character.roles import ROLES
+
+    return read_roster(data, FILE_NAME, Vocabulary(ROLES, FINDING_IDS, forward_axis))

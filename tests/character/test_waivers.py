@@ -1,0 +1,24 @@
+import pytest
+
+from rigproof.character.waivers import waive
+from rigproof.findings import Finding
+from rigproof.formats.roster import Waiver
+
+
+@pytest.mark.parametrize(
+    ("status", "measured", "limit", "becomes"),
+    [
+        ("fail", 12.249, 10, "waived"),
+        ("fail", 11, 10, "waived"),
+        ("warn", 5, 3, "waived"),
+        ("fail", 12.4, 10, "fail"),
+        ("fail", 0.05, 0.1, "fail"),
+        ("fail", float("nan"), 10, "fail"),
+        ("pass", 2, 3, "pass"),
+    ],
+)
+def test_a_waiver_holds_only_while_the_finding_gets_no_worse(status, measured, limit, becomes):
+    findings = [Finding(name, status, "It is odd.", measured, limit, "m") for name in ("scale", "posture")]
+    scale, posture = waive(findings, [Waiver("scale", 12.2, "He is a giant.")])
+    assert (scale.status, posture.status) == (becomes, status)
+    assert ("He is a giant." in scale.message) == (becomes == "waived")

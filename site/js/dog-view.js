@@ -1,23 +1,14 @@
 // The dog scene's camera, handles and clock. Python steps the dog, fills `frame` and calls `draw`.
 
 import * as THREE from "three";
+import { fitTo, makeRenderer, orbit } from "./canvas.js";
 import { Handle } from "./handles.js";
 import { World } from "./world.js";
 
 const FLOATS_PER_TARGET = 8; // target, end, residual, status: as rigproof.browser.dog_scene packs them
-const MAX_PIXEL_RATIO = 2;
 const MAX_DRAG_M = 5; // from the camera: near the horizon a ray meets the floor absurdly far away
 const FOLLOW_HALF_LIFE_S = 0.2;
 const SETTLED_M = 0.002;
-
-function makeRenderer() {
-  const canvas = document.createElement("canvas");
-  const context = canvas.getContext("webgl2", { antialias: true, stencil: true });
-  if (!context) throw new Error("This scene needs WebGL 2, which this browser does not offer.");
-  const renderer = new THREE.WebGLRenderer({ canvas, context, stencil: true });
-  renderer.setPixelRatio(Math.min(devicePixelRatio, MAX_PIXEL_RATIO));
-  return renderer;
-}
 
 function distanceInWords(metres) {
   return metres < 0.01 ? `${(metres * 1000).toFixed(1)} mm` : `${(metres * 100).toFixed(1)} cm`;
@@ -41,16 +32,13 @@ class DogView {
   }
 
   connect(openScene) {
-    const canvas = this.#renderer.domElement;
-    this.stage.querySelector(".still").after(canvas);
+    this.stage.querySelector(".still").after(this.#renderer.domElement);
     this.#python = openScene("dog", this, "");
-    new ResizeObserver(() => this.#resize()).observe(this.stage);
-    canvas.addEventListener("webglcontextrestored", () => this.draw());
+    fitTo(this.stage, this.#renderer, this.#camera, () => this.draw());
     this.scene.querySelector('[data-action="reset"]').addEventListener("click", () => {
       this.#controls.reset();
       this.#python.reset();
     });
-    this.#resize();
   }
 
   /** Called by Python, once. */
@@ -62,13 +50,11 @@ class DogView {
     this.#targets = setUp.targets.map((target) => this.#addTarget(target));
     this.#camera.fov = setUp.fov_deg;
     this.#camera.position.fromArray(setUp.camera);
-    this.#controls = new THREE.OrbitControls(this.#camera, this.#renderer.domElement);
-    Object.assign(this.#controls, { enableZoom: false, enablePan: false, maxPolarAngle: 1.45 });
+    this.#controls = Object.assign(orbit(this.#camera, this.#renderer.domElement), { maxPolarAngle: 1.45 });
     this.#controls.target.fromArray(setUp.look_at);
     this.#controls.update();
     this.#controls.saveState();
     this.#controls.addEventListener("change", () => this.#wake());
-    this.#renderer.domElement.style.touchAction = "pan-y"; // a finger on the picture still scrolls the page
   }
 
   /** Called by Python, after it has filled `frame`. */
@@ -122,15 +108,6 @@ class DogView {
     const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal.normalize(), through);
     const distance = Math.min(caster.ray.distanceToPlane(plane) ?? MAX_DRAG_M, MAX_DRAG_M);
     return caster.ray.at(distance, new THREE.Vector3()).toArray();
-  }
-
-  #resize() {
-    const { clientWidth, clientHeight } = this.stage;
-    if (!clientHeight) return;
-    this.#renderer.setSize(clientWidth, clientHeight, false);
-    this.#camera.aspect = clientWidth / clientHeight;
-    this.#camera.updateProjectionMatrix();
-    this.draw();
   }
 
   /** The clock runs only while something moves, so a scene at rest costs nothing. */

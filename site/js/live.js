@@ -2,12 +2,17 @@
 
 import { BootError, lastLine, startPython } from "./python.js";
 
-const VIEWS = { dog: () => import("./dog-view.js"), cutout: () => import("./cutout-view.js") };
+const VIEWS = {
+  dog: { module: "./dog-view.js", python: true },
+  cutout: { module: "./cutout-view.js", python: true },
+  model: { module: "./model-view.js", python: false },
+};
 
 function prepare(scene) {
   const button = scene.querySelector('[data-action="start"]');
   const bar = scene.querySelector("progress");
   const notice = scene.querySelector(".notice");
+  const kind = VIEWS[scene.dataset.scene];
   let needsReload = false;
 
   function showProgress(text, share) {
@@ -26,12 +31,13 @@ function prepare(scene) {
     if (!["idle", "failed"].includes(scene.dataset.state)) return;
     if (needsReload) return location.reload();
     scene.dataset.state = "loading";
+    showProgress("Loading", null);
     try {
-      const [view, openScene] = await Promise.all([loadView(), startPython(showProgress)]);
+      const [view, openScene] = await Promise.all([loadView(), kind.python && startPython(showProgress)]);
       view.connect(openScene);
       scene.dataset.state = "ready";
       notice.textContent = "";
-      for (const control of scene.querySelectorAll(".scene-bar button")) control.disabled = false;
+      for (const control of scene.querySelectorAll(".scene-bar :disabled")) control.disabled = false;
     } catch (error) {
       needsReload ||= error instanceof BootError;
       fail(error);
@@ -41,7 +47,7 @@ function prepare(scene) {
   let view;
   async function loadView() {
     // A browser remembers a module that failed to load until the page is loaded again.
-    const { createView } = await VIEWS[scene.dataset.scene]().catch(() => {
+    const { createView } = await import(kind.module).catch(() => {
       throw new BootError("Could not download the scene’s scripts. Check the connection.");
     });
     view ??= await createView(scene, (error) => {

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-DOG, CUTOUT = '[data-scene="dog"]', '[data-scene="cutout"]'
+DOG, CUTOUT, MODEL = (f'[data-scene="{kind}"]' for kind in ("dog", "cutout", "model"))
 
 
 def wait_until_started(page, scene, state="ready"):
@@ -43,8 +43,8 @@ def residual(handle):
     return float(handle.get_attribute("data-residual"))
 
 
-def picture(page):
-    png = page.locator(f"{DOG} canvas").screenshot(style=".handles { display: none }")
+def picture(page, scene=DOG):
+    png = page.locator(f"{scene} canvas").screenshot(style=".handles { display: none }")
     return np.asarray(Image.open(io.BytesIO(png)).convert("L"), dtype=int)
 
 
@@ -137,3 +137,19 @@ def test_without_webgl_the_dog_says_so_and_the_cutout_still_works(visit):
     wait_until_started(page, DOG, "failed")
     assert "WebGL" in page.inner_text(f"{DOG} .notice")
     wait_until_started(page, CUTOUT)
+
+
+def test_a_character_is_shown_in_3d_on_request_as_given_and_repaired(visit):
+    asked = []
+    page = visit(
+        "rigs/courier_backwards/", prepare=lambda page: page.on("request", lambda each: asked.append(each.url))
+    )
+    assert not [url for url in asked if ".glb" in url]
+    page.click("text=View in 3D")
+    wait_until_started(page, MODEL)
+    given = picture(page, MODEL)
+    with page.expect_response(lambda response: "repaired.glb" in response.url):
+        page.select_option(f"{MODEL} [name=file]", label="Repaired")
+    settle(page)
+    assert (np.abs(picture(page, MODEL) - given) > 40).mean() > 0.003
+    assert not [url for url in asked if "pyodide" in url]

@@ -42,7 +42,7 @@ def test_every_link_leads_somewhere_inside_the_site_and_the_front_page_leads_to_
             assert target.is_relative_to(example_site), f"{page}: {link}"
             assert (target / "index.html" if target.is_dir() else target).is_file(), f"{page}: {link}"
     front = (example_site / "index.html").read_text()
-    folders = [path for kind in ("films", "rigs", "cutouts") for path in (example_site / kind).iterdir()]
+    folders = [path for kind in ("films", "rigs", "cutouts") for path in (example_site / kind).glob("*/")]
     assert all(f'href="{folder.relative_to(example_site)}/"' in front for folder in folders)
 
 

@@ -42,6 +42,29 @@ def test_an_option_remakes_only_what_it_concerns(project):
     assert made(rigproof("build", "in", "--height", "3", cwd=project)) == {"rigs/hero/"}
 
 
+def test_a_roster_remakes_only_the_characters_that_it_covers(project):
+    (project / "rigproof.toml").write_text('[[characters]]\nglob = "heor.glb"\nheight = 3')
+    assert made(rigproof("build", "in", cwd=project)) == set()
+    assert "no character matches heor.glb" in (project / "_site/index.html").read_text()
+    (project / "rigproof.toml").write_text('[[characters]]\nglob = "hero.glb"\nheight = 3')
+    assert made(rigproof("build", "in", cwd=project)) == {"rigs/hero/"}
+    assert json.loads(rigproof("check", project / "_site/rigs/hero/repaired.glb", "--json").stdout)[0][
+        "height_m"
+    ] == pytest.approx(3, rel=0.01)
+
+
+def test_no_downloads_publishes_no_model_and_no_motion(project):
+    assert "--no-downloads" in rigproof("build", "in", cwd=project).stdout
+    rigproof("build", "in", "--no-downloads", "--height", "3", cwd=project)
+    assert not list((project / "_site").rglob("*.glb"))
+    assert not [
+        page
+        for page in ("rigs/hero", "films/short")
+        if re.search(r'"\w+\.glb', (project / "_site" / page / "index.html").read_text())
+    ]
+    assert (project / "_site/rigs/hero/after-front.png").is_file()
+
+
 def test_a_buffer_that_changes_beside_its_gltf_is_noticed(project):
     glb = (project / "in" / "hero.glb").read_bytes()
     size = struct.unpack_from("<I", glb, 12)[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Protocol
 from rigproof import files
 from rigproof.errors import InputError, SetupError
 from rigproof.examples import CUTOUT_FILE, example_files
+from rigproof.formats.roster import FILE_NAME
 from rigproof.formats.text import write_json
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
 from rigproof.publish.making import make_subject
@@ -17,6 +19,7 @@ from rigproof.publish.output import Output, claim
 from rigproof.publish.runtime import ensure_runtime
 from rigproof.publish.sources import Notice, Source, find_sources
 from rigproof.publish.subject import Options, Subject, intact, subject_key
+from rigproof.rosters import idle_rules
 
 SCENE = Source("scene", CUTOUT_FILE, CUTOUT_FILE.name, "scene/")
 
@@ -44,8 +47,11 @@ def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Exec
         if not inputs:
             files.write_files(output.scratch / "examples", example_files())
         sources, notices = find_sources(inputs or [output.scratch / "examples"])
+        with suppress(InputError):  # a roster that cannot be read is reported with its characters
+            idle = idle_rules(source.path for source in sources if source.kind == "rigs")
+            notices += [Notice("skipped", FILE_NAME, sentence) for sentence in idle]
         made = _make_or_keep([SCENE, *sources], output, options, executor, progress, notices)
-        subjects = [subject for subject, _ in made]
+        subjects, notices = [subject for subject, _ in made], list(dict.fromkeys(notices))
         listed = [subject for subject in subjects if subject.kind != "scene"]
         if not listed and output.last.subjects.keys() - {SCENE.url}:
             return Built(listed, notices, published=False)

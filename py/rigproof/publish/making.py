@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,8 @@ def _film(order: _Order, executor: Executor, progress: Callable[[int, int], None
         file=file,
     )
     _write_card(order.folder, "poster.jpg")
+    if not options.downloads:
+        (order.folder / "performance.glb").unlink()
     facts = {
         "fps": report.fps,
         "frames": score.frames,
@@ -82,22 +84,21 @@ def _film(order: _Order, executor: Executor, progress: Callable[[int, int], None
         "width": report.width,
         "height": report.height,
         "captioned": report.captioned,
-        "downloads": {each.path: each.title for each in report.files},
+        "downloads": {each.path: each.title for each in report.files if (order.folder / each.path).exists()},
     }
     return _Made(report.findings, facts, score.title)
 
 
 def _rig(order: _Order) -> _Made:
-    from rigproof.draw.rig_view import rig_views
-    from rigproof.gating import check_file
+    from rigproof.gating import Character
+    from rigproof.publish.rig_files import rig_files
 
-    report = check_file(order.source.path, order.source.shown, order.options.height, order.options.forward, order.fetch)
-    assert report.model is not None  # only the report on an unreadable file has none, and that raises
-    views = rig_views(report.model, up=report.up, facing=report.facing, forward=report.forward)
-    pictures = {"front.png": views.front, "side.png": views.side}
-    files.write_files(order.folder, {"report.json": write_json(report.to_json(), indent=1), **pictures})
-    _write_card(order.folder, "front.png")
-    return _Made(report.findings, report.to_json())
+    character = replace(Character.read(order.source.path, order.source.shown, order.options.flags), fetch=order.fetch)
+    written, facts = rig_files(character, order.options.downloads)
+    files.write_files(order.folder, written)
+    upright_biped = character.report.body == "biped" and character.report.up == "+Y"
+    _write_card(order.folder, "front.png" if upright_biped else "side.png")
+    return _Made(character.report.findings, facts)
 
 
 def _write_card(folder: Path, picture: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from rigproof.browser.cutout_scene import CutoutScene
 from rigproof.findings import WORST_FIRST, Finding, quantity
@@ -34,7 +35,13 @@ def render_pages(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"quantity": quantity, "words": _words, "worst_first": _worst_first}
+    environment.filters |= {
+        "quantity": quantity,
+        "words": _words,
+        "prose": _prose,
+        "worst_first": _worst_first,
+        "finding": Finding.from_json,
+    }
     environment.tests["finger"] = re.compile("Thumb|Index|Middle|Ring|Little").search
     pages: dict[str, bytes] = {}
 
@@ -62,15 +69,28 @@ def render_pages(
                 render(page, "cutout", figure=figure, by_family=figure_of(unplaced(drawing)), **live)
                 render(f"{subject.url}puppet.svg", "puppet", figure=figure)
     scene = next(subject for subject, _ in made if subject.kind == "scene")
-    listed = _worst_first([subject for subject, _ in made if subject is not scene])
+    listed = sorted((subject for subject, _ in made if subject is not scene), key=_badness)
     films = sorted((each for each in listed if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)
+    if rigs := [subject for subject in listed if subject.kind == "rigs"]:
+        render("rigs/index.html", "roster", rigs=rigs)
     render("index.html", "operator", subjects=listed, film=next(iter(films), None), scene=scene, notices=notices)
     return pages
+
+
+def _badness(subject: Subject) -> tuple[int, bool, int]:
+    """Among those that fail, a rejected character comes first, and then whatever fails most findings."""
+    rejected = subject.kind == "rigs" and subject.facts["before"]["verdict"] == "rejected"
+    return WORST_FIRST.index(subject.status), not rejected, -sum(each.status == "fail" for each in subject.findings)
 
 
 def _words(name: str) -> str:
     """`leftUpperArm` and `left_upper_arm` as "left upper arm"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+
+
+def _prose(message: str) -> Markup:
+    """A message as text, in which `this` is set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
 
 
 def _worst_first(items: Sequence[Judged]) -> list[Judged]:

@@ -1,7 +1,7 @@
 """One thing that the site is about, as made from one source, and when that work can be kept."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -10,18 +10,20 @@ from typing import Any
 from rigproof import files
 from rigproof.errors import InputError
 from rigproof.findings import Finding, Status, overall
+from rigproof.formats.roster import Expected
 from rigproof.publish.assets import PACKAGE, digest, digest_files, files_below
 from rigproof.publish.sources import Kind, Source
+from rigproof.rosters import expected_of
 
 _SHAPE_THE_OUTPUT = ("av", "DracoPy", "matplotlib", "numpy", "pillow")
 
 
 @dataclass(frozen=True)
 class Options:
-    height: float | None = None
-    forward: str | None = None
+    flags: Expected = field(default_factory=Expected)  # for characters, from the command line
     draft: bool = False
     frames: range | None = None
+    downloads: bool = True  # of models and motion, which are often licensed
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,10 @@ class Subject:
 def subject_key(source: Source, options: Options) -> str:
     settings: tuple[object, ...] = ()
     if source.kind == "films":
-        settings = (options.draft, options.frames)
+        settings = (options.draft, options.frames, options.downloads)
     elif source.kind == "rigs":
-        settings = (options.height, options.forward, files.read_sidecar(source.path, source.shown))
+        expected = expected_of(source.path, options.flags)
+        settings = (expected, files.read_sidecar(source.path, source.shown), options.downloads)
     return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr(settings))
 
 

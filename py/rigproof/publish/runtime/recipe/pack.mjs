@@ -21,14 +21,24 @@ const needed = (name) => name.endsWith(".js") && !/^(codemirror_|xterm|zip-)/.te
 copy("@pyscript/core/dist", "pyscript", chunks.filter(needed));
 copy("@pyscript/core", "pyscript", ["LICENSE"]);
 
-createRequire(join(packages, "package.json"))("esbuild").buildSync({
-  stdin: { contents: recipe("three.js"), resolveDir: packages },
-  outfile: join(out, "three/three.js"),
-  absWorkingDir: packages,
-  bundle: true,
-  minify: true,
-  format: "esm",
-});
+// The model loaders are a second file, fetched only for a character's 3D view. It shares the first one's three.js.
+const shareThree = {
+  name: "share-three",
+  setup: (build) => build.onResolve({ filter: /^three$/ }, () => ({ external: true })),
+};
+const esbuild = createRequire(join(packages, "package.json"))("esbuild");
+for (const [name, plugins] of Object.entries({ "three.js": [], "gltf.js": [shareThree] })) {
+  await esbuild.build({
+    stdin: { contents: recipe(name), resolveDir: packages },
+    outfile: join(out, "three", name),
+    absWorkingDir: packages,
+    bundle: true,
+    minify: true,
+    format: "esm",
+    plugins,
+  });
+}
+copy("three/examples/jsm/libs/draco/gltf", "three/draco", ["draco_decoder.wasm", "draco_wasm_wrapper.js"]);
 copy("three", "three", ["LICENSE"]);
 writeFileSync(join(out, "NOTICE.txt"), recipe("NOTICE.txt"));
 

@@ -19,7 +19,7 @@ LYING_SHIFT = 0.12  # the body settles this far back, over its hind paws
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
-DIP_RATE = 0.45  # a second: a trunk that dropped any faster would seem to jump
+DIP_RATE = 0.42  # a second: a trunk that dropped any faster would seem to jump
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the share of a sigh that breathes in
 
@@ -163,7 +163,9 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
             square = (USABLE * (limb.upper + limb.lower)) ** 2 - (root_x - wrist_x) ** 2 - (root_z - wrist_z) ** 2
             dip = max(dip, height + up - wrist_y - sqrt(max(square, 0.0)))
         lowered = actor.front.value if end > 0 else actor.rear.value
-        dips.append(min(dip, old + DIP_RATE * plan.leg_scale * now.dt, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
+        dips.append(
+            min(dip, old + DIP_RATE * min(plan.leg_scale, 1.0) * now.dt, MAX_DIP * plan.leg_scale * (1.0 - lowered))
+        )
     actor.dips = (dips[0], dips[1])
     return heights[0] - dips[0], heights[1] - dips[1]
 

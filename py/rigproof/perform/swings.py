@@ -67,7 +67,7 @@ def swing(now: Moment, leg: int) -> None:
 
 def _arc(gait: Gait, foot: Foot, dt: float) -> float:
     """A quick step is low. One of three frames peaks on the second: between two, it would jump up, wait and drop."""
-    skew = 1.7 if foot.steps == MIN_SWING_STEPS else clamp(1.2 - 0.05 * foot.steps, 0.8, 1.0)
+    skew = 1.7 if foot.steps == MIN_SWING_STEPS else clamp(1.4 - 0.06 * foot.steps, 0.8, 1.05)
     lift = max(LOWEST_ARC, gait.lift * min(1.0, foot.steps * dt / gait.swing[1]))
     lift += LIFT_PER_METRE * distance(foot.start, foot.landing)
     return lift * sin(pi * (foot.done / foot.steps) ** skew) ** 2

@@ -47,6 +47,7 @@ MAX_ITERATIONS = 64
 SWEEPS = 3  # they settle the shape; what is left after so many, they would take hundreds more to close
 STRETCH_PASSES = 16  # under uneven scale bones change length as they turn, and are measured and solved again
 CAUTION = 0.5  # the polish's damping, as a share of the bound on curvature
+NOISE = 1e-12  # of the miss: a smaller gain may be rounding
 STILL = 1e-7  # the sum of the directions' changes in an iteration, at which the closest pose is found
 STRAIGHT = 0.02  # of the chain's length: with no joint farther than this from its line, it needs help to bend
 NEAR_ROOT = 0.25  # of the chain's length: nearer than this, the target's bearing says little about the pose
@@ -189,7 +190,7 @@ def _iterate(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget
         trial_points = joints_of(bones, trial)
         trial_miss = distance(trial_points[-1], goal)
         iterations = iterations + busy
-        better = busy & (trial_miss < miss - 1e-14 * miss)
+        better = busy & (trial_miss < miss * (1.0 - NOISE))
         if not sweeping:
             busy = busy & (sum(map(distance, trial, directions)) > STILL)
             caution = choose(better, caution * 0.5, caution * 8.0)

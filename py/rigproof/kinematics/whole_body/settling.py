@@ -17,8 +17,10 @@ from rigproof.kinematics.whole_body.repeat import State, pick, repeat
 
 NO_GAIN = 1e-9  # of the cost: a step that promises less ends the search, within about 1e-4 rad of its end
 NO_COST = 1e-15  # the same for a cost near zero: errors of 1e-7 of the body's size
+NOISE = 1e-12  # of the cost: a smaller gain may be rounding, and taking it would differ from machine to machine
 FIRST_DAMPING = 0.02  # times the error
 LEAST_DAMPING = 1e-4  # times the error: a joint does not travel far for next to nothing
+DAMPING_FLOOR = 2e-6  # with less, rounding moves the joints that the goals leave free
 FIRM_LEAN = 0.02  # of the error: a joint that leans on its limit with less may be at a dead centre
 RIDGE = 2e-3  # of the error: the downward curvature that shows a dead centre
 KICK = 0.2  # radians, off a straight limb or any other pose that is balanced on a ridge
@@ -106,10 +108,10 @@ class Settling:
             if (strayed := model.cost - new.cost < 0.5 * promised - NO_COST).any():
                 back = self._back_to_valley(found, new, model.misses - times(model.jacobian, step), damping, stops)
                 other = self.model(back, request, weights, anchor, pull)
-                found, *parts = pick(strayed & (other.cost < new.cost), (back, *other), (found, *new))
+                found, *parts = pick(strayed & (other.cost < new.cost * (1.0 - NOISE)), (back, *other), (found, *new))
                 new = Model(*parts)
             gained = model.cost - new.cost
-            better = gained > 0.0
+            better = gained > NOISE * model.cost
             eased = np.maximum(damping * np.where(gained > 0.5 * promised, 0.1, 1.0), LEAST_DAMPING * new.error)
             damping = np.where(better, eased, np.maximum(damping, 1e-3 * model.error + pull) * 6.0)
             still = np.maximum(np.abs(promised), gained) < NO_GAIN * model.cost + NO_COST
@@ -145,7 +147,7 @@ class Settling:
         return self.bounds.step(values, system, times(jacobian.mT, model.misses - expected), stops)[0]
 
     def _damped(self, damping: Floats) -> Floats:
-        return np.asarray(self.identity * (damping[:, None] * self.stiffness + 1e-7)[..., None])
+        return np.asarray(self.identity * (damping[:, None] * self.stiffness + DAMPING_FLOOR)[..., None])
 
     def _off_ridge(self, values: Floats, model: Model) -> Floats:
         """At a dead centre nothing pulls either way. Lean towards the middle of the joints' ranges; elsewhere, zero."""

@@ -78,7 +78,7 @@ def _matches(glob: list[str], path: list[str]) -> bool:
 
 def read_roster(data: bytes, file: str, vocabulary: Vocabulary) -> tuple[Rule, ...]:
     """The rules, in the order in which they apply."""
-    text = decode_text(data)
+    text = decode_text(data).replace("\u00a0", " ")  # as pasted from a web page
     try:
         top = _Table(file, text, "", 1, tomllib.loads(text))
     except (ValueError, RecursionError) as error:

@@ -163,9 +163,8 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
             square = (USABLE * (limb.upper + limb.lower)) ** 2 - (root_x - wrist_x) ** 2 - (root_z - wrist_z) ** 2
             dip = max(dip, height + up - wrist_y - sqrt(max(square, 0.0)))
         lowered = actor.front.value if end > 0 else actor.rear.value
-        dips.append(
-            min(dip, old + DIP_RATE * min(plan.leg_scale, 1.0) * now.dt, MAX_DIP * plan.leg_scale * (1.0 - lowered))
-        )
+        sunk = old + DIP_RATE * min(plan.leg_scale, 1.0) * now.dt
+        dips.append(min(dip, sunk, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
     actor.dips = (dips[0], dips[1])
     return heights[0] - dips[0], heights[1] - dips[1]
 

@@ -83,7 +83,8 @@ def _played(scene: Scene, glb: bytes) -> tuple[Floats, NDArray[np.float32]]:
     points, axes = np.empty((frames, nodes, 3)), np.empty((frames, nodes, 3, 3), dtype=np.float32)
     for first in range(0, frames, BLOCK_FRAMES):
         block = slice(first, min(first + BLOCK_FRAMES, frames))
-        world = skeleton.world(*animation.poses(skeleton, np.arange(first, block.stop) * scene.dt, KEY_ROUNDING_S))
+        times = np.arange(first, block.stop, dtype=np.float64) * scene.dt
+        world = skeleton.world(*animation.poses(skeleton, times, KEY_ROUNDING_S))
         points[block], axes[block] = world[:, :nodes, :3, 3], world[:, :nodes, :3, :3]
     return points, axes
 

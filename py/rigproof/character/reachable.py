@@ -69,7 +69,7 @@ def _contradictions(survey: Survey, anatomy: Anatomy) -> Iterator[str]:
         if seen.setdefault(node, role) != role:
             yield f'"{survey.label(node)}" is both {seen[node]} and {role}.'
     for role in ("hips", "head", *LIMB_ROLES):
-        if role not in roles or anatomy.roles[role].source not in ("sidecar", "vrm"):
+        if role not in roles or anatomy.roles[role].confidence < 1:
             continue
         above = set(survey.above(roles[role]))
         outer = next(

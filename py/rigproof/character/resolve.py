@@ -67,7 +67,8 @@ def resolve_roles(
     complete = all(side + part in mapped for side in SIDES for part in (*ARM, *LEG)) and {"hips", "head"} <= set(mapped)
     shape = _Shape("biped", {}) if complete else _from_shape(survey, forward)
     given = _over(mapped, pinned)
-    roles = _over(_turned_to_match(shape.roles, given), given)
+    found = _over(shape.roles, _turned_to_match(dict(sidecar.recorded), shape.roles))
+    roles = _over(_turned_to_match(found, given), given)
     roles = {role: roles[role] for role in ROLES if role in roles and sidecar.roles.get(role, 0) is not None}
     has_legs = all(side + "UpperLeg" in given for side in SIDES)
     body = sidecar.body or ("biped" if has_legs and shape.body == "other" else shape.body)

@@ -1,7 +1,8 @@
-"""NAME.rig.json: a user's own word on a character's roles."""
+"""NAME.rig.json: a user's own word on a character's roles, and the record that a repair leaves of the others."""
 
 import difflib
 import json
+import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -9,63 +10,69 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from rigproof.character.roles import ROLES, Body
-from rigproof.errors import suggest
+from rigproof.character.roles import ROLES, Body, Role
+from rigproof.errors import InputError, suggest
 from rigproof.formats.text import JsonFile, decode_text, read_json
-from rigproof.model import Skeleton
 
-SUFFIX = ".rig.json"
 VERSION = 1
-_KEYS = ("version", "body", "roles", "old_names", "notes")
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\n]*|/\*(?s:.*?)\*/')
+_KEYS = ("version", "body", "roles", "old_names", "found", "notes")
 _ROLE_FORMS = 'Give the bone\'s name, its node number, or null for "there is none".'
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\n]*|/\*(?s:.*?)\*/')
 
 
 @dataclass(frozen=True)
 class Sidecar:
+    """`roles` and `body` are the user's: whatever differs from the file's own record of what was found."""
+
     roles: Mapping[str, int | None] = field(default_factory=dict)  # None: the character has no such bone
     body: Body | None = None
+    recorded: Mapping[str, Role] = field(default_factory=dict)
     old_names: Mapping[int, str] = field(default_factory=dict)  # of the nodes that were renamed
-    stored: Mapping[str, Any] = field(default_factory=dict)  # the file's whole JSON
+    stored: Mapping[str, Any] = field(default_factory=dict)  # the whole JSON
+    comments: tuple[str, ...] = ()
+    data: bytes | None = None
+
+    def over(self, earlier: "Sidecar") -> "Sidecar":
+        """With the corrections, notes and comments of an earlier one, where this one does not contradict them."""
+        taken = set(self.roles.values()) - {None}
+        kept = {role: node for role, node in earlier.roles.items() if role not in self.roles and node not in taken}
+        entries = self.stored.get("roles", {}) | {role: earlier.stored["roles"][role] for role in kept}
+        stored = {**earlier.stored, **self.stored, "roles": entries}
+        comments = tuple(dict.fromkeys((*self.comments, *earlier.comments)))
+        return replace(
+            self, roles={**kept, **self.roles}, body=self.body or earlier.body, stored=stored, comments=comments
+        )
 
 
-def read_sidecar(data: bytes, file: str, skeleton: Skeleton) -> Sidecar:
+def sidecar_file(file: str) -> str:
+    """For messages."""
+    return posixpath.splitext(file)[0] + ".rig.json"
+
+
+def read_sidecar(data: bytes | None, file: str, names: Sequence[str], before_renaming: bool = False) -> Sidecar:
+    """`names` are the nodes'. With `before_renaming`, they are those that the sidecar knows as the old ones."""
+    if data is None:
+        return Sidecar()
     source = read_json(data, file)
-    top = source.value
-    if not isinstance(top, dict):
-        raise source.error((), "a sidecar is a JSON object", 'Start from {"version": 1, "roles": {}}.')
-    version = top.get("version", VERSION)
-    if isinstance(version, bool) or not isinstance(version, int | float) or version < 1:
-        raise source.error(["version"], "this is not a version number", f"Write {VERSION}.")
-    if version > VERSION:
-        cause = f"it is a version {version} sidecar, and this Rigproof reads version {VERSION}"
-        raise source.error(["version"], cause, "Upgrade Rigproof.")
-    for key in top:
-        near = difflib.get_close_matches(key.casefold(), _KEYS, 1, 0.75)  # any other key is the user's own
-        if key in ROLES:
-            raise source.error([key], f'"{key}" is a role', 'Move it into "roles": {...}.')
-        if near and near[0] not in top and near[0] != "notes":
-            raise source.error([key], f'"{key}" is not a key of a sidecar', suggest(key, _KEYS))
-    body = top.get("body")
-    if body is not None and body not in get_args(Body):
-        raise source.error(["body"], f'"{body}" is not a kind of body', suggest(str(body), get_args(Body)))
-    renamed = top.get("old_names", {})
-    if not isinstance(renamed, dict) or not all(isinstance(name, str) for name in renamed.values()):
-        raise source.error(["old_names"], "old_names must give the old name of each new one", "Mend it, or delete it.")
-    old_names = {node: renamed[name] for node, name in enumerate(skeleton.names) if name in renamed}
-    if not renamed.keys() <= set(skeleton.names) and set(filter(None, renamed.values())) <= set(skeleton.names):
-        new_names = {old: new for new, old in renamed.items() if old}  # it lies beside the file that it was made from
-        skeleton, old_names = replace(skeleton, names=tuple(new_names.get(n, n) for n in skeleton.names)), {}
-    return Sidecar(_roles(source, top.get("roles", {}), skeleton), body, old_names, top)
+    top = _checked(source)
+    renamed, found = top.get("old_names", {}), top.get("found", {})
+    if before_renaming:
+        new_names = {old: new for new, old in renamed.items() if old}
+        names = [new_names.get(name, name) for name in names]
+    roles, recorded = _roles(source, names, found)
+    return Sidecar(
+        roles=roles,
+        body=None if top.get("body") == found.get("body") else top.get("body"),
+        recorded=recorded,
+        old_names={node: renamed[name] for node, name in enumerate(names) if name in renamed},
+        stored=top,
+        comments=tuple(each[0] for each in _STRING_OR_COMMENT.finditer(decode_text(data)) if each[0][0] == "/"),
+        data=data,
+    )
 
 
 def write_sidecar(
-    given: Sidecar,
-    given_bytes: bytes | None,
-    body: Body,
-    roles: Mapping[str, int],
-    names: Sequence[str],
-    renamed: Mapping[int, str],
+    given: Sidecar, body: Body, roles: Mapping[str, Role], names: Sequence[str], renamed: Mapping[int, str]
 ) -> bytes:
     """The given sidecar with `roles` filled in, for nodes with these `names` of which some are being `renamed`.
 
@@ -77,45 +84,79 @@ def write_sidecar(
     def entry(role: str, node: int | None) -> Any:
         if node is None:
             return None
-        own = given.stored.get("roles", {}).get(role)
-        if isinstance(own, dict):
+        if role in given.roles and isinstance(own := given.stored["roles"][role], dict):
             return own | {key: value for key, value in (("node", node), ("name", now[node])) if key in own}
         return now[node] if now[node] and uses[unicodedata.normalize("NFC", now[node])] == 1 else node
 
-    merged = {**roles, **given.roles}
-    value = {"version": VERSION, **given.stored, "body": body}
-    value["roles"] = {role: entry(role, merged[role]) for role in ROLES if role in merged}
+    nodes = {role: found.node for role, found in roles.items()} | dict(given.roles)
+    entries = {role: entry(role, nodes[role]) for role in ROLES if role in nodes}
     first_names = {node: names[node] for node in renamed} | dict(given.old_names)
-    value["old_names"] = {now[node]: name for node, name in sorted(first_names.items()) if name != now[node]}
-    if not value["old_names"]:
-        del value["old_names"]
-    if given_bytes is not None and value == given.stored:
-        return given_bytes
-    text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
-    comments = "".join(f"{comment}\n" for comment in _comments(given_bytes or b""))
-    return (comments + text).encode(errors="backslashreplace")
+    old_names = {now[node]: name for node, name in sorted(first_names.items()) if name != now[node]}
+    found: dict[str, Any] = {} if given.body else {"body": body}
+    found |= {role: [entries[role], roles[role].confidence] for role in entries if role not in given.roles}
+    ours = {"version": VERSION, "body": body, "roles": entries, "old_names": old_names, "found": found}
+    value = {key: part for key, part in ours.items() if part or key == "roles"}
+    value |= {key: part for key, part in given.stored.items() if key not in ours}
+    if given.data is not None and read_json(given.data, "").value == value:
+        return given.data
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    text = re.sub(r"\[\n {6}(.+),\n {6}([0-9.]+)\n {4}\]", r"[\1, \2]", text)
+    return "\n".join((*given.comments, text, "")).encode(errors="backslashreplace")
 
 
-def _comments(data: bytes) -> list[str]:
-    """A user's comments outlive a rewrite, gathered at the top."""
-    return [found[0] for found in _STRING_OR_COMMENT.finditer(decode_text(data)) if found[0].startswith("/")]
-
-
-def _roles(source: JsonFile, entries: Any, skeleton: Skeleton) -> dict[str, int | None]:
-    if not isinstance(entries, dict):
+def _checked(source: JsonFile) -> dict[str, Any]:
+    top = source.value
+    if not isinstance(top, dict):
+        raise source.error((), "a sidecar is a JSON object", 'Start from {"version": 1, "roles": {}}.')
+    version = top.get("version", VERSION)
+    if isinstance(version, bool) or not isinstance(version, int | float) or version < 1:
+        raise source.error(["version"], "this is not a version number", f"Write {VERSION}.")
+    if version > VERSION:
+        cause = f"it is a version {version} sidecar, and this Rigproof reads version {VERSION}"
+        raise source.error(["version"], cause, "Upgrade Rigproof.")
+    for key in top:  # one that is neither ours nor a slip for ours is the user's own
+        if key in ROLES:
+            raise source.error([key], f'"{key}" is a role', 'Move it into "roles": {...}.')
+        if key not in _KEYS and difflib.get_close_matches(key.casefold(), ("version", "body", "roles"), 1, 0.75):
+            raise source.error([key], f'"{key}" is not a key of a sidecar', suggest(key, _KEYS))
+    body = top.get("body")
+    if body is not None and body not in get_args(Body):
+        raise source.error(["body"], f'"{body}" is not a kind of body', suggest(str(body), get_args(Body)))
+    if not isinstance(top.get("roles", {}), dict):
         raise source.error(["roles"], "roles must be an object", 'Write {"hips": "NAME OF THE BONE", ...}.')
-    roles: dict[str, int | None] = {}
-    for role, entry in entries.items():
+    renamed = top.get("old_names", {})
+    if not isinstance(renamed, dict) or not all(isinstance(name, str) for name in renamed.values()):
+        raise source.error(["old_names"], "old_names must give the old name of each new one", "Mend it, or delete it.")
+    if not isinstance(top.get("found", {}), dict):
+        raise source.error(["found"], "found must be an object, as `rigproof fix` wrote it", "Mend it, or delete it.")
+    return top
+
+
+def _roles(
+    source: JsonFile, names: Sequence[str], found: Mapping[str, Any]
+) -> tuple[dict[str, int | None], dict[str, Role]]:
+    """The user's, and the recorded. A record of a bone that a new export has lost is no fault of the user's."""
+    roles, recorded = dict[str, int | None](), dict[str, Role]()
+    composed = [unicodedata.normalize("NFC", name) for name in names]
+    for role, entry in source.value.get("roles", {}).items():
         if role not in ROLES:
             raise source.error(["roles", role], f'"{role}" is not a role', suggest(role, ROLES))
-        node = None if entry is None else _node(source, role, entry, skeleton)
-        if node is not None and (other := next((name for name in roles if roles[name] == node), None)):
-            raise source.error(["roles", role], f"node {node} is already {other}", "Give each bone one role.")
-        roles[role] = node
-    return roles
+        match found.get(role):
+            case [bone, float() | int() as confidence] if bone == entry and 0 <= confidence <= 1:
+                try:
+                    known = _node(source, role, entry, composed)
+                except InputError:
+                    continue
+                recorded[role] = Role(known, names[known], "sidecar", confidence)
+            case _:
+                node = None if entry is None else _node(source, role, entry, composed)
+                if node is not None and (other := next((name for name in roles if roles[name] == node), None)):
+                    raise source.error(["roles", role], f"node {node} is already {other}", "Give each bone one role.")
+                roles[role] = node
+    return roles, recorded
 
 
-def _node(source: JsonFile, role: str, entry: Any, skeleton: Skeleton) -> int:
+def _node(source: JsonFile, role: str, entry: Any, names: Sequence[str]) -> int:
     """A name outlives a new export and a number does not, so the number only chooses among nodes of one name."""
     path = ["roles", role]
     if not isinstance(entry, dict):
@@ -123,15 +164,15 @@ def _node(source: JsonFile, role: str, entry: Any, skeleton: Skeleton) -> int:
     name, number = entry.get("name"), entry.get("node")
     if name and isinstance(name, str):
         composed = unicodedata.normalize("NFC", name)
-        matches = [node for node, each in enumerate(skeleton.names) if unicodedata.normalize("NFC", each) == composed]
+        matches = [node for node, each in enumerate(names) if each == composed]
         if not matches:
-            raise source.error(path, f'the character has no bone "{name}"', suggest(name, filter(None, skeleton.names)))
+            raise source.error(path, f'the character has no bone "{name}"', suggest(name, filter(None, names)))
         if len(matches) > 1 and number not in matches:
             numbers = ", ".join(map(str, matches[:10]))
             raise source.error(path, f'several nodes are named "{name}"', f"Give its number instead: one of {numbers}.")
         return matches[matches.index(number) if number in matches else 0]
     if type(number) is not int:
         raise source.error(path, "this names no bone", _ROLE_FORMS)
-    if not 0 <= number < len(skeleton.names):
-        raise source.error(path, f"there is no node {number}: the character has {len(skeleton.names)}", _ROLE_FORMS)
+    if not 0 <= number < len(names):
+        raise source.error(path, f"there is no node {number}: the character has {len(names)}", _ROLE_FORMS)
     return number

@@ -1,7 +1,6 @@
 """The character gate: a file's bytes in, a report out."""
 
 import math
-import posixpath
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -11,7 +10,7 @@ from rigproof.character.gate import Gravity, Verdict, judge, verdict_on
 from rigproof.character.placement import extents
 from rigproof.character.resolve import Anatomy, resolve_roles
 from rigproof.character.roles import Body, Role, known_roles
-from rigproof.character.sidecar import SUFFIX, Sidecar, read_sidecar
+from rigproof.character.sidecar import Sidecar, read_sidecar, sidecar_file
 from rigproof.character.structure import Fault, find_faults
 from rigproof.character.survey import Survey, survey_model
 from rigproof.errors import ArgumentError, InputError
@@ -66,13 +65,27 @@ class CharacterReport:
         }
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """What the user says the character should be."""
+
+    height: float | None
+    forward: str | None
+    roles: tuple[str, ...]
+
+    @classmethod
+    def checked(cls, height: float | None, forward: str | None, roles: Collection[str]) -> "Wanted":
+        if height is not None and not 0 < height < math.inf:
+            raise ArgumentError(f"height must be a positive number of metres, not {height}")
+        return cls(height, None if forward is None else forward_axis(forward), known_roles(roles))
+
+
 @dataclass(frozen=True, eq=False)
 class Examination:
     """A report, with what it was measured on."""
 
     report: CharacterReport
     document: GltfDocument
-    sidecar: Sidecar
     survey: Survey
     anatomy: Anatomy
     faults: list[Fault]
@@ -93,36 +106,22 @@ def check(
 
     `height` is the one it should have, in metres. `forward` is +Z unless given, and -Z for VRM 0.x.
     """
-    return examine(data, file, fetch, decoders, sidecar, height, forward, required_roles).report
-
-
-def examine(
-    data: bytes,
-    file: str,
-    fetch: Fetch | None = None,
-    decoders: Decoders | None = None,
-    sidecar: bytes | None = None,
-    height: float | None = None,
-    forward: str | None = None,
-    required_roles: Collection[str] = (),
-) -> Examination:
-    required_roles = known_roles(required_roles)
-    if height is not None and not 0 < height < math.inf:
-        raise ArgumentError(f"height must be a positive number of metres, not {height}")
-    forward = None if forward is None else forward_axis(forward)
+    wanted = Wanted.checked(height, forward, required_roles)
     document = read_gltf(data, file, fetch=fetch, decoders=decoders)
-    model, vrm = document.model, document.vrm
+    return examine(document, read_sidecar(sidecar, sidecar_file(file), document.model.skeleton.names), wanted).report
+
+
+def examine(document: GltfDocument, sidecar: Sidecar, wanted: Wanted) -> Examination:
+    file, model, vrm = document.file, document.model, document.vrm
     if not model.skeleton.names:
         raise InputError(
             file, "it has no nodes, so there is no character in it", "Export it with the character selected."
         )
-    forward = forward or ("-Z" if vrm and vrm.version == 0 else "+Z")
-    sidecar_file = posixpath.splitext(file)[0] + SUFFIX
-    corrections = Sidecar() if sidecar is None else read_sidecar(sidecar, sidecar_file, model.skeleton)
+    forward = wanted.forward or ("-Z" if vrm and vrm.version == 0 else "+Z")
     survey = survey_model(model, [skin.joint_nodes.tolist() for skin in document.skins])
-    anatomy = resolve_roles(survey, sidecar=corrections, vrm=vrm.bones if vrm else None, forward=forward)
+    anatomy = resolve_roles(survey, sidecar=sidecar, vrm=vrm.bones if vrm else None, forward=forward)
     faults, stance = find_faults(document, survey, anatomy), anatomy.stance
-    findings, gravity = judge(document, survey, anatomy, faults, height, forward, required_roles)
+    findings, gravity = judge(document, survey, anatomy, faults, wanted.height, forward, wanted.roles)
     verdict, summary = verdict_on(findings, gravity)
     report = CharacterReport(
         file=file,
@@ -138,4 +137,4 @@ def examine(
         model=replace(model, skeleton=replace(model.skeleton, roles=anatomy.nodes)),
         gravity=gravity,
     )
-    return Examination(report, document, corrections, survey, anatomy, faults)
+    return Examination(report, document, survey, anatomy, faults)

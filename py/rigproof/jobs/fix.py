@@ -1,6 +1,6 @@
 """The repair of a character: a file's bytes in; the repaired file, its sidecar and the gate's word on both out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -11,16 +11,15 @@ from rigproof.character.repair.bake import bake
 from rigproof.character.repair.naming import TITLES, Naming, new_names
 from rigproof.character.repair.plan import plan_move
 from rigproof.character.repair.rest_pose import move_rest_pose
-from rigproof.character.resolve import SIDE_ASSUMED
-from rigproof.character.sidecar import write_sidecar
+from rigproof.character.sidecar import Sidecar, read_sidecar, sidecar_file, write_sidecar
 from rigproof.errors import ArgumentError, suggest
-from rigproof.formats.gltf import Decoders, Fetch
+from rigproof.formats.gltf import Decoders, Fetch, read_gltf
 from rigproof.formats.gltf.draft import Draft
 from rigproof.formats.gltf.packing import WHITE_PIXEL, as_text, is_one_file
-from rigproof.jobs.check import CharacterReport, Examination, examine
+from rigproof.jobs.check import CharacterReport, Examination, Wanted, examine
 
 NAMINGS = tuple(TITLES)
-MAX_ROUNDS = 4  # one fault can hide another; two rounds are the most that real files have needed
+MAX_ROUNDS = 4  # one fault can hide another, and mending, the rest pose and the move each take a round
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ def fix(
     fetch: Fetch | None = None,
     decoders: Decoders | None = None,
     sidecar: bytes | None = None,
+    previous: bytes | None = None,
     height: float | None = None,
     forward: str | None = None,
     rename_bones: Naming | None = None,
@@ -63,45 +63,59 @@ def fix(
 ) -> FixReport:
     """Repair what `check` fails with the same arguments. Raises InputError where the file cannot be read.
 
+    `previous` is the sidecar that an earlier repair left beside the output: a user's corrections in it are kept.
     The findings named in `leave` are neither repaired nor held against the character.
     """
     if rename_bones is not None and rename_bones not in NAMINGS:
         raise ArgumentError(f'"{rename_bones}" is not a way to rename bones. {suggest(str(rename_bones), NAMINGS)}')
     if unknown := [name for name in leave if name not in FINDING_IDS]:
         raise ArgumentError(f'"{unknown[0]}" is not a finding to leave. {suggest(unknown[0], FINDING_IDS)}')
-    gate = partial(examine, file=file, decoders=decoders, height=height, forward=forward, required_roles=required_roles)
-    now = gate(data, fetch=fetch, sidecar=sidecar)
+    wanted = Wanted.checked(height, forward, required_roles)
+    read = partial(read_gltf, file=file, fetch=fetch, decoders=decoders)
+    document = read(data)
+    names = document.model.skeleton.names  # no repair renumbers a node, so one reading of a sidecar serves throughout
+    given = _given(sidecar, previous, file, names)
+    now = examine(document, given, wanted)
     before, changes = now.report, list[str]()
     if _is_rejected(before, leave):
         return FixReport(before)
     for _ in range(MAX_ROUNDS):
         draft = Draft(data, file, fetch, decoders)
         done = _repair(draft, now, height, leave)
-        if not done and is_one_file(data, draft.root):
-            break
-        data, changes = draft.pack(), changes + done
-        now = gate(data, sidecar=sidecar)
+        if done or not is_one_file(data, draft.root):
+            data, changes = draft.pack(), changes + done
+            now = examine(document := read(data), given, wanted)
         if not done:
             break
     if _is_rejected(now.report, leave):
         return FixReport(replace(before, verdict="rejected", summary=now.report.summary))
-    names, roles = now.survey.skeleton.names, now.anatomy.roles
     renamed = new_names(names, now.anatomy.nodes, rename_bones) if rename_bones else {}
     if renamed and rename_bones:
-        draft = Draft(data, file, None, decoders)
-        for node, name in renamed.items():
-            draft.root.at("nodes", node).value["name"] = name
-        data = draft.pack()
-        changes.append(f"Renamed {len(renamed)} bones for {TITLES[rename_bones]}; the sidecar keeps the old names.")
-    known = {name: role.node for name, role in roles.items() if role.confidence > SIDE_ASSUMED}
-    sidecar = write_sidecar(now.sidecar, sidecar, now.anatomy.body, known, names, renamed)
-    return FixReport(before, gate(data, sidecar=sidecar).report, tuple(changes), data, sidecar)
+        document = read(data := _renamed(Draft(data, file, None, decoders), renamed))
+        changes.append(f"Renamed {len(renamed)} nodes for {TITLES[rename_bones]}; the sidecar keeps the old names.")
+    written = write_sidecar(given, now.anatomy.body, now.anatomy.roles, names, renamed)
+    after = examine(document, read_sidecar(written, sidecar_file(file), document.model.skeleton.names), wanted)
+    return FixReport(before, after.report, tuple(changes), data, written)
 
 
 def pack(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: Decoders | None = None) -> bytes:
     """Any readable input as one .glb for a viewer, with nothing moved. A texture that cannot be had becomes white."""
     draft = Draft(data, file, fetch, decoders)
     return data if is_one_file(data, draft.root) else draft.pack(WHITE_PIXEL)
+
+
+def _given(sidecar: bytes | None, previous: bytes | None, file: str, names: Sequence[str]) -> Sidecar:
+    own = read_sidecar(sidecar, sidecar_file(file), names)
+    if previous is None or previous == sidecar:
+        return own
+    first_names = [own.old_names.get(node, name) for node, name in enumerate(names)]
+    return own.over(read_sidecar(previous, f"the sidecar beside the output of {file}", first_names, True))
+
+
+def _renamed(draft: Draft, names: Mapping[int, str]) -> bytes:
+    for node, name in names.items():
+        draft.root.at("nodes", node).value["name"] = name
+    return draft.pack()
 
 
 def _is_rejected(report: CharacterReport, leave: Collection[str]) -> bool:

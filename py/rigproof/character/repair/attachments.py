@@ -150,7 +150,7 @@ def _move_unity_point(owner: Entry, key: str, frame: Frame) -> None:
 
 
 def _unity(owner: Entry, key: str) -> Floats:
-    return np.array([owner.child(key).number(axis, 0.0) for axis in "xyz"]) * _UNITY
+    return np.asarray(_UNITY * [owner.child(key).number(axis, 0.0) for axis in "xyz"])
 
 
 def _set_unity(owner: Entry, key: str, vector: Floats) -> None:

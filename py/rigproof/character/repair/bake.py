@@ -14,6 +14,7 @@ from rigproof.character.repair.plan import Move
 from rigproof.character.resolve import Anatomy
 from rigproof.character.survey import Survey
 from rigproof.formats.gltf import GltfDocument
+from rigproof.formats.gltf.accessors import FLOAT
 from rigproof.formats.gltf.draft import Draft
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.nodes import write_transform
@@ -53,6 +54,7 @@ def _kinds(draft: Draft, document: GltfDocument, survey: Survey, anatomy: Anatom
     sharing = {node for node, mesh in rigid.items() if uses[mesh] > 1 and not skeleton.children[node]}
     aimed = {i for i, node in enumerate(nodes) if "camera" in node or node.extension("KHR_lights_punctual")}
     fixed = {i for i, node in enumerate(nodes) if node.extension("EXT_mesh_gpu_instancing")}
+    fixed |= {node for node in rigid if node not in bones and not skeleton.children[node] and _is_packed(nodes[node])}
     keep_axes = sharing | aimed | fixed | attachments.constrained_nodes(draft.root)
     tracks = [track for animation in document.animations for track in animation.tracks]
     keyed = {node for node, _, _, _ in _channels(draft)}
@@ -64,6 +66,12 @@ def _kinds(draft: Draft, document: GltfDocument, survey: Survey, anatomy: Anatom
         if track.path == "scale" and not is_even(track.stored * np.where(skeleton.scales[track.node] < 0, -1, 1))
     }
     return Kinds(wrappers, dissolved, keep_axes, sharing, fixed, uneven)
+
+
+def _is_packed(node: Entry) -> bool:
+    """Quantised vertices are a grid's numbers, which a matrix already scales to metres. As floats they would swell."""
+    tables = (primitive.child("attributes") for primitive in node.follow("mesh", "meshes").children("primitives"))
+    return any(t.follow("POSITION", "accessors").integer("componentType") != FLOAT for t in tables if "POSITION" in t)
 
 
 def _move_nodes(draft: Draft, survey: Survey, frames: Sequence[Frame]) -> None:
@@ -138,7 +146,7 @@ def _bind_spaces(draft: Draft, document: GltfDocument, survey: Survey, move: Mov
     for node in draft.root.children("nodes"):
         if "skin" in node and "mesh" in node:
             skin = node.index("skin", "skins")
-            spaces[skin] = spaces[first_skins.setdefault(node.integer("mesh"), skin)]
+            spaces[skin] = np.eye(4) if _is_packed(node) else spaces[first_skins.setdefault(node.integer("mesh"), skin)]
     return spaces
 
 

@@ -9,13 +9,13 @@ from rigproof.character import placement
 from rigproof.character.directions import AXES, WORLD_UP, across, angle_deg, length, nearest_axis, turn_onto, unit
 from rigproof.character.resolve import Anatomy
 from rigproof.character.stance import SNAP_DEG, between, sole_height
+from rigproof.character.structure import MAX_OFF_GROUND
 from rigproof.character.survey import Survey
 from rigproof.findings import quantity
 from rigproof.kinematics.rotations import Floats
 
 MAX_LEAN_DEG = 20.0  # sound bipeds lean up to 15°, so an axis farther than this from the measured up is not it
 ON_GROUND = 0.002  # of the height: nearer than this, a character that is being moved anyway is left as it stands
-AFLOAT = 0.02  # of the height: farther than this, it is grounded even if nothing else is wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,11 +131,12 @@ def _plan_shift(survey: Survey, anatomy: Anatomy, turn: Floats, points: Floats, 
     stands = stood or angle_deg(turn @ anatomy.stance.upright, WORLD_UP) < 1
     shift, sole = np.zeros(3), sole_height(survey, anatomy.nodes, anatomy.body, points[:, 1])
     grounded = far or stood or (stands and anatomy.body != "other")
-    if grounded and abs(sole) > (ON_GROUND if moving or far else AFLOAT) * (high - low)[1]:
+    if grounded and abs(sole) > (ON_GROUND if moving or far else MAX_OFF_GROUND) * (high - low)[1]:
         shift[1] = -sole
     middle = (low + high) / 2
-    beside = (np.abs(middle) > 0.4 * (high - low))[[0, 2]].any()
-    if beside and (far or stood):
+    allowed = 1.0 if anatomy.body == "other" else 0.4  # of its extent: a snake's origin may well be at its head
+    beside = (np.abs(middle) > allowed * (high - low))[[0, 2]].any()
+    if far or (beside and stood):
         thighs = between(survey, anatomy.nodes, "UpperLeg") if anatomy.body == "biped" else None
         shift[[0, 2]] = -(middle if thighs is None else turn @ thighs)[[0, 2]]
     return shift

@@ -40,7 +40,8 @@ def move_rest_pose(draft: Draft, document: GltfDocument, survey: Survey, anatomy
         changed = {path for path, a, b in zip(paths, new, old, strict=True) if not np.allclose(a, b, 1e-4, 1e-9)}
         needed = changed - {"translation"} or changed
         if needed and all((node, path) in keyed and _differs(clips, survey, node, path) for path in needed):
-            new[0] = new[0] if (node, "translation") in keyed else old[0]
+            if (node, "translation") not in keyed or not _differs(clips, survey, node, "translation"):
+                new[0] = old[0]
             write_transform(draft.root.at("nodes", node), *new)
             return [f'Brought the rest pose of "{survey.label(node)}" into line with the clips, which were right.']
     return []

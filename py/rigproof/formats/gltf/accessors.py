@@ -12,7 +12,8 @@ from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.limits import MAX_MAGNITUDE, MAX_NUMBERS
 from rigproof.kinematics.rotations import Floats
 
-COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+FLOAT = 5126
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", FLOAT: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _UNCOMPRESSED = "Export it without compression."
 _MESHOPT_BEST_RATIO = 1100  # the format cannot pack more bytes than this into one

@@ -12,14 +12,20 @@ async function copyIfNeeded(video) {
   try {
     const response = await fetch(video.src, { headers: { Range: "bytes=0-1" }, cache: "no-store" });
     if (response.status !== 200) return;
-    const copy = URL.createObjectURL(await response.blob());
-    const { currentTime, paused } = video;
-    video.src = copy;
-    video.currentTime = currentTime;
-    if (!paused) video.play().catch(() => {});
+    const hosted = video.src;
+    switchTo(video, URL.createObjectURL(await response.blob()));
+    // WebKitGTK sometimes refuses the copy. A film that only plays is better than none.
+    video.addEventListener("error", () => switchTo(video, hosted), { once: true });
   } catch {
     copies.delete(video); // offline for now: the next seek tries again
   }
+}
+
+function switchTo(video, source) {
+  const { currentTime, paused } = video;
+  video.src = source;
+  video.currentTime = currentTime;
+  if (!paused) video.play().catch(() => {});
 }
 
 for (const video of document.querySelectorAll("video")) {

@@ -1,5 +1,6 @@
 """`mount` and `perform`."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ def run_mount(given: Path, as_json: bool) -> int:
 
 
 def run_perform(path: Path, folder: Path) -> int:
+    gc.disable()  # the performer makes many small objects and no cycles, so the collector would only cost time
     from rigproof.jobs.perform import perform
     from rigproof.perform.validation import read_score
 

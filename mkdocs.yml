@@ -27,6 +27,8 @@ nav:
   - The site: docs/site.md
   - The live scene: docs/scene.md
   - Characters: docs/characters.md
+  - Repair: docs/repair.md
+  - A whole roster: docs/roster.md
   - Cutouts: docs/cutouts.md
   - Scores: docs/scores.md
   - Picture and sound: docs/film.md

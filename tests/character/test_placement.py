@@ -120,3 +120,15 @@ def test_a_spider_is_stood_up_by_its_feet_and_a_fish_is_not_judged():
     assert findings(planted(spider))["posture"].status == "pass"
     assert findings(planted(spider, turn("z", 180)))["posture"].status == "fail"
     assert [findings(planted(fish))[name].status for name in ("posture", "facing", "roles")] == ["skipped"] * 3
+
+
+def test_a_body_with_arms_and_no_legs_is_stood_up_by_its_mesh():
+    ghost = read_gltf(write_glb(creature("ghost").model), "a.glb")
+    assert findings(planted(ghost))["posture"].status == "pass"
+    assert findings(planted(ghost, turn("x", -90), baked=True))["posture"].status == "fail"
+
+
+def test_swapped_names_alone_do_not_fail_a_footless_character_whose_face_says_otherwise(corpus):
+    document = read_gltf((corpus / "characters/raylib_greenman.glb").read_bytes(), "a.glb")
+    assert findings(planted(document, FAULTS["mirrored"][0], baked=True))["facing"].status == "warn"
+    assert findings(planted(document, FAULTS["backwards"][0], baked=True))["facing"].status == "fail"

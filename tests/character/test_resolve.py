@@ -116,3 +116,14 @@ def test_hips_that_no_skin_lists_still_join_the_legs_to_the_spine():
     survey = survey_model(rig.model)
     skins = [survey.below(child) for child in rig.model.skeleton.children[0]]
     assert resolve_roles(survey_model(rig.model, skins)).nodes == resolve_roles(survey).nodes
+
+
+@pytest.mark.parametrize("chibi", [False, True])
+def test_a_nameless_gown_is_not_taken_for_limbs(chibi):
+    rig = humanoid("cats", "gown", 45, chibi)
+    assert wrong_roles(rig, nameless(rig.model)) == []
+
+
+def test_a_sprawling_leg_starts_at_its_level_thigh():
+    rig = creature("lizard")
+    assert wrong_roles(rig, nameless(rig.model)) == []

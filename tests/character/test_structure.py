@@ -81,6 +81,7 @@ CASES = {
     "from the origin": (lambda: with_nodes("Hips", translation=[30, 0.95, 0]), "fixable"),
     "do not add up to 1": (lambda: with_mesh(weights=MESH.weights / 2), "fixable"),
     "Cloth bones": (lambda: keyed(as_vrm(sound()), "Hair2.L"), "fixable"),
+    "springs that an engine adds": (lambda: keyed(sound(), "Hair2.L"), "pass"),
     'down to "Braid3"': (idle_chain, "pass"),
     "2 separate armatures": (second_armature, "pass"),
     "below the ground": (lambda: with_nodes("Hips", translation=[0, 0, 0]), "pass"),
@@ -120,6 +121,33 @@ def test_three_unrelated_faults_are_rejected_though_each_could_be_fixed():
     assert check(sample.glb(), "a.glb").verdict == "fixable"
     sample.json["nodes"][0]["scale"] = [-100, 100, 100]
     assert "3 unrelated faults" in check(sample.glb(), "a.glb").summary
+
+
+def test_a_second_fault_takes_the_measure_farther_from_its_limit():
+    def excess(sample):
+        structure = finding(check(sample.glb(), "a.glb"), "structure")
+        return abs(structure.measured - structure.limit)
+
+    far, farther = (with_nodes("Hips", translation=[x, 0.95, 0]) for x in (30, 40))
+    assert excess(far) < excess(keyed(with_nodes("Hips", translation=[30, 0.95, 0]), "Head", STILL)) < excess(farther)
+
+
+def test_a_waived_finding_no_longer_counts_in_the_verdict():
+    sample = keyed(with_nodes("Hips", scale=[100, 100, 100]), "Head", STILL)
+    report = check(sample.glb(), "a.glb")
+
+    def waiving(*names):
+        return report.with_findings(replace(f, status="waived") if f.id in names else f for f in report.findings)
+
+    verdicts = [waiving(*names).verdict for names in ((), ("scale",), ("structure",), ("scale", "structure"))]
+    assert verdicts == ["rejected", "rejected", "fixable", "pass"]
+    assert "waived" in waiving("scale", "structure").summary
+
+
+def test_a_required_role_that_is_missing_fails():
+    assert check(sound().glb(), "a.glb", required_roles=["leftHand", "head"]).verdict == "pass"
+    roles = finding(check(sound().glb(), "a.glb", required_roles=["head", "jaw"]), "roles")
+    assert (roles.status, roles.measured, '"jaw"' in roles.message) == ("fail", 1, True)
 
 
 def test_a_vrm_map_gives_the_roles_and_fails_if_it_lacks_one():

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from gltf_samples import Sample
+from rigproof.decoders import DECODERS
 from rigproof.errors import ArgumentError, InputError
 from rigproof.examples.characters import HEIGHT_M, example_characters
-from rigproof.gating import check_file
+from rigproof.files import beside
 from rigproof.jobs.check import CharacterReport, check
 from rigproof.publish.runtime import programs
 
@@ -79,7 +80,8 @@ def test_a_senseless_option_is_refused(options):
 
 def test_no_sound_character_of_the_corpus_fails_given_its_height(corpus):
     for path, truth in json.loads((corpus / "truth.json").read_bytes())["characters"].items():
-        report = check_file(corpus / path, path, truth["extents_m"][1], None)
+        data, fetch = (corpus / path).read_bytes(), beside(corpus / path, path)
+        report = check(data, path, fetch=fetch, decoders=DECODERS, height=truth["extents_m"][1])
         assert (report.verdict, report.body, report.up, report.facing) == (
             "pass",
             truth["body"],

@@ -18,6 +18,7 @@ GRAFT_GAP = 0.3  # of a limb's reach: how near its end a loose bone must lie to 
 @dataclass(frozen=True, eq=False)
 class Chain:
     nodes: tuple[int, ...]
+    steps: Floats  # from each joint to the next
     tip: Floats  # where its flesh ends
     reach: float  # along its joints to the tip
     mass: float
@@ -83,7 +84,8 @@ class Bones:
         reach = float(np.linalg.norm(np.diff([*at[nodes], tip], axis=0), axis=1).sum())
         reach = max(reach, float(self.reach[nodes[-1]]))  # a stub's bone may lie in the middle of its flesh
         mass = float(self.mass[[root, *grafts]].sum())
-        return Chain(tuple(nodes), tip, reach, mass, fan is not None, tuple(grafts))
+        steps = np.linalg.norm(np.diff(at[nodes], axis=0), axis=1)
+        return Chain(tuple(nodes), steps, tip, reach, mass, fan is not None, tuple(grafts))
 
     def _flesh_radii(self) -> Floats:
         flesh, radii = self.survey.flesh, np.zeros(len(self.mass))

@@ -55,6 +55,8 @@ def judge(
         beyond_repair["mirror"] = failed["mirror"]
     if "scale" in failed and (breadth := placement.check_breadth(survey, anatomy)) and breadth.status == "fail":
         beyond_repair["scale"] = breadth.message
+    if "scale" in failed and not placement.extents(survey, anatomy.stance)[0]:
+        beyond_repair["scale"] = "It is flat."
     return findings, Gravity(beyond_repair, len(broken))
 
 

@@ -14,6 +14,7 @@ from rigproof.character.directions import angle_deg, length, unit
 from rigproof.character.limbs import Pair
 from rigproof.kinematics.rotations import Floats
 
+SPRAWL_DEG = 40.0  # a leg that slants out more than this from root to tip is a lizard's, with a level thigh
 MAX_SEARCHED = 12  # bones at the top of a chain; a hand or foot lies among them
 
 # What a name is worth as the upper joint, the middle joint and the end. "Leg" is a thigh or a shin, by family.
@@ -115,8 +116,10 @@ class _Reader:
             cost -= 1.5 * (self.chain.fans_out and picks[2] == tip - 1)
         cost += _surprise(self._extent(0, upper) / long, self.usual.before) + 0.1 * upper
         cost += 0.7 * sum(self.skips[i] > 0.4 for i in range(1, upper))
-        if self.usual.stands:  # a pelvis or a shoulder blade runs across; a thigh runs down
-            return float(cost + max(angle_deg(self.points[lower[0]] - self.points[upper], self.down) - 35, 0) / 15)
+        if self.usual.stands:  # a pelvis or a shoulder blade runs across; a thigh runs down, unless the leg sprawls
+            leg = angle_deg(self.points[tip] - self.points[0], self.down)
+            thigh = angle_deg(self.points[lower[0]] - self.points[upper], self.down)
+            return float(cost + max(thigh - (90 if leg > SPRAWL_DEG else 35), 0) / 15)
         return float(cost + 15 * max(0.15 - length(self.points[upper] - self.middle) / long, 0.0))
 
     def _extent(self, start: int, end: int) -> float:

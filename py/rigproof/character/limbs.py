@@ -21,6 +21,7 @@ MAX_SIBLINGS = 24  # compared under one parent, the largest first
 MAX_FORKS = 48  # parents searched for twins, those that carry the most first
 MAX_PAIRS = 16
 MIN_SCORE = 1.2  # of legs and arms together: below this, they are fins, ears or the arms of a body with no legs
+ANKLE_DEG = 40.0  # a leg bends more than this at its foot, and hanging cloth nowhere
 GROUND_GAP = 0.3  # of a leg's drop: a limb that ends this near the ground stands on it
 
 
@@ -100,6 +101,7 @@ class Limbs:
 
 def find_limbs(bones: Bones) -> Limbs | None:
     pairs = _pairs(bones)
+    pairs = [pair for pair in pairs if not any(_hangs_around(pair, other) for other in pairs)]
     merits = {pair: _merit(pair, pairs) for pair in pairs}
     best: tuple[float, Pair, Pair | None] | None = None
     for legs in pairs:
@@ -120,6 +122,25 @@ def find_limbs(bones: Bones) -> Limbs | None:
         legs, arms = (legs, arms) if headward >= 0 else (arms, legs)
     paired = frozenset[int]().union(*(pair.nodes for pair in pairs if pair.mismatch < 0.1))
     return Limbs(legs, arms, more, fours, paired, not fours or abs(headward) > 1)
+
+
+def _hangs_around(pair: Pair, legs: Pair) -> bool:
+    """A gown's chains start where the legs do and fall beside them, farther out and in bones of one length."""
+    survey = pair.survey
+    if pair.named or not pair.nodes.isdisjoint(legs.nodes) or length(pair.root - legs.root) > 0.3 * legs.reach:
+        return False
+    if angle_deg(pair.drop, legs.drop) > 45 or _jointedness(pair.chains[0]) >= 0:
+        return False
+    if _jointedness(legs.chains[0]) < 0 and not _sharpest_bend_deg(pair) < ANKLE_DEG < _sharpest_bend_deg(legs):
+        return False
+    down = unit(legs.drop)
+    outer, inner = (length(across(each.chains[0].tip - survey.flesh.centre, down)) for each in (pair, legs))
+    return outer > inner
+
+
+def _sharpest_bend_deg(pair: Pair) -> float:
+    steps = np.diff(pair.survey.at[list(pair.chains[0].nodes)], axis=0)
+    return max(map(angle_deg, steps, steps[1:]), default=0.0)
 
 
 def _more_legs(pairs: list[Pair], hind: Pair, fore: Pair) -> Iterator[Pair]:
@@ -199,13 +220,12 @@ def _merit(pair: Pair, pairs: list[Pair]) -> float:
         score -= 2.0 * (not pair.named)  # the front and the back half of a beast can look like twins
     if any(pair.nodes < other.nodes and pair.mass <= 0.2 * other.mass and other.mismatch < 0.2 for other in pairs):
         score -= 3.0  # two fingers of one hand
-    return float(score + _jointedness(pair.chains[0], survey))
+    return float(score + _jointedness(pair.chains[0]))
 
 
-def _jointedness(chain: Chain, survey: Survey) -> float:
+def _jointedness(chain: Chain) -> float:
     """A limb has two long bones and then short ones; a braid, a skirt or a tentacle has many of one length."""
-    steps = np.linalg.norm(np.diff(survey.at[list(chain.nodes)], axis=0), axis=1)
-    steps = steps[steps > 0.01 * chain.reach]
+    steps = chain.steps[chain.steps > 0.01 * chain.reach]
     even = len(steps) >= 3 and steps.min() > 0.75 * steps.max()
     return 1.0 * chain.fans_out - even * (1.5 if len(steps) > 3 else 0.5)
 

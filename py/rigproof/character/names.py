@@ -16,6 +16,7 @@ class Hint:
     helper: bool = False  # a twist or corrective bone beside the real joint
     tip: bool = False  # it marks where its parent ends
     deforms: bool = False  # marked as a bone that moves flesh, as Rigify marks them
+    cloth: bool = False  # of hair or a loose garment
 
     def mirrors(self, other: "Hint") -> bool:
         """A stray L or R in a meaningless name is no side: it takes a twin with the other one."""
@@ -112,6 +113,7 @@ _CONTROL = re.compile(r"\b(ik|fk|pole|target|pt|mch|org|tweak|socket|slot|dummy|
 _HELPER = re.compile(r"twist|\b(roll|share|helper|corrective|adj|sub|bulge|jiggle)\b")
 _TIP = re.compile(r"\b(end|tip|nub|leaf|top|site)\b")
 _DEFORMS = re.compile(r"^def\b")
+_CLOTH = re.compile(r"\b(hair\w*|(twin|pony|pig) ?tail|braid|skirt|cape|cloak|cloth|coat|dress|ribbon|scarf)\b")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _GIRDLES = {
     **dict.fromkeys(("hand", "lowerArm", "upperArm", "arm"), "arm"),
@@ -130,7 +132,7 @@ def read_name(name: str) -> Hint:
         girdle = "arm"
     elif girdle and re.search(r"\b(back|rear|hind(leg|foot|paw)?)\b", stem):
         girdle = "leg"
-    flags = (bool(pattern.search(stem)) for pattern in (_CONTROL, _HELPER, _TIP, _DEFORMS))
+    flags = (bool(pattern.search(stem)) for pattern in (_CONTROL, _HELPER, _TIP, _DEFORMS, _CLOTH))
     return Hint(part, side, girdle, stem, *flags)
 
 

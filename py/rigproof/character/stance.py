@@ -15,6 +15,7 @@ SNAP_DEG = 35.0  # a body that leans less than this from an axis stands along th
 LIKELY = 0.45  # of summed votes: with less, the facing is not known
 SURE = 0.65  # and with less than this, it is too weak to fail a character
 MIN_TAIL = 0.04  # of the surface, behind the hips: enough to balance a level spine
+FACE_VOTE = 0.4  # too weak alone, but a clear face casts doubt on what the sides alone say
 MAX_BELOW_SOLES = 0.25  # of the height: with more below them, the legs are not what it stands on
 SIDES_VOTE = 1.0  # sides can be named the wrong way round, so clear feet outvote them
 
@@ -114,15 +115,27 @@ def _up(survey: Survey, roles: Roles, body: Body, feet: Floats | None) -> tuple[
 
 
 def _up_without_legs(survey: Survey, roles: Roles) -> tuple[Floats | None, str, bool]:
-    """A mesh is modelled resting on a plane through the origin. That alone is only a hint; a jaw below bears it out."""
+    """A mesh is modelled resting on a plane through the origin. That is only a hint, unless its bones agree."""
     if not survey.has_mesh:
         return None, "", False
     contact = {name: _resting_share(survey.flesh, axis) for name, axis in AXES.items()}
     rise = _jaw_to_skull(survey, roles)
     if rise is not None and contact[nearest_axis(rise)]:
         return AXES[nearest_axis(rise)], "the side that the mesh rests on, and the jaw", True
+    rise = _trunk_rise(survey, roles)
+    if rise is not None and contact[axis := nearest_axis(rise)] and (axis == "+Y" or not contact["+Y"]):
+        return AXES[axis], "the side that the mesh rests on, and the arms and head above it", True
     best = "+Y" if contact["+Y"] else max(contact, key=contact.__getitem__)
     return (AXES[best], "the side that the mesh rests on", False) if contact[best] else (None, "", False)
+
+
+def _trunk_rise(survey: Survey, roles: Roles) -> Floats | None:
+    """For a body with arms but no legs: to the shoulders, if the head's flesh lies on beyond them."""
+    shoulders = between(survey, roles, "UpperArm")
+    if shoulders is None or "head" not in roles or not len(head := survey.flesh_of(survey.below(roles["head"]))):
+        return None
+    rise = head.centre - survey.flesh.centre
+    return rise if angle_deg(rise, head.centre - shoulders) < SNAP_DEG else None
 
 
 def _jaw_to_skull(survey: Survey, roles: Roles) -> Floats | None:
@@ -182,7 +195,7 @@ def _facing_votes(survey: Survey, roles: Roles, body: Body, up: Floats, ahead: F
         "the eyes": vote(head, both("Eye"), 0.02, 1.5),
         "the head ahead of the hips": vote(thighs, head, 0.2, 1.5) if leaning else 0.0,
         "the knees": vote(shins, both("LowerLeg"), 0.05, 0.75) if not leaning else 0.0,
-        "the face": 0.3 * _face(survey, roles, ahead),
+        "the face": FACE_VOTE * _face(survey, roles, ahead),
     }
 
 

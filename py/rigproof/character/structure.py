@@ -44,7 +44,8 @@ def find_faults(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> lis
         *_displaced(survey, anatomy),
         *_weights(survey),
         *_singular_binds(document, survey),
-        *_clips(document, survey),
+        *_frozen_clips(document),
+        *_keyed_cloth(document, survey),
         *_engine_traps(document, survey, anatomy),
     ]
     return sorted(faults, key=lambda fault: fault.finding.status != "fail")
@@ -212,19 +213,31 @@ def _singular_binds(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
         )
 
 
-def _clips(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
+def _frozen_clips(document: GltfDocument) -> Iterator[Fault]:
     animations = document.animations
     if animations and not any(clip.other_channels or any(map(moves, clip.tracks)) for clip in animations):
         lost = any(np.ptp(clip.span) > POSE_SECONDS for clip in animations)
         message = f"Every clip is frozen: nothing moves in {listed([clip.name for clip in animations])}."
         cure = "If they should move, bake the actions to the deforming bones and export again."
         yield _fault("fail" if lost else "warn", message, cure, len(animations))
-    keyed = [(clip, track) for clip in animations for track in clip.tracks if track.node in document.spring_nodes]
-    if keyed:
+
+
+def _keyed_cloth(document: GltfDocument, survey: Survey) -> Iterator[Fault]:
+    """With no springs in the file, only names tell of cloth, and the keys may be all that is meant to move it."""
+    named = {node for node in survey.joints if survey.hints[node].cloth} if survey.armatures else set()
+    for cloth in (document.spring_nodes, named):
+        keyed = [(clip, track) for clip in document.animations for track in clip.tracks if track.node in cloth]
+        if not keyed:
+            continue
         clips, bone = list(dict.fromkeys(clip.name for clip, _ in keyed)), survey.label(keyed[0][1].node)
-        message = f'Cloth bones such as "{bone}" are keyed in {listed(clips)}, and the keys will fight their springs.'
-        fault = _fault("fail", message, "Run `rigproof fix` to delete those keys.", len(clips), node=bone)
-        yield replace(fault, repair="cloth keys")
+        message = f'Cloth bones such as "{bone}" are keyed in {listed(clips)}, and the keys will fight'
+        if cloth is named:
+            cure = "If your engine is to swing them, export the clips without those bones."
+            yield _fault("warn", f"{message} any springs that an engine adds.", cure, len(clips), node=bone)
+        else:
+            cure = "Run `rigproof fix` to delete those keys."
+            yield replace(_fault("fail", f"{message} their springs.", cure, len(clips), node=bone), repair="cloth keys")
+        return
 
 
 def _engine_traps(document: GltfDocument, survey: Survey, anatomy: Anatomy) -> Iterator[Fault]:

@@ -72,6 +72,7 @@ def _head(bones: Bones, limbs: Limbs, centre: list[int], thighs: Floats, shoulde
     is_neck = survey.skeleton.parents[head] in carriers and len(onward_bones) == 1
     if is_neck and onward_bones[0] in options and survey.mass[onward_bones[0]] > 0.7 * survey.mass[head]:
         head = onward_bones[0]
+    head = survey.skeleton.parents[head] if _only_ends_the_head(bones, head, options) else head
     flesh = survey.flesh_of(survey.below(head))
     girth = (
         np.sqrt(np.average(((flesh.points - flesh.centre) @ limbs.legs.lateral) ** 2, weights=flesh.areas))
@@ -79,6 +80,15 @@ def _head(bones: Bones, limbs: Limbs, centre: list[int], thighs: Floats, shoulde
         else 0
     )
     return head if 2 * girth > MIN_HEAD_GIRTH * survey.size else None
+
+
+def _only_ends_the_head(bones: Bones, node: int, options: list[int]) -> bool:
+    """Automatic weights can give the skull to the head's end marker: a leaf, a short way past a whole neck."""
+    survey, line = bones.survey, [node, *bones.survey.above(node)[:2]]
+    if survey.skeleton.children[node] or len(line) < 3 or not set(line) <= set(options):
+        return False
+    last, neck = np.linalg.norm(np.diff(survey.at[line], axis=0), axis=1)
+    return bool(last < 0.6 * neck and survey.skeleton.parents[line[2]] not in options)
 
 
 def _head_of_bare_bones(bones: Bones, options: list[int]) -> int:

@@ -117,7 +117,7 @@ def examine(document: GltfDocument, sidecar: Sidecar, wanted: Wanted) -> Examina
         raise InputError(
             file, "it has no nodes, so there is no character in it", "Export it with the character selected."
         )
-    forward = wanted.forward or ("-Z" if vrm and vrm.version == 0 else "+Z")
+    forward = wanted.forward or (vrm.forward if vrm else "+Z")
     survey = survey_model(model, [skin.joint_nodes.tolist() for skin in document.skins])
     anatomy = resolve_roles(survey, sidecar=sidecar, vrm=vrm.bones if vrm else None, forward=forward)
     faults, stance = find_faults(document, survey, anatomy), anatomy.stance

@@ -73,8 +73,7 @@ def fix(
     wanted = Wanted.checked(height, forward, required_roles)
     read = partial(read_gltf, file=file, fetch=fetch, decoders=decoders)
     document = read(data)
-    names = document.model.skeleton.names  # no repair renumbers a node, so one reading of a sidecar serves throughout
-    given = _given(sidecar, previous, file, names)
+    given = _given(sidecar, previous, file, document.model.skeleton.names)  # no repair renumbers a node
     now = examine(document, given, wanted)
     before, changes = now.report, list[str]()
     if _is_rejected(before, leave):
@@ -89,6 +88,7 @@ def fix(
             break
     if _is_rejected(now.report, leave):
         return FixReport(replace(before, verdict="rejected", summary=now.report.summary))
+    names = document.model.skeleton.names
     renamed = new_names(names, now.anatomy.nodes, rename_bones) if rename_bones else {}
     if renamed and rename_bones:
         document = read(data := _renamed(Draft(data, file, None, decoders), renamed))
@@ -138,7 +138,9 @@ def _repair(draft: Draft, now: Examination, height: float | None, leave: Collect
     move = plan_move(survey, anatomy, failed, height, now.report.forward, "structure" not in leave)
     if not move.changes:
         return []
-    return move_rest_pose(draft, document, survey, anatomy, move) or [
-        *move.changes,
-        *bake(draft, document, survey, anatomy, move),
-    ]
+    if changes := move_rest_pose(draft, document, survey, anatomy, move):
+        return changes
+    changes = [*move.changes, *bake(draft, document, survey, anatomy, move)]
+    if document.vrm and "facing" in failed and now.report.forward != (own := document.vrm.forward):
+        changes.append(f"VRM apps expect this version to face {own}, so they will show it turned.")
+    return changes

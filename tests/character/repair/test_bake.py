@@ -198,6 +198,8 @@ def test_a_vrm_0_is_turned_to_its_own_forward_with_unturned_bones_and_its_vector
     assert colliders["colliders"] == [{"offset": {"x": -0.44, "y": -0.2, "z": -0.2}, "radius": 0.2}]
     assert (group["stiffiness"], group["gravityPower"], group["hitRadius"]) == (4, 0.8, 0.06)
     assert group["gravityDir"] == {"x": 0, "y": -0.8, "z": -0.6}
+    (end,) = after.json["nodes"][sample.node(HAIR[-1])]["children"]
+    assert np.linalg.norm(after.json["nodes"][end]["translation"]) == pytest.approx(0.14)
     assert vrm["materialProperties"][0]["floatProperties"]["_OutlineWidth"] == 0.4
 
 

@@ -1,15 +1,19 @@
 """What else in a file has a length or a direction: VRM springs, colliders and offsets, cameras, lights, materials."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from rigproof.character.directions import unit
 from rigproof.character.repair.frames import Frame
+from rigproof.character.survey import Survey
 from rigproof.formats.gltf.draft import Draft
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.nodes import tidy
 from rigproof.kinematics.rotations import Floats
+
+VRM_0_TAIL_M = 0.07
 
 _UNITY = np.array([1.0, 1.0, -1.0])  # VRM 0.x keeps its own vectors in Unity's axes
 _DOWN = (0.0, -1.0, 0.0)
@@ -36,6 +40,16 @@ def move_attachments(root: Entry, frames: Sequence[Frame], world: Frame, mesh_sc
             _scale(toon, "outlineWidthFactor", world.scale)
         _scale(volume, "attenuationDistance", world.scale)
         _scale(volume, "thicknessFactor", mesh_scales.get(index, 1.0))
+
+
+def pin_spring_tips(draft: Draft, tips: Collection[int], survey: Survey, frames: Sequence[Frame]) -> None:
+    """VRM 0.x swings a chain's last bone by a tail of fixed length, which only a real node can bring to the new size."""
+    for node in sorted(tips):
+        offset = survey.skeleton.translations[node]
+        if not survey.skeleton.children[node] and survey.mass[node] and abs(frames[node].scale - 1) > 0.01:
+            tail = frames[node].carry[:3, :3] @ unit(offset) * VRM_0_TAIL_M
+            end = draft.append("nodes", {"name": f"{survey.label(node)}_end", "translation": tidy(tail)})
+            draft.root.at("nodes", node).value["children"] = [end]
 
 
 def constrained_nodes(root: Entry) -> set[int]:

@@ -34,6 +34,8 @@ def bake(draft: Draft, document: GltfDocument, survey: Survey, anatomy: Anatomy,
     _move_clips(draft, frames)
     _move_nodes(draft, survey, frames)
     attachments.move_attachments(draft.root, frames, world, mesh_scales)
+    if document.vrm and document.vrm.version == 0:
+        attachments.pin_spring_tips(draft, document.spring_nodes, survey, frames)
     draft.commit()
     notes = ["Stored its Draco meshes uncompressed, as their vertices had to move."] * bool(expanded)
     squashed = [node for node in sorted(kinds.dissolved) if not is_even(np.abs(survey.skeleton.scales[node]))]

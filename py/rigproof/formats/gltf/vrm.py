@@ -14,6 +14,10 @@ class Vrm:
     version: int  # 0 or 1
     bones: Mapping[str, int]  # by VRM 1.0 name, whatever the version
 
+    @property
+    def forward(self) -> str:
+        return "+Z" if self.version else "-Z"
+
 
 def read_vrm(root: Entry) -> Vrm | None:
     if extension := root.extension("VRMC_vrm"):

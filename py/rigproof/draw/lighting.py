@@ -47,7 +47,7 @@ class Lamp:
     position: Point
     colour: Rgb
     reach: float  # metres at which it has fallen to half
-    spread: float = 0.025
+    spread: float = 0.016
 
     def toward(self, points: Reals) -> Reals:
         offset = np.array(self.position, dtype=points.dtype) - points

@@ -26,7 +26,7 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.model.solids import Box, Capsule, Solid
 
 INK = np.array([0.075, 0.055, 0.06], dtype=np.float32)[:, None, None]
-GROUND_SHADE = 0.42  # the share of the sky's light that a figure takes from the ground under it
+GROUND_SHADE = 0.42  # the share of the light that a figure takes from the ground under it
 INK_LIFT_PX = 14  # ink is drawn this much nearer than it is, so that the floor does not cut a paw's outline
 FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
 KEY_DIRECTION = np.array([0.42, -0.72, 0.55], dtype=np.float32)  # right, down, towards the eye
@@ -123,10 +123,11 @@ class _Canvas:
     def _compose(self, tiles: Indices) -> None:
         plate = self._plate
         samples = np.take(plate.samples, tiles, axis=0)
-        for layer, shade in enumerate(self._shades):
+        for layer, shade in reversed(list(enumerate(self._shades))):
             rows = np.flatnonzero(shade.falls[tiles])
-            dark = np.take(shade.dark, tiles[rows], axis=0) * (1 if layer else GROUND_SHADE)
-            samples[rows] -= np.take(plate.layers[layer], tiles[rows], axis=0) * (dark @ PROBES_TO_SAMPLES)
+            # The soft shade comes last and dims whatever light is left, so that it grounds a paw in lamplight too.
+            light = np.take(plate.layers[layer], tiles[rows], axis=0) if layer else samples[rows] * GROUND_SHADE
+            samples[rows] -= light * (np.take(shade.dark, tiles[rows], axis=0) @ PROBES_TO_SAMPLES)
         rows = np.flatnonzero(self._covered[tiles])
         samples[rows] = samples[rows] * self._through[tiles[rows]] + self._paint[tiles[rows]]
         self.levels[tiles] = levels_of(samples)

@@ -89,7 +89,8 @@ def _cut_away(performance: Performance, shot: Shot) -> frozenset[Box]:
     if not shot.cutaway_m:
         return frozenset()
     world = performance.clip.world(performance.model.skeleton, shot.frames[0])
-    depths, nodes = shot.lens.to_view(Boxes.posed(boxes, world).centres)[:, 2], np.array([box.node for box in boxes])
+    ahead = np.cross((0, 1, 0), shot.lens.axes[0])  # level, so that all the boards of one wall are as far
+    depths, nodes = (Boxes.posed(boxes, world).centres - shot.lens.eye) @ ahead, np.array([box.node for box in boxes])
     for prop in performance.props.values():
         depths[nodes == prop.node] = depths[nodes == prop.node].mean()
     return frozenset(box for box, depth in zip(boxes, depths, strict=True) if depth < shot.cutaway_m)

@@ -46,13 +46,15 @@ def _trunk(solids: list[Capsule], plan: BodyPlan, coat: _Coat) -> None:
     half = SPINE / 2 * plan.trunk_scale / plan.girth_scale
     hips.add(coat.saddle, (0, 0.012, -0.005, 0.088), (0, 0.02, half, 0.096))
     hips.add(coat.main, (0, -0.008, -0.012, 0.086), (0, -0.012, half, 0.084))
-    spine.add(coat.saddle, (0, 0.02, 0, 0.096), (0, 0.028, half - 0.04, 0.105))
-    spine.add(coat.main, (0, -0.012, 0, 0.084), (0, -0.04, half - 0.05, 0.097))
-    chest.add(coat.main, (0, -0.038, -0.04, 0.098), (0, -0.01, 0.045, 0.098))
+    spine.add(coat.saddle, (0, 0.02, 0, 0.096), (0, 0.04, half - 0.04, 0.094))
+    spine.add(coat.main, (0, -0.012, 0, 0.084), (0, -0.033, half - 0.05, 0.104))
+    chest.add(coat.saddle, (0, 0.04, -0.04, 0.094), (0, 0.066, 0.055, 0.07))
+    chest.add(coat.main, (0, -0.033, -0.04, 0.104), (0, -0.01, 0.045, 0.098))
     chest.add(coat.pale, (0, -0.05, 0.03, 0.078), (0, -0.01, 0.092, 0.068))
     length, head = NECK * plan.scale / plan.girth_scale, plan.head_scale / plan.girth_scale
     neck.add(coat.main, (0, -0.008, 0, 0.094), (0, -0.004, length - 0.02, 0.073 * head))
     neck.add(coat.ruff, (0, 0.004, -0.005, 0.087), (0, 0.012, length - 0.04, 0.066 * head))
+    neck.add(coat.saddle, (0, 0.012, -0.012, 0.084), (0, 0.056, 0.6 * length, 0.031))
     neck.add(coat.pale, (0, -0.04, 0.02, 0.071), (0, -0.028, length - 0.01, 0.052 * head))
 
 
@@ -101,7 +103,7 @@ def _leg(solids: list[Capsule], plan: BodyPlan, leg: LimbPlan, coat: _Coat) -> N
         shank.add(coat.main, (0, 0, 0, middle), (0, -lower, 0, wrist * 0.92))
     else:
         blade = Clay(solids, nodes.root - 1, plan.girth_scale, "body", side=leg.side)
-        blade.add(coat.main, (-0.04, -0.04, 0.005, 0.06), (-0.022, -SCAPULA, 0, 0.06))
+        blade.add(coat.main, (-0.04, -0.06, 0.005, 0.056), (-0.022, -SCAPULA, 0, 0.06))
         thigh.add(coat.main, (0, 0, 0, 0.048 * girth), (0, -upper, 0, middle))
         shank.add(mixed(coat.main, coat.pale, 0.25), (0, 0, 0, middle * 0.95), (0, -lower, 0, wrist * 0.95))
     pastern.add(sock, (0, 0, 0, wrist), (0, -foot, 0, 0.022))

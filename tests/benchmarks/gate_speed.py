@@ -52,3 +52,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "dense.glb").write_bytes(million_vertices())
         print("a million vertices: {:.1f} s, {:.0f} MB".format(*cost([*CHECK, Path(scratch, "dense.glb")])))
+        repair = [*CHECK[:3], "fix", Path(scratch, "dense.glb"), "-o", Path(scratch, "fixed.glb"), "--forward", "X"]
+        print("and their repair: {:.1f} s, {:.0f} MB".format(*cost(repair)))

@@ -7,7 +7,7 @@ import gate_figures
 from rig_families import CREATURES, FAMILIES, creature, humanoid
 from rigproof.character.resolve import resolve_roles
 from rigproof.character.survey import survey_model
-from rigproof.kinematics.rotations import to_matrix
+from rigproof.kinematics.rotations import from_axis_angle, to_matrix
 from rigproof.model import Model
 
 
@@ -127,3 +127,24 @@ def test_a_nameless_gown_is_not_taken_for_limbs(chibi):
 def test_a_sprawling_leg_starts_at_its_level_thigh():
     rig = creature("lizard")
     assert wrong_roles(rig, nameless(rig.model)) == []
+
+
+@pytest.mark.parametrize("rename", [nameless, lambda model: model])
+@pytest.mark.parametrize("chibi", [False, True])
+@pytest.mark.parametrize(
+    "pose",
+    [
+        {"leftUpperArm": ([0, 1, 0], -90), "rightUpperArm": ([0, 1, 0], 90)},
+        {"leftUpperArm": ([0, 0.6, 0.8], -100), "rightUpperArm": ([0, -0.6, 0.8], 100)}
+        | {"leftUpperLeg": ([1, 0, 0], 30), "rightUpperLeg": ([1, 0, 0], -30)},
+    ],
+    ids=["arms held out ahead", "in mid-stride"],
+)
+def test_a_biped_that_rests_in_a_pose_is_still_one(pose, chibi, rename):
+    rig = humanoid("vroid", chibi=chibi)
+    rotations = rig.model.skeleton.rotations.copy()
+    for role, (axis, degrees) in pose.items():
+        rotations[rig.truth[role][0]] = from_axis_angle(axis, np.radians(degrees))
+    model = rename(replace(rig.model, skeleton=replace(rig.model.skeleton, rotations=rotations)))
+    assert wrong_roles(rig, model) == []
+    assert (resolved(model).body, resolved(model).stance.facing[2] > 0.9) == ("biped", True)

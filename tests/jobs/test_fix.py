@@ -12,6 +12,7 @@ from gltf_samples import Sample
 from pyodide_runner import run_in_pyodide
 from repair_figures import CASES, ask_about, characters, trials
 from rig_families import creature, humanoid
+from rigproof.decoders import DECODERS
 from rigproof.errors import ArgumentError, InputError
 from rigproof.formats.gltf import read_gltf, write_glb
 from rigproof.formats.gltf.packing import WHITE_PIXEL
@@ -116,6 +117,35 @@ def test_a_fault_of_the_rest_pose_alone_leaves_the_clips_where_they_were(change)
     assert "rest pose" in report.changes[0]
     assert statuses(report.after)["posture"] == statuses(report.after)["structure"] == "pass"
     assert_restored(report)
+
+
+def test_a_size_that_only_the_rest_pose_has_is_taken_out_of_it_alone():
+    sample = plain().animate(0, "scale", [0, 1], [[1, 1, 1], [1.1, 1.1, 1.1]])
+    sample.animate(0, "translation", [0, 1], [sample.json["nodes"][0]["translation"]] * 2)
+    sample.json["animations"][0]["samplers"] += (other := sample.json["animations"].pop())["samplers"]
+    sample.json["animations"][0]["channels"].append(other["channels"][0] | {"sampler": 1})
+    original = posed(sample.read())
+    sample.json["nodes"][0]["scale"] = [100, 100, 100]
+    assert_restored(fix(sample.glb(), "a.glb"), original)
+
+
+def test_a_file_of_clips_with_no_mesh_is_stood_up():
+    sample = plain()
+    sample.json["nodes"][sample.node("Skin")] = {}
+    assert fix(wrapped(sample.glb(), turn("x", 90)), "a.glb").after.up == "+Y"
+
+
+def test_an_uneven_scale_stays_in_its_wrapper_and_the_report_says_so():
+    report = fix(wrapped(SOUND, turn("x", 90) * (100, 120, 100)), "a.glb", height=1.2 * HEIGHT)
+    assert "uneven scale" in report.changes[-1]
+    assert_restored(report, ORIGINAL * (1, 1.2, 1))
+
+
+def test_a_packed_character_stays_packed(corpus):
+    data = (corpus / "characters/valid_aian_f1_meshopt.glb").read_bytes()
+    report = fix(data, "a.glb", decoders=DECODERS, height=3, forward="-Z")
+    assert (report.after.facing, report.after.height_m) == ("-Z", pytest.approx(3))
+    assert len(report.model_bytes) < 1.05 * len(data)
 
 
 def test_bad_weights_are_normalised():

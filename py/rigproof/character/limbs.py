@@ -57,8 +57,10 @@ class Pair:
 
     @cached_property
     def lateral(self) -> Floats:
-        first, second = (self.survey.at[list(chain.nodes[:2])].mean(axis=0) for chain in self.chains)
-        return unit(first - second + 0.1 * (self.chains[0].tip - self.chains[1].tip))
+        """Across the first joints that lie apart: a stride or a swing moves those farther down."""
+        one, other = self.chains
+        spans = (self.survey.at[a] - self.survey.at[b] for a, b in zip(one.nodes, other.nodes, strict=False))
+        return unit(next((span for span in spans if length(span) > 0.05 * self.reach), one.tip - other.tip))
 
     @cached_property
     def drop(self) -> Floats:
@@ -281,6 +283,9 @@ def _stands_beside(pair: Pair, legs: Pair) -> bool:
     """Does it reach the ground as the legs do, some way along it?"""
     stride = across(across(pair.tip - legs.tip, unit(legs.drop + pair.drop)), legs.lateral)
     spine = pair.root - legs.root
+    outward = sorted((angle_deg(spine, pair.drop), angle_deg(-spine, legs.drop)))
+    if outward[0] < 45 and outward[1] > 55:
+        return False  # the trunk carries on from one pair, and the other is held out ahead, as a zombie's arms are
     level = abs(unit(spine) @ unit(legs.drop + pair.drop)) < 0.75
     return bool(level and min(length(stride), length(spine)) > 0.35 * length(legs.drop) and _reaches_ground(pair, legs))
 

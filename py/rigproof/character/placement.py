@@ -40,6 +40,8 @@ def check_posture(anatomy: Anatomy, lying_clips: Sequence[str] = ()) -> Finding:
         message = f"It may be tipped over: {measure}. No legs bear that out."
         return replace(finding, status="warn", message=message, cure=cure)
     if finding.status == "fail":
+        if nearest_axis(stance.up) == "+Y":
+            return replace(finding, message=f"It leans over: up, from {stance.up_from}, is {tilt:.0f}° from +Y.")
         return replace(finding, message=f"It {_lying(stance, tilt)}: {measure}, not +Y.")
     if lying_clips:
         message = f"It stands at rest, but lies down throughout {listed(lying_clips)}."

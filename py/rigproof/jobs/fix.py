@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from rigproof.character.gate import FINDING_IDS
+from rigproof.character.gate import FINDING_IDS, Gravity
 from rigproof.character.repair import mending
 from rigproof.character.repair.bake import bake
 from rigproof.character.repair.naming import TITLES, Naming, new_names
@@ -87,7 +87,9 @@ def fix(
         if not done:
             break
     if _is_rejected(now.report, leave):
-        return FixReport(replace(before, verdict="rejected", summary=now.report.summary))
+        reason = " ".join(finding.message for finding in now.report.findings if finding.status == "fail")
+        gravity = Gravity(dict.fromkeys(FINDING_IDS, f"A repair would leave this: {reason}"))
+        return FixReport(replace(before, gravity=gravity).with_findings(before.findings))
     names = document.model.skeleton.names
     renamed = new_names(names, now.anatomy.nodes, rename_bones) if rename_bones else {}
     if renamed and rename_bones:

@@ -203,6 +203,28 @@ def test_a_vrm_0_is_turned_to_its_own_forward_with_unturned_bones_and_its_vector
     assert vrm["materialProperties"][0]["floatProperties"]["_OutlineWidth"] == 0.4
 
 
+def test_lengths_and_directions_in_known_extensions_follow_the_move():
+    sample, move = vrm_1(), Move(turn("y", 90), 2.0, np.zeros(3), ())
+    plane = {"VRMC_springBone_extended_collider": {"shape": {"plane": {"offset": [0, 0, 1]}}}}
+    sample.json["extensions"]["VRMC_springBone"]["colliders"][0]["extensions"] = plane
+    toon = {"outlineWidthMode": "worldCoordinates", "outlineWidthFactor": 0.01}
+    volume = {"thicknessFactor": 0.1, "attenuationDistance": 3}
+    sample.json["materials"][0]["extensions"] = {"VRMC_materials_mtoon": toon, "KHR_materials_volume": volume}
+    after = read(moved(sample.glb(), move)).json
+    (extended,) = after["extensions"]["VRMC_springBone"]["colliders"][0]["extensions"].values()
+    assert extended["shape"]["plane"] == {"offset": [2, 0, 0], "normal": [1, 0, 0]}
+    toon, volume = after["materials"][0]["extensions"].values()
+    assert (toon["outlineWidthFactor"], volume["thicknessFactor"], volume["attenuationDistance"]) == (0.02, 0.2, 6)
+
+
+def test_a_node_with_instances_keeps_its_own_space():
+    sample, move = furnished(), MOVES["reflection"]
+    node = sample.node("Sword 4")
+    sample.json["nodes"][node]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": {}}}
+    old, new = (read(data).model.skeleton.world()[node] for data in (sample.glb(), moved(sample.glb(), move)))
+    assert new == pytest.approx(move.matrix @ old, abs=1e-6)
+
+
 def test_the_nodes_of_a_constraint_keep_their_axes():
     sample = vrm_1()
     twist, wrist = sample.node("Left_elbow"), sample.node("Left_wrist")

@@ -43,7 +43,7 @@ def move_attachments(root: Entry, frames: Sequence[Frame], world: Frame, mesh_sc
 
 
 def pin_spring_tips(draft: Draft, tips: Collection[int], survey: Survey, frames: Sequence[Frame]) -> None:
-    """VRM 0.x swings a chain's last bone by a tail of fixed length, which only a real node can bring to the new size."""
+    """VRM 0.x swings a chain's last bone by a tail of fixed length, and only a real node can be resized."""
     for node in sorted(tips):
         offset = survey.skeleton.translations[node]
         if not survey.skeleton.children[node] and survey.mass[node] and abs(frames[node].scale - 1) > 0.01:

@@ -15,6 +15,7 @@ from rigproof.findings import quantity
 from rigproof.kinematics.rotations import Floats
 
 MAX_LEAN_DEG = 20.0  # sound bipeds lean up to 15°, so an axis farther than this from the measured up is not it
+MIN_ASKEW = 0.1  # radians: a node's axes nearer than this to the world's were meant to be the world's
 ON_GROUND = 0.002  # of the height: nearer than this, a character that is being moved anyway is left as it stands
 
 
@@ -80,11 +81,13 @@ def _plan_turn(survey: Survey, anatomy: Anatomy, failed: Collection[str], forwar
 
 
 def _frames(survey: Survey, anatomy: Anatomy) -> Iterator[Floats]:
-    """The six directions of the world, and of each node that the character hangs from: it was modelled along one."""
+    """The six directions of the world, and of each node that the skeleton hangs from: it was modelled along one."""
     yield np.array(list(AXES.values()))
     for node in _ancestors(survey, anatomy):
+        if node in survey.joints and survey.armatures and survey.skeleton.parents[node] in survey.joints:
+            break  # from here down, a turn is a pose
         axes = np.array([unit(axis) for axis in survey.world[node, :3, :3].T])
-        if np.abs(axes @ axes.T - np.eye(3)).max() < 1e-4 and np.abs(axes - axes.round()).max() > 1e-3:
+        if np.abs(axes @ axes.T - np.eye(3)).max() < 1e-4 and np.abs(axes - axes.round()).max() > MIN_ASKEW:
             yield np.concatenate([axes, -axes])
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gate_figures
+from furnished_character import furnished
 from gltf_faults import FAULTS, planted, turn
 from gltf_samples import Sample, vertices
 from rig_families import creature, humanoid
@@ -99,6 +100,11 @@ def test_a_negative_scale_that_moves_no_vertex_is_no_fault():
     sample = Sample(write_glb(MODEL))
     sample.json["nodes"][0]["children"].append(sample.append("nodes", {"name": "Marker", "scale": [-1, 1, 1]}))
     assert findings(sample.glb())["mirror"].status == "pass"
+
+
+def test_a_mirrored_prop_only_warns():
+    mirror = findings(furnished().glb())["mirror"]
+    assert (mirror.status, mirror.node) == ("warn", "Sword 2")
 
 
 def test_a_mesh_turned_inside_out_warns():

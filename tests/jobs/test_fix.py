@@ -202,7 +202,7 @@ def test_renamed_bones_have_the_engines_names_and_the_sidecar_the_first_ones(nam
 
 
 def test_swapped_side_names_warn_until_the_bones_are_renamed():
-    data = baked(SOUND, np.diag([-1.0, 1, 1]))
+    data = baked(plain().glb(), np.diag([-1.0, 1, 1]))
     assert statuses(fix(data, "a.glb").after)["mirror"] == "warn"
     report = fix(data, "a.glb", rename_bones="godot")
     assert statuses(report.after)["mirror"] == "pass"

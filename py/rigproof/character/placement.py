@@ -200,4 +200,9 @@ def check_mirror(survey: Survey, anatomy: Anatomy) -> Finding:
     if anatomy.sides_swapped:
         cure = "Retargeted clips will play mirrored. Swap the names, or run `rigproof fix --rename-bones`."
         return Finding("mirror", "warn", _SWAPPED, cure=cure)
+    holders = dict.fromkeys(int(mesh.joint_nodes[0]) for mesh in survey.model.meshes if mesh.rigid)
+    if props := [survey.label(node) for node in holders if np.linalg.det(survey.world[node]) < 0]:
+        cure = "That is fine for the second of a pair. Otherwise make the scale positive, and export it again."
+        message = f"A negative scale mirrors {listed(props)}, but not the body."
+        return Finding("mirror", "warn", message, len(props), 0, cure=cure, node=props[0])
     return Finding("mirror", "pass", "No negative scale moves it, and no side is named wrongly.", 0.0, 0.0, "%")

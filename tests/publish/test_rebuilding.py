@@ -147,7 +147,9 @@ def test_two_inputs_with_one_name_get_two_pages(project):
     assert sorted(path.name for path in (project / "_site/cutouts").iterdir()) == ["Puppet-2", "puppet", "puppet-3"]
 
 
-@pytest.mark.parametrize("arguments", [("_site/films/short/performance.glb",), ("-o", "in"), ("-o", "in/hero.glb")])
+@pytest.mark.parametrize(
+    "arguments", [("_site/films/short/performance.glb",), ("-o", "in"), ("-o", "."), ("-o", "in/hero.glb")]
+)
 def test_a_build_never_replaces_what_is_not_its_own(project, arguments):
     before = contents(project)
     done = rigproof("build", *arguments, cwd=project)

@@ -113,12 +113,12 @@ def _targets(given: Path, paths: Sequence[Path], out: Path) -> dict[Path, Path]:
             raise SetupError(f"{out} is within {given}, and inputs are never changed. Give -o a folder outside it.")
         targets = {path: out / path.relative_to(given) for path in paths}
     else:
-        targets = {given: out / given.name if out.is_dir() else out}
+        targets = {given: out / given.name if out.is_dir() or not out.suffix else out}
         if (
             given.suffix.lower() in files.CHARACTER_SUFFIXES
             and targets[given].suffix.lower() not in files.CHARACTER_SUFFIXES
         ):
-            raise SetupError(f"-o needs a name that ends in .glb, .gltf or .vrm, or a folder that exists, not {out}.")
+            raise SetupError(f"-o needs a name that ends in .glb, .gltf or .vrm, or a folder, not {out}.")
     inputs = {_identity(each) for path in paths for each in (path, files.sidecar_path(path))} - {None}
     for target in targets.values():
         for written in (target, files.sidecar_path(target)):

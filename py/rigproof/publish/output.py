@@ -7,6 +7,7 @@ everything, and no copy of a user's work is kept anywhere else.
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,7 +19,6 @@ from rigproof.errors import SetupError
 from rigproof.files import SITE_MANIFEST
 from rigproof.formats.text import write_json
 from rigproof.publish.assets import digest
-from rigproof.publish.runtime import cache_folder
 from rigproof.publish.subject import Subject, digests_below
 from rigproof.publish.swap import restore, swap
 
@@ -85,10 +85,12 @@ def claim(given: Path) -> Iterator[Output]:
 
 
 def _lock(folder: Path) -> FileLock:
-    return FileLock(cache_folder() / "locks" / digest(str(folder)), timeout=0)
+    return FileLock(Path(tempfile.gettempdir(), f"rigproof-{digest(str(folder))}.lock"), timeout=0)
 
 
 def _read_manifest(folder: Path, given: Path) -> Manifest:
+    if Path.cwd().is_relative_to(folder):
+        raise SetupError(f"A build replaces {folder}, and you are inside it. Give -o a folder below this one.")
     if folder.is_file():
         raise SetupError(f"{given} is a file. Give a folder for the site with -o.")
     if not (folder / SITE_MANIFEST).is_file():

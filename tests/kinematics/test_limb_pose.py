@@ -14,6 +14,7 @@ from kinematics_figures import (
     turn_between,
     unit,
 )
+from rigproof.errors import ArgumentError
 from rigproof.kinematics import Chain, pose_limb, rotations, two_bone
 from rigproof.model.skeleton import Skeleton
 
@@ -155,3 +156,29 @@ def test_degenerate_limbs_go_where_two_bone_does(points):
         limb = two_bone(points[0], target, Y, *gaps(points[1:], points[:-1]))
         assert np.allclose(pose.points[1:], [limb.middle, limb.end], atol=1e-7)
         assert np.allclose(np.linalg.norm(pose.rotations, axis=-1), 1)
+
+
+@pytest.mark.parametrize("upper_scale", [(1, 1.0000001, 0.9999999), (100.00001, 99.999, 100)])
+def test_scale_that_is_uneven_by_rounding_as_in_real_files_costs_few_iterations(upper_scale):
+    skeleton, turns, chain, rng = limbs(upper_scale=upper_scale)
+    target = chain.points(random_rotations(rng, COUNT, 3))[:, 2]
+    pose = pose_limb(chain, target, rng.normal(size=(COUNT, 3)), max_extension=1, min_fold=0)
+    assert gaps(world(skeleton, turns, pose)[:, -1, :3, 3], target).max() < 1e-9 * upper_scale[0]
+    assert np.median(pose.iterations) >= 2 and pose.iterations.max() <= 4
+
+
+def test_a_tip_stands_in_for_a_foot_that_hangs_outside_its_leg():
+    skeleton, turns, whole, rng = limbs((-100, 100, 100))
+    chain = Chain.from_skeleton(skeleton, 1, 2, rotations=turns, tip=skeleton.translations[3])
+    target = whole.points(random_rotations(rng, COUNT, 3))[:, 2]
+    pose = pose_limb(chain, target, Z, max_extension=1, min_fold=0)
+    assert chain.nodes == (1, 2) and pose.reached.all()
+    assert gaps(world(skeleton, turns, pose)[:, -1, :3, 3], target).max() < 1e-7
+    tips = Chain.from_skeleton(skeleton, 1, 2, tip=[X, Y])
+    assert np.allclose(tips.points()[:, -1], (skeleton.world()[2] @ np.transpose([(*X, 1), (*Y, 1)])).T[:, :3])
+
+
+def test_a_foot_outside_its_leg_is_named_with_the_cure():
+    skeleton = Skeleton.from_offsets(["root", "thigh", "shin", "foot"], [-1, 0, 1, 0], np.ones((4, 3)))
+    with pytest.raises(ArgumentError, match=r"'foot'.*'thigh'.*`tip`"):
+        Chain.from_skeleton(skeleton, 1, 3)

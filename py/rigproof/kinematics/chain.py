@@ -78,19 +78,32 @@ class Chain:
         translations: ArrayLike | None = None,
         rotations: ArrayLike | None = None,
         scales: ArrayLike | None = None,
+        tip: ArrayLike | None = None,
     ) -> "Chain":
-        """The nodes from `first` down to `last`, at rest or in a pose of the whole skeleton. `nodes` lists them."""
+        """The nodes from `first` down to `last`, at rest or in a pose of the whole skeleton. `nodes` lists them.
+
+        `tip` is a point in the frame of `last`. It ends the chain as one more joint, which is no node.
+        """
         count = len(skeleton.parents)
         top = find_node("first", first, skeleton.names, count)
         line = lineage(skeleton.parents, find_node("last", last, skeleton.names, count))
         if top not in line:
-            raise ArgumentError(f"last ({last!r}) does not hang from first ({first!r})")
+            end, start = (repr(skeleton.names[node] or node) for node in (line[-1], top))
+            raise ArgumentError(
+                f"last ({end}) does not hang from first ({start}). If it is a foot or hand that the rig keeps outside "
+                "its limb, end the chain at the knee or elbow and pass its place there as `tip`"
+            )
         given = Arguments()
         offsets = given.array("translations", skeleton.translations if translations is None else translations, count, 3)
         turns = given.array("rotations", skeleton.rotations if rotations is None else rotations, count, 4)
         sizes = given.array("scales", skeleton.scales if scales is None else scales, count, 3)
         above, nodes = line[: line.index(top)], line[line.index(top) :]
         chain = cls(offsets[..., nodes, :], turns[..., nodes, :], sizes[..., nodes, :])
+        if tip is not None:
+            chain._offsets.append(given.vector("tip", tip))
+            chain._turns.append(IDENTITY)
+            chain._scales.append((1.0, 1.0, 1.0))
+            chain.shape = given.shape
         if above:
             chain._parent = cls(offsets[..., above, :], turns[..., above, :], sizes[..., above, :])._rest[-1]
         chain.nodes = tuple(nodes)

@@ -37,6 +37,7 @@ from rigproof.kinematics.vectors import (
 CLEAR_BEND = math.sin(math.radians(4))  # a limb straighter than this may be bent by accident; 0.999 of reach is 5.1°
 GUESS_WEIGHT = 4.0  # lets the guessed hinge outvote such an accident, and fade out as the bend becomes clear
 LENGTH_PRECISION = 1e-11  # relative, of a lower bone whose length changes as it turns
+CLOSING = 0.25  # of the last miss in that length: to leave less than this is to beat bisection
 
 
 class _Bones(NamedTuple):
@@ -80,17 +81,24 @@ def pose_limb(
     last = given.memory(previous, Heading)
     bones = _measure(chain, knee, None if bend_side is None else given.direction("bend_side", bend_side))
 
-    # Under an unevenly scaled upper bone the lower one's length depends on the bend: bisect. Otherwise this runs once.
+    # Under an unevenly scaled upper bone the lower one's length depends on the bend. Otherwise this runs once.
     upper, inner_length = length(bones.upper), length(direction_into(bones.socket, bones.lower))
     short, long = _stretch_range(chain._scales[:knee], inner_length)
+    lower, missed, rounds = 0.5 * (short + long), math.inf, 1
     while True:
-        lower = 0.5 * (short + long)
         placed = place_limb(bones.root, goal, side, upper, lower, last, *limits)
         swing, bend, inner_direction = _turns(bones, placed)
         if not anywhere(open_ := long - short > LENGTH_PRECISION * long + TINY):
             break
-        grows = inner_length * length(frames.direction_from(bones.socket, inner_direction)) > lower
-        short, long = choose(open_, choose(grows, (lower, long), (short, lower)), (short, long))
+        measured = inner_length * length(frames.direction_from(bones.socket, inner_direction))
+        miss = abs(measured - lower)
+        if not anywhere(open_ := open_ & (miss > LENGTH_PRECISION * long)):
+            break
+        short, long = choose(open_, choose(measured > lower, (lower, long), (short, lower)), (short, long))
+        # Real rigs are uneven by rounding. For them the measured length is a far better guess than the middle.
+        trusted = (miss < CLOSING * missed) & (short < measured) & (measured < long)
+        lower, missed = choose(open_, choose(trusted, measured, 0.5 * (short + long)), lower), miss
+        rounds += open_
 
     turns = list(chain._turns)
     turns[0], turns[knee] = multiply(swing, turns[0]), multiply(bend, turns[knee])
@@ -100,7 +108,7 @@ def pose_limb(
     points = chain._world_points(posed)
     residual = distance(points[-1], world_goal)
     reached = residual <= EXACT * (distance(points[0], points[knee]) + distance(points[knee], points[-1]))
-    return chain._result(given.shape, turns, points, (residual, reached, 1), placed.heading)
+    return chain._result(given.shape, turns, points, (residual, reached, rounds), placed.heading)
 
 
 def _measure(chain: Chain, knee: int, bend_side: Vec | None) -> _Bones:

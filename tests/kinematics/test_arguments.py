@@ -100,3 +100,17 @@ def test_the_package_needs_numpy_alone():
         "print(*{name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - {'numpy'})"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split() == ["rigproof"]
+
+
+@pytest.mark.parametrize("point", [(0, -1, 0), [0, -1.0, np.float64(0)], np.array([0, -1, 0], np.int8)])
+def test_a_point_reads_the_same_in_any_kind_of_number(point):
+    limb, expected = two_bone((0, 0, 0), point, Z, 1, 1), two_bone(np.zeros(3), [(0.0, -1.0, 0.0)], Z, 1.0, 1.0)
+    assert limb.end.dtype == np.float64 and np.array_equal(limb.middle, expected.middle[0])
+
+
+@pytest.mark.parametrize("number", [10**400, -(10**31), np.float64("nan")])
+def test_a_bad_number_among_whole_ones_is_refused(number):
+    with pytest.raises(ArgumentError, match="target"):
+        two_bone((0, 0, 0), (0, number, 0.5), Z, 1, 1)
+    with pytest.raises(ArgumentError, match="lower"):
+        two_bone((0, 0, 0), (0, 1, 0), Z, 1, number)

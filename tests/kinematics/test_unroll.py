@@ -3,7 +3,7 @@ import pytest
 
 from rigproof.kinematics import vectors
 from rigproof.kinematics.lanes import choose, clamp, exp
-from rigproof.kinematics.unroll import FEW, Unrolled
+from rigproof.kinematics.unroll import FEW, Shortcut, Unrolled
 
 
 def formula(a, b):
@@ -28,3 +28,22 @@ def test_unrolled_code_gives_the_formula_s_own_numbers_on_floats_and_arrays(coun
 def test_a_formula_that_branches_on_a_value_is_refused():
     with pytest.raises(TypeError, match="cannot branch"):
         Unrolled(lambda a: (max(a[0], 1.0),), 1)
+
+
+def test_floats_take_a_shortcut_where_it_holds_and_arrays_never_do():
+    def ratio(a, b):
+        total = a[0] + b[0]
+        return Shortcut(total <= 0.0, (total, 0.0), (total, a[0] / total / total))
+
+    unrolled = Unrolled(ratio, 1, 1)
+    for run in (unrolled.one, unrolled.one_from_the_same):
+        assert run((1.0,), (-1.0,)) == (0.0, 0.0) and run((1.0,), (1.0,)) == (2.0, 0.25)
+    assert (unrolled.many(np.ones((FEW, 1)), np.full((FEW, 1), -3.0))[1] == 0.25).all()
+
+
+def test_what_is_kept_of_the_first_group_goes_when_that_changes():
+    unrolled = Unrolled(formula, 3, 3)
+    first, other, *seconds = map(tuple, np.random.default_rng(51).normal(size=(4, 3)).tolist())
+    for a in (first, first, other, first):
+        for b in seconds:
+            assert unrolled.one_from_the_same(a, b) == unrolled.one(a, b)

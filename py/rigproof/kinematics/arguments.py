@@ -17,6 +17,9 @@ SHORTEST_QUATERNION = 1e-6  # shorter ones are mistakes, not rotations in need o
 Shape = tuple[int, ...]
 Memory = TypeVar("Memory")
 
+_SEQUENCES = (tuple, list)
+_NUMBERS = {int, float, np.float64}  # read without NumPy, which would cost as much as solving a limb
+
 
 def checked(name: str, value: Any, tail: Sequence[int | None] = ()) -> Floats:
     """`value` as finite floats whose last axes are `tail`; None stands for any size."""
@@ -92,10 +95,12 @@ class Arguments:
 
     def vector(self, name: str, value: Any) -> Vec:
         plain = value.tolist() if type(value) is ndarray and value.shape == (3,) else value
-        if type(plain) in (tuple, list) and len(plain) == 3:
+        if type(plain) in _SEQUENCES and len(plain) == 3:
             x, y, z = plain
             if type(x) is type(y) is type(z) is float and abs(x) + abs(y) + abs(z) < LARGEST:
                 return x, y, z
+            if {type(x), type(y), type(z)} <= _NUMBERS and abs(x) < LARGEST and abs(y) < LARGEST and abs(z) < LARGEST:
+                return float(x), float(y), float(z)
         vector: Vec = split(self.array(name, value, 3))
         return vector
 
@@ -106,7 +111,9 @@ class Arguments:
         return x, y, z
 
     def number(self, name: str, value: Any, low: float = -LARGEST, high: float = LARGEST) -> float:
-        if isinstance(value, float) and low <= value <= high:
+        if type(value) is float and low <= value <= high:
+            return value
+        if (isinstance(value, float) or (type(value) is int and abs(value) < LARGEST)) and low <= value <= high:
             return float(value)
         array = self.array(name, value)
         if (outside := array[(array < low) | (array > high)]).size:

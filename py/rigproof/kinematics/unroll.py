@@ -8,7 +8,9 @@ times faster than the formula itself, and gives the same numbers. Only operators
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ _OPERATORS = {
     "arctan2": "arctan2({0}, {1})",
 }
 _ON_FLOATS = _OPERATORS | {
+    "&": "({0} and {1})",
+    "|": "({0} or {1})",
     "maximum": "({0} if {0} > {1} else {1})",
     "minimum": "({0} if {0} < {1} else {1})",
     "where": "({1} if {0} else {2})",
@@ -134,27 +138,67 @@ def _is_negated(lane: Any) -> bool:
     return type(lane) is Symbol and lane.operation == "negative"
 
 
+@dataclass(frozen=True)
+class Shortcut:
+    """A formula's `outputs`, and cheaper ones that will do where `condition` holds. Only floats take the shortcut."""
+
+    condition: Any
+    cheaper: tuple[Any, ...]
+    outputs: tuple[Any, ...]
+
+
 class Unrolled:
     """`formula` takes sequences of lanes, of the given sizes, and returns a tuple of lanes and sequences of lanes.
 
     `one` takes and gives tuples of floats. `many` takes and gives arrays with one row for each problem.
     """
 
-    def __init__(self, formula: Callable[..., tuple[Any, ...]], *sizes: int) -> None:
+    def __init__(self, formula: Callable[..., tuple[Any, ...] | Shortcut], *sizes: int) -> None:
         self._tape: Tape = {}
         self._inputs = [[Symbol(self._tape) for _ in range(size)] for size in sizes]
-        self._outputs = formula(*self._inputs)
+        found = formula(*self._inputs)
+        self._outputs = found.outputs if isinstance(found, Shortcut) else found
+        self._shortcut = (found.condition, found.cheaper) if isinstance(found, Shortcut) else ()
 
     def __call__(self, *groups: Any) -> Any:
         return self.many(*groups) if type(groups[0]) is ndarray else self.one(*groups)
 
     @cached_property
     def one(self) -> Callable[..., Any]:
-        return self._compile(_ON_FLOATS, _FLOAT_NAMES)
+        return _compile(
+            _FLOAT_NAMES, _Writer(_ON_FLOATS).source(self._tape, self._inputs, self._outputs, self._shortcut)
+        )
+
+    @cached_property
+    def one_from_the_same(self) -> Callable[[Any, Any], Any]:
+        """`one` of two groups, which keeps what follows from the first alone for as long as that is the same object."""
+        steady, changing = self._inputs
+        late = set(changing)
+        for symbol in self._tape.values():
+            if not late.isdisjoint(_symbols(symbol.operands)):
+                late.add(symbol)
+        tape = {key: symbol for key, symbol in self._tape.items() if symbol in late}
+        needed = _needed_by(tape, [self._outputs, self._shortcut])
+        kept = [symbol for symbol in (*steady, *self._tape.values()) if symbol in needed and symbol not in late]
+        begin = _compile(_FLOAT_NAMES, _Writer(_ON_FLOATS).source(self._tape, [steady], kept))
+        finish = _compile(
+            _FLOAT_NAMES, _Writer(_ON_FLOATS).source(tape, [kept, changing], self._outputs, self._shortcut)
+        )
+        last: tuple[Any, Any] = None, None
+
+        def run(first: Any, second: Any) -> Any:
+            nonlocal last
+            known, lanes = last
+            if first is not known:
+                lanes = begin(first)
+                last = first, lanes
+            return finish(lanes, second)
+
+        return run
 
     @cached_property
     def _on_arrays(self) -> Callable[..., Any]:
-        return self._compile(_ON_ARRAYS, _ARRAY_NAMES)
+        return _compile(_ARRAY_NAMES, _Writer(_ON_ARRAYS).source(self._tape, self._inputs, self._outputs))
 
     def many(self, *groups: Any) -> tuple[Any, ...]:
         count = len(groups[0])
@@ -164,11 +208,12 @@ class Unrolled:
         outputs = self._on_arrays(*(np.ascontiguousarray(group.T) for group in groups))
         return tuple(_rows(output, count) for output in outputs)
 
-    def _compile(self, spellings: dict[str, str], names: dict[str, Any]) -> Callable[..., Any]:
-        scope = dict(names)
-        exec(compile(_Writer(spellings).source(self._tape, self._inputs, self._outputs), "<unrolled>", "exec"), scope)
-        function: Callable[..., Any] = scope["unrolled"]
-        return function
+
+def _compile(names: dict[str, Any], source: str) -> Callable[..., Any]:
+    scope = dict(names)
+    exec(compile(source, "<unrolled>", "exec"), scope)
+    function: Callable[..., Any] = scope["unrolled"]
+    return function
 
 
 def _rows(output: Any, count: int) -> Any:
@@ -188,23 +233,43 @@ def _symbols(values: Sequence[Any]) -> Iterator[Symbol]:
             yield from _symbols(value)
 
 
+def _needed_by(tape: Tape, outputs: Sequence[Any]) -> set[Symbol]:
+    needed = set(_symbols(outputs))
+    for symbol in reversed(tape.values()) if needed else ():
+        if symbol in needed:
+            needed.update(_symbols(symbol.operands))
+    return needed
+
+
 class _Writer:
-    """Names only what is used twice, and reuses a name once it is spent, so that arrays are freed early."""
+    """Names only what is used twice, and reuses a name once it is spent, so that arrays are freed early.
+
+    The lowest names are reused first, because Python reaches its first 256 local variables faster than the rest.
+    """
 
     def __init__(self, spellings: dict[str, str]) -> None:
         self.spellings = spellings
-        self.names: dict[Symbol, str] = {}
+        self.names: dict[Symbol, int] = {}
         self.uses: Counter[Symbol] = Counter()
-        self.spent: list[str] = []
+        self.spent: list[int] = []
 
-    def source(self, tape: Tape, inputs: Sequence[Sequence[Symbol]], outputs: Sequence[Any]) -> str:
+    def source(
+        self, tape: Tape, inputs: Sequence[Sequence[Symbol]], outputs: Sequence[Any], shortcut: Sequence[Any] = ()
+    ) -> str:
+        """`shortcut`, unless empty, is a condition and what to return as soon as it is known to hold."""
         lines = ["def unrolled(" + ", ".join(f"group{index}" for index in range(len(inputs))) + "):"]
         for index, group in enumerate(inputs):
             lines.append(f" [{', '.join(self._name(symbol) for symbol in group)}] = group{index}")
-        for symbol in self._worth_naming(tape, outputs):
-            text = self._spell_out(symbol)
-            lines.append(f" {self._name(symbol)} = {text}")
+        named, early = self._worth_naming(tape, [shortcut, outputs]), _needed_by(tape, shortcut)
+        lines += [self._assign(symbol) for symbol in named if symbol in early]
+        if shortcut:
+            lines.append(f" if {self._spell(shortcut[0])}: return {self._spell(shortcut[1])}")
+        lines += [self._assign(symbol) for symbol in named if symbol not in early]
         return "\n".join([*lines, f" return {self._spell(outputs)}"])
+
+    def _assign(self, symbol: Symbol) -> str:
+        text = self._spell_out(symbol)  # first, since it may free the name
+        return f" {self._name(symbol)} = {text}"
 
     def _worth_naming(self, tape: Tape, outputs: Sequence[Any]) -> list[Symbol]:
         self.uses.update(_symbols(outputs))
@@ -224,8 +289,8 @@ class _Writer:
         return named
 
     def _name(self, symbol: Symbol) -> str:
-        self.names[symbol] = self.spent.pop() if self.spent else f"v{len(self.names)}"
-        return self.names[symbol]
+        self.names[symbol] = heappop(self.spent) if self.spent else len(self.names)
+        return f"v{self.names[symbol]}"
 
     def _spell_out(self, symbol: Symbol) -> str:
         spelling = self.spellings[symbol.operation]
@@ -241,5 +306,5 @@ class _Writer:
             return self._spell_out(value)
         self.uses[value] -= times
         if not self.uses[value]:
-            self.spent.append(self.names[value])
-        return self.names[value]
+            heappush(self.spent, self.names[value])
+        return f"v{self.names[value]}"

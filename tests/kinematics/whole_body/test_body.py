@@ -294,3 +294,18 @@ def test_a_body_and_its_poses_survive_pickling():
     body, pose = pickle.loads(pickle.dumps(arm.body)), pickle.loads(pickle.dumps(first))
     assert np.array_equal(pose.residuals, first.residuals)
     assert body.solve([Reach("hand", (0, -0.3, 0.3))], previous=pose).iterations == 0
+
+
+def test_setting_out_along_an_arc_saves_a_cold_arm_iterations(monkeypatch):
+    goals = [Reach("hand", arm.skeleton.world(rotations=arm.random_pose(rng(), 500))[:, -1, :3, 3])]
+    by_arc = arm.body.solve(goals)
+    monkeypatch.setattr("rigproof.kinematics.whole_body.plan._arc", lambda lever, error: error)
+    by_chord = Figure(ARM).body.solve(goals)
+    assert by_arc.reached.all() and by_arc.iterations.mean() < 0.95 * by_chord.iterations.mean()
+
+
+def test_a_cold_solve_owes_nothing_to_the_one_before():
+    bent, goals = arm.body.pose(arm.random_pose(rng())), [Reach("hand", (0.2, -0.3, 0.3))]
+    for rest in (None, bent, bent, None):
+        fresh = Figure(ARM).body.solve(goals, rest=rest)
+        assert np.array_equal(arm.body.solve(goals, rest=rest).rotations, fresh.rotations)

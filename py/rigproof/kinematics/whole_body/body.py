@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ TOLERANCE = 1e-5  # of the body's size
 ANGLE_TOLERANCE = 1e-4  # radians
 MAX_ITERATIONS = 60  # of each attempt and stage
 RESTARTS = 12  # without a previous pose; with one there are none, since a fresh start is a pop
+NO_BIAS = 0.0
 CHUNK = 4096  # problems at once: bounds the memory, and is past the gain from longer arrays
 MOST_SOLVERS = 64  # kinds of request whose unrolled code is kept
 
@@ -103,7 +105,7 @@ class Body:
         *,
         previous: BodyPose | None = None,
         rest: BodyPose | None = None,
-        rest_bias: float = 0.0,
+        rest_bias: float = NO_BIAS,
         max_turn: float | None = None,
         tolerance: ArrayLike | None = None,
         angle_tolerance: ArrayLike = ANGLE_TOLERANCE,
@@ -119,26 +121,25 @@ class Body:
         given = Arguments()
         solver = self._solver(goals)
         lanes: tuple[float, ...] = ()
+        weights = []
         for goal in goals:
             lanes += goal.lanes
+            weights.append(goal.weight)
             if goal.shape:
                 given.join("goals", goal.shape)
         near = TOLERANCE * self._linkage.size if tolerance is None else given.number("tolerance", tolerance, 0.0)
         lanes += (near, given.number("angle_tolerance", angle_tolerance, 0.0))
-        options = Options(
-            whole_number("max_iterations", max_iterations, 1, 1_000_000),
-            RESTARTS * (previous is None) if restarts is None else whole_number("restarts", restarts, 0, 1_000_000),
-            previous is None,
-            single_number("rest_bias", rest_bias, 0.0, 1.0),
-            None if max_turn is None else single_number("max_turn", max_turn, 0.0, math.inf),
-        )
+        if max_iterations is MAX_ITERATIONS and rest_bias is NO_BIAS and restarts is None and max_turn is None:
+            options = _COLD if previous is None else _WARM
+        else:
+            options = _read_options(previous is None, max_iterations, restarts, rest_bias, max_turn)
         relaxed = self._rest if rest is None else self._read_pose(given, "rest", rest)
         start = relaxed if previous is None else self._read_pose(given, "previous", previous)
-        shape, weights = given.shape, [goal.weight for goal in goals]
-        if shape:
-            start, lanes, weights, relaxed = (_rows(item, shape) for item in (start, lanes, weights, relaxed))
+        if shape := given.shape:
+            start, lanes, weights, relaxed = map(partial(_rows, shape=shape), (start, lanes, weights, relaxed))
         asked = Asked(solver.plan, lanes, weights, options.rest_bias)
-        problem = Problem(start, lanes, weights, relaxed, *_history(previous, asked, shape))
+        earlier, follows, finished = _history(previous, asked, shape)
+        problem = Problem(start, lanes, weights, relaxed, earlier, follows, finished)
         answer = _in_chunks(solver, problem, options) if shape else solver.solve(problem, options)
         return BodyPose(self._readout, shape, answer, asked)
 
@@ -161,9 +162,10 @@ class Body:
         return solver
 
     def _read_pose(self, given: Arguments, name: str, pose: BodyPose) -> Any:
-        if not isinstance(pose, BodyPose) or not self._readout.can_read(pose):
+        if not isinstance(pose, BodyPose) or not (pose._readout is self._readout or self._readout.can_read(pose)):
             raise ArgumentError(f"{name} must be a pose of this body, from its `solve` or `pose`")
-        given.join(name, pose.shape)
+        if pose.shape:
+            given.join(name, pose.shape)
         return self._linkage.recentre(pose._lanes())
 
     def _read_joints(self, joints: Mapping[Node, Joint], count: int) -> dict[int, Joint]:
@@ -173,6 +175,19 @@ class Body:
         if len(found) < len(joints):
             raise ArgumentError("joints gives a node twice, by its name and by its number")
         return found
+
+
+def _read_options(cold: bool, max_iterations: Any, restarts: Any, rest_bias: Any, max_turn: Any) -> Options:
+    return Options(
+        whole_number("max_iterations", max_iterations, 1, 1_000_000),
+        RESTARTS * cold if restarts is None else whole_number("restarts", restarts, 0, 1_000_000),
+        cold,
+        single_number("rest_bias", rest_bias, 0.0, 1.0),
+        None if max_turn is None else single_number("max_turn", max_turn, 0.0, math.inf),
+    )
+
+
+_COLD, _WARM = (_read_options(cold, MAX_ITERATIONS, None, NO_BIAS, None) for cold in (True, False))
 
 
 def _table(name: str, value: Any, *shape: int | None) -> Floats:

@@ -52,6 +52,7 @@ class Miss(NamedTuple):
     velocities: dict[int, Vec]  # of where the body is, by parameter
     directions: Sequence[Vec] | None = None  # along which motion matters, if not along all
     walls: Sequence[Vec] | None = None  # the same, with those along which it is about to
+    lever: Vec | None = None  # from the fixed point that the whole limb swings about, if there is one
 
 
 class Goal:
@@ -61,7 +62,7 @@ class Goal:
         if type(node) is not int and not isinstance(node, str | np.integer):
             raise ArgumentError(f"node must be a node's number or name, not {node!r:.60}")
         self.weight = given.number("weight", weight, 0.0)
-        switched = anywhere(self.weight == 0.0)
+        switched = (off := self.weight == 0.0) is not False and anywhere(off)
         self.lanes = (*lanes, (self.weight > 0.0) * 1.0) if switched else lanes
         self.layout = (type(self), node, rank, len(self.lanes), switched)
         self.shape: Shape = given.shape
@@ -89,7 +90,9 @@ class Reach(Goal):
         x, y, z, *offset = (lane * (1.0 / linkage.size) for lane in lanes)
         point = frames.point_from(placed[node].frame, (offset[0], offset[1], offset[2]) if offset else ZERO)
         freedoms = [freedom for above in linkage.ancestry(node) for freedom in placed[above].freedoms]
-        return Miss(sub((x, y, z), point), {freedom.parameter: freedom.velocity(point) for freedom in freedoms})
+        velocities = {freedom.parameter: freedom.velocity(point) for freedom in freedoms}
+        swings = freedoms and not any(freedom.spin is ZERO for freedom in freedoms)
+        return Miss(sub((x, y, z), point), velocities, lever=sub(point, freedoms[-1].origin) if swings else None)
 
 
 class Pin(Reach):

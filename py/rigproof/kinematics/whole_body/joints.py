@@ -54,6 +54,9 @@ class Interval(NamedTuple):
     def hold(self, values: Sequence[float]) -> list[float]:
         return [values[0] if self.high - self.low >= LARGEST else clamp(values[0], self.low, self.high)]
 
+    def conditions(self, values: Sequence[float]) -> list[bool]:
+        return [] if self.high - self.low >= LARGEST else [self.low <= values[0], values[0] <= self.high]
+
 
 class Disc(NamedTuple):
     """The swing of a ball in two parameters, or with `size` 3 and no rim, any rotation. See `_stereographic`."""
@@ -66,6 +69,9 @@ class Disc(NamedTuple):
             return list(values)
         shrink = self.radius / larger(sqrt(sum(value * value for value in values)), self.radius + TINY)
         return [value * shrink for value in values]
+
+    def conditions(self, values: Sequence[float]) -> list[bool]:
+        return [] if self.radius >= LARGEST else [sqrt(sum(value * value for value in values)) <= self.radius]
 
 
 Limit = Interval | Disc

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rigproof.kinematics.lanes import TINY, smaller, sqrt
-from rigproof.kinematics.unroll import is_zero
+from rigproof.kinematics.unroll import Shortcut, is_zero
 from rigproof.kinematics.whole_body.linkage import Linkage
 
 # The damping is a polynomial in the error, so it vanishes on arrival and the last steps converge quadratically.
@@ -18,18 +18,18 @@ NOTABLE_CUT = 0.01  # of a step's squared length: if limits take off more than t
 def limited_step(
     linkage: Linkage,
     values: Sequence[float],
-    home: Sequence[float],
+    home: Sequence[float] | None,
     cost: float,
     errors: Sequence[float],
     jacobian: Sequence[Sequence[float]],
     trial: Sequence[float] | None,
-) -> tuple[bool, list[float], list[float]]:
+) -> Shortcut:
     """Whether limits cut the step short, the new values, and those values before they were clamped.
 
     Given such unclamped values as `trial`, the joints that ran into a limit are put on it, and the others solved for.
     """
     rows, excess = [list(row) for row in jacobian], [0.0] * len(values)
-    forced = _unwind(linkage, values, home, errors, jacobian)
+    forced = [0.0] * len(values) if home is None else _unwind(linkage, values, home, errors, jacobian)
     if trial is not None:
         held = linkage.hold(trial)
         excess = [free - kept for free, kept in zip(trial, held, strict=True)]
@@ -37,9 +37,9 @@ def limited_step(
             normal = _normal(excess[span])
             gap = _dot(normal, (held[at] - values[at] - forced[at] for at in range(span.start, span.stop)))
             forced[span] = [push + component * gap for push, component in zip(forced[span], normal, strict=True)]
+            along_limit = [[1.0 * (i == j) - a * b for j, b in enumerate(normal)] for i, a in enumerate(normal)]
             for row in rows:
-                outward = _dot(row[span], normal)
-                row[span] = [entry - component * outward for entry, component in zip(row[span], normal, strict=True)]
+                row[span] = [_dot(row[span], free) for free in along_limit]
     left = [error - _dot(row, forced) for error, row in zip(errors, jacobian, strict=True)]
     eased = [
         [entry * (1.0 / stiffness) for entry, stiffness in zip(row, linkage.stiffness, strict=True)] for row in rows
@@ -51,7 +51,8 @@ def limited_step(
     found = linkage.hold(moved)
     cut = [free - kept for free, kept in zip(moved, found, strict=True)]
     beyond = [value + extra for value, extra in zip(moved, excess, strict=True)]
-    return _dot(cut, cut) > NOTABLE_CUT * _dot(step, step), found, beyond
+    notable = _dot(cut, cut) > NOTABLE_CUT * _dot(step, step)
+    return Shortcut(linkage.allows(moved), (False, moved, beyond), (notable, found, beyond))
 
 
 def _unwind(

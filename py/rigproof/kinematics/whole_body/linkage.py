@@ -4,6 +4,8 @@ Lengths here are in units of the body's size, so that one damping and one set of
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from rigproof.errors import ArgumentError
@@ -126,6 +128,11 @@ class Linkage:
 
     def hold(self, values: Sequence[float]) -> list[float]:
         return [held for span, limit in self.limits for held in limit.hold(values[span])]
+
+    def allows(self, values: Sequence[float]) -> bool:
+        """Would `hold` leave them as they are?"""
+        conditions = [condition for span, limit in self.limits for condition in limit.conditions(values[span])]
+        return reduce(and_, conditions) if conditions else True
 
     def recentre(self, values: Sequence[float]) -> Sequence[float]:
         """Says a free rotation of over half a turn the short way round, so that it can go on turning for ever."""

@@ -1,20 +1,24 @@
 """One body with one kind of request: the formulas for its errors and steps, unrolled when first needed."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
-from rigproof.kinematics.lanes import larger, sqrt
-from rigproof.kinematics.unroll import Unrolled, is_zero
-from rigproof.kinematics.vectors import ZERO, Vec, dot
+from rigproof.kinematics.lanes import TINY, atan2, clamp, larger, sqrt
+from rigproof.kinematics.unroll import Shortcut, Unrolled, is_zero
+from rigproof.kinematics.vectors import ZERO, Vec, add, along, dot, length, lerp, scale
 from rigproof.kinematics.whole_body.bounds import Bounds
 from rigproof.kinematics.whole_body.goals import LEVER, Balance, Layout, Miss, Orient
 from rigproof.kinematics.whole_body.joints import BASIS
 from rigproof.kinematics.whole_body.least_squares import limited_step
 from rigproof.kinematics.whole_body.linkage import Linkage, Placed
+
+OPENING_COST = 0.4  # of the squared error, as the first step's damping sees it: along an arc it can be bolder
+WIDE_SWING = 1.0  # radians: a wider arc tends to run into a limit, and gives way to the chord
+WIDEST_SWING = 3.0  # radians: from here it is all chord, since straight behind a limb no side is the one to swing to
 
 Lanes = Sequence[float]
 
@@ -89,25 +93,34 @@ class Plan:
     @cached_property
     def survey(self) -> Unrolled:
         """(values, request) to whether all is met, the squared error, the residual, and the linear system."""
+        return Unrolled(partial(self._survey, False), self.linkage.count, self.request_size)
 
-        def formula(values: Lanes, request: Lanes) -> tuple[Any, ...]:
-            misses, _ = self._misses(values, request)
-            errors: list[float] = []
-            entries = {}
-            for miss, on in zip(misses, self._switches(request), strict=True):
-                for direction in miss.directions or BASIS:
-                    for parameter, velocity in miss.velocities.items():
-                        if not is_zero(entry := dot(velocity, direction) * on):
-                            entries[len(errors), parameter] = entry
-                    errors.append(dot(miss.error, direction) * on)
-            self._entries = list(entries)
-            met = True
-            for one in self._met(misses, request):
-                met = one if met is True else met & one
-            cost = sum(error * error for error in errors)
-            return met, cost, self._residual(misses, request), [cost, *errors, *entries.values()]
+    @cached_property
+    def opening(self) -> Unrolled:
+        """`survey` for the first step of a cold start, whose goals are far: a limb sets out along an arc."""
+        if not any(miss.lever for miss in self._misses([0.0] * self.linkage.count, [0.0] * self.request_size)[0]):
+            return self.survey
+        return Unrolled(partial(self._survey, True), self.linkage.count, self.request_size)
 
-        return Unrolled(formula, self.linkage.count, self.request_size)
+    def _survey(self, by_arcs: bool, values: Lanes, request: Lanes) -> Shortcut:
+        misses, _ = self._misses(values, request)
+        cost, entries, wanted = 0.0, {}, list[float]()
+        for miss, on in zip(misses, self._switches(request), strict=True):
+            way = _arc(miss.lever, miss.error) if by_arcs and miss.lever else miss.error
+            for direction in miss.directions or BASIS:
+                for parameter, velocity in miss.velocities.items():
+                    if not is_zero(entry := dot(velocity, direction) * on):
+                        entries[len(wanted), parameter] = entry
+                error = dot(miss.error, direction) * on
+                cost += error * error
+                wanted.append(dot(way, direction) * on)
+        self._entries = list(entries)
+        met = True
+        for one in self._met(misses, request):
+            met = one if met is True else met & one
+        system = [cost * OPENING_COST if by_arcs else cost, *wanted, *entries.values()]
+        verdict = met, cost, self._residual(misses, request)
+        return Shortcut(met, (*verdict, [0.0] * len(system)), (*verdict, system))  # no step follows once all is met
 
     def _residual(self, misses: Sequence[Miss], request: Lanes) -> float:
         """The largest distance; the largest angle if there are only angles."""
@@ -117,23 +130,18 @@ class Plan:
                 largest = larger(largest, sqrt(dot(miss.error, miss.error)) * unit * on)
         return largest
 
-    def _step(self, values: Lanes, home: Lanes, system: Lanes, trial: Lanes | None = None) -> tuple[Any, ...]:
-        jacobian = [[0.0] * self.linkage.count for _ in range(self.rows)]
-        for (row, parameter), entry in zip(self._entries, system[1 + self.rows :], strict=True):
-            jacobian[row][parameter] = entry
-        return limited_step(self.linkage, values, home, system[0], system[1 : 1 + self.rows], jacobian, trial)
+    def unroll_step(self, unwinds: bool, again: bool) -> Unrolled:
+        """(values, home, system), and `again` a trial too, as `limited_step`. Needs a survey to have been unrolled."""
 
-    @cached_property
-    def step(self) -> Unrolled:
-        """(values, home, system) as `limited_step`. Needs `survey` to have been unrolled."""
-        return Unrolled(self._step, self.linkage.count, self.linkage.count, 1 + self.rows + len(self._entries))
+        def formula(values: Lanes, home: Lanes, system: Lanes, trial: Lanes | None = None) -> Shortcut:
+            jacobian = [[0.0] * count for _ in range(self.rows)]
+            for (row, parameter), entry in zip(self._entries, system[1 + self.rows :], strict=True):
+                jacobian[row][parameter] = entry
+            cost, *errors = system[: 1 + self.rows]
+            return limited_step(self.linkage, values, home if unwinds else None, cost, errors, jacobian, trial)
 
-    @cached_property
-    def step_again(self) -> Unrolled:
-        """(values, home, system, trial): the step once more, with the limits that the trial ran into held."""
-        return Unrolled(
-            self._step, self.linkage.count, self.linkage.count, 1 + self.rows + len(self._entries), self.linkage.count
-        )
+        count = self.linkage.count
+        return Unrolled(formula, count, count, 1 + self.rows + len(self._entries), *[count] * again)
 
     @cached_property
     def points(self) -> Unrolled:
@@ -161,6 +169,18 @@ class Plan:
             )
 
         return Unrolled(formula, self.linkage.count, self.request_size)
+
+
+def _arc(lever: Vec, error: Vec) -> Vec:
+    """The way to a target as a swing and a stretch of `lever`. Along the chord the limb would fold, only to unfold."""
+    radius, target = length(lever), add(lever, error)
+    outward = scale(lever, 1.0 / (radius + TINY))
+    ahead = dot(target, outward)
+    side = along(target, outward, -ahead)
+    aside = length(side)
+    angle = atan2(aside, ahead)
+    arc = along(scale(outward, length(target) - radius), side, radius * angle / (aside + TINY))
+    return lerp(arc, error, clamp((angle - WIDE_SWING) * (1.0 / (WIDEST_SWING - WIDE_SWING)), 0.0, 1.0))
 
 
 def _flat(vectors: Sequence[Vec]) -> list[float]:

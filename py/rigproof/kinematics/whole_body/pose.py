@@ -1,8 +1,10 @@
 """What the whole-body solver returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from struct import Struct
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +17,33 @@ from rigproof.kinematics.whole_body.plan import Plan
 from rigproof.kinematics.whole_body.solver import Answer
 
 
-class Asked(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Asked:
     plan: Plan
     request: Any
     weights: Any
     rest_bias: float
+
+
+class Table:
+    """`width` numbers for each node, which `row` takes from the node in its pose."""
+
+    def __init__(self, linkage: Linkage, width: int, row: Callable[[Placed], Sequence[float]]) -> None:
+        nodes = len(linkage.parents)
+
+        def formula(values: Sequence[float]) -> tuple[Any, ...]:
+            placed = linkage.place(values)
+            return ([lane for node in range(nodes) for lane in row(placed[node])],)
+
+        self._shape, self._lanes = (nodes, width), Unrolled(formula, linkage.count)
+        self._fill: Callable[..., None] = Struct(f"{nodes * width}d").pack_into
+
+    def read(self, values: Any, shape: Shape) -> Floats:
+        if shape:
+            return np.array(self._lanes.many(values)[0], np.float64).reshape(shape + self._shape)
+        array = np.empty(self._shape)  # filled twice as fast as by `np.array`, which looks at each number's type first
+        self._fill(array, 0, *self._lanes.one(values)[0])
+        return array
 
 
 class Readout:
@@ -36,24 +60,17 @@ class Readout:
         ours, theirs = self.linkage, pose._readout.linkage
         return ours is theirs or (ours.rest, ours.spans, ours.limits) == (theirs.rest, theirs.spans, theirs.limits)
 
-    def _unroll(self, part: Any) -> Unrolled:
-        def formula(values: Sequence[float]) -> tuple[Any, ...]:
-            placed: dict[int, Placed] = self.linkage.place(values)
-            return ([lane for node in range(len(self.linkage.parents)) for lane in part(placed[node])],)
-
-        return Unrolled(formula, self.linkage.count)
+    @cached_property
+    def rotations(self) -> Table:
+        return Table(self.linkage, 4, lambda node: node.local.rotation)
 
     @cached_property
-    def rotations(self) -> Unrolled:
-        return self._unroll(lambda node: node.local.rotation)
+    def translations(self) -> Table:
+        return Table(self.linkage, 3, lambda node: node.local.translation)
 
     @cached_property
-    def translations(self) -> Unrolled:
-        return self._unroll(lambda node: node.local.translation)
-
-    @cached_property
-    def points(self) -> Unrolled:
-        return self._unroll(lambda node: scale(node.frame[3], self.linkage.size))
+    def points(self) -> Table:
+        return Table(self.linkage, 3, lambda node: scale(node.frame[3], self.linkage.size))
 
 
 class BodyPose:
@@ -89,17 +106,17 @@ class BodyPose:
     @property
     def rotations(self) -> Floats:
         """(..., nodes, 4), local."""
-        return self._per_node("rotations", 4)
+        return self._per_node("rotations", self._readout.rotations)
 
     @property
     def translations(self) -> Floats:
         """(..., nodes, 3), local. Only a floating node's differs from rest."""
-        return self._per_node("translations", 3)
+        return self._per_node("translations", self._readout.translations)
 
     @property
     def points(self) -> Floats:
         """(..., nodes, 3), in the world."""
-        return self._per_node("points", 3)
+        return self._per_node("points", self._readout.points)
 
     @property
     def residuals(self) -> Floats:
@@ -107,7 +124,7 @@ class BodyPose:
         if "residuals" not in self._arrays:
             found = np.zeros((*self.shape, 0))
             if self._asked is not None:
-                plan, request = self._asked[:2]
+                plan, request = self._asked.plan, self._asked.request
                 found = np.reshape(plan.judge(self._answer.values, request)[0], (*self.shape, len(plan.layouts)))
             self._arrays["residuals"] = found
         return self._arrays["residuals"]
@@ -115,11 +132,10 @@ class BodyPose:
     def _each(self, lane: Any) -> Any:
         return np.array(lane).reshape(self.shape)[()]
 
-    def _per_node(self, name: str, width: int) -> Floats:
-        if name not in self._arrays:
-            flat = np.array(getattr(self._readout, name)(self._answer.values)[0], np.float64)
-            self._arrays[name] = flat.reshape(*self.shape, len(self._readout.linkage.parents), width)
-        return self._arrays[name]
+    def _per_node(self, name: str, table: Table) -> Floats:
+        if (array := self._arrays.get(name)) is None:
+            array = self._arrays[name] = table.read(self._answer.values, self.shape)
+        return array
 
     def _lanes(self) -> Any:
         values = self._answer.values

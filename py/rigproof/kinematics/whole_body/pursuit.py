@@ -12,6 +12,7 @@ import numpy as np
 from numpy import ndarray
 
 from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.unroll import Unrolled
 from rigproof.kinematics.whole_body.plan import Plan
 from rigproof.kinematics.whole_body.repeat import State, pick, repeat
 
@@ -27,8 +28,21 @@ SCATTER_GROWTH = 2.5  # from one fresh start to the next, so that the pose found
 class Pursuit:
     """Values and requests are tuples for one problem, and arrays with a row each for a batch."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, cold: bool) -> None:
+        """From a `cold` start the goals are far, and there is no track to unwind."""
+        self.plan, self.cold = plan, cold
+
+    @cached_property
+    def first_survey(self) -> Unrolled:
+        return self.plan.opening if self.cold else self.plan.survey
+
+    @cached_property
+    def _step(self) -> Unrolled:
+        return self.plan.unroll_step(not self.cold, again=False)
+
+    @cached_property
+    def _step_along_limits(self) -> Unrolled:
+        return self.plan.unroll_step(not self.cold, again=True)
 
     def restart(self, found: State, start: Any, request: Any, budget: int, restarts: int) -> State:
         """The first fresh start that meets every goal, or else the one that comes closest."""
@@ -36,7 +50,7 @@ class Pursuit:
         def again(values: Any, met: Any, cost: Any, residual: Any, spent: Any, tries: Any, *given: Any) -> State:
             start, request = given
             fresh = self._scatter(start, int(tries[0]) if type(tries) is ndarray else tries)
-            *new, more = self.attempt(fresh, fresh, request, self.plan.survey(fresh, request), budget)
+            *new, more = self.attempt(fresh, fresh, request, self.first_survey(fresh, request), budget)
             best = pick(new[1] | (new[2] < BETTER * cost), tuple(new), (values, met, cost, residual))
             return (best[1] ^ True) & (tries + 1 < restarts), (*best, spent + more, tries + 1)
 
@@ -44,15 +58,29 @@ class Pursuit:
 
     def attempt(self, start: Any, home: Any, request: Any, first: State, budget: int) -> State:
         """The values found, whether they meet every goal, their squared error and residual, and the iterations."""
-        plan, batch = self.plan, type(start) is ndarray
-        survey, step = (plan.survey.many, plan.step.many) if batch else (plan.survey.one, plan.step.one)
+        if type(start) is ndarray:
+            return self._attempt_many(start, home, request, first, budget)
+        survey, step = self.plan.survey.one, self._step.one
+        met, cost, residual, system = first
+        values, spent, slow = start, 0, 0
+        while not met and slow < PATIENCE and spent < budget:  # `repeat` would add a fifth to an arm's iteration
+            cut, found, trial = step(values, home, system)
+            if cut:
+                found = repeat(self._step_again, cut, (found, trial, 0), values, home, system)[0]
+            met, new_cost, residual, system = survey(found, request)
+            if new_cost > SLOW * cost:
+                slow += 1
+            values, cost, spent = found, new_cost, spent + 1
+        return values, met, cost, residual, spent
+
+    def _attempt_many(self, start: Floats, home: Floats, request: Floats, first: State, budget: int) -> State:
+        survey, step = self.plan.survey.many, self._step.many
 
         def advance(
             values: Any, met: Any, cost: Any, _: Any, spent: Any, slow: Any, system: Any, home: Any, request: Any
         ) -> State:
             cut, found, trial = step(values, home, system)
-            if cut is not False:
-                found = repeat(self._step_again, cut, (found, trial, spent * 0), values, home, system)[0]
+            found = repeat(self._step_again, cut, (found, trial, spent * 0), values, home, system)[0]
             met, new_cost, residual, system = survey(found, request)
             spent, slow = spent + 1, slow + (new_cost > SLOW * cost)
             busy = (met ^ True) & (slow < PATIENCE) & (spent < budget)
@@ -63,24 +91,25 @@ class Pursuit:
         return repeat(advance, met ^ True, (start, met, cost, residual, zero, zero, system), home, request)[:5]
 
     def _step_again(self, _: Any, trial: Any, rounds: Any, values: Any, home: Any, system: Any) -> State:
-        cut, found, trial = self.plan.step_again(values, home, system, trial)
+        cut, found, trial = self._step_along_limits(values, home, system, trial)
         return cut & (rounds + 1 < LIMIT_ROUNDS), (found, trial, rounds + 1)
 
     def _scatter(self, start: Any, attempt: int) -> Any:
         """The same fresh starts for every problem, spread evenly by multiples of irrational steps."""
-        low, high, steps = self._ranges
-        spread = (0.5 + attempt * steps) % 1.0 if attempt else 0.5 + 0.2 * steps
-        share = min(FIRST_SCATTER * SCATTER_GROWTH ** min(attempt, 8), 1.0) * (high > low)
-        moved = np.asarray(start) * (1.0 - share) + share * (low + (high - low) * spread)
-        return self.plan.bounds.hold(moved if type(start) is ndarray else moved.tolist())
+        batch, share = type(start) is ndarray, min(FIRST_SCATTER * SCATTER_GROWTH ** min(attempt, 8), 1.0)
+        moved = []
+        for value, (low, high, step) in zip(start.T if batch else start, self._ranges, strict=True):
+            spread = (0.5 + attempt * step) % 1.0 if attempt else 0.5 + 0.2 * step
+            moved.append(value * (1.0 - share) + share * (low + (high - low) * spread) if high > low else value)
+        return self.plan.bounds.hold(np.array(moved).T if batch else moved)
 
     @cached_property
-    def _ranges(self) -> tuple[Floats, Floats, Floats]:
+    def _ranges(self) -> list[tuple[float, float, float]]:
         """Where to scatter each parameter. Those that move no goal, or a whole floating body, stay as they are."""
         linkage, bounds = self.plan.linkage, self.plan.bounds
         low, high = np.where(bounds.limited, (bounds.low, bounds.high), [[-FREE_SCATTER], [FREE_SCATTER]])
         moving = np.zeros(linkage.count, dtype=bool)
         for node, joint in linkage.joints.items():
             moving[linkage.spans[node]] = node in self.plan.nodes and not joint.slides
-        steps = np.array([math.sqrt(2.0 + 3.0 * index) * math.e % 1.0 for index in range(linkage.count)])
-        return low * moving, high * moving, steps
+        steps = [math.sqrt(2.0 + 3.0 * index) * math.e % 1.0 for index in range(linkage.count)]
+        return list(zip((low * moving).tolist(), (high * moving).tolist(), steps, strict=True))

@@ -68,7 +68,7 @@ class Answer(NamedTuple):
 class Solver:
     def __init__(self, plan: Plan) -> None:
         self.plan, linkage = plan, plan.linkage
-        self.pursuit = Pursuit(plan)
+        self.pursuits = {cold: Pursuit(plan, cold) for cold in (False, True)}
         self.slides = [index for node, joint in linkage.joints.items() for index in linkage.spans[node][: joint.slides]]
         self.floating = linkage.floating
 
@@ -77,20 +77,25 @@ class Solver:
         return Settling(self.plan)
 
     def solve(self, problem: Problem, options: Options) -> Answer:
-        start, request = problem.start, problem.request
-        survey = self.plan.survey(start, request)
+        start, request, pursuit = problem.start, problem.request, self.pursuits[options.cold]
+        measure = pursuit.first_survey
+        if type(start) is ndarray:
+            survey = measure.many(start, request)
+        else:  # a cold start is mostly from the same rest pose, whose forward kinematics is then done once
+            survey = measure.one_from_the_same(start, request) if options.cold else measure.one(start, request)
         if self.slides and anywhere(survey[1] > FAR * FAR):
             start = self._carry(*map(np.atleast_2d, problem[:3]))
             start = start if type(request) is ndarray else start[0].tolist()
-            survey = self.plan.survey(start, request)
-        found: State = start, *survey[:3], survey[0] * 0
-        first = start
-        if self.plan.rows <= MOST_ROWS:
+            survey = measure(start, request)
+        if self.plan.rows > MOST_ROWS:
+            found: State = start, *survey[:3], survey[0] * 0
+            first = start
+        else:
             home = start if problem.follows is False else pick(problem.follows, (problem.rest,), (start,))[0]
-            found = self.pursuit.attempt(start, home, request, survey, options.budget)
+            found = pursuit.attempt(start, home, request, survey, options.budget)
             first = found[0]
             if found[1] is not True and options.restarts:
-                found = self.pursuit.restart(found, start, request, options.budget, options.restarts)
+                found = pursuit.restart(found, start, request, options.budget, options.restarts)
         values, met, _, residual, spent = found
         answer = Answer(values, met, residual, spent, met)
         if met is True and not options.rest_bias and options.max_turn is None:

@@ -63,11 +63,13 @@ def test_a_role_that_the_roster_requires_must_be_there(cast):
 
 
 def test_a_correction_in_the_written_sidecar_survives_a_second_run(cast):
-    arguments = ("fix", cast / "courier_toppled.glb", "-o", cast.parent / "out.glb")
+    arguments = ("fix", cast / "courier_toppled.glb", "-o", cast.parent / "out.glb", "--rename-bones", "godot")
     rigproof(*arguments)
     sidecar = json.loads((cast.parent / "out.rig.json").read_bytes())
-    (cast.parent / "out.rig.json").write_text(json.dumps(sidecar | {"roles": {"neck": None}, "notes": "mine"}))
-    rigproof(*arguments)
+    (cast.parent / "out.rig.json").write_text(
+        json.dumps(sidecar | {"roles": {"neck": None, "leftHand": "LeftHand"}, "notes": "mine"})
+    )
+    assert rigproof(*arguments).returncode == 0
     sidecar = json.loads((cast.parent / "out.rig.json").read_bytes())
     assert (sidecar["roles"]["neck"], sidecar["notes"]) == (None, "mine")
 

@@ -133,10 +133,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _fix_file(path: Path, target: Path, flags: Expected, rename_bones: "Naming | None") -> "FixReport":
-    character = Character.read(path, str(path), flags)
-    if character.sidecar is None:  # corrections made in an earlier result survive a second run
-        character = replace(character, sidecar=files.read_sidecar(target, str(target)))
-    fixed = character.fix(rename_bones)
+    fixed = Character.read(path, str(path), flags).fix(rename_bones, files.read_sidecar(target, str(target)))
     model = fixed.gltf_bytes() if target.suffix.lower() == ".gltf" else fixed.model_bytes
     if model is not None and fixed.sidecar is not None:
         files.write_files(target.parent, {target.name: model, files.sidecar_path(target).name: fixed.sidecar})

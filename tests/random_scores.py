@@ -31,3 +31,18 @@ def random_score(seed, body=None, fps=24):
         at += rng.uniform(0.8, 3.0)
     actor = {"body": body, "height": height, "proportions": shape, "facing": rng.uniform(-3, 3)}
     return {"seconds": at + 0.5, "fps": fps, "actors": {"one": actor}, "choices": choices}
+
+
+def random_stairs(seed):
+    """Up or down three steps, a little aslant. They rise by a third of what the body can climb, or up to all of it."""
+    rng = random.Random(seed)
+    body, size = rng.choice(["dog", "person"]), rng.uniform(0.6, 1.15)
+    height, climb = (0.64, 0.27) if body == "dog" else (1.72, 0.30)
+    rise = rng.uniform(0.33, 0.98) * climb * size
+    run = max(rng.uniform(0.3, 0.7) * size, 1.6 * rise)
+    floors = [{"x": [x, 6], "z": [-2, 2], "top": i * rise} for i, x in enumerate((-3, 0, run, 2 * run))]
+    ends = [[-1.1 * size, rng.uniform(-0.4, 0.4)], [2 * run + 1.1 * size, rng.uniform(-0.4, 0.4)]]
+    rng.shuffle(ends)
+    actor = {"body": body, "height": height * size, "position": ends[0], "facing": ends[1]}
+    walk = {"do": "walk", "to": ends[1]}
+    return {"seconds": 10, "stage": {"floors": floors}, "actors": {"one": actor}, "choices": [walk]}

@@ -1,6 +1,7 @@
 """How often the motion proofs hold on random scores, and how performing grows with length. Run by hand:
 
 python tests/benchmarks/perform_survey.py random [COUNT]
+python tests/benchmarks/perform_survey.py stairs [COUNT]
 python tests/benchmarks/perform_survey.py growth
 """
 
@@ -14,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from random_scores import random_score
+from random_scores import random_score, random_stairs
 from rigproof.jobs.perform import perform
 from rigproof.perform.validation import read_score
 
@@ -25,11 +26,19 @@ def performed(score):
     return perform(read_score(json.dumps(score).encode(), "score.json"))
 
 
+def survey(scores):
+    failures = Counter(
+        finding.id for score in scores for finding in performed(score).findings if finding.status == "fail"
+    )
+    print(f"Of {len(scores)} scores, these findings failed in: {dict(failures.most_common())}")
+
+
 def random(count=500):
-    failures = Counter()
-    for seed in range(count):
-        failures.update(finding.id for finding in performed(random_score(seed)).findings if finding.status == "fail")
-    print(f"Of {count} scores, these findings failed in: {dict(failures.most_common())}")
+    survey([random_score(seed) for seed in range(count)])
+
+
+def stairs(count=200):
+    survey([random_stairs(10_000 + seed) for seed in range(count)])
 
 
 def laps(count):
@@ -54,4 +63,4 @@ def growth():
 
 
 if __name__ == "__main__":
-    {"random": random, "growth": growth, "laps": laps}[sys.argv[1]](*map(int, sys.argv[2:]))
+    {"random": random, "stairs": stairs, "growth": growth, "laps": laps}[sys.argv[1]](*map(int, sys.argv[2:]))

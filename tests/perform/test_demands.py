@@ -92,3 +92,21 @@ def test_a_door_cannot_be_swung_farther_than_the_arm_goes():
     take = solo("person", grip, actor={"position": [1.1, 0]}, props=props)
     assert take.findings["door_angle"].status == "fail"
     assert take.times(state="release", on="door")
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_a_walker_who_is_stuck_when_the_film_ends_has_not_arrived(body):
+    walk = {"do": "walk", "to": [3.9, 0]}
+    assert "arrival" not in solo(body, walk, seconds=2.5).findings
+    assert fails(solo(body, walk, seconds=4, stage={"floors": [FLOOR], "walls": [WALL]}), "arrival").measured > 2
+
+
+def test_a_trot_with_no_speed_of_its_own_is_never_too_fast():
+    assert "arrival" not in solo("dog", {"do": "trot", "to": [4, 0]}, seconds=8, fps=12).failed
+
+
+@pytest.mark.parametrize(("force", "status"), [(5, "warn"), (150, "pass")])
+def test_a_push_that_moves_nothing_is_warned_of(force, status):
+    push = {"do": "push", "limb": "right_hand", "prop": "door", "force": force}
+    take = solo("person", push, seconds=2, actor={"position": [1.1, -0.1]}, props=DOOR)
+    assert take.findings["door_gives"].status == status

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from performing import Take, solo
-from random_scores import random_score
+from random_scores import random_score, random_stairs
 
 ALWAYS = {"planted_drift", "planted_reach", "bend_side", "joint_limits", "bone_lengths", "support", "footing"}
 
@@ -53,7 +53,7 @@ def test_stairs_are_taken_up_and_down(body, start, end, top):
     floors = [{"x": [x, 4], "z": [-1, 1], "top": y} for x, y in ((-2, 0), (1, 0.15), (1.35, 0.3))]
     actor = {"position": [start, 0], "facing": [end, 0]}
     take = solo(body, {"do": "walk", "to": [end, 0]}, seconds=7, actor=actor, stage={"floors": floors})
-    assert take.failed <= {"pops"}, [take.findings[id].message for id in take.failed]
+    assert not take.failed, [take.findings[id].message for id in take.failed]
     assert take.events[-1]["position"][1] == top
     assert take.path(f"{body}_spine")[-1, 0] == pytest.approx(end, abs=0.03)
 
@@ -75,3 +75,45 @@ def test_a_dog_that_backs_up_to_a_wall_drops_its_tail():
     take = solo("dog", *choices, stage={"walls": [{"x": [-1.6, -1.5], "y": [0, 2], "z": [-2, 2]}]})
     assert take.path("dog_hips")[-1, 0] < -1.3
     assert "penetration" not in take.failed
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [371, 146, 222, 306, 417, 287, 72, 83],
+    ids=[
+        "walk begun in mid-step",
+        "trot begun in mid-step",
+        "three-frame step",
+        "quick turn",
+        "hips before a landing",
+        "arm swing",
+        "large dog on a curve",
+        "large dog setting off",
+    ],
+)
+def test_hard_random_scores_pass_every_proof(seed):
+    assert Take(random_score(seed)).failed == set()
+
+
+@pytest.mark.parametrize("seed", [1, 4, *range(30, 38)])
+def test_random_stairs_pass_every_proof(seed):
+    assert Take(random_stairs(10_000 + seed)).failed == set()
+
+
+def test_a_dog_gets_up_the_steepest_stairs():
+    take = Take(random_stairs(10_087))
+    assert not take.failed & {"arrival", "pops"}
+
+
+def test_a_tall_walker_sinks_smoothly_into_each_step():
+    take = solo("person", {"do": "walk", "to": [2, 0]}, seconds=3, fps=30, actor={"height": 2})
+    assert take.failed == set()
+    assert np.abs(np.diff(take.path("person_hips")[:, 1])).max() < 0.02
+
+
+def test_a_resting_arm_does_not_flip_in_a_deep_squat():
+    reaches = [
+        {"do": "reach", "limb": "left_hand", "to": [0, 1.4, -0.75]},
+        {"at": 1, "do": "reach", "limb": "left_hand", "to": [0.4, 0]},
+    ]
+    assert solo("person", *reaches, seconds=2.5).failed == set()

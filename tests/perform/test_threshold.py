@@ -82,6 +82,13 @@ def test_it_lies_across_the_sill_front_first_and_its_chin_stays(film):
     assert np.abs(gaps[film.frame(28.0) :]).max() < 0.01
 
 
+def test_its_head_turns_into_the_room_as_it_lifts(film):
+    before, after = film.frame(26.4), film.frame(27.1)
+    assert film.path("dog_head")[after, 1] > film.path("dog_head")[before, 1] + 0.08
+    assert abs(film.yaw("dog_head")[after] - film.yaw("dog_head")[before]) > 0.8
+    assert math.sin(film.yaw("dog_head")[after]) < -0.95
+
+
 def test_the_reach_from_the_sill_straightens_the_arm_and_falls_short(film):
     at = film.frame(2.5)
     shoulder, elbow, wrist = (film.path(f"person_right{bone}")[at] for bone in ("UpperArm", "LowerArm", "Hand"))

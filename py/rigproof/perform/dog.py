@@ -11,11 +11,12 @@ from rigproof.perform.footfalls import lift_feet, move_feet
 from rigproof.perform.keys import Spot
 from rigproof.perform.limbs import Ankle, ankle, pose_leg
 from rigproof.perform.moment import Moment
-from rigproof.perform.travel import travel
+from rigproof.perform.travel import shuffle_clear, travel
 
 FORE, HIND = (1, 3), (0, 2)  # legs, in the plan's order
 CROUCH_DROP = (0.125, 0.10)  # of the front and the rear, in metres of the plan's own size, as are the lengths below
 LYING_SHIFT = 0.12  # the body settles this far back, over its hind paws
+LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
@@ -28,6 +29,7 @@ def step_dog(now: Moment) -> None:
     actor = now.actor
     _take_posture(now)
     travel(now, 1.0 - ease(1.6 * max(actor.front.value, actor.rear.value)))
+    _make_room_to_lie(now)
     _bend(now)
     heights = _nominal_heights(now)
     pitch = _pitch(now, *heights)
@@ -52,6 +54,17 @@ def _take_posture(now: Moment) -> None:
     actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
     now.report_weight("chest", actor.front.value, over)
     now.report_weight("hips", actor.rear.value, over)
+
+
+def _make_room_to_lie(now: Moment) -> None:
+    """A dog that is down is wider, and farther back. It shuffles away from a wall that it would settle into."""
+    actor, plan = now.actor, now.plan
+    if actor.rear.rate <= 0.0 and actor.front.rate <= 0.0:
+        return
+    share = min(1.0, 3.0 * max(actor.front.value, actor.rear.value))  # early, so that the hind paws have time to follow
+    radius = mix(plan.gait.bumpers[0][2], LYING_ROOM * plan.scale, share)
+    for end in (1.0, -1.0):
+        shuffle_clear(now, (0.0, (end * SPINE / 2 - LYING_SHIFT * share) * plan.trunk_scale), radius)
 
 
 def _bend(now: Moment) -> None:
@@ -128,7 +141,8 @@ def _ankle(now: Moment, leg: int) -> Ankle:
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
     past, lifted = clamp(_past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
-    fold = min(1.1, lifted / 0.07) * (1.0 - lowered)
+    unhurried = 1.0 if foot.held else min(1.0, (foot.steps - 1.5) / 3.0)  # a fold within a frame or two is a flicker
+    fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
     tilt = (-0.14 if fore else -0.06 - 0.4 * actor.crouch.value) - past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)
     tilt = mix(min(tilt + (1.0 if fore else 0.35) * fold, 1.3), FLAT, ease(1.12 * lowered))
     if lowered:
@@ -151,8 +165,10 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
     for legs, end, height, old in zip((FORE, HIND), (1.0, -1.0), heights, actor.dips, strict=True):
         x, z = beside(actor.x, actor.z, actor.heading, *_girdle(now, end, pitch))
         dip = old * exp(-now.dt / 0.2)
+        soon_x = 0.5 * now.dt * (actor.velocity[0] + actor.turn_rate * (z - actor.z))
+        soon_z = 0.5 * now.dt * (actor.velocity[1] - actor.turn_rate * (x - actor.x))
         for leg in legs:
-            if actor.feet[leg].held or actor.feet[leg].done == 1:
+            if (foot := actor.feet[leg]).held or foot.done == 1:
                 continue
             limb, (wrist_x, wrist_y, wrist_z) = plan.legs[leg], ankles[leg][0]
             left, up, ahead = plan.bones.offsets[limb.nodes.root - (end > 0)]
@@ -160,8 +176,12 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
                 angle, blade = _blade_angle(now, leg), SCAPULA * plan.girth_scale
                 up, ahead = up * cos(0.6 * pitch) - blade * cos(angle), blade * sin(angle) - up * sin(0.6 * pitch)
             root_x, root_z = beside(x, z, actor.heading + end * actor.bend[0] / 2, left, ahead)
-            square = (USABLE * (limb.upper + limb.lower)) ** 2 - (root_x - wrist_x) ** 2 - (root_z - wrist_z) ** 2
-            dip = max(dip, height + up - wrist_y - sqrt(max(square, 0.0)))
+            away = hypot(root_x - wrist_x, root_z - wrist_z)
+            if foot.planted:  # start down for the next frame too, or the trunk could not sink in time
+                away = max(away, hypot(root_x + soon_x - wrist_x, root_z + soon_z - wrist_z))
+            elif foot.landing[1] < foot.start[1]:  # and for a step down
+                wrist_y -= (foot.point[1] - foot.landing[1]) * ease(foot.done / foot.steps)
+            dip = max(dip, height + up - wrist_y - sqrt(max((USABLE * (limb.upper + limb.lower)) ** 2 - away**2, 0.0)))
         lowered = actor.front.value if end > 0 else actor.rear.value
         sunk = old + DIP_RATE * min(plan.leg_scale, 1.0) * now.dt
         dips.append(min(dip, sunk, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
@@ -214,4 +234,7 @@ def _pose_leg(now: Moment, leg: int, girdle: tuple[Vec, Quat], placed: Ankle) ->
     else:
         root = add(place, rotate(rotation, offsets[limb.nodes.root]))
         splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value
+        splay += clamp(
+            (actor.floors[0][0] - actor.floors[1][0]) / now.plan.gait.climb - 0.2, 0.0, 0.9
+        )  # clear of a riser
     pose_leg(now, leg, root, rotate(rotation, LEFT), splay, placed, lambda: _ankle(now, leg))

@@ -83,7 +83,7 @@ def _gait(scale: float, leg: float, trunk: float, nose: float) -> Gait:
         lift=max(0.028 * leg, 0.016),
         slack=0.04 * leg,
         footprint=(0.035 * scale, 0.06 * scale),
-        shin_room=(0.13 * leg, 0.09 * leg),
+        shin_room=(0.13 * leg, 0.125 * leg),
         climb=0.27 * leg,
         turn_radius=half + 0.07 * leg,
         bumpers=(

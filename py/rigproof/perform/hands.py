@@ -2,7 +2,7 @@
 
 from math import acos, exp, hypot, pi, sin, sqrt
 
-from rigproof.kinematics.limb import MAX_EXTENSION
+from rigproof.kinematics.limb import MAX_EXTENSION, LimbPoints
 from rigproof.kinematics.vectors import (
     LEFT,
     UP,
@@ -16,6 +16,7 @@ from rigproof.kinematics.vectors import (
     between,
     cross,
     distance,
+    dot,
     from_rotation_vector,
     inverse,
     length,
@@ -29,7 +30,7 @@ from rigproof.kinematics.vectors import (
     unit,
     unrotate,
 )
-from rigproof.perform.easing import clamp, ease, facing, mix, relative
+from rigproof.perform.easing import clamp, ease, facing, follow, mix, relative
 from rigproof.perform.goals import LimbGoal
 from rigproof.perform.limbs import DOWN, MAX_SPLAY, pose_bones
 from rigproof.perform.moment import Moment
@@ -51,6 +52,11 @@ DOOR_SWING_RATE = 1.2  # radians a second at which a gripped door is moved to it
 DOOR_BELOW_SHOULDER = (0.21, 0.34)  # metres: where a hand takes a door, and where it pushes one behind its back
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
+ARM_LAG_SECONDS = 0.16  # in which a hanging arm catches up with the swing of its leg
+ELBOW_ROOM = 2.5  # times an elbow's radius: it starts to give way this far from a wall or a door
+DETOUR = 0.2  # metres by which a hand that leaves a door goes out of its way
+MAX_DODGE = 1.5  # the tangent of the angle by which it does
+CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
 Placed = tuple[Vec, Quat]  # of a palm
 
@@ -69,6 +75,7 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         now.report(limb.name, "release", hand.prop or "floor")
     body = facing(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
+    hand.detour = unrotate(body, _way_off_door(now, hand)) if hand.prop and hand.touching else ZERO
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
@@ -81,8 +88,17 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         height = hand.shoulder[1] - DOOR_BELOW_SHOULDER[goal.act == "push" and not ahead] * now.plan.scale
         hand.height = clamp(height, leaf.bottom + 0.15, leaf.bottom + leaf.height - 0.08)
         hand.aim = leaf.hand_point(angle, hand.face, hand.height)
-        fingers = (0.0, 0.3, 1.0) if goal.act == "grip" else (0.0, 1.0, 0.2) if ahead else (0.0, -1.0, -0.35)
+        fingers = (0.0, 0.9, 1.0) if goal.act == "grip" else (0.0, 1.0, 0.2) if ahead else (0.0, -1.0, -0.35)
         hand.on_door = _oriented(fingers, (-hand.face * leaf.swing, 0.0, 0.0))
+
+
+def _way_off_door(now: Moment, hand: Hand) -> Vec:
+    """Round the edge, if the arm is hooked over it; otherwise back out of the doorway."""
+    leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
+    back = sub(hand.shoulder, hand.end)
+    hooked = 1.0 - ease(dot(unit(back), leaf.normal(angle)) * hand.face / 0.5)
+    past_edge = rotate(facing(leaf.yaw(angle)), (0.0, 0.0, 1.0))
+    return scale(lerp(scale(leaf.normal(0.0 if hand.face < 0.0 else angle), hand.face), past_edge, hooked), DETOUR)
 
 
 def _share(hand: Hand) -> float:
@@ -144,6 +160,9 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
     before = sub(hand.end, hand.shoulder)
     hand.shoulder = add(chest[0], rotate(chest[1], now.plan.bones.offsets[limb.nodes.root]))
     palm = now.plan.bones.offsets[limb.nodes.end]
+    x, _, z = actor.feet[arm].point
+    past = (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[arm][1]) / now.plan.leg_scale
+    hand.swing = follow(hand.swing, clamp(past, -0.4, 0.4), max(ARM_LAG_SECONDS, 3.0 * now.dt), now.dt)
     hand.point, rotation = _target(now, arm, thigh)
     point, share = hand.point, _share(hand)
     if hand.act == "reach":
@@ -155,6 +174,7 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
         start = rotate(body, hand.start)
         end = scale(sub(point, hand.shoulder), min(1.0, far / max(distance(point, hand.shoulder), 1e-9)))
         point = add(hand.shoulder, _round_the_shoulder(start, end, share, body, limb.side))
+        point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * share**0.65))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, share)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
     if share < 1.0:
@@ -162,7 +182,10 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
     if (far := distance(wrist, hand.shoulder)) > hand.reach:
         wrist = lerp(hand.shoulder, wrist, hand.reach / far)
     pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
-    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, rotate(chest[1], (limb.side, 0.0, 0.0)), MAX_SPLAY)
+    outward = rotate(chest[1], (limb.side, 0.0, 0.0))
+    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, outward, MAX_SPLAY)
+    if turned := _elbow_off_walls(now, limb, hand, solved):
+        solved = pose_bones(now, limb, hand.shoulder, wrist, turned, outward, MAX_SPLAY)
     hand.rotation, hand.end = rotation, add(solved.end, rotate(rotation, palm))
     hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder))
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
@@ -176,6 +199,18 @@ def elbow_direction(arm: Vec, side: float) -> Vec:
     """Down and back, carried round with the arm. A fixed pole would have no answer for an arm that points along it."""
     x, y, z = rotate(between(EASY_REACH, (side * arm[0], arm[1], arm[2])), EASY_ELBOW)
     return side * x, y, z
+
+
+def _elbow_off_walls(now: Moment, limb: LimbPlan, hand: Hand, solved: LimbPoints) -> Vec | None:
+    """Another way for an elbow to bend, if it is near a wall or a door."""
+    (x, y, z), (axis, bend, *_) = solved.middle, solved.heading
+    away_x, away_z = now.push_out(x, z, ELBOW_ROOM * limb.middle_radius, y, y)
+    if not (away_x or away_z or hand.dodge[0]):
+        return None
+    across, radius = cross(axis, bend), max(dot(sub(solved.middle, hand.shoulder), bend), limb.upper / 3)
+    wanted = clamp(1.5 * (away_x * across[0] + away_z * across[2]) / radius, -MAX_DODGE, MAX_DODGE)
+    hand.dodge = follow(hand.dodge, wanted, 4.0 * now.dt, now.dt)
+    return along(bend, across, hand.dodge[0])
 
 
 def _next_reach(limb: LimbPlan, reach: float) -> float:
@@ -246,9 +281,8 @@ def _reaching(now: Moment, limb: LimbPlan, hand: Hand, point: Vec, palm: str) ->
 def _at_rest(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     """Hanging, and swinging against the leg of the same side; or, seated, draped over the knee."""
     actor, limb, size = now.actor, now.plan.arms[arm], now.plan.scale
-    body, foot, full = facing(actor.heading), actor.feet[arm].point, limb.upper + limb.lower
-    past = relative(foot[0] - actor.x, foot[2] - actor.z, actor.heading)[1] - actor.homes[arm][1]
-    swing = 0.06 - 0.95 * clamp(past / now.plan.leg_scale, -0.4, 0.4) * (1.0 - actor.rear.value)
+    body, full = facing(actor.heading), limb.upper + limb.lower
+    swing = 0.06 - actor.hands[arm].swing[0] * (1.0 - actor.rear.value)
     hang = facing(actor.heading, swing, limb.side * 0.1)
     drop = (0.975 - 0.12 * max(swing, 0.0)) * full + limb.pastern
     point = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -drop, 0.0)))
@@ -257,6 +291,10 @@ def _at_rest(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     low = ease(1.3 * max(actor.rear.value, actor.crouch.value) - 0.2)
     if low:
         knee = add(thigh[1], rotate(body, (0.0, 0.075 * size, 0.02 * size)))
+        away = rotate(
+            body, CLEAR_OF_SHOULDER
+        )  # in a deep squat the knee is at the shoulder, and the hand hangs past it
+        knee = along(knee, away, max(0.0, 0.6 * full - dot(sub(knee, actor.hands[arm].shoulder), away)))
         point, rotation = lerp(point, knee, low), slerp(rotation, facing(actor.heading, 1.2), low)
     return point, rotation
 

@@ -11,15 +11,19 @@ from rigproof.perform.keys import Spot
 from rigproof.perform.limbs import Ankle, ankle, pose_leg
 from rigproof.perform.moment import Moment
 from rigproof.perform.person_plan import INSTEP, PELVIS_RADIUS
-from rigproof.perform.plan import HEAD_YAW
-from rigproof.perform.travel import travel
+from rigproof.perform.plan import HEAD_YAW, LimbPlan
+from rigproof.perform.travel import shuffle_clear, travel
 
 FOOT_TILT = -atan2(INSTEP[1], INSTEP[0])  # of the line from the ball to the ankle, with the heel down
 SIT_BACK = 0.34  # metres of the plan's own size, as are the lengths below: the hips land this far behind the heels
+BACK_STAGES = 4  # in which the hips go back: all at once, they could come out on the far side of a thin wall
+SEAT_RADIUS = 0.135  # that walls keep from the hips
+SEAT_ROOM = (0.22, 0.28)  # that a sitter needs besides: to each side, and behind
 CROUCH_DROP = 0.40
 USABLE = 0.994  # of a leg's two bones: the hips sink before a leg is stretched further
 KNEE_SOFTNESS = 0.014  # the hips begin to sink this much early, or a knee would snap straight
 MAX_DIP = 0.25
+REACHES_EARLY_SECONDS = 0.06  # a swinging leg is at its longest this long before it lands
 COUNTERWEIGHT = 0.42  # the hips go back by this share of the distance that the shoulders go forward
 BREATH_SECONDS = 3.8
 
@@ -39,6 +43,7 @@ def step_person(now: Moment) -> None:
     )
     actor.lean = forward, left, twist
     travel(now, 1.0 - ease(2.0 * actor.rear.value))
+    _make_room_to_sit(now)
     move_feet(now, person_homes(now))
     ankles = [_ankle(now, leg) for leg in range(2)]
     actor.root = _place_hips(now, ankles)
@@ -55,6 +60,16 @@ def step_person(now: Moment) -> None:
     for arm in range(2):
         pose_arm(now, arm, chest, knees[arm])
     _pose_head(now, chest)
+
+
+def _make_room_to_sit(now: Moment) -> None:
+    """Someone who stands against a wall steps out from it, to leave room for their legs and elbows."""
+    rear, plan = now.actor.rear, now.plan
+    if rear.rate > 0.0:
+        share = min(1.0, 4.0 * rear.value)
+        for side in (1.0, -1.0):
+            spot = side * SEAT_ROOM[0] * plan.scale * share, -SEAT_ROOM[1] * plan.leg_scale * share
+            shuffle_clear(now, spot, SEAT_RADIUS * plan.girth_scale)
 
 
 def person_homes(now: Moment) -> tuple[Spot, ...]:
@@ -83,10 +98,11 @@ def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
     over_stance = (feet[0].planted - feet[1].planted) * 0.028 * size + 0.008 * size * sin(now.time * 0.9)
     actor.sway = follow(actor.sway, over_stance * (1.0 - seated), 0.45, now.dt)
     back = (SIT_BACK * (0.35 * seated + 0.65 * seated * seated) + 0.16 * crouch) * size
-    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0] - back)
+    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0])
     low, high = sorted(foot.support for foot in feet)
-    if back:
-        away_x, away_z = now.terrain.push_out(x, z, 0.135 * plan.girth_scale, high + plan.gait.climb, high + size)
+    for _ in range(BACK_STAGES if back else 0):
+        x, z = beside(x, z, actor.heading, 0.0, -back / BACK_STAGES)
+        away_x, away_z = now.terrain.push_out(x, z, SEAT_RADIUS * plan.girth_scale, high + plan.gait.climb, high + size)
         x, z = x + away_x, z + away_z
     seat = clamp(
         now.terrain.height(x, z, PELVIS_RADIUS * plan.girth_scale), low - plan.gait.climb, high + plan.gait.climb
@@ -100,14 +116,25 @@ def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
     standing -= 0.45 * descent  # the hips lead a foot down a step
     height = floor[0] + mix(standing, (PELVIS_RADIUS + 0.004) * plan.girth_scale, seated)
     dip = actor.dips[0] * exp(-now.dt / 0.14)
-    for limb, (wrist, _, _) in zip(plan.legs, ankles, strict=True):
+    for limb, foot, (wrist, _, _) in zip(plan.legs, feet, ankles, strict=True):
         hip_x, hip_z = beside(x, z, actor.heading + _hip_swing(now), plan.bones.offsets[limb.nodes.root][0], 0.0)
-        square = (USABLE * (limb.upper + limb.lower)) ** 2 - (hip_x - wrist[0]) ** 2 - (hip_z - wrist[2]) ** 2
-        short = height - wrist[1] - sqrt(max(square, 0.0))
-        dip = max(dip, 0.5 * (short + hypot(short, KNEE_SOFTNESS * size)))
+        dip = max(dip, _sink_for(now, limb, (hip_x, height, hip_z), wrist))
+        if foot.done and not foot.planted:  # sink on the way, for the landing, or the hips would drop at the last
+            soon = max(0.0, (foot.steps - foot.done) * now.dt - REACHES_EARLY_SECONDS)
+            hip = hip_x + actor.velocity[0] * soon, height, hip_z + actor.velocity[1] * soon
+            heel_x, heel_z = beside(foot.landing[0], foot.landing[2], foot.yaw, 0.0, -INSTEP[1] * size)
+            landed = heel_x, max(foot.landing[1], foot.support) + limb.sole + INSTEP[0] * size, heel_z
+            dip = max(dip, _sink_for(now, limb, hip, landed) * ease(1.7 * foot.done / foot.steps - 0.55))
     dip = min(dip, MAX_DIP * size * (1.0 - seated))
     actor.dips = (dip, dip)
     return x, height - dip, z
+
+
+def _sink_for(now: Moment, limb: LimbPlan, hip: Vec, wrist: Vec) -> float:
+    """Metres that a hip must come down for its leg to reach an ankle."""
+    square = (USABLE * (limb.upper + limb.lower)) ** 2 - (hip[0] - wrist[0]) ** 2 - (hip[2] - wrist[2]) ** 2
+    short = hip[1] - wrist[1] - sqrt(max(square, 0.0))
+    return 0.5 * (short + hypot(short, KNEE_SOFTNESS * now.plan.leg_scale))
 
 
 def _hip_swing(now: Moment) -> float:

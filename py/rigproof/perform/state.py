@@ -67,11 +67,14 @@ class Hand(Copyable):
     act: Act = "rest"  # what it is doing: a hand that loses a door rests
     elapsed: float = 1.0  # seconds into the act
     over: float = 1.0
-    start: Vec = ZERO  # from the shoulder, and this and the next three in the frame of the body's heading
+    start: Vec = ZERO  # from the shoulder, and this and the next four in the frame of the body's heading
+    detour: Vec = ZERO  # by which its path bows, to get clear of a door that it leaves
     start_move: Vec = ZERO  # how far `start` still coasts in a step
     start_rotation: Quat = IDENTITY
     start_lean: Vec = ZERO
     lean: Vec = ZERO  # the turn that it asks of the trunk, as a rotation vector
+    swing: Spring = AT_REST  # radians back from hanging straight, against the leg of its side
+    dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
     touching: bool = False
     prop: str = ""
     face: float = 1.0  # of the door: 1 for the side that leads as it opens
@@ -137,6 +140,7 @@ class ActorState(Copyable):
     tilt: Tween = UNMOVED
     tail_trail: tuple[float, ...] = ()  # the world yaw that each link still has from a turn
     crowding: tuple[Spring, Spring] = (AT_REST, AT_REST)  # of the tail: by what is behind it, and on any side
+    tail_side: float = 0.0  # 1 or -1: the way that it lies along a wall
     eyes: Tween = UNMOVED  # shut, from 0 to 1
     blink: float = 1.0  # seconds since the last one began
     ear_lag: Spring = AT_REST

@@ -6,9 +6,11 @@ from rigproof.kinematics.vectors import distance, lerp
 from rigproof.perform.easing import beside, clamp, ease, mix, wrap
 from rigproof.perform.footholds import LEVEL, STRETCH, foothold
 from rigproof.perform.goals import LimbGoal
+from rigproof.perform.keys import Spot
 from rigproof.perform.moment import Moment
 from rigproof.perform.plan import Gait
 from rigproof.perform.state import Foot
+from rigproof.perform.terrain import NO_FLOOR
 
 LOOK_AHEAD_SECONDS = 0.12
 RAMP_SECONDS = 0.3  # that a body takes from standing to the speed asked for
@@ -16,6 +18,9 @@ MIN_SWING_STEPS = 3  # any fewer reads as a pop
 LANDING_LEAD = 0.45  # of the stance: how far past home a foot lands
 LOWEST_ARC = 0.014  # metres, at the top of a swing
 LIFT_PER_METRE = 0.075  # a long step rises higher
+RETHINK_SPEED = 1.0  # of the walking speed: how fast a landing may move, for each frame that the swing has left
+RUN_UP_STEPS = 2  # frames ahead that a swing looks for a riser
+EVEN_PACE = {3: 0.7, 4: 0.35}  # by a swing's frames: how far its pace is evened out
 EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
 
 
@@ -50,24 +55,44 @@ def swing(now: Moment, leg: int) -> None:
     if foot.done == foot.steps:
         foot.point, foot.support, foot.arc, foot.planted = foot.landing, foot.landing[1], 0.0, True
         return
-    x, z, heading = home_after(now, leg, (foot.steps - foot.done) * now.dt + LANDING_LEAD * now.actor.stance)
+    stance = min(now.actor.stance, now.plan.gait.stance[1] / max(now.actor.pace, 1e-6))  # it may have just set off
+    x, z, heading = home_after(now, leg, (foot.steps - foot.done) * now.dt + LANDING_LEAD * stance)
     yaw, share, before = foot.yaw + wrap(heading - foot.yaw), foot.done / foot.steps, (foot.done - 1) / foot.steps
-    x, _, z = lerp((x, 0.0, z), foot.landing, ease(before))  # the nearer it is to landing, the less it changes its mind
+    if before:
+        x, z = _second_thoughts(now, foot, x, z)
     foot.landing = foothold(now, x, z, yaw, foot.landing if before else (x, foot.support, z))
     climb = clamp((foot.landing[1] - foot.start[1]) / now.plan.gait.climb, -0.6, 0.6)
-    gone, was = ease(share ** (1.0 + 0.6 * climb)), ease(before ** (1.0 + 0.6 * climb))  # up first; over, then down
+    if not before and abs(climb) > 0.1:  # a stair takes longer
+        foot.steps = max(foot.steps, round(now.plan.gait.swing[1] * (0.6 + 0.8 * abs(climb)) / now.dt))
+        share = 1.0 / foot.steps
+    gone, was = _gone(foot, share, climb), _gone(foot, before, climb)
     of_the_rest = (gone - was) / (1.0 - was)
     x, _, z = lerp(foot.point, foot.landing, of_the_rest)
     foot.yaw = mix(foot.yaw, yaw, min(1.0, 1.3 * of_the_rest))
     foot.arc = _arc(now.plan.gait, foot, now.dt) * (1.0 - 0.7 * abs(climb))
-    foot.point = (x, _height(now, foot, x, z), z)
+    foot.point = (x, max(_height(now, foot, x, z), _run_up(now, foot, climb)), z)
     foot.support += (foot.landing[1] - foot.support) / (foot.steps - foot.done + 1)
     foot.arc = max(foot.arc, foot.fading_arc * (1.0 - ease(share)))
 
 
+def _second_thoughts(now: Moment, foot: Foot, x: float, z: float) -> Spot:
+    """The nearer a foot is to landing, the less it changes its mind. A new goal cannot snatch it."""
+    old_x, _, old_z = foot.landing
+    share = 1.0 - ease((foot.done - 1) / foot.steps)
+    most = RETHINK_SPEED * now.plan.gait.walk_speed * now.dt * (foot.steps - foot.done)
+    share = min(share, most / max(hypot(x - old_x, z - old_z), 1e-9))
+    return mix(old_x, x, share), mix(old_z, z, share)
+
+
+def _gone(foot: Foot, share: float, climb: float) -> float:
+    """The share of the way across: up a step first, and over one before down. Few frames leave no time to ease."""
+    share **= 1.0 + 0.6 * climb
+    return mix(ease(share), share, EVEN_PACE.get(foot.steps, 0.0))
+
+
 def _arc(gait: Gait, foot: Foot, dt: float) -> float:
     """A quick step is low. One of three frames peaks on the second: between two, it would jump up, wait and drop."""
-    skew = 1.7 if foot.steps == MIN_SWING_STEPS else clamp(1.4 - 0.06 * foot.steps, 0.8, 1.05)
+    skew = 1.2 if foot.steps == MIN_SWING_STEPS else clamp(1.4 - 0.06 * foot.steps, 0.8, 1.05)
     lift = max(LOWEST_ARC, gait.lift * min(1.0, foot.steps * dt / gait.swing[1]))
     lift += LIFT_PER_METRE * distance(foot.start, foot.landing)
     return lift * sin(pi * (foot.done / foot.steps) ** skew) ** 2
@@ -85,7 +110,20 @@ def _height(now: Moment, foot: Foot, x: float, z: float) -> float:
         under += EDGE_CLEARANCE
     top = max(foot.start[1], foot.landing[1]) + LOWEST_ARC  # a step up or down clears the higher floor too
     middle = rise and not foot.fading_arc and foot.done == (foot.steps + (rise > 0.0)) // 2
+    if rise < -LEVEL and not foot.fading_arc:  # once past the edge, it takes the frames that are left to come down
+        base = max(base, mix(foot.point[1], foot.landing[1], 1.3 / (foot.steps - foot.done + 1.3)) - foot.arc)
     return max(base + foot.arc, under + 0.5 * foot.arc, top if middle else base)
+
+
+def _run_up(now: Moment, foot: Foot, climb: float) -> float:
+    """The height that keeps a climb even, if the toes are about to meet a riser."""
+    if foot.landing[1] - foot.start[1] > LEVEL and not foot.fading_arc:
+        for frames in range(1, RUN_UP_STEPS + 1):
+            x, _, z = lerp(foot.start, foot.landing, _gone(foot, min(1.0, (foot.done + frames) / foot.steps), climb))
+            riser = min(now.terrain.height(x, z, now.plan.gait.footprint[1]), foot.landing[1])
+            if riser > foot.point[1]:
+                return mix(foot.point[1], riser, 1.0 / (frames + 1))
+    return NO_FLOOR
 
 
 def hold(now: Moment, leg: int, goal: LimbGoal | None) -> None:

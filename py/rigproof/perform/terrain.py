@@ -1,6 +1,5 @@
 """What the stepper asks of the stage: how high is the floor, and what is in the way."""
 
-from collections.abc import Iterable
 from math import hypot, inf
 
 from rigproof.kinematics.vectors import Vec, lerp
@@ -15,6 +14,7 @@ class Terrain:
         highest_first = sorted(stage.floors, key=lambda floor: -floor.top)
         self.floors = tuple((*floor.x, *floor.z, floor.top) for floor in highest_first)
         self.walls = tuple((*wall.x, *wall.z, *wall.y) for wall in stage.walls)
+        self.solids = self.walls + tuple((*floor[:4], -inf, floor[4]) for floor in self.floors)
 
     def height(self, x: float, z: float, margin: float = 0.0) -> float:
         """The top of the highest floor within `margin` of a spot, or `NO_FLOOR`."""
@@ -33,7 +33,9 @@ class Terrain:
     def push_out(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
         """The move that takes an upright cylinder clear of the walls, and of floors that rise above its foot."""
         moved_x, moved_z = x, z
-        for west, east, north, south in self._obstacles(low, high):
+        for west, east, north, south, bottom, top in self.solids:
+            if top <= low or bottom >= high:
+                continue
             if not (west - radius < moved_x < east + radius and north - radius < moved_z < south + radius):
                 continue
             out_x, out_z = moved_x - min(max(moved_x, west), east), moved_z - min(max(moved_z, north), south)
@@ -50,10 +52,6 @@ class Terrain:
             elif gap < radius:
                 moved_x, moved_z = moved_x + out_x * (radius / gap - 1), moved_z + out_z * (radius / gap - 1)
         return moved_x - x, moved_z - z
-
-    def _obstacles(self, low: float, high: float) -> Iterable[tuple[float, ...]]:
-        walls = [wall[:4] for wall in self.walls if wall[4] < high and wall[5] > low]
-        return walls + [floor[:4] for floor in self.floors if floor[4] > low]
 
     def stop_at_walls(self, start: Vec, end: Vec, margin: float) -> Vec:
         """As far from `start` towards `end` as a ball gets. A wall that it starts in does not stop it."""

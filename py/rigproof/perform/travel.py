@@ -4,6 +4,7 @@ from math import atan2, copysign, cos, hypot, inf, pi, sqrt
 
 from rigproof.perform.easing import beside, clamp, follow, wrap
 from rigproof.perform.footfalls import shortest_swing
+from rigproof.perform.keys import Spot
 from rigproof.perform.moment import Moment
 from rigproof.perform.plan import Gait
 from rigproof.perform.swings import RAMP_SECONDS
@@ -16,6 +17,7 @@ STEERING_GAIN = 5.0  # radians a second, for each radian off course
 PROBES = 4  # of the way ahead, a bumper's radius apart
 HEAD_ON = 0.8  # the cosine above which an obstacle stops a body; a more glancing one turns it aside
 STAIR_CARE = 2.2  # on a stair that rises half as fast as it runs, speed and stride are about halved
+SHUFFLE_SHARE = 0.5  # of the walking speed
 SIDEWAYS_SHARE = 0.55  # of the top speed: legs reach less far to the side and to the back
 
 
@@ -48,6 +50,17 @@ def travel(now: Moment, freedom: float) -> None:
     _move(now)
 
 
+def shuffle_clear(now: Moment, spot: Spot, radius: float) -> None:
+    """Edge a body away from whatever is within `radius` of a spot that lies to its left and ahead of it."""
+    actor = now.actor
+    x, z = beside(actor.x, actor.z, actor.heading, *spot)
+    move_x, move_z = now.push_out(x, z, radius, *_bumper_span(now, 0.0))
+    share = min(1.0, SHUFFLE_SHARE * now.plan.gait.walk_speed * now.dt / max(hypot(move_x, move_z), 1e-9))
+    x, z = actor.x + share * move_x, actor.z + share * move_z
+    if (move_x or move_z) and not _over_the_edge(now, x, z, actor.heading):
+        actor.x, actor.z = x, z
+
+
 def _clear_way(now: Moment, way_x: float, way_z: float) -> float:
     """Metres to anything that stands square in the way, so that the body brakes and no foot is put down in it."""
     actor, gait = now.actor, now.plan.gait
@@ -64,8 +77,9 @@ def _clear_way(now: Moment, way_x: float, way_z: float) -> float:
 
 def _bumper_span(now: Moment, ahead: float) -> tuple[float, float]:
     """The heights between which things stop a bumper. A nose passes over stairs that the paws have yet to climb."""
-    floor = max([foot.support for foot in now.actor.feet])
-    return floor + max(now.plan.gait.climb, 0.85 * ahead), floor + 1.8 * now.plan.stand_height
+    floor, (front, _), (rear, _) = max([foot.support for foot in now.actor.feet]), *now.actor.floors
+    raised = 0.85 * ahead + max(0.0, front - rear) * (ahead > 0.0)
+    return floor + max(now.plan.gait.climb, raised), floor + 1.8 * now.plan.stand_height
 
 
 def _turn(now: Moment, freedom: float, steering: bool) -> None:

@@ -1,6 +1,7 @@
 """Proofs that the score was obeyed. A body does what it can; where that is not enough, one of these fails."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from rigproof.findings import Finding
 from rigproof.kinematics.rotations import Floats
 from rigproof.perform import choices as do
 from rigproof.perform.director import GETTING_UP_SECONDS, Demand
+from rigproof.perform.door import SHOVE_SECONDS
 from rigproof.perform.hands import DOOR_SWING_RATE
 from rigproof.perform.places import moves
 from rigproof.perform.proofs.evidence import Chain, Evidence
@@ -20,6 +22,8 @@ MAX_ARRIVAL_M = 0.15  # of a body's middle, which sways and leans about the plac
 MAX_HEADING = 0.15  # radians
 MAX_DOOR_ANGLE = 0.05
 GRACE_SECONDS = 0.25  # after a choice's own time is up
+STALL_SECONDS, STALL_SHARE = 1.5, 0.05  # a walker who makes less than this share of its speed for so long is stuck
+MIN_GIVE = 0.01  # radians: a door that moves less has not opened
 UNHURRIED = (1.3, 2.5)  # a move with no time of its own may take this many times its length over its pace, plus seconds
 
 ARRIVAL = Proof(
@@ -50,6 +54,14 @@ DOOR_ANGLE = Proof(
     "{part} ends {amount} from the angle of the {choice}.",
     "Stand where the hand can follow its edge, or push it.",
 )
+DOOR_GIVES = Proof(
+    "door_gives",
+    "rad",
+    "Every push moves its door, by {amount} or more.",
+    "{part} does not give to the {choice}.",
+    'Raise "force", lower "static_friction", or push from its other side.',
+    at_least=True,
+)
 FALLS_SHORT = Proof(
     "falls_short",
     "m",
@@ -79,7 +91,7 @@ def demands_met(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
     for proof, measure, limit in kinds:
         if misses := [miss for demand in asked if (miss := measure(evidence, demand))]:
             findings.append(_finding(evidence, proof, max(misses, key=lambda miss: miss.amount), limit))
-    return findings + _shortfalls(evidence, asked)
+    return findings + _shortfalls(evidence, asked) + _pushes(evidence, asked)
 
 
 def _finding(evidence: Evidence, proof: Proof, miss: Miss, limit: float) -> Finding:
@@ -98,23 +110,35 @@ def _walk(evidence: Evidence, demand: Demand) -> Miss | None:
     walk, gait = demand.choice, evidence.scene.plans[demand.who].gait
     if not isinstance(walk, do.Walk):
         return None
-    speed = walk.speed or (gait.trot_speed if walk.do == "trot" else gait.walk_speed)
+    fastest = top_speed(gait, evidence.scene.dt)
+    speed = walk.speed or min(gait.trot_speed if walk.do == "trot" else gait.walk_speed, fastest)
     owed = 0.0  # metres of the way that are not yet due when it is measured
     if walk.until is not None:
         seconds = walk.until - walk.at
-    elif speed > top_speed(gait, evidence.scene.dt):
+        speed = demand.length / seconds
+    elif speed > fastest:
         last = len(evidence.points) - 1 if demand.last is None else demand.last
         seconds = min(demand.length / speed + GRACE_SECONDS, (last - demand.first) * evidence.scene.dt)
         owed = max(0.0, demand.length - speed * max(0.0, seconds - GRACE_SECONDS))
     else:
         seconds = demand.length / speed * UNHURRIED[0] + UNHURRIED[1] * (1 + len(walk.via))
-    if (frame := _due(evidence, demand, seconds)) is None:
+    if (frame := _due(evidence, demand, seconds)) is None and (frame := _stalled(evidence, demand, speed)) is None:
         return None
     player = evidence.scene.players[demand.who]
     node = player.roles["spine" if player.body == "dog" else "hips"]
     x, _, z = np.mean(evidence.points[frame, [limb.wrist for limb in player.limbs.values() if limb.walks]], axis=0)
     spots = np.array([evidence.points[frame, node, ::2], (x, z)])  # the hips go back in a lean, and feet lag in a step
     return Miss(max(0.0, float(np.linalg.norm(spots - demand.place[::2], axis=-1).min()) - owed), frame, node, demand)
+
+
+def _stalled(evidence: Evidence, demand: Demand, speed: float) -> int | None:
+    """The last frame of a walk that is cut short, if the walker had come to a stand and would get no farther."""
+    fps, end, roles = evidence.scene.score.fps, len(evidence.points) - 1, evidence.scene.players[demand.who].roles
+    last, span = end if demand.last is None else min(demand.last, end), round(STALL_SECONDS * fps)
+    if last - span < demand.first + GETTING_UP_SECONDS * fps:
+        return None
+    before, after = evidence.points[[last - span, last]][:, [roles["hips"], roles["chest"]], ::2]
+    return last if np.linalg.norm(after - before, axis=-1).max() < STALL_SHARE * speed * STALL_SECONDS else None
 
 
 def _turn(evidence: Evidence, demand: Demand) -> Miss | None:
@@ -175,6 +199,20 @@ def _swing(evidence: Evidence, demand: Demand) -> Miss | None:
     if (frame := _due(evidence, demand, seconds)) is None:
         return None
     return Miss(abs(float(angles[frame]) - grip.angle), frame, evidence.scene.props[grip.prop].edge, demand)
+
+
+def _pushes(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
+    """A door that holds may be what the score means, so the push that does least is only warned of."""
+    moved = []
+    for demand in asked:
+        if isinstance(push := demand.choice, do.Push) and (due := _due(evidence, demand, push.over + SHOVE_SECONDS)):
+            last = None if demand.last is None else demand.last + 1
+            swing = float(np.ptp(evidence.door_angles[push.prop][demand.first : last]))
+            moved.append(Miss(swing, due, evidence.scene.props[push.prop].edge, demand))
+    if not moved:
+        return []
+    finding = _finding(evidence, DOOR_GIVES, min(moved, key=lambda miss: miss.amount), MIN_GIVE)
+    return [finding if finding.status == "pass" else replace(finding, status="warn")]
 
 
 def _shortfalls(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:

@@ -40,8 +40,9 @@ def test_a_frozen_picture_shows_no_choice_and_no_low_head(rushes, tmp_path):
     assert statuses(findings["head_low"]) == ["fail"]
 
 
-def test_a_head_carried_high_fails_in_every_frame(tmp_path):
-    choices = [{"at": 0, "do": "carry", "head": 1, "over": 0}, {"at": 0.5, "do": "walk", "to": [0.6, 0]}]
+@pytest.mark.parametrize("head", [0, 1])
+def test_a_head_carried_high_or_at_ease_fails_in_every_frame(tmp_path, head):
+    choices = [{"at": 0, "do": "carry", "head": head, "over": 0}, {"at": 0.5, "do": "walk", "to": [0.6, 0]}]
     cue = {"at": 0.5, "actor": "dog", "label": "struts", "shows": "body_travels", "head_low_until": 1.5}
     [finding] = Rushes(score_of(STROLL, seconds=2, choices=choices, cues=[cue], voices=[])).findings(tmp_path)[
         "head_low"

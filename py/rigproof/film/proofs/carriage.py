@@ -24,7 +24,7 @@ INK_LUMA = 16 + float(RGB_TO_YUV[0] @ INK.ravel())
 class Carriage:
     cue: Cue
     frames: range
-    below_m: Floats  # per frame: the middle of the head under the line of the back; NaN where either was not found
+    below_m: Floats  # per frame: the top of the skull under the line of the back; NaN where either was not found
 
     def finding(self) -> Finding:
         lost, high = int(np.isnan(self.below_m).sum()), int((self.below_m <= 0).sum())
@@ -68,10 +68,11 @@ def measure_carriage(regions: Regions, lumas: Iterable[tuple[int, Bytes]]) -> Fl
             for x, _, radius in back
         ]
         across = ((head[:, 0] - head[:, 2]).min(), (head[:, 0] + head[:, 2]).max())
-        x, y, _ = regions.skull[at, 0]
-        y += _outline_offset(luma, whole, head, across, (-1, 1), reach_px)
+        x, y, radius = regions.skull[at, 0]
+        crown = y - radius + _outline_offset(luma, whole, head, across, (-1, 1), reach_px)
         line = tops[0] + (tops[1] - tops[0]) * (x - back[0, 0]) / (back[1, 0] - back[0, 0])
-        below[at] = (y - line) * regions.metres_per_px[at] * regions.scale
+        # A shepherd's back slopes: carried on past the withers, its line would clear even a head that is held high.
+        below[at] = (crown - np.maximum(line, tops[1])) * regions.metres_per_px[at] * regions.scale
     return below
 
 

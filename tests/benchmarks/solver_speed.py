@@ -77,12 +77,12 @@ def in_pyodide(rows, rounds):
     }
     jobs = [(row.entry.__name__, tuple(row.work.rig), row.work.targets.tolist(), row.work.warm) for row in rows]
     return run_in_pyodide(f"""
-import json, sys, time, types, numpy
+import js, json, sys, types, numpy
 for name, source in {modules!r}.items():
     sys.modules[name] = types.ModuleType(name)
     exec(source, vars(sys.modules[name]))
 import solver_ours, solver_work
-solver_ours.process_time = time.perf_counter  # WebAssembly has no CPU clock
+solver_ours.process_time = lambda: sum(js.process.cpuUsage().to_py().values()) / 1e6  # WebAssembly has no CPU clock
 found = []
 for entry, rig, targets, warm in {jobs!r}:
     run = getattr(solver_ours, entry)(solver_work.Work(solver_work.Rig(*rig), numpy.array(targets), warm))

@@ -42,3 +42,10 @@ def test_a_hand_gets_clear_of_a_door_and_its_frame(height, door, position, use):
     props = {"door": {"hinge": [0, -1], "latch": [0.9, -1], **door}}
     actor = {"position": position, "facing": "-z", "height": height}
     assert not complaints(solo("person", *choices, seconds=3.5, actor=actor, props=props, stage=STAGE))
+
+
+def test_an_elbow_gives_way_to_a_door_frame():
+    grip = {"at": 0.5, "do": "grip", "limb": "right_hand", "prop": "door", "angle": 0.25}
+    props = {"door": {"hinge": [0, -1], "latch": [0.9, -1], "opens": "-z"}}
+    actor = {"position": [0.77, -0.48], "facing": "-z", "height": 1.66}
+    assert not complaints(solo("person", grip, seconds=3.2, actor=actor, props=props, stage=STAGE))

@@ -25,6 +25,7 @@ def fails(take, id):
 def test_a_walk_that_is_too_fast_arrives_late(body, haste):
     take = solo(body, {"do": "walk", "to": [6, 0], **haste}, seconds=7)
     assert fails(take, "arrival").measured > 2
+    assert ("m/s" in take.findings["arrival"].cure) == ("speed" in haste)
     assert take.path(f"{body}_spine")[-1, 0] == pytest.approx(6, abs=0.05)
 
 

@@ -163,6 +163,10 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
     actor, plan = now.actor, now.plan
     dips = []
     for legs, end, height, old in zip((FORE, HIND), (1.0, -1.0), heights, actor.dips, strict=True):
+        lowered = actor.front.value if end > 0 else actor.rear.value
+        if lowered == 1.0:
+            dips.append(0.0)
+            continue
         x, z = beside(actor.x, actor.z, actor.heading, *_girdle(now, end, pitch))
         dip = old * exp(-now.dt / 0.2)
         soon_x = 0.5 * now.dt * (actor.velocity[0] + actor.turn_rate * (z - actor.z))
@@ -182,7 +186,6 @@ def _reachable_heights(now: Moment, heights: Spot, pitch: float, ankles: list[An
             elif foot.landing[1] < foot.start[1]:  # and for a step down
                 wrist_y -= (foot.point[1] - foot.landing[1]) * ease(foot.done / foot.steps)
             dip = max(dip, height + up - wrist_y - sqrt(max((USABLE * (limb.upper + limb.lower)) ** 2 - away**2, 0.0)))
-        lowered = actor.front.value if end > 0 else actor.rear.value
         sunk = old + DIP_RATE * min(plan.leg_scale, 1.0) * now.dt
         dips.append(min(dip, sunk, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
     actor.dips = (dips[0], dips[1])

@@ -64,10 +64,13 @@ class Leaf:
 
     def push_out(self, angle: float, x: float, z: float, radius: float) -> Spot:
         """The move that takes a circle clear of the leaf."""
-        yaw, from_x, from_z = self.yaw(angle), x - self.door.hinge[0], z - self.door.hinge[1]
+        from_x, from_z, needed = x - self.door.hinge[0], z - self.door.hinge[1], radius + THICKNESS / 2
+        if hypot(from_x, from_z) > self.width + needed:
+            return 0.0, 0.0
+        yaw = self.yaw(angle)
         along = clamp(from_x * sin(yaw) + from_z * cos(yaw), 0.0, self.width)
         out_x, out_z = from_x - along * sin(yaw), from_z - along * cos(yaw)
-        gap, needed = hypot(out_x, out_z), radius + THICKNESS / 2
+        gap = hypot(out_x, out_z)
         return (out_x * (needed / gap - 1), out_z * (needed / gap - 1)) if 0.0 < gap < needed else (0.0, 0.0)
 
     def cut(self, wall: Block) -> list[Block]:

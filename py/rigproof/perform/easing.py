@@ -71,6 +71,8 @@ class Tween(NamedTuple):
 
 def facing(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> Quat:
     """+Z turned to the left by `yaw`, raised by `pitch`, then rolled so that the left side rises."""
+    if not (pitch or roll):
+        return 0.0, sin(yaw * 0.5), 0.0, cos(yaw * 0.5)
     sy, cy, sp, cp = sin(yaw * 0.5), cos(yaw * 0.5), -sin(pitch * 0.5), cos(pitch * 0.5)
     x, y, z, w = cy * sp, sy * cp, -sy * sp, cy * cp
     if not roll:

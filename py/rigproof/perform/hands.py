@@ -280,23 +280,29 @@ def _reaching(now: Moment, limb: LimbPlan, hand: Hand, point: Vec, palm: str) ->
 
 def _at_rest(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     """Hanging, and swinging against the leg of the same side; or, seated, draped over the knee."""
-    actor, limb, size = now.actor, now.plan.arms[arm], now.plan.scale
-    body, full = facing(actor.heading), limb.upper + limb.lower
+    actor, limb = now.actor, now.plan.arms[arm]
+    full = limb.upper + limb.lower
+    low = ease(1.3 * max(actor.rear.value, actor.crouch.value) - 0.2)
+    if low == 1.0:
+        return _on_knee(now, arm, thigh[1])
     swing = 0.06 - actor.hands[arm].swing[0] * (1.0 - actor.rear.value)
     hang = facing(actor.heading, swing, limb.side * 0.1)
     drop = (0.975 - 0.12 * max(swing, 0.0)) * full + limb.pastern
     point = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -drop, 0.0)))
     rotation = multiply(hang, facing(0.0, 0.15 + 0.6 * max(swing, 0.0)))
     rotation = multiply(rotation, facing(limb.side * pi / 2))
-    low = ease(1.3 * max(actor.rear.value, actor.crouch.value) - 0.2)
     if low:
-        knee = add(thigh[1], rotate(body, (0.0, 0.075 * size, 0.02 * size)))
-        away = rotate(
-            body, CLEAR_OF_SHOULDER
-        )  # in a deep squat the knee is at the shoulder, and the hand hangs past it
-        knee = along(knee, away, max(0.0, 0.6 * full - dot(sub(knee, actor.hands[arm].shoulder), away)))
-        point, rotation = lerp(point, knee, low), slerp(rotation, facing(actor.heading, 1.2), low)
+        knee, draped = _on_knee(now, arm, thigh[1])
+        point, rotation = lerp(point, knee, low), slerp(rotation, draped, low)
     return point, rotation
+
+
+def _on_knee(now: Moment, arm: int, knee: Vec) -> Placed:
+    """In a deep squat the knee is at the shoulder, and the hand hangs past it."""
+    limb, size, body = now.plan.arms[arm], now.plan.scale, facing(now.actor.heading)
+    point, away = add(knee, rotate(body, (0.0, 0.075 * size, 0.02 * size))), rotate(body, CLEAR_OF_SHOULDER)
+    cramped = 0.5 * (limb.upper + limb.lower) - dot(sub(point, now.actor.hands[arm].shoulder), away)
+    return along(point, away, max(0.0, cramped)), facing(now.actor.heading, 1.2)
 
 
 def _on_thigh(now: Moment, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Vec], times: int) -> Placed:

@@ -37,11 +37,14 @@ Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and 
 
 def ankle(limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
     """`tilt` leans the top of the pastern forward from upright, and `toes_down` tips the paw about its contact."""
-    paw, pastern = facing(foot.yaw, -toes_down), facing(foot.yaw, -tilt)
+    paw, pastern, (x, y, z) = facing(foot.yaw, -toes_down), facing(foot.yaw, -tilt), foot.point
+    if not foot.stretch:
+        ahead = limb.sole * sin(toes_down) + limb.pastern * sin(tilt)
+        up = limb.sole * cos(toes_down) + limb.pastern * cos(tilt)
+        return (x + ahead * sin(foot.yaw), y + up, z + ahead * cos(foot.yaw)), pastern, paw
     middle = add(foot.point, rotate(paw, (0.0, limb.sole, 0.0)))
-    if foot.stretch:
-        in_line = multiply(between(rotate(pastern, UP), unit(sub(foot.root, middle), UP)), pastern)
-        pastern = slerp(pastern, in_line, foot.stretch)
+    in_line = multiply(between(rotate(pastern, UP), unit(sub(foot.root, middle), UP)), pastern)
+    pastern = slerp(pastern, in_line, foot.stretch)
     return add(middle, rotate(pastern, (0.0, limb.pastern, 0.0))), pastern, paw
 
 

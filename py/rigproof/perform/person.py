@@ -16,7 +16,6 @@ from rigproof.perform.travel import shuffle_clear, travel
 
 FOOT_TILT = -atan2(INSTEP[1], INSTEP[0])  # of the line from the ball to the ankle, with the heel down
 SIT_BACK = 0.34  # metres of the plan's own size, as are the lengths below: the hips land this far behind the heels
-BACK_STAGES = 4  # in which the hips go back: all at once, they could come out on the far side of a thin wall
 SEAT_RADIUS = 0.135  # that walls keep from the hips
 SEAT_ROOM = (0.22, 0.28)  # that a sitter needs besides: to each side, and behind
 CROUCH_DROP = 0.40
@@ -98,10 +97,11 @@ def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
     over_stance = (feet[0].planted - feet[1].planted) * 0.028 * size + 0.008 * size * sin(now.time * 0.9)
     actor.sway = follow(actor.sway, over_stance * (1.0 - seated), 0.45, now.dt)
     back = (SIT_BACK * (0.35 * seated + 0.65 * seated * seated) + 0.16 * crouch) * size
-    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0])
+    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0] - back)
     low, high = sorted(foot.support for foot in feet)
-    for _ in range(BACK_STAGES if back else 0):
-        x, z = beside(x, z, actor.heading, 0.0, -back / BACK_STAGES)
+    if back:  # stopped first, or they could be pushed out on the far side of a thin wall
+        y = high + plan.gait.climb
+        x, _, z = now.terrain.stop_at_walls((actor.x, y, actor.z), (x, y, z), 0.01)
         away_x, away_z = now.terrain.push_out(x, z, SEAT_RADIUS * plan.girth_scale, high + plan.gait.climb, high + size)
         x, z = x + away_x, z + away_z
     seat = clamp(
@@ -115,6 +115,9 @@ def _place_hips(now: Moment, ankles: list[Ankle]) -> Vec:
     )
     standing -= 0.45 * descent  # the hips lead a foot down a step
     height = floor[0] + mix(standing, (PELVIS_RADIUS + 0.004) * plan.girth_scale, seated)
+    if seated == 1.0:
+        actor.dips = (0.0, 0.0)
+        return x, height, z
     dip = actor.dips[0] * exp(-now.dt / 0.14)
     for limb, foot, (wrist, _, _) in zip(plan.legs, feet, ankles, strict=True):
         hip_x, hip_z = beside(x, z, actor.heading + _hip_swing(now), plan.bones.offsets[limb.nodes.root][0], 0.0)
@@ -138,6 +141,8 @@ def _sink_for(now: Moment, limb: LimbPlan, hip: Vec, wrist: Vec) -> float:
 
 
 def _hip_swing(now: Moment) -> float:
+    if now.actor.rear.value == 1.0:
+        return 0.0
     return 0.16 * clamp(_past_home(now, 1) - _past_home(now, 0), -0.8, 0.8) * (1.0 - now.actor.rear.value)
 
 

@@ -96,6 +96,10 @@ def demands_met(evidence: Evidence, asked: Sequence[Demand]) -> list[Finding]:
 
 def _finding(evidence: Evidence, proof: Proof, miss: Miss, limit: float) -> Finding:
     choice = f'"{miss.demand.choice.do}" from {miss.demand.choice.at:g} s'
+    if isinstance(walk := miss.demand.choice, do.Walk):
+        fastest = top_speed(evidence.scene.plans[miss.demand.who].gait, evidence.scene.dt)
+        if (walk.speed or 0.0) > fastest:
+            proof = replace(proof, cure=f"Ask for less speed: this body can do {fastest:.2f} m/s at this frame rate.")
     return proof.finding(evidence.scene, miss.amount, limit, miss.frame, miss.node, choice=choice)
 
 

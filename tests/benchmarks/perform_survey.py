@@ -1,6 +1,6 @@
 """How often the motion proofs hold on random scores, and how performing grows with length. Run by hand:
 
-python tests/benchmarks/perform_survey.py random [COUNT]
+python tests/benchmarks/perform_survey.py random [COUNT [FPS]]
 python tests/benchmarks/perform_survey.py stairs [COUNT]
 python tests/benchmarks/perform_survey.py growth
 """
@@ -33,8 +33,8 @@ def survey(scores):
     print(f"Of {len(scores)} scores, these findings failed in: {dict(failures.most_common())}")
 
 
-def random(count=500):
-    survey([random_score(seed) for seed in range(count)])
+def random(count=500, fps=24):
+    survey([random_score(seed, fps=fps) for seed in range(count)])
 
 
 def stairs(count=200):

@@ -103,7 +103,7 @@ def test_a_walker_who_is_stuck_when_the_film_ends_has_not_arrived(body):
 
 
 def test_a_trot_with_no_speed_of_its_own_is_never_too_fast():
-    assert "arrival" not in solo("dog", {"do": "trot", "to": [4, 0]}, seconds=8, fps=12).failed
+    assert "arrival" not in solo("dog", {"do": "trot", "to": [12, 0]}, seconds=14, fps=12).failed
 
 
 @pytest.mark.parametrize(("force", "status"), [(5, "warn"), (150, "pass")])

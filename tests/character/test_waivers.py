@@ -10,7 +10,7 @@ from rigproof.formats.roster import Waiver
     [
         ("fail", 12.249, 10, "waived"),
         ("fail", 11, 10, "waived"),
-        ("warn", 5, 3, "waived"),
+        ("warn", 5, 3, "warn"),
         ("fail", 12.4, 10, "fail"),
         ("fail", 0.05, 0.1, "fail"),
         ("fail", float("nan"), 10, "fail"),
@@ -22,3 +22,12 @@ def test_a_waiver_holds_only_while_the_finding_gets_no_worse(status, measured, l
     scale, posture = waive(findings, [Waiver("scale", 12.2, "He is a giant.")])
     assert (scale.status, posture.status) == (becomes, status)
     assert ("He is a giant." in scale.message) == (becomes == "waived")
+
+
+@pytest.mark.parametrize(
+    ("accepted", "status", "measured", "becomes"),
+    [("warn", "warn", 29, "waived"), ("warn", "fail", 29, "fail"), ("fail", "fail", 1, "fail")],
+)
+def test_a_waiver_of_one_structural_fault_does_not_cover_another(accepted, status, measured, becomes):
+    finding = Finding("structure", status, "Something is amiss.", measured, 0)
+    assert waive([finding], [Waiver("structure", 29, "Dropped weights.", accepted)])[0].status == becomes

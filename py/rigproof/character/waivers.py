@@ -8,6 +8,7 @@ from rigproof.findings import Finding, quantity
 from rigproof.formats.roster import Waiver
 
 AS_PRINTED = 0.005  # a measure that was copied from a report has three digits
+COUNT_MANY_FAULTS = ("roles", "structure")  # so a smaller number may be another, graver fault
 
 
 def waive(findings: Iterable[Finding], waivers: Iterable[Waiver]) -> tuple[Finding, ...]:
@@ -19,15 +20,20 @@ def waive(findings: Iterable[Finding], waivers: Iterable[Waiver]) -> tuple[Findi
 
 
 def _waived(finding: Finding, waiver: Waiver) -> Finding:
-    if _no_worse(finding, waiver.measured):
+    if finding.status != waiver.status:
+        note = f'Its waiver has status = "{waiver.status}", and does not cover this.'
+    elif not _no_worse(finding, waiver.measured):
+        note = f"Its waiver accepts {quantity(waiver.measured, finding.unit)}, and does not cover this."
+    else:
         return replace(finding, status="waived", message=f"{finding.message} Waived: {waiver.reason}", cure="")
-    accepted = quantity(waiver.measured, finding.unit)
-    return replace(finding, message=f"{finding.message} That is beyond its waiver, which accepts {accepted}.")
+    return replace(finding, message=f"{finding.message} {note}")
 
 
 def _no_worse(finding: Finding, accepted: float) -> bool:
     """Between the limit and what was accepted. A giant that has become a speck is worse, though it is smaller."""
     if finding.measured is None or finding.limit is None:
         return finding.status == "warn"
+    if finding.id in COUNT_MANY_FAULTS:
+        return math.isclose(finding.measured, accepted, rel_tol=1e-5)  # as the JSON has it
     low, high = sorted((finding.limit, accepted))
     return low <= finding.measured <= high or math.isclose(finding.measured, accepted, rel_tol=AS_PRINTED)

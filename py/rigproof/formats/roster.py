@@ -30,6 +30,7 @@ class Waiver:
     finding: str
     measured: float  # the worst that is accepted
     reason: str
+    status: str = "fail"  # or "warn": accepting a warning must never cover a failure
 
 
 @dataclass(frozen=True)
@@ -161,11 +162,13 @@ def _characters(table: _Table, vocabulary: Vocabulary) -> Rule:
 
 
 def _waiver(table: _Table, vocabulary: Vocabulary) -> Rule:
-    table.allow("glob", "finding", "measured", "reason")
+    table.allow("glob", "finding", "measured", "reason", "status")
     table.require("finding", suggest("", vocabulary.findings))
     table.require("reason", "Say why the finding is accepted.")
     table.require("measured", "Copy the finding's `measured` from `rigproof check --json`; beyond it, it fails again.")
     if (finding := " ".join(table.words("finding") or ())) not in vocabulary.findings:
         raise table.error("finding", f'there is no finding "{finding}"', suggest(finding, vocabulary.findings))
-    waiver = Waiver(finding, table.number("measured") or 0.0, " ".join(table.words("reason") or ()).strip())
+    if (status := " ".join(table.words("status") or [Waiver.status])) not in ("fail", "warn"):
+        raise table.error("status", "only a failure or a warning can be waived", 'Use "fail" or "warn".')
+    waiver = Waiver(finding, table.number("measured") or 0.0, " ".join(table.words("reason") or ()).strip(), status)
     return table.rule(Expected(waivers=(waiver,)))

@@ -30,6 +30,7 @@ function prepare(scene) {
   async function start() {
     if (!["idle", "failed"].includes(scene.dataset.state)) return;
     if (needsReload) return location.reload();
+    const byKeyboard = button.matches(":focus-visible");
     scene.dataset.state = "loading";
     showProgress("Loading", null);
     try {
@@ -37,6 +38,7 @@ function prepare(scene) {
       view.connect(openScene);
       scene.dataset.state = "ready";
       notice.textContent = "";
+      if (byKeyboard) scene.querySelector("[data-target]")?.focus({ preventScroll: true });
       for (const control of scene.querySelectorAll(".scene-bar :disabled")) control.disabled = false;
     } catch (error) {
       needsReload ||= error instanceof BootError;

@@ -29,5 +29,5 @@ function switchTo(video, source) {
 }
 
 for (const video of document.querySelectorAll("video")) {
-  for (const event of ["seeking", "error"]) video.addEventListener(event, () => makeSeekable(video));
+  for (const event of ["play", "seeking", "error"]) video.addEventListener(event, () => makeSeekable(video));
 }

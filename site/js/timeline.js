@@ -2,6 +2,8 @@
 
 import { makeSeekable } from "./player.js";
 
+const SIDEWAYS_PX = 12;
+
 const timeline = document.querySelector("[data-timeline]");
 const video = document.querySelector("video");
 const tracks = timeline.querySelector(".tracks");
@@ -16,11 +18,12 @@ const lanes = [...tracks.querySelectorAll("svg")].map((svg) => {
 const clamp = (frame) => Math.min(Math.max(frame, first), end - 1);
 let current = first;
 let seeksWaiting = 0;
+let touchedAt = null;
 
 function show(frame) {
   current = frame;
   timeline.dataset.frame = frame;
-  timeline.querySelector("output").value = `Frame ${frame} · ${(frame / fps).toFixed(2)} s`;
+  timeline.querySelector("output").value = `Frame ${frame} · ${(frame / fps).toFixed(2)}\u00a0s`;
   tracks.ariaValueNow = frame;
   tracks.style.setProperty("--at", `${(100 * (frame + 0.5)) / frames}%`);
   for (const { touching, name } of lanes) name.classList.toggle("touching", touching[frame] === 1);
@@ -69,10 +72,19 @@ function scrub(event) {
 
 tracks.addEventListener("pointerdown", (event) => {
   tracks.setPointerCapture(event.pointerId);
-  scrub(event);
+  // A finger may be about to scroll the page. It scrubs once it has gone sideways, or when it lifts.
+  touchedAt = event.pointerType === "touch" ? event.clientX : null;
+  if (touchedAt === null) scrub(event);
 });
-tracks.addEventListener("pointermove", (event) => tracks.hasPointerCapture(event.pointerId) && scrub(event));
-tracks.addEventListener("pointerup", linkToFrame);
+tracks.addEventListener("pointermove", (event) => {
+  if (!tracks.hasPointerCapture(event.pointerId)) return;
+  if (touchedAt !== null && Math.abs(event.clientX - touchedAt) > SIDEWAYS_PX) touchedAt = null;
+  if (touchedAt === null) scrub(event);
+});
+tracks.addEventListener("pointerup", (event) => {
+  if (touchedAt !== null) scrub(event);
+  linkToFrame();
+});
 
 for (const button of timeline.querySelectorAll("[data-step]")) {
   button.addEventListener("click", () => {

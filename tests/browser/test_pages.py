@@ -32,8 +32,9 @@ def test_a_phone_sees_the_verdict_and_the_film_at_once_and_plays_it(visit):
     video = page.locator("video")
     assert video.bounding_box()["y"] + video.bounding_box()["height"] < 640
     video.evaluate("video => video.play()")
-    page.wait_for_function("document.querySelector('video').currentTime > 0.5")
+    page.wait_for_function("document.querySelector('video').currentTime > 1.5")
     assert video.evaluate("video => video.getVideoPlaybackQuality().totalVideoFrames") > 5
+    page.wait_for_function("(video) => video.seekable.length && video.seekable.end(0) > 5", arg=video.element_handle())
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])

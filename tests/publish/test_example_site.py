@@ -33,6 +33,10 @@ def test_the_example_characters_fail_for_what_is_wrong_with_each(example_site):
     assert sorted(failures) == [[], ["facing"], ["posture", "scale"]]
 
 
+def test_a_command_in_a_cure_is_set_as_code(example_site):
+    assert "<code>rigproof fix</code>" in (example_site / "rigs/courier_backwards/index.html").read_text()
+
+
 def test_every_link_leads_somewhere_inside_the_site_and_the_front_page_leads_to_everything(example_site):
     for page in example_site.rglob("*.html"):
         for link in re.findall(r'<[^>]*?\b(?:href|src|poster)="([^"#]+)', page.read_text()):

@@ -40,12 +40,18 @@ class _Generated(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         return files
 
 
-def assemble(made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], runtime: Path, site: Path) -> None:
+def assemble(
+    made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], runtime: Path, site: Path, examples: bool
+) -> None:
     contents: dict[str, bytes | Path] = {
         ".nojekyll": b"",  # or GitHub Pages leaves out every name that starts with _
         "score.schema.json": write_json(score_schema(), indent=1),
     }
-    extra = {"version": digest_files(files_below(ASSETS / "site"), ASSETS), **_add_runtime(runtime, contents)}
+    extra = {
+        "examples": examples,
+        "version": digest_files(files_below(ASSETS / "site"), ASSETS),
+        **_add_runtime(runtime, contents),
+    }
     for subject, folder in made:
         contents |= {subject.url + name: folder / name for name in subject.files}
     contents |= render_pages(made, notices, extra)
@@ -71,9 +77,10 @@ def _run_mkdocs(contents: Mapping[str, bytes | Path], extra: Mapping[str, Any], 
     log.addHandler(warnings)
     try:
         config = load_config(str(ASSETS / "mkdocs.yml"), site_dir=str(site), extra=dict(extra))
-        config.theme.static_templates.clear()  # a sitemap needs the site's address, which only its host knows
         config.plugins["rigproof"] = _Generated(contents)
         build(config)
+        for sitemap in site.glob("sitemap.xml*"):  # empty and dated: it needs an address that only the host knows
+            sitemap.unlink()
     except MkDocsException as error:
         details = "".join(f"\n  {record.getMessage()}" for record in warnings.buffer)
         raise SetupError(f"MkDocs refused the site: {error}{details}") from error

@@ -55,12 +55,14 @@ def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Exec
         listed = [subject for subject in subjects if subject.kind != "scene"]
         if not listed and output.last.subjects.keys() - {SCENE.url}:
             return Built(listed, notices, published=False)
-        key = digest(runtime.name, _look_digest(), write_json([each.to_json() for each in subjects]), repr(notices))
+        key = digest(
+            runtime.name, _look_digest(), write_json([each.to_json() for each in subjects]), repr([notices, not inputs])
+        )
         if key != output.last.key or not intact(output.folder, output.last.files):
             from rigproof.publish.assemble import assemble  # MkDocs is slow to import, and often not needed
 
             progress.say("Assembling the pages")
-            assemble(made, notices, runtime, output.scratch / "site")
+            assemble(made, notices, runtime, output.scratch / "site", examples=not inputs)
             output.replace_with(output.scratch / "site", key, subjects)
         return Built(listed, notices, published=True)
 

@@ -72,7 +72,7 @@ def render_pages(
     listed = sorted((subject for subject, _ in made if subject is not scene), key=_badness)
     films = sorted((each for each in listed if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)
     if rigs := [subject for subject in listed if subject.kind == "rigs"]:
-        render("rigs/index.html", "roster", rigs=rigs)
+        render("rigs/index.html", "roster", rigs=rigs, notices=notices)
     render("index.html", "operator", subjects=listed, film=next(iter(films), None), scene=scene, notices=notices)
     return pages
 
@@ -90,7 +90,7 @@ def _words(name: str) -> str:
 
 def _prose(message: str) -> Markup:
     """A message as text, in which `this` is set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def _worst_first(items: Sequence[Judged]) -> list[Judged]:

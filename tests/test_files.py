@@ -59,3 +59,12 @@ def test_a_fault_of_ours_is_charged_to_the_one_file(monkeypatch):
     monkeypatch.delenv("RIGPROOF_DEBUG", raising=False)
     with pytest.raises(InputError, match=r"odd\.glb: Rigproof stumbled"), files.blaming("odd.glb"):
         raise IndexError
+
+
+def test_a_linked_folder_is_searched_and_a_loop_ends(tmp_path):
+    for name in ("cast", "library"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "library" / "a.glb").touch()
+    (tmp_path / "cast" / "linked").symlink_to(tmp_path / "library")
+    (tmp_path / "library" / "back").symlink_to(tmp_path / "cast")
+    assert list(files.walk(tmp_path / "cast", [".glb"])) == [tmp_path / "cast" / "linked" / "a.glb"]

@@ -39,13 +39,17 @@ def _not_a_file(path: Path, shown: str) -> InputError:
 
 
 def require_existing(path: Path) -> None:
-    """For the terminal only: the cure names the files beside a mistyped one, which a site must not reveal."""
     if not os.path.lexists(path):
-        try:
-            cure = suggest(path.name, sorted(entry.name for entry in path.parent.iterdir()))
-        except OSError:
-            cure = ""
-        raise InputError(str(path), "there is no such file", cure if cure.startswith("Did") else "Check the name.")
+        raise InputError(str(path), "there is no such file", near_names(path) or "Check the name.")
+
+
+def near_names(path: Path) -> str:
+    """For the terminal only: it names the files beside a mistyped one, which a site must not reveal."""
+    try:
+        cure = suggest(path.name, sorted(entry.name for entry in path.parent.iterdir()))
+    except OSError:
+        return ""
+    return cure if cure.startswith("Did") else ""
 
 
 def beside(path: Path, shown: str) -> Fetch:
@@ -104,14 +108,15 @@ def blaming(shown: str) -> Iterator[None]:
 
 
 def walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    """In name order, passing over hidden entries, installed packages and built sites."""
-    for parent, folders, names in os.walk(folder):
-        passed_over = (".", "node_modules", "__MACOSX")
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(passed_over) and not Path(parent, name, SITE_MANIFEST).exists()
-        )
+    """In name order, each linked folder once, passing over hidden entries, installed packages and built sites."""
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        listed = (name for name in folders if not name.startswith((".", "node_modules", "__MACOSX")))
+        folders[:] = sorted(name for name in listed if not os.path.lexists(Path(parent, name, SITE_MANIFEST)))
         for name in sorted(names):
             if not name.startswith(".") and Path(name).suffix.lower() in suffixes:
                 yield Path(parent, name)

@@ -28,7 +28,7 @@ class Character:
     @classmethod
     def read(cls, path: Path, shown: str, flags: Expected) -> "Character":
         data, sidecar = files.read_file(path, shown), files.read_sidecar(path, shown)
-        return cls(data, shown, files.beside(path, shown), sidecar, expected_of(path, flags))
+        return cls(data, shown, files.beside(path, shown), sidecar, expected_of(path, shown, flags))
 
     @cached_property
     def report(self) -> CharacterReport:

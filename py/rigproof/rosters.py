@@ -9,11 +9,12 @@ from rigproof import files
 from rigproof.formats.roster import FILE_NAME, Expected, Rule, Vocabulary, read_roster
 
 
-def expected_of(path: Path, flags: Expected) -> Expected:
+def expected_of(path: Path, shown: str, flags: Expected) -> Expected:
     """A later rule overrides an earlier one, and the command line overrides them all."""
     expected = Expected()
     if roster := roster_of(path):
-        for rule in _rules(roster):
+        named = Path(shown).parent / os.path.relpath(roster, _absolute(path).parent)  # as local as `shown` is
+        for rule in _rules(roster, os.path.normpath(named)):
             if rule.covers(_below(roster, path)):
                 expected = expected.overridden_by(rule.expected)
     return expected.overridden_by(flags)
@@ -28,7 +29,7 @@ def idle_rules(characters: Iterable[Path]) -> list[str]:
     """A sentence for each rule that covers no file: with a slip in its glob, a check would silently not be made."""
     sentences = []
     for roster in dict.fromkeys(filter(None, map(roster_of, characters))):
-        idle = list(_rules(roster))
+        idle = list(_rules(roster, FILE_NAME))
         for path in files.walk(roster.parent, files.CHARACTER_SUFFIXES):
             if not (idle := [rule for rule in idle if not rule.covers(_below(roster, path))]):
                 break
@@ -47,14 +48,14 @@ def _below(roster: Path, path: Path) -> str:
     return _absolute(path).relative_to(roster.parent).as_posix()
 
 
-def _rules(roster: Path) -> tuple[Rule, ...]:
-    return _parsed(files.read_file(roster, FILE_NAME))
+def _rules(roster: Path, shown: str) -> tuple[Rule, ...]:
+    return _parsed(files.read_file(roster, shown), shown)
 
 
 @lru_cache(maxsize=16)
-def _parsed(data: bytes) -> tuple[Rule, ...]:
+def _parsed(data: bytes, shown: str) -> tuple[Rule, ...]:
     from rigproof.character.directions import forward_axis  # late: a build that keeps its work needs no NumPy
     from rigproof.character.gate import FINDING_IDS
     from rigproof.character.roles import ROLES
 
-    return read_roster(data, FILE_NAME, Vocabulary(ROLES, FINDING_IDS, forward_axis))
+    return read_roster(data, shown, Vocabulary(ROLES, FINDING_IDS, forward_axis))

@@ -40,6 +40,13 @@ def test_one_unreadable_file_does_not_stop_a_batch(examples):
     assert (done.returncode, f'Did you mean "{model.name}"' in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("command", "name", "cure"), [("mount", "courier.glb", "check"), ("check", "fisher.stk", "mount")]
+)
+def test_a_file_given_to_the_wrong_command_is_sent_to_the_right_one(examples, command, name, cure):
+    assert f"Use `rigproof {cure}`" in rigproof(command, examples / name).stderr
+
+
 def test_a_file_name_cannot_drive_the_terminal(examples, tmp_path):
     hostile = tmp_path / "[red]\x1b[2Jx.stk"
     hostile.write_bytes((examples / "fisher.stk").read_bytes())

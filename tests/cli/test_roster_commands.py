@@ -91,6 +91,19 @@ def test_fix_never_writes_over_an_input(cast, given, out):
     assert contents(cast) == before
 
 
+def test_two_characters_of_one_name_do_not_share_a_written_sidecar(cast):
+    shutil.copy(cast / "courier_toppled.glb", cast / "courier.vrm")
+    done = rigproof("fix", cast, "-o", cast.parent / "out")
+    assert (done.returncode, "Rename one" in done.stderr) == (2, True)
+    assert (cast.parent / "out/courier.glb").exists()
+
+
+def test_a_slip_in_the_roster_is_told_once_with_its_path(cast):
+    (cast / "rigproof.toml").write_text('[[characters]]\nglob = "*"\nhieght = 2')
+    done = rigproof("check", "cast", cwd=cast.parent)
+    assert (done.returncode, done.stderr.count("cast/rigproof.toml, line 3")) == (2, 1)
+
+
 def test_a_rejected_file_is_not_written(corpus, tmp_path):
     shutil.copytree(corpus / "gltf-conformance" / "SimpleSparseAccessor", tmp_path / "prop")
     done = rigproof("fix", "prop", "-o", "out", "--json", cwd=tmp_path)

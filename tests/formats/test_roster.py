@@ -10,7 +10,7 @@ from rigproof.rosters import expected_of
 
 def expected(tmp_path, text, name="heroes/knight.glb", encoding="utf-8", **flags):
     (tmp_path / "rigproof.toml").write_bytes(text.encode(encoding))
-    return expected_of(tmp_path / name, Expected(**flags))
+    return expected_of(tmp_path / name, name, Expected(**flags))
 
 
 @pytest.mark.parametrize(

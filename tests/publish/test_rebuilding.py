@@ -123,7 +123,7 @@ def test_a_swap_without_an_atomic_exchange_can_be_undone(tmp_path, monkeypatch):
 def test_a_bad_input_gets_a_line_and_the_rest_is_built(project):
     (project / "in" / "<b>old & bad.fbx").write_bytes(b"Kaydara FBX Binary  \0")
     (project / "in" / "cut.glb").write_bytes((project / "in" / "hero.glb").read_bytes()[:500])
-    (project / "in" / "package.json").write_text('{"name": "game"}')
+    (project / "in" / "package.json").write_text('{"autosave": {"seconds": 30}}')
     done = rigproof("build", project / "in", cwd=project)
     page = (project / "_site/index.html").read_text()
     assert done.returncode == 2

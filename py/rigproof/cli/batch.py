@@ -10,21 +10,42 @@ from rigproof.errors import InputError
 
 Report = TypeVar("Report")
 
+_COMMANDS: dict[str, tuple[str, tuple[str, ...]]] = {
+    ".json": ("a score", ("perform", "mount")),  # a drawing is JSON too, and may be saved as such
+    ".stk": ("a cutout", ("mount",)),
+    **dict.fromkeys(files.CHARACTER_SUFFIXES, ("a character", ("check", "fix"))),
+}
+
 
 def expand(paths: Sequence[Path], suffixes: Collection[str]) -> list[Path]:
     """A folder with nothing in it stays in the list, to be complained about in its turn."""
     return [path for given in paths for path in (given.is_dir() and list(files.walk(given, suffixes))) or [given]]
 
 
-def each(paths: Sequence[Path], job: Callable[[Path], Report]) -> Iterator[tuple[Path, Report | InputError]]:
+def each(
+    command: str, paths: Sequence[Path], job: Callable[[Path], Report]
+) -> Iterator[tuple[Path, Report | InputError]]:
+    told = set()  # a bad rigproof.toml is the error of every character below it
     for path in paths:
         try:
-            files.require_existing(path)
-            if path.is_dir():
-                raise InputError(str(path), "this folder holds no file that this command reads", "Check its name.")
+            require_fit(command, path)
             with files.blaming(str(path)):
                 outcome: Report | InputError = job(path)
         except InputError as error:
-            terminal.complain(str(error))
+            if str(error) not in told:
+                terminal.complain(str(error))
+            told.add(str(error))
             outcome = error
         yield path, outcome
+
+
+def require_fit(command: str, path: Path) -> None:
+    """A file of ours that was given to the wrong command is told so, and not that it is damaged."""
+    files.require_existing(path)
+    if path.is_dir() and command == "perform":
+        raise InputError(str(path), "this is a folder", "Give one score, or use `rigproof build`.")
+    if path.is_dir():
+        raise InputError(str(path), "this folder holds no file that this command reads", "Check its name.")
+    kind, commands = _COMMANDS.get(path.suffix.lower(), ("", (command,)))
+    if command not in commands:
+        raise InputError(str(path), f"`{command}` does not read {kind}", f"Use `rigproof {commands[0]}`.")

@@ -32,6 +32,9 @@ def run_build(
 ) -> int:
     if watch and not inputs:
         raise SetupError("--watch needs files to watch. Run `rigproof init DIR`, then `rigproof build DIR --watch`.")
+    for given in inputs:
+        if not given.exists() and (hint := files.near_names(given)):
+            terminal.complain(f"{given} is not there. {hint}")
     serve = _server(folder, *address) if address else None  # a port that is taken should fail before the long part
     before = _snapshot(inputs, folder) if watch else {}
     with worker_pool() as executor:
@@ -89,7 +92,9 @@ def _build_and_tell(inputs: Sequence[Path], folder: Path, options: Options, exec
         terminal.complain(f"{notice.status:<10} {notice.message}")
     if not inputs:
         terminal.say("These are the examples. The characters that fail are broken on purpose.")
-    if built.published:
+    if built.published and not built.subjects:
+        terminal.say(f"Nothing could be built. The site in {folder} says why.")
+    elif built.published:
         terminal.say(f"Built {folder} in {time.monotonic() - start:.1f} s.")
     else:
         terminal.complain(f"No input could be read, so the site in {folder} is left as it was.")

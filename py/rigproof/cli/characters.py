@@ -32,7 +32,7 @@ def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path
         CharacterReport.unreadable(outcome, str(path)) if isinstance(outcome, InputError) else outcome
         # Without its meshes, so that a long roster needs no more memory than its largest file.
         for path, outcome in batch.each(
-            paths, lambda path: replace(Character.read(path, str(path), flags).report, model=None)
+            "check", paths, lambda path: replace(Character.read(path, str(path), flags).report, model=None)
         )
     ]
     _warn_of_idle_rules(paths)
@@ -88,9 +88,11 @@ def _badness(report: CharacterReport) -> tuple[int, int]:
 
 def run_fix(given: Path, out: Path, flags: Expected, rename_bones: "Naming | None", as_json: bool) -> int:
     paths = batch.expand([given], _SUFFIXES)
-    targets = _targets(given, paths, out)
+    targets, sidecars = _targets(given, paths, out), set[Path]()
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
-    for path, fixed in batch.each(paths, lambda path: _fix_file(path, targets[path], flags, rename_bones)):
+    for path, fixed in batch.each(
+        "fix", paths, lambda path: _fix_file(path, targets[path], sidecars, flags, rename_bones)
+    ):
         if isinstance(fixed, InputError):
             before, unreadable = CharacterReport.unreadable(fixed, str(path)).to_json(), True
             empty = {"written": False, "changes": [], "before": before, "after": None, "output": None}
@@ -132,11 +134,19 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_dev, path.stat().st_ino) if os.path.exists(path) else None  # noqa: PTH110 - never raises
 
 
-def _fix_file(path: Path, target: Path, flags: Expected, rename_bones: "Naming | None") -> "FixReport":
+def _fix_file(
+    path: Path, target: Path, sidecars: set[Path], flags: Expected, rename_bones: "Naming | None"
+) -> "FixReport":
+    """`sidecars` are those written so far."""
+    if (sidecar := files.sidecar_path(target)) in sidecars:
+        raise InputError(str(path), f"another character of this name has written {sidecar}", "Rename one of them.")
+    if target.suffix.lower() == ".vrm" != path.suffix.lower():
+        raise InputError(str(path), "`fix` does not turn a glTF file into a VRM", "Give -o a .glb or .gltf name.")
     fixed = Character.read(path, str(path), flags).fix(rename_bones, files.read_sidecar(target, str(target)))
     model = fixed.gltf_bytes() if target.suffix.lower() == ".gltf" else fixed.model_bytes
     if model is not None and fixed.sidecar is not None:
-        files.write_files(target.parent, {target.name: model, files.sidecar_path(target).name: fixed.sidecar})
+        files.write_files(target.parent, {target.name: model, sidecar.name: fixed.sidecar})
+        sidecars.add(sidecar)
     return fixed
 
 

@@ -11,12 +11,15 @@ import click
 from rigproof.errors import ArgumentError
 from rigproof.formats.roster import Expected
 
+SUSPECT_HEIGHT_M = 50
 PATH = click.Path(readable=False, path_type=Path)  # a file that cannot be read is reported, and stops no batch
 
 
 def _height(_context: click.Context, _option: click.Parameter, metres: float | None) -> float | None:
     if metres is not None and not (math.isfinite(metres) and metres > 0):
         raise click.BadParameter("give a height in metres, such as 1.75")
+    if metres and metres > SUSPECT_HEIGHT_M:
+        click.echo(f"--height is in metres. If you meant {metres:g} cm, give {metres / 100:g}.", err=True)
     return metres
 
 

@@ -15,7 +15,7 @@ def run_mount(given: Path, as_json: bool) -> int:
 
     paths = batch.expand([given], (".stk",))
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
-    for path, outcome in batch.each(paths, lambda path: mount(files.read_file(path, str(path)), str(path))):
+    for path, outcome in batch.each("mount", paths, lambda path: mount(files.read_file(path, str(path)), str(path))):
         if isinstance(outcome, InputError):
             unreadable, problem = True, Finding("read", "fail", str(outcome))
             entries.append({"file": str(path), "version": 1, "parts": {}, "findings": [problem.to_json()]})
@@ -35,7 +35,7 @@ def run_perform(path: Path, folder: Path) -> int:
     from rigproof.jobs.perform import perform
     from rigproof.perform.validation import read_score
 
-    files.require_existing(path)
+    batch.require_fit("perform", path)
     with files.blaming(str(path)):
         result = perform(read_score(files.read_file(path, str(path)), str(path)))
     files.write_files(folder, result.files)

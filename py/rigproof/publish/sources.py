@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from rigproof import files
 from rigproof.errors import InputError
 from rigproof.formats.foreign import refuse_foreign
-from rigproof.formats.text import decode_text
+from rigproof.formats.text import decode_text, read_json
 
 Kind = Literal["films", "rigs", "cutouts", "scene"]  # also the site's folders
 
@@ -19,7 +20,7 @@ WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .v
 MAX_SLUG = 60
 
 _NOT_READ = {".bvh": "BVH motion", ".svg": "SVG drawings"}
-_SCORE_KEY = re.compile(r'"(actors|choices|seconds)"\s*:', re.I)
+_SCORE_KEYS = ("actors", "choices", "seconds")
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,16 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Source], list[Notice]]:
                     sources.append(Source(kind, path, shown, _free_url(kind, path.stem, taken)))
             except InputError as error:
                 notices.append(Notice.unreadable(error))
-    return sources, notices
+    return _told_apart(sources), notices
+
+
+def _told_apart(sources: Sequence[Source]) -> list[Source]:
+    """Files of one name are shown with their folder's."""
+    counts = Counter(source.shown for source in sources)
+    return [
+        replace(each, shown=f"{_name(each.path.parent)}/{_name(each.path)}") if counts[each.shown] > 1 else each
+        for each in sources
+    ]
 
 
 def _name(path: Path) -> str:
@@ -93,12 +103,19 @@ def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
         return ""
     if suffix in _NOT_READ:
         return f"Rigproof does not read {_NOT_READ[suffix]}."
-    if suffix == ".json":
-        data = files.read_file(path, shown)
-        refuse_foreign(data, shown)
-        if not _SCORE_KEY.search(decode_text(data)):
-            return 'this JSON file has no "actors", so it is not a score.'
+    if suffix == ".json" and not _meant_as_a_score(files.read_file(path, shown), shown):
+        return 'this JSON file has no "actors", so it is not a score.'
     return ""
+
+
+def _meant_as_a_score(data: bytes, shown: str) -> bool:
+    """By its top-level keys; for a file with a slip in its syntax, by its text."""
+    refuse_foreign(data, shown)
+    try:
+        value = read_json(data, shown).value
+    except InputError:
+        return any(f'"{key}"' in decode_text(data) for key in _SCORE_KEYS)
+    return isinstance(value, dict) and any(key in value for key in _SCORE_KEYS)
 
 
 def _kind(path: Path, shown: str) -> Kind:

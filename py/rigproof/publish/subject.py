@@ -64,7 +64,7 @@ def subject_key(source: Source, options: Options) -> str:
     if source.kind == "films":
         settings = (options.draft, options.frames, options.downloads)
     elif source.kind == "rigs":
-        expected = expected_of(source.path, options.flags)
+        expected = expected_of(source.path, source.shown, options.flags)
         settings = (expected, files.read_sidecar(source.path, source.shown), options.downloads)
     return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr(settings))
 

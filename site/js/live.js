@@ -16,6 +16,7 @@ function prepare(scene) {
   let needsReload = false;
 
   function showProgress(text, share) {
+    if (scene.dataset.state !== "loading") return; // Python goes on starting for the page's other scenes
     notice.textContent = text;
     if (share === null) bar.removeAttribute("value");
     else bar.value = share;

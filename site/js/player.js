@@ -29,5 +29,6 @@ function switchTo(video, source) {
 }
 
 for (const video of document.querySelectorAll("video")) {
-  for (const event of ["play", "seeking", "error"]) video.addEventListener(event, () => makeSeekable(video));
+  // "playing" and not "play": a new source would reject the promise of a play() that is still under way.
+  for (const event of ["playing", "seeking", "error"]) video.addEventListener(event, () => makeSeekable(video));
 }

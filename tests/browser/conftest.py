@@ -17,11 +17,16 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
+class QuietServer(ThreadingHTTPServer):
+    def handle_error(self, *_):
+        """A browser hangs up on a film whenever it has seen enough."""
+
+
 @pytest.fixture(scope="session")
 def site_url(example_site):
     """The least that a host offers: `python -m http.server`, with no Range and no headers, under a sub-path."""
     root = example_site.parents[1]
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=root)) as server:
+    with QuietServer(("127.0.0.1", 0), partial(QuietHandler, directory=root)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/{quote(example_site.relative_to(root).as_posix())}/"
         server.shutdown()

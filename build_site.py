@@ -43,6 +43,8 @@ def install(*extras: str) -> None:
             "connected machine of the same kind, bring that folder here, and run this again with "
             "PIP_NO_INDEX=1 and PIP_FIND_LINKS set to it."
         )
+    # pip compiles what it installs, but not an editable package; and where Python may not cache it, every start pays.
+    succeeds([str(PYTHON), "-m", "compileall", "-q", str(ROOT / "py")])
     STAMP.write_text(" ".join([wanted, *sorted(needed)]))
 
 

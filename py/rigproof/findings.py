@@ -74,7 +74,7 @@ def quantity(number: float | None, unit: str) -> str:
     if number is None:
         return ""
     if unit == "m" and abs(number) < 0.1:
-        number, unit = round(number * 1000, 3), "mm"
+        number, unit = round(number * 1000, 4), "mm"
     elif unit in ("°", "px"):
         number = round(number, 1)
     digits = f"{number:,.0f}" if abs(number) >= 100 else f"{number + 0.0:.3g}"

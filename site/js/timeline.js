@@ -23,7 +23,7 @@ let touchedAt = null;
 function show(frame) {
   current = frame;
   timeline.dataset.frame = frame;
-  timeline.querySelector("output").value = `Frame ${frame} · ${(frame / fps).toFixed(2)}\u00a0s`;
+  timeline.querySelector("output").value = `Frame\u00a0${frame}, ${(frame / fps).toFixed(2)}\u00a0s`;
   tracks.ariaValueNow = frame;
   tracks.style.setProperty("--at", `${(100 * (frame + 0.5)) / frames}%`);
   for (const { touching, name } of lanes) name.classList.toggle("touching", touching[frame] === 1);

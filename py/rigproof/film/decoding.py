@@ -20,7 +20,7 @@ def pictures(film: Path, frames: range, fps: float, luma_only: bool = False) -> 
         stream.codec_context.thread_count = 1
         container.seek(int(frames.start / fps * av.time_base) + 1)
         for picture in container.decode(stream):
-            frame = round(picture.time * fps)
+            frame = round((picture.time or 0.0) * fps)
             if frame in frames and luma_only:
                 plane = picture.planes[0]
                 yield frame, np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]

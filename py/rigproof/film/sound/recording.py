@@ -1,6 +1,7 @@
 """A WAV file that a score names."""
 
 import io
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +21,11 @@ def read_wav(data: bytes, file: str) -> Floats:
     if data[:4] not in (b"RIFF", b"RF64") or data[8:12] != b"WAVE":
         refuse_foreign(data, file)
         raise InputError(file, "this is not a WAV file", CURE)
+    # Windows writes tags that are not UTF-8. PyAV before 19 must be told to bear them, and 19 has no such option.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     parts, count = [], 0
     try:
-        with av.open(io.BytesIO(data), "r", format="wav", metadata_errors="ignore") as container:
+        with av.open(io.BytesIO(data), "r", format="wav", **lenient) as container:
             resampler = av.AudioResampler("flt", rate=RATE)
             for frame in container.decode(audio=0):
                 count += frame.samples

@@ -12,7 +12,7 @@ from rigproof.kinematics import frames
 from rigproof.kinematics.arguments import Arguments
 from rigproof.kinematics.chain import Chain, ChainPose, read_chain
 from rigproof.kinematics.frames import WORLD, Frame, direction_into
-from rigproof.kinematics.lanes import TINY, anywhere, atan2, choose, clamp, cos, larger, sin, sqrt
+from rigproof.kinematics.lanes import TINY, added, anywhere, atan2, choose, clamp, cos, larger, sin, sqrt
 from rigproof.kinematics.vectors import (
     FORWARD,
     PARALLEL,
@@ -148,7 +148,7 @@ def _find_angles(
     Yaw counts from the target's bearing at the first joint, which does not move: a target behind, or nearer than the
     eye, then stays on one side from iteration to iteration.
     """
-    noise = PARALLEL * sum(length(bone) for bone in bones) + TINY
+    noise = PARALLEL * added(length(bone) for bone in bones) + TINY
     yaw, pitch = limits.hold(0.0, 0.0)
     bearing = choose(abs(offset[0]) + abs(offset[2]) > noise, atan2(offset[0], offset[2]), 0.0)
     sine, cosine = sin(bearing), cos(bearing)

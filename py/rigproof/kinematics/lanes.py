@@ -6,7 +6,9 @@ for one limb, and runs at array speed for ten thousand. Lanes are annotated as `
 """
 
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -33,6 +35,11 @@ sqrt = _either(math.sqrt, np.sqrt)
 _arctan2: Callable[[float, float], float] = np.arctan2
 _maximum: Callable[[float, float], float] = np.maximum
 _minimum: Callable[[float, float], float] = np.minimum
+
+
+def added(lanes: Iterable[float]) -> float:
+    """Left to right. From Python 3.12, `sum` compensates for floats but not for arrays, so a batch would differ."""
+    return reduce(operator.add, lanes, 0.0)
 
 
 def atan2(y: float, x: float) -> float:

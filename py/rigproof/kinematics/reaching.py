@@ -12,7 +12,7 @@ from rigproof.kinematics import frames
 from rigproof.kinematics.arguments import Arguments, whole_number
 from rigproof.kinematics.chain import Chain, ChainPose, read_chain
 from rigproof.kinematics.frames import WORLD, direction_into
-from rigproof.kinematics.lanes import TINY, anywhere, atan2, choose, clamp, larger, smaller, sqrt
+from rigproof.kinematics.lanes import TINY, added, anywhere, atan2, choose, clamp, larger, smaller, sqrt
 from rigproof.kinematics.pacing import allowed_travel
 from rigproof.kinematics.steering import MAX_SWIVEL
 from rigproof.kinematics.sweeps import Bones, cone, hold_limits, joints_of, polish, sweep
@@ -101,7 +101,7 @@ def fabrik(
     bones = Bones(lengths, [cone(smaller(bend, math.pi)) for bend in bends], rest_directions[0])
     x, y, z, _ = chain._parent
     zoom = larger(larger(length(x), length(y)), length(z)) + TINY
-    allowed = TOLERANCE * sum(lengths) * zoom if tolerance is None else given.number("tolerance", tolerance, 0.0)
+    allowed = TOLERANCE * added(lengths) * zoom if tolerance is None else given.number("tolerance", tolerance, 0.0)
     goal = sub(frames.point_into(chain._parent, world_goal), rest[0])
 
     start, bow = _prepare(bones, rest_directions, goal, side, last)
@@ -144,7 +144,7 @@ def _prepare(bones: Bones, rest: Sequence[Vec], goal: Vec, pole: Vec, last: Trai
     A chain that is free at its root is first swung to the goal whole, so that its shape depends on distance alone.
     """
     directions = rest if last is None else last.directions
-    full, away = sum(bones.lengths) + TINY, length(goal)
+    full, away = added(bones.lengths) + TINY, length(goal)
     end = joints_of(bones, directions)[-1]
     line = unit(end, directions[0], PARALLEL * full)
     axis = unit(goal, line, PARALLEL * full)
@@ -164,7 +164,7 @@ def _prepare(bones: Bones, rest: Sequence[Vec], goal: Vec, pole: Vec, last: Trai
 
 def _bow(bones: Bones, directions: list[Vec], line: Vec, side: Vec, slack: float) -> list[Vec]:
     """Sweeps cannot bend a chain that lies on the line to its goal: arch it, by about as much as the slack needs."""
-    full, points = sum(bones.lengths) + TINY, joints_of(bones, directions)
+    full, points = added(bones.lengths) + TINY, joints_of(bones, directions)
     off_line = 0.0
     for point in points[1:-1]:
         off_line = larger(off_line, length(cross(point, line)))
@@ -192,7 +192,7 @@ def _iterate(bones: Bones, directions: list[Vec], goal: Vec, near: float, budget
         iterations = iterations + busy
         better = busy & (trial_miss < miss * (1.0 - NOISE))
         if not sweeping:
-            busy = busy & (sum(map(distance, trial, directions)) > STILL)
+            busy = busy & (added(map(distance, trial, directions)) > STILL)
             caution = choose(better, caution * 0.5, caution * 8.0)
         directions = [choose(better, new, old) for new, old in zip(trial, directions, strict=True)]
         points = [choose(better, new, old) for new, old in zip(trial_points, points, strict=True)]
@@ -214,7 +214,7 @@ def _iterate_from_both_sides(bones: Bones, directions: list[Vec], goal: Vec, nea
 
 
 def _pace(bones: Bones, directions: list[Vec], goal: Vec, last: Trail) -> tuple[list[Vec], bool]:
-    full, wanted = sum(bones.lengths) + TINY, 0.0
+    full, wanted = added(bones.lengths) + TINY, 0.0
     for new, old in zip(joints_of(bones, directions), joints_of(bones, last.directions), strict=True):
         wanted = larger(wanted, distance(new, old) / full)
     most = allowed_travel(wanted, distance(goal, last.goal) / full, last.behind)
@@ -229,7 +229,7 @@ def _pace(bones: Bones, directions: list[Vec], goal: Vec, last: Trail) -> tuple[
 def _face_pole(bones: Bones, trail: Trail, last: Trail | None) -> Trail:
     """Roll the chain about the line from its root to its end, which changes neither the residual nor a bend."""
     directions, lean, goal, pole, _ = trail
-    full, points = sum(bones.lengths) + TINY, joints_of(bones, directions)
+    full, points = added(bones.lengths) + TINY, joints_of(bones, directions)
     axis = unit(points[-1], directions[0], PARALLEL * full)
     bulge = _bulge(points, axis)
     side = side_of(axis, choose(length(bulge) > PARALLEL * full, bulge, lean))
@@ -273,7 +273,7 @@ def _rotations(chain: Chain, bones: Bones, rest: Sequence[Vec], trail: Trail) ->
 
 
 def _rolled_swing(bones: Bones, rest: Sequence[Vec], trail: Trail, swing: Quat) -> Quat:
-    points, full = joints_of(bones, rest), sum(bones.lengths)
+    points, full = joints_of(bones, rest), added(bones.lengths)
     line, new_line = unit(points[-1], rest[0]), unit(joints_of(bones, trail.directions)[-1], trail.directions[0])
     bulge = _bulge(points, line)
     rolled = align(rest[0], cross(bulge, line), trail.directions[0], cross(trail.side, new_line))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rigproof.kinematics.frames import direction_into
-from rigproof.kinematics.lanes import TINY, anywhere, choose, cos, larger, sin, smaller
+from rigproof.kinematics.lanes import TINY, added, anywhere, choose, cos, larger, sin, smaller
 from rigproof.kinematics.vectors import (
     IDENTITY,
     ZERO,
@@ -94,7 +94,7 @@ def polish(bones: Bones, directions: Sequence[Vec], points: Sequence[Vec], goal:
     miss = sub(goal, points[-1])
     shares = [1.0 if limit is None else limit.freedom for limit in bones.cones]
     levers = [scale(sub(points[-1], point), share) for point, share in zip(points, shares, strict=False)]
-    leverage = sum(length(lever) * share for lever, share in zip(levers, shares, strict=True))
+    leverage = added(length(lever) * share for lever, share in zip(levers, shares, strict=True))
     damping = caution * length(miss) * leverage + TINY**0.5
     inners = [bones.base, *directions]
     stops = [_stop(*joint) for joint in zip(inners, directions, bones.cones, strict=False)]

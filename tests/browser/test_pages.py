@@ -55,7 +55,7 @@ def test_every_page_fits_its_screen_and_is_accessible(visit, example_site, site_
 
 def test_the_timeline_shows_exactly_the_frame_asked_for_without_range_requests(visit, example_site):
     with av.open(example_site / "films/threshold/film.mp4") as film:
-        fps = int(film.streams.video[0].average_rate)
+        fps = round(float(film.streams.video[0].average_rate))
         decoded = [
             np.diff(frame.to_ndarray(format="gray")[::2, ::2].astype(np.int16)) for frame in film.decode(video=0)
         ]

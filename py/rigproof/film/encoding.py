@@ -33,8 +33,8 @@ def encode_reel(pictures: Iterable[Bytes], width: int, height: int, fps: int, dr
     with av.open(reel, "w", format="mp4") as container:
         stream = container.add_stream("libx264", fps, options=_QUALITY[draft] | {"x264-params": _X264})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range = LIMITED_RANGE
         for number, planes in enumerate(pictures):

@@ -16,6 +16,7 @@ from rigproof.kinematics.rotations import Floats
 
 MAX_LAG_FRAMES = 1
 MIN_SOFTER_DB = 6.0
+MAX_PEAK_DB = -1.0  # not 0: newer AAC encoders squash a burst that is too loud to -0.45 dB, which hides it
 WINDOW = 1 << 15  # samples searched for a contact: about a quarter of a second either way
 SIGNATURE = 1 << 13  # of a contact's first samples are looked for
 AUDIBLE = 0.1  # of its peak: where a sound is taken to begin
@@ -94,7 +95,9 @@ def check_soft_voice(track: Track) -> Finding:
 def check_peak(heard: Heard) -> Finding:
     peak = round(decibels(heard.peak), 2)
     message = f"The decoded sound peaks at {peak:.1f} dB; it would clip at 0 dB."
-    return Finding.at_most("sound_peak", peak, 0, message, unit="dB", cure="Lower the gain_db of the loudest voice.")
+    return Finding.at_most(
+        "sound_peak", peak, MAX_PEAK_DB, message, unit="dB", cure="Lower the gain_db of the loudest voice."
+    )
 
 
 def frame_levels_db(heard: Heard, fps: float) -> Floats:

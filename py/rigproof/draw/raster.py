@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from rigproof.draw.tiles import runs
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Mesh
 
@@ -109,9 +110,8 @@ def _fragments(
 
 def _runs(starts: Pixels, ends: Pixels) -> tuple[Pixels, Pixels]:
     """Every number of every range, with the index of its range."""
-    counts = ends - starts
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts - starts)[owners]
+    owners, places = runs(ends - starts)
+    return owners, starts[owners] + places
 
 
 def _blended(values: Floats, faces: NDArray[np.int32], blend: Floats) -> Floats:

@@ -6,8 +6,8 @@ from rigproof.kinematics.vectors import LEFT, Quat, Vec, add, rotate
 from rigproof.perform.dog_head import pose_head
 from rigproof.perform.dog_plan import CHEST_RADIUS, PELVIS_RADIUS, SCAPULA, SPINE, SPINE_HEIGHT
 from rigproof.perform.dog_tail import pose_tail
-from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, relative
-from rigproof.perform.footfalls import lift_feet, move_feet
+from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix
+from rigproof.perform.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.keys import Spot
 from rigproof.perform.limbs import Ankle, ankle, pose_leg
 from rigproof.perform.moment import Moment
@@ -129,17 +129,10 @@ def dog_homes(now: Moment, pitch: float) -> tuple[Spot, ...]:
     )
 
 
-def _past_home(now: Moment, leg: int) -> float:
-    """How far a paw is ahead of its home, in metres of the plan's own size."""
-    actor = now.actor
-    x, _, z = actor.feet[leg].point
-    return (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[leg][1]) / now.plan.leg_scale
-
-
 def _ankle(now: Moment, leg: int) -> Ankle:
     """The pastern leans with the leg, folds back in a swing, and lies flat when its end of the dog is down."""
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
-    past, lifted = clamp(_past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
+    past, lifted = clamp(past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
     unhurried = 1.0 if foot.held else min(1.0, (foot.steps - 1.5) / 3.0)  # a fold within a frame or two is a flicker
     fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
@@ -154,7 +147,7 @@ def _ankle(now: Moment, leg: int) -> Ankle:
 
 def _blade_angle(now: Moment, leg: int) -> float:
     """The shoulder blade swings with its leg, which is a quarter of a dog's stride."""
-    past = clamp(_past_home(now, leg), -0.4, 0.5)
+    past = clamp(past_home(now, leg), -0.4, 0.5)
     return 0.56 + past * (1.2 if past < 0.0 else 0.6) + 0.55 * now.actor.front.value
 
 
@@ -213,7 +206,7 @@ def _pose_trunk(now: Moment, front: float, rear: float) -> tuple[tuple[Vec, Quat
     off_lifted = (feet[2].arc + feet[3].arc - feet[0].arc - feet[1].arc) * 0.35
     idle = 0.007 * plan.scale * (sin(now.time * 1.07) + 0.5 * sin(now.time * 2.3 + 1.0))
     actor.sway = follow(actor.sway, (off_lifted + idle) * standing, 0.3, now.dt)
-    hip_swing = 0.16 * standing * clamp(_past_home(now, 2) - _past_home(now, 0), -0.5, 0.5)
+    hip_swing = 0.16 * standing * clamp(past_home(now, 2) - past_home(now, 0), -0.5, 0.5)
     left, ahead = _girdle(now, -1.0, pitch)
     x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0], ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import hypot
 from typing import NamedTuple
 
-from rigproof.perform.easing import clamp, mix, wrap
+from rigproof.perform.easing import clamp, mix, relative, wrap
 from rigproof.perform.footholds import foothold
 from rigproof.perform.keys import Spot
 from rigproof.perform.moment import Moment
@@ -179,3 +179,10 @@ def _take_up(now: Moment) -> None:
             now.report(now.plan.legs[leg].name, "lift", "floor")
         begin_swing(foot, max(MIN_SWING_STEPS, round(goal.over / now.dt)))
         foot.start, foot.held, foot.take = foot.end, True, goal.take
+
+
+def past_home(now: Moment, leg: int) -> float:
+    """How far a foot is ahead of its home, in metres of the plan's own size."""
+    actor = now.actor
+    x, _, z = actor.feet[leg].point
+    return (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[leg][1]) / now.plan.leg_scale

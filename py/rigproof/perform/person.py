@@ -4,7 +4,7 @@ from math import atan2, exp, hypot, pi, sin, sqrt, tau
 
 from rigproof.kinematics.vectors import ZERO, Quat, Vec, add, from_rotation_vector, multiply, rotate, scale, sub
 from rigproof.perform.easing import beside, clamp, ease, facing, follow, mix, relative
-from rigproof.perform.footfalls import lift_feet, move_feet
+from rigproof.perform.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.gaze import turn_head
 from rigproof.perform.hands import begin_acts, lean_for_hands, pose_arm, squat_for_hands
 from rigproof.perform.keys import Spot
@@ -77,16 +77,10 @@ def person_homes(now: Moment) -> tuple[Spot, ...]:
     return (wide, ahead + 0.1 * seated * plan.leg_scale), (-wide, ahead)
 
 
-def _past_home(now: Moment, leg: int) -> float:
-    actor = now.actor
-    x, _, z = actor.feet[leg].point
-    return (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[leg][1]) / now.plan.leg_scale
-
-
 def _ankle(now: Moment, leg: int) -> Ankle:
     """The heel of a trailing foot rises about the ball, which stays locked."""
     foot = now.actor.feet[leg]
-    heel = 0.8 * ease((-_past_home(now, leg) - 0.06) / 0.42) + 0.3 * now.actor.crouch.value
+    heel = 0.8 * ease((-past_home(now, leg) - 0.06) / 0.42) + 0.3 * now.actor.crouch.value
     heel += 3.0 * foot.arc / now.plan.leg_scale * (1.0 - foot.done / max(foot.steps, 1))
     return ankle(now.plan.legs[leg], foot, FOOT_TILT + heel, min(heel, 6.0 * foot.arc / now.plan.leg_scale))
 
@@ -143,7 +137,7 @@ def _sink_for(now: Moment, limb: LimbPlan, hip: Vec, wrist: Vec) -> float:
 def _hip_swing(now: Moment) -> float:
     if now.actor.rear.value == 1.0:
         return 0.0
-    return 0.16 * clamp(_past_home(now, 1) - _past_home(now, 0), -0.8, 0.8) * (1.0 - now.actor.rear.value)
+    return 0.16 * clamp(past_home(now, 1) - past_home(now, 0), -0.8, 0.8) * (1.0 - now.actor.rear.value)
 
 
 def _pose_trunk(now: Moment) -> tuple[Vec, Quat]:

@@ -20,10 +20,12 @@ CARD_PX = 260  # twice its size on the operator page, which has to stay light fo
 @dataclass(frozen=True)
 class _Order:
     source: Source
-    data: bytes
     fetch: files.Fetch
     options: Options
     folder: Path
+
+    def read(self) -> bytes:
+        return files.read_file(self.source.path, self.source.shown)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def make_subject(
     """Fill `folder`. A film needs the executor; the other kinds run on it."""
     reads: dict[str, str] = {}
     fetch = recording(files.beside(source.path, source.shown), reads)
-    order = _Order(source, files.read_file(source.path, source.shown), fetch, options, folder)
+    order = _Order(source, fetch, options, folder)
     folder.mkdir(parents=True)
     with files.blaming(source.shown):
         if executor:
@@ -62,7 +64,7 @@ def _film(order: _Order, executor: Executor, progress: Callable[[int, int], None
     from rigproof.perform.validation import read_score
 
     file, options = order.source.shown, order.options
-    score = read_score(order.data, file)
+    score = read_score(order.read(), file)
     report = make_film(
         score,
         order.folder,
@@ -111,7 +113,7 @@ def _write_card(folder: Path, picture: str) -> None:
 def _cutout(order: _Order) -> _Made:
     from rigproof.jobs.mount import mount
 
-    report = mount(order.data, order.source.shown)
+    report = mount(order.read(), order.source.shown)
     files.write_files(
         order.folder, {"mount.json": write_json(report.to_json(), indent=1), DRAWING: write_stk(report.drawing)}
     )
@@ -121,6 +123,6 @@ def _cutout(order: _Order) -> _Made:
 def _scene(order: _Order) -> _Made:
     from rigproof.publish.scene_still import scene_still
 
-    drawing = write_stk(read_stk(order.data, order.source.shown))
+    drawing = write_stk(read_stk(order.read(), order.source.shown))
     files.write_files(order.folder, {"still.jpg": scene_still(), DRAWING: drawing})
     return _Made()

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from rigproof import files
+from rigproof.errors import InputError
 from rigproof.formats.roster import FILE_NAME, Expected, Rule, Vocabulary, read_roster
 
 
@@ -27,6 +28,13 @@ def roster_of(path: Path) -> Path | None:
 
 def idle_rules(characters: Iterable[Path]) -> list[str]:
     """A sentence for each rule that covers no file: with a slip in its glob, a check would silently not be made."""
+    try:
+        return _idle_rules(characters)
+    except InputError:  # a roster that cannot be read is reported with its characters
+        return []
+
+
+def _idle_rules(characters: Iterable[Path]) -> list[str]:
     sentences = []
     for roster in dict.fromkeys(filter(None, map(roster_of, characters))):
         idle = list(_rules(roster, FILE_NAME))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,9 +50,12 @@ def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path
 
 
 def _warn_of_idle_rules(paths: Sequence[Path]) -> None:
-    with suppress(InputError):  # a roster that cannot be read has been reported with its characters
-        for sentence in idle_rules(paths):
-            terminal.complain(sentence)
+    for sentence in idle_rules(paths):
+        terminal.complain(sentence)
+
+
+def _needing_attention(report: CharacterReport) -> list[Finding]:
+    return [each for each in report.findings if each.status in ("fail", "warn", "waived")]
 
 
 def _print_report(report: CharacterReport, findings: Sequence[Finding]) -> None:
@@ -71,7 +73,7 @@ def _print_roster(reports: Sequence[CharacterReport]) -> None:
     """What needs attention in each file, and then one row a file, worst first."""
     rows = []
     for report in sorted(reports, key=_badness):
-        if noted := [each for each in report.findings if each.status in ("fail", "warn", "waived")]:
+        if noted := _needing_attention(report):
             _print_report(report, noted)
         measures = (report.body, quantity(report.height_m, "m"), report.up, report.facing)
         notes = ", ".join(f"{each.id} ({each.status})" for each in noted if report.verdict != "unreadable")
@@ -157,5 +159,5 @@ def _print_repair(fixed: "FixReport", target: Path) -> None:
     )
     for sentence in (fixed.changes or ["It needed no repair."]) if fixed.after else [report.summary]:
         terminal.say(f"  {sentence}")
-    if noted := [each for each in report.findings if each.status in ("fail", "warn", "waived")]:
+    if noted := _needing_attention(report):
         terminal.print_findings(noted)

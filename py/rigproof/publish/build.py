@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -47,9 +46,8 @@ def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Exec
         if not inputs:
             files.write_files(output.scratch / "examples", example_files())
         sources, notices = find_sources(inputs or [output.scratch / "examples"])
-        with suppress(InputError):  # a roster that cannot be read is reported with its characters
-            idle = idle_rules(source.path for source in sources if source.kind == "rigs")
-            notices += [Notice("skipped", FILE_NAME, sentence) for sentence in idle]
+        idle = idle_rules(source.path for source in sources if source.kind == "rigs")
+        notices += [Notice("skipped", FILE_NAME, sentence) for sentence in idle]
         made = _make_or_keep([SCENE, *sources], output, options, executor, progress, notices)
         subjects, notices = [subject for subject, _ in made], list(dict.fromkeys(notices))
         listed = [subject for subject in subjects if subject.kind != "scene"]

@@ -15,7 +15,7 @@ markdown_extensions:
   - toc
 
 validation:
-  omitted_files: warn
+  omitted_files: info
   absolute_links: warn
   unrecognized_links: warn
   anchors: warn

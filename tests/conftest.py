@@ -31,6 +31,8 @@ def cutouts():
 @pytest.fixture(scope="session")
 def example_site(tmp_path_factory):
     """The main job, once for the whole run. It lies in a folder of its own name, to be served under a sub-path."""
+    if built := os.environ.get("RIGPROOF_TEST_SITE"):  # saves the wait while working on a page
+        return Path(built).resolve()
     site = tmp_path_factory.mktemp("host") / "some where" / "site"
     done = rigproof("build", "-o", site)
     assert done.returncode == 0, done.stderr

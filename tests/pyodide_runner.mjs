@@ -1,5 +1,5 @@
 // node pyodide_runner.mjs RUNTIME SCRATCH: see pyodide_runner.py.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
@@ -7,7 +7,8 @@ const [runtime, scratch] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(runtime, "pyodide/pyodide.mjs")));
 const python = await loadPyodide();
 const extractDir = python.runPython("import sysconfig; sysconfig.get_path('purelib')");
-for (const archive of [join(runtime, "numpy.zip"), join(scratch, "rigproof.zip")]) {
+const given = readdirSync(scratch).filter((name) => name.endsWith(".zip"));
+for (const archive of [join(runtime, "numpy.zip"), ...given.map((name) => join(scratch, name))]) {
   python.unpackArchive(new Uint8Array(readFileSync(archive)), "zip", { extractDir });
 }
 try {

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from rigproof.publish.package_zip import package_zip
+from rigproof.publish.package_zip import ON_FIRST_USE, library_zip, package_zip
 from rigproof.publish.runtime import ensure_runtime, programs
 
 
@@ -13,6 +13,8 @@ def run_in_pyodide(source, timeout=600):
     """`source` ends in an expression that gives a JSON string. Returns it parsed."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "rigproof.zip").write_bytes(package_zip())
+        for name in ON_FIRST_USE:
+            Path(scratch, f"{name}.zip").write_bytes(library_zip(name))
         Path(scratch, "source.py").write_text(source, encoding="utf-8")
         command = [*programs.node(), Path(__file__).with_suffix(".mjs"), ensure_runtime(), scratch]
         done = subprocess.run(command, capture_output=True, text=True, timeout=timeout)

@@ -33,7 +33,7 @@ class DogView {
 
   connect(openScene) {
     this.stage.querySelector(".still").after(this.#renderer.domElement);
-    this.#python = openScene("dog", this, "");
+    this.#python = openScene("dog", this);
     fitTo(this.stage, this.#renderer, this.#camera, () => this.draw());
     this.scene.querySelector('[data-action="reset"]').addEventListener("click", () => {
       this.#controls.reset();

@@ -2,17 +2,14 @@
 
 import { BootError, lastLine, startPython } from "./python.js";
 
-const VIEWS = {
-  dog: { module: "./dog-view.js", python: true },
-  cutout: { module: "./cutout-view.js", python: true },
-  model: { module: "./model-view.js", python: false },
-};
+// A scene of kind K is drawn by K-view.js. These kinds only show a file, and need no Python.
+const WITHOUT_PYTHON = new Set(["model"]);
 
 function prepare(scene) {
   const button = scene.querySelector('[data-action="start"]');
   const bar = scene.querySelector("progress");
   const notice = scene.querySelector(".notice");
-  const kind = VIEWS[scene.dataset.scene];
+  const kind = scene.dataset.scene;
   let needsReload = false;
 
   function showProgress(text, share) {
@@ -35,8 +32,8 @@ function prepare(scene) {
     scene.dataset.state = "loading";
     showProgress("Loading", null);
     try {
-      const [view, openScene] = await Promise.all([loadView(), kind.python && startPython(showProgress)]);
-      view.connect(openScene);
+      const [view, openScene] = await Promise.all([loadView(), WITHOUT_PYTHON.has(kind) || startPython(showProgress)]);
+      await view.connect(openScene);
       scene.dataset.state = "ready";
       notice.textContent = "";
       if (byKeyboard) scene.querySelector("[data-target]")?.focus({ preventScroll: true });
@@ -50,7 +47,7 @@ function prepare(scene) {
   let view;
   async function loadView() {
     // A browser remembers a module that failed to load until the page is loaded again.
-    const { createView } = await import(kind.module).catch(() => {
+    const { createView } = await import(`./${kind}-view.js`).catch(() => {
       throw new BootError("Could not download the scene’s scripts. Check the connection.");
     });
     view ??= await createView(scene, (error) => {

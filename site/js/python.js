@@ -1,7 +1,7 @@
 // Starts Python once for the page: downloads the runtime with true progress, then lets PyScript boot it.
 
-const runtime = JSON.parse(document.getElementById("runtime").textContent);
-const address = (path) => new URL(runtime.root + path, location.href).href;
+export const runtime = JSON.parse(document.getElementById("runtime").textContent);
+export const address = (path) => new URL(runtime.root + path, location.href).href;
 
 const STALLED_MS = 30_000; // with no byte arriving
 const HUNG_MS = 120_000; // from the last byte to a running Python, on a slow phone
@@ -111,16 +111,34 @@ export function lastLine(error) {
     .pop();
 }
 
-function addPythonScript() {
-  const config = {
+/** For PyScript, on the page or in a worker. */
+export function pythonConfig() {
+  return {
     interpreter: address(`${runtime.base}pyodide/pyodide.mjs`),
     files: { [address(`${runtime.base}numpy.zip`)]: SITE_PACKAGES, [address(runtime.package)]: SITE_PACKAGES },
-    js_modules: { main: { [import.meta.url]: "page" } },
     plugins: ["codemirror", "donkey", "error", "py-editor", "py-game", "py-terminal"].map((name) => `!${name}`),
   };
+}
+
+function addPythonScript() {
   const script = document.createElement("script");
   script.type = "py";
-  script.setAttribute("config", JSON.stringify(config));
+  script.setAttribute(
+    "config",
+    JSON.stringify({ ...pythonConfig(), js_modules: { main: { [import.meta.url]: "page" } } }),
+  );
   script.textContent = "import rigproof.browser.main";
   document.body.append(script);
+}
+
+const installed = new Set();
+
+/** Makes a library importable that most visits never need. */
+export async function installLibrary(name) {
+  if (installed.has(name)) return;
+  const response = await fetch(address(runtime.libraries[name])).catch(() => null);
+  const archive = response?.ok && (await response.arrayBuffer().catch(() => null));
+  if (!archive) throw new Error(`Could not download ${name}. Check the connection.`);
+  (await starting)("library", archive).destroy();
+  installed.add(name);
 }

@@ -23,13 +23,25 @@ class QuietServer(ThreadingHTTPServer):
 
 
 @pytest.fixture(scope="session")
-def site_url(example_site):
-    """The least that a host offers: `python -m http.server`, with no Range and no headers, under a sub-path."""
-    root = example_site.parents[1]
-    with QuietServer(("127.0.0.1", 0), partial(QuietHandler, directory=root)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{quote(example_site.relative_to(root).as_posix())}/"
+def host():
+    """Gives a folder's address on the least that a host offers: no Range and no headers, under a sub-path."""
+    servers = []
+
+    def address_of(site):
+        root = site.parents[1]
+        servers.append(QuietServer(("127.0.0.1", 0), partial(QuietHandler, directory=root)))
+        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}/{quote(site.relative_to(root).as_posix())}/"
+
+    yield address_of
+    for server in servers:
         server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def site_url(host, example_site):
+    return host(example_site)
 
 
 @pytest.fixture(scope="session")
@@ -44,11 +56,12 @@ def chromium():
 
 
 @pytest.fixture
-def visit(chromium, site_url):
-    """Opens pages. The test fails if one logs an error or asks for anything outside the site."""
+def visit(chromium, request):
+    """Opens pages of the example site, or of the one at `site`. An error or a request outside it fails the test."""
     contexts, faults = [], []
 
-    def open_page(path, width=1280, prepare=None, errors_expected=False, **options):
+    def open_page(path, width=1280, prepare=None, errors_expected=False, site=None, **options):
+        site_url = site or request.getfixturevalue("site_url")
         phone = width < 600
         size = {"width": width, "height": 740 if phone else 900}
         contexts.append(chromium.new_context(viewport=size, has_touch=phone, is_mobile=phone, **options))

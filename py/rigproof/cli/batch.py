@@ -12,7 +12,7 @@ Report = TypeVar("Report")
 
 _COMMANDS: dict[str, tuple[str, tuple[str, ...]]] = {
     ".json": ("a score", ("perform", "mount")),  # a drawing is JSON too, and may be saved as such
-    ".stk": ("a cutout", ("mount",)),
+    **dict.fromkeys((".stk", ".svg"), ("a cutout", ("mount",))),
     **dict.fromkeys(files.CHARACTER_SUFFIXES, ("a character", ("check", "fix"))),
 }
 

@@ -17,7 +17,7 @@ from rigproof.errors import SetupError
 from rigproof.formats.text import write_json
 from rigproof.perform.validation import score_schema
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
-from rigproof.publish.package_zip import package_zip
+from rigproof.publish.package_zip import ON_FIRST_USE, library_zip, package_zip
 from rigproof.publish.pages import render_pages
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
@@ -65,8 +65,13 @@ def _add_runtime(runtime: Path, contents: dict[str, bytes | Path]) -> dict[str, 
     contents |= {base + path.relative_to(runtime).as_posix(): path for path in files_below(runtime)}
     contents[package_url] = package
     sizes = {base + name: (runtime / name).stat().st_size for name in _BIG_DOWNLOADS} | {package_url: len(package)}
+    libraries = {}
+    for name in ON_FIRST_USE:
+        archive = library_zip(name)
+        libraries[name] = f"runtime/{name}-{digest(archive)}.zip"
+        contents[libraries[name]] = archive
     return {
-        "runtime": {"base": base, "package": package_url, "sizes": sizes},
+        "runtime": {"base": base, "package": package_url, "sizes": sizes, "libraries": libraries},
         "scripts": [path.relative_to(ASSETS / "site").as_posix() for path in files_below(ASSETS / "site" / "js")],
     }
 

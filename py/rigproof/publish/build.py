@@ -13,11 +13,11 @@ from rigproof.examples import CUTOUT_FILE, example_files
 from rigproof.formats.roster import FILE_NAME
 from rigproof.formats.text import write_json
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
-from rigproof.publish.making import make_subject
+from rigproof.publish.making import make_subject, subject_key
 from rigproof.publish.output import Output, claim
 from rigproof.publish.runtime import ensure_runtime
 from rigproof.publish.sources import Notice, Source, find_sources
-from rigproof.publish.subject import Options, Subject, intact, subject_key
+from rigproof.publish.subject import Options, Subject, intact
 from rigproof.rosters import idle_rules
 
 SCENE = Source("scene", CUTOUT_FILE, CUTOUT_FILE.name, "scene/")

@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from collections.abc import Mapping
+from importlib.metadata import distribution
 
 from rigproof.publish.assets import PACKAGE, files_below
 
@@ -9,14 +11,25 @@ IN_THE_BROWSER = (
     *("__init__", "browser", "character", "contacts", "cutout", "errors"),
     *("findings", "formats", "jobs", "kinematics", "model", "perform"),
 )
+ON_FIRST_USE = ("svgelements",)
 
 
 def package_zip() -> bytes:
+    sources = (path for path in files_below(PACKAGE) if path.suffix == ".py")
+    wanted = (path for path in sources if path.relative_to(PACKAGE).with_suffix("").parts[0] in IN_THE_BROWSER)
+    return _zip({f"rigproof/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in wanted})
+
+
+def library_zip(name: str) -> bytes:
+    """One of `ON_FIRST_USE` as it is installed here, with its licence."""
+    listed = distribution(name).files or ()
+    wanted = (each for each in listed if each.name == "LICENSE" or (each.parts[0] == name and each.suffix == ".py"))
+    return _zip({each.as_posix(): each.read_binary() for each in sorted(wanted)})
+
+
+def _zip(contents: Mapping[str, bytes]) -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
-        for path in files_below(PACKAGE):
-            relative = path.relative_to(PACKAGE)
-            if path.suffix == ".py" and relative.with_suffix("").parts[0] in IN_THE_BROWSER:
-                entry = zipfile.ZipInfo(f"rigproof/{relative.as_posix()}")  # undated, so that the bytes repeat
-                packed.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+        for name, data in contents.items():
+            packed.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)  # undated, so that the bytes repeat
     return archive.getvalue()

@@ -1,6 +1,5 @@
 """The generated pages, rendered by Jinja2. Everything from a user's file is escaped."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,13 +8,9 @@ from typing import Any, TypeVar
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rigproof.browser.cutout_scene import CutoutScene
 from rigproof.findings import WORST_FIRST, Finding, quantity
-from rigproof.formats.stk import read_stk
 from rigproof.publish.assets import ASSETS
-from rigproof.publish.figures import figure_of, unplaced
-from rigproof.publish.lanes import lanes_of
-from rigproof.publish.making import DRAWING
+from rigproof.publish.kinds import MAKERS
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
 
@@ -52,22 +47,10 @@ def render_pages(
         )
         pages[url] = text.encode(errors="replace")  # JSON can spell half a surrogate pair, and UTF-8 cannot
 
+    site = [subject for subject, _ in made]
     for subject, folder in made:
-        page = f"{subject.url}index.html"
-        if subject.kind == "films":
-            events = json.loads((folder / "data" / "contacts.json").read_bytes())["events"]
-            render(page, "film", subject=subject, lanes=lanes_of(events, subject.facts["frames"]))
-        elif subject.kind == "rigs":
-            render(page, "rig", subject=subject)
-        else:
-            drawing = read_stk((folder / DRAWING).read_bytes(), subject.file)
-            live = {"subject": subject, "drawing": drawing, "cutout": CutoutScene(drawing)}
-            if subject.kind == "scene":
-                render(page, "scene", **live)
-            else:
-                figure = figure_of(drawing)
-                render(page, "cutout", figure=figure, by_family=figure_of(unplaced(drawing)), **live)
-                render(f"{subject.url}puppet.svg", "puppet", figure=figure)
+        for page in MAKERS[subject.kind].pages(subject, folder, site):
+            render(subject.url + page.name, page.template, subject=subject, **page.context)
     scene = next(subject for subject, _ in made if subject.kind == "scene")
     listed = sorted((subject for subject, _ in made if subject is not scene), key=_badness)
     films = sorted((each for each in listed if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)

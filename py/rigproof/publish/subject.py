@@ -13,9 +13,8 @@ from rigproof.findings import Finding, Status, overall
 from rigproof.formats.roster import Expected
 from rigproof.publish.assets import PACKAGE, digest, digest_files, files_below
 from rigproof.publish.sources import Kind, Source
-from rigproof.rosters import expected_of
 
-_SHAPE_THE_OUTPUT = ("av", "DracoPy", "matplotlib", "numpy", "pillow")
+_SHAPE_THE_OUTPUT = ("av", "DracoPy", "matplotlib", "numpy", "pillow", "svgelements")
 
 
 @dataclass(frozen=True)
@@ -57,16 +56,6 @@ class Subject:
             and all(_digest_of_reference(fetch, reference) == known for reference, known in self.reads.items())
             and intact(folder, self.files)
         )
-
-
-def subject_key(source: Source, options: Options) -> str:
-    settings: tuple[object, ...] = ()
-    if source.kind == "films":
-        settings = (options.draft, options.frames, options.downloads)
-    elif source.kind == "rigs":
-        expected = expected_of(source.path, source.shown, options.flags)
-        settings = (expected, files.read_sidecar(source.path, source.shown), options.downloads)
-    return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr(settings))
 
 
 @cache

@@ -1,95 +1,26 @@
-"""`check` and `fix`."""
+"""`fix`."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rigproof import files
 from rigproof.cli import batch, terminal
+from rigproof.cli.checking import SUFFIXES, needing_attention, warn_of_idle_rules
 from rigproof.errors import InputError, SetupError
-from rigproof.findings import WORST_FIRST, Finding, overall, quantity
+from rigproof.findings import Finding
 from rigproof.formats.roster import Expected
 from rigproof.gating import Character
 from rigproof.jobs.check import CharacterReport
-from rigproof.rosters import idle_rules
 
 if TYPE_CHECKING:
     from rigproof.character.repair.naming import Naming
     from rigproof.jobs.fix import FixReport
 
-_SUFFIXES = (*files.CHARACTER_SUFFIXES, *files.FOREIGN_MODEL_SUFFIXES)
-_VERDICTS_WORST_FIRST = ("unreadable", "rejected", "fixable", "pass")
-
-
-def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path | None) -> int:
-    paths = batch.expand(given, _SUFFIXES)
-    if junit and junit.suffix.lower() != ".xml":
-        raise SetupError(f"--junit would overwrite {junit}. Give it the name of an .xml file to write.")
-    reports = [
-        CharacterReport.unreadable(outcome, str(path)) if isinstance(outcome, InputError) else outcome
-        # Without its meshes, so that a long roster needs no more memory than its largest file.
-        for path, outcome in batch.each(
-            "check", paths, lambda path: replace(Character.read(path, str(path), flags).report, model=None)
-        )
-    ]
-    _warn_of_idle_rules(paths)
-    if junit:
-        from rigproof.formats.junit import write_junit
-
-        files.write_files(junit.parent, {junit.name: write_junit((each.file, each.findings) for each in reports)})
-    if as_json:
-        terminal.print_json([report.to_json() for report in reports])
-    elif len(reports) == 1:
-        _print_report(reports[0], reports[0].findings)
-    else:
-        _print_roster(reports)
-    findings = [finding for report in reports for finding in report.findings]
-    return terminal.exit_status(findings, any(report.verdict == "unreadable" for report in reports))
-
-
-def _warn_of_idle_rules(paths: Sequence[Path]) -> None:
-    for sentence in idle_rules(paths):
-        terminal.complain(sentence)
-
-
-def _needing_attention(report: CharacterReport) -> list[Finding]:
-    return [each for each in report.findings if each.status in ("fail", "warn", "waived")]
-
-
-def _print_report(report: CharacterReport, findings: Sequence[Finding]) -> None:
-    if report.verdict == "unreadable":
-        return
-    size = f"{quantity(report.height_m, 'm')} tall, " if report.height_m else ""
-    facts = f"{report.body}, {size}up {report.up or 'unknown'}, facing {report.facing or 'unknown'}"
-    terminal.print_status(report.verdict, f"{report.file}: {facts}")
-    terminal.print_findings(findings)
-    if report.verdict == "rejected":
-        terminal.say(f"  {report.summary}")
-
-
-def _print_roster(reports: Sequence[CharacterReport]) -> None:
-    """What needs attention in each file, and then one row a file, worst first."""
-    rows = []
-    for report in sorted(reports, key=_badness):
-        if noted := _needing_attention(report):
-            _print_report(report, noted)
-        measures = (report.body, quantity(report.height_m, "m"), report.up, report.facing)
-        notes = ", ".join(f"{each.id} ({each.status})" for each in noted if report.verdict != "unreadable")
-        rows.append((report.verdict, report.file, *(measure or "" for measure in measures), notes))
-    terminal.say("")
-    terminal.print_table(("verdict", "file", "body", "height", "up", "facing", "findings"), rows, ("file", "findings"))
-    verdicts = [row[0] for row in rows]
-    terminal.say(", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)))
-
-
-def _badness(report: CharacterReport) -> tuple[int, int]:
-    return _VERDICTS_WORST_FIRST.index(report.verdict), WORST_FIRST.index(overall(report.findings))
-
 
 def run_fix(given: Path, out: Path, flags: Expected, rename_bones: "Naming | None", as_json: bool) -> int:
-    paths = batch.expand([given], _SUFFIXES)
+    paths = batch.expand([given], SUFFIXES)
     targets, sidecars = _targets(given, paths, out), set[Path]()
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
     for path, fixed in batch.each(
@@ -104,7 +35,7 @@ def run_fix(given: Path, out: Path, flags: Expected, rename_bones: "Naming | Non
         findings += (fixed.after or fixed.before).findings
         if not as_json:
             _print_repair(fixed, targets[path])
-    _warn_of_idle_rules(paths)
+    warn_of_idle_rules(paths)
     if as_json:
         terminal.print_json(entries)
     return terminal.exit_status(findings, unreadable)
@@ -159,5 +90,5 @@ def _print_repair(fixed: "FixReport", target: Path) -> None:
     )
     for sentence in (fixed.changes or ["It needed no repair."]) if fixed.after else [report.summary]:
         terminal.say(f"  {sentence}")
-    if noted := _needing_attention(report):
+    if noted := needing_attention(report):
         terminal.print_findings(noted)

@@ -1,6 +1,5 @@
-"""`mount` and `perform`."""
+"""`mount`."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -28,18 +27,3 @@ def run_mount(given: Path, as_json: bool) -> int:
     if as_json:
         terminal.print_json(entries if given.is_dir() else entries[0])
     return terminal.exit_status(findings, unreadable)
-
-
-def run_perform(path: Path, folder: Path) -> int:
-    gc.disable()  # the performer makes many small objects and no cycles, so the collector would only cost time
-    from rigproof.jobs.perform import perform
-    from rigproof.perform.validation import read_score
-
-    batch.require_fit("perform", path)
-    with files.blaming(str(path)):
-        result = perform(read_score(files.read_file(path, str(path)), str(path)))
-    files.write_files(folder, result.files)
-    terminal.print_status(overall(result.findings), str(path))
-    terminal.print_findings(result.findings)
-    terminal.say(f"Wrote {', '.join(result.files)} in {folder}.")
-    return terminal.exit_status(result.findings)

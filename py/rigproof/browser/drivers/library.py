@@ -1,0 +1,13 @@
+"""Installs a pure-Python library that the page fetched on first use. It has no view."""
+
+import io
+import sysconfig
+import zipfile
+from importlib import invalidate_caches
+from typing import Any
+
+
+class Driver:
+    def __init__(self, archive: Any) -> None:
+        zipfile.ZipFile(io.BytesIO(archive.to_bytes())).extractall(sysconfig.get_path("purelib"))
+        invalidate_caches()

@@ -1,0 +1,38 @@
+"""`fix`."""
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from rigproof.cli.commands.options import FORWARD, HEIGHT, JSON, PATH
+from rigproof.formats.roster import Expected
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, metavar="OUT", required=True, help="The repaired file, or a folder for them."
+)
+@JSON
+@HEIGHT
+@FORWARD
+@click.option(
+    "--rename-bones", type=click.Choice(["godot", "mixamo"], case_sensitive=False), help="Give role bones these names."
+)
+def fix(
+    path: Path,
+    output: Path,
+    as_json: bool,
+    height: float | None,
+    forward: str | None,
+    rename_bones: Literal["godot", "mixamo"] | None,
+) -> None:
+    """Repair a character, then check what was written.
+
+    FILE may be a folder, and OUT then is one.
+    """
+    from rigproof.cli.fixing import run_fix
+
+    sys.exit(run_fix(path, output, Expected(height, forward), rename_bones, as_json))

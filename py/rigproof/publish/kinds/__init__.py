@@ -1,0 +1,27 @@
+"""One module for each kind of subject: what goes into its folder, and which pages it gets.
+
+They import the heavy packages late, because a build that keeps its work needs none of them.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from rigproof.publish.kinds import cutouts, films, rigs, scene
+from rigproof.publish.kinds.order import Made, Order, Page
+from rigproof.publish.sources import Kind, Source
+from rigproof.publish.subject import Options, Subject
+
+
+class Maker(Protocol):
+    def settings(self, source: Source, options: Options) -> object:
+        """What shapes the result besides the source's bytes and the files that it refers to. Its `repr` is compared."""
+
+    def make(self, order: Order) -> Made:
+        """Fill the order's folder."""
+
+    def pages(self, subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
+        """`folder` holds what `make` wrote."""
+
+
+MAKERS: dict[Kind, Maker] = {"films": films, "rigs": rigs, "cutouts": cutouts, "scene": scene}

@@ -1,0 +1,53 @@
+"""`films/NAME/`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rigproof.publish.kinds.order import Made, Order, Page
+from rigproof.publish.sources import Source
+from rigproof.publish.subject import Options, Subject
+
+
+def settings(source: Source, options: Options) -> object:
+    return options.draft, options.frames, options.downloads
+
+
+def make(order: Order) -> Made:
+    from rigproof.film import make_film
+    from rigproof.perform.validation import read_score
+
+    assert order.executor is not None
+    file, options = order.source.shown, order.options
+    score = read_score(order.read(), file)
+    report = make_film(
+        score,
+        order.folder,
+        executor=order.executor,
+        progress=order.progress,
+        fetch=order.fetch,
+        draft=options.draft,
+        frames=options.frames,
+        file=file,
+    )
+    order.write_card("poster.jpg")
+    if not options.downloads:
+        (order.folder / "performance.glb").unlink()
+    facts = {
+        "fps": report.fps,
+        "frames": score.frames,
+        "shown": [report.first_frame, report.first_frame + report.frames],
+        "draft": options.draft,
+        "width": report.width,
+        "height": report.height,
+        "captioned": report.captioned,
+        "downloads": {each.path: each.title for each in report.files if (order.folder / each.path).exists()},
+    }
+    return Made(report.findings, facts, score.title)
+
+
+def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
+    from rigproof.publish.lanes import lanes_of
+
+    events = json.loads((folder / "data" / "contacts.json").read_bytes())["events"]
+    yield Page("film", {"lanes": lanes_of(events, subject.facts["frames"])})

@@ -1,0 +1,49 @@
+"""What the maker of a subject is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rigproof import files
+from rigproof.findings import Finding
+from rigproof.publish.sources import Source
+from rigproof.publish.subject import Options
+
+CARD_PX = 260  # twice its size on the operator page, which has to stay light for a phone
+
+
+@dataclass(frozen=True)
+class Order:
+    source: Source
+    fetch: files.Fetch
+    options: Options
+    folder: Path
+    executor: Executor | None = None  # a film spreads its frames over it; the other kinds run on it
+    progress: Callable[[int, int], None] | None = None
+
+    def read(self) -> bytes:
+        return files.read_file(self.source.path, self.source.shown)
+
+    def write_card(self, picture: str) -> None:
+        """`card.jpg`, for the operator page, from a picture in the folder."""
+        from PIL import Image, ImageOps
+
+        with Image.open(self.folder / picture) as full:
+            card = ImageOps.fit(full.convert("RGB"), (CARD_PX, CARD_PX))
+        card.save(self.folder / "card.jpg", quality=80, optimize=True)
+
+
+@dataclass(frozen=True)
+class Made:
+    findings: tuple[Finding, ...] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    template: str  # in templates/pages/, without its suffix; it also gets `subject`
+    context: Mapping[str, Any] = field(default_factory=dict)
+    name: str = "index.html"  # within the subject's folder

@@ -1,0 +1,32 @@
+"""`rigs/NAME/`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rigproof import files
+from rigproof.publish.kinds.order import Made, Order, Page
+from rigproof.publish.sources import Source
+from rigproof.publish.subject import Options, Subject
+from rigproof.rosters import expected_of
+
+
+def settings(source: Source, options: Options) -> object:
+    expected = expected_of(source.path, source.shown, options.flags)
+    return expected, files.read_sidecar(source.path, source.shown), options.downloads
+
+
+def make(order: Order) -> Made:
+    from rigproof.gating import Character
+    from rigproof.publish.rig_files import rig_files
+
+    character = replace(Character.read(order.source.path, order.source.shown, order.options.flags), fetch=order.fetch)
+    written, facts = rig_files(character, order.options.downloads)
+    files.write_files(order.folder, written)
+    upright_biped = character.report.body == "biped" and character.report.up == "+Y"
+    order.write_card("front.png" if upright_biped else "side.png")
+    return Made(character.report.findings, facts)
+
+
+def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
+    yield Page("rig")

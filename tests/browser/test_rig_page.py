@@ -1,0 +1,19 @@
+import numpy as np
+
+from scene_driving import MODEL, picture, settle, wait_until_started
+
+
+def test_a_character_is_shown_in_3d_on_request_as_given_and_repaired(visit):
+    asked = []
+    page = visit(
+        "rigs/courier_backwards/", prepare=lambda page: page.on("request", lambda each: asked.append(each.url))
+    )
+    assert not [url for url in asked if ".glb" in url]
+    page.click("text=View in 3D")
+    wait_until_started(page, MODEL)
+    given = picture(page, MODEL)
+    with page.expect_response(lambda response: "repaired.glb" in response.url):
+        page.select_option(f"{MODEL} [name=file]", label="Repaired")
+    settle(page)
+    assert (np.abs(picture(page, MODEL) - given) > 40).mean() > 0.003
+    assert not [url for url in asked if "pyodide" in url]

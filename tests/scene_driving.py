@@ -1,0 +1,61 @@
+"""Working a live scene as a visitor does."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+DOG, CUTOUT, MODEL = (f'[data-scene="{kind}"]' for kind in ("dog", "cutout", "model"))
+
+
+def wait_until_started(page, scene, state="ready"):
+    page.wait_for_selector(f"{scene}:is([data-state=ready], [data-state=failed])")
+    assert page.get_attribute(scene, "data-state") == state, page.inner_text(f"{scene} .notice")
+
+
+def centre(handle):
+    box = handle.bounding_box()
+    assert min(box["width"], box["height"]) >= 43.99
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def drag(page, handle, by):
+    """With a finger on a phone, and with the mouse elsewhere."""
+    handle.scroll_into_view_if_needed()
+    path = [centre(handle) + np.multiply(by, share) for share in np.linspace(0, 1, 6)]
+    if page.viewport_size["width"] < 600:
+        device = page.context.new_cdp_session(page)
+        for kind, (x, y) in zip(["touchStart", *["touchMove"] * 5], path, strict=True):
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    else:
+        page.mouse.move(*path[0])
+        page.mouse.down()
+        page.mouse.move(*path[-1], steps=5)
+        page.mouse.up()
+
+
+def limb_end(handle):
+    return [float(metres) for metres in handle.get_attribute("data-end").split(",")]
+
+
+def residual(handle):
+    return float(handle.get_attribute("data-residual"))
+
+
+def picture(page, scene=DOG):
+    png = page.locator(f"{scene} canvas").screenshot(style=".handles { display: none }")
+    return np.asarray(Image.open(io.BytesIO(png)).convert("L"), dtype=int)
+
+
+def settle(page):
+    """Until the scene stops asking for frames."""
+    page.evaluate("""() => new Promise((done) => {
+      const ask = window.requestAnimationFrame;
+      let quiet = setTimeout(done, 1500);
+      window.requestAnimationFrame = (step) => ask((time) => {
+        clearTimeout(quiet);
+        step(time);
+        quiet = setTimeout(done, 700);
+      });
+    })""")

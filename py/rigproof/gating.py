@@ -24,15 +24,16 @@ class Character:
     fetch: files.Fetch
     sidecar: bytes | None
     expected: Expected
+    deep: bool = False
 
     @classmethod
-    def read(cls, path: Path, shown: str, flags: Expected) -> "Character":
+    def read(cls, path: Path, shown: str, flags: Expected, deep: bool = False) -> "Character":
         data, sidecar = files.read_file(path, shown), files.read_sidecar(path, shown)
-        return cls(data, shown, files.beside(path, shown), sidecar, expected_of(path, shown, flags))
+        return cls(data, shown, files.beside(path, shown), sidecar, expected_of(path, shown, flags), deep)
 
     @cached_property
     def report(self) -> CharacterReport:
-        return self._waived(check(self.data, self.shown, **self._arguments()))
+        return self._waived(check(self.data, self.shown, **self._arguments(), deep=self.deep))
 
     def fix(self, rename_bones: "Naming | None" = None, previous: bytes | None = None) -> "FixReport":
         """A fault that is waived is meant, so it is left. `previous` is an earlier result's sidecar, with its edits."""

@@ -30,7 +30,7 @@ def test_the_examples_show_what_they_are_meant_to(file, verdict, up, facing, tim
     report = check(EXAMPLES[file], file)
     assert (report.verdict, report.body, report.up, report.facing) == (verdict, "biped", up, facing)
     assert report.height_m == pytest.approx(times * HEIGHT_M, rel=1e-3)
-    assert [finding.id for finding in report.findings if finding.status != "pass"] == failed
+    assert [finding.id for finding in report.findings if finding.status not in ("pass", "skipped")] == failed
 
 
 @pytest.mark.parametrize("file", EXAMPLES)
@@ -59,6 +59,9 @@ def test_the_json_keeps_its_contract():
         "mirror",
         "roles",
         "structure",
+        "hold",
+        "cloth",
+        "clipping",
     ]
     assert pickle.loads(pickle.dumps(report)) == report
     assert report.model.skeleton.roles["hips"] == 1

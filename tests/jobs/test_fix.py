@@ -191,7 +191,7 @@ def test_renamed_bones_have_the_engines_names_and_the_sidecar_the_first_ones(nam
     report = fix(data, "a.glb", rename_bones=naming)
     roles = ("leftUpperLeg", "rightThumbMetacarpal", "upperChest", "leftLittleDistal")
     assert [report.after.roles[role].name for role in roles] == names
-    assert set(statuses(report.after).values()) == {"pass"}
+    assert {finding.status for finding in report.after.findings[:6]} == {"pass"}
     for source, own in ((report.model_bytes, report.sidecar), (data, None)):
         again = fix(source, "b.glb", sidecar=own, previous=report.sidecar, rename_bones=naming)
         assert (again.model_bytes, again.sidecar) == (report.model_bytes, report.sidecar)

@@ -16,7 +16,9 @@ from rigproof.formats.gltf import GltfDocument
 
 Verdict = Literal["pass", "fixable", "rejected", "unreadable"]
 
-FINDING_IDS = ("posture", "scale", "facing", "mirror", "roles", "structure")
+DEEP_IDS = ("hold", "cloth", "clipping")  # measured in motion, on request; the verdict is the same without them
+FINDING_IDS = ("posture", "scale", "facing", "mirror", "roles", "structure", *DEEP_IDS)
+NOT_RUN = "It is measured in motion, by `rigproof check --deep`."
 MAX_UNRELATED = 2  # failures; with more, the source is not to be trusted in what was not measured either
 _ONE_TRANSFORM = ("posture", "scale", "facing")  # a single turn and scale cures these together
 
@@ -45,6 +47,7 @@ def judge(
         placement.check_mirror(survey, anatomy),
         check_roles(document, survey, anatomy, required_roles),
         check_structure(faults),
+        *(Finding.skipped(name, NOT_RUN) for name in DEEP_IDS),
     )
     failed = {finding.id: finding.message for finding in findings if finding.status == "fail"}
     broken = [fault for fault in faults if fault.finding.status == "fail"]
@@ -62,6 +65,15 @@ def judge(
 
 def verdict_on(findings: Sequence[Finding], gravity: Gravity) -> tuple[Verdict, str]:
     """The verdict, and a sentence or two that say it. A waived finding has not failed."""
+    verdict, summary = _at_rest([finding for finding in findings if finding.id not in DEEP_IDS], gravity)
+    if failed := [finding.id for finding in findings if finding.id in DEEP_IDS and finding.status == "fail"]:
+        summary = (
+            f"{summary.replace('Nothing failed', 'At rest nothing failed')} In motion it fails on {joined(failed)}."
+        )
+    return verdict, summary
+
+
+def _at_rest(findings: Sequence[Finding], gravity: Gravity) -> tuple[Verdict, str]:
     failed, warned, waived = (
         [finding.id for finding in findings if finding.status == status] for status in ("fail", "warn", "waived")
     )

@@ -17,7 +17,7 @@ SUFFIXES = (*files.CHARACTER_SUFFIXES, *files.FOREIGN_MODEL_SUFFIXES)
 _VERDICTS_WORST_FIRST = ("unreadable", "rejected", "fixable", "pass")
 
 
-def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path | None) -> int:
+def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path | None, deep: bool = False) -> int:
     paths = batch.expand(given, SUFFIXES)
     if junit and junit.suffix.lower() != ".xml":
         raise SetupError(f"--junit would overwrite {junit}. Give it the name of an .xml file to write.")
@@ -25,7 +25,9 @@ def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path
         CharacterReport.unreadable(outcome, str(path)) if isinstance(outcome, InputError) else outcome
         # Without its meshes, so that a long roster needs no more memory than its largest file.
         for path, outcome in batch.each(
-            "check", paths, lambda path: replace(Character.read(path, str(path), flags).report, model=None)
+            "check",
+            paths,
+            lambda path: replace(Character.read(path, str(path), flags, deep).report, model=None, evidence={}),
         )
     ]
     warn_of_idle_rules(paths)

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rigproof.character.directions import forward_axis, nearest_axis
-from rigproof.character.gate import Gravity, Verdict, judge, verdict_on
-from rigproof.character.placement import extents
+from rigproof.character.figure import Figure
+from rigproof.character.gate import DEEP_IDS, Gravity, Verdict, judge, verdict_on
 from rigproof.character.resolve import Anatomy, resolve_roles
 from rigproof.character.roles import Body, Role, known_roles
 from rigproof.character.sidecar import Sidecar, read_sidecar, sidecar_file
@@ -16,6 +16,7 @@ from rigproof.character.survey import Survey, survey_model
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
 from rigproof.formats.gltf import Decoders, Fetch, GltfDocument, read_gltf
+from rigproof.jobs.deep import run_deep
 from rigproof.model import Model
 
 
@@ -35,6 +36,7 @@ class CharacterReport:
     roles: Mapping[str, Role] = field(default_factory=dict)
     model: Model | None = field(default=None, compare=False, repr=False)  # its skeleton carries the roles
     gravity: Gravity = field(default_factory=Gravity, compare=False, repr=False)
+    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # for pictures, by finding
 
     @classmethod
     def unreadable(cls, error: InputError, file: str | None = None) -> "CharacterReport":
@@ -89,6 +91,15 @@ class Examination:
     survey: Survey
     anatomy: Anatomy
     faults: list[Fault]
+    figure: Figure
+
+    def deepened(self, names: Collection[str] = DEEP_IDS) -> "Examination":
+        """With these of the deep findings measured, and their evidence in the report."""
+        outcomes = {name: run_deep(name, self.figure) for name in DEEP_IDS if name in names}
+        evidence = {name: each.evidence for name, each in outcomes.items() if each.evidence is not None}
+        findings = (outcomes[each.id].finding if each.id in outcomes else each for each in self.report.findings)
+        report = replace(self.report, evidence={**self.report.evidence, **evidence})
+        return replace(self, report=report.with_findings(findings))
 
 
 def check(
@@ -101,14 +112,17 @@ def check(
     height: float | None = None,
     forward: str | None = None,
     required_roles: Collection[str] = (),
+    deep: bool = False,
 ) -> CharacterReport:
     """Gate a .glb, .gltf or .vrm. Raises InputError where it or its sidecar cannot be read.
 
     `height` is the one it should have, in metres. `forward` is +Z unless given, and -Z for VRM 0.x.
+    `deep` also measures `hold`, `cloth` and `clipping`, which take seconds and never change the verdict.
     """
     wanted = Wanted.checked(height, forward, required_roles)
     document = read_gltf(data, file, fetch=fetch, decoders=decoders)
-    return examine(document, read_sidecar(sidecar, sidecar_file(file), document.model.skeleton.names), wanted).report
+    examined = examine(document, read_sidecar(sidecar, sidecar_file(file), document.model.skeleton.names), wanted)
+    return (examined.deepened() if deep else examined).report
 
 
 def examine(document: GltfDocument, sidecar: Sidecar, wanted: Wanted) -> Examination:
@@ -123,6 +137,7 @@ def examine(document: GltfDocument, sidecar: Sidecar, wanted: Wanted) -> Examina
     faults, stance = find_faults(document, survey, anatomy), anatomy.stance
     findings, gravity = judge(document, survey, anatomy, faults, wanted.height, forward, wanted.roles)
     verdict, summary = verdict_on(findings, gravity)
+    figure = Figure(document, survey, anatomy, sidecar, forward, wanted.height)
     report = CharacterReport(
         file=file,
         verdict=verdict,
@@ -132,9 +147,9 @@ def examine(document: GltfDocument, sidecar: Sidecar, wanted: Wanted) -> Examina
         up=None if stance.up is None else nearest_axis(stance.up),
         facing=None if stance.facing is None else nearest_axis(stance.facing),
         forward=forward,
-        height_m=float(extents(survey, stance)[0]),
+        height_m=figure.height,
         roles=anatomy.roles,
-        model=replace(model, skeleton=replace(model.skeleton, roles=anatomy.nodes)),
+        model=figure.model,
         gravity=gravity,
     )
-    return Examination(report, document, survey, anatomy, faults)
+    return Examination(report, document, survey, anatomy, faults, figure)

@@ -12,12 +12,12 @@ from rigproof.formats.roster import Expected
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @JSON
-@click.option("--deep", is_flag=True, expose_value=False, help="Include slow findings; none is slow enough to need it.")
+@click.option("--deep", is_flag=True, help="Also measure it in motion: hold, cloth and clipping.")
 @HEIGHT
 @FORWARD
 @click.option("--junit", type=PATH, metavar="FILE.xml", help="Also write the findings as JUnit XML.")
 def check(
-    paths: tuple[Path, ...], as_json: bool, height: float | None, forward: str | None, junit: Path | None
+    paths: tuple[Path, ...], as_json: bool, deep: bool, height: float | None, forward: str | None, junit: Path | None
 ) -> None:
     """Say whether characters are right.
 
@@ -25,4 +25,4 @@ def check(
     """
     from rigproof.cli.checking import run_check
 
-    sys.exit(run_check(paths, Expected(height, forward), as_json, junit))
+    sys.exit(run_check(paths, Expected(height, forward), as_json, junit, deep))

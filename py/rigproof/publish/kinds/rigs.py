@@ -20,7 +20,8 @@ def make(order: Order) -> Made:
     from rigproof.gating import Character
     from rigproof.publish.rig_files import rig_files
 
-    character = replace(Character.read(order.source.path, order.source.shown, order.options.flags), fetch=order.fetch)
+    character = Character.read(order.source.path, order.source.shown, order.options.flags, deep=True)
+    character = replace(character, fetch=order.fetch)
     written, facts = rig_files(character, order.options.downloads)
     files.write_files(order.folder, written)
     upright_biped = character.report.body == "biped" and character.report.up == "+Y"

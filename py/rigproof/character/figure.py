@@ -1,0 +1,87 @@
+"""What the deep findings are given, and what they give back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from rigproof.character import placement
+from rigproof.character.directions import AXES, across, unit
+from rigproof.character.resolve import Anatomy
+from rigproof.character.sidecar import Sidecar
+from rigproof.character.survey import Survey
+from rigproof.findings import Finding
+from rigproof.formats.gltf import GltfDocument
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip, Model
+
+Evidence_co = TypeVar("Evidence_co", covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A character as it lies in its file, with what the gate measured. Lengths are in the file's world units."""
+
+    document: GltfDocument
+    survey: Survey
+    anatomy: Anatomy
+    sidecar: Sidecar = field(default_factory=Sidecar)
+    forward: str = "+Z"  # stands in for a facing that could not be measured
+    wanted_height_m: float | None = None
+
+    @cached_property
+    def model(self) -> Model:
+        """Its skeleton carries the roles."""
+        return replace(self.survey.model, skeleton=replace(self.survey.skeleton, roles=self.anatomy.nodes))
+
+    @property
+    def roles(self) -> Mapping[str, int]:
+        return self.model.skeleton.roles
+
+    @cached_property
+    def axes(self) -> Floats:
+        """Rows: up × facing, up, facing. `points @ axes.T` stands it along +Y, facing +Z; it is never a reflection."""
+        up, measured = self.anatomy.stance.upright, self.anatomy.stance.facing
+        candidates = (*(() if measured is None else (measured,)), AXES[self.forward], AXES["+Y"])
+        facing = next(unit(level) for each in candidates if np.abs(level := across(each, up)).max() > 1e-3)
+        return np.stack([np.cross(up, facing), up, facing])
+
+    @property
+    def up(self) -> Floats:
+        return np.asarray(self.axes[1])
+
+    @property
+    def facing(self) -> Floats:
+        return np.asarray(self.axes[2])
+
+    @cached_property
+    def height(self) -> float:
+        return float(placement.extents(self.survey, self.anatomy.stance)[0])
+
+    @cached_property
+    def metre(self) -> float:
+        """File units in a metre: 1, unless the size is wrong. Divide a length by it to report it."""
+        if not self.height:
+            return 1.0
+        if self.wanted_height_m:
+            ratio = self.height / self.wanted_height_m
+            return 1.0 if abs(ratio - 1) <= placement.HEIGHT_TOLERANCE else ratio
+        body = self.anatomy.body
+        size = float(placement.extents(self.survey, self.anatomy.stance).max()) if body == "other" else self.height
+        (least, most), typical = placement.POSSIBLE_SIZE_M[body], placement.TYPICAL_SIZE_M[body]
+        if least <= size <= most:
+            return 1.0
+        mix_up = placement.likely_unit(size, typical, placement.UNIT_LEEWAY)
+        return 1 / mix_up[0] if mix_up else size / typical
+
+    def clips(self, fps: float | None = None) -> tuple[Clip, ...]:
+        """Sampled afresh on every call."""
+        return self.document.clips(fps)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Generic[Evidence_co]):
+    finding: Finding
+    evidence: Evidence_co | None = None  # what a picture of it needs

@@ -1,0 +1,28 @@
+"""The findings that put a character in motion. They take seconds, so their code is imported only when they run."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from rigproof.character.figure import Figure, Outcome
+from rigproof.errors import InputError, RigproofError
+from rigproof.findings import Finding
+
+_CHECKS: dict[str, Callable[[Figure], Outcome[Any]]] = {}
+
+
+def run_deep(name: str, figure: Figure) -> Outcome[Any]:
+    """One of `DEEP_IDS`. Trouble inside it becomes its finding, so that it never hides the others."""
+    if name not in _CHECKS:
+        return Outcome(Finding.skipped(name, "This Rigproof does not measure it."))
+    try:
+        return _CHECKS[name](figure)
+    except InputError as error:
+        message = str(InputError(error.file, error.cause, place=error.place))
+        return Outcome(Finding(name, "fail", f"It could not be measured. {message}", cure=error.cure))
+    except Exception as error:
+        if os.environ.get("RIGPROOF_DEBUG"):
+            raise
+        why = str(error) if isinstance(error, RigproofError) else f"Rigproof stumbled ({type(error).__name__})."
+        cure = "That is a fault in Rigproof. Set RIGPROOF_DEBUG=1 to see where, and report it with the file."
+        return Outcome(Finding(name, "warn", f"It could not be measured. {why}", cure=cure))

@@ -12,6 +12,7 @@ from rigproof.formats.gltf.container import unpack
 from rigproof.formats.gltf.materials import Materials
 from rigproof.formats.gltf.meshes import Skin, read_meshes, read_skin
 from rigproof.formats.gltf.nodes import read_skeleton, shown_nodes
+from rigproof.formats.gltf.springs import read_springs
 from rigproof.formats.gltf.uris import Fetch
 from rigproof.formats.gltf.vrm import Vrm, read_vrm, spring_nodes
 from rigproof.model import Clip, Model
@@ -46,7 +47,7 @@ def read_gltf(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: D
     return GltfDocument(
         file=file,
         json=root.value,
-        model=Model(skeleton, meshes),
+        model=Model(skeleton, meshes, springs=read_springs(root, skeleton)),
         skins=tuple(skins),
         animations=tuple(read_animation(entry, i, accessors) for i, entry in enumerate(root.children("animations"))),
         vrm=read_vrm(root),

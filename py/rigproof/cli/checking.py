@@ -23,11 +23,10 @@ def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path
         raise SetupError(f"--junit would overwrite {junit}. Give it the name of an .xml file to write.")
     reports = [
         CharacterReport.unreadable(outcome, str(path)) if isinstance(outcome, InputError) else outcome
-        # Without its meshes, so that a long roster needs no more memory than its largest file.
         for path, outcome in batch.each(
             "check",
             paths,
-            lambda path: replace(Character.read(path, str(path), flags, deep).report, model=None, evidence={}),
+            lambda path: _light(Character.read(path, str(path), flags, deep).report),
         )
     ]
     warn_of_idle_rules(paths)
@@ -43,6 +42,11 @@ def run_check(given: Sequence[Path], flags: Expected, as_json: bool, junit: Path
         _print_roster(reports)
     findings = [finding for report in reports for finding in report.findings]
     return terminal.exit_status(findings, any(report.verdict == "unreadable" for report in reports))
+
+
+def _light(report: CharacterReport) -> CharacterReport:
+    """Without its meshes, so that a long roster needs no more memory than its largest file."""
+    return replace(report, model=None, figure=None, evidence={})
 
 
 def warn_of_idle_rules(paths: Sequence[Path]) -> None:

@@ -1,25 +1,21 @@
 """A character as it lies in its file: on a metre grid beside a person, with its skeleton, up and facing."""
 
-import io
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from rigproof.draw.raster import Projected, Texture, decode_texture, render
+from rigproof.draw.portrait import INK, OVERSAMPLE, PAPER, SIDE_PX, Camera, Posed, draw_meshes, png, posed_meshes
 from rigproof.kinematics.rotations import Floats
-from rigproof.model import Mesh, Model
+from rigproof.model import Model
 
 PERSON_M = 1.75
-SIDE_PX = 720  # twice a narrow phone's width
-OVERSAMPLE = 2
 MIN_SHARE = 0.2  # of the picture: a character smaller than this is shown again, magnified
 
-# A mid-light card has contrast with a light page and a dark one, and with white and black characters.
-_PAPER, _GROUND, _GRID, _INK, _PERSON = "#dde2e9", "#c8cfd8", "#b0b9c6", "#2c3440", "#97a1b1"
+_GROUND, _GRID, _PERSON = "#c8cfd8", "#b0b9c6", "#97a1b1"
 _LEFT, _RIGHT, _CENTRE, _MINOR, _UP, _FACING = "#35b6ff", "#ff8f3d", "#ffffff", "#f3e9b5", "#0b6e3c", "#a1207a"
 _BANNER = "#eef1f5"
 _CANVAS = SIDE_PX * OVERSAMPLE
@@ -51,34 +47,10 @@ class RigViews:
     side: bytes  # from its right, so that it should look to the right
 
 
-@dataclass(frozen=True, eq=False)
-class _Posed:
-    mesh: Mesh
-    points: Floats
-    normals: Floats | None
-    triangles: np.ndarray
-    texture: Texture | None
-
-
-@dataclass(frozen=True, eq=False)
-class _Camera:
-    axes: Floats  # rows: right, up, towards the viewer
-    pixels_per_metre: float
-    origin: tuple[float, float]  # where the world's origin falls
-
-    def project(self, points: Floats) -> Floats:
-        return np.asarray(self.turn(points) * self.pixels_per_metre + (*self.origin, 0.0))
-
-    def turn(self, directions: Floats) -> Floats:
-        return np.asarray(directions @ self.axes.T * (1, -1, 1))
-
-
 def rig_views(model: Model, *, up: str | None = None, facing: str | None = None, forward: str = "+Z") -> RigViews:
     """`up` and `facing` are the measured axes, drawn as arrows; `forward` is the one that it should face."""
     world = model.skeleton.world()
-    images = {mesh.surface.image for mesh in model.meshes if mesh.surface.image}
-    textures = {image: decode_texture(image) for image in images}
-    parts = [_posed(mesh, world, textures.get(mesh.surface.image or b"")) for mesh in model.meshes]
+    parts = posed_meshes(model.meshes, world)
     joints = world[:, :3, 3]
     shown = [part.points[part.triangles.ravel()] for part in parts if len(part.triangles)]
     points = np.concatenate([*shown, joints[list(model.skeleton.roles.values())]] if shown else [joints])
@@ -92,15 +64,13 @@ def rig_views(model: Model, *, up: str | None = None, facing: str | None = None,
     for view, axes in views.items():
         camera, person_x = _framing(box, axes, beside_person=True)
         picture = _backdrop(camera, view, person_x)
-        _draw_meshes(picture, camera, parts)
+        draw_meshes(picture, camera, parts)
         if np.ptp(box, axis=0).max() * camera.pixels_per_metre < MIN_SHARE * _CANVAS:
             _magnify(picture, camera, box, model, parts, joints)
         else:
             _draw_skeleton(picture, camera, model, joints)
         _draw_legend(ImageDraw.Draw(picture), camera, view, up, facing)
-        encoded = io.BytesIO()
-        picture.reduce(OVERSAMPLE).save(encoded, "PNG")
-        pictures[view] = encoded.getvalue()
+        pictures[view] = png(picture)
     return RigViews(**pictures)
 
 
@@ -108,18 +78,7 @@ def _axis(name: str) -> Floats:
     return np.asarray(np.eye(3)["XYZ".index(name[1])] * (-1 if name[0] == "-" else 1))
 
 
-def _posed(mesh: Mesh, world: Floats, texture: Texture | None) -> _Posed:
-    """Weights are scaled to add up to 1, as engines do; triangles on vertices with none are left out."""
-    totals = mesh.weights.sum(axis=1)
-    weighted = totals > 1e-4
-    points, normals = mesh.skinned(world), None
-    if mesh.normals is not None:
-        normals = replace(mesh, positions=mesh.positions + mesh.normals).skinned(world) - points
-    points /= np.where(weighted, totals, 1.0)[:, None]
-    return _Posed(mesh, points, normals, mesh.triangles[weighted[mesh.triangles].all(axis=1)], texture)
-
-
-def _framing(box: Floats, axes: Floats, beside_person: bool) -> tuple[_Camera, float]:
+def _framing(box: Floats, axes: Floats, beside_person: bool) -> tuple[Camera, float]:
     """The camera, and the pixel at which the person stands. The scale suits the wider view, so that both share it."""
     (width, _, depth), (low, high) = np.ptp(box, axis=0), box[:, 1]
     breadth, room = max(width, depth, 1e-9), 0.0
@@ -132,7 +91,7 @@ def _framing(box: Floats, axes: Floats, beside_person: bool) -> tuple[_Camera, f
     scale = min((right - left) / (breadth + room), (bottom - top) / max(high - low, 1e-9))
     middle = (left + right + room * scale) / 2
     floor = min(bottom, (top + bottom + 1.4 * (high - low) * scale) / 2)
-    camera = _Camera(axes, scale, (middle - box.mean(axis=0) @ axes[0] * scale, floor + low * scale))
+    camera = Camera(axes, scale, (middle - box.mean(axis=0) @ axes[0] * scale, floor + low * scale))
     return camera, middle - (breadth / 2 + 0.6 * room) * scale
 
 
@@ -141,8 +100,8 @@ def _font(size: int = _TEXT) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
-def _backdrop(camera: _Camera, view: str, person_x: float) -> Image.Image:
-    picture = Image.new("RGB", (_CANVAS, _CANVAS), _PAPER)
+def _backdrop(camera: Camera, view: str, person_x: float) -> Image.Image:
+    picture = Image.new("RGB", (_CANVAS, _CANVAS), PAPER)
     pen, scale, (x0, y0) = ImageDraw.Draw(picture), camera.pixels_per_metre, camera.origin
     pen.rectangle((0, min(max(y0, 0), _CANVAS), _CANVAS, _CANVAS), _GROUND)
     least = 1.6 * _TEXT / scale
@@ -151,16 +110,16 @@ def _backdrop(camera: _Camera, view: str, person_x: float) -> Image.Image:
         pen.line((x, 0, x, _CANVAS), _GRID, 3)
     for y in np.arange(y0 % (step * scale), _CANVAS, step * scale):
         metres = round((y0 - y) / scale)
-        pen.line((0, y, _CANVAS, y), _INK if metres == 0 else _GRID, 4 if metres == 0 else 3)
+        pen.line((0, y, _CANVAS, y), INK if metres == 0 else _GRID, 4 if metres == 0 else 3)
         if 4.5 * _TEXT < y < _CANVAS - 2 * _TEXT:
-            pen.text((0.3 * _TEXT, y - 0.2 * _TEXT), f"{metres:,} m", _INK, _font(), "ls")
+            pen.text((0.3 * _TEXT, y - 0.2 * _TEXT), f"{metres:,} m", INK, _font(), "ls")
     if 0 < y0 < _CANVAS:
         for run in _PERSON_RUNS[view]:
             discs = np.concatenate([np.linspace(start, end, 60) for start, end in pairwise(run)]) * scale
             for flip in (1, -1) if view == "front" else (1,):
                 for x, y, radius in discs:
-                    pen.circle((person_x + flip * x, y0 - y), max(radius, 1.5), _PERSON if scale > 60 else _INK)
-        pen.text((max(person_x, 1.7 * _TEXT), y0 + 0.3 * _TEXT), f"{PERSON_M} m", _INK, _font(), "mt")
+                    pen.circle((person_x + flip * x, y0 - y), max(radius, 1.5), _PERSON if scale > 60 else INK)
+        pen.text((max(person_x, 1.7 * _TEXT), y0 + 0.3 * _TEXT), f"{PERSON_M} m", INK, _font(), "mt")
     return picture
 
 
@@ -171,30 +130,15 @@ def _stroke(pen: ImageDraw.ImageDraw, start: Floats, end: Floats, radius: float,
             pen.circle(tuple(point[:2]), max(radius - 0.5, 0.5), colour)
 
 
-def _draw_meshes(picture: Image.Image, camera: _Camera, parts: list[_Posed]) -> None:
-    projected = [
-        Projected(
-            part.mesh,
-            camera.project(part.points),
-            None if part.normals is None else camera.turn(part.normals),
-            part.triangles,
-            part.texture,
-        )
-        for part in parts
-    ]
-    body = render(projected, _CANVAS, _CANVAS)
-    picture.paste(body, mask=body)
-
-
-def _draw_skeleton(picture: Image.Image, camera: _Camera, model: Model, joints: Floats) -> None:
+def _draw_skeleton(picture: Image.Image, camera: Camera, model: Model, joints: Floats) -> None:
     pen, at = ImageDraw.Draw(picture), camera.project(joints)
     bones = sorted(_bones(model), key=lambda bone: (bone[3], at[bone[1], 2]))
     for start, end, colour, radius in bones:
-        _stroke(pen, at[start], at[end], radius + 2, _INK)
+        _stroke(pen, at[start], at[end], radius + 2, INK)
         _stroke(pen, at[start], at[end], radius, colour)
     for _, end, colour, radius in bones:
         if radius > 3:
-            _stroke(pen, at[end], at[end], 2 * radius + 2.5, _INK)
+            _stroke(pen, at[end], at[end], 2 * radius + 2.5, INK)
             _stroke(pen, at[end], at[end], 2 * radius, colour)
 
 
@@ -230,38 +174,38 @@ def _bones(model: Model) -> list[tuple[int, int, str, float]]:
 
 
 def _magnify(
-    picture: Image.Image, camera: _Camera, box: Floats, model: Model, parts: list[_Posed], joints: Floats
+    picture: Image.Image, camera: Camera, box: Floats, model: Model, parts: list[Posed], joints: Floats
 ) -> None:
     """A ring around the character, and an inset that shows it larger."""
     near, _ = _framing(box, camera.axes, beside_person=False)
     inset = Image.new("RGB", (_CANVAS, _CANVAS), _BANNER)
-    _draw_meshes(inset, near, parts)
+    draw_meshes(inset, near, parts)
     _draw_skeleton(inset, near, model, joints)
     left, top, side = round(0.47 * _CANVAS), round(0.14 * _CANVAS), _CANVAS // 2
     pen, (x, y, _) = ImageDraw.Draw(picture), camera.project(box.mean(axis=0))
     radius = max(0.75 * np.ptp(box, axis=0).max() * camera.pixels_per_metre, 0.5 * _TEXT)
-    pen.line((x, y - radius, left + side / 2, top + side), _INK, 4)
-    pen.circle((x, y), radius, None, _INK, 4)
+    pen.line((x, y - radius, left + side / 2, top + side), INK, 4)
+    pen.circle((x, y), radius, None, INK, 4)
     picture.paste(inset.reduce(2), (left, top))
-    pen.rectangle((left, top, left + side, top + side), None, _INK, 4)
+    pen.rectangle((left, top, left + side, top + side), None, INK, 4)
     times = near.pixels_per_metre / 2 / camera.pixels_per_metre
     pen.text(
-        (left + 0.3 * _TEXT, top + 0.3 * _TEXT), f"magnified {times:,.{0 if times > 10 else 1}f} times", _INK, _font()
+        (left + 0.3 * _TEXT, top + 0.3 * _TEXT), f"magnified {times:,.{0 if times > 10 else 1}f} times", INK, _font()
     )
 
 
-def _draw_legend(pen: ImageDraw.ImageDraw, camera: _Camera, view: str, up: str | None, facing: str | None) -> None:
+def _draw_legend(pen: ImageDraw.ImageDraw, camera: Camera, view: str, up: str | None, facing: str | None) -> None:
     """An arrow that points at the viewer is a ringed dot, and one that points away a ringed cross."""
     pen.rectangle((0, 0, _CANVAS, 3 * _TEXT), _BANNER)
-    pen.text((0.3 * _TEXT, 1.5 * _TEXT), view.capitalize(), _INK, _font(round(1.25 * _TEXT)), "lm")
+    pen.text((0.3 * _TEXT, 1.5 * _TEXT), view.capitalize(), INK, _font(round(1.25 * _TEXT)), "lm")
     for x, word, axis, colour in ((0.33 * _CANVAS, "up", up, _UP), (0.64 * _CANVAS, "facing", facing, _FACING)):
         centre = np.array([x, 1.5 * _TEXT])
         pen.text((x + 1.4 * _TEXT, centre[1]), f"{word} {axis or 'unknown'}", colour, _font(), "lm", stroke_width=0.6)
         if axis:
             _draw_arrow(pen, centre, camera.turn(_axis(axis)), colour)
     for x, word, colour in ((0.64 * _CANVAS, "left", _LEFT), (0.8 * _CANVAS, "right", _RIGHT)):
-        pen.circle((x, _CANVAS - _TEXT), 0.3 * _TEXT, colour, _INK, 3)
-        pen.text((x + 0.6 * _TEXT, _CANVAS - _TEXT), word, _INK, _font(), "lm")
+        pen.circle((x, _CANVAS - _TEXT), 0.3 * _TEXT, colour, INK, 3)
+        pen.text((x + 0.6 * _TEXT, _CANVAS - _TEXT), word, INK, _font(), "lm")
 
 
 def _draw_arrow(pen: ImageDraw.ImageDraw, centre: Floats, direction: Floats, colour: str) -> None:

@@ -37,6 +37,7 @@ class CharacterReport:
     model: Model | None = field(default=None, compare=False, repr=False)  # its skeleton carries the roles
     gravity: Gravity = field(default_factory=Gravity, compare=False, repr=False)
     evidence: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # for pictures, by finding
+    figure: Figure | None = field(default=None, compare=False, repr=False)  # what the evidence is about
 
     @classmethod
     def unreadable(cls, error: InputError, file: str | None = None) -> "CharacterReport":
@@ -98,7 +99,7 @@ class Examination:
         outcomes = {name: run_deep(name, self.figure) for name in DEEP_IDS if name in names}
         evidence = {name: each.evidence for name, each in outcomes.items() if each.evidence is not None}
         findings = (outcomes[each.id].finding if each.id in outcomes else each for each in self.report.findings)
-        report = replace(self.report, evidence={**self.report.evidence, **evidence})
+        report = replace(self.report, figure=self.figure, evidence={**self.report.evidence, **evidence})
         return replace(self, report=report.with_findings(findings))
 
 

@@ -1,7 +1,10 @@
 """What goes into a character's folder: its report and pictures, and for one that can be repaired, the result."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from rigproof.character.figure import Figure
+from rigproof.draw.portrait import Picture
 from rigproof.draw.rig_view import rig_views
 from rigproof.errors import InputError
 from rigproof.files import blaming
@@ -9,11 +12,15 @@ from rigproof.formats.text import write_json
 from rigproof.gating import Character
 from rigproof.jobs.check import CharacterReport
 
+_PICTURES: dict[str, Callable[[Figure, Any], Sequence[Picture]]] = {}
+
 
 def rig_files(character: Character, downloads: bool) -> tuple[dict[str, bytes], dict[str, Any]]:
     """The files by name, and the facts for its page."""
     report, repair, fixed, trouble = character.report, None, None, ""
     written = {"report.json": write_json(report.to_json(), indent=1), **_pictures(report, "")}
+    drawn, in_motion = _in_motion(report)
+    written |= drawn
     try:
         with blaming(character.shown):
             written |= {"model.glb": character.packed()} if downloads else {}
@@ -26,7 +33,22 @@ def rig_files(character: Character, downloads: bool) -> tuple[dict[str, bytes], 
         written |= _pictures(fixed.after, "after-")
         if downloads:
             written |= {name: fixed.model_bytes, "repaired.rig.json": fixed.sidecar}
-    return written, {"before": report.to_json(), "repair": repair, "trouble": trouble}
+    return written, {"before": report.to_json(), "repair": repair, "trouble": trouble, "in_motion": in_motion}
+
+
+def _in_motion(report: CharacterReport) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The deep findings' pictures, and by finding their captions, or why there are none."""
+    written, facts = dict[str, bytes](), dict[str, Any]()
+    for name, evidence in report.evidence.items():
+        assert report.figure is not None  # it comes with the evidence
+        try:
+            with blaming(report.file):
+                pictures, trouble = _PICTURES[name](report.figure, evidence), ""
+        except InputError as error:
+            pictures, trouble = [], str(error)
+        written |= {picture.name: picture.png for picture in pictures}
+        facts[name] = {"pictures": [[picture.name, picture.caption] for picture in pictures], "trouble": trouble}
+    return written, facts
 
 
 def _pictures(report: CharacterReport, prefix: str) -> dict[str, bytes]:

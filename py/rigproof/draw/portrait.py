@@ -1,0 +1,111 @@
+"""Posed meshes on a plain card, from any side."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image
+
+from rigproof.draw.raster import Projected, Texture, decode_texture, render
+from rigproof.kinematics.rotations import Floats, from_axis_angle, to_matrix
+from rigproof.model import Mesh
+
+SIDE_PX = 720  # twice a narrow phone's width
+OVERSAMPLE = 2
+MARGIN = 0.06  # of the picture's side
+# A mid-light card has contrast with a light page and a dark one, and with white and black characters.
+PAPER, INK = "#dde2e9", "#2c3440"
+
+_texture = lru_cache(maxsize=16)(decode_texture)  # one character is drawn several times
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Of a finding, for the rig report."""
+
+    name: str  # its file's
+    png: bytes
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    mesh: Mesh
+    points: Floats
+    normals: Floats | None
+    triangles: np.ndarray
+    texture: Texture | None
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    axes: Floats  # rows: right, up, towards the viewer
+    pixels_per_metre: float
+    origin: tuple[float, float]  # where the world's origin falls
+
+    def project(self, points: Floats) -> Floats:
+        return np.asarray(self.turn(points) * self.pixels_per_metre + (*self.origin, 0.0))
+
+    def turn(self, directions: Floats) -> Floats:
+        return np.asarray(directions @ self.axes.T * (1, -1, 1))
+
+
+def view_from(axes: Floats, round_deg: float, above_deg: float = 0.0) -> Floats:
+    """A camera's axes, given a figure's: 0° round is in front of it, and 90° on its left."""
+    turn = to_matrix(from_axis_angle((0, 1, 0), np.radians(round_deg)))
+    tilt = to_matrix(from_axis_angle((1, 0, 0), -np.radians(above_deg)))
+    return np.asarray((turn @ tilt).T @ axes)
+
+
+def portrait(
+    meshes: Sequence[Mesh], world: Floats, view: Floats, around: Floats | None = None, side_px: int = SIDE_PX
+) -> tuple[Image.Image, Camera]:
+    """A square that shows the points `around`, or everything. It is OVERSAMPLE times too large, until `png`."""
+    parts, side = posed_meshes(meshes, world), side_px * OVERSAMPLE
+    if around is None:
+        around = np.concatenate([part.points[part.triangles.ravel()] for part in parts])
+    seen = (around @ view.T * (1, -1, 1))[:, :2]
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    scale = (1 - 2 * MARGIN) * side / max(float((high - low).max()), 1e-9)
+    x, y = side / 2 - scale * (low + high) / 2
+    picture, camera = Image.new("RGB", (side, side), PAPER), Camera(view, scale, (x, y))
+    draw_meshes(picture, camera, parts)
+    return picture, camera
+
+
+def png(picture: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    picture.reduce(OVERSAMPLE).save(encoded, "PNG")
+    return encoded.getvalue()
+
+
+def posed_meshes(meshes: Sequence[Mesh], world: Floats) -> list[Posed]:
+    return [_posed(mesh, world, _texture(mesh.surface.image) if mesh.surface.image else None) for mesh in meshes]
+
+
+def _posed(mesh: Mesh, world: Floats, texture: Texture | None) -> Posed:
+    """Weights are scaled to add up to 1, as engines do; triangles on vertices with none are left out."""
+    totals = mesh.weights.sum(axis=1)
+    weighted = totals > 1e-4
+    points, normals = mesh.skinned(world), None
+    if mesh.normals is not None:
+        normals = replace(mesh, positions=mesh.positions + mesh.normals).skinned(world) - points
+    points /= np.where(weighted, totals, 1.0)[:, None]
+    return Posed(mesh, points, normals, mesh.triangles[weighted[mesh.triangles].all(axis=1)], texture)
+
+
+def draw_meshes(picture: Image.Image, camera: Camera, parts: list[Posed]) -> None:
+    projected = [
+        Projected(
+            part.mesh,
+            camera.project(part.points),
+            None if part.normals is None else camera.turn(part.normals),
+            part.triangles,
+            part.texture,
+        )
+        for part in parts
+    ]
+    body = render(projected, *picture.size)
+    picture.paste(body, mask=body)

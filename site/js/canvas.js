@@ -1,8 +1,10 @@
-// What every three.js view on a page needs: a renderer, its size, and a camera that orbits.
+// What every three.js view on a page needs: a renderer, its size, and a camera that orbits and zooms.
 
 import * as THREE from "three";
 
 const MAX_PIXEL_RATIO = 2;
+const ZOOM_STEP = 1.3;
+const PRESETS = { front: [0, 1.45], side: [Math.PI / 2, 1.45], back: [Math.PI, 1.45], top: [0, 0.05] }; // round, down
 
 export function makeRenderer() {
   const canvas = document.createElement("canvas");
@@ -28,9 +30,58 @@ export function fitTo(stage, renderer, camera, draw) {
   fit();
 }
 
-/** The wheel, and a finger that moves up or down, still scroll the page. */
+/** A pinch zooms. A finger that moves up or down scrolls the page, and so does the wheel until the picture is clicked. */
 export function orbit(camera, canvas) {
-  const controls = Object.assign(new THREE.OrbitControls(camera, canvas), { enableZoom: false, enablePan: false });
+  let clicked = false;
+  canvas.addEventListener("pointerdown", () => {
+    clicked = true;
+  });
+  canvas.addEventListener("pointerleave", () => {
+    clicked = false;
+  });
+  canvas.addEventListener("wheel", (event) => clicked || event.ctrlKey || event.stopImmediatePropagation(), {
+    passive: true,
+  });
+  const controls = Object.assign(new THREE.OrbitControls(camera, canvas), { enablePan: false });
   canvas.style.touchAction = "pan-y";
   return controls;
+}
+
+/**
+ * Works the `view_controls` macro's menu and zoom buttons. `facing()` is the subject's heading in radians from +Z
+ * toward +X. The view at the start is the one that `controls.saveState()` last kept.
+ */
+export function viewControls(scene, controls, facing = () => 0) {
+  const menu = scene.querySelector('[name="view"]');
+  const place = (distance, down, round) => {
+    controls.object.position.setFromSphericalCoords(distance, down, round).add(controls.target);
+    controls.update();
+  };
+  menu.addEventListener("change", () => {
+    const preset = PRESETS[menu.value];
+    if (preset) place(controls.getDistance(), preset[1], preset[0] + facing());
+    else controls.reset();
+    menu.value = ""; // the same view can be asked for again after an orbit
+  });
+  for (const button of scene.querySelectorAll("[data-zoom]")) {
+    button.addEventListener("click", () => {
+      const distance = controls.getDistance() / ZOOM_STEP ** Number(button.dataset.zoom);
+      place(distance, controls.getPolarAngle(), controls.getAzimuthalAngle());
+    });
+  }
+}
+
+/** Where `point` shows, in the pixels of a stage of this size. */
+export function onStage(point, camera, width, height) {
+  const { x, y } = point.clone().project(camera);
+  return { x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2 };
+}
+
+/** The point under a stage pixel, on the plane through `through` that faces the camera or has the given `normal`. */
+export function pointUnder(x, y, camera, stage, through, normal = camera.getWorldDirection(new THREE.Vector3())) {
+  const caster = new THREE.Raycaster();
+  caster.setFromCamera(new THREE.Vector2((2 * x) / stage.clientWidth - 1, 1 - (2 * y) / stage.clientHeight), camera);
+  const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, through);
+  const farthest = 2 * camera.position.distanceTo(through); // near the horizon a ray meets a plane absurdly far away
+  return caster.ray.at(Math.min(caster.ray.distanceToPlane(plane) ?? farthest, farthest), new THREE.Vector3());
 }

@@ -1,7 +1,9 @@
 // Starts Python once for the page: downloads the runtime with true progress, then lets PyScript boot it.
 
-export const runtime = JSON.parse(document.getElementById("runtime").textContent);
-export const address = (path) => new URL(runtime.root + path, location.href).href;
+import { keepDownloads } from "./offline.js";
+import { address, runtime } from "./runtime.js";
+
+export { address, runtime };
 
 const STALLED_MS = 30_000; // with no byte arriving
 const HUNG_MS = 120_000; // from the last byte to a running Python, on a slow phone
@@ -79,6 +81,7 @@ async function bodyOf(response, advance) {
 
 async function boot(bodies) {
   progress("Starting Python", null);
+  keepDownloads(new Map(bodies));
   // Pyodide and PyScript fetch by address. Answering from what was just downloaded saves a second transfer wherever
   // the browser's cache is off or too small, and gives the wasm its type on hosts that do not know it.
   const networkFetch = globalThis.fetch;

@@ -39,6 +39,7 @@ for (const [name, plugins] of Object.entries({ "three.js": [], "gltf.js": [share
   });
 }
 copy("three/examples/jsm/libs/draco/gltf", "three/draco", ["draco_decoder.wasm", "draco_wasm_wrapper.js"]);
+copy("three/examples/jsm/libs", "three", ["meshopt_decoder.module.js"]); // a worker has no import map for gltf.js
 copy("three", "three", ["LICENSE"]);
 writeFileSync(join(out, "NOTICE.txt"), recipe("NOTICE.txt"));
 

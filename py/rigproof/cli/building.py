@@ -83,14 +83,12 @@ def _build_and_tell(inputs: Sequence[Path], folder: Path, options: Options, exec
     start = time.monotonic()
     with closing(StepPrinter()) as progress:
         built = build(inputs, folder, options, executor, progress)
-    if inputs and options.downloads and any(subject.kind == "rigs" for subject in built.subjects):
-        terminal.say("The site holds copies of your models, for the 3D view. --no-downloads leaves them out.")
     for subject in sorted(built.subjects, key=lambda each: WORST_FIRST.index(each.status)):
         worst = dict.fromkeys(each.id for each in subject.findings if each.status == subject.status != "pass")
         terminal.print_status(subject.status, f"{subject.url}  {', '.join(worst)}".rstrip())
     for notice in built.notices:
         terminal.complain(f"{notice.status:<10} {notice.message}")
-    if not inputs:
+    if built.examples:
         terminal.say("These are the examples. The characters that fail are broken on purpose.")
     if built.published and not built.subjects:
         terminal.say(f"Nothing could be built. The site in {folder} says why.")

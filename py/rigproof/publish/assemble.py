@@ -14,11 +14,13 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from rigproof.errors import SetupError
+from rigproof.formats.review import Review
 from rigproof.formats.text import write_json
 from rigproof.perform.validation import score_schema
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
 from rigproof.publish.package_zip import ON_FIRST_USE, library_zip, package_zip
 from rigproof.publish.pages import render_pages
+from rigproof.publish.reviews import PUBLISHED
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
 
@@ -41,7 +43,12 @@ class _Generated(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
 
 def assemble(
-    made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], runtime: Path, site: Path, examples: bool
+    made: Sequence[tuple[Subject, Path]],
+    notices: Sequence[Notice],
+    review: Review,
+    runtime: Path,
+    site: Path,
+    examples: bool,
 ) -> None:
     contents: dict[str, bytes | Path] = {
         ".nojekyll": b"",  # or GitHub Pages leaves out every name that starts with _
@@ -54,7 +61,9 @@ def assemble(
     }
     for subject, folder in made:
         contents |= {subject.url + name: folder / name for name in subject.files}
-    contents |= render_pages(made, notices, extra)
+    if review != Review():
+        contents[PUBLISHED] = write_json(review.to_json())
+    contents |= render_pages(made, notices, review, extra)
     _run_mkdocs(contents, extra, site)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -15,12 +15,14 @@ from rigproof.formats.text import write_json
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
 from rigproof.publish.making import make_subject, subject_key
 from rigproof.publish.output import Output, claim
+from rigproof.publish.reviews import gather
 from rigproof.publish.runtime import ensure_runtime
 from rigproof.publish.sources import Notice, Source, find_sources
 from rigproof.publish.subject import Options, Subject, intact
 from rigproof.rosters import idle_rules
 
 SCENE = Source("scene", CUTOUT_FILE, CUTOUT_FILE.name, "scene/")
+LICENCE_WARNING = "The site will hold copies of your models and motion. --no-downloads leaves them out."
 
 
 class Progress(Protocol):
@@ -34,6 +36,7 @@ class Built:
     subjects: Sequence[Subject]
     notices: Sequence[Notice]
     published: bool  # False where no input could be read and the last site was left as it was
+    examples: bool = False
 
 
 def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Executor, progress: Progress) -> Built:
@@ -43,26 +46,32 @@ def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Exec
             raise SetupError(f"{given} is inside {folder}, which a build replaces. Choose another folder with -o.")
     with claim(folder) as output:
         runtime = ensure_runtime(progress.say)
-        if not inputs:
+        found = find_sources(inputs)
+        examples = not found.sources and not found.notices  # a review alone is of the examples
+        if examples:
             files.write_files(output.scratch / "examples", example_files())
-        sources, notices = find_sources(inputs or [output.scratch / "examples"])
+            found = replace(find_sources([output.scratch / "examples"]), reviews=found.reviews)
+        sources, notices = found.sources, found.notices
+        if options.downloads and not examples and any(source.kind != "cutouts" for source in sources):
+            progress.say(LICENCE_WARNING)
         idle = idle_rules(source.path for source in sources if source.kind == "rigs")
         notices += [Notice("skipped", FILE_NAME, sentence) for sentence in idle]
         made = _make_or_keep([SCENE, *sources], output, options, executor, progress, notices)
-        subjects, notices = [subject for subject, _ in made], list(dict.fromkeys(notices))
+        subjects = [subject for subject, _ in made]
+        review, unpublished = gather(found.reviews, subjects)
+        notices = list(dict.fromkeys([*notices, *unpublished]))
         listed = [subject for subject in subjects if subject.kind != "scene"]
         if not listed and output.last.subjects.keys() - {SCENE.url}:
             return Built(listed, notices, published=False)
-        key = digest(
-            runtime.name, _look_digest(), write_json([each.to_json() for each in subjects]), repr([notices, not inputs])
-        )
+        described = write_json([*(each.to_json() for each in subjects), review.to_json()])
+        key = digest(runtime.name, _look_digest(), described, repr([notices, examples]))
         if key != output.last.key or not intact(output.folder, output.last.files):
             from rigproof.publish.assemble import assemble  # MkDocs is slow to import, and often not needed
 
             progress.say("Assembling the pages")
-            assemble(made, notices, runtime, output.scratch / "site", examples=not inputs)
+            assemble(made, notices, review, runtime, output.scratch / "site", examples)
             output.replace_with(output.scratch / "site", key, subjects)
-        return Built(listed, notices, published=True)
+        return Built(listed, notices, published=True, examples=examples)
 
 
 def _look_digest() -> str:

@@ -1,10 +1,12 @@
 """Making one subject's files, and the key that says when that work can be kept."""
 
+import json
 from collections.abc import Callable
 from concurrent.futures import Executor
 from pathlib import Path
 
 from rigproof import files
+from rigproof.formats.text import read_json
 from rigproof.publish.assets import digest
 from rigproof.publish.kinds import MAKERS
 from rigproof.publish.kinds.order import Order
@@ -32,6 +34,12 @@ def make_subject(
     with files.blaming(source.shown):
         made = MAKERS[source.kind].make(Order(source, fetch, options, folder, executor, progress))
     title = made.title or source.shown.rpartition(".")[0]
-    return Subject(
-        source.kind, source.url, source.shown, title, made.findings, made.facts, key, reads, digests_below(folder)
-    )
+    written = digests_below(folder)
+    cut = digest(_content(source), *reads.values(), written.get("data/contacts.json", ""))
+    return Subject(source.kind, source.url, source.shown, title, made.findings, made.facts, key, reads, written, cut)
+
+
+def _content(source: Source) -> bytes | str:
+    """A score's layout and comments are no part of its film."""
+    data = files.read_file(source.path, source.shown)
+    return json.dumps(read_json(data, source.shown).value, sort_keys=True) if source.kind == "films" else data

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,8 +10,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rigproof.findings import WORST_FIRST, Finding, quantity
-from rigproof.publish.assets import ASSETS
+from rigproof.formats.review import Review
+from rigproof.formats.text import write_json
+from rigproof.publish.assets import ASSETS, digest
 from rigproof.publish.kinds import MAKERS
+from rigproof.publish.reviews import PUBLISHED, judge
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
 
@@ -20,7 +24,7 @@ FEATURED_FILM = "films/threshold/"  # leads the operator page where a site has i
 
 
 def render_pages(
-    made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], extra: Mapping[str, Any]
+    made: Sequence[tuple[Subject, Path]], notices: Sequence[Notice], review: Review, extra: Mapping[str, Any]
 ) -> dict[str, bytes]:
     """By address in the site."""
     environment = Environment(
@@ -37,6 +41,8 @@ def render_pages(
         "worst_first": _worst_first,
         "finding": Finding.from_json,
     }
+    published = f"{PUBLISHED}?v={digest(write_json(review.to_json()))}" if review != Review() else ""
+    environment.globals |= {"judge": partial(judge, review=review), "published_review": published}
     environment.tests["finger"] = re.compile("Thumb|Index|Middle|Ring|Little").search
     pages: dict[str, bytes] = {}
 

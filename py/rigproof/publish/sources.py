@@ -11,6 +11,7 @@ from typing import Literal
 from rigproof import files
 from rigproof.errors import InputError
 from rigproof.formats.foreign import refuse_foreign
+from rigproof.formats.review import is_review
 from rigproof.formats.text import decode_text, read_json
 
 Kind = Literal["films", "rigs", "cutouts", "scene"]  # also the site's folders
@@ -20,6 +21,7 @@ WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .v
 MAX_SLUG = 60
 
 _NOT_READ = {".bvh": "BVH motion", ".svg": "SVG drawings"}
+_REVIEW_SUFFIXES = (".json", ".json.txt")  # Chrome shares a file only as the second
 _SCORE_KEYS = ("actors", "choices", "seconds")
 
 
@@ -44,7 +46,15 @@ class Notice:
         return cls("unreadable", error.file, str(error))
 
 
-def find_sources(inputs: Sequence[Path]) -> tuple[list[Source], list[Notice]]:
+@dataclass(frozen=True)
+class Found:
+    sources: list[Source]
+    reviews: dict[Path, str]  # with the names that they are shown by
+    notices: list[Notice]
+
+
+def find_sources(inputs: Sequence[Path]) -> Found:
+    reviews: dict[Path, str] = {}
     sources: list[Source] = []
     notices: list[Notice] = []
     seen: set[Path] = set()
@@ -60,14 +70,16 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Source], list[Notice]]:
                 continue
             seen.add(path.resolve())
             try:
-                if why := _reason_to_skip(path, shown, asked_for=path == given):
+                if _is_review(path, shown):
+                    reviews[path] = shown
+                elif why := _reason_to_skip(path, shown, asked_for=path == given):
                     notices.append(Notice("skipped", shown, f"{shown}: {why}"))
                 else:
                     kind = _kind(path, shown)
                     sources.append(Source(kind, path, shown, _free_url(kind, path.stem, taken)))
             except InputError as error:
                 notices.append(Notice.unreadable(error))
-    return _told_apart(sources), notices
+    return Found(_told_apart(sources), reviews, notices)
 
 
 def _told_apart(sources: Sequence[Source]) -> list[Source]:
@@ -89,9 +101,14 @@ def _printable(name: str) -> str:
 
 
 def _below(folder: Path) -> Iterator[tuple[Path, str]]:
-    for path in files.walk(folder, (*KINDS, *files.FOREIGN_MODEL_SUFFIXES, *_NOT_READ)):
-        if not path.name.lower().endswith((files.SIDECAR_SUFFIX, ".schema.json")):
+    for path in files.walk(folder, (*KINDS, *files.FOREIGN_MODEL_SUFFIXES, *_NOT_READ, ".txt")):
+        name = path.name.lower()
+        if name.endswith(".json.txt") or not name.endswith((files.SIDECAR_SUFFIX, ".schema.json", ".txt")):
             yield path, _printable(path.relative_to(folder).as_posix())
+
+
+def _is_review(path: Path, shown: str) -> bool:
+    return path.name.lower().endswith(_REVIEW_SUFFIXES) and is_review(decode_text(files.read_file(path, shown)))
 
 
 def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
@@ -103,6 +120,8 @@ def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
         return ""
     if suffix in _NOT_READ:
         return f"Rigproof does not read {_NOT_READ[suffix]}."
+    if suffix == ".txt":
+        return "this is not a review."
     if suffix == ".json" and not _meant_as_a_score(files.read_file(path, shown), shown):
         return 'this JSON file has no "actors", so it is not a score.'
     return ""

@@ -36,6 +36,7 @@ class Subject:
     key: str  # of everything that was known to go into it before it was made
     reads: Mapping[str, str]  # the files that its source turned out to refer to, with their digests
     files: Mapping[str, str]  # in its folder, with their digests
+    cut: str = ""  # changes when what a critic saw does, and not with the options or the machine
 
     @property
     def status(self) -> Status:

@@ -1,0 +1,59 @@
+"""The reviews that a build was given, and what they say of each subject."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rigproof import files
+from rigproof.errors import InputError
+from rigproof.formats.review import Entry, Review, read_review
+from rigproof.publish.sources import Notice
+from rigproof.publish.subject import Subject
+
+PUBLISHED = "review.json"
+JUDGED_KINDS = ("films", "clips", "rigs")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    review: Review  # of one subject
+    cut: str  # the subject's, now
+
+    @property
+    def notes(self) -> list[Entry]:
+        shown = (note for note in self.review.notes if not note.get("deleted"))
+        return sorted(shown, key=lambda note: (note.get("clip", ""), note.get("first") or 0))
+
+    @property
+    def verdicts(self) -> list[Entry]:
+        return [each for each in self.review.verdicts if not each.get("deleted")]
+
+    @property
+    def standing(self) -> str:
+        """One critic of this cut who wants more work outweighs any who approve."""
+        said = {each["verdict"] for each in self.verdicts if each.get("cut") == self.cut}
+        if said:
+            return "needs work" if "needs work" in said else "approved"
+        return "earlier cut" if self.verdicts else "unjudged"
+
+
+def judge(subject: Subject, review: Review) -> Judgement:
+    return Judgement(review.where(lambda entry: entry["subject"] == subject.url), subject.cut)
+
+
+def gather(given: Mapping[Path, str], subjects: Sequence[Subject]) -> tuple[Review, list[Notice]]:
+    """Merges the files. What is said of a subject that the site does not have is not published."""
+    urls = {subject.url for subject in subjects if subject.kind in JUDGED_KINDS}
+    merged, notices = Review(), []
+    for path, shown in given.items():
+        try:
+            review = read_review(files.read_file(path, shown), shown)
+        except InputError as error:
+            notices.append(Notice.unreadable(error))
+            continue
+        merged |= review.where(lambda entry: entry["subject"] in urls)
+        said_of = {entry["subject"] for entry in (*review.notes, *review.verdicts) if not entry.get("deleted")}
+        if absent := sorted(said_of - urls):
+            message = f"{shown}: what it says of {', '.join(absent)} is left out, as this site has no such page."
+            notices.append(Notice("skipped", shown, message))
+    return merged, notices

@@ -1,0 +1,124 @@
+// A subject's notes: the list, and their place on the timeline and the picture.
+
+import { framesInWords, NoteForm } from "./note-form.js";
+import "./review-sharing.js";
+import { store } from "./review-store.js";
+import { attachVerdicts } from "./verdicts.js";
+
+class Notes {
+  #notes = [];
+  #drawn = []; // those of this clip that have a drawing
+
+  constructor(panel, room) {
+    this.panel = panel;
+    this.room = room;
+    this.list = panel.querySelector('[data-list="notes"]');
+    store.publish(JSON.parse(panel.querySelector("script").textContent));
+    this.critic = attachVerdicts(panel);
+    this.form = new NoteForm(panel, room, (note, older) => this.#save(note, older));
+    panel.addEventListener("abandon", () => this.#showDrawings(), { capture: true });
+    store.addEventListener("change", () => this.#show());
+    room?.addEventListener("clip", () => this.#show());
+    room?.addEventListener("frame", () => this.#showDrawings());
+    room?.addEventListener("note", ({ detail }) => this.#itemOf(detail)?.focus());
+    this.#show();
+  }
+
+  #save(note, older) {
+    const { subject, cut } = this.panel.dataset;
+    if (older) store.add("notes", { ...older, ...note }, [older]);
+    else store.add("notes", { subject, cut, critic: this.critic(), ...note, resolved: false });
+  }
+
+  #show() {
+    const { notes, verdicts } = store.latest();
+    const isOurs = (entry) => entry.subject === this.panel.dataset.subject && !entry.deleted;
+    const inOrder = (a, b) => (a.clip ?? "").localeCompare(b.clip ?? "") || (a.first ?? -1) - (b.first ?? -1);
+    this.#notes = notes.filter(isOurs).sort(inOrder);
+    this.list.replaceChildren(...this.#notes.map((note) => this.#item(note)));
+    this.panel.querySelector("[data-unseen]").hidden = this.#notes.length > 0 || verdicts.some(isOurs);
+    this.panel.querySelector(".refused").hidden = !store.refused;
+    if (!this.room) return;
+    const timed = this.#notes.filter((note) => Number.isInteger(note.first) && (note.clip ?? "") === this.room.clip);
+    const spans = timed.map((note) => ({ ...note, text: note.text ?? "", last: Math.max(note.last ?? 0, note.first) }));
+    this.room.showNotes(spans);
+    this.#drawn = spans.filter((note) => note.drawing?.length);
+    this.#showDrawings();
+  }
+
+  #showDrawings() {
+    if (!this.room) return;
+    const { frame } = this.room;
+    const here = this.#drawn.filter(
+      ({ id, first, last }) => first <= frame && frame <= last && id !== this.form.editing?.id,
+    );
+    this.form.sketch.show(here.flatMap((note) => note.drawing));
+  }
+
+  #itemOf(id) {
+    return this.list.children[this.#notes.findIndex((note) => note.id === id)];
+  }
+
+  #item(note) {
+    const item = this.panel.querySelector('[data-item="notes"]').content.firstElementChild.cloneNode(true);
+    const field = (name) => item.querySelector(`[data-field="${name}"]`);
+    const on = (action, act) => item.querySelector(`[data-action="${action}"]`).addEventListener("click", act);
+    const about = [note.clip, note.limb, note.drawing?.length && "drawing", note.critic, note.resolved && "resolved"];
+    item.tabIndex = -1;
+    item.toggleAttribute("data-resolved", Boolean(note.resolved));
+    field("where").hidden = !this.room || !Number.isInteger(note.first);
+    field("where").textContent = framesInWords(note.first, note.last);
+    field("where").href = `#frame=${note.first}`;
+    field("where").addEventListener("click", (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+      this.#goTo(note);
+    });
+    field("about").textContent = about.filter(Boolean).join(" · ");
+    field("earlier").hidden = note.cut === this.panel.dataset.cut;
+    field("text").textContent = note.text ?? "";
+    item.querySelector('[data-action="resolve"]').textContent = note.resolved ? "Reopen" : "Resolve";
+    on("resolve", () => this.#itemOf(store.add("notes", { ...note, resolved: !note.resolved }, [note]).id).focus());
+    on("edit", () => this.#edit(note));
+    on("delete", () => this.#delete(note));
+    item.querySelector(".actions").hidden = false;
+    return item;
+  }
+
+  async #goTo(note) {
+    const { room } = this;
+    if (note.clip && note.clip !== room.clip) await room.openClip?.(note.clip);
+    room.pause();
+    room.setRange(note.last > note.first ? [note.first, note.last] : null);
+    room.seek(note.first);
+    if (note.view) room.setView?.(note.view);
+    room.picture.scrollIntoView({ block: "nearest" });
+  }
+
+  async #edit(note) {
+    if (this.room && Number.isInteger(note.first)) await this.#goTo(note);
+    this.form.edit(note);
+    this.#showDrawings();
+  }
+
+  /** What takes its place holds none of its words. */
+  #delete(note) {
+    const gone = store.add("notes", { subject: note.subject, deleted: true }, [note]);
+    const undo = this.panel.querySelector(".undo");
+    undo.hidden = false;
+    undo.querySelector("button").focus();
+    undo.querySelector("button").onclick = () => {
+      undo.hidden = true;
+      this.#itemOf(store.add("notes", note, [gone]).id).focus();
+    };
+  }
+}
+
+/**
+ * `room` is null on a page without frames. Otherwise it has `frame`, `range`, `clip`, `limbs`, `picture`, `seek`,
+ * `setRange`, `pause` and `showNotes`, and fires "frame", "range" and "note". A room of several clips also has
+ * `openClip` and fires "clip"; one with a camera has `view` and `setView`, so that a drawing keeps its viewpoint.
+ */
+export function attachNotes(room) {
+  new Notes(document.querySelector("[data-notes]"), room);
+}

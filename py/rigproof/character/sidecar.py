@@ -15,8 +15,9 @@ from rigproof.errors import InputError, suggest
 from rigproof.formats.text import JsonFile, decode_text, read_json
 
 VERSION = 1
-_KEYS = ("version", "body", "roles", "old_names", "found", "notes")
+_KEYS = ("version", "body", "roles", "old_names", "found", "notes", "prop", "sockets")
 _ROLE_FORMS = 'Give the bone\'s name, its node number, or null for "there is none".'
+_NUMBER_LIST = re.compile(r'"(?:[^"\\]|\\.)*+"|\[[-+0-9.e,\s]++\]')  # strings are matched only to be passed over
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\n]*|/\*(?s:.*?)\*/')
 
 
@@ -38,6 +39,8 @@ class Sidecar:
         kept = {role: node for role, node in earlier.roles.items() if role not in self.roles and node not in taken}
         entries = self.stored.get("roles", {}) | {role: earlier.stored["roles"][role] for role in kept}
         stored = {**earlier.stored, **self.stored, "roles": entries}
+        if (edited := own_sockets(earlier)) and isinstance(self.stored.get("sockets", {}), dict):
+            stored["sockets"] = edited | own_sockets(self)
         comments = tuple(dict.fromkeys((*self.comments, *earlier.comments)))
         return replace(
             self, roles={**kept, **self.roles}, body=self.body or earlier.body, stored=stored, comments=comments
@@ -71,12 +74,26 @@ def read_sidecar(data: bytes | None, file: str, names: Sequence[str], before_ren
     )
 
 
+def own_sockets(sidecar: Sidecar) -> dict[str, Any]:
+    """The entries of `sockets` that differ from the record of what was found."""
+    stored, found = sidecar.stored.get("sockets"), sidecar.stored.get("found", {}).get("sockets")
+    recorded = found if isinstance(found, dict) else {}
+    entries = stored.items() if isinstance(stored, dict) else ()
+    return {hand: entry for hand, entry in entries if entry != recorded.get(hand)}
+
+
 def write_sidecar(
-    given: Sidecar, body: Body, roles: Mapping[str, Role], names: Sequence[str], renamed: Mapping[int, str]
+    given: Sidecar,
+    body: Body,
+    roles: Mapping[str, Role],
+    names: Sequence[str],
+    renamed: Mapping[int, str],
+    sockets: Mapping[str, Any] | None = None,
 ) -> bytes:
     """The given sidecar with `roles` filled in, for nodes with these `names` of which some are being `renamed`.
 
     Each role is one name, or one number where the name would not do, so that there is one thing to correct.
+    `sockets` take the place of all but the user's own; with None, those that are there stay.
     """
     now = [renamed.get(node, name) for node, name in enumerate(names)]
     uses = Counter(unicodedata.normalize("NFC", name) for name in now)
@@ -94,14 +111,31 @@ def write_sidecar(
     old_names = {now[node]: name for node, name in sorted(first_names.items()) if name != now[node]}
     found: dict[str, Any] = {} if given.body else {"body": body}
     found |= {role: [entries[role], roles[role].confidence] for role in entries if role not in given.roles}
-    ours = {"version": VERSION, "body": body, "roles": entries, "old_names": old_names, "found": found}
+    placed, recorded = _sockets(given, sockets)
+    found |= {"sockets": recorded} if recorded else {}
+    ours = {"version": VERSION, "body": body, "roles": entries, "sockets": placed}
+    ours |= {"old_names": old_names, "found": found}
     value = {key: part for key, part in ours.items() if part or key == "roles"}
     value |= {key: part for key, part in given.stored.items() if key not in ours}
     if given.data is not None and read_json(given.data, "").value == value:
         return given.data
     text = json.dumps(value, indent=2, ensure_ascii=False)
     text = re.sub(r"\[\n {6}(.+),\n {6}([0-9.]+)\n {4}\]", r"[\1, \2]", text)
+    text = _NUMBER_LIST.sub(lambda match: match[0] if match[0][0] == '"' else _on_one_line(match[0]), text)
     return "\n".join((*given.comments, text, "")).encode(errors="backslashreplace")
+
+
+def _sockets(given: Sidecar, fresh: Mapping[str, Any] | None) -> tuple[Any, Any]:
+    """What to store, and what to record as found. A `sockets` that is no object is a note of the user's."""
+    stored = given.stored.get("sockets")
+    if fresh is None or not isinstance(stored, dict | None):
+        return stored, given.stored.get("found", {}).get("sockets")
+    own = own_sockets(given)
+    return {**fresh, **own}, {hand: entry for hand, entry in fresh.items() if hand not in own}
+
+
+def _on_one_line(numbers: str) -> str:
+    return "[" + " ".join(numbers[1:-1].split()) + "]"
 
 
 def _checked(source: JsonFile) -> dict[str, Any]:

@@ -8,7 +8,16 @@ from rigproof.character.figure import Figure, Outcome
 from rigproof.errors import InputError, RigproofError
 from rigproof.findings import Finding
 
-_CHECKS: dict[str, Callable[[Figure], Outcome[Any]]] = {}
+
+def _hold(figure: Figure) -> Outcome[Any]:
+    from rigproof.character.hold.finding import check_hold
+
+    return check_hold(figure)
+
+
+_CHECKS: dict[str, Callable[[Figure], Outcome[Any]]] = {
+    "hold": _hold,
+}
 
 
 def run_deep(name: str, figure: Figure) -> Outcome[Any]:

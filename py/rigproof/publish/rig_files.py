@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rigproof.character.figure import Figure
+from rigproof.draw.hold_view import hold_pictures
 from rigproof.draw.portrait import Picture
 from rigproof.draw.rig_view import rig_views
 from rigproof.errors import InputError
@@ -12,7 +13,9 @@ from rigproof.formats.text import write_json
 from rigproof.gating import Character
 from rigproof.jobs.check import CharacterReport
 
-_PICTURES: dict[str, Callable[[Figure, Any], Sequence[Picture]]] = {}
+_PICTURES: dict[str, Callable[[Figure, Any], Sequence[Picture]]] = {
+    "hold": hold_pictures,
+}
 
 
 def rig_files(character: Character, downloads: bool) -> tuple[dict[str, bytes], dict[str, Any]]:

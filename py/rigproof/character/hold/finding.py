@@ -1,0 +1,111 @@
+"""The finding `hold`: the worst of each measure over a sweep of aims."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from rigproof.character.figure import Figure, Outcome
+from rigproof.character.hold.description import written_sockets
+from rigproof.character.hold.fitting import fit_hold
+from rigproof.character.hold.holder import MAX_PITCH_DEG, MAX_YAW_DEG, Holder
+from rigproof.character.hold.measures import Aim, Measure, measure_pose
+from rigproof.character.hold.physique import CannotHoldError
+from rigproof.errors import InputError
+from rigproof.findings import Finding, quantity
+
+STEP_DEG = 15
+AIMS: tuple[Aim, ...] = tuple(
+    (float(yaw), float(pitch))
+    for yaw in range(-int(MAX_YAW_DEG), int(MAX_YAW_DEG) + 1, STEP_DEG)
+    for pitch in range(-int(MAX_PITCH_DEG), int(MAX_PITCH_DEG) + 1, STEP_DEG)
+)
+
+# By kind, gravest first: its title, and what is said when it fails.
+_WORDS = {
+    "hand": ("{side} hand to the {grip}", "Its {side} hand stays {value} from the {grip}"),
+    "stock": ("stock to the shoulder", "The stock is {value} from its shoulder"),
+    "muzzle": ("muzzle against the aim", "The muzzle is {value} off the aim"),
+    "elbow": ("{side} elbow from down and out", "Its {side} elbow is {value} from down and out"),
+    "twist": ("{side} wrist twist", "Its {side} wrist is twisted by {value}"),
+    "bend": ("{side} wrist bend", "Its {side} wrist is bent by {value}"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class HoldEvidence:
+    holder: Holder
+    worst: tuple[Measure, ...]  # one of each kind and side, the gravest kind first
+
+    @property
+    def failure(self) -> Measure | None:
+        failed = [each for each in self.worst if each.failed]
+        return max((each for each in failed if each.kind == failed[0].kind), key=_rank, default=None)
+
+
+def check_hold(figure: Figure) -> Outcome[HoldEvidence]:
+    try:
+        holder = fit_hold(figure)
+    except CannotHoldError as reason:
+        return Outcome(Finding.skipped("hold", str(reason)))
+    return judge_hold(holder)
+
+
+def judge_hold(holder: Holder) -> Outcome[HoldEvidence]:
+    taken = [measure for aim in AIMS for measure in measure_pose(holder, holder.pose(*aim).world, aim)]
+    worst = {(each.kind, each.side): each for each in sorted(taken, key=_rank)}
+    evidence = HoldEvidence(holder, tuple(worst[key] for key in product(_WORDS, ("right", "left", "")) if key in worst))
+    return Outcome(_failed(evidence, fault) if (fault := evidence.failure) else _passed(evidence), evidence)
+
+
+def hand_sockets(figure: Figure) -> dict[str, Any]:
+    """For the sidecar. There are none where it cannot hold, or where the sidecar's prop is one that `hold` refuses."""
+    try:
+        return written_sockets(fit_hold(figure))
+    except (CannotHoldError, InputError):
+        return {}
+
+
+def title(measure: Measure) -> str:
+    return _worded(_WORDS[measure.kind][0], measure)
+
+
+def aim_in_words(aim: Aim) -> str:
+    ways = (("right", "left"), ("down", "up"))
+    parts = [f"{abs(angle):g}° {way[angle > 0]}" for angle, way in zip(aim, ways, strict=True) if angle]
+    return " and ".join(parts) or "straight ahead"
+
+
+def _rank(measure: Measure) -> float:
+    """Rounded, so that noise does not choose among aims that are equally good."""
+    return math.inf if math.isnan(measure.value) else round(measure.value, 6 if measure.unit == "m" else 3)
+
+
+def _worded(pattern: str, measure: Measure) -> str:
+    grip = "grip" if measure.side == "right" else "foregrip"
+    return pattern.format(side=measure.side, grip=grip, value=quantity(measure.value, measure.unit))
+
+
+def _passed(evidence: HoldEvidence) -> Finding:
+    hand = max(evidence.worst[:2], key=_rank)
+    message = (
+        f"It shoulders the {evidence.holder.prop.name} with both hands on their grips, at {len(AIMS)} aims "
+        f"within ±{MAX_YAW_DEG:g}° of yaw and ±{MAX_PITCH_DEG:g}° of pitch."
+    )
+    return Finding("hold", "pass", message, _rank(hand), hand.limit, "m")
+
+
+def _failed(evidence: HoldEvidence, fault: Measure) -> Finding:
+    holder, pattern = evidence.holder, _WORDS[fault.kind][1]
+    cure = "Check the roles and the scale of the arm's bones, and any `prop` or `sockets` in the sidecar."
+    message = f"{_worded(pattern, fault)}, aiming {aim_in_words(fault.aim)}."
+    short = [each for each in evidence.worst if each.failed and each.short_m > each.limit / 2]
+    if short:
+        lacks = " and ".join(f"{each.side} arm is {quantity(each.short_m, 'm')} too short" for each in short)
+        message = f"Its {lacks} for the {holder.prop.name}. {message}"
+        cure = "Lengthen the arms, or describe a prop that suits them as `prop` in the sidecar."
+    if others := [title(each) for each in evidence.worst if each.failed and each is not fault and each not in short]:
+        message += f" Also beyond the limit: {', '.join(others)}."
+    joint = holder.body.roles[(fault.side or "right") + ("LowerArm" if fault.kind == "elbow" else "Hand")]
+    node = holder.body.skeleton.names[joint] or None
+    return Finding("hold", "fail", message, fault.value, fault.limit, fault.unit, cure, node=node)

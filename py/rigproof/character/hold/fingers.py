@@ -1,0 +1,43 @@
+"""Fingers closed round a handle, from whatever shape they have at rest."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rigproof.character.directions import length, turn_onto, unit
+from rigproof.character.hold.frames import basis, moved, rigid, turn
+from rigproof.character.hold.physique import Arm, Physique
+from rigproof.character.roles import FINGERS
+from rigproof.kinematics.rotations import Floats
+
+CURL_DEG = (50.0, 125.0, 165.0)  # of each bone, from the line of the hand
+TRIGGER_CURL_DEG = (10.0, 60.0, 100.0)
+THUMB = ((0.65, 0.4, 0.65), (0.85, 0.15, 0.5), (1.0, -0.15, 0.05))  # towards the knuckles, the thumb's side, the palm
+
+
+def closed_fingers(body: Physique, arm: Arm) -> Iterator[tuple[int, int, Floats]]:
+    """Each bone, the one that carries it, and its (4, 4) move from rest while the hand stays there."""
+    along, thumbward, _ = arm.hand_frame.T
+    palm_frame = arm.hand_frame * (1, 1, arm.outward)
+    for finger, joints in FINGERS.items():
+        found = {
+            place: body.roles[role] for place, joint in enumerate(joints) if (role := arm.side + joint) in body.roles
+        }
+        carrier, move, bone = arm.nodes[2], np.eye(4), along
+        for place, node in found.items():
+            bone = _direction(body, node, found.get(place + 1), bone)
+            if finger == "Thumb":
+                swing = turn_onto(move[:3, :3] @ bone, unit(palm_frame @ THUMB[place]), thumbward)
+                rotation = swing @ move[:3, :3]
+            else:
+                curls = TRIGGER_CURL_DEG if (arm.side, finger) == ("right", "Index") else CURL_DEG
+                rotation = turn(thumbward, -arm.outward * curls[place]) @ arm.hand_frame @ basis(bone, thumbward).T
+            move = rigid(rotation, moved(move, body.at[node]), body.at[node])
+            yield node, carrier, move
+            carrier = node
+
+
+def _direction(body: Physique, node: int, following: int | None, otherwise: Floats) -> Floats:
+    ends = body.skeleton.children[node] if following is None else (following,)
+    offsets = [body.at[end] - body.at[node] for end in ends]
+    return next((unit(offset) for offset in offsets if length(offset) > 1e-3), otherwise)

@@ -1,0 +1,115 @@
+"""Fitting the hold to one character: its blade, the foregrip's place, the shoulder's pocket, the cheek, the hands."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from rigproof.character.directions import angle_deg, length
+from rigproof.character.figure import Figure
+from rigproof.character.hold.description import described_prop, described_sockets
+from rigproof.character.hold.frames import LEFT, UP, basis, cross, heading, moved, rigid, turn
+from rigproof.character.hold.holder import MAX_PITCH_DEG, MAX_YAW_DEG, Holder
+from rigproof.character.hold.physique import BACK, Arm, Physique, measure_physique
+from rigproof.character.hold.posing import LEAN_DEG, Stance, reach, shoulder
+from rigproof.character.hold.prop import Grip, Prop
+from rigproof.character.survey import MIN_WEIGHT
+from rigproof.kinematics.rotations import Floats
+
+# From the easiest stance to the most that a body can do for a short arm: the blade, and the share of the slide.
+EFFORTS = ((35.0, 0.0), (40.0, 0.25), (42.0, 0.5), (45.0, 0.75), (48.0, 1.0), (54.0, 1.0), (60.0, 1.0))
+EASY_REACH = 0.93  # of the arm's length: the elbow is still clearly bent
+POCKET_IN, POCKET_UP_M = 0.1, 0.03  # from the shoulder joint: a share of the shoulders' width, and a height
+POCKET_DEPTH_M = (0.05, 0.2)  # ahead of it: of a bare joint, and the most that is still the shoulder
+WRIST_GIVE, MAX_GIVE_DEG = 0.5, 25.0  # a hand sits askew on a handle, towards the line of its forearm
+CHEEK_GAP_M = 0.005
+
+_CORNERS = tuple(product((-MAX_YAW_DEG, MAX_YAW_DEG), (-MAX_PITCH_DEG, MAX_PITCH_DEG)))
+
+
+def fit_hold(figure: Figure) -> Holder:
+    """Raises CannotHoldError, or InputError for a sidecar's prop or sockets."""
+    body = measure_physique(figure)
+    prop, given = described_prop(figure, body), described_sockets(figure, body)
+    trunk = _surface(figure, body, ("hips", *BACK, "rightShoulder", "leftShoulder", "rightUpperArm"))
+    tried = []
+    for blade_deg, slide in EFFORTS:
+        stance, fitted = Stance(blade_deg, _pocket(body, trunk, blade_deg)), prop.set_back(slide * prop.slide)
+        right, left = (given.get(index, _socket(body, stance, fitted, index)) for index in range(2))
+        holder = Holder(body, fitted, stance, (right, left))
+        tried.append((longest_reach(holder), holder))
+        if tried[-1][0] <= EASY_REACH:
+            break
+    holder = min(tried, key=lambda each: each[0])[1]
+    return replace(holder, stance=replace(holder.stance, cheek=_cheek(holder, _surface(figure, body, ("head",)))))
+
+
+def longest_reach(holder: Holder) -> float:
+    """The most that a corner of the sweep asks of either arm, over that arm's length."""
+    asked = []
+    for aim in _CORNERS:
+        held = shoulder(holder.body, holder.stance, *aim)
+        for index, (grip, socket) in enumerate(zip(holder.prop.grips, holder.sockets, strict=True)):
+            asked.append(reach(held, index, held.prop @ rigid(np.eye(3), grip.at) @ np.linalg.inv(socket)))
+    return max(asked)
+
+
+def _socket(body: Physique, stance: Stance, prop: Prop, index: int) -> Floats:
+    """The hand as the prop asks for it, and then eased towards where its forearm comes from at a level aim."""
+    arm, grip, held = body.arms[index], prop.grips[index], shoulder(body, stance, 0.0, 0.0)
+    asked = rigid(arm.hand_frame @ _hand_on(arm, grip).T, arm.handle)
+    reach(held, index, held.prop @ rigid(np.eye(3), grip.at) @ np.linalg.inv(asked))
+    forearm = held.moves.of[arm.nodes[1]][:3, :3] @ arm.lower_frame[:, 0]
+    give = turn(cross(grip.fingers, forearm), min(WRIST_GIVE * angle_deg(grip.fingers, forearm), MAX_GIVE_DEG))
+    return rigid(arm.hand_frame @ (give @ _hand_on(arm, grip)).T, arm.handle)
+
+
+def _hand_on(arm: Arm, grip: Grip) -> Floats:
+    return basis(grip.fingers, arm.outward * cross(grip.palm, grip.fingers))
+
+
+def _pocket(body: Physique, trunk: Floats, blade_deg: float) -> Floats:
+    """Just inside the shoulder joint, and far enough ahead for the stock to clear the chest, its armour or its bust."""
+    aim = heading(body.rest_yaw_deg + blade_deg, LEAN_DEG)
+    start = POCKET_IN * length(body.shoulders) * turn(UP, body.rest_yaw_deg) @ LEFT + POCKET_UP_M * UP
+    seen = (trunk - body.at[body.arms[0].nodes[0]] - start) @ aim
+    depths = [depth for y in (-0.05, -0.025, 0.0, 0.03) for depth in _crossings(seen, 0.0, y)]
+    least, most = POCKET_DEPTH_M
+    return np.asarray(start + max([least, *(depth for depth in depths if depth < most)]) * aim[:, 2])
+
+
+def _cheek(holder: Holder, head: Floats) -> float:
+    """As far down to the sights as the head goes without the stock passing through it."""
+    node = holder.body.roles.get("head")
+    top = float(holder.prop.muzzle[1]) + 0.02 + CHEEK_GAP_M
+    for cheek in (1.0, 0.75, 0.5, 0.25) if node is not None else ():
+        held = shoulder(holder.body, replace(holder.stance, cheek=cheek), 0.0, 0.0)
+        seen = moved(np.linalg.inv(held.prop) @ held.moves.of[node or 0], head)
+        if not any(depth > 0 for depth in _crossings(seen, 0.0, top)):
+            return cheek
+    return 0.0
+
+
+def _crossings(triangles: Floats, x: float, y: float) -> list[float]:
+    """The Z at which a line along Z passes through each of the (triangles, 3, 3) that it meets."""
+    across, above = triangles[..., 0] - x, triangles[..., 1] - y
+    shares = np.roll(across, -1, 1) * np.roll(above, -2, 1) - np.roll(across, -2, 1) * np.roll(above, -1, 1)
+    met = ((shares >= 0).all(axis=1) | (shares <= 0).all(axis=1)) & (shares.sum(axis=1) != 0)
+    return list((shares[met] * triangles[met, :, 2]).sum(axis=1) / shares[met].sum(axis=1))
+
+
+def _surface(figure: Figure, body: Physique, roles: Collection[str]) -> Floats:
+    """(triangles, 3, 3) on the stage, of these bones and of what hangs from them with no role and no spring."""
+    skeleton, named = body.skeleton, {node: role for role, node in body.roles.items()}
+    chosen = np.zeros(len(skeleton.parents) + 1, dtype=bool)
+    for node in skeleton.order:
+        inherited = chosen[skeleton.parents[node]] and node not in figure.document.spring_nodes
+        chosen[node] = named[node] in roles if node in named else inherited
+    parts = [np.zeros((0, 3, 3))]
+    for mesh in figure.survey.body_meshes:
+        totals = mesh.weights.sum(axis=1)
+        inside = (mesh.weights * chosen[mesh.joint_nodes[mesh.joints]]).sum(axis=1) > np.maximum(totals / 2, MIN_WEIGHT)
+        if len(faces := mesh.triangles[inside[mesh.triangles].all(axis=1)]):
+            parts.append((mesh.skinned(body.rest) / np.maximum(totals, MIN_WEIGHT)[:, None])[faces])
+    return np.concatenate(parts)

@@ -1,0 +1,60 @@
+"""Turns and rigid moves as matrices. One aim is posed for every frame of a drag, so these avoid `np.cross`."""
+
+import math
+
+import numpy as np
+
+from rigproof.character.directions import unit
+from rigproof.kinematics import vectors
+from rigproof.kinematics.rotations import Floats
+
+STAGE_HEIGHT_M = 1.75
+LEFT, UP, AHEAD = np.eye(3)
+
+
+def plain(vector: Floats) -> vectors.Vec:
+    x, y, z = vector.tolist()
+    return x, y, z
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    return np.array(vectors.cross(plain(first), plain(second)))
+
+
+def basis(first: Floats, second: Floats) -> Floats:
+    """Columns: `first`, as much of `second` as is square to it, and their cross product."""
+    along = vectors.unit(plain(first), vectors.FORWARD)
+    side = vectors.side_of(along, plain(second))
+    return np.array([along, side, vectors.cross(along, side)]).T
+
+
+def turn(axis: Floats, degrees: float) -> Floats:
+    x, y, z = plain(unit(axis))
+    skew, angle = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), math.radians(degrees)
+    return np.asarray(np.eye(3) + math.sin(angle) * skew + (1 - math.cos(angle)) * skew @ skew)
+
+
+def heading(yaw_deg: float, pitch_deg: float) -> Floats:
+    """Turns +Z to the left by the yaw and upwards by the pitch."""
+    return turn(UP, yaw_deg) @ turn(LEFT, -pitch_deg)
+
+
+def rigid(rotation: Floats, to: Floats, pivot: Floats | None = None) -> Floats:
+    """(4, 4): turns about `pivot`, or the origin, and carries that point to `to`."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = rotation, to if pivot is None else to - rotation @ pivot
+    return matrix
+
+
+def moved(matrix: Floats, points: Floats) -> Floats:
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def squared_up(frame: Floats) -> Floats:
+    """A (4, 4) frame without its scale and shear. Its +Z, a prop's line of fire, keeps its direction."""
+    return rigid(basis(frame[:3, 2], frame[:3, 0])[:, (1, 2, 0)], frame[:3, 3])
+
+
+def twist_deg(start: Floats, end: Floats, axis: Floats) -> float:
+    """From one direction to another, as seen along a unit axis."""
+    return math.degrees(math.atan2(cross(start, end) @ axis, start @ end - (start @ axis) * (end @ axis)))

@@ -1,0 +1,147 @@
+"""A hold that has been fitted to one character, and its pose for any aim."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rigproof.character.directions import length
+from rigproof.character.hold.fingers import closed_fingers
+from rigproof.character.hold.frames import heading, moved, rigid, squared_up
+from rigproof.character.hold.physique import Physique
+from rigproof.character.hold.posing import Moves, Stance, reach, shoulder
+from rigproof.character.hold.prop import Prop
+from rigproof.kinematics.rotations import Floats, from_matrix, multiply
+from rigproof.model import Mesh, Skeleton, mesh_of
+
+MAX_YAW_DEG, MAX_PITCH_DEG = 60.0, 45.0
+MAX_ROUNDS = 8  # under an uneven scale a bone changes length as it turns, and the miss is fed back
+SETTLED_M = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class HoldPose:
+    """In the file's own space, but for `gaps_m`."""
+
+    translations: Floats  # (nodes, 3), local
+    rotations: Floats  # (nodes, 4), local
+    world: Floats  # (nodes, 4, 4), by forward kinematics of those
+    prop: Floats  # (4, 4), for `Holder.prop_mesh`: placed from the shoulder and the aim, wherever the hands got to
+    gaps_m: tuple[float, float]  # from the right hand to the grip, and from the left to the foregrip
+
+
+@dataclass(frozen=True, eq=False)
+class Holder:
+    """It can be pickled, and holds no mesh."""
+
+    body: Physique
+    prop: Prop
+    stance: Stance
+    sockets: tuple[Floats, Floats]  # (4, 4), on the stage at rest: the prop's axes, at the middle of each hand's handle
+
+    def pose(self, yaw_deg: float, pitch_deg: float) -> HoldPose:
+        """Yaw is towards the supporting arm, and pitch upwards."""
+        body = self.body
+        held = shoulder(body, self.stance, yaw_deg, pitch_deg)
+        goals = [held.prop @ rigid(np.eye(3), grip.at) for grip in self.prop.grips]
+        for _ in range(MAX_ROUNDS):
+            for index, arm in enumerate(body.arms):
+                reach(held, index, goals[index] @ np.linalg.inv(self.sockets[index]))
+                for node, carrier, move in self._fingers[index]:
+                    held.moves.put(node, carrier, held.moves.of[arm.nodes[2]] @ move)
+            translations, rotations = self._wiring.local(held.moves)
+            world = body.skeleton.world(translations, rotations)
+            prop = rigid(held.prop[:3, :3], self.pocket(world))
+            wanted = [prop @ rigid(np.eye(3), grip.at) for grip in self.prop.grips]
+            got = [self.socket(world, index) for index in range(2)]
+            solved = [held.moves.of[arm.nodes[2]] @ socket for arm, socket in zip(body.arms, self.sockets, strict=True)]
+            fresh = [each @ np.linalg.inv(true) @ goal for each, true, goal in zip(solved, got, wanted, strict=True)]
+            if np.abs(np.subtract(fresh, goals)).max() < SETTLED_M:
+                break
+            goals = fresh
+        right, left = (length((a - b)[:3, 3]) * body.true_size for a, b in zip(got, wanted, strict=True))
+        return HoldPose(translations, rotations, world, self._from_stage @ prop, (right, left))
+
+    def move_of(self, world: Floats, node: int) -> Floats:
+        """What a pose has done to a bone, on the stage."""
+        return np.asarray(self.body.to_stage @ world[node] @ np.linalg.inv(self.body.rest[node]))
+
+    def socket(self, world: Floats, index: int) -> Floats:
+        """On the stage, as the posed hand carries it."""
+        return squared_up(self.move_of(world, self.body.arms[index].nodes[2]) @ self.sockets[index])
+
+    def pocket(self, world: Floats) -> Floats:
+        """On the stage: where the posed shoulder takes the butt."""
+        joint = moved(self.body.to_stage, world[self.body.arms[0].nodes[0], :3, 3])
+        return np.asarray(joint + self.move_of(world, self._wiring.chest)[:3, :3] @ self.stance.pocket)
+
+    def direction(self, yaw_deg: float, pitch_deg: float) -> Floats:
+        """An aim as a unit vector in the file's space."""
+        ahead = self._from_stage[:3, :3] @ heading(yaw_deg, pitch_deg)[:, 2]
+        return np.asarray(ahead / length(ahead))
+
+    def aim_along(self, direction: Floats) -> tuple[float, float]:
+        """The yaw and pitch within the sweep that are nearest to a direction in the file's space."""
+        x, y, z = self.body.to_stage[:3, :3] @ direction
+        yaw, pitch = math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
+        return min(max(yaw, -MAX_YAW_DEG), MAX_YAW_DEG), min(max(pitch, -MAX_PITCH_DEG), MAX_PITCH_DEG)
+
+    @property
+    def nodes(self) -> list[int]:
+        """The only ones that a pose changes."""
+        return self._wiring.nodes
+
+    @cached_property
+    def prop_mesh(self) -> Mesh:
+        return mesh_of(self.prop.name, self.prop.solids(), Skeleton.from_offsets(["prop"], [-1], [0, 0, 0]))
+
+    @cached_property
+    def _from_stage(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.body.to_stage))
+
+    @cached_property
+    def _fingers(self) -> list[list[tuple[int, int, Floats]]]:
+        return [list(closed_fingers(self.body, arm)) for arm in self.body.arms]
+
+    @cached_property
+    def _wiring(self) -> "_Wiring":
+        held = shoulder(self.body, self.stance, 0.0, 0.0)
+        for index in range(2):
+            reach(held, index, np.eye(4))
+        fingers = {node: carrier for hand in self._fingers for node, carrier, _ in hand}
+        return _Wiring(self.body, held.moves.carriers | fingers, held.chest)
+
+
+class _Wiring:
+    """Turns moves on the stage into local transforms, whatever the bones' roll and however they are parented."""
+
+    def __init__(self, body: Physique, carriers: dict[int, int], chest: int) -> None:
+        skeleton = self.skeleton = body.skeleton
+        roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
+        self.nodes = list(dict.fromkeys([*roots, *carriers]))
+        inherited: dict[int, int] = {}  # the move that each node would make if it were left alone
+        for node in skeleton.order:
+            parent = skeleton.parents[node]
+            inherited[node] = parent if parent < 0 or parent in carriers else inherited[parent]
+        self.chest = roots[0] if chest < 0 else chest
+        self.own = [node if node in carriers else -1 for node in self.nodes]
+        self.inherited = [inherited[node] for node in self.nodes]
+        self.is_root = np.array([skeleton.parents[node] < 0 for node in self.nodes])
+        # A bone that does not hang from what carries it, such as a hand beside its arm, is also given a place.
+        self.loose = self.is_root | np.array([carriers.get(node) != inherited[node] for node in self.nodes])
+        parents = np.concatenate([body.rest, body.to_stage[None]])[[skeleton.parents[node] for node in self.nodes]]
+        left, _, right = np.linalg.svd(parents[:, :3, :3])
+        self.parent_axes, self.into_parents = left @ right, np.linalg.pinv(parents)
+        self.joints = body.rest[self.nodes, :, 3:]
+
+    def local(self, moves: Moves) -> tuple[Floats, Floats]:
+        above = np.array([moves.of[node] for node in self.inherited])
+        above[self.is_root] = np.eye(4)
+        relative = np.linalg.inv(above) @ np.array([moves.of[node] for node in self.own])
+        turns = from_matrix(self.parent_axes.transpose(0, 2, 1) @ relative[:, :3, :3] @ self.parent_axes)
+        translations, rotations = self.skeleton.translations.copy(), self.skeleton.rotations.copy()
+        rotations[self.nodes] = multiply(turns, rotations[self.nodes])
+        places = (self.into_parents @ relative @ self.joints)[:, :3, 0]
+        translations[self.nodes] = np.where(self.loose[:, None], places, translations[self.nodes])
+        return translations, rotations

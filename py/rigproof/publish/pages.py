@@ -14,13 +14,14 @@ from rigproof.formats.review import Review
 from rigproof.formats.text import write_json
 from rigproof.publish.assets import ASSETS, digest
 from rigproof.publish.kinds import MAKERS
+from rigproof.publish.overview import overview
 from rigproof.publish.reviews import PUBLISHED, judge
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
 
 Judged = TypeVar("Judged", Subject, Finding)
 
-FEATURED_FILM = "films/threshold/"  # leads the operator page where a site has it; else the first film does
+NOTICES_UP_FRONT = 20
 
 
 def render_pages(
@@ -35,6 +36,7 @@ def render_pages(
         lstrip_blocks=True,
     )
     environment.filters |= {
+        "digest": digest,
         "quantity": quantity,
         "words": _words,
         "prose": _prose,
@@ -57,19 +59,17 @@ def render_pages(
     for subject, folder in made:
         for page in MAKERS[subject.kind].pages(subject, folder, site):
             render(subject.url + page.name, page.template, subject=subject, **page.context)
-    scene = next(subject for subject, _ in made if subject.kind == "scene")
-    listed = sorted((subject for subject, _ in made if subject is not scene), key=_badness)
-    films = sorted((each for each in listed if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)
-    if rigs := [subject for subject in listed if subject.kind == "rigs"]:
+    sizes = {each.url + name: (folder / name).stat().st_size for each, folder in made for name in each.files}
+    sizes |= {url: len(page) for url, page in pages.items()}
+    listing = overview(site, review, sizes.__getitem__)
+    notices = sorted(notices, key=lambda notice: notice.status != "unreadable")
+    if rigs := [card.subject for card in listing.cards if card.subject.kind == "rigs"]:
         render("rigs/index.html", "roster", rigs=rigs, notices=notices)
-    render("index.html", "operator", subjects=listed, film=next(iter(films), None), scene=scene, notices=notices)
+    if notices[NOTICES_UP_FRONT:]:
+        render("not-built.html", "not_built", notices=notices)
+    scene = next(subject for subject in site if subject.kind == "scene")
+    render("index.html", "operator", overview=listing, scene=scene, notices=notices, notices_up_front=NOTICES_UP_FRONT)
     return pages
-
-
-def _badness(subject: Subject) -> tuple[int, bool, int]:
-    """Among those that fail, a rejected character comes first, and then whatever fails most findings."""
-    rejected = subject.kind == "rigs" and subject.facts["before"]["verdict"] == "rejected"
-    return WORST_FIRST.index(subject.status), not rejected, -sum(each.status == "fail" for each in subject.findings)
 
 
 def _words(name: str) -> str:

@@ -1,0 +1,81 @@
+"""What the operator page shows first, and what it leaves for later, so that it stays light with any number of files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from rigproof.findings import WORST_FIRST
+from rigproof.formats.review import Review
+from rigproof.publish.reviews import JUDGED_KINDS, judge
+from rigproof.publish.subject import Subject
+
+FEATURED_FILM = "films/threshold/"  # leads the page where a site has it; else the first film does
+SHELVES = {"films": "Films", "rigs": "Characters", "clips": "Clips", "cutouts": "Cutouts"}
+CARDS_UP_FRONT = 6  # on each shelf; the rest are folded away as short lines
+PICTURE_BUDGET = 70_000  # bytes of cards' pictures that may load with the page; others wait until they are in view
+
+
+@dataclass(frozen=True)
+class Card:
+    subject: Subject
+    standing: str  # with the critics; empty for a kind that they do not judge
+
+    @property
+    def picture(self) -> str:
+        return "card.jpg" if "card.jpg" in self.subject.files else "puppet.svg"
+
+    @property
+    def trouble(self) -> list[str]:
+        """The ids of the findings that gave it its status."""
+        status = self.subject.status
+        return list(dict.fromkeys(each.id for each in self.subject.findings if each.status == status != "pass"))
+
+
+@dataclass(frozen=True)
+class Shelf:
+    kind: str
+    title: str
+    front: Sequence[Card]
+    rest: Sequence[Card]
+
+
+@dataclass(frozen=True)
+class Overview:
+    cards: Sequence[Card]  # worst first
+    shelves: Sequence[Shelf]
+    film: Card | None
+    pictured: set[str]  # the subjects whose pictures load with the page
+
+
+def overview(subjects: Sequence[Subject], review: Review, size_of: Callable[[str], int]) -> Overview:
+    """`size_of` takes an address in the site."""
+    listed = (each for each in subjects if each.kind in SHELVES)
+    cards = [Card(each, judge(each, review).standing if each.kind in JUDGED_KINDS else "") for each in listed]
+    cards.sort(key=_badness)
+    shelves = [
+        Shelf(kind, title, own[:CARDS_UP_FRONT], own[CARDS_UP_FRONT:])
+        for kind, title in SHELVES.items()
+        if (own := [card for card in cards if card.subject.kind == kind])
+    ]
+    films = (card for card in cards if card.subject.kind == "films")
+    film = min(films, key=lambda card: card.subject.url != FEATURED_FILM, default=None)
+    return Overview(cards, shelves, film, _within_budget(shelves, size_of))
+
+
+def _badness(card: Card) -> tuple[int, bool, bool, int]:
+    """Among those that fail, a rejected character comes first, and then whatever fails most findings."""
+    subject = card.subject
+    rejected = subject.kind == "rigs" and subject.facts["before"]["verdict"] == "rejected"
+    failures = sum(each.status == "fail" for each in subject.findings)
+    return WORST_FIRST.index(subject.status), not rejected, card.standing != "needs work", -failures
+
+
+def _within_budget(shelves: Sequence[Shelf], size_of: Callable[[str], int]) -> set[str]:
+    """Each shelf's worst, then each one's second worst, and so on."""
+    pictured, left = set(), PICTURE_BUDGET
+    for rank in zip_longest(*(shelf.front for shelf in shelves)):
+        for card in filter(None, rank):
+            if (size := size_of(card.subject.url + card.picture)) <= left:
+                pictured.add(card.subject.url)
+                left -= size
+    return pictured

@@ -57,9 +57,14 @@ def overview(subjects: Sequence[Subject], review: Review, size_of: Callable[[str
         for kind, title in SHELVES.items()
         if (own := [card for card in cards if card.subject.kind == kind])
     ]
-    films = (card for card in cards if card.subject.kind == "films")
-    film = min(films, key=lambda card: card.subject.url != FEATURED_FILM, default=None)
+    featured = featured_first(subjects)[:1]
+    film = next((card for card in cards if card.subject in featured), None)
     return Overview(cards, shelves, film, _within_budget(shelves, size_of))
+
+
+def featured_first(subjects: Sequence[Subject]) -> list[Subject]:
+    """The films."""
+    return sorted((each for each in subjects if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)
 
 
 def _badness(card: Card) -> tuple[int, bool, bool, int]:

@@ -2,7 +2,7 @@
 
 const copies = new WeakMap();
 
-/** Resolves once `video` has a source that can be sought. Its place and whether it plays are kept. */
+/** Resolves to true once `video` has a source that can be sought. Its place and whether it plays are kept. */
 export function makeSeekable(video) {
   if (!copies.has(video)) copies.set(video, copyIfNeeded(video));
   return copies.get(video);
@@ -11,13 +11,16 @@ export function makeSeekable(video) {
 async function copyIfNeeded(video) {
   try {
     const response = await fetch(video.src, { headers: { Range: "bytes=0-1" }, cache: "no-store" });
-    if (response.status !== 200) return;
+    if (!response.ok) throw new Error(response.statusText);
+    if (response.status === 206) return true;
     const hosted = video.src;
-    switchTo(video, URL.createObjectURL(await response.blob()));
+    switchTo(video, URL.createObjectURL(new Blob([await response.blob()], { type: "video/mp4" })));
     // WebKitGTK sometimes refuses the copy. A film that only plays is better than none.
     video.addEventListener("error", () => switchTo(video, hosted), { once: true });
+    return true;
   } catch {
     copies.delete(video); // offline for now: the next seek tries again
+    return false;
   }
 }
 

@@ -1,126 +1,118 @@
-// One playhead for the film and its contact lanes. #frame=N opens the page at a frame.
+// The lanes below the picture, and which frames of them are in view. Moving the playhead repaints nothing.
 
-import { makeSeekable } from "./player.js";
+import { marksIn } from "./lanes.js";
+import { paintLanes } from "./timeline-paint.js";
 
-const SIDEWAYS_PX = 12;
+const FEWEST_FRAMES = 12;
+const LEAD = 0.1; // of the view, left behind a playhead that has run out of it
 
-const timeline = document.querySelector("[data-timeline]");
-const video = document.querySelector("video");
-const tracks = timeline.querySelector(".tracks");
-const [fps, frames, first, end] = ["fps", "frames", "first", "end"].map((key) => Number(timeline.dataset[key]));
+/** Fires "view" when it is zoomed or panned. The rows are those of the lanes' names, so the stylesheet sizes them. */
+export class Timeline extends EventTarget {
+  start = 0; // the frame at the left edge, with its fraction
+  span = 1; // frames in view
+  #room;
+  #names = [];
+  #painting = 0;
 
-const lanes = [...tracks.querySelectorAll("svg")].map((svg) => {
-  const touching = new Uint8Array(frames);
-  for (const { x, width } of svg.children) touching.fill(1, x.baseVal.value, x.baseVal.value + width.baseVal.value);
-  return { touching, name: timeline.querySelector(`span[data-lane="${svg.dataset.lane}"]`) };
-});
-
-const clamp = (frame) => Math.min(Math.max(frame, first), end - 1);
-let current = first;
-let seeksWaiting = 0;
-let touchedAt = null;
-
-function show(frame) {
-  current = frame;
-  timeline.dataset.frame = frame;
-  timeline.querySelector("output").value = `Frame\u00a0${frame}, ${(frame / fps).toFixed(2)}\u00a0s`;
-  tracks.ariaValueNow = frame;
-  tracks.style.setProperty("--at", `${(100 * (frame + 0.5)) / frames}%`);
-  for (const { touching, name } of lanes) name.classList.toggle("touching", touching[frame] === 1);
-}
-
-async function seek(frame) {
-  video.pause();
-  video.controls = false; // they would cover the paws; pointing at the picture brings them back
-  show(clamp(frame));
-  seeksWaiting += 1;
-  await makeSeekable(video);
-  if (video.preload !== "auto") {
-    video.preload = "auto";
-    if (video.readyState === HTMLMediaElement.HAVE_NOTHING) video.load();
+  constructor(element, room) {
+    super();
+    this.#room = room;
+    this.element = element;
+    for (const part of ["lanes", "tracks", "playhead"]) this[part] = element.querySelector(`.${part}`);
+    this.readout = element.querySelector("output");
+    room.addEventListener("clip", () => this.#load());
+    room.addEventListener("frame", () => this.#showFrame());
+    room.addEventListener("range", () => this.#place());
+    room.addEventListener("notes", () => this.#repaint());
+    new ResizeObserver(() => this.#repaint()).observe(this.tracks);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#repaint());
   }
-  seeksWaiting -= 1;
-  // The middle of the frame: its first instant shows the one before about one time in three.
-  video.currentTime = (current - first + 0.5) / fps;
-}
 
-function followVideo() {
-  if (seeksWaiting === 0 && video.readyState > HTMLMediaElement.HAVE_NOTHING) {
-    show(clamp(first + Math.floor(video.currentTime * fps + 1e-3)));
+  get zoomed() {
+    return this.span < this.#room.end - this.#room.first;
+  }
+
+  look(start, span = this.span) {
+    const { first, end } = this.#room;
+    this.span = Math.min(Math.max(span, FEWEST_FRAMES), end - first);
+    this.start = Math.min(Math.max(start, first), end - this.span);
+    Object.assign(this.element.dataset, { viewStart: this.start, viewSpan: this.span });
+    this.#place();
+    this.#repaint();
+    this.dispatchEvent(new Event("view"));
+  }
+
+  /** The frame `about` keeps its place. Without it that is the playhead, or else the middle. */
+  zoom(factor, about = this.#inView(this.#room.frame) ? this.#room.frame + 0.5 : this.start + this.span / 2) {
+    const span = Math.max(this.span / factor, FEWEST_FRAMES);
+    this.look(about - ((about - this.start) * span) / this.span, span);
+  }
+
+  /** With its fraction, and beyond the view for a point beside the tracks. */
+  frameAt(clientX) {
+    const { left, width } = this.tracks.getBoundingClientRect();
+    return this.start + (this.span * (clientX - left)) / width;
+  }
+
+  /** The lane at a point, and its mark nearest to that point, if one is within `reach` pixels. */
+  markAt({ clientX, clientY }, reach) {
+    const lane = this.#room.lanes[this.#names.findIndex((name) => clientY < name.getBoundingClientRect().bottom)];
+    if (!lane || clientY < this.readout.getBoundingClientRect().bottom) return {};
+    const at = this.frameAt(clientX);
+    const gap = ({ first, end }) => Math.max(first - at, at - end, 0);
+    const near = marksIn(lane, this.frameAt(clientX - reach), this.frameAt(clientX + reach));
+    return { lane, mark: near.sort((a, b) => gap(a) - gap(b) || b.first - a.first)[0] };
+  }
+
+  #inView(frame) {
+    return frame + 1 > this.start && frame < this.start + this.span;
+  }
+
+  #load() {
+    const { lanes, fps, frames, first, end } = this.#room;
+    this.#names = lanes.map(({ kind, name, title, group }) => {
+      const element = Object.assign(document.createElement(group ? "span" : "b"), { textContent: name, title });
+      element.dataset.lane = kind;
+      return element;
+    });
+    this.readout.parentElement.replaceChildren(this.readout, ...this.#names);
+    Object.assign(this.element.dataset, { fps, frames, first, end });
+    this.tracks.setAttribute("aria-valuemin", first);
+    this.tracks.setAttribute("aria-valuemax", end - 1);
+    this.look(first, Infinity);
+  }
+
+  #showFrame() {
+    const { frame, fps, lanes } = this.#room;
+    this.element.dataset.frame = frame;
+    this.readout.value = frame;
+    this.tracks.setAttribute("aria-valuenow", frame);
+    this.tracks.setAttribute("aria-valuetext", `Frame ${frame}, ${(frame / fps).toFixed(2)} seconds`);
+    lanes.forEach((lane, row) => {
+      if (lane.kind !== "contacts") return;
+      const touching = marksIn(lane, frame).some(({ state }) => state !== "swing" && state !== "forced");
+      this.#names[row].classList.toggle("touching", touching);
+    });
+    if (this.#inView(frame)) this.#place();
+    else this.look(frame - this.span * (frame < this.start ? 1 - LEAD : LEAD));
+  }
+
+  #place() {
+    const { frame, range } = this.#room;
+    const share = (frames) => `${(100 * frames) / this.span}%`;
+    const chosen = this.tracks.querySelector(".chosen-range");
+    this.playhead.style.translate = share(frame + 0.5 - this.start);
+    chosen.hidden = !range;
+    if (!range) return;
+    const [from, to] = [Math.max(range[0] - this.start, -1), Math.min(range[1] + 1 - this.start, this.span + 1)];
+    Object.assign(chosen.style, { left: share(from), width: share(Math.max(to - from, 0)) });
+  }
+
+  #repaint() {
+    cancelAnimationFrame(this.#painting);
+    this.#painting = requestAnimationFrame(() => {
+      const rows = this.#names.map((name) => ({ top: name.offsetTop, height: name.offsetHeight }));
+      paintLanes(this.tracks.querySelector("canvas"), this.#room, this, rows);
+    });
   }
 }
-
-function followWhilePlaying() {
-  followVideo();
-  if (!video.paused) requestAnimationFrame(followWhilePlaying);
-}
-
-function linkToFrame() {
-  history.replaceState(null, "", `#frame=${current}`);
-}
-
-function openLinkedFrame() {
-  const linked = /^#frame=(\d+)$/.exec(location.hash);
-  if (linked) seek(Number(linked[1]));
-  return linked;
-}
-
-function scrub(event) {
-  const { left, width } = tracks.getBoundingClientRect();
-  seek(Math.floor((frames * (event.clientX - left)) / width));
-}
-
-tracks.addEventListener("pointerdown", (event) => {
-  tracks.setPointerCapture(event.pointerId);
-  // A finger may be about to scroll the page. It scrubs once it has gone sideways, or when it lifts.
-  touchedAt = event.pointerType === "touch" ? event.clientX : null;
-  if (touchedAt === null) scrub(event);
-});
-tracks.addEventListener("pointermove", (event) => {
-  if (!tracks.hasPointerCapture(event.pointerId)) return;
-  if (touchedAt !== null && Math.abs(event.clientX - touchedAt) > SIDEWAYS_PX) touchedAt = null;
-  if (touchedAt === null) scrub(event);
-});
-tracks.addEventListener("pointerup", (event) => {
-  if (touchedAt !== null) scrub(event);
-  linkToFrame();
-});
-
-for (const button of timeline.querySelectorAll("[data-step]")) {
-  button.addEventListener("click", () => {
-    seek(current + Number(button.dataset.step));
-    linkToFrame();
-  });
-}
-
-document.addEventListener("keydown", (event) => {
-  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!direction || event.altKey || event.ctrlKey || event.metaKey || event.target === video) return;
-  event.preventDefault();
-  seek(current + direction * (event.shiftKey ? fps : 1));
-});
-document.addEventListener("keyup", (event) => /^Arrow(Left|Right)$/.test(event.key) && linkToFrame());
-
-// A finding's link works a second time too, when the address does not change.
-document.addEventListener("click", (event) => {
-  if (!event.target.closest('a[href^="#frame="]')) return;
-  video.scrollIntoView({ block: "start" });
-  setTimeout(openLinkedFrame);
-});
-addEventListener("hashchange", openLinkedFrame);
-const play = timeline.querySelector('[data-action="play"]');
-play.addEventListener("click", () => (video.paused ? video.play().catch(() => {}) : video.pause()));
-for (const event of ["play", "pause", "emptied"]) {
-  video.addEventListener(event, () => {
-    play.textContent = video.paused ? "Play" : "Pause";
-  });
-}
-for (const event of ["pointerenter", "play"]) {
-  video.addEventListener(event, () => {
-    video.controls = true;
-  });
-}
-video.addEventListener("play", followWhilePlaying);
-video.addEventListener("seeked", followVideo);
-
-if (!openLinkedFrame()) show(first);

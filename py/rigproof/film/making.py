@@ -17,6 +17,7 @@ from rigproof.film import viewing
 from rigproof.film.encoding import encode_sound, join
 from rigproof.film.framing import Shot, resized, shots_of
 from rigproof.film.moments import poster_frame, sheet_labels
+from rigproof.film.overlay import overlay_json
 from rigproof.film.reels import reels_of, shoot
 from rigproof.film.screening import screen, unscreened
 from rigproof.film.sound.captions import captions
@@ -42,10 +43,11 @@ TITLES = {
     "spectrogram.png": "Spectrogram",
     "data/assertions.json": "Every proof",
     "data/contacts.json": "Contacts",
+    "data/overlay.json": "Joints and targets in the picture",
     "data/residuals.json": "Residuals, frame by frame",
     "data/solver_compare.json": "Two-bone against FABRIK",
     "data/sound_levels.json": "Sound levels",
-    "data/trace.json": "Cues and their measured onsets",
+    "data/trace.json": "Choices, and their measured onsets",
 }
 
 Arguments = ParamSpec("Arguments")
@@ -126,6 +128,7 @@ def _produce(
     motion = write_and_prove(take.solved)
     residuals = motion.files["data/residuals.json"]
     charts = jobs.submit(_charts, take.title, performance.events, score.cues, residuals, take.draft)
+    overlay = overlay_json(performance, take.shots, take.shown)
     join(film, _in_order(reels, len(take.shown), progress), sound.result)
 
     stills = _stills(jobs, film, performance, take.shots, take.shown, take.draft)
@@ -139,6 +142,7 @@ def _produce(
     return findings, files | {
         "captions.vtt": captions(take.track, samples),
         "data/assertions.json": write_json(assertions, indent=2),
+        "data/overlay.json": overlay,
     }
 
 

@@ -77,6 +77,10 @@ def _data(score: Score, shots: Sequence[Shot], cues: list[dict[str, Any]], level
         "search_s": SEARCH_S,
         "limit_s": MAX_ERROR_S,
         "cues": cues,
+        "choices": [
+            {"at_s": choice.at, "actor": choice.who, "do": choice.do, "note": choice.note}
+            for choice in sorted(score.choices, key=lambda choice: choice.at)
+        ],
         "shots": [
             {
                 "name": shot.name,

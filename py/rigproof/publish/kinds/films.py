@@ -1,6 +1,5 @@
 """`films/NAME/`."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -47,7 +46,6 @@ def make(order: Order) -> Made:
 
 
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
-    from rigproof.publish.lanes import lanes_of
+    from rigproof.publish.film_lanes import film_timeline
 
-    events = json.loads((folder / "data" / "contacts.json").read_bytes())["events"]
-    yield Page("film", {"lanes": lanes_of(events, subject.facts["frames"])})
+    yield Page("film", {"timeline": film_timeline(folder, range(*subject.facts["shown"]), subject.findings)})

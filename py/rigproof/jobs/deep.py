@@ -15,8 +15,15 @@ def _hold(figure: Figure) -> Outcome[Any]:
     return check_hold(figure)
 
 
+def _clipping(figure: Figure) -> Outcome[Any]:
+    from rigproof.character.clipping.finding import check_clipping
+
+    return check_clipping(figure)
+
+
 _CHECKS: dict[str, Callable[[Figure], Outcome[Any]]] = {
     "hold": _hold,
+    "clipping": _clipping,
 }
 
 

@@ -56,12 +56,24 @@ class SpringChain:
 
 
 @dataclass(frozen=True)
+class Constraint:
+    """VRMC_node_constraint: a node that turns with another. Players apply these before the springs."""
+
+    node: int
+    source: int
+    kind: str  # "rotation", "roll" about `axis`, or "aim" along it
+    weight: float = 1.0
+    axis: Point = (1.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
 class Springs:
     """Groups keep their file's numbering. No node swings in two chains."""
 
     chains: tuple[SpringChain, ...] = ()
     groups: tuple[ColliderGroup, ...] = ()
     faults: tuple[str, ...] = ()  # what was damaged and left out, each as "place: cause"
+    constraints: tuple[Constraint, ...] = ()
 
     def colliders_of(self, chain: SpringChain) -> tuple[Collider, ...]:
         return tuple(collider for group in chain.groups for collider in self.groups[group].colliders)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rigproof.character.figure import Figure
+from rigproof.draw.clipping_view import clipping_pictures
 from rigproof.draw.hold_view import hold_pictures
 from rigproof.draw.portrait import Picture
 from rigproof.draw.rig_view import rig_views
@@ -15,6 +16,7 @@ from rigproof.jobs.check import CharacterReport
 
 _PICTURES: dict[str, Callable[[Figure, Any], Sequence[Picture]]] = {
     "hold": hold_pictures,
+    "clipping": clipping_pictures,
 }
 
 

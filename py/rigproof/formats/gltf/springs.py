@@ -1,4 +1,4 @@
-"""Reading VRM 0.x's secondaryAnimation, and VRMC_springBone with its extended colliders.
+"""Reading VRM 0.x's secondaryAnimation, VRMC_springBone with its extended colliders, and VRMC_node_constraint.
 
 Players pass over a spring that they cannot use, so damage here is noted in `Springs.faults` and never raised.
 """
@@ -11,10 +11,11 @@ from typing import TypeVar
 from rigproof.errors import InputError
 from rigproof.formats.gltf.entry import Entry
 from rigproof.model import Skeleton
-from rigproof.model.springs import Collider, ColliderGroup, Point, SpringChain, SpringJoint, Springs
+from rigproof.model.springs import Collider, ColliderGroup, Constraint, Point, SpringChain, SpringJoint, Springs
 
 SPRING_BONE = "VRMC_springBone"
 EXTENDED_COLLIDER = "VRMC_springBone_extended_collider"
+NODE_CONSTRAINT = "VRMC_node_constraint"
 
 _ORIGIN, _DOWN, _FORWARD = (0.0, 0.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, 1.0)
 _NO_GROUP = ColliderGroup("", ())
@@ -24,15 +25,17 @@ T = TypeVar("T")
 
 def read_springs(root: Entry, skeleton: Skeleton) -> Springs:
     """A file with both kinds is played by its VRMC_springBone."""
-    reader = _Reader(skeleton)
+    reader, springs = _Reader(skeleton), Springs()
     try:
         if extension := root.extension(SPRING_BONE):
-            return reader.version_1(extension)
-        if extension := root.extension("VRM"):
-            return reader.version_0(extension.child("secondaryAnimation"))
+            springs = reader.version_1(extension)
+        elif extension := root.extension("VRM"):
+            springs = reader.version_0(extension.child("secondaryAnimation"))
+        if springs.chains and NODE_CONSTRAINT in root.items("extensionsUsed"):
+            springs = replace(springs, constraints=tuple(reader.constraints(root)))
     except InputError as error:
         reader.note(error)
-    return Springs(faults=tuple(reader.faults))
+    return replace(springs, faults=tuple(reader.faults))
 
 
 class _Reader:
@@ -69,13 +72,18 @@ class _Reader:
 
         groups = tuple(group or _NO_GROUP for group in self.each(extension, "colliderGroups", group_of))
         chains = tuple(filter(None, self.each(extension, "springs", lambda entry: self._chain(entry, len(groups)))))
-        return Springs(chains, groups, tuple(self.faults))
+        return Springs(chains, groups)
 
     def version_0(self, extension: Entry) -> Springs:
         groups = tuple(group or _NO_GROUP for group in self.each(extension, "colliderGroups", _spheres))
         trees = self.each(extension, "boneGroups", lambda entry: list(self._strands(entry, len(groups))))
         chains = tuple(chain for tree in trees for chain in tree or ())
-        return Springs(chains, groups, tuple(self.faults))
+        return Springs(chains, groups)
+
+    def constraints(self, root: Entry) -> Iterator[Constraint]:
+        for node, found in enumerate(self.each(root, "nodes", _constraint)):
+            if found:
+                yield replace(found, node=node)
 
     def _chain(self, entry: Entry, groups: int) -> SpringChain | None:
         joints = tuple(map(_joint, entry.children("joints")))
@@ -152,6 +160,19 @@ def _spheres(entry: Entry) -> ColliderGroup:
         x, y, z = _xyz(sphere.child("offset"))
         spheres.append(Collider(node, sphere.number("radius", 0.0), (x, y, -z)))
     return ColliderGroup("", tuple(spheres))
+
+
+def _constraint(node: Entry) -> Constraint | None:
+    extension = node.extension(NODE_CONSTRAINT)
+    kinds = [kind for kind in ("roll", "aim", "rotation") if extension and kind in extension.child("constraint")]
+    if not extension or not kinds:
+        return None
+    entry = extension.child("constraint").child(kinds[0])
+    name = entry.text(f"{kinds[0]}Axis", "X")
+    if name.removeprefix("Positive").removeprefix("Negative") not in ("X", "Y", "Z"):
+        raise entry.error("it names no axis", key=f"{kinds[0]}Axis")
+    x, y, z = ((-1.0 if name.startswith("Negative") else 1.0) * name.endswith(axis) for axis in "XYZ")
+    return Constraint(-1, entry.index("source", "nodes"), kinds[0], entry.number("weight", 1.0), (x, y, z))
 
 
 def _centre(entry: Entry) -> int | None:

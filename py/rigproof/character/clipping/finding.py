@@ -1,0 +1,109 @@
+"""The `clipping` finding."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.character.clipping.outfit import PARTS, Outfit, outfit_of
+from rigproof.character.clipping.swinging import STEPS_PER_S
+from rigproof.character.clipping.takes import takes_of
+from rigproof.character.clipping.trial import Result, Trial, try_on
+from rigproof.character.figure import Figure, Outcome
+from rigproof.character.placement import joined
+from rigproof.findings import Finding
+from rigproof.kinematics.rotations import Floats
+
+MAX_DEPTH_M = 0.01
+SHOWN_DEPTH_M = 0.002  # a place that is less deep than this is not marked in the picture
+CURE = "Run `rigproof fix --fit-colliders`."
+
+_WORDS = {"UpperLeg": "thigh", "LowerLeg": "shin", "LowerArm": "forearm", "spine": "waist", "upperChest": "chest"}
+
+
+@dataclass(frozen=True, eq=False)
+class Clipping:
+    """The worst moment. Points are in the world."""
+
+    world: Floats  # (nodes, 4, 4), with the springs played
+    outfit: Outfit
+    buried: Floats  # points of the garment that are inside the body
+    deepest: Floats | None
+    depth_m: float
+    moment: str  # 'frame 12 of "Run"'
+
+
+def garment_of(figure: Figure) -> Outfit | str:
+    """Or why there is nothing to measure."""
+    springs = figure.model.springs
+    if not springs.chains:
+        damage = f"Its springs are damaged ({springs.faults[0]})" if springs.faults else "It has no springs"
+        return f"{damage}, so no garment or hair swings."
+    outfit = outfit_of(figure)
+    if outfit is None or not len(outfit.garment):
+        return "Its springs move no mesh, so there is no garment to measure."
+    if not len(outfit.body) or not figure.height:
+        return "All of it swings, so there is no body to go through a garment."
+    return outfit
+
+
+def check_clipping(figure: Figure) -> Outcome[Clipping]:
+    outfit = garment_of(figure)
+    if isinstance(outfit, str):
+        return Outcome(Finding.skipped("clipping", outfit))
+    if not (takes := takes_of(figure)):
+        return Outcome(Finding.skipped("clipping", "It has no clips, and only a biped can be given a run."))
+    trial = try_on(figure, outfit, takes)
+    worst = trial.worst
+    depth_m, frame = worst.reading.depth / figure.metre, _frame(worst, figure)
+    moment = f"frame {frame} of {worst.take.title}"
+    bone = _swinging_bone(figure, trial) if depth_m else None
+    if depth_m < 0.0005:
+        message = "The body stays clear of all that swings."
+    else:
+        message = f"The {part_in_words(worst.reading.part)} goes {depth_m * 1000:.0f} mm through the garment"
+        message += f" on {bone}, at {moment}."
+    message += f" {_played(figure, trial)} Its edges stretch to {trial.stretch:.1f} times their length at most."
+    if faults := figure.model.springs.faults:
+        message += f" Damaged springs were left out ({faults[0]})."
+    finding = Finding.at_most("clipping", depth_m, MAX_DEPTH_M, message, unit="m", cure=CURE, frame=frame, node=bone)
+    return Outcome(finding, _evidence(figure, trial, moment))
+
+
+def part_in_words(part: int) -> str:
+    role = PARTS[part] if part >= 0 else "body"
+    for name, word in _WORDS.items():
+        role = role.replace(name, word.capitalize())
+    return re.sub("(?<=.)(?=[A-Z])", " ", role).lower().replace("hips", "pelvis")
+
+
+def _frame(result: Result, figure: Figure) -> int:
+    """At the clip's own rate."""
+    animation, seconds = result.take.animation, (result.step - result.take.lead_in) / STEPS_PER_S
+    return round(seconds * (animation.clip(figure.model.skeleton).fps if animation else STEPS_PER_S))
+
+
+def _swinging_bone(figure: Figure, trial: Trial) -> str:
+    gauge, probe = trial.gauge, trial.worst.reading.probe
+    return figure.survey.label(int(gauge.outfit.owners[gauge.probe_corners[probe, gauge.probe_shares[probe].argmax()]]))
+
+
+def _played(figure: Figure, trial: Trial) -> str:
+    own = sum(result.take.animation is not None for result in trial.results)
+    every = len(figure.document.animations)
+    clips = "its clip" if every == 1 else f"its {every} clips" if own == every else f"{own} of its {every} clips"
+    generated = [
+        f"{result.take.clip.name} ({result.reading.depth / figure.metre * 1000:.0f} mm)"
+        for result in trial.results[own:]
+    ]
+    played = [clips] * bool(own) + [f"a generated {joined(generated)}" for _ in generated[:1]]
+    return f"Played: {', and '.join(played)}."
+
+
+def _evidence(figure: Figure, trial: Trial, moment: str) -> Clipping:
+    worst, gauge = trial.worst, trial.gauge
+    world = worst.swung.world(worst.step)
+    probes, depths = gauge.probes(world), gauge.depths(world, worst.take.animation is not None)
+    deepest = np.asarray(probes[worst.reading.probe]) if worst.reading.depth else None
+    buried = probes[depths > SHOWN_DEPTH_M * figure.metre]
+    return Clipping(world, gauge.outfit, buried, deepest, worst.reading.depth / figure.metre, moment)

@@ -1,0 +1,170 @@
+"""How deep a garment lies under the skin in one pose, and how far it is stretched, on the skinned triangles.
+
+The body is taken an island at a time, since many are built of overlapping or open pieces.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from rigproof.character.clipping.arrays import Ints, dots, lengths, units
+from rigproof.character.clipping.outfit import PARTS, Outfit
+from rigproof.character.clipping.surfaces import cells, distances, enclosure, nearest_triangles, normals_of
+from rigproof.character.roles import ARM
+from rigproof.kinematics.rotations import Floats
+
+# Lengths are shares of the character's height.
+PROBE_SPACING = 0.01  # on the garment, so that a knee cannot pass between its vertices unseen
+BODY_DETAIL = 0.005  # finer triangles are merged
+MIN_ISLAND = 0.02  # across: a button or an eyelash hides nothing
+MIN_EDGE = 0.005  # a shorter edge is held to have this length, as its ratio would be noise
+BURIED = 0.0005  # garment that is deeper than this at rest was modelled so
+SEAM = 0.015  # and this near to that, it slides in and out unseen, as a bun does on a head
+MAX_PROBES = 4000
+ENCLOSED = 0.6  # the winding number; a little over a half, so that the mouth of a sleeve is outside
+
+_SLABS = units(np.array([axis for axis in product((-1.0, 0.0, 1.0), repeat=3) if axis > (0, 0, 0)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Lengths are in the file's units."""
+
+    depth: float = 0.0
+    probe: int = -1
+    part: int = -1  # into PARTS: what it is inside
+    stretch: float = 1.0  # of the worst edge, as a ratio
+
+
+@dataclass(frozen=True, eq=False)
+class _Island:
+    triangles: Ints
+    pieces: tuple[tuple[int, Ints], ...]  # the vertices around each bone
+    outwards: float  # 1, or -1 where its faces are turned in
+
+
+class Gauge:
+    def __init__(self, outfit: Outfit, height: float, rests: list[Floats]) -> None:
+        """`rests` are poses: garment that is inside the body in one of them is never counted."""
+        self.outfit, self.height = outfit, height
+        self.probe_corners, self.probe_shares = _probes(outfit, PROBE_SPACING * height)
+        body, garment = _simplified(outfit, BODY_DETAIL * height), outfit.garment
+        self.vertices = np.unique(np.concatenate([body, garment]))
+        self.mesh, self.parts = outfit.only(self.vertices), outfit.parts[self.vertices]
+        self._corners = np.searchsorted(self.vertices, self.probe_corners)
+        self._islands = list(self._split(np.searchsorted(self.vertices, body)))
+        pairs = np.sort(np.searchsorted(self.vertices, garment)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+        self._edges = pairs[cells(pairs.astype(np.float64), 1.0)[0]].T
+        self._rest_edges = self._edge_lengths(outfit.rest[self.vertices])
+        self._on_arm = np.array([role.endswith(ARM) for role in PARTS] + [False])[self.parts]
+        for world in rests:
+            places = self.probes(world)
+            clear = distances(places, places[self.depths(world) > BURIED * height]) > SEAM * height
+            self.probe_corners, self.probe_shares = self.probe_corners[clear], self.probe_shares[clear]
+            self._corners = self._corners[clear]
+
+    def probes(self, world: Floats) -> Floats:
+        return self._probes(self.mesh.skinned(world))
+
+    def depths(self, world: Floats, arms: bool = True) -> Floats:
+        """Of every probe."""
+        points = self.mesh.skinned(world)
+        probes, found = self._probes(points), np.zeros(len(self._corners))
+        for corners, suspects, depths, _ in self._suspects(points, probes, world, arms, 0.0):
+            inside = enclosure(probes[suspects], corners) > ENCLOSED
+            np.maximum.at(found, suspects[inside], depths[inside])
+        return found
+
+    def read(self, world: Floats, arms: bool = True, beyond: float = 0.0) -> Reading:
+        """The deepest probe, if any is deeper than `beyond`. Enclosure is dear, so the deepest are tried first."""
+        points = self.mesh.skinned(world)
+        probes = self._probes(points)
+        grown = (self._edge_lengths(points) - self._rest_edges) / np.maximum(self._rest_edges, MIN_EDGE * self.height)
+        worst = Reading(stretch=1 + float(grown.max()))
+        for corners, suspects, depths, parts in self._suspects(points, probes, world, arms, beyond):
+            order = np.argsort(-depths)
+            for batch in np.split(order[depths[order] > worst.depth], [2, 16]):
+                if len(inside := batch[enclosure(probes[suspects[batch]], corners) > ENCLOSED]):
+                    worst = Reading(float(depths[inside[0]]), suspects[inside[0]], parts[inside[0]], worst.stretch)
+                    break
+        return worst
+
+    def _suspects(
+        self, points: Floats, probes: Floats, world: Floats, arms: bool, beyond: float
+    ) -> Iterator[tuple[Floats, Ints, Floats, Ints]]:
+        """For each island: its triangles, and the probes that lie behind the nearest of them, how far, in what part."""
+        by_axis, slabs = np.ascontiguousarray(probes.T), _SLABS @ units(world[:, :3, :3].swapaxes(1, 2))
+        for island in self._islands:
+            near = np.zeros(len(probes), dtype=bool)
+            margin = beyond if len(island.pieces) == 1 else 0.0  # where pieces meet, their hulls end inside the body
+            for node, vertices in island.pieces:
+                near[_within_hull(by_axis, points.T.take(vertices, axis=1), slabs[node], margin)] = True
+            if not near.any():
+                continue
+            suspects, corners = np.flatnonzero(near), points[island.triangles]
+            offsets, nearest = nearest_triangles(probes[suspects], corners, beyond)
+            depths, vertices = lengths(offsets), island.triangles[nearest, 0]
+            behind = island.outwards * dots(units(offsets), units(normals_of(corners[nearest]))) < 0.5
+            kept = behind & (depths > beyond) & (arms | ~self._on_arm[vertices])
+            if kept.any():
+                yield corners, suspects[kept], depths[kept], self.parts[vertices[kept]]
+
+    def _probes(self, points: Floats) -> Floats:
+        return np.asarray(np.einsum("pc,pci->pi", self.probe_shares, points[self._corners]))
+
+    def _edge_lengths(self, points: Floats) -> Floats:
+        return lengths(points[self._edges[0]] - points[self._edges[1]])
+
+    def _split(self, body: Ints) -> Iterator[_Island]:
+        rest, owners = self.outfit.rest[self.vertices], self.outfit.owners[self.vertices]
+        for triangles in _grouped(body, self.outfit.islands[self.vertices[body[:, 0]]]):
+            corners = rest[triangles]
+            if np.ptp(corners.reshape(-1, 3), axis=0).max() < MIN_ISLAND * self.height:
+                continue
+            volume = dots(normals_of(corners), corners[:, 0] - corners.mean(axis=(0, 1))).sum()
+            groups = _grouped(triangles, self.parts[triangles[:, 0]])
+            pieces = tuple((int(owners[group[0, 0]]), np.unique(group)) for group in groups)
+            yield _Island(triangles, pieces, 1.0 if volume >= 0 else -1.0)
+
+
+def _within_hull(probes: Floats, points: Floats, axes: Floats, margin: float) -> Ints:
+    """Those well within the points' extent along each of the world's axes, and of these. Both are (3, count)."""
+
+    def between(values: Floats, limits: Floats) -> Ints:
+        low, high = limits.min(axis=1, keepdims=True) + margin, limits.max(axis=1, keepdims=True) - margin
+        return np.flatnonzero(((values > low) & (values < high)).all(axis=0))
+
+    boxed = between(probes, points)
+    return boxed[between(axes @ probes[:, boxed], axes @ points)] if len(boxed) else boxed
+
+
+def _grouped(rows: Ints, labels: Ints) -> list[Ints]:
+    order = np.argsort(labels, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1) if len(rows) else []
+
+
+def _simplified(outfit: Outfit, detail: float) -> Ints:
+    """The body's triangles, over one of its own vertices for each cell of a grid."""
+    used = np.unique(outfit.body)
+    firsts, places = cells(outfit.rest[used], detail, outfit.islands[used] * (len(PARTS) + 1) + outfit.parts[used])
+    triangles = used[firsts[places]][np.searchsorted(used, outfit.body)]
+    return np.asarray(triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)])
+
+
+def _probes(outfit: Outfit, spacing: float) -> tuple[Ints, Floats]:
+    """Points all over the garment, each as a triangle's vertices and their shares."""
+    corners = outfit.rest[outfit.garment]
+    spacing = max(spacing, float(np.sqrt(lengths(normals_of(corners)).sum() / 2 / MAX_PROBES)))
+    longest = lengths(corners - corners[:, [1, 2, 0]]).max(axis=1)
+    divisions = np.clip(np.ceil(longest / spacing), 1, 32).astype(np.intp)
+    triangles, shares = [], []
+    for count in np.unique(divisions).tolist():
+        lattice = np.array([(i, j, count - i - j) for i in range(count + 1) for j in range(count + 1 - i)]) / count
+        own = outfit.garment[divisions == count]
+        triangles.append(np.repeat(own, len(lattice), axis=0))
+        shares.append(np.tile(lattice, (len(own), 1)))
+    vertices, blend = np.concatenate(triangles), np.concatenate(shares)
+    kept, _ = cells(np.einsum("pc,pci->pi", blend, outfit.rest[vertices]), spacing)
+    return vertices[kept], blend[kept]

@@ -1,0 +1,170 @@
+"""A run, a slide and a dash for any biped, posed by role and scaled to its legs.
+
+Angles are degrees, about the body's own axes at rest: X to its left, Y up, Z ahead.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.character.clipping.arrays import lengths, smoothstep, turn_between, units
+from rigproof.character.clipping.swinging import STEPS_PER_S, nearest_above
+from rigproof.character.figure import Figure
+from rigproof.character.roles import LEG, SIDES
+from rigproof.kinematics.rotations import Floats, from_axis_angle, from_matrix, to_matrix
+from rigproof.model import Clip
+
+START_S = 0.35  # from standing into the move
+LEG_ROLES = tuple(side + part for side in SIDES for part in LEG)
+
+
+@dataclass(frozen=True)
+class _Gait:
+    """A leg's angles are evenly spaced through one stride, from the moment that its foot lands."""
+
+    stride_s: float
+    speed: float  # leg lengths a second
+    lean: float
+    arm_swing: float
+    hip: tuple[float, ...]  # forwards of the pelvis
+    knee: tuple[float, ...]
+    ankle: tuple[float, ...]  # toes down
+
+
+_RUN = _Gait(
+    0.7,
+    4.2,
+    10,
+    35,
+    (34, 20, -4, -18, -4, 28, 54, 50),
+    (18, 42, 28, 22, 72, 102, 78, 34),
+    (0, -16, -8, 24, 18, 6, 0, 0),
+)
+_DASH = _Gait(
+    0.5, 7.5, 28, 55, (46, 24, -6, -20, 2, 44, 76, 68), (32, 44, 24, 24, 88, 118, 92, 48), (4, -16, 4, 30, 20, 4, 0, 0)
+)
+# Feet first and leaning back: the right leg out in front, the left knee up and to the side.
+_SLIDE = {"lean": -48.0, "curl": 26.0, "twist": 0.0}
+_SLIDE |= {"leftHip": 62.0, "leftKnee": 92.0, "leftAnkle": 16.0, "leftSpread": 14.0}
+_SLIDE |= {"rightHip": 34.0, "rightKnee": 8.0, "rightAnkle": 14.0, "rightSpread": 3.0}
+_SLIDE |= {"leftArm": -45.0, "leftElbow": 20.0, "rightArm": 45.0, "rightElbow": 45.0, "flight": 0.0}
+
+_PARENTS = {"spine": "hips", "head": "spine"} | {
+    side + part: side + parent if parent[0].isupper() else parent
+    for side in SIDES
+    for part, parent in (
+        *(("UpperLeg", "hips"), ("LowerLeg", "UpperLeg"), ("Foot", "LowerLeg")),
+        *(("UpperArm", "spine"), ("LowerArm", "UpperArm"), ("Hand", "LowerArm")),
+    )
+}
+
+Angles = dict[str, Floats]
+
+
+def can_run(figure: Figure) -> bool:
+    return figure.anatomy.body == "biped" and all(role in figure.roles for role in ("hips", *LEG_ROLES))
+
+
+def generated_moves(figure: Figure) -> tuple[Clip, ...]:
+    """Each starts from the rest pose and travels, as a game would carry it."""
+    run, dash, slide = (np.arange(round(seconds * STEPS_PER_S)) / STEPS_PER_S for seconds in (1.4, 1.1, 1.4))
+    down = smoothstep((slide - 0.5) / 0.3)
+    sliding = {key: (1 - down) * value + down * _SLIDE.get(key, value) for key, value in _striding(_RUN, slide).items()}
+    sliding["speed"] = sliding["speed"] * (1 - smoothstep((slide - 0.8) / 0.7))
+    moves = {"run": _striding(_RUN, run), "slide": sliding, "dash": _striding(_DASH, dash)}
+    return tuple(_performed(figure, name, angles) for name, angles in moves.items())
+
+
+def _striding(gait: _Gait, times: Floats) -> Angles:
+    phase, still = times / gait.stride_s, np.ones(len(times))
+    angles = {"lean": 0.5 * gait.lean * still, "curl": 0.5 * gait.lean * still, "speed": gait.speed * still}
+    angles |= {"twist": 7 * np.cos(2 * np.pi * (phase + 0.15)), "flight": np.cos(2 * np.pi * (phase - 0.43)) ** 2}
+    for side, own in zip(SIDES, (phase, phase + 0.5), strict=True):
+        swing = -np.cos(2 * np.pi * (own + 0.15))
+        angles |= {side + "Hip": _looped(gait.hip, own), side + "Knee": _looped(gait.knee, own)}
+        angles |= {side + "Ankle": _looped(gait.ankle, own), side + "Spread": 0 * still}
+        angles |= {side + "Arm": gait.arm_swing * swing - 10, side + "Elbow": 88 + 12 * swing}
+    return angles
+
+
+def _looped(keys: tuple[float, ...], phase: Floats) -> Floats:
+    """A Catmull-Rom curve through keys that repeat."""
+    whole, t = np.divmod(phase * len(keys), 1.0)
+    a, b, c, d = (np.take(keys, whole.astype(np.intp) + step, mode="wrap") for step in (-1, 0, 1, 2))
+    return np.asarray(b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))))
+
+
+def _about(axis: int, degrees: Floats) -> Floats:
+    return to_matrix(from_axis_angle(np.eye(3)[axis], np.radians(degrees)))
+
+
+def _turns(angles: Angles, at: Mapping[str, Floats], begun: Floats) -> dict[str, Floats]:
+    """Each role's turn from its rest pose, within its parent's. The head stays nearly level."""
+    turns = {
+        "hips": _about(1, -angles["twist"]) @ _about(0, angles["lean"]),
+        "spine": _about(0, angles["curl"]) @ _about(1, 2 * angles["twist"]),
+        "head": _about(1, -angles["twist"]) @ _about(0, -0.6 * (angles["lean"] + angles["curl"])),
+    }
+    for side, outwards in zip(SIDES, (1, -1), strict=True):
+        turns[side + "UpperLeg"] = _about(0, -angles[side + "Hip"]) @ _about(2, outwards * angles[side + "Spread"])
+        turns[side + "LowerLeg"] = _about(0, angles[side + "Knee"])
+        turns[side + "Foot"] = _about(0, angles[side + "Ankle"])
+        if side + "UpperArm" in at and side + "LowerArm" in at:
+            rest = units(at[side + "LowerArm"] - at[side + "UpperArm"])
+            hanging = units(rest + begun[:, None] * (units(np.array([0.35 * outwards, -1.0, 0.0])) - rest))
+            lowered = turn_between(np.broadcast_to(rest, hanging.shape), hanging)
+            turns[side + "UpperArm"] = _about(0, -angles[side + "Arm"]) @ lowered
+            turns[side + "LowerArm"] = lowered.swapaxes(1, 2) @ _about(0, -angles[side + "Elbow"]) @ lowered
+    return turns
+
+
+def _performed(figure: Figure, name: str, angles: Angles) -> Clip:
+    begun = smoothstep(np.arange(len(angles["speed"])) / (START_S * STEPS_PER_S))
+    angles = {key: value * begun for key, value in angles.items()}
+    at = {role: figure.axes @ figure.survey.at[node] for role, node in figure.roles.items()}
+    turns = _turns(angles, at, begun)
+    shifts: dict[str, Floats] = {}  # each role's rigid motion from rest, in the body's axes
+    for role in ("hips", *_PARENTS):
+        shift = np.tile(np.eye(4), (len(begun), 1, 1))
+        if role in turns and role in at:
+            shift[:, :3, :3], shift[:, :3, 3] = turns[role], at[role] - turns[role] @ at[role]
+        shifts[role] = shifts[_PARENTS[role]] @ shift if role in _PARENTS else shift
+    leg = float(lengths(at["leftUpperLeg"] - at["leftLowerLeg"]) + lengths(at["leftLowerLeg"] - at["leftFoot"]))
+    travel = np.tile(np.eye(4), (len(begun), 1, 1))
+    travel[:, 2, 3] = np.cumsum(angles["speed"]) * leg / STEPS_PER_S
+    carried = travel.copy()
+    carried[:, 1, 3] = _grounding(shifts, at, leg) + 0.05 * leg * angles["flight"]
+    return _as_clip(figure, name, travel, {role: carried @ shift for role, shift in shifts.items() if role in at})
+
+
+def _grounding(shifts: Mapping[str, Floats], at: Mapping[str, Floats], leg: float) -> Floats:
+    """The rise that keeps the lowest of the ankles and the seat on the floor, smoothed over a tenth of a second."""
+    floor = min(at["leftFoot"][1], at["rightFoot"][1])
+    heights = [shifts[role][:, 1] @ (*at[role], 1.0) - floor for role in ("leftFoot", "rightFoot", "hips")]
+    lowest = np.min([heights[0], heights[1], heights[2] - 0.15 * leg], axis=0)
+    window = np.hanning(11)
+    return -np.convolve(np.pad(lowest, 5, mode="edge"), window / window.sum(), mode="valid")
+
+
+def _as_clip(figure: Figure, name: str, travel: Floats, shifts: Mapping[str, Floats]) -> Clip:
+    """Roles are placed in the world, so a foot or a thigh that hangs outside its limb's chain still follows it."""
+    skeleton, roles, rest = figure.model.skeleton, figure.roles, figure.survey.world
+    axes = np.eye(4)
+    axes[:3, :3] = figure.axes
+    moved = {node: travel for node, parent in enumerate(skeleton.parents) if parent < 0}
+    if (seat := skeleton.parents[roles["leftUpperLeg"]]) >= 0:
+        moved[seat] = shifts["hips"]
+    moved |= {roles[role]: shift for role, shift in shifts.items()}
+    in_world, carriers = [axes.T @ shift @ axes for shift in moved.values()], nearest_above(skeleton, list(moved))
+    translations, rotations = (
+        np.tile(each, (len(travel), 1, 1)) for each in (skeleton.translations, skeleton.rotations)
+    )
+    for node in moved:
+        local, parent = in_world[carriers[node]] @ rest[node], skeleton.parents[node]
+        if parent >= 0:
+            local = np.linalg.pinv(in_world[carriers[parent]] @ rest[parent]) @ local
+        if skeleton.scales[node].all():
+            translations[:, node] = local[:, :3, 3]
+            rotations[:, node] = from_matrix(local[:, :3, :3] / skeleton.scales[node])
+    return Clip(name, STEPS_PER_S, translations, rotations)

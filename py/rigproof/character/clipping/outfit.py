@@ -1,0 +1,114 @@
+"""A character's meshes as one surface, divided into the garment that swings and the body that does not."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rigproof.character.clipping.arrays import Flags, Ints, lengths
+from rigproof.character.clipping.surfaces import cells, islands, normals_of
+from rigproof.character.clipping.swinging import bones_of, nearest_above
+from rigproof.character.figure import Figure
+from rigproof.character.roles import ARM, LEG, SIDES, TRUNK
+from rigproof.character.survey import MIN_WEIGHT
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Mesh
+
+MIN_SWING = 0.05  # of a vertex's weight, on bones that swing: with less it is body
+LOOSE_SHARE = 0.4  # of an island's area: where this much swings, its fixed waistband or scalp is garment too
+STRAY_SHARE = 0.01  # likewise: where less swings, that is a stray weight and no garment
+WELD = 1e-5  # of the height: vertices this close are one, as at a texture seam
+
+PARTS = (*TRUNK, *(side + part for side in SIDES for part in (*LEG, *ARM)))
+
+
+@dataclass(frozen=True, eq=False)
+class Outfit:
+    """Arrays are by vertex of `mesh`, which holds every mesh of `sources` in turn."""
+
+    sources: tuple[Mesh, ...]
+    mesh: Mesh  # its triangles join welded vertices, and its weights add up to 1
+    rest: Floats  # (vertices, 3), in the world
+    welds: Ints  # the vertex that stands for each one
+    islands: Ints
+    owners: Ints  # the node with the most weight
+    parts: Ints  # into PARTS: the role that carries it; -1 for none
+    swing: Floats  # the share of its weight that swings
+    loose: Flags  # whether it is garment
+
+    @cached_property
+    def garment(self) -> Ints:
+        """Triangles."""
+        return self.mesh.triangles[self.loose[self.mesh.triangles].any(axis=1)].astype(np.intp)
+
+    @cached_property
+    def body(self) -> Ints:
+        return self.mesh.triangles[~self.loose[self.mesh.triangles].any(axis=1)].astype(np.intp)
+
+    def only(self, vertices: Ints) -> Mesh:
+        """A mesh that skins just these."""
+        mesh = self.mesh
+        used = mesh.weights[vertices].any(axis=0)
+        joints, weights = mesh.joints[vertices][:, used], mesh.weights[vertices][:, used]
+        return replace(mesh, positions=mesh.positions[vertices], joints=joints, weights=weights)
+
+
+def outfit_of(figure: Figure) -> Outfit | None:
+    """None where there is no mesh. Props are left out, unless they hang from a spring."""
+    model, skeleton = figure.model, figure.model.skeleton
+    swings = nearest_above(skeleton, [bone.joint.node for bone in bones_of(model.springs, skeleton)]) >= 0
+    worn = set(figure.survey.body_meshes)
+    sources = tuple(mesh for mesh in model.meshes if mesh in worn or swings[mesh.joint_nodes].any())
+    if not any(len(mesh.triangles) for mesh in sources):
+        return None
+    mesh = _joined(sources)
+    rest, nodes = mesh.skinned(figure.survey.world), mesh.joint_nodes[mesh.joints]
+    swing = (mesh.weights * swings[nodes]).sum(axis=1)
+    firsts, places = cells(rest, WELD * (figure.height or 1.0))
+    welds = firsts[places]
+    mesh = replace(mesh, triangles=welds[mesh.triangles].astype(np.int32))
+    owners = nodes[np.arange(len(nodes)), mesh.weights.argmax(axis=1)].astype(np.intp)
+    present = [role for role in PARTS if role in figure.roles]
+    carrying = nearest_above(skeleton, [figure.roles[role] for role in present])
+    parts = np.array([*map(PARTS.index, present), -1])[carrying[owners]]
+    labels = islands(len(rest), mesh.triangles.astype(np.intp))[welds]
+    loose = _loose(swing >= MIN_SWING, _areas(rest, mesh), labels, parts)
+    return Outfit(sources, mesh, rest, welds, labels, owners, parts, swing, loose)
+
+
+def _joined(meshes: tuple[Mesh, ...]) -> Mesh:
+    width = max(mesh.joints.shape[1] for mesh in meshes)
+    palettes: dict[int, tuple[int, Mesh]] = {}  # the primitives of one skin share its matrices
+    joints, weights, triangles, vertices, slots = [], [], [], 0, 0
+    for mesh in meshes:
+        if id(mesh.inverse_binds) not in palettes:
+            palettes[id(mesh.inverse_binds)] = (slots, mesh)
+            slots += len(mesh.joint_nodes)
+        padding, totals = ((0, 0), (0, width - mesh.joints.shape[1])), mesh.weights.sum(axis=1)
+        joints.append(np.pad(mesh.joints, padding) + palettes[id(mesh.inverse_binds)][0])
+        weights.append(np.pad(mesh.weights / np.maximum(totals, MIN_WEIGHT)[:, None], padding))
+        triangles.append(mesh.triangles[(totals > MIN_WEIGHT)[mesh.triangles].all(axis=1)] + vertices)
+        vertices += len(mesh.positions)
+    return Mesh(
+        name="",
+        positions=np.concatenate([mesh.positions for mesh in meshes]),
+        triangles=np.concatenate(triangles),
+        joints=np.concatenate(joints),
+        weights=np.concatenate(weights),
+        joint_nodes=np.concatenate([mesh.joint_nodes for _, mesh in palettes.values()]),
+        inverse_binds=np.concatenate([mesh.inverse_binds for _, mesh in palettes.values()]),
+    )
+
+
+def _areas(points: Floats, mesh: Mesh) -> Floats:
+    thirds = np.repeat(lengths(normals_of(points[mesh.triangles])) / 6, 3)
+    return np.bincount(mesh.triangles.ravel(), thirds, len(points)).astype(np.float64)
+
+
+def _loose(swinging: Flags, areas: Floats, labels: Ints, parts: Ints) -> Flags:
+    """What swings; and on an island that mostly swings, what is fixed to the bone that it hangs from."""
+    share = (np.bincount(labels, areas * swinging) / np.maximum(np.bincount(labels, areas), 1e-30))[labels]
+    swinging = swinging & (share > STRAY_SHARE)
+    on_leg = np.array([role.endswith(LEG) for role in PARTS] + [False])[parts]
+    kinds = labels * (len(PARTS) + 1) + np.where(on_leg & swinging, PARTS.index("hips"), parts) + 1
+    return np.asarray(swinging | ((share > LOOSE_SHARE) & np.isin(kinds, kinds[swinging])))

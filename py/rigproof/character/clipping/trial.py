@@ -1,0 +1,61 @@
+"""A character's springs played through its takes, and the worst moment of each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rigproof.character.clipping.gauge import Gauge, Reading
+from rigproof.character.clipping.outfit import Outfit
+from rigproof.character.clipping.swinging import Swung, swing
+from rigproof.character.clipping.takes import Take, standing, unsprung
+from rigproof.character.figure import Figure
+
+MAX_READINGS = 300  # with more steps than this, every nth is read, and then all those around each take's worst
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    take: Take
+    swung: Swung
+    step: int  # of the deepest reading
+    reading: Reading  # its stretch is the worst of the whole take
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    gauge: Gauge
+    results: tuple[Result, ...]
+
+    @property
+    def worst(self) -> Result:
+        return max(self.results, key=lambda result: result.reading.depth)
+
+    @property
+    def stretch(self) -> float:
+        return max(result.reading.stretch for result in self.results)
+
+
+def try_on(figure: Figure, outfit: Outfit, takes: Sequence[Take], readings: int = MAX_READINGS) -> Trial:
+    model = figure.model
+    motions = [unsprung(model, clip) for clip in (standing(model.skeleton), *(take.clip for take in takes))]
+    settled, *played = swing(model.skeleton, model.springs, motions)
+    gauge = Gauge(outfit, figure.height, [figure.survey.world, settled.world(-1)])
+    stride = math.ceil(sum(take.clip.frames - take.lead_in for take in takes) / readings)
+    return Trial(gauge, tuple(read_take(gauge, *pair, stride) for pair in zip(takes, played, strict=True)))
+
+
+def read_take(gauge: Gauge, take: Take, swung: Swung, stride: int = 1) -> Result:
+    """Arms count only in the character's own clips: in a generated move, their path is ours."""
+    steps, worst = range(take.lead_in, take.clip.frames), Result(take, swung, take.lead_in, Reading())
+
+    def deeper(worst: Result, step: int) -> Result:
+        reading = gauge.read(swung.world(step), take.animation is not None, worst.reading.depth)
+        step, deepest = (step, reading) if reading.depth > worst.reading.depth else (worst.step, worst.reading)
+        return Result(take, swung, step, replace(deepest, stretch=max(reading.stretch, worst.reading.stretch)))
+
+    for step in steps[::stride]:
+        worst = deeper(worst, step)
+    for step in range(worst.step - stride + 1, worst.step + stride):
+        if step in steps and step not in steps[::stride]:
+            worst = deeper(worst, step)
+    return worst

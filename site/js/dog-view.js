@@ -1,149 +1,175 @@
-// The dog scene's camera, handles and clock. Python steps the dog, fills `frame` and calls `draw`.
+// The Threshold scene's camera, controls and clock. Python steps the actors and fills the frame; this draws it.
 
 import * as THREE from "three";
-import { fitTo, makeRenderer, orbit } from "./canvas.js";
-import { Handle } from "./handles.js";
+import { fitTo, makeRenderer, orbit, viewControls } from "./canvas.js";
+import { frameLoop } from "./clock.js";
+import { stageSize } from "./handles.js";
+import { keepHistory } from "./history.js";
+import { Frame } from "./threshold/frame.js";
+import { follow, takeShot } from "./threshold/framing.js";
+import { Moments, OPENING } from "./threshold/moments.js";
+import { Sharpness } from "./threshold/sharpness.js";
+import { Targets } from "./threshold/targets.js";
 import { World } from "./world.js";
 
-const FLOATS_PER_TARGET = 8; // target, end, residual, status: as rigproof.browser.dog_scene packs them
-const MAX_DRAG_M = 5; // from the camera: near the horizon a ray meets the floor absurdly far away
-const FOLLOW_HALF_LIFE_S = 0.2;
-const SETTLED_M = 0.002;
-
-function distanceInWords(metres) {
-  return metres < 0.01 ? `${(metres * 1000).toFixed(1)} mm` : `${(metres * 100).toFixed(1)} cm`;
-}
+const ORBIT = { maxPolarAngle: 1.53, minDistance: 1.2, maxDistance: 30, enablePan: true, maxTargetRadius: 4 };
 
 class DogView {
-  frame = null; // the one array that crosses from Python each frame
   #renderer = makeRenderer();
-  #camera = new THREE.PerspectiveCamera();
-  #targets = [];
-  #lastTick = null;
-  #controls;
+  #sharpness = new Sharpness(this.#renderer);
+  #camera = new THREE.PerspectiveCamera(30, 1, 0.2, 90);
+  #controls = Object.assign(orbit(this.#camera, this.#renderer.domElement), ORBIT);
+  #walker = null; // the actor whom the camera keeps in the picture
+  #moments;
+  #moment;
+  #openScene;
   #python;
-  #setUp;
   #world;
+  #frame;
+  #targets;
+  #wake;
 
   constructor(scene, onCrash) {
     this.scene = scene;
     this.stage = scene.querySelector(".stage");
-    this.onCrash = onCrash;
+    this.#moments = new Moments(scene);
+    this.#wake = frameLoop(this.stage, (seconds) => this.#tick(seconds), onCrash);
   }
 
-  connect(openScene) {
-    this.stage.querySelector(".still").after(this.#renderer.domElement);
-    this.#python = openScene("dog", this);
-    fitTo(this.stage, this.#renderer, this.#camera, () => this.draw());
-    this.scene.querySelector('[data-action="reset"]').addEventListener("click", () => {
-      this.#controls.reset();
-      this.#python.reset();
+  /** While Python starts. */
+  async prepare() {
+    this.#moment = await this.#moments.load(this.#moments.inAddress() ?? OPENING);
+    this.#world = new World(this.#moment.set);
+    this.#world.prepare(this.#renderer, this.#camera);
+    return this;
+  }
+
+  async connect(openScene) {
+    const canvas = this.#renderer.domElement;
+    this.#openScene = openScene;
+    this.#begin();
+    this.stage.querySelector(".still").after(canvas);
+    canvas.addEventListener("webglcontextrestored", () => this.#world.forgetShadows());
+    fitTo(this.stage, this.#renderer, this.#camera, () => this.#draw());
+    this.#controls.addEventListener("change", this.#wake);
+    this.#controls.addEventListener("start", () => {
+      this.#walker = null;
     });
+    viewControls(this.scene, this.#controls, () => this.#frame.actors[0].heading);
+    await this.#wireButtons();
   }
 
-  /** Called by Python, once. */
-  build(json, floor, ...parts) {
-    const setUp = JSON.parse(json);
-    this.#setUp = setUp;
-    this.frame = new Float32Array(parts.length * 16 + setUp.targets.length * FLOATS_PER_TARGET);
-    this.#world = new World(setUp.haze, floor, parts);
-    this.#targets = setUp.targets.map((target) => this.#addTarget(target));
-    this.#camera.fov = setUp.fov_deg;
-    this.#camera.position.fromArray(setUp.camera);
-    this.#controls = Object.assign(orbit(this.#camera, this.#renderer.domElement), { maxPolarAngle: 1.45 });
-    this.#controls.target.fromArray(setUp.look_at);
-    this.#controls.update();
-    this.#controls.saveState();
-    this.#controls.addEventListener("change", () => this.#wake());
+  /** Called by Python as it starts. Returns the array that it is to fill. */
+  build(json, length) {
+    this.#frame = new Frame(JSON.parse(json), length);
+    return this.#frame.floats;
   }
 
-  /** Called by Python, after it has filled `frame`. */
-  draw() {
-    this.#world.pose(this.frame);
-    this.#camera.updateMatrixWorld();
-    const { clientWidth, clientHeight } = this.stage;
-    for (const [index, target] of this.#targets.entries()) {
-      const at = this.frame.length - (this.#targets.length - index) * FLOATS_PER_TARGET;
-      target.point.fromArray(this.frame, at);
-      target.end.fromArray(this.frame, at + 3);
-      const [residual, status] = [this.frame[at + 6], this.#setUp.statuses[this.frame[at + 7]]];
-      const { x, y } = target.point.clone().project(this.#camera);
-      target.moveLine(target.end, target.point, status === "short");
-      target.handle.show({
-        x: ((1 + x) * clientWidth) / 2,
-        y: ((1 - y) * clientHeight) / 2,
-        residual,
-        status,
-        tag: status === "short" ? `${distanceInWords(residual)} short` : target.label,
-        sentence: `${target.label}: ${status}. Residual ${distanceInWords(residual)}.`,
+  #begin() {
+    const { set, bookmark, framesOn, frame, caption } = this.#moment;
+    this.#targets?.remove();
+    this.#python?.destroy();
+    this.#python = this.#openScene("dog", this, JSON.stringify(set.score), bookmark, framesOn);
+    this.#frame.read();
+    this.#targets = new Targets(this.scene, this.#camera, this.#frame, {
+      drag: (target, point) => this.#drag(target, point),
+      hold: (name, held) => this.#act(() => this.#python.hold(name, held)),
+    });
+    this.#shoot();
+    this.scene.dataset.frame = this.#moment.film === null ? "" : frame;
+    if (caption) this.scene.querySelector(".scene-bar output").value = caption;
+  }
+
+  #shoot() {
+    const { width, height } = stageSize(this.stage);
+    const shot = this.#moment.set.shots.findLast(({ first }) => first <= this.#moment.frame);
+    this.#camera.aspect = width / height;
+    this.#walker = null;
+    takeShot(this.#controls, shot, this.#frame.pointsOf());
+  }
+
+  async #goTo(wanted) {
+    this.#moment = await this.#moments.load(wanted);
+    this.#world.dispose();
+    this.#world = new World(this.#moment.set);
+    this.#begin();
+    this.#draw();
+  }
+
+  #wireButtons() {
+    const history = keepHistory(this.scene, {
+      save: () =>
+        JSON.stringify({ film: this.#moment.film, frame: this.#moment.frame, pose: JSON.parse(this.#python.save()) }),
+      restore: (text) => this.#restore(JSON.parse(text)),
+      reset: () => this.#reset(),
+    });
+    for (const button of this.scene.querySelectorAll("[data-lay]")) {
+      button.addEventListener("click", () => {
+        history.remember();
+        this.#act(() => this.#python.lay_down(button.dataset.lay, button.ariaPressed !== "true"));
       });
-      target.handle.element.dataset.end = target.end.toArray().map((metres) => metres.toFixed(4));
     }
-    this.#renderer.render(this.#world.scene, this.#camera);
-  }
-
-  #addTarget({ name, label, level, named }) {
-    const target = {
-      label,
-      level,
-      point: new THREE.Vector3(),
-      end: new THREE.Vector3(),
-      moveLine: this.#world.addGapLine(),
-    };
-    target.handle = new Handle(this.scene, name, label, (x, y) => {
-      this.#python.drag(name, ...this.#pointUnder(x, y, target.point, level));
-      this.#wake();
+    addEventListener("hashchange", () => {
+      const wanted = this.#moments.inAddress();
+      if (!wanted) return;
+      history.remember();
+      this.#goTo(wanted).catch((error) => {
+        this.scene.querySelector(".scene-bar output").value = error.message;
+      });
     });
-    target.handle.element.toggleAttribute("data-named", named);
-    target.handle.element.addEventListener("lostpointercapture", () => this.#wake());
-    return target;
+    return history.linked;
   }
 
-  /** A level target slides over the floor; any other moves in the upright plane that faces the camera. */
-  #pointUnder(x, y, through, level) {
-    const caster = new THREE.Raycaster();
-    const screen = new THREE.Vector2((2 * x) / this.stage.clientWidth - 1, 1 - (2 * y) / this.stage.clientHeight);
-    caster.setFromCamera(screen, this.#camera);
-    const normal = level ? new THREE.Vector3(0, 1, 0) : this.#camera.getWorldDirection(new THREE.Vector3()).setY(0);
-    const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal.normalize(), through);
-    const distance = Math.min(caster.ray.distanceToPlane(plane) ?? MAX_DRAG_M, MAX_DRAG_M);
-    return caster.ray.at(distance, new THREE.Vector3()).toArray();
+  async #restore({ film, frame, pose }) {
+    if (film !== this.#moment.film || frame !== this.#moment.frame) await this.#goTo({ film, frame });
+    this.#act(() => this.#python.restore(JSON.stringify(pose)));
+    this.#frame.read();
+    this.#walker = undefined; // everybody
+    this.#draw();
   }
 
-  /** The clock runs only while something moves, so a scene at rest costs nothing. */
-  #wake() {
-    if (this.#lastTick !== null) return;
-    this.#lastTick = performance.now();
-    requestAnimationFrame(() => this.#tick());
+  #reset() {
+    this.#python.restore("null");
+    this.#frame.read();
+    this.#shoot();
+    this.#draw();
   }
 
-  #tick() {
-    const now = performance.now();
-    const seconds = (now - this.#lastTick) / 1000;
-    this.#lastTick = now;
-    try {
-      const following = this.#follow(seconds);
-      if (this.#python.tick(seconds) || following) requestAnimationFrame(() => this.#tick());
-      else this.#lastTick = null;
-    } catch (error) {
-      this.onCrash(error);
+  #drag(target, point) {
+    if (target.kind === "body") this.#walker = target.actor;
+    this.#act(() => this.#python.drag(target.name, point.x, point.y, point.z));
+  }
+
+  #act(change) {
+    change();
+    this.#wake();
+  }
+
+  #tick(seconds) {
+    const stepping = this.#python.tick(seconds);
+    this.#frame.read();
+    const free = this.#walker !== null && !this.#targets.held; // the picture never slides under a finger
+    const moving = (free && follow(this.#controls, this.#frame.pointsOf(this.#walker), seconds)) || stepping;
+    if (!moving && !this.#targets.held) this.#walker = null;
+    this.#sharpness.suit(seconds, moving);
+    this.#draw();
+    return moving;
+  }
+
+  #draw() {
+    this.#camera.updateMatrixWorld();
+    this.#targets.show();
+    for (const button of this.scene.querySelectorAll("[data-lay]")) {
+      const own = this.#frame.actors.filter((actor) => actor.body === button.dataset.lay);
+      const pressed = String(own.some((actor) => actor.down));
+      button.toggleAttribute("hidden", own.length === 0);
+      if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
     }
-  }
-
-  /** Brings the dog back to the middle, but never from under a finger. */
-  #follow(seconds) {
-    if (this.stage.querySelector(".handle[data-held]")) return false;
-    const body = this.#targets.find((target) => target.level).point;
-    const [x, , z] = this.#setUp.look_at;
-    const gap = new THREE.Vector3(body.x + x, 0, body.z + z).sub(this.#controls.target).setY(0);
-    if (gap.length() < SETTLED_M) return false;
-    gap.multiplyScalar(1 - 0.5 ** (seconds / FOLLOW_HALF_LIFE_S));
-    this.#controls.target.add(gap);
-    this.#camera.position.add(gap);
-    return true;
+    const { height } = stageSize(this.stage);
+    this.#world.draw(this.#renderer, this.#camera, this.#frame, this.#controls.getDistance(), height);
   }
 }
 
-export async function createView(scene, onCrash) {
-  return new DogView(scene, onCrash);
+export function createView(scene, onCrash) {
+  return new DogView(scene, onCrash).prepare();
 }

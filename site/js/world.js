@@ -1,97 +1,100 @@
-// The three.js picture of a jointed figure on boards. It draws what it is handed and solves nothing.
-//
-// Each joint's part is rigid, so there is no skinning; the floor is level, so a shadow is the figure pressed flat.
-// Both keep a frame cheap on a phone, and where WebGL is drawn in software.
+// The three.js picture of a film's set and actors, in the film's look. It draws what it is handed and solves nothing.
 
 import * as THREE from "three";
+import { backdrop } from "./world/backdrop.js";
+import { Figures } from "./world/figures.js";
+import { Light } from "./world/light.js";
+import { Piece } from "./world/set.js";
 
-const INK = 0x1a1412;
-const OUTLINE_M = 0.004;
-const SHADOW_LIFT_M = 0.001;
-const SUN = new THREE.Vector3(0.9, 3, 1.8);
-
-// biome-ignore format: one row of the matrix a line
-const ONTO_FLOOR = new THREE.Matrix4(
-  1, -SUN.x / SUN.y, 0, 0,
-  0, 0, 0, SHADOW_LIFT_M,
-  0, -SUN.z / SUN.y, 1, 0,
-  0, 0, 0, 1,
-);
-
-// The stencil darkens each pixel once, however many parts lie over it.
-const SHADOW = new THREE.MeshBasicMaterial({
-  color: INK,
-  opacity: 0.3,
-  transparent: true,
-  depthWrite: false,
-  side: THREE.DoubleSide, // a flat matrix has no handedness, so three.js cannot tell which side is the front
-  forceSinglePass: true,
-  stencilWrite: true,
-  stencilFunc: THREE.EqualStencilFunc,
-  stencilZPass: THREE.IncrementStencilOp,
-});
-const COAT = new THREE.MeshLambertMaterial({ vertexColors: true, fog: false });
-const OUTLINE = new THREE.MeshBasicMaterial({ color: INK, side: THREE.BackSide, fog: false });
-
-/** `surface` holds typed arrays from Python: positions, normals, colours (sRGB) and triangles. */
-function geometryOf(surface) {
-  const geometry = new THREE.BufferGeometry();
-  const colours = new THREE.BufferAttribute(surface.colours, 3);
-  const colour = new THREE.Color();
-  for (let vertex = 0; vertex < colours.count; vertex++) {
-    colour.fromBufferAttribute(colours, vertex).convertSRGBToLinear();
-    colour.toArray(colours.array, vertex * 3);
-  }
-  geometry.setAttribute("position", new THREE.BufferAttribute(surface.positions, 3));
-  geometry.setAttribute("normal", new THREE.BufferAttribute(surface.normals, 3));
-  geometry.setAttribute("color", colours);
-  return geometry.setIndex(new THREE.BufferAttribute(surface.triangles, 1));
-}
+const INK_PX = 1.25; // CSS pixels
+const CUT_BEHIND_M = 0.3; // of a wall that is cut away: its trim goes with it
 
 export class World {
-  scene = new THREE.Scene();
-  #parts = [];
+  #scene = new THREE.Scene();
+  #view = { cutaway: { value: 0 }, focus: { value: 0 } };
+  #ink = { value: 0 };
+  #setIsStale = true;
+  #light;
+  #figures;
+  #doors;
+  #screens;
 
-  constructor(haze, floor, parts) {
-    this.scene.background = new THREE.Color(haze);
-    this.scene.fog = new THREE.Fog(haze, 3.5, 8);
-    const sun = new THREE.DirectionalLight(0xffe6c7, 1.6);
-    sun.position.copy(SUN);
-    this.scene.add(sun, new THREE.HemisphereLight(0xeef0ff, 0xb8a590, 2));
-    this.scene.add(new THREE.Mesh(geometryOf(floor), new THREE.MeshBasicMaterial({ vertexColors: true })));
-    for (const part of parts) this.#addPart(part);
+  /** `set` is a film's live/set.json. */
+  constructor(set) {
+    this.#light = new Light(set.light);
+    const nodes = [...new Set(set.boxes.map((box) => box.node))];
+    const boxesOf = (node) => set.boxes.filter((box) => box.node === node).sort(smallestFirst);
+    this.#doors = nodes
+      .map((node) => new Piece(boxesOf(node), this.#light, this.#view, this.#scene))
+      .filter((piece) => piece.node);
+    this.#figures = new Figures(set.capsules, this.#light, this.#ink, this.#scene);
+    this.#screens = set.screens.map((bounds) => new THREE.Box3().setFromArray(bounds));
+    this.#scene.add(backdrop(set.light));
   }
 
-  #addPart(surface) {
-    const geometry = geometryOf(surface);
-    const grown = surface.positions.map((x, index) => x + OUTLINE_M * surface.normals[index]);
-    const swollen = geometry.clone().setAttribute("position", new THREE.BufferAttribute(grown, 3));
-    const meshes = [new THREE.Mesh(geometry, COAT), new THREE.Mesh(swollen, OUTLINE), new THREE.Mesh(geometry, SHADOW)];
-    for (const mesh of meshes) mesh.matrixAutoUpdate = false;
-    this.scene.add(...meshes);
-    this.#parts.push(meshes);
+  /** Gets the shaders compiling, which the browser does beside whatever else is starting. */
+  prepare(renderer, camera) {
+    renderer.compile(this.#scene, camera);
+    for (const map of this.#maps()) {
+      renderer.setRenderTarget(map.target);
+      renderer.compile(map.scene, camera);
+    }
+    renderer.setRenderTarget(null);
   }
 
-  /** A line from a limb's end to a target that it does not reach. Returns what moves it. */
-  addGapLine() {
-    const material = new THREE.MeshBasicMaterial({ color: 0xffb02e, depthTest: false, fog: false });
-    const line = new THREE.Mesh(new THREE.CylinderGeometry(0.004, 0.004, 1, 6).rotateX(Math.PI / 2), material);
-    line.renderOrder = 1;
-    this.scene.add(line);
-    return (from, to, visible) => {
-      line.visible = visible;
-      line.position.lerpVectors(from, to, 0.5);
-      line.scale.z = from.distanceTo(to);
-      line.lookAt(to);
-    };
+  /** After a lost context, which takes the shadow maps with it. */
+  forgetShadows() {
+    this.#setIsStale = true;
   }
 
-  /** `matrices` starts with each part's matrix, column by column. */
-  pose(matrices) {
-    for (const [index, [coat, outline, shadow]] of this.#parts.entries()) {
-      outline.matrix.copy(coat.matrix.fromArray(matrices, index * 16));
-      shadow.matrix.multiplyMatrices(ONTO_FLOOR, coat.matrix);
-      for (const mesh of [coat, outline, shadow]) mesh.matrixWorldNeedsUpdate = true;
+  /** `frame` is a threshold/frame.js Frame, and `focus` the distance to what is looked at. */
+  draw(renderer, camera, frame, focus, height) {
+    this.#figures.pose(frame.nodes, (node) => frame.actorOf(node).floor, camera.position);
+    for (const door of this.#doors) if (door.place(frame.nodes[door.node])) this.#setIsStale = true;
+    for (const source of this.#light.sources) {
+      if (source.aim(this.#figures) || this.#setIsStale) source.set.draw(renderer, camera);
+      source.figures.draw(renderer, camera);
+    }
+    this.#setIsStale = false;
+    this.#clearTheView(camera, frame);
+    this.#view.focus.value = focus;
+    this.#ink.value = (2 * INK_PX) / height;
+    renderer.render(this.#scene, camera);
+  }
+
+  dispose() {
+    for (const map of this.#maps()) map.target.dispose();
+    for (const scene of [this.#scene, ...this.#maps().map((map) => map.scene)]) {
+      for (const { geometry, material } of scene.children) for (const part of [geometry, material]) part.dispose();
     }
   }
+
+  #maps() {
+    return this.#light.sources.flatMap((source) => [source.set, source.figures]);
+  }
+
+  /** A wall that hides an actor is cut away with all that is nearer, as in a film's shot. It still blocks the light. */
+  #clearTheView(camera, frame) {
+    const eye = camera.position;
+    const ahead = new THREE.Vector3().setFromMatrixColumn(camera.matrixWorld, 0).cross(camera.up).negate();
+    const hearts = frame.actors.map((actor) => actor.chest);
+    const hiding = this.#screens.filter((box) => hearts.some((heart) => isBetween(box, eye, heart)));
+    const depths = hiding.map((box) => box.getCenter(new THREE.Vector3()).sub(eye).dot(ahead));
+    this.#view.cutaway.value = Math.max(-1e6, ...depths) + CUT_BEHIND_M;
+    for (const door of this.#doors) {
+      const inward = door.seen.matrix.clone().invert();
+      const local = (point) => point.clone().applyMatrix4(inward);
+      door.faint = hearts.some((heart) => isBetween(door.bounds, local(eye), local(heart)));
+    }
+  }
+}
+
+/** The land is drawn last, where nothing else has been. */
+function smallestFirst(one, other) {
+  return one.size[0] * one.size[2] - other.size[0] * other.size[2];
+}
+
+function isBetween(box, eye, point) {
+  const hit = new THREE.Ray(eye, point.clone().sub(eye).normalize()).intersectBox(box, new THREE.Vector3());
+  return hit !== null && hit.distanceTo(eye) < point.distanceTo(eye);
 }

@@ -7,27 +7,46 @@ import pytest
 
 from pyodide_runner import run_in_pyodide
 from rigproof.cutout.guide import DEFAULT_GUIDE
+from threshold_driving import opening
+
+DRAGS = [
+    ("left_fore", (1.8, 0.0, -0.2), (1.6, 0.3, 0.2)),
+    ("pole", (1.9, 0.3, -0.4), (2.1, 0.3, -0.2)),
+    ("gaze", (1.5, 0.8, 0.3), (2.5, 1.0, 1.0)),
+    ("left_hand", (0.2, 1.1, 0.0), (-0.5, 1.1, 0.0)),
+    ("right_hind", (1.8, 0.0, -0.7), (3.0, 0.1, -2.0)),
+    ("body", (1.8, 0.5, -0.4), (3.0, 0.5, 0.8)),
+    ("person_body", (0.6, 1.2, -0.3), (1.5, 1.2, 0.5)),
+]
 
 SCRIPT = """
 import json
 import numpy as np
 from rigproof.browser.dog_scene import DogScene
+from rigproof.browser.solvers_scene import SolversScene
 from rigproof.jobs.mount import mount
 from rigproof.kinematics import two_bone
 
 limb = two_bone(*map(np.array, given["limbs"]))
 mounts = [each for text in given["drawings"] for each in mount(text.encode(), "x").mounts.values()]
-scene, poses = DogScene(), []
-for name, point in given["drags"]:
-    scene.drag(name, point)
-    for _ in range(45):
+scene, poses = DogScene(*given["opening"]), []
+for name, start, end in given["drags"]:
+    for point in np.linspace(start, end, 45).tolist():
+        scene.drag(name, point)
         scene.advance(1 / 60)
-    poses += [place + turn for place, turn in scene.state.transforms()]
+        poses += [place + turn for place, turn in scene.state.transforms()]
+solvers, legs = SolversScene(), []
+for point in np.linspace(solvers.target, (0.4, -0.6, 0.2), 30).tolist():
+    solvers.drag(point)
+    solvers.advance()
+    legs += [answer.middle + answer.end for answer in solvers.answers]
 answers = json.dumps({
     "ik": np.column_stack([limb.middle, limb.end, limb.residual, limb.reached]).tolist(),
     "ends": [[each.anchor.end, each.anchor.rule] for each in mounts],
     "mounts": [each.matrix.tolist() for each in mounts],
     "poses": poses,
+    "door": scene.state.doors["door"].angle,
+    "legs": legs,
 })
 answers
 """
@@ -48,18 +67,23 @@ def both():
     given = {
         "limbs": [*random.normal(size=(3, 300, 3)).tolist(), *random.uniform(0.2, 1.5, (2, 300)).tolist()],
         "drawings": [random_drawing(random) for _ in range(20)],
-        "drags": [("left_fore", (0.5, 0.2, 0)), ("gaze", (1, 1, 1)), ("right_hind", (-2, 0.1, 1)), ("body", (1, 0, 1))],
+        "opening": opening(),
+        "drags": DRAGS,
     }
     source, native = f"given = {given!r}\n{SCRIPT}", {}
     exec(source, native)
     return json.loads(native["answers"]), run_in_pyodide(source)
 
 
-@pytest.mark.parametrize("what", ["ik", "mounts", "poses"])
+@pytest.mark.parametrize("what", ["ik", "mounts", "poses", "legs"])
 def test_the_numbers_agree(both, what):
     native, browser = both
     assert np.ptp(native[what]) > 1
     np.testing.assert_allclose(browser[what], native[what], rtol=0, atol=1e-9)
+
+
+def test_the_replayed_drags_push_the_door_open(both):
+    assert min(each["door"] for each in both) > 1
 
 
 def test_the_same_ends_are_chosen(both):

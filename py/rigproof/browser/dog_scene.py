@@ -1,145 +1,186 @@
-"""The film's dog on boards, with a finger in place of a score. Each drag is a goal for the film's own stepper."""
+"""The Threshold scene: a film's actors and doors, with a finger in place of a score. It steps as the film does."""
 
-from dataclasses import replace
+from array import array
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from rigproof.browser.threshold.poles import Ring, Transforms, ring_of, swivel_towards
+from rigproof.browser.threshold.poses import read_pose, write_pose
+from rigproof.browser.threshold.pushing import DOOR_WORDS, door_reading
+from rigproof.browser.threshold.readings import STATUSES, Reading, read, read_pole
+from rigproof.browser.threshold.targets import POLE, targets_of
+from rigproof.browser.threshold.wishes import Wishes, dragged, goals_for, inherited, laid_down
 from rigproof.errors import ArgumentError, suggest
-from rigproof.kinematics import vectors
-from rigproof.kinematics.rotations import to_matrix
-from rigproof.kinematics.vectors import Vec
-from rigproof.model import Mesh, mesh_of
-from rigproof.perform import Actor, Floor, Goals, LimbGoal, Score, Stage, build_scene, model_of, start, step
-from rigproof.perform.shots import Camera
+from rigproof.kinematics.vectors import Vec, distance
+from rigproof.perform.bookmarks import retimed, scene_of, take_up
+from rigproof.perform.goals import Goals
+from rigproof.perform.state import ActorState
+from rigproof.perform.stepper import State, step
 
-DOG = "dog"
-HALF_FLOOR_M = 6.0
-HALF_YARD_M = 4.0  # where the dog may go, so that the floor's edge stays in the haze
-HAZE = "#8dab8b"
-CAMERA = Camera(position=(1.85, 1.2, 1.75), look_at=(0.24, 0.37, 0.0), fov_deg=33)
-SCORE = Score(
-    seconds=1,
-    fps=60,
-    stage=Stage(floors=(Floor(x=(-HALF_FLOOR_M, HALF_FLOOR_M), z=(-HALF_FLOOR_M, HALF_FLOOR_M), boards=0.22),)),
-    actors={DOG: Actor(body="dog", position=(0, 0), facing="+x")},
-)
-
-PAWS = {
-    "right_fore": "Right forepaw",
-    "left_fore": "Left forepaw",
-    "right_hind": "Right hind paw",
-    "left_hind": "Left hind paw",
-}
-TARGETS = PAWS | {"body": "Body", "gaze": "Gaze"}
-STATUSES = ("planted", "stepping", "reached", "short", "on its way")
-
-TAKE_UP_S = 0.08  # for a paw to leave the floor and catch up with the finger
-REACHED_M = 0.002
-ARRIVED_M = 0.03
-GAZE_AHEAD_M = 0.36  # of the skull, where its handle waits
-GAZE_WITHIN = 0.15  # of the distance to the target: about 9°
+FPS = 60
 MAX_STEPS_A_TICK = 15  # a slow device runs slowly; it does not fall ever further behind
-REST_AFTER_S = 1.0  # of stillness. The dog would breathe for ever, and a page at rest should cost nothing.
+REST_AFTER_S = 1.0  # of stillness. The actors would breathe for ever, and a page at rest should cost nothing.
+GIVE_UP_S = 30.0  # after the last drag, whatever still fidgets against a wall
+BLINK_S = 0.25  # nobody is left with their eyes half shut
 
 
 class DogScene:
-    def __init__(self) -> None:
-        self._first = start(build_scene(SCORE))
-        self._skeleton = model_of(self._first).skeleton
-        self._nodes = sorted({solid.node for solid in self._first.scene.solids})  # the stage, then the dog's parts
-        self._from_rest = np.linalg.inv(self._skeleton.world()[self._nodes[1:]])
-        self._back_m = self._first.locate(DOG, "spine")[1]
+    """`score` and `bookmark` are plain JSON, from `rigproof.perform.bookmarks`."""
+
+    state: State
+    _wishes: dict[str, Wishes]
+    _asked: dict[str, Goals]  # the goals that led to `state`
+    _poled: str  # the target whose limb has the pole
+    _pole_point: Vec | None  # while it is being dragged
+    _owed_s: float
+    _unasked_s: float
+    _still_s: float
+
+    def __init__(self, score: Any, bookmark: dict[str, Any], frames_on: int = 0) -> None:
+        state, goals = take_up(scene_of(score), bookmark, frames_on)
+        self._first = retimed(state, FPS), {name: inherited(own) for name, own in goals.items()}
+        self._targets = targets_of(state.scene)
+        self._held: set[str] = set()
         self.reset()
 
     def set_up(self) -> dict[str, Any]:
+        scene, targets = self.state.scene, self._targets
         return {
-            "haze": HAZE,
-            "camera": CAMERA.position,
-            "look_at": CAMERA.look_at,
-            "fov_deg": CAMERA.fov_deg,
             "statuses": STATUSES,
+            "door_words": DOOR_WORDS,
+            "doors": list(scene.leaves),
+            "actors": [
+                {"name": name, "body": player.body, "nodes": (player.nodes.start, player.nodes.stop)}
+                for name, player in scene.players.items()
+            ],
             "targets": [
-                {"name": name, "label": label, "level": name == "body", "named": name not in PAWS}
-                for name, label in TARGETS.items()
+                *(
+                    {"name": name, "kind": own.kind, "actor": own.actor, "label": own.label, "pole": own.pole_label}
+                    for name, own in targets.items()
+                ),
+                {"name": POLE, "kind": POLE, "label": "Pole"},
             ],
         }
 
-    def surfaces(self) -> list[dict[str, NDArray[Any]]]:
-        """The floor, then each rigid part of the dog, at rest."""
-        parts = ([solid for solid in self._first.scene.solids if solid.node == node] for node in self._nodes)
-        floor, *dog = (mesh_of("", solids, self._skeleton) for solids in parts)
-        on_top = (floor.positions[floor.triangles, 1] > -1e-6).all(axis=1)  # the boards' sides are never seen
-        return [_surface(mesh) for mesh in (replace(floor, triangles=floor.triangles[on_top]), *dog)]
-
     def reset(self) -> None:
-        self.state, self._goals = self._first, Goals()
-        self._owed_s, self._still_s = 0.0, REST_AFTER_S
+        """Back to the first moment, which holds still until something is dragged."""
+        limbs = [name for name, target in self._targets.items() if target.limb]
+        self._poled = "left_hand" if "left_hand" in limbs else limbs[0]
+        self._go_to(*self._first)
+        self._still_s = REST_AFTER_S
+
+    def save(self) -> str:
+        untouched = self.state is self._first[0] and self._wishes == self._first[1]
+        return "null" if untouched else write_pose(self.state, self._wishes)
+
+    def restore(self, text: str) -> None:
+        if text == "null":
+            self.reset()
+        else:
+            self._go_to(*read_pose(text, self.state))
 
     def drag(self, name: str, point: Vec) -> None:
-        """A target stays where it was left. Moving the body lets the others go, or the dog could not walk."""
-        x, y, z = point[0], max(point[1], 0.0), point[2]
-        if name == "body":
-            self._goals = Goals(to=(min(max(x, -HALF_YARD_M), HALF_YARD_M), min(max(z, -HALF_YARD_M), HALF_YARD_M)))
-        elif name == "gaze":
-            self._goals = replace(self._goals, gaze=(x, y, z), gaze_over=0.2)
-        elif name in PAWS:
-            self._goals = replace(self._goals, limbs={**self._goals.limbs, name: LimbGoal((x, y, z), over=TAKE_UP_S)})
+        """A target stays where it was left."""
+        if name == POLE:
+            self._swivel(point)
+        elif target := self._targets.get(name):
+            held = {own.part for each, own in self._targets.items() if each in self._held and own.actor == target.actor}
+            point = (point[0], max(point[1], self._floor_under(target.actor, point)), point[2])
+            self._wishes[target.actor] = dragged(self._wishes[target.actor], self.state, target, point, held)
+            if POLE not in self._held:
+                self._poled, self._pole_point = name if target.limb else self._poled, None
         else:
-            raise ArgumentError(f'name "{name}" is not a target. {suggest(name, TARGETS)}')
-        self._still_s = 0.0
+            raise ArgumentError(f'name "{name}" is not a target. {suggest(name, [*self._targets, POLE])}')
+        self._stir()
+
+    def hold(self, name: str, held: bool) -> None:
+        """A finger has come down on a target, or has left it."""
+        (self._held.add if held else self._held.discard)(name)
+        if name == POLE and not held:
+            self._pole_point = None
+
+    def lay_down(self, body: str, down: bool) -> None:
+        """Every dog, or every person."""
+        for name, plan in self.state.scene.plans.items():
+            if plan.body == body:
+                self._wishes[name] = laid_down(self._wishes[name], body, down)
+        self._stir()
 
     def advance(self, seconds: float) -> bool:
         """Take the steps that fit in this time. Returns whether there is more to show."""
         dt = self.state.scene.dt
         self._owed_s = min(self._owed_s + seconds, MAX_STEPS_A_TICK * dt)
-        while self._owed_s >= dt / 2 and self._still_s < REST_AFTER_S:
-            self.state = step(self.state, {DOG: self._goals})
-            self._owed_s -= dt
-            self._still_s = 0.0 if self._moving() else self._still_s + dt
-        return self._still_s < REST_AFTER_S
+        while self._owed_s >= dt / 2 and self._awake():
+            self._asked = {name: goals_for(own, self.state, name) for name, own in self._wishes.items()}
+            before, self.state = self.state, step(self.state, self._asked)
+            self._owed_s, self._unasked_s = self._owed_s - dt, self._unasked_s + dt
+            if _moved(before, self.state):
+                self._still_s = 0.0
+            elif all(actor.blink > BLINK_S for actor in self.state.actors.values()):
+                self._still_s += dt
+        if not self._awake():
+            self._owed_s = 0.0
+        return self._awake()
 
-    def frame(self) -> NDArray[np.float32]:
-        """Each part's matrix by columns, then for each target: its point, the end, residual and status."""
-        transforms = self.state.transforms()
-        poses = np.array([transforms[node][0] + transforms[node][1] for node in self._nodes[1:]])
-        world = np.zeros((len(poses), 4, 4))
-        world[:, :3, :3], world[:, :3, 3], world[:, 3, 3] = to_matrix(poses[:, 3:]), poses[:, :3], 1.0
-        matrices = (world @ self._from_rest).transpose(0, 2, 1)
-        rows = [
-            (*at, *end, vectors.distance(at, end), STATUSES.index(word)) for at, end, word in self._targets(transforms)
-        ]
-        return np.concatenate([matrices.ravel(), np.ravel(rows)], dtype=np.float32)
+    def frame(self) -> "array[float]":
+        """All that the view needs, in the order in which site/js/threshold-frame.js reads it."""
+        state, transforms = self.state, self.state.transforms()
+        numbers: list[float] = []
+        for place, rotation in transforms:
+            numbers += place + rotation
+        for target in self._targets.values():
+            numbers += _row(read(target, self._wishes[target.actor].points.get(target.part), state, transforms))
+        numbers += _row(read_pole(self._ring(transforms), self._pole_point))
+        for name, actor in state.actors.items():
+            down = self._wishes[name].goals.posture in ("sit", "lie")
+            numbers += (min([foot.support for foot in actor.feet]), actor.heading, down)
+        for name in state.doors:
+            numbers += door_reading(state, name)
+        numbers.append(list(self._targets).index(self._poled))
+        return array("f", numbers)
 
-    def _moving(self) -> bool:
-        dog = self.state.actors[DOG]
-        return any(dog.velocity) or abs(dog.turn_rate) > 1e-3 or not all(foot.planted or foot.held for foot in dog.feet)
+    def _go_to(self, state: State, wishes: dict[str, Wishes]) -> None:
+        self.state, self._wishes = state, dict(wishes)
+        self._asked = {name: own.goals for name, own in wishes.items()}
+        self._pole_point = None
+        self._owed_s = self._unasked_s = self._still_s = 0.0
 
-    def _targets(self, transforms: list[tuple[Vec, vectors.Quat]]) -> list[tuple[Vec, Vec, str]]:
-        """Where each should be, and where forward kinematics of the pose on screen puts it."""
-        player, limbs, rows = self.state.scene.players[DOG], self.state.limbs(DOG), []
-        for name in PAWS:
-            end, held = transforms[player.limbs[name].end][0], self._goals.limbs.get(name)
-            if held and held.point:
-                behind = vectors.distance(end, held.point) > REACHED_M
-                rows.append((held.point, end, "short" if behind else "reached"))
-            else:
-                rows.append((limbs[name].target, end, "planted" if limbs[name].planted else "stepping"))
+    def _stir(self) -> None:
+        self._still_s = self._unasked_s = 0.0
 
-        dog = self.state.actors[DOG]
-        x, z = self._goals.to or (dog.x, dog.z)
-        wanted, body = (x, self._back_m, z), (dog.x, self._back_m, dog.z)
-        rows.append((wanted, body, "on its way" if vectors.distance(wanted, body) > ARRIVED_M else "reached"))
+    def _awake(self) -> bool:
+        return self._still_s < REST_AFTER_S and self._unasked_s < GIVE_UP_S
 
-        skull, turn = transforms[player.roles["head"]]
-        reach = vectors.distance(skull, self._goals.gaze) if self._goals.gaze else GAZE_AHEAD_M
-        seen = vectors.along(skull, vectors.rotate(turn, vectors.FORWARD), reach)
-        gaze = self._goals.gaze or seen
-        return [*rows, (gaze, seen, "short" if vectors.distance(gaze, seen) > GAZE_WITHIN * reach else "reached")]
+    def _floor_under(self, name: str, point: Vec) -> float:
+        """Beyond the floor's edge, or over a ledge too high to climb, it is the one that the actor stands on."""
+        own, climb = self.state.actors[name].floors[0][0], self.state.scene.plans[name].gait.climb
+        floor = self.state.scene.terrain.height(point[0], point[2])
+        return floor if abs(floor - own) < 2 * climb else own
+
+    def _ring(self, transforms: Transforms) -> Ring:
+        target = self._targets[self._poled]
+        assert target.limb
+        return ring_of(target.limb, self.state.scene.players[target.actor].limbs[target.part], transforms)
+
+    def _swivel(self, point: Vec) -> None:
+        actor, _, part, *_, limb = self._targets[self._poled]
+        assert limb
+        shown, wishes = self._asked[actor].swivels.get(part, 0.0), self._wishes[actor]
+        angle = swivel_towards(limb, self._ring(self.state.transforms()), shown, point)
+        self._wishes[actor] = Wishes(wishes.goals.but(swivels={**wishes.goals.swivels, part: angle}), wishes.points)
+        self._pole_point = point
 
 
-def _surface(mesh: Mesh) -> dict[str, NDArray[Any]]:
-    vertices = {"positions": mesh.positions, "normals": mesh.normals, "colours": mesh.colours}
-    floats = {name: np.asarray(values, dtype=np.float32) for name, values in vertices.items()}
-    return {**floats, "triangles": mesh.triangles.astype(np.uint32)}
+def _row(reading: Reading) -> tuple[float, ...]:
+    point, end, status, guide, anchor = reading
+    return *point, *end, *guide, *anchor, distance(point, end), STATUSES.index(status)
+
+
+def _moved(before: State, after: State) -> bool:
+    doors = any(door.rate for door in after.doors.values())
+    return doors or any(_is_busy(actor, before.actors[name]) for name, actor in after.actors.items())
+
+
+def _is_busy(actor: ActorState, before: ActorState) -> bool:
+    travelled = abs(actor.x - before.x) + abs(actor.z - before.z) + abs(actor.heading - before.heading)
+    stepping = not all(foot.planted or foot.held for foot in actor.feet)
+    return travelled > 2e-5 or stepping or actor.rear.left + actor.paws_out.left + actor.chin.left > 0.0

@@ -32,39 +32,39 @@ class Figures:
     def __init__(self, capsules: Sequence[Capsule], limbs: Sequence[DrawnLimb]) -> None:
         rings = [ring for limb in limbs for node in limb.rings if (ring := _ring(node, capsules))]
         drawn = [*capsules, *(ring for ring, _ in rings)]
-        self._lifts = np.array([0.0] * len(capsules) + [lift for _, lift in rings])
+        self.lifts = np.array([0.0] * len(capsules) + [lift for _, lift in rings])
         self.nodes = np.array([capsule.node for capsule in drawn], dtype=np.intp)
-        self._local = np.array([[c.start for c in drawn], [c.end for c in drawn]], dtype=np.float64).reshape(2, -1, 3)
-        self._colours = np.array([srgb(capsule.colour) for capsule in drawn]).reshape(-1, 3)
-        self._colours[len(capsules) :] = self._colours[len(capsules) :] * 0.9 + 0.14
+        self.local = np.array([[c.start for c in drawn], [c.end for c in drawn]], dtype=np.float64).reshape(2, -1, 3)
+        self.paints = np.array([srgb(capsule.colour) for capsule in drawn]).reshape(-1, 3)
+        self.paints[len(capsules) :] = self.paints[len(capsules) :] * 0.9 + 0.14
         self.radii = np.array([[c.start_radius for c in drawn], [c.end_radius for c in drawn]], dtype=np.float64)
         self.groups = _groups(capsules, limbs, len(rings))
         self.casters = self._casters()
         limb_of = {node: limb for limb in limbs for node in limb.nodes}
-        self._sides = np.array([limb_of[node].side if node in limb_of else 0 for node in self.nodes])
-        self._bodies = np.array([limb_of[node].body if node in limb_of else 0 for node in self.nodes], dtype=np.intp)
+        self.sides = np.array([limb_of[node].side if node in limb_of else 0 for node in self.nodes])
+        self.bodies = np.array([limb_of[node].body if node in limb_of else 0 for node in self.nodes], dtype=np.intp)
 
     def ends(self, world: Floats, lens: Lens) -> Floats:
         matrices = world[self.nodes]
-        ends = np.einsum("cij,ecj->eci", matrices[:, :3, :3], self._local) + matrices[:, :3, 3]
-        return np.asarray(ends + _toward(lens, ends[0]) * self._lifts[:, None])
+        ends = np.einsum("cij,ecj->eci", matrices[:, :3, :3], self.local) + matrices[:, :3, 3]
+        return np.asarray(ends + _toward(lens, ends[0]) * self.lifts[:, None])
 
     def colours(self, world: Floats, lens: Lens) -> Floats:
-        body = world[self._bodies]
-        away = -self._sides * np.einsum("ci,ci->c", body[:, :3, 0], _toward(lens, body[:, :3, 3]))
-        return np.asarray(self._colours * (1 - FAR_LIMB_DARKNESS * np.clip(away * 1.6, 0, 1))[:, None])
+        body = world[self.bodies]
+        away = -self.sides * np.einsum("ci,ci->c", body[:, :3, 0], _toward(lens, body[:, :3, 3]))
+        return np.asarray(self.paints * (1 - FAR_LIMB_DARKNESS * np.clip(away * 1.6, 0, 1))[:, None])
 
     def _casters(self) -> Indices:
         """The capsules that are not all but inside a larger one on the same node."""
-        start, step, radii = self._local[0], self._local[1] - self._local[0], self.radii
+        start, step, radii = self.local[0], self.local[1] - self.local[0], self.radii
         area = radii.sum(axis=0) * (np.linalg.norm(step, axis=-1) + radii.sum(axis=0))
         rank = np.argsort(np.argsort(area, kind="stable"))
         small, large = np.nonzero((self.nodes[:, None] == self.nodes) & (rank[:, None] < rank))
-        offsets, axis = self._local[:, small] - start[large], step[large]
+        offsets, axis = self.local[:, small] - start[large], step[large]
         t = np.clip((offsets * axis).sum(axis=-1) / ((axis * axis).sum(axis=-1) + 1e-12), 0, 1)
         around = radii[0, large] + t * (radii[1, large] - radii[0, large])
         proud = (np.linalg.norm(offsets - t[..., None] * axis, axis=-1) + radii[:, small] - around).max(axis=0)
-        casts = self._lifts == 0
+        casts = self.lifts == 0
         casts[small[proud < np.minimum(1.5 * radii[:, large].max(axis=0), SMALLEST_SHADOW_M)]] = False
         return np.flatnonzero(casts)
 

@@ -3,13 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rigproof.kinematics.chain import Chain, ChainPose
-from rigproof.kinematics.gaze import aim
-from rigproof.kinematics.limb import TwoBone, two_bone
-from rigproof.kinematics.limb_pose import pose_limb
-from rigproof.kinematics.reaching import fabrik
-
 if TYPE_CHECKING:
+    from rigproof.kinematics.chain import Chain, ChainPose
+    from rigproof.kinematics.gaze import aim
+    from rigproof.kinematics.limb import TwoBone, two_bone
+    from rigproof.kinematics.limb_pose import pose_limb
+    from rigproof.kinematics.reaching import fabrik
     from rigproof.kinematics.whole_body.body import Body
     from rigproof.kinematics.whole_body.goals import Balance, Orient, Pin, Reach
     from rigproof.kinematics.whole_body.joints import Ball, Floating, Hinge
@@ -34,19 +33,24 @@ __all__ = [
     "two_bone",
 ]
 
-_WHOLE_BODY = {
-    **dict.fromkeys(("Balance", "Orient", "Pin", "Reach"), "goals"),
-    **dict.fromkeys(("Ball", "Floating", "Hinge"), "joints"),
-    "Body": "body",
-    "BodyPose": "pose",
+_MODULES = {
+    **dict.fromkeys(("Chain", "ChainPose"), "chain"),
+    **dict.fromkeys(("TwoBone", "two_bone"), "limb"),
+    **dict.fromkeys(("Balance", "Orient", "Pin", "Reach"), "whole_body.goals"),
+    **dict.fromkeys(("Ball", "Floating", "Hinge"), "whole_body.joints"),
+    "aim": "gaze",
+    "fabrik": "reaching",
+    "pose_limb": "limb_pose",
+    "Body": "whole_body.body",
+    "BodyPose": "whole_body.pose",
 }
 
 
 def __getattr__(name: str) -> Any:
-    """The whole-body solver loads on first use: everything that reads a skeleton imports this package."""
-    if name not in _WHOLE_BODY:
+    """Each solver loads on first use: everything that reads a skeleton imports this package."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f"{__name__}.whole_body.{_WHOLE_BODY[name]}"), name)
+    found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     return found
 
 

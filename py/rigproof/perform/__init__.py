@@ -3,13 +3,17 @@
 `rigproof.perform.validation` reads scores from JSON. It is not imported here, because it needs pydantic.
 """
 
+from typing import TYPE_CHECKING, Any
+
 from rigproof.perform.goals import Goals, LimbGoal
 from rigproof.perform.performance import Performance
-from rigproof.perform.recording import model_of
 from rigproof.perform.saving import load_state, save_state
 from rigproof.perform.scene import Scene, build_scene
 from rigproof.perform.score import Actor, Block, Door, Floor, Score, Stage
 from rigproof.perform.stepper import State, start, step
+
+if TYPE_CHECKING:
+    from rigproof.perform.recording import model_of
 
 __all__ = [
     "Actor",
@@ -30,3 +34,12 @@ __all__ = [
     "start",
     "step",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The recorder loads on first use: the live scene starts sooner without it."""
+    if name != "model_of":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from rigproof.perform.recording import model_of
+
+    return model_of

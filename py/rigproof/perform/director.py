@@ -78,10 +78,7 @@ class Director:
         return self.goals
 
     def _change(self, **changes: Any) -> None:
-        """`dataclasses.replace`, at a fraction of its cost."""
-        changed = object.__new__(Goals)
-        changed.__dict__.update(self.goals.__dict__, **changes)
-        self.goals = changed
+        self.goals = self.goals.but(**changes)
 
     def _close(self, slot: str, frame: int) -> None:
         if slot in self.open:

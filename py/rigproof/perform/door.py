@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import atan2, ceil, copysign, cos, dist, hypot, sin
 
 from rigproof.kinematics.vectors import Vec
-from rigproof.perform.easing import clamp
+from rigproof.perform.easing import clamp, relative
 from rigproof.perform.keys import AXES, Spot
 from rigproof.perform.score import Block, Door
 from rigproof.perform.state import Contact, DoorState, Hand
@@ -56,11 +56,19 @@ class Leaf:
         yaw = self.yaw(angle)
         return self.swing * cos(yaw), 0.0, -self.swing * sin(yaw)
 
-    def hand_point(self, angle: float, face: float, height: float) -> Vec:
-        """Where a palm lies on one face, by the free edge."""
-        yaw, out, along = self.yaw(angle), self.swing * face * THICKNESS / 2, self.width - HAND_INSET
+    def lever(self, hand: Hand) -> float:
+        return self.width - HAND_INSET if hand.along is None else hand.along
+
+    def hand_point(self, angle: float, hand: Hand) -> Vec:
+        """Where a palm lies on its face of the leaf."""
+        yaw, out, along = self.yaw(angle), self.swing * hand.face * THICKNESS / 2, self.lever(hand)
         x, z = self.door.hinge
-        return x + along * sin(yaw) + out * cos(yaw), height, z + along * cos(yaw) - out * sin(yaw)
+        return x + along * sin(yaw) + out * cos(yaw), hand.height, z + along * cos(yaw) - out * sin(yaw)
+
+    def measure(self, angle: float, point: Vec) -> Spot:
+        """How far a point is along the leaf from the hinge, and out from its middle in the way that it opens."""
+        left, along = relative(point[0] - self.door.hinge[0], point[2] - self.door.hinge[1], self.yaw(angle))
+        return along, self.swing * left
 
     def push_out(self, angle: float, x: float, z: float, radius: float) -> Spot:
         """The move that takes a circle clear of the leaf."""
@@ -120,9 +128,9 @@ def swing_door(leaf: Leaf, state: DoorState, hands: Sequence[Hand], dt: float) -
 
 
 def _torque(leaf: Leaf, state: DoorState, hand: Hand, since_step: float) -> float:
-    if dist(hand.pivot, leaf.hand_point(state.angle, hand.face, hand.height)) > hand.arm:
+    if dist(hand.pivot, leaf.hand_point(state.angle, hand)) > hand.arm:
         return 0.0
-    lever = leaf.width - HAND_INSET
+    lever = leaf.lever(hand)
     if hand.act == "push":
         return -hand.face * lever * hand.force * min(1.0, (hand.pressed + since_step) / SHOVE_SECONDS) ** 3
     speeding = GRIP_STIFFNESS * (GRIP_STIFFNESS * (hand.wanted_angle - state.angle) - 2.0 * state.rate)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from rigproof.model.solids import Point
 from rigproof.perform.choices import Palm
@@ -15,7 +15,7 @@ Act = Literal["rest", "reach", "bear_weight", "pat", "grip", "push"]
 class LimbGoal:
     """A limb eases into a new `act` or `take`. After that it follows `point` without delay."""
 
-    point: Point | None = None
+    point: Point | None = None  # of a push: where on the door; without it, by the edge
     act: Act = "reach"  # a paw knows only "reach" and "rest"
     over: float = 0.15  # seconds
     take: int = 0  # change it to ease into the same act again
@@ -37,6 +37,7 @@ class Goals:
     backwards: bool = False
     heading: float | None = None  # radians from +Z towards +X; None to face along the way
     turn_rate: float | None = None  # radians a second; None for an easy pace
+    keeps_clear: bool = False  # of the other actors, as of a wall
 
     posture: Literal["stand", "crouch", "sit", "lie"] = "stand"
     posture_over: float = 1.0
@@ -61,3 +62,10 @@ class Goals:
     sigh_over: float = 1.6
 
     limbs: Mapping[str, LimbGoal] = field(default_factory=dict)  # the others walk or hang
+    swivels: Mapping[str, float] = field(default_factory=dict)  # by limb: radians that its pole is turned about it
+
+    def but(self, **changes: Any) -> "Goals":
+        """`dataclasses.replace`, at a fraction of its cost."""
+        changed = object.__new__(Goals)
+        changed.__dict__.update(self.__dict__, **changes)
+        return changed

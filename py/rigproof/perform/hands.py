@@ -30,9 +30,10 @@ from rigproof.kinematics.vectors import (
     unit,
     unrotate,
 )
+from rigproof.perform.door import HAND_INSET
 from rigproof.perform.easing import clamp, ease, facing, follow, mix, relative
 from rigproof.perform.goals import LimbGoal
-from rigproof.perform.limbs import DOWN, MAX_SPLAY, pose_bones
+from rigproof.perform.limbs import DOWN, MAX_SPLAY, pose_bones, swivelled
 from rigproof.perform.moment import Moment
 from rigproof.perform.person_plan import HAND_LENGTH
 from rigproof.perform.plan import LimbPlan
@@ -67,7 +68,17 @@ def begin_acts(now: Moment) -> None:
         if (goal.act, goal.take) != hand.asked:
             hand.asked = (goal.act, goal.take)
             _begin(now, limb, hand, goal)
+        if hand.act == "push" and goal.point is not None:
+            _slide_on_door(now, hand, goal.point, goal.force)
         hand.elapsed += now.dt
+
+
+def _slide_on_door(now: Moment, hand: Hand, point: Vec, force: float) -> None:
+    """A push that names its point follows that point, and its force, from step to step."""
+    leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
+    hand.along = clamp(leaf.measure(angle, point)[0], HAND_INSET, leaf.width - HAND_INSET)
+    hand.height, hand.force = clamp(point[1], leaf.bottom + 0.15, leaf.bottom + leaf.height - 0.08), force
+    hand.aim = leaf.hand_point(angle, hand)
 
 
 def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
@@ -75,7 +86,8 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         now.report(limb.name, "release", hand.prop or "floor")
     body = facing(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
-    hand.detour = unrotate(body, _way_off_door(now, hand)) if hand.prop and hand.touching else ZERO
+    at_the_edge = hand.prop and hand.touching and hand.along is None
+    hand.detour, hand.along = unrotate(body, _way_off_door(now, hand)) if at_the_edge else ZERO, None
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
@@ -87,7 +99,7 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         ahead = unrotate(body, scale(normal, -hand.face))[2] > -0.3
         height = hand.shoulder[1] - DOOR_BELOW_SHOULDER[goal.act == "push" and not ahead] * now.plan.scale
         hand.height = clamp(height, leaf.bottom + 0.15, leaf.bottom + leaf.height - 0.08)
-        hand.aim = leaf.hand_point(angle, hand.face, hand.height)
+        hand.aim = leaf.hand_point(angle, hand)
         fingers = (0.0, 0.9, 1.0) if goal.act == "grip" else (0.0, 1.0, 0.2) if ahead else (0.0, -1.0, -0.35)
         hand.on_door = _oriented(fingers, (-hand.face * leaf.swing, 0.0, 0.0))
 
@@ -109,7 +121,7 @@ def squat_for_hands(now: Moment) -> tuple[float, float]:
     """How deep a crouch, with 1 for the usual one, brings a low target within reach; and the seconds to get there."""
     actor, size, deepest = now.actor, now.plan.leg_scale, (0.0, 1.0)
     for goal in now.goals.limbs.values():
-        if goal.point is not None and goal.act in ("reach", "bear_weight"):
+        if goal.point is not None and goal.act in ("reach", "bear_weight", "push"):
             x, y, z = goal.point
             near = 1.0 - ease(hypot(x - actor.x, z - actor.z) / size - 0.8)
             depth = clamp((0.72 - (y - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT) * near
@@ -182,6 +194,7 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
     if (far := distance(wrist, hand.shoulder)) > hand.reach:
         wrist = lerp(hand.shoulder, wrist, hand.reach / far)
     pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
+    pole = swivelled(now, limb, hand.shoulder, wrist, pole)
     outward = rotate(chest[1], (limb.side, 0.0, 0.0))
     solved = pose_bones(now, limb, hand.shoulder, wrist, pole, outward, MAX_SPLAY)
     if turned := _elbow_off_walls(now, limb, hand, solved):
@@ -256,7 +269,7 @@ def _target(now: Moment, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     if hand.prop:
         leaf, angle = now.leaves[hand.prop], now.doors[hand.prop].angle
         rotation = multiply(facing(leaf.yaw(angle)), hand.on_door)
-        return leaf.hand_point(angle, hand.face, hand.height), rotation
+        return leaf.hand_point(angle, hand), rotation
     if hand.act == "pat":
         return _on_thigh(now, limb, hand, thigh, goal.times)
     if hand.act == "rest" or goal.point is None:
@@ -357,7 +370,7 @@ def _hold_door(now: Moment, limb: LimbPlan, hand: Hand) -> None:
         most = DOOR_SWING_RATE * now.dt * ease(hand.pressed / 0.3)
         hand.wanted_angle += clamp(0.25 * (asked - hand.wanted_angle), -most, most)
     elif hand.act == "grip":
-        edge = leaf.hand_point(hand.wanted_angle, hand.face, hand.height)
+        edge = leaf.hand_point(hand.wanted_angle, hand)
         (x, _, z), (normal_x, _, normal_z) = unit(sub(edge, hand.pivot)), leaf.normal(hand.wanted_angle)
         excess = distance(edge, hand.pivot) - GRIP_COMFORT * (limb.upper + limb.lower)
         hand.wanted_angle -= max(excess, 0.0) * (x * normal_x + z * normal_z) / leaf.width

@@ -14,6 +14,7 @@ from rigproof.kinematics.vectors import (
     cross,
     distance,
     dot,
+    from_axis_angle,
     multiply,
     rotate,
     scale,
@@ -73,7 +74,14 @@ def pose_leg(
 
 def _solve_leg(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:
     pole = along(scale(unit(cross(sub(wrist, root), left)), limb.bends), left, limb.side * splay)
+    pole = swivelled(now, limb, root, wrist, pole)
     return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side), MAX_SPLAY - atan(splay))
+
+
+def swivelled(now: Moment, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec) -> Vec:
+    """The limb's own pole, turned about the line from its root to its wrist by what the goals ask."""
+    angle = now.goals.swivels.get(limb.name)
+    return rotate(from_axis_angle(unit(sub(wrist, root), DOWN), angle), pole) if angle else pole
 
 
 def _report_landing(now: Moment, limb: LimbPlan, foot: Foot) -> None:

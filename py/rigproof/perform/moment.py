@@ -1,9 +1,11 @@
 """What one actor has to hand during one step."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import hypot
 
 from rigproof.contacts.events import ContactState, Sound
+from rigproof.kinematics.vectors import Vec
 from rigproof.perform.door import Leaf
 from rigproof.perform.easing import clamp
 from rigproof.perform.goals import Goals
@@ -27,6 +29,7 @@ class Moment:
     time: float  # seconds
     dt: float
     events: list[Contact]
+    bodies: Sequence[Vec] = ()  # that it keeps clear of: upright cylinders, as x, z and radius
 
     def push_out(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
         """The move that takes an upright cylinder clear of walls, doors, and floors that rise above its foot."""
@@ -35,6 +38,16 @@ class Moment:
             if leaf.bottom < high and leaf.bottom + leaf.height > low:
                 more_x, more_z = leaf.push_out(self.doors[name].angle, x + move_x, z + move_z, radius)
                 move_x, move_z = move_x + more_x, move_z + more_z
+        return move_x, move_z
+
+    def bump(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
+        """`push_out` for a travelling body, which other bodies stop too."""
+        move_x, move_z = self.push_out(x, z, radius, low, high)
+        for other_x, other_z, other_radius in self.bodies:
+            out_x, out_z = x + move_x - other_x, z + move_z - other_z
+            if 0.0 < (gap := hypot(out_x, out_z)) < radius + other_radius:
+                share = (radius + other_radius) / gap - 1.0
+                move_x, move_z = move_x + out_x * share, move_z + out_z * share
         return move_x, move_z
 
     def report(

@@ -1,7 +1,7 @@
 """Runs a score through the stepper, and keeps what it did as a clip, a list of contacts and tracks of targets."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -10,13 +10,17 @@ from rigproof.contacts import Event
 from rigproof.kinematics.rotations import IDENTITY, Floats, inverse, multiply
 from rigproof.model import Clip, Model, Skeleton, mesh_of
 from rigproof.perform.director import Demand, Director
+from rigproof.perform.goals import Goals
 from rigproof.perform.performance import LimbTrack, Performance
 from rigproof.perform.scene import Scene
 from rigproof.perform.state import Contact
 from rigproof.perform.stepper import State, start, step
 
 
-def record(scene: Scene) -> tuple[Performance, list[Demand]]:
+def record(
+    scene: Scene, watch: Callable[[State, Mapping[str, Goals]], None] | None = None
+) -> tuple[Performance, list[Demand]]:
+    """`watch` is shown each frame's state, with the goals that led to it."""
     directors = {name: Director(scene, name) for name in scene.players}
     state, frames = _opening_state(scene, directors), scene.score.frames
     events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
@@ -25,6 +29,8 @@ def record(scene: Scene) -> tuple[Performance, list[Demand]]:
         if frame:
             state = step(state, {name: director.goals_at(state, frame - 1) for name, director in directors.items()})
             events += [_event(state, frame, contact) for contact in state.events]
+        if watch:
+            watch(state, {name: director.goals for name, director in directors.items()})
         rotations.extend(chain.from_iterable(state.rotations()))
         angles.extend([door.angle for door in state.doors.values()])
         for actor in state.actors.values():

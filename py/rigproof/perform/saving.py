@@ -1,9 +1,10 @@
 """A stepper's state as JSON, so that a film can be taken up from any frame somewhere else."""
 
-from dataclasses import asdict, is_dataclass
-from typing import Any, get_args, get_origin, get_type_hints
+from dataclasses import asdict
+from typing import Any
 
 from rigproof.errors import ArgumentError
+from rigproof.perform.plain import restore
 from rigproof.perform.scene import Scene
 from rigproof.perform.state import ActorState, DoorState
 from rigproof.perform.stepper import State
@@ -23,23 +24,11 @@ def load_state(scene: Scene, saved: dict[str, Any]) -> State:
     try:
         if saved["version"] > VERSION:
             raise ArgumentError(f"saved is of version {saved['version']}, and this Rigproof reads up to {VERSION}")
-        actors = {name: _restore(ActorState, saved["actors"][name]) for name in scene.plans}
-        doors = {name: _restore(DoorState, saved["doors"][name]) for name in scene.leaves}
+        actors = {name: restore(ActorState, saved["actors"][name]) for name in scene.plans}
+        doors = {name: restore(DoorState, saved["doors"][name]) for name in scene.leaves}
         time = float(saved["seconds"])
-    except (KeyError, TypeError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise ArgumentError(f"saved is not a state of this scene ({error})") from None
     if any(len(actors[name].rotations) != len(plan.roles) for name, plan in scene.plans.items()):
         raise ArgumentError("saved is not a state of this scene (its actors have other bodies)")
     return State(scene, time, actors, doors)
-
-
-def _restore(kind: Any, value: Any) -> Any:
-    """JSON has only lists and objects. The annotations say which tuple or class each one was."""
-    origin, inner = get_origin(kind), get_args(kind)
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _restore(hints[name], item) for name, item in value.items()})
-    if origin in (list, tuple):
-        alike = origin is list or ... in inner
-        return origin(_restore(inner[0 if alike else index], item) for index, item in enumerate(value))
-    return kind(*value) if hasattr(kind, "_fields") else value

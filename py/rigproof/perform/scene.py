@@ -43,9 +43,9 @@ def plan_of(actor: Actor) -> BodyPlan:
 
 def build_scene(score: Score) -> Scene:
     """A step takes one frame of the score."""
-    stage = score.stage if score.stage.floors else replace(score.stage, floors=(_default_floor(score),))
+    stage = floored_stage(score)
     leaves = {name: Leaf.of(name, door, Terrain(stage)) for name, door in score.props.items()}
-    stage = _with_openings(stage, leaves)
+    stage = with_openings(stage, leaves)
     names, parents, offsets = ["stage"], [-1], [ZERO]
     solids: list[Solid] = [*stage_solids(stage)]
     props, players = {}, {}
@@ -67,7 +67,11 @@ def build_scene(score: Score) -> Scene:
     return Scene(score, 1 / score.fps, Terrain(stage), leaves, plans, players, props, *tree, tuple(solids))
 
 
-def _with_openings(stage: Stage, leaves: Mapping[str, Leaf]) -> Stage:
+def floored_stage(score: Score) -> Stage:
+    return score.stage if score.stage.floors else replace(score.stage, floors=(_default_floor(score),))
+
+
+def with_openings(stage: Stage, leaves: Mapping[str, Leaf]) -> Stage:
     walls = list(stage.walls)
     for leaf in leaves.values():
         walls = [piece for wall in walls for piece in leaf.cut(wall)]

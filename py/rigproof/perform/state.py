@@ -79,6 +79,7 @@ class Hand(Copyable):
     prop: str = ""
     face: float = 1.0  # of the door: 1 for the side that leads as it opens
     height: float = 0.0  # at which it takes the door
+    along: float | None = None  # metres from the hinge, if its goal says where; otherwise it is by the edge
     aim: Vec = ZERO  # where the door was when the hand set off
     on_door: Quat = IDENTITY  # its rotation in the door's frame
     wanted_angle: float = 0.0  # of a gripped door

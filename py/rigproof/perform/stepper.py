@@ -22,6 +22,7 @@ from rigproof.perform.state import ActorState, Contact, DoorState, Foot, Hand
 from rigproof.perform.terrain import NO_FLOOR
 
 STAND = Goals()
+BODY_SHARE = 0.6  # of the room that a body keeps from a wall: two may brush past each other in a doorway
 
 
 class LimbStatus(NamedTuple):
@@ -103,8 +104,19 @@ def step(state: State, goals: Mapping[str, Goals]) -> State:
     for name, actor in actors.items():
         plan, own = scene.plans[name], goals.get(name, STAND)
         now = Moment(name, plan, actor, own, scene.terrain, scene.leaves, doors, time, scene.dt, events)
+        if own.keeps_clear:
+            now.bodies = _bodies_beside(state, name)
         (step_dog if plan.body == "dog" else step_person)(now)
     return State(scene, time, actors, doors, tuple(events))
+
+
+def _bodies_beside(state: State, name: str) -> list[Vec]:
+    return [
+        (*beside(actor.x, actor.z, actor.heading, left, ahead), BODY_SHARE * radius)
+        for other, actor in state.actors.items()
+        if other != name
+        for left, ahead, radius in state.scene.plans[other].gait.bumpers
+    ]
 
 
 def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
@@ -118,6 +130,10 @@ def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
         if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in scene.props:
             raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, scene.props)}')
         total += sum(goal.point or ())
+    for limb, angle in goals.swivels.items():
+        if limb not in (own := scene.players[name].limbs):
+            raise ArgumentError(f'goals.swivels names "{limb}", which {name} does not have. {suggest(limb, own)}')
+        total += angle
     if not isfinite(total):
         raise ArgumentError(f"goals for {name} hold a number that is not finite")
 

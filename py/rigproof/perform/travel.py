@@ -68,7 +68,7 @@ def _clear_way(now: Moment, way_x: float, way_z: float) -> float:
     (x, z), (low, high) = beside(actor.x, actor.z, actor.heading, 0.0, ahead), _bumper_span(now, ahead)
     for probe in range(1, PROBES + 1):
         gone = probe * radius
-        move_x, move_z = now.push_out(x + way_x * gone, z + way_z * gone, radius, low, high)
+        move_x, move_z = now.bump(x + way_x * gone, z + way_z * gone, radius, low, high)
         if move_x or move_z:
             back = -move_x * way_x - move_z * way_z
             return max(gone - back, 0.3 * radius) if back > HEAD_ON * hypot(move_x, move_z) else inf
@@ -146,7 +146,7 @@ def _pushed_back(now: Moment, x: float, z: float, heading: float) -> tuple[float
     total_x, total_z = 0.0, 0.0
     for left, ahead, radius in now.plan.gait.bumpers:
         at_x, at_z = beside(x + total_x, z + total_z, heading, left, ahead)
-        move_x, move_z = now.push_out(at_x, at_z, radius, *_bumper_span(now, ahead))
+        move_x, move_z = now.bump(at_x, at_z, radius, *_bumper_span(now, ahead))
         total_x, total_z = total_x + move_x, total_z + move_z
     return total_x, total_z
 

@@ -1,17 +1,45 @@
-"""The picture that stands for the live scene until it starts: the same dog through the same camera."""
+"""The moment at which the Threshold scene opens, on the film's set, and the picture that stands for it until then."""
 
 import io
 from dataclasses import replace
 
-from rigproof.browser.dog_scene import CAMERA, SCORE
+from rigproof.examples import FOLDER
 from rigproof.film.stills import stills
-from rigproof.perform import build_scene
+from rigproof.perform import Actor, Score, build_scene
+from rigproof.perform.choices import Carry, Look, Reach
 from rigproof.perform.recording import record
-from rigproof.perform.shots import Picture
+from rigproof.perform.shots import Camera, Picture
+from rigproof.perform.validation import read_score
+
+FILM = "threshold.json"
+DOOR_AJAR = 0.62  # radians: lamplight gets out, and a hand can still reach the door
+CAMERA = Camera(position=(5.1, 1.5, 2.9), look_at=(1.05, 0.88, -0.3), fov_deg=29)  # holds it all in a square, too
 
 
-def scene_still() -> bytes:
-    performance, _ = record(build_scene(replace(SCORE, seconds=0.1, picture=Picture(width=960, height=720, sky="day"))))
+def opening_score() -> Score:
+    film = read_score((FOLDER / FILM).read_bytes(), FILM)
+    return Score(
+        seconds=0.1,
+        stage=film.stage,
+        props={"door": replace(film.props["door"], angle=DOOR_AJAR)},
+        actors={
+            "dog": Actor(body="dog", position=(1.8, -0.38), facing=-0.35),
+            "person": Actor(body="person", position=(0.56, -0.3), facing=-1.35),
+        },
+        choices=(
+            Look(at=0, who="dog", do="look", to=(1.25, 1.0, 0.7), over=0),
+            Look(at=0, who="person", do="look", to=(0.7, 1.3, 1.2), over=0),
+            Reach(at=0, who="person", do="reach", limb="left_hand", to=(0.17, 1.12, 0.0), over=0),
+            Carry(at=0, who="dog", do="carry", head=0.3, ears=0.8, tail=0.3, over=0),
+        ),
+        picture=Picture(width=1152, height=648, sky=film.picture.sky),
+        cameras=(CAMERA,),
+        lights=film.lights,
+    )
+
+
+def scene_still(score: Score) -> bytes:
+    performance, _ = record(build_scene(score))
     jpeg = io.BytesIO()
-    stills(performance, [0], CAMERA)[0].save(jpeg, "JPEG", quality=82, optimize=True)
+    stills(performance, [0])[0].save(jpeg, "JPEG", quality=70, optimize=True)
     return jpeg.getvalue()

@@ -1,0 +1,50 @@
+"""A moment of the scene as short text, for undo and for links."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from rigproof.browser.threshold.wishes import Wishes, goals_for
+from rigproof.errors import ArgumentError
+from rigproof.kinematics.vectors import IDENTITY
+from rigproof.perform.plain import plain, restore
+from rigproof.perform.saving import VERSION, load_state
+from rigproof.perform.stepper import State, step
+
+DECIMALS = 5
+LARGEST = 1e6  # of any number in a pose
+
+
+def write_pose(state: State, wishes: Mapping[str, Wishes]) -> str:
+    """The rotations, which are most of a state, are left out: one step gives them back."""
+    actors = {name: plain(actor) | {"rotations": []} for name, actor in state.actors.items()}
+    pose = {"version": VERSION, "seconds": state.time, "actors": actors, "doors": plain(state.doors)}
+    return json.dumps(_rounded(pose | {"wishes": plain(wishes)}), separators=(",", ":"))
+
+
+def read_pose(text: str, like: State) -> tuple[State, dict[str, Wishes]]:
+    """`text` is anybody's. Whatever the stepper cannot take a step from is refused."""
+    scene = like.scene
+    try:
+        pose = _rounded(json.loads(text))
+        for name, plan in scene.plans.items():
+            pose["actors"][name]["rotations"] = [IDENTITY] * len(plan.roles)
+        state, wishes = load_state(scene, pose), {name: restore(Wishes, pose["wishes"][name]) for name in scene.plans}
+        return step(state, {name: goals_for(own, state, name) for name, own in wishes.items()}), wishes
+    except ArgumentError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise ArgumentError(f"text is not a pose of this scene ({error})") from None
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _rounded(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    if not isinstance(value, float | int) or isinstance(value, bool):
+        return value
+    if not abs(value) < LARGEST:
+        raise ValueError(f"{value} is out of range")
+    rounded = round(value, DECIMALS)
+    return int(rounded) if rounded == int(rounded) else rounded

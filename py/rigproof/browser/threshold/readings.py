@@ -1,0 +1,94 @@
+"""What each handle shows. Every end is measured by forward kinematics of the pose on screen."""
+
+from math import cos, sin
+from typing import NamedTuple
+
+from rigproof.browser.threshold.poles import Ring, Transforms
+from rigproof.browser.threshold.targets import Target
+from rigproof.kinematics.vectors import FORWARD, ZERO, Vec, along, distance, dot, rotate, sub
+from rigproof.perform.plan import LimbPlan
+from rigproof.perform.stepper import State
+
+STATUSES = ("planted", "stepping", "reached", "short", "on its way", "at a limit", "pushing")
+
+REACHED_M = 0.002
+ARRIVED_M = 0.03
+STRAIGHT = 0.99  # of a limb's two bones
+GAZE_AHEAD_M = 0.42  # of the skull, where its handle waits
+FACE_M = 0.14
+GAZE_WITHIN = 0.03  # of the distance to the target: about 2°
+HEAD_TURNING = 0.05  # radians a second
+
+
+class Reading(NamedTuple):
+    point: Vec  # where the handle is
+    end: Vec  # how near the body has come
+    status: str
+    guide: Vec = ZERO  # the normal of the plane in which it is best dragged; for a pole, the centre of its ring
+    anchor: Vec = ZERO  # of a gaze or a pole: the place on the body that it belongs to
+
+
+def read(target: Target, point: Vec | None, state: State, transforms: Transforms) -> Reading:
+    """`point` is where the visitor left the target, if anywhere."""
+    if target.limb:
+        return _limb(target.actor, target.limb, point, state, transforms)
+    return (_body if target.kind == "body" else _gaze)(target.actor, point, state, transforms)
+
+
+def read_pole(ring: Ring, point: Vec | None) -> Reading:
+    """A pole that is held is met anywhere on the side to which the limb bends."""
+    if point is None:
+        point = end = along(ring.centre, ring.bend, ring.radius)
+    else:
+        up = dot(sub(point, ring.centre), ring.axis)
+        level = along(ring.centre, ring.axis, up)
+        end = along(level, ring.bend, distance(point, level))
+    return Reading(
+        point, end, "at a limit" if distance(point, end) > 5 * REACHED_M else "reached", ring.centre, ring.middle
+    )
+
+
+def _limb(name: str, limb: LimbPlan, point: Vec | None, state: State, transforms: Transforms) -> Reading:
+    actor, plan, nodes = state.actors[name], state.scene.plans[name], state.scene.players[name].limbs[limb.name]
+    end, side = transforms[nodes.end][0], (cos(actor.heading), 0.0, -sin(actor.heading))
+    if plan.arms:
+        hand = actor.hands[limb.side < 0.0]
+        arrived = hand.elapsed >= hand.over
+        if hand.touching and hand.act in ("push", "bear_weight"):
+            return Reading(point or hand.point, end, "pushing" if hand.act == "push" else "planted", side)
+        point = point or (hand.point if arrived and hand.act != "rest" else end)
+    else:
+        foot = next(foot for leg, foot in zip(plan.legs, actor.feet, strict=True) if leg is limb)
+        arrived = foot.planted or (foot.held and foot.done == foot.steps)
+        if point is None and not foot.held:
+            return Reading(foot.point, end, "planted" if foot.planted else "stepping", side)
+        point = point or foot.point
+    if distance(point, end) <= REACHED_M:
+        return Reading(point, end, "reached", side)
+    root = transforms[nodes.root][0]
+    straight = distance(root, transforms[nodes.wrist][0]) > STRAIGHT * (limb.upper + limb.lower)
+    if straight and distance(root, point) > distance(root, end):
+        return Reading(point, end, "short", side)
+    return Reading(point, end, "at a limit" if arrived else "on its way", side)
+
+
+def _body(name: str, point: Vec | None, state: State, transforms: Transforms) -> Reading:
+    actor, player = state.actors[name], state.scene.players[name]
+    height = transforms[player.roles["spine" if player.body == "dog" else "chest"]][0][1]
+    body = (actor.x, height, actor.z)
+    wanted = body if point is None else (point[0], height, point[2])
+    if distance(wanted, body) <= ARRIVED_M:
+        return Reading(wanted, body, "reached")
+    going = actor.pace > 0.02 or abs(actor.turn_rate) > 0.05 or actor.rear.left > 0.0
+    return Reading(wanted, body, "on its way" if going else "at a limit")
+
+
+def _gaze(name: str, point: Vec | None, state: State, transforms: Transforms) -> Reading:
+    actor, player = state.actors[name], state.scene.players[name]
+    skull, turn = transforms[player.roles["head"]]
+    reach = GAZE_AHEAD_M * player.scale if point is None else distance(skull, point)
+    seen, eyes = (along(skull, rotate(turn, FORWARD), ahead) for ahead in (reach, FACE_M * player.scale))
+    if point is None or distance(point, seen) <= GAZE_WITHIN * reach:
+        return Reading(point or seen, seen, "reached", anchor=eyes)
+    turning = abs(actor.head_yaw[1]) + abs(actor.head_pitch[1]) > HEAD_TURNING
+    return Reading(point, seen, "on its way" if turning else "at a limit", anchor=eyes)

@@ -1,0 +1,95 @@
+"""`live/`: what the live scene needs to take a film up at any frame, and to draw it as the film does."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from rigproof.draw.figures import Figures
+from rigproof.draw.lighting import Lamp, Lighting, Source
+from rigproof.draw.painter import Subject
+from rigproof.film.framing import Shot, shots_of
+from rigproof.film.look import STAGE_NODE, lighting_of, subject_of
+from rigproof.formats.text import write_json
+from rigproof.model import Box, Capsule
+from rigproof.model.solids import srgb
+from rigproof.perform import Score, build_scene
+from rigproof.perform.bookmarks import APART, Bookmarks, bare_score
+from rigproof.perform.recording import record
+from rigproof.perform.scene import with_openings
+from rigproof.perform.score import Block
+
+VERSION = 1
+SET = "live/set.json"
+MAX_SOURCES = 4  # of light: each costs two shadow maps
+SCREEN_M = 0.8  # a block that is this large two ways can hide an actor
+
+
+def live_files(score: Score) -> dict[str, bytes]:
+    """By path from the film's folder."""
+    scene, bookmarks = build_scene(score), Bookmarks()
+    performance, _ = record(scene, bookmarks.note)
+    shots = shots_of(performance)
+    subject, stage = subject_of(performance, shots[0]), with_openings(score.stage, scene.leaves)
+    described = {
+        "version": VERSION,
+        "apart": APART,
+        "score": bare_score(score),
+        "shots": [_shot(shot) for shot in shots],
+        "light": _light(lighting_of(score, shots[0].lens)),
+        "boxes": [_box(solid) for solid in subject.solids if isinstance(solid, Box)],
+        "screens": [_bounds(block) for block in (*stage.walls, *stage.scenery) if _hides(block)],
+        "capsules": _capsules(subject),
+    }
+    marks = {f"live/{frame}.json": write_json(bookmark) for frame, bookmark in bookmarks.by_frame.items()}
+    return {SET: write_json(described), **marks}
+
+
+def _shot(shot: Shot) -> dict[str, Any]:
+    lens = shot.lens
+    return {"first": shot.frames.start, "eye": lens.eye, "target": lens.target, "fov_deg": lens.fov_deg}
+
+
+def _light(lighting: Lighting) -> dict[str, Any]:
+    brightest = sorted(lighting.sources, key=lambda source: -sum(source.colour))[:MAX_SOURCES]
+    return asdict(lighting) | {"sources": [_source(source) for source in brightest]}
+
+
+def _source(source: Source) -> dict[str, Any]:
+    if isinstance(source, Lamp):
+        return {"lamp": True, "place": source.position, "colour": source.colour, "reach": source.reach}
+    return {"lamp": False, "place": source.towards, "colour": source.colour, "reach": 0}
+
+
+def _box(box: Box) -> dict[str, Any]:
+    stays = box.node != STAGE_NODE or box.group in ("floor", "")
+    shape = {"centre": _rounded(box.centre), "size": _rounded(box.size), "colour": _rounded(srgb(box.colour))}
+    return {"node": box.node, **shape, "cuts": not stays}
+
+
+def _hides(block: Block) -> bool:
+    return not block.slats and sorted(high - low for low, high in (block.x, block.y, block.z))[1] >= SCREEN_M
+
+
+def _bounds(block: Block) -> list[float]:
+    return [span[end] for end in (0, 1) for span in (block.x, block.y, block.z)]
+
+
+def _capsules(subject: Subject) -> list[dict[str, Any]]:
+    figures = Figures([solid for solid in subject.solids if isinstance(solid, Capsule)], subject.limbs)
+    return [
+        {
+            "node": int(node),
+            "ends": _rounded(np.column_stack([figures.local[:, index], figures.radii[:, index]]).ravel()),
+            "colour": _rounded(figures.paints[index]),
+            "lift": _rounded(figures.lifts[index]),
+            "side": int(figures.sides[index]),
+            "body": int(figures.bodies[index]),
+            "casts": index in figures.casters,
+        }
+        for index, node in enumerate(figures.nodes)
+    ]
+
+
+def _rounded(values: Any) -> Any:
+    return np.round(values, 4).tolist()

@@ -1,0 +1,32 @@
+// Thin lines over a scene's picture and under its handles: the gap to a target, or what a handle belongs to.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+export function distanceInWords(metres) {
+  return metres < 0.01 ? `${(metres * 1000).toFixed(1)} mm` : `${(metres * 100).toFixed(1)} cm`;
+}
+
+export class Guides {
+  #sheet = document.createElementNS(SVG, "svg");
+
+  constructor(scene) {
+    this.#sheet.classList.add("guides");
+    this.#sheet.ariaHidden = "true";
+    scene.querySelector(".handles").prepend(this.#sheet);
+  }
+
+  /** Returns `move(from, to)`, which takes stage pixels. With no `from` the line is hidden. */
+  add(kind) {
+    const line = this.#sheet.appendChild(document.createElementNS(SVG, "path"));
+    line.dataset.guide = kind;
+    const pixel = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
+    return (from, to) => {
+      const path = from ? `M${pixel(from)}L${pixel(to)}` : "";
+      if (line.getAttribute("d") !== path) line.setAttribute("d", path);
+    };
+  }
+
+  remove() {
+    this.#sheet.remove();
+  }
+}

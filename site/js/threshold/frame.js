@@ -1,0 +1,66 @@
+// The one array that crosses from Python each frame, read in the order in which rigproof.browser.dog_scene packs it.
+
+import * as THREE from "three";
+
+const UNSCALED = new THREE.Vector3(1, 1, 1);
+const CHEST = 2; // of an actor's nodes
+
+const place = new THREE.Vector3();
+const turn = new THREE.Quaternion();
+const vectors = (...names) => Object.fromEntries(names.map((name) => [name, new THREE.Vector3()]));
+
+export class Frame {
+  #setUp;
+
+  constructor(setUp, length) {
+    this.#setUp = setUp;
+    this.floats = new Float32Array(length);
+    this.nodes = Array.from({ length: setUp.actors.at(-1).nodes[1] }, () => new THREE.Matrix4());
+    this.targets = setUp.targets.map((target) => ({ ...target, ...vectors("point", "end", "guide", "anchor") }));
+    this.actors = setUp.actors.map((actor) => ({ ...actor, ...vectors("chest") }));
+    this.doors = setUp.doors.map((name) => ({ name }));
+  }
+
+  read() {
+    const { floats } = this;
+    let at = 0;
+    for (const node of this.nodes) {
+      node.compose(place.fromArray(floats, at), turn.fromArray(floats, at + 3), UNSCALED);
+      at += 7;
+    }
+    for (const target of this.targets) {
+      for (const vector of [target.point, target.end, target.guide, target.anchor]) {
+        vector.fromArray(floats, at);
+        at += 3;
+      }
+      target.residual = floats[at++];
+      target.status = this.#setUp.statuses[floats[at++]];
+    }
+    for (const actor of this.actors) {
+      actor.floor = floats[at++];
+      actor.heading = floats[at++];
+      actor.down = floats[at++] > 0;
+      actor.chest.setFromMatrixPosition(this.nodes[actor.nodes[0] + CHEST]);
+    }
+    for (const door of this.doors) {
+      door.angle = floats[at++];
+      door.word = this.#setUp.door_words[floats[at++]];
+      door.force = floats[at++];
+    }
+    this.targets.at(-1).label = this.targets[floats[at]].pole;
+  }
+
+  actorOf(node) {
+    return this.actors.find((actor) => node < actor.nodes[1]);
+  }
+
+  /** The joints and the handles of one actor, or of all. */
+  pointsOf(name) {
+    const isWanted = (actor) => actor !== undefined && (name === undefined || actor === name);
+    const nodes = this.actors
+      .filter((actor) => isWanted(actor.name))
+      .flatMap((actor) => this.nodes.slice(...actor.nodes));
+    const handles = this.targets.filter((target) => isWanted(target.actor)).map((target) => target.point);
+    return [...nodes.map((node) => new THREE.Vector3().setFromMatrixPosition(node)), ...handles];
+  }
+}

@@ -1,0 +1,54 @@
+// Keeps the actors in the picture.
+
+import * as THREE from "three";
+
+const ROOM_M = 0.2; // round a joint, for the body that it is in
+const FILL = 0.86; // of the picture that they may take
+const FOLLOW_HALF_LIFE_S = 0.2;
+
+/** How far the points reach across and up the picture, where 1 is its edge. */
+function extent(camera, points) {
+  camera.updateMatrixWorld();
+  return new THREE.Box3().setFromPoints(points.map((point) => point.clone().project(camera)));
+}
+
+/** The film's own shot if it holds all the points; otherwise the view from the same side that does. */
+export function takeShot(controls, { eye, target, fov_deg }, points) {
+  const camera = controls.object;
+  camera.fov = fov_deg;
+  camera.updateProjectionMatrix();
+  camera.position.fromArray(eye);
+  camera.lookAt(controls.target.fromArray(target));
+  const { min, max } = extent(camera, points);
+  if (Math.max(-min.x, -min.y, max.x, max.y, max.z) > 0.97) fit(controls, points);
+  controls.cursor.copy(controls.target);
+  controls.update();
+  controls.saveState();
+}
+
+function fit({ object: camera, target }, points) {
+  const back = camera.position.clone().sub(target).normalize();
+  const turned = points.map((point) => point.clone().applyQuaternion(camera.quaternion.clone().invert()));
+  const middle = new THREE.Box3().setFromPoints(turned).getCenter(new THREE.Vector3());
+  const slope = FILL * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
+  const needs = turned.map((point) => {
+    const { x, y, z } = point.sub(middle);
+    return z + (Math.max(Math.abs(x) / camera.aspect, Math.abs(y)) + ROOM_M / 2) / slope;
+  });
+  target.copy(middle.applyQuaternion(camera.quaternion));
+  camera.position.copy(target).addScaledVector(back, Math.max(...needs));
+}
+
+/** Slides the camera until the points are inside the picture. Returns whether it has further to go. */
+export function follow(controls, points, seconds) {
+  const camera = controls.object;
+  const { min, max } = extent(camera, points);
+  const over = (axis) => Math.max(max[axis] - FILL, 0) + Math.min(min[axis] + FILL, 0);
+  const [across, up] = [over("x") * camera.aspect, over("y")];
+  if (Math.hypot(across, up) < 0.01 || max.z > 1) return false;
+  const metres = controls.getDistance() * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
+  const slide = new THREE.Vector3(across, up, 0).applyQuaternion(camera.quaternion);
+  slide.clampLength(0, 1).multiplyScalar(metres * (1 - 0.5 ** (seconds / FOLLOW_HALF_LIFE_S)));
+  for (const place of [camera.position, controls.target, controls.cursor]) place.add(slide);
+  return true;
+}

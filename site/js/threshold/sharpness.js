@@ -1,0 +1,26 @@
+// Where frames come slowly, the picture is drawn smaller while it moves, and at full size again once it rests.
+
+const SLOW_S = 1 / 28;
+const SLOW_FRAMES = 4; // in a row: one slow frame is a hiccup
+const STEP = 0.7;
+const LEAST = 0.45; // of a pixel drawn for each CSS pixel
+
+export class Sharpness {
+  #slowFrames = 0;
+
+  constructor(renderer) {
+    this.renderer = renderer;
+    this.full = this.inMotion = renderer.getPixelRatio();
+  }
+
+  /** Before each frame is drawn. `seconds` have passed since the last. */
+  suit(seconds, moving) {
+    this.#slowFrames = moving && seconds > SLOW_S ? this.#slowFrames + 1 : 0;
+    if (this.#slowFrames === SLOW_FRAMES) {
+      this.inMotion = Math.max(this.inMotion * STEP, LEAST);
+      this.#slowFrames = 0;
+    }
+    const ratio = moving ? this.inMotion : this.full;
+    if (ratio !== this.renderer.getPixelRatio()) this.renderer.setPixelRatio(ratio);
+  }
+}

@@ -1,0 +1,115 @@
+// The handles of the Threshold scene: where a drag lands in the world, and what each one says.
+
+import * as THREE from "three";
+import { onStage, pointUnder } from "../canvas.js";
+import { distanceInWords, Guides } from "../guides.js";
+import { Handle, stageSize } from "../handles.js";
+
+const SIDE_ON = 0.55; // a limb is dragged in its body's own plane while that faces the camera at least this squarely
+
+export class Targets {
+  #scene;
+  #camera;
+  #frame;
+  #guides;
+
+  /** `drag(name, point)` and `hold(name, held)` go to Python. */
+  constructor(scene, camera, frame, { drag, hold }) {
+    [this.#scene, this.#camera, this.#frame] = [scene, camera, frame];
+    this.stage = scene.querySelector(".stage");
+    this.#guides = new Guides(scene);
+    for (const target of frame.targets) {
+      const { name } = target;
+      target.handle = new Handle(scene, name, target.label, (x, y) => drag(target, this.#pointFor(target, x, y)));
+      target.handle.element.dataset.kind = target.kind;
+      target.gap = this.#guides.add("gap");
+      if (target.kind === "gaze" || target.kind === "pole") target.stem = this.#guides.add("stem");
+      // A grab comes before the handle knows whether it is held: the arrow keys grab too.
+      target.handle.element.addEventListener("grab", () => queueMicrotask(() => hold(name, target.handle.held)));
+      target.handle.element.addEventListener("release", () => hold(name, false));
+    }
+  }
+
+  get held() {
+    return this.#frame.targets.some((target) => target.handle.held);
+  }
+
+  show() {
+    const { width, height } = stageSize(this.stage);
+    const shown = (point) => onStage(point, this.#camera, width, height);
+    const door = this.#frame.doors.find((each) => each.word !== "at rest") ?? this.#frame.doors[0];
+    for (const target of this.#frame.targets) {
+      const { handle, status, residual } = target;
+      const at = shown(target.point);
+      const missed = status !== "reached" && status !== "planted" && status !== "stepping";
+      target.gap(missed && shown(target.end), at);
+      target.stem?.(shown(target.anchor), missed ? shown(target.end) : at);
+      handle.show({ ...at, residual, status: status === "at a limit" ? "limit" : status, ...words(target, door) });
+      write(
+        handle.element,
+        "data-end",
+        target.end.toArray().map((metres) => metres.toFixed(4)),
+      );
+      write(handle.element, "aria-label", `${target.label}: drag, or use the arrow keys`);
+    }
+    if (!door) return;
+    write(this.#scene, "data-door", door.word);
+    write(this.#scene, "data-door-angle", door.angle.toFixed(4));
+  }
+
+  remove() {
+    for (const { handle } of this.#frame.targets) handle.element.remove();
+    this.#guides.remove();
+  }
+
+  #pointFor({ kind, point, guide }, x, y) {
+    const ahead = this.#camera.getWorldDirection(new THREE.Vector3());
+    const under = (normal, through = point) => pointUnder(x, y, this.#camera, this.stage, through, normal);
+    if (kind === "pole") return onBall(under(ahead, guide), guide, point, this.#camera.position);
+    if (kind === "body") return overFloor(under(ahead), point, ahead);
+    if (Math.abs(guide.dot(ahead)) > SIDE_ON) return under(guide);
+    return under(Math.abs(ahead.y) > 0.8 ? ahead : ahead.setY(0).normalize());
+  }
+}
+
+/**
+ * Up the screen is away from the camera. A body's handle is about as high as the camera, so the level plane through it
+ * is seen edge on, and a pixel there would be a stride.
+ */
+function overFloor(point, from, ahead) {
+  const moved = point.sub(from);
+  const rise = Math.max(-ahead.y, 0.35);
+  const level = Math.hypot(ahead.x, ahead.z);
+  const away = new THREE.Vector3(ahead.x / level, 0, ahead.z / level);
+  const upScreen = moved.y * level - moved.dot(away) * ahead.y;
+  return moved
+    .projectOnPlane(away)
+    .setY(0)
+    .addScaledVector(away, upScreen / rise)
+    .add(from);
+}
+
+/** A pole goes round its limb: on a ball about `centre`, and on the side of it where the pole is now. */
+function onBall(flat, centre, now, eye) {
+  const radius = now.distanceTo(centre);
+  const ray = flat.clone().sub(eye).normalize();
+  const nearest = new THREE.Ray(eye, ray).closestPointToPoint(centre, new THREE.Vector3());
+  const off = nearest.distanceTo(centre);
+  if (off >= radius) return nearest.sub(centre).setLength(radius).add(centre);
+  const behind = now.clone().sub(centre).dot(ray) > 0.5 * radius;
+  return nearest.addScaledVector(ray, Math.sqrt(radius ** 2 - off ** 2) * (behind ? 1 : -1));
+}
+
+function words({ label, status, residual }, door) {
+  const gap = distanceInWords(residual);
+  const push =
+    status === "pushing" && `${door.force.toFixed(0)} N: the ${door.name} ${door.word.replace("at", "is at")}`;
+  const tag = push || { short: `${gap} short`, "at a limit": `At a limit, ${gap}` }[status] || label;
+  const coasting = door?.word === "coasts" && !push ? ` The ${door.name} coasts.` : "";
+  return { tag, sentence: `${label}: ${push ? `pushing with ${push}` : status}. Residual ${gap}.${coasting}` };
+}
+
+function write(element, name, value) {
+  const text = String(value);
+  if (element.getAttribute(name) !== text) element.setAttribute(name, text);
+}

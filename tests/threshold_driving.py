@@ -1,0 +1,66 @@
+"""Working the Threshold scene without a browser."""
+
+import json
+from functools import cache
+
+import numpy as np
+
+from rigproof.browser.dog_scene import DogScene
+from rigproof.browser.threshold.pushing import DOOR_WORDS
+from rigproof.browser.threshold.readings import STATUSES
+from rigproof.publish.live_files import SET, live_files
+from rigproof.publish.scene_still import opening_score
+
+ROW = 14  # floats of a target
+
+
+@cache
+def opening():
+    """The arguments of the `DogScene` that `scene/` opens with."""
+    files = live_files(opening_score())
+    return json.loads(files[SET])["score"], json.loads(files["live/0.json"])
+
+
+class Visitor:
+    """Drags at 60 Hz, and reads only what the page is handed."""
+
+    def __init__(self, *arguments):
+        self.scene = DogScene(*arguments or opening())
+        self.names = [target["name"] for target in self.scene.set_up()["targets"]]
+        self.frames = [np.array(self.scene.frame())]
+
+    def row(self, name, frame=-1):
+        at = 7 * len(self.scene.state.scene.names) + ROW * self.names.index(name)
+        return self.frames[frame][at : at + ROW]
+
+    def point(self, name):
+        return self.row(name)[:3].astype(float)
+
+    def end(self, name, frame=-1):
+        return self.row(name, frame)[3:6]
+
+    def residual(self, name):
+        return self.row(name)[12]
+
+    def status(self, name, frame=-1):
+        return STATUSES[int(self.row(name, frame)[13])]
+
+    def door(self, frame=-1):
+        angle, word, force = self.frames[frame][-4:-1]
+        return angle, DOOR_WORDS[int(word)], force
+
+    def tick(self):
+        moving = self.scene.advance(1 / 60)
+        self.frames.append(np.array(self.scene.frame()))
+        return moving
+
+    def drag(self, name, by, steps=20):
+        start = self.point(name)
+        for share in np.linspace(0, 1, steps + 1)[1:]:
+            self.scene.drag(name, tuple((start + share * np.array(by)).tolist()))
+            self.tick()
+        return self
+
+    def settle(self, within_s=10):
+        assert not all(self.tick() for _ in range(60 * within_s)), "the scene never rests"
+        return self

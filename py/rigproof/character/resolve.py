@@ -1,6 +1,6 @@
 """The one role resolver: the sidecar, then the VRM map, then shape, weights and symmetry, with names as support."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -78,6 +78,28 @@ def resolve_roles(
         stance = replace(stance, up_is_sure=stance.up_is_sure and shape.legs_are_sure, facing_is_sure=False)
     claims = (declared, _named_sides(survey, roles) if pinned else 0)  # a sidecar does not mend the names
     return Anatomy(body, roles, stance, stance.facing is not None and (-1 if stance.sides_agree else 1) in claims)
+
+
+def resolve_legs(poses: Iterable[Survey], sidecar: Sidecar) -> tuple[Survey, dict[str, int], Body] | None:
+    """For a bare skeleton with several poses to read it in: the first that shows its legs surely, or else the best."""
+    best, merit = None, 0.0
+    for survey in poses:
+        if not _is_a_pose(survey):
+            continue
+        anatomy = resolve_roles(survey, sidecar=sidecar)
+        legs = [anatomy.roles[side + part].confidence for side in SIDES for part in LEG if side + part in anatomy.roles]
+        if sum(legs) > merit:
+            best, merit = (survey, anatomy.nodes, anatomy.body), sum(legs)
+        if merit >= len(SIDES) * len(LEG) * NAMED_AND_SHAPED - 1e-9:
+            break
+    return best
+
+
+def _is_a_pose(survey: Survey) -> bool:
+    """Not so where nearly every bone lies along one axis, as it does in its own frame."""
+    bones = [node for node in survey.joints if survey.skeleton.parents[node] in survey.joints]
+    steps = np.abs(survey.at[bones] - survey.at[[survey.skeleton.parents[node] for node in bones]]).sum(axis=0)
+    return bool(len(bones) < 14 or survey.skeleton.rotations[:, :3].any() or steps.max() < 0.85 * steps.sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,9 @@ from typing import TypeVar
 from rigproof import files
 from rigproof.cli import terminal
 from rigproof.errors import InputError
+from rigproof.formats.foreign import refuse_other_kind
 
 Report = TypeVar("Report")
-
-_COMMANDS: dict[str, tuple[str, tuple[str, ...]]] = {
-    ".json": ("a score", ("perform", "mount")),  # a drawing is JSON too, and may be saved as such
-    **dict.fromkeys((".stk", ".svg"), ("a cutout", ("mount",))),
-    **dict.fromkeys(files.CHARACTER_SUFFIXES, ("a character", ("check", "fix"))),
-}
 
 
 def expand(paths: Sequence[Path], suffixes: Collection[str]) -> list[Path]:
@@ -40,12 +35,9 @@ def each(
 
 
 def require_fit(command: str, path: Path) -> None:
-    """A file of ours that was given to the wrong command is told so, and not that it is damaged."""
     files.require_existing(path)
     if path.is_dir() and command == "perform":
         raise InputError(str(path), "this is a folder", "Give one score, or use `rigproof build`.")
     if path.is_dir():
         raise InputError(str(path), "this folder holds no file that this command reads", "Check its name.")
-    kind, commands = _COMMANDS.get(path.suffix.lower(), ("", (command,)))
-    if command not in commands:
-        raise InputError(str(path), f"`{command}` does not read {kind}", f"Use `rigproof {commands[0]}`.")
+    refuse_other_kind(command, str(path))

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rigproof.contacts.events import Plant
+from rigproof.contacts.series import lengths
 from rigproof.kinematics.rotations import Floats
 
 POP_DISTANCE_M = 0.02  # in one frame
 POP_RATIO = 3.0  # against the frames on both sides
+JOLT_RATIO = 4.0  # against how far the frames around it are off that course
 
 
 def slip(points: Floats, plants: Iterable[Plant]) -> Floats:
@@ -27,3 +29,24 @@ def pops(points: Floats) -> NDArray[np.bool_]:
     popped = np.zeros(points.shape[:2], dtype=np.bool_)
     popped[2:-1] = (moves[1:-1] > POP_DISTANCE_M) & (moves[1:-1] > POP_RATIO * np.maximum(moves[:-2], moves[2:]))
     return popped
+
+
+def jolts(path: Floats, least: float) -> Floats | None:
+    """For one (frames, 3) path: by how much it leaves its course on the way into each frame; None if it never does.
+
+    Unlike `pops` it finds a jump in the midst of a fast move, and one that is out and back in two frames.
+    """
+    steps = np.diff(path, axis=0)
+    swerves = np.flatnonzero(lengths(steps[1:] - steps[:-1]) > 0.7 * least)
+    if not len(swerves) or len(steps) < 7:
+        return None
+    suspects = np.concatenate([swerves, swerves + 1])
+    around = suspects + np.arange(-3, 4)[:, None]
+    beyond = (around < 0) | (around >= len(steps))
+    near = steps[np.clip(np.where(beyond, around[::-1], around), 0, len(steps) - 1)]
+    off = lengths(near - (near[1] + near[5]) / 2)
+    usual = np.maximum.reduce([off[1], off[0] / 2, off[6] / 2, np.minimum(off[2], off[4])])
+    jumped = (off[3] > least) & (off[3] > JOLT_RATIO * usual)
+    sizes = np.zeros(len(path))
+    sizes[suspects[jumped] + 1] = off[3, jumped]
+    return sizes if jumped.any() else None

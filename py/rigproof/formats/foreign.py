@@ -1,5 +1,7 @@
 """Files that people bring in good faith and that we cannot read, named for what they are."""
 
+import posixpath
+
 from rigproof.errors import InputError
 
 _EXPORT_GLB = "Open it in Blender and use File > Export > glTF 2.0 to save a .glb."
@@ -11,6 +13,21 @@ _SIGNATURES: tuple[tuple[tuple[bytes, ...], str, str], ...] = (
     ((b"\x89PNG", b"\xff\xd8\xff"), "a picture", "Give the model, score or drawing that it shows."),
     ((b"<!DOCTYPE html", b"<!doctype html", b"<html"), "a web page", "Download the raw file, not the page about it."),
 )
+_COMMANDS: dict[str, tuple[str, tuple[str, ...]]] = {
+    ".json": ("a score", ("perform", "mount")),  # a drawing is JSON too, and may be saved as such
+    **dict.fromkeys((".stk", ".svg"), ("a cutout", ("mount",))),
+    **dict.fromkeys((".glb", ".gltf", ".vrm"), ("a character", ("check", "fix", "contacts", "lock"))),
+    ".bvh": ("a BVH clip", ("contacts", "lock")),
+}
+
+
+def refuse_other_kind(command: str, file: str) -> None:
+    """A file of ours that was given to the wrong command is told so, and not that it is damaged."""
+    if file.lower().endswith(".contacts.json"):
+        raise InputError(file, "this corrects the contacts of a clip", "Give the clip itself, and keep this beside it.")
+    kind, commands = _COMMANDS.get(posixpath.splitext(file)[1].lower(), ("", (command,)))
+    if command not in commands:
+        raise InputError(file, f"`{command}` does not read {kind}", f"Use `rigproof {commands[0]}`.")
 
 
 def refuse_foreign(data: bytes, file: str) -> None:

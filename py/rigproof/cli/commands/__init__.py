@@ -2,11 +2,21 @@
 
 import click
 
-from rigproof.cli.commands import checking, cutouts, fixing, sites
+from rigproof.cli.commands import checking, clips, cutouts, fixing, sites
 
 
 @click.group(
-    commands=[sites.build, sites.serve, sites.init, sites.perform, checking.check, fixing.fix, cutouts.mount],
+    commands=[
+        sites.build,
+        sites.serve,
+        sites.init,
+        sites.perform,
+        checking.check,
+        fixing.fix,
+        cutouts.mount,
+        clips.contacts,
+        clips.lock,
+    ],
     epilog="Exit status: 0 nothing failed, 1 a finding failed, 2 bad usage or an unreadable input.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )

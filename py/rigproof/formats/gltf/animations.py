@@ -89,7 +89,7 @@ class Animation:
         if fps is not None and not 0 < fps < np.inf:
             raise ArgumentError(f"fps must be a positive number, not {fps}")
         first, last = self.span
-        rate = fps or self._key_rate()
+        rate = fps or self.key_rate()
         slack = _slack(rate, max(abs(first), abs(last)))
         frames = int(np.ceil((last - first - slack) * rate)) + 1
         if frames * len(skeleton.names) > MAX_CLIP_TRANSFORMS:
@@ -99,7 +99,7 @@ class Animation:
         scaled = any(track.path == "scale" for track in self.tracks)
         return Clip(self.name, rate, translations, rotations, scales if scaled else None)
 
-    def _key_rate(self) -> float:
+    def key_rate(self) -> float:
         """The rate of evenly spaced keys; for sparse ones, a common rate on whose frames they all lie."""
         keys = np.sort(np.concatenate([np.zeros(0), *(track.times for track in self.tracks)]))
         keys = keys[np.diff(keys, prepend=-np.inf) > 0.5 / MAX_FPS]

@@ -1,0 +1,245 @@
+"""The bodies in a file that can walk, by the roles of their bones, and the size and the way up of their world."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.character.chains import far_end
+from rigproof.character.directions import AXES, WORLD_UP, angle_deg, length, nearest_axis, turn_onto, unit
+from rigproof.character.resolve import resolve_legs, resolve_roles
+from rigproof.character.roles import ARM, LEG, SIDES, opposite
+from rigproof.character.sidecar import Sidecar
+from rigproof.character.survey import Survey, survey_model
+from rigproof.contacts.figure import Figure, Leg, Mark, trace
+from rigproof.formats.gltf import GltfDocument
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip, Model, Skeleton
+
+MAX_FIGURES = 16  # in one file
+SAMPLES = 32  # frames that stand for a whole clip
+PAW = 0.12  # of a leg: on an animal, the joints this near the lowest one are its paw
+LONGEST_FOOT = 0.6  # of thigh and shin: a foot longer than this is stood on its toes alone
+CLEAR_BEND_DEG = 25.0  # of a knee at rest
+ON_THE_FLOOR = 0.05  # of a leg, from a height of zero
+
+
+@dataclass(frozen=True, eq=False)
+class Walker:
+    """A body in its file's own units and axes."""
+
+    survey: Survey
+    roles: Mapping[str, int]
+    on_all_fours: bool
+    up: Floats  # at rest
+
+    @property
+    def limbs(self) -> dict[str, tuple[int, int | None, int | None]]:
+        """Hip, knee and ankle by the role of the foot. A leg whose last bone is its shin ends where that bone does."""
+        children, limbs = self.survey.skeleton.children, {}
+        for parts in (LEG, ARM)[: 1 + self.on_all_fours]:
+            for side in SIDES:
+                hip, knee, ankle = (self.roles.get(side + part) for part in parts)
+                if ankle is None and knee is not None:
+                    ankle = next((child for child in children[knee] if child in self.survey.joints), None)
+                if hip is not None:
+                    limbs[side + parts[2]] = (hip, knee, ankle)
+        return limbs
+
+    @property
+    def leg_length(self) -> float:
+        """From hip to ankle; for an animal, on to its paw."""
+        spans = []
+        for hip, knee, ankle in self.limbs.values():
+            joints = [self.survey.at[node] for node in (hip, knee, ankle) if node is not None]
+            if ankle is None or self.on_all_fours:
+                joints.append(_place(self.survey, _sole(self, hip, knee, ankle)[0]))
+            spans.append(sum(map(length, np.diff(joints, axis=0))))
+        return float(np.mean(spans)) if spans else 0.0
+
+    @property
+    def height(self) -> float:
+        points = self.survey.vertices if self.survey.has_mesh else self.survey.at[sorted(self.survey.joints)]
+        return float(np.ptp(points @ self.up))
+
+    def figure(self, name: str, metres: float, up: str) -> Figure:
+        """`metres` is the length of one of the file's units, and `up` its axis that points up."""
+        basis, size = upright(up) * metres, self.leg_length
+        legs, grounds = [], []
+        for role, (hip, knee, ankle) in self.limbs.items():
+            sole, ground = _sole(self, hip, knee, ankle), _underside(self, hip, ankle)
+            legs.append(Leg(role, opposite(role), hip, knee, ankle, sole, None, _knee_side(self, role, sole)))
+            grounds += [] if ground is None else [ground]
+        floor = min(grounds, default=None)
+        if floor is not None:
+            lowest = {
+                leg.role: min(float(_place(self.survey, mark) @ self.up) for mark in _stood_on(leg)) for leg in legs
+            }
+            legs = [
+                replace(leg, clearance=(min(lowest[leg.role], lowest.get(leg.twin, np.inf)) - floor) * metres)
+                for leg in legs
+            ]
+        stands = floor is not None and abs(floor) < ON_THE_FLOOR * size and self.up @ AXES[up] > 0.99
+        skeleton, nodes = replace(self.survey.skeleton, roles=self.roles), tuple(sorted(self.survey.joints))
+        return Figure(
+            name, skeleton, nodes, tuple(legs), basis, size * metres, (floor or 0.0) * metres if stands else None
+        )
+
+
+def upright(up: str) -> Floats:
+    """The turn that takes that axis to +Y."""
+    return turn_onto(AXES[up], WORLD_UP, AXES["+X"]).round()
+
+
+def walkers_in(document: GltfDocument, sidecar: Sidecar) -> list[Walker]:
+    """One for each armature that has legs. A sidecar speaks of the first, as it does for the gate."""
+    model, vrm = document.model, document.vrm
+    if not model.skeleton.names:
+        return []
+    skins = [skin.joint_nodes.tolist() for skin in document.skins]
+    surveys = [survey_model(model, skins)]
+    if len(armatures := surveys[0].armatures) > 1:
+        surveys = [_survey_of(model, joints) for joints in armatures[:MAX_FIGURES] if len(joints) > 2] or surveys
+    walkers = []
+    for survey in surveys:
+        first = survey is surveys[0]
+        anatomy = resolve_roles(
+            survey,
+            sidecar=sidecar if first else None,
+            vrm=vrm.bones if vrm and first else None,
+            forward=vrm.forward if vrm else "+Z",
+        )
+        up = AXES[nearest_axis(anatomy.stance.upright)] if anatomy.stance.up_is_sure else WORLD_UP
+        walkers.append(Walker(survey, anatomy.nodes, anatomy.body == "quadruped", up))
+    return [walker for walker in walkers if walker.leg_length > 0]
+
+
+def _survey_of(model: Model, joints: frozenset[int]) -> Survey:
+    meshes = tuple(mesh for mesh in model.meshes if int(mesh.joint_nodes[0]) in joints)
+    return survey_model(Model(model.skeleton, meshes), [joints])
+
+
+def walkers_of_clip(skeleton: Skeleton, clip: Clip, sidecar: Sidecar) -> list[Walker]:
+    """For a bare skeleton, whose rest pose may be no pose at all: some exporters lay every bone along one axis."""
+    roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
+    walkers = []
+    for root in roots[:MAX_FIGURES]:
+        surveys = (_bare_survey(pose, root) for pose in _poses(skeleton, clip))
+        if found := resolve_legs(surveys, sidecar if root == roots[0] else Sidecar()):
+            survey, roles, body = found
+            walkers.append(Walker(survey, roles, body == "quadruped", _rest_up(survey, roles)))
+    return [walker for walker in walkers if walker.leg_length > 0]
+
+
+def _poses(skeleton: Skeleton, clip: Clip) -> Iterator[Skeleton]:
+    """At rest; the mean of the clip, which is even where it walks; and its first frame."""
+    frames = np.linspace(0, clip.frames - 1, min(SAMPLES, clip.frames)).astype(np.intp)
+    offsets = np.sort(clip.translations[frames], axis=0)[len(frames) // 2]
+    yield replace(skeleton, translations=offsets)
+    turns = clip.rotations[frames]
+    mean = np.where(np.sum(turns * turns[-1], axis=-1, keepdims=True) < 0, -turns, turns).sum(axis=0)
+    yield replace(skeleton, translations=offsets, rotations=mean / np.linalg.norm(mean, axis=-1, keepdims=True))
+    yield replace(skeleton, translations=offsets, rotations=np.array(clip.rotations[0]))
+
+
+def _bare_survey(skeleton: Skeleton, root: int) -> Survey:
+    nodes = [root]
+    for node in nodes:
+        nodes += skeleton.children[node]
+    return survey_model(Model(skeleton), [nodes])
+
+
+def _rest_up(survey: Survey, roles: Mapping[str, int]) -> Floats:
+    rise = np.zeros(3)
+    for side in SIDES:
+        if (hip := roles.get(side + "UpperLeg")) is not None:
+            rise += survey.at[hip] - survey.at[roles.get(side + "Foot", survey.below(hip)[-1])]
+    axis = AXES[nearest_axis(rise)]
+    return axis if angle_deg(rise, axis) < 20 or not rise.any() else unit(rise)
+
+
+def up_in(walker: Walker, clips: Sequence[Clip]) -> str:
+    """The axis along which the legs carry the body. It is +Y unless the clips clearly say otherwise."""
+    marks = [
+        mark for hip, knee, ankle in walker.limbs.values() for mark in (Mark(hip), _sole(walker, hip, knee, ankle)[0])
+    ]
+    paths = np.concatenate([trace(walker.survey.skeleton, _sampled(clip), marks, np.eye(3)) for clip in clips], axis=1)
+    hips, size = paths[::2].mean(axis=0), walker.leg_length
+    rise = (hips - paths[1::2].mean(axis=0)).mean(axis=0)
+    lying = walker.up[1] > 0.9 and (hips[:, 1] > 0.02 * size).all() and (hips[:, 1] < 0.4 * size).all()
+    lying &= abs(np.sort(paths[1::2] @ AXES[nearest_axis(rise)], axis=None)[0]) > 0.15 * size
+    return "+Y" if lying or np.abs(rise).max() < max(0.5 * size, 2.5 * rise[1]) else nearest_axis(rise)
+
+
+def _sampled(clip: Clip) -> Clip:
+    frames = slice(0, None, max(clip.frames // SAMPLES, 1))
+    scales = None if clip.scales is None else clip.scales[frames]
+    return replace(clip, translations=clip.translations[frames], rotations=clip.rotations[frames], scales=scales)
+
+
+def _place(survey: Survey, mark: Mark) -> Floats:
+    return np.asarray(survey.world[mark.node, :3] @ (*mark.offset, 1.0))
+
+
+def _mark(survey: Survey, node: int, point: Floats) -> Mark:
+    offset = np.linalg.lstsq(survey.world[node, :3, :3], point - survey.at[node], rcond=None)[0]
+    return Mark(node, tuple(offset.tolist()))
+
+
+def _stood_on(leg: Leg) -> list[Mark]:
+    return [mark for mark in leg.sole if mark.is_joint] or [leg.sole[0]]
+
+
+def _sole(walker: Walker, hip: int, knee: int | None, ankle: int | None) -> tuple[Mark, ...]:
+    """The ball, the tip, any heel bone; and for one who walks flat, the ankle and the ground under it."""
+    survey, at = walker.survey, walker.survey.at
+    if ankle is None:
+        last = hip if knee is None else knee
+        return (_mark(survey, last, far_end(survey.flesh_of(survey.below(last)), at[hip], at[last])),)
+    leg = length(at[ankle] - at[hip])
+    below = [node for node in survey.below(ankle) if node in survey.joints or survey.hints[node].tip]
+    below = [node for node in below if not survey.hints[node].control or node == ankle] or [ankle]
+    heights = {node: float(at[node] @ walker.up) for node in below}
+    real = [node for node in below if not survey.hints[node].tip or not survey.has_mesh] or [ankle]
+    toes = [node for role, node in walker.roles.items() if role.endswith("Toes") and node in real]
+    if walker.on_all_fours:
+        lowest = min(real, key=heights.__getitem__)
+        paw = [node for node in real if heights[node] < heights[lowest] + PAW * leg]
+        nodes = [*(node for node in toes if node in paw), lowest, *paw[:3]]
+    else:
+        onward = sorted(real, key=lambda node: -length(at[node] - at[ankle]))
+        heels = [node for node in real if (at[node] - at[ankle]) @ (at[onward[0]] - at[ankle]) < 0]
+        nodes = [*toes, onward[0], *heels[:1]]
+        nodes += [ankle] if length(at[nodes[0]] - at[ankle]) < LONGEST_FOOT * leg else []
+    marks: list[Mark] = []
+    for node in nodes:
+        if all(length(at[node] - at[mark.node]) > 0.01 * leg for mark in marks):
+            marks.append(Mark(node))
+    depth = heights.get(ankle, 0.0) - min(heights[node] for node in real if node in heights)
+    if Mark(ankle) in marks and not walker.on_all_fours and depth > 0.02 * leg:
+        marks.append(_mark(survey, ankle, at[ankle] - depth * walker.up))
+    return tuple(marks)
+
+
+def _underside(walker: Walker, hip: int, ankle: int | None) -> float | None:
+    """How low a leg's mesh comes at rest."""
+    survey = walker.survey
+    chosen = np.zeros(len(survey.mass), dtype=bool)
+    chosen[survey.below(hip) + ([] if ankle is None else survey.below(ankle))] = True
+    heights = survey.vertices[chosen[survey.vertex_owners]] @ walker.up
+    return float(heights.min()) if len(heights) else None
+
+
+def _knee_side(walker: Walker, role: str, sole: Sequence[Mark]) -> int:
+    """As it is bent at rest; if it is straight, the way that the foot points."""
+    limbs, at = walker.limbs, walker.survey.at
+    hip, knee, ankle = limbs[role]
+    if knee is None or ankle is None or opposite(role) not in limbs:
+        return 0
+    across = unit(at[hip] - at[limbs[opposite(role)][0]]) * (1 if role.startswith("left") else -1)
+    thigh, shin = unit(at[knee] - at[hip]), unit(at[ankle] - at[knee])
+    bend = float(np.cross(thigh, shin) @ across)
+    if abs(bend) > np.sin(np.radians(CLEAR_BEND_DEG)):
+        return int(np.sign(bend))
+    ahead = float(np.cross(shin, across) @ unit(at[sole[0].node] - at[ankle]))
+    return int(np.sign(ahead)) if abs(ahead) > 0.3 and not walker.on_all_fours else 0

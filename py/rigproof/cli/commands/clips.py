@@ -1,0 +1,52 @@
+"""`contacts` and `lock`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rigproof.cli.commands.options import HEIGHT, JSON, PATH
+
+CLIP = click.option("--clip", metavar="NAME", help="One of a glTF file's clips, instead of all.")
+UNITS = click.option("--units", metavar="UNIT", help="The file's unit: m, cm, mm, in, ft, or a number of metres.")
+UP = click.option("--up", metavar="AXIS", help="The file's axis that points up, such as Y or Z.")
+FPS = click.option("--fps", type=float, metavar="RATE", help="A BVH file's true frame rate.")
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=PATH)
+@CLIP
+@JSON
+@click.option("--save", is_flag=True, help="Write the plants to NAME.contacts.json beside the file, to edit.")
+@UNITS
+@HEIGHT
+@UP
+@FPS
+def contacts(path: Path, as_json: bool, save: bool, **options: Any) -> None:
+    """Find each foot's plants in a clip, and measure how far they slide.
+
+    FILE is a .bvh, .glb, .gltf or .vrm, or a folder of them.
+    """
+    from rigproof.cli.clips import run_contacts
+
+    sys.exit(run_contacts(path, options, save, as_json))
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="OUT", required=True, help="A .glb or .bvh, or a folder for them.")
+@CLIP
+@JSON
+@UNITS
+@HEIGHT
+@UP
+@FPS
+def lock(path: Path, output: Path, as_json: bool, **options: Any) -> None:
+    """Remove foot slide, then measure what was written.
+
+    FILE may be a folder, and OUT then is one.
+    """
+    from rigproof.cli.clips import run_lock
+
+    sys.exit(run_lock(path, output, options, as_json))

@@ -1,0 +1,70 @@
+"""Clips that are made for games: those that run on the spot, and those that loop."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.contacts.series import lengths, median, share
+from rigproof.contacts.soles import HORIZONTAL, TOUCHING, Sole
+from rigproof.kinematics.rotations import Floats
+
+SPOT = 1.0  # legs: hips that roam less than this may be running on the spot
+SLOWEST_TRAVEL = 0.15  # legs a second
+CLOSED = 0.01  # of a leg: ends that match this well are meant to
+CYCLE_GAP, CYCLE_SECONDS = 0.5, 5.0  # a gait on the spot that is this short, with ends this near, is a loop too
+
+_NAMED_LOOP = re.compile(r"(?<![a-z])(loop|cycle)|Loop|Cycle|LOOP|CYCLE")
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    period: int  # frames: one fewer than the clip has where its last frame repeats its first
+    advance: Floats  # (3,): how far the body goes in one period
+    gap: float  # metres between where a joint is as the clip starts again, and where it should be
+    joint: int  # that joint's place among those that were measured
+
+    def wrapped(self, paths: Floats, before: int, after: int, advance: Floats) -> Floats:
+        """(points, frames, 3), played on for so many frames each way."""
+        laps, frames = np.divmod(np.arange(-before, paths.shape[1] + after), self.period)
+        return np.asarray(paths[:, frames] + laps[:, None] * advance)
+
+
+def travel_on_the_spot(soles: Sequence[Sole], hips: Floats) -> Floats | None:
+    """For a clip that runs on the spot, about the velocity at which its feet would hold still."""
+    size, seconds = soles[0].size, (len(hips) - 1) / soles[0].fps
+    if np.ptp(hips[:, ::2], axis=0).max() > SPOT * size:
+        return None
+    slides = []
+    for sole in soles:
+        low = np.minimum(sole.height[1:], sole.height[:-1]) < share(sole.height, 0.1) + TOUCHING * size
+        slides.append(sole.velocities[0, low] * HORIZONTAL)
+    belt = median(np.concatenate(slides))
+    speed = float(lengths(belt))
+    if speed < SLOWEST_TRAVEL or speed * seconds < 0.3 or any(median(own) @ belt < 0.25 * speed**2 for own in slides):
+        return None
+    ends = [hips[-1] - hips[0], np.mean([sole.points[0, -1] - sole.points[0, 0] for sole in soles], axis=0)]
+    return None if lengths(np.array(ends) * HORIZONTAL).max() > 0.4 * speed * seconds * size else -belt * size
+
+
+def measure_seam(joints: Floats, hips: Floats) -> Loop:
+    """As if it were a loop. The last frame may repeat the first, or be the one before it: the better reading holds.
+
+    Of `joints`, only the first two frames and the last two are needed.
+    """
+    frames = len(hips)
+    first, last = (joints[:, ends] - hips[ends] * HORIZONTAL for ends in (slice(0, 2), slice(-2, None)))
+    repeated = lengths(last[:, 1] - first[:, 0])
+    leaving, arriving = last[:, 1] - last[:, 0], first[:, 1] - first[:, 0]
+    onward = lengths(first[:, 0] - last[:, 1] - (leaving + arriving) / 2)
+    gaps, period = (repeated, frames - 1) if repeated.max() <= onward.max() else (onward, frames)
+    advance = (hips[-1] - hips[0]) * HORIZONTAL * period / (frames - 1)
+    if period == frames:  # the step across the seam is like those beside it, not like the mean
+        advance = (hips[-1] - hips[0] + (hips[-1] - hips[-2] + hips[1] - hips[0]) / 2) * HORIZONTAL
+    return Loop(period, advance, float(gaps.max()), int(gaps.argmax()))
+
+
+def is_loop(seam: Loop, name: str, on_the_spot: bool, fps: float, size: float) -> bool:
+    cycle = on_the_spot and seam.gap < CYCLE_GAP * size and seam.period < CYCLE_SECONDS * fps
+    return seam.gap < CLOSED * size or cycle or bool(_NAMED_LOOP.search(name))

@@ -1,0 +1,157 @@
+"""Where the ground is, and when each foot is planted.
+
+Lengths are in legs and speeds in legs a second, so nothing here depends on the body's size or on the frame rate. A
+plant grows from a *seed*: a rest at any height, or a touch of the ground at any speed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.contacts.series import (
+    Flags,
+    Runs,
+    counts,
+    flags_of,
+    highest,
+    lengths,
+    median,
+    medians,
+    runs_of,
+    share,
+    spans,
+)
+from rigproof.contacts.soles import Sole
+from rigproof.kinematics.rotations import Floats
+
+REST_RISE, REST_SPEED = 0.12, 0.6  # a resting foot moves less than this upward, and along the ground
+REST_SECONDS = 0.07  # more than twice what the top of a jump lasts
+HOVER_SECONDS = 0.35  # a pause at the top of a foot's arc is shorter
+TOUCH = 0.035  # above its support: a foot this low may be on it
+LIFT = 0.01  # a foot that moves on without rising this far has skated, not stepped
+SKATE_SECONDS = 0.15  # a swing grazes the ground for less
+FLICKER_SECONDS = 0.06  # no step is quicker
+STILL = (0.08, 0.35)  # the speed at which a plant ends: from clean animation to noisy capture
+STILL_OF_PACE = 0.15  # of the body's speed: a runner's foot is never quite at rest
+SAME_LEVEL = 0.05  # captured floors are uneven by this much
+
+
+@dataclass(frozen=True, eq=False)
+class _Seeds:
+    runs: Runs  # of steps
+    levels: Floats
+
+    def where(self, chosen: Flags) -> "_Seeds":
+        return _Seeds(self.runs[chosen], self.levels[chosen])
+
+
+def find_plants(soles: Sequence[Sole], pace: Floats, ground: float | None) -> tuple[float, list[Runs]]:
+    """The ground in metres, unless it is given, and each foot's plants as frames. `pace` is the hips' velocity."""
+    size = soles[0].size
+    heights = {sole.leg.role: sole.height / size for sole in soles}
+    rests = [_rests(sole, heights[sole.leg.role]) for sole in soles]
+    level = _commonest_level(rests, list(heights.values())) if ground is None else ground / size
+    rests = _weight_bearing(soles, rests, heights, level)
+    plants = []
+    for sole, own in zip(soles, rests, strict=True):
+        height = heights[sole.leg.role]
+        steps = np.maximum(height[1:], height[:-1])
+        seeds = _with_touches(sole, steps, own, _own_ground(height, own, level), pace)
+        plants.append(runs_of(_grown(sole, steps, seeds, pace)) + np.array([0, 1]) if len(seeds.runs) else seeds.runs)
+    return level * size, plants
+
+
+def _rests(sole: Sole, height: Floats) -> _Seeds:
+    runs = runs_of((np.abs(sole.velocity[:, 1]) < REST_RISE) & (lengths(sole.velocity) < REST_SPEED))
+    runs = runs[spans(runs) >= min(REST_SECONDS * sole.fps, len(height) - 1)]
+    levels, reach = medians(height, runs), max(round(0.1 * sole.fps), 1)
+    before, after = height[np.maximum(runs[:, 0] - reach, 0)], height[np.minimum(runs[:, 1] + reach, len(height) - 1)]
+    at_top = (np.maximum(before, after) < levels - LIFT / 2) & (spans(runs) < HOVER_SECONDS * sole.fps)
+    return _Seeds(runs, levels).where(~at_top)
+
+
+def _commonest_level(rests: Sequence[_Seeds], heights: Sequence[Floats]) -> float:
+    """Of several well-trodden levels, the one at a height of zero goes before the commonest."""
+    levels = np.concatenate([np.repeat(own.levels, spans(own.runs)) for own in rests])
+    lowest = share(np.minimum.reduce(heights), 0.15)
+    if len(levels) < 0.1 * len(heights[0]):
+        return lowest
+    levels.sort()
+    crowds = np.searchsorted(levels, levels + SAME_LEVEL / 2) - np.searchsorted(levels, levels - SAME_LEVEL / 2)
+    trodden = levels[crowds >= 0.4 * crowds.max()]
+    near_zero = trodden[(trodden > -SAME_LEVEL / 2) & (trodden < 2.5 * SAME_LEVEL)]
+    chosen = near_zero[0] if len(near_zero) else levels[crowds.argmax()]
+    return float(median(levels[np.abs(levels - chosen) < SAME_LEVEL]))
+
+
+def _weight_bearing(
+    soles: Sequence[Sole], rests: Sequence[_Seeds], heights: dict[str, Floats], ground: float
+) -> list[_Seeds]:
+    """A foot at rest above its twin, which stays where it is, is held in the air: unless others stand at its height."""
+    bearing = []
+    for sole, own in zip(soles, rests, strict=True):
+        twin = heights.get(sole.leg.twin, heights[sole.leg.role])
+        top, bottom = highest(twin, own.runs), -highest(-twin, own.runs)
+        bearing.append((np.maximum(top, ground) > own.levels - SAME_LEVEL) | (top - bottom > SAME_LEVEL))
+    if all(sure.all() for sure in bearing):
+        return list(rests)
+    known = np.sort(np.concatenate([own.levels[sure] for own, sure in zip(rests, bearing, strict=True)]))
+    return [
+        own.where(sure | (np.searchsorted(known, own.levels - LIFT) < np.searchsorted(known, own.levels + LIFT)))
+        for own, sure in zip(rests, bearing, strict=True)
+    ]
+
+
+def _own_ground(height: Floats, rests: _Seeds, ground: float) -> float:
+    """Markers sit a little differently on each foot."""
+    near = rests.levels[np.abs(rests.levels - ground) < SAME_LEVEL]
+    own = float(median(near)) if len(near) else share(height, 0.1)
+    return own if abs(own - ground) < 2 * SAME_LEVEL else ground
+
+
+def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace: Floats) -> _Seeds:
+    """A touch that never rests is a plant that skates, unless the foot is only swinging by, ahead of the body."""
+    runs = runs_of(height < ground + TOUCH)
+    runs = runs[counts(flags_of(rests.runs, len(height)), runs) == 0]
+    if not len(runs):
+        return rests
+    levels = medians(height, runs)
+    slides, paces = medians(sole.velocity[:, ::2], runs), medians(pace[:, ::2], runs)
+    speed = lengths(paces)
+    ahead = np.where(speed > REST_SPEED, np.sum(slides * paces, axis=1) / np.maximum(speed, 1e-9), lengths(slides))
+    level = counts(np.abs(sole.velocity[:, 1]) < REST_RISE, runs) >= SKATE_SECONDS * sole.fps
+    keep = (ahead < 0.7 * speed + STILL[1]) | level
+    runs, levels = np.concatenate([rests.runs, runs[keep]]), np.concatenate([rests.levels, levels[keep]])
+    order = runs[:, 0].argsort()
+    return _Seeds(runs[order], levels[order])
+
+
+def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
+    """The steps in which the foot is held: low, and moving no more than its nearest seed does."""
+    velocity, count = sole.velocity, len(height)
+    cells = np.diff([0, *((seeds.runs[1:, 0] + seeds.runs[:-1, 1]) // 2).tolist(), count])
+    slides = medians(velocity, seeds.runs) * (1.0, 0.0, 1.0)
+    unsteady = np.minimum(lengths(velocity - np.repeat(slides, cells, axis=0)), lengths(velocity))
+    limits = np.repeat(np.clip(6 * medians(unsteady, seeds.runs), *STILL), cells)
+    limits = np.where(limits > STILL[0], np.maximum(limits, STILL_OF_PACE * lengths(pace)), limits)
+    above = height - np.repeat(seeds.levels, cells)
+    low, seeded = above < TOUCH, flags_of(seeds.runs, count)
+    held = low & (unsteady < limits)
+    flat = runs_of(~held & (np.abs(above) < LIFT) & (np.abs(velocity[:, 1]) < REST_RISE))
+    held |= flags_of(flat[spans(flat) >= SKATE_SECONDS * sole.fps], count)
+    held |= flags_of(_skates_and_flickers(sole, held, low, height), count)
+    runs = runs_of(held)
+    at_an_end = (runs[:, 0] == 0) | (runs[:, 1] == count)
+    lasting = (spans(runs) >= 0.5 * FLICKER_SECONDS * sole.fps) | at_an_end
+    return flags_of(runs[lasting & (counts(seeded, runs) > 0)], count)
+
+
+def _skates_and_flickers(sole: Sole, held: Flags, low: Flags, height: Floats) -> Runs:
+    """The gaps between held steps in which the foot does not leave the ground."""
+    gaps = runs_of(~held)
+    gaps = gaps[(gaps[:, 0] > 0) & (gaps[:, 1] < len(held))]
+    before, after = height[gaps[:, 0] - 1], height[gaps[:, 1]]
+    unlifted = (highest(height, gaps) < np.maximum(before, after) + LIFT) & (np.abs(after - before) < SAME_LEVEL)
+    brief = (spans(gaps) < FLICKER_SECONDS * sole.fps) & (counts(low, gaps) == spans(gaps))
+    return np.asarray(gaps[unlifted | brief])

@@ -1,0 +1,43 @@
+"""The curves of a lock: how far each foot and the hips are moved, frame by frame."""
+
+import numpy as np
+
+from rigproof.contacts.series import Runs, smoothed
+from rigproof.kinematics.rotations import Floats
+
+CARRY_SECONDS = 0.2  # over which the speed of a correction dies away beyond its plant
+
+
+def eased(shifts: Floats, plants: Runs, fps: float, seconds: float) -> Floats:
+    """(frames, 3) that are given within plants, carried smoothly across each gap, or in a long one to nothing."""
+    shifts, count, reach = shifts.copy(), len(shifts), max(round(seconds * fps), 2)
+    carry = max(CARRY_SECONDS * fps, 2.0)
+    for index, (start, stop) in enumerate(plants.tolist()):
+        earlier = int(plants[index - 1, 1]) - 1 if index else -reach - 1
+        later = int(plants[index + 1, 0]) if index + 1 < len(plants) else count + reach
+        inward = min(stop - start - 1, 1)
+        for edge, way, gap in ((start, -1, start - earlier), (stop - 1, 1, later - stop + 1)):
+            span = gap if gap < 2 * reach else reach
+            span = min(span, reach) if (earlier < 0 if way < 0 else later >= count) else span
+            away = np.arange(1, min(span, edge + 1 if way < 0 else count - edge))
+            speed = shifts[edge] - shifts[edge - way * inward]
+            t, fading = away / span, np.maximum(1 - away / min(carry, span), 0.0)
+            shifts[edge + way * away] += np.outer(1 - t * t * (3 - 2 * t), shifts[edge]) + np.outer(
+                away * fading**2, speed
+            )
+    return shifts
+
+
+def envelope(values: Floats, radius: int) -> Floats:
+    """A smooth curve that is nowhere below `values`, and rises and falls over about twice `radius` frames."""
+    if radius >= len(values):
+        return np.full(len(values), values.max())
+    half = max(radius // 2, 1)
+    widened, reach = np.pad(values, 4 * half, mode="edge"), 0
+    while reach < 2 * half:
+        step = min(reach + 1, 2 * half - reach)
+        widened[step:] = np.maximum(widened[step:], widened[:-step])
+        widened[:-step] = np.maximum(widened[:-step], widened[step:])
+        reach += step
+    curve = smoothed(smoothed(widened, half), half)[4 * half : -4 * half]
+    return np.where(curve > 1e-9 * values.max(), curve, 0.0)

@@ -1,0 +1,48 @@
+"""A user's word on the contacts of one clip, which goes before what is found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rigproof.contacts.series import Runs, flags_of, runs_of
+
+Frames = tuple[tuple[int, int], ...]  # stretches, each from its first frame to its last
+
+
+@dataclass(frozen=True)
+class FootEdits:
+    plants: Frames | None = None  # in place of those that are found
+    add: Frames = ()
+    trim: Frames = ()  # the foot is not planted in these
+    free: Frames = ()  # it may slide in these
+
+    def applied(self, found: Runs, count: int) -> tuple[Runs, Runs]:
+        """The plants that must hold, and those that are free to slide. Plants that only abut stay apart."""
+        plants = np.concatenate([found if self.plants is None else _runs(self.plants), _runs(self.add)])
+        within = flags_of(np.maximum(2 * plants - (0, 1), 0), 2 * count) & ~_around(self.trim, count)
+        free = _around(self.free, count)
+        return _whole_frames(within & ~free), _whole_frames(within & free)
+
+
+@dataclass(frozen=True)
+class Edits:
+    ground: float | None = None  # metres
+    steps: tuple[float, ...] = ()  # other heights that may be stood on
+    loop: bool | None = None
+    in_place: bool | None = None
+    feet: Mapping[str, FootEdits] = field(default_factory=dict)
+
+
+def _runs(stretches: Frames) -> Runs:
+    return np.array([(first, last + 1) for first, last in stretches], dtype=np.intp).reshape(-1, 2)
+
+
+def _around(stretches: Frames, count: int) -> np.ndarray:
+    """Over frames and the steps between them in turn."""
+    return flags_of(2 * _runs(stretches) - (0, 1), 2 * count)
+
+
+def _whole_frames(halves: np.ndarray) -> Runs:
+    runs = (runs_of(halves) + 1) // 2
+    return runs[runs[:, 1] > runs[:, 0]]

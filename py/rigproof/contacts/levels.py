@@ -1,0 +1,73 @@
+"""Feet against the ground: what is a stair, and what sinks or floats."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.contacts.detection import SAME_LEVEL
+from rigproof.contacts.footwork import Foot, Footwork
+from rigproof.contacts.series import Flags, flags_of, lengths
+from rigproof.kinematics.rotations import Floats
+
+LOWEST_STAIR = 0.11  # of a leg: a level nearer the ground than this is more likely a fault than a step
+SAME_PLACE = 0.12  # of a leg: the ground has one height within this
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """One foot's heights in metres. Under a plant there is a stair, or else the ground."""
+
+    under: Floats  # (plants,)
+    depth: Floats  # (frames,) below what is under it
+    hover: Floats  # (frames,) of a plant above what is under it
+
+
+def levels_of(work: Footwork) -> dict[str, Levels]:
+    size = work.figure.size
+    unreached = np.sort(np.concatenate([_unreached(foot, work.ground) for foot in work.feet.values()]))
+    levels, climbs = {}, _climbs(work)
+    for role, foot in work.feet.items():
+        supports, height = foot.supports, foot.sole.height
+        stairs: Flags = np.abs(supports - work.ground) > LOWEST_STAIR * size
+        stairs &= climbs and (work.edits.ground is None or supports > work.ground)
+        if len(unreached):
+            near = np.searchsorted(unreached, supports[:, None] + np.array([-0.5, 0.5]) * SAME_LEVEL * size)
+            stairs &= near[:, 0] == near[:, 1]
+        under = np.where(stairs, supports, work.ground)
+        for step in work.edits.steps:
+            under = np.where(np.abs(supports - step) < np.abs(supports - under), step, under)
+        floor, hover = np.full(len(height), min((work.ground, *work.edits.steps))), np.zeros(len(height))
+        edges = [*foot.plants[:, 0].tolist(), len(height)]
+        floor[: edges[0]] = under[:1].min(initial=floor[0]) if len(under) else floor[0]
+        for index, (start, stop) in enumerate(foot.plants.tolist()):
+            floor[start:stop], hover[start:stop] = under[index], supports[index] - under[index]
+            floor[stop : edges[index + 1]] = min(
+                under[index], under[index + 1] if index + 1 < len(under) else work.ground
+            )
+        levels[role] = Levels(under, floor - height, hover)
+    return levels
+
+
+def airborne(work: Footwork) -> Flags:
+    """The frames in which no foot is planted, and the feet are the lowest of the body and well above the ground."""
+    feet, frames = work.feet.values(), work.clip.frames
+    clear = work.ground + 2 * SAME_LEVEL * work.figure.size
+    aloft = np.minimum.reduce([path[:, 1] for path in work.joints.values()]) > clear
+    for foot in feet:
+        aloft &= ~flags_of(foot.contacts, frames)
+    return np.asarray(aloft)
+
+
+def _climbs(work: Footwork) -> bool:
+    """A clip that keeps to one level has no stairs: if that is not the ground, it is too high or too low."""
+    supports = np.concatenate([foot.supports for foot in work.feet.values()])
+    return len(supports) > 0 and np.ptp(supports) > LOWEST_STAIR * work.figure.size
+
+
+def _unreached(foot: Foot, ground: float) -> Floats:
+    """The heights that a foot comes to, or leaves, without taking a step."""
+    size, ball, supports = foot.sole.size, foot.sole.points[0], foot.supports
+    strides = lengths((ball[foot.plants[1:, 0]] - ball[foot.plants[:-1, 1] - 1])[:, ::2])
+    jumps = (strides < SAME_PLACE * size) & (np.abs(np.diff(supports)) > SAME_LEVEL * size)
+    before, after = supports[:-1][jumps], supports[1:][jumps]
+    return np.where(np.abs(before - ground) > np.abs(after - ground), before, after)

@@ -1,0 +1,139 @@
+"""What a lock promises, measured on two versions of a clip over the first one's plants."""
+
+import numpy as np
+
+from rigproof.contacts.faults import MAX_DRIFT, stretches
+from rigproof.contacts.figure import Mark
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.knees import backward_deg
+from rigproof.contacts.levels import levels_of
+from rigproof.contacts.locking import MAX_DROP, can_lock
+from rigproof.contacts.series import flags_of, lengths
+from rigproof.findings import Finding, quantity
+from rigproof.kinematics.nodes import lineage
+from rigproof.kinematics.rotations import Floats
+
+DRIFT_LEFT = 0.1  # of the mean drift, or
+STILL = 0.005  # of a leg: 4 mm on an adult
+UNMOVED = 1e-3  # of a leg: rounding in a written file stays far below this
+MAX_JOLT = 2.0  # times a joint's peak acceleration
+GENTLE = 2.0  # legs a second squared: so little is not seen, whatever it is a multiple of
+NEW_DEPTH = 0.003  # of a leg
+NEW_BACKWARD_DEG = 5.0
+
+
+def prove_lock(before: Footwork, after: Footwork) -> list[Finding]:
+    found = [drift_left(before, after), _unlocked(before, after), _lowered(before, after), _path(before, after)]
+    found += [acceleration(before, after), _depth(before, after), _bones(before, after), _knees(before, after)]
+    return [*found, _upper_body(before, after)] + ([_seam(before, after)] if before.loop else [])
+
+
+def drift_left(before: Footwork, after: Footwork) -> Finding:
+    if not len(before.drifts):
+        return Finding.skipped("drift", "It has no plant to lock.")
+    was, now = float(before.drifts.mean()), float(after.drifts.mean())
+    message = f"The mean drift of {len(before.drifts)} plants was {quantity(was, 'm')}, and is {quantity(now, 'm')}."
+    limit = max(DRIFT_LEFT * was, STILL * before.figure.size)
+    return Finding.at_most("drift", now, limit, message, unit="m")
+
+
+def _unlocked(before: Footwork, after: Footwork) -> Finding:
+    limit, reasons, first, count = MAX_DRIFT * before.figure.size, [], None, 0
+    for role, foot in after.feet.items():
+        if len(left := foot.plants[foot.drifts > limit]):
+            why = "the leg cannot reach so far" if can_lock(foot.sole.leg) else "the leg has no knee to bend"
+            reasons.append(f"{role} still slides in {stretches(flags_of(left, after.clip.frames))}: {why}.")
+            first, count = first or (int(left[0, 0]), after.figure.label(foot.sole.leg.sole[0].node)), count + len(left)
+    if first is None:
+        return Finding("unlocked", "pass", "No plant is left sliding.", 0, 0)
+    cure = "Give it a step there, or free that plant in the clip's .contacts.json."
+    return Finding("unlocked", "fail", " ".join(reasons), count, 0, "", cure, *first)
+
+
+def _lowered(before: Footwork, after: Footwork) -> Finding:
+    drop = before.hips[:, 1] - after.hips[:, 1]
+    most, size = max(float(drop.max()), 0.0), before.figure.size
+    if most < UNMOVED * size:
+        return Finding("hips", "pass", "The hips keep their height.", most, MAX_DROP * size, "m")
+    message = f"The hips come down by up to {most / size:.0%} of a leg, so that no leg overstretches."
+    limit = (MAX_DROP + UNMOVED) * size
+    return Finding.at_most("hips", most, limit, message, unit="m", frame=int(drop.argmax()))
+
+
+def _path(before: Footwork, after: Footwork) -> Finding:
+    strays, limit = lengths((after.hips - before.hips)[:, ::2]), UNMOVED * before.figure.size
+    message = "The body keeps its horizontal path." if strays.max() <= limit else "The body leaves its path."
+    return Finding.at_most("path", float(strays.max()), limit, message, unit="m", frame=int(strays.argmax()))
+
+
+def acceleration(before: Footwork, after: Footwork) -> Finding:
+    if before.clip.frames - before.start < 3:
+        return Finding.skipped("acceleration", "It is too short to have any.")
+    was, now = (
+        np.array([lengths(np.diff(path[work.start :], 2, axis=0)) for path in work.joints.values()]) * work.clip.fps**2
+        for work in (before, after)
+    )
+    ratios = now.max(axis=1) / np.maximum(was.max(axis=1), GENTLE * before.figure.size)
+    worst = int(ratios.argmax())
+    node, frame = before.figure.label(list(before.joints)[worst]), int(now[worst].argmax()) + 1 + before.start
+    message = "No joint's peak acceleration doubles." if ratios[worst] <= MAX_JOLT else f'"{node}" now jolts.'
+    cure = "Trim or free the plant there in the clip's .contacts.json."
+    return Finding.at_most(
+        "acceleration", ratios[worst], MAX_JOLT, message, unit="×", cure=cure, frame=frame, node=node
+    )
+
+
+def _depth(before: Footwork, after: Footwork) -> Finding:
+    """Against each foot's own deepest, since a plant that is pinned at its usual height was higher at its ends."""
+    levels, limit = levels_of(before), NEW_DEPTH * before.figure.size
+    worst, frame, node = 0.0, None, None
+    for role, foot in after.feet.items():
+        was = levels[role].depth
+        now = was + before.feet[role].sole.height - foot.sole.height
+        if (deeper := float(now.max() - max(was.max(), 0.0))) > worst:
+            worst, frame, node = deeper, int(now.argmax()), after.figure.label(foot.sole.leg.sole[0].node)
+    message = "No foot sinks deeper than it did." if worst <= limit else f'"{node}" sinks deeper than it did.'
+    return Finding.at_most("penetration", worst, limit, message, unit="m", frame=frame, node=node)
+
+
+def _bones(before: Footwork, after: Footwork) -> Finding:
+    def spans(work: Footwork) -> Floats:
+        lines = [[leg.hip, leg.knee, leg.ankle, leg.sole[0].node] for leg in work.figure.legs]
+        paths = [[work.joints[node] for node in line if node in work.joints] for line in lines]
+        return np.concatenate([lengths(np.diff(line, axis=0)) for line in paths])
+
+    change, limit = float(np.abs(spans(after) - spans(before)).max(initial=0.0)), UNMOVED * before.figure.size
+    message = "Every bone keeps its length." if change <= limit else "A bone of a leg changes its length."
+    return Finding.at_most("bones", change, limit, message, unit="m")
+
+
+def _knees(before: Footwork, after: Footwork) -> Finding:
+    was, now = (np.array([backward_deg(work, leg) for leg in work.figure.legs]) for work in (before, after))
+    more = ((now - was.max(axis=1, keepdims=True)) * (was == 0)).max(axis=0)
+    worst = max(float(more.max()), 0.0)
+    message = "Each knee keeps its side." if worst <= NEW_BACKWARD_DEG else "A knee now bends backwards."
+    return Finding.at_most("knees", worst, NEW_BACKWARD_DEG, message, unit="°", frame=int(more.argmax()))
+
+
+def _seam(before: Footwork, after: Footwork) -> Finding:
+    was, now = (work.loop.gap if work.loop else 0.0 for work in (before, after))
+    limit = 1.5 * was + 10 * UNMOVED * before.figure.size
+    message = "The loop keeps its seam." if now <= limit else "The loop's seam has opened."
+    return Finding.at_most("seam", now, limit, message, unit="m", frame=before.clip.frames - 1)
+
+
+def _upper_body(before: Footwork, after: Footwork) -> Finding:
+    """Every joint that hangs from the hips and is not in a leg must lie as it did about them."""
+    parents, same_nodes = before.figure.skeleton.parents, zip(before.figure.nodes, after.figure.nodes, strict=True)
+    tops = {node for leg in before.figure.legs for node in (leg.hip, leg.ankle)}
+    pelvis = before.figure.skeleton.roles.get("hips", -1)
+    pairs = [pair for pair in same_nodes if pelvis in (line := lineage(parents, pair[0])) and tops.isdisjoint(line)]
+    if not pairs:
+        return Finding.skipped("upper_body", "It has no joints above its legs.")
+    was, now = (
+        work.figure.trace(work.clip, [Mark(pair[side]) for pair in pairs])[:, work.start :] - work.hips[work.start :]
+        for side, work in enumerate((before, after))
+    )
+    moved, limit = float(lengths(now - was).max()), UNMOVED * before.figure.size
+    message = "The upper body is posed as it was." if moved <= limit else "The upper body's pose has changed."
+    return Finding.at_most("upper_body", moved, limit, message, unit="m")

@@ -1,0 +1,223 @@
+"""The foot lock: each plant is pinned, the hips come down where a leg would overstretch, and the legs are solved."""
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.contacts.easing import eased, envelope
+from rigproof.contacts.faults import MAX_DEPTH, MAX_HOVER
+from rigproof.contacts.figure import Figure, Leg, Mark
+from rigproof.contacts.footwork import Foot, Footwork
+from rigproof.contacts.knees import hinge
+from rigproof.contacts.levels import Levels, levels_of
+from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of, smoothed
+from rigproof.kinematics import Chain, pose_limb
+from rigproof.kinematics.nodes import lineage
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip
+
+HELD = 0.001  # of a leg: a plant that drifts less is left as it is
+MAX_SHIFT = 0.6  # of a leg: the farthest that a foot is moved
+MAX_DROP = 0.2  # of a leg: the farthest that the hips come down
+RELUCTANCE = 0.25  # legs a second: by how much heel or tip must be stiller than the ball to be pinned instead
+SETTLE_SECONDS = 0.025  # each way, over which a sole is brought level with its support
+STRAIGHT = 0.08  # of a leg: a knee nearer than this to the line from hip to ankle does not show its side well
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How gently to lock."""
+
+    extension: float = 0.99  # of a leg: the hips come down rather than stretch it more, unless it already was
+    drop_seconds: float = 0.2
+    ease_seconds: float = 0.3
+    settles: bool = True  # the sole is also held at the height of its support
+
+
+def can_lock(leg: Leg) -> bool:
+    return leg.knee is not None and leg.ankle is not None
+
+
+def lock_clip(work: Footwork, manner: Manner, movable: Container[int] | None = None) -> Clip:
+    """`movable` are the nodes whose translation the file can animate; all, unless given."""
+    figure, levels = work.figure, levels_of(work)
+    legs = [leg for leg in figure.legs if can_lock(leg)]
+    shifts = {leg: _shifts(work, work.feet[leg.role], levels[leg.role], manner) for leg in legs}
+    if not any(shift.any() for shift in shifts.values()):
+        return work.clip
+    clip = replace(work.clip, translations=work.clip.translations.copy(), rotations=work.clip.rotations.copy())
+    pelvis, drop = _pelvis(work, movable), np.zeros(clip.frames)
+    if pelvis is not None:
+        drop = _drop(work, shifts, manner)
+        _move(figure, clip, pelvis, np.outer(drop, (0.0, -1.0, 0.0)))
+    for leg, shift in shifts.items():
+        _solve(work, clip, leg, shift, shift.any(axis=1) | (drop > 0))
+    return clip
+
+
+def _laps(work: Footwork) -> tuple[np.ndarray, slice]:
+    """The frames in the order of play, a loop's three times over; and where the clip itself lies among them."""
+    count = work.clip.frames - work.start
+    if work.loop is None:
+        return work.start + np.arange(count), slice(0, count)
+    period = work.loop.period
+    return work.start + np.arange(2 * period + count) % period, slice(period, period + count)
+
+
+def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Floats:
+    """(frames, 3): how far to move the whole foot, which keeps its tilt and so its roll."""
+    (frames, own), sole, size = _laps(work), foot.sole, work.figure.size
+    lift = _lifts(work, foot, levels)
+    if foot.drifts.max(initial=0.0) < HELD * size and not lift.any():
+        return np.zeros((work.clip.frames, 3))
+    plants = foot.plants
+    if work.loop is not None:
+        carried = 0.0 if work.travel is None else work.travel * work.loop.period / work.clip.fps
+        sole = sole.on(
+            work.loop.wrapped(sole.points[:, work.start :], own.start, own.start, work.loop.advance + carried)
+        )
+        plants = runs_of(flags_of(plants, work.clip.frames)[frames])
+    else:
+        sole, plants = sole.on(sole.points[:, work.start :]), plants - work.start
+    shifts, measured = -sole.slips(plants, RELUCTANCE), lengths(sole.slips(plants))
+    height = smoothed(sole.height, round(SETTLE_SECONDS * sole.fps))
+    for start, stop in plants.tolist():
+        held = shifts[start:stop]
+        held -= (held.max(axis=0) + held.min(axis=0)) / 2
+        held[:, 1] = (np.median(height[start:stop]) - height[start:stop]) * manner.settles
+        held *= measured[start:stop].max() >= HELD * size
+        held *= min(1.0, MAX_SHIFT * size / max(lengths(held).max(), 1e-12))
+        held[:, 1] += lift[frames[start]]
+    shifts = eased(shifts, plants, sole.fps, manner.ease_seconds)
+    shifts[:, 1] = _above_supports(shifts[:, 1], sole.height, plants)
+    return _in_clip(work, shifts[own])
+
+
+def _lifts(work: Footwork, foot: Foot, levels: Levels) -> Floats:
+    """(frames,): what takes a plant that is sunk, or surely afloat, to the ground. Only a user's ground is sure."""
+    lifts, size = np.zeros(work.clip.frames), work.figure.size
+    for (start, stop), off in zip(foot.plants.tolist(), (levels.under - foot.supports).tolist(), strict=True):
+        sunk = off > (HELD if work.edits.ground is not None else MAX_DEPTH) * size
+        afloat = work.edits.ground is not None and foot.sole.leg.clearance is not None and -off > MAX_HOVER * size
+        lifts[start:stop] = off if (sunk or afloat) and abs(off) < MAX_DROP * size else 0.0
+    return lifts
+
+
+def _above_supports(rise: Floats, height: Floats, plants: Runs) -> Floats:
+    """Easing must not press a foot in the air below the plants on either side."""
+    rise, edges = rise.copy(), [0, *plants.ravel().tolist(), len(height)]
+    for stop, start in zip(edges[::2], edges[1::2], strict=True):
+        beside = [frame for frame in (stop - 1, start) if 0 <= frame < len(height)]
+        if beside and start > stop:
+            lowest = (height[beside] + rise[beside]).min()
+            rise[stop:start] = np.maximum(rise[stop:start], np.minimum(lowest - height[stop:start], 0.0))
+    return rise
+
+
+def _in_clip(work: Footwork, values: Floats) -> Floats:
+    """With nothing for a T-pose, and the same at both ends of a loop that repeats its first frame."""
+    if work.loop is not None and work.loop.period < len(values):
+        values = values - np.multiply.outer(np.linspace(-0.5, 0.5, len(values)), values[-1] - values[0])
+    return np.concatenate([np.zeros((work.start, *values.shape[1:])), values])
+
+
+def _bones(work: Footwork, leg: Leg) -> tuple[Floats, Floats, Floats, Floats]:
+    """The paths of hip, knee and ankle, and the leg's length."""
+    hip, knee, ankle = (work.joints[node] for node in (leg.hip, leg.knee, leg.ankle) if node is not None)
+    return hip, knee, ankle, lengths(knee - hip) + lengths(ankle - knee)
+
+
+def _drop(work: Footwork, shifts: dict[Leg, Floats], manner: Manner) -> Floats:
+    needed = np.zeros(work.clip.frames)
+    for leg, shift in shifts.items():
+        hip, _, ankle, full = _bones(work, leg)
+        reach, to = np.maximum(manner.extension * full, lengths(ankle - hip)), ankle + shift - hip
+        below = np.sqrt(np.maximum(reach**2 - to[:, 0] ** 2 - to[:, 2] ** 2, 0.0))
+        helps = shift.any(axis=1) & (flags_of(work.feet[leg.role].plants, len(hip)) | (-to[:, 1] > 0.7 * full))
+        needed = np.maximum(needed, (-to[:, 1] - below) * helps)
+    if needed.max() < 1e-6 * work.figure.size:
+        return np.zeros(len(needed))
+    frames, own = _laps(work)
+    radius = round(min(manner.drop_seconds * work.clip.fps, len(frames)))
+    return _in_clip(work, envelope(np.minimum(needed, MAX_DROP * work.figure.size)[frames], radius)[own])
+
+
+def _pelvis(work: Footwork, movable: Container[int] | None) -> int | None:
+    """The node that lowers the body: above every leg, and for choice one that the clip moves already."""
+    figure, clip = work.figure, work.clip
+    skeleton, roles = figure.skeleton, figure.skeleton.roles
+    tops = [skeleton.parents[leg.hip] for leg in figure.legs] + [roles[role] for role in ("hips",) if role in roles]
+    lines = [lineage(skeleton.parents, node) if node >= 0 else [] for node in tops]
+    shared = [node for node in reversed(lines[0]) if all(node in line for line in lines)]
+    options = [node for node in shared if movable is None or node in movable]
+    moved = [node for node in options if np.ptp(clip.translations[:, node], axis=0).max() > 1e-6]
+    if moved and figure.trace(clip, [Mark(moved[0])])[0, :, 1].mean() > work.ground + 0.4 * figure.size:
+        return moved[0]
+    return next(iter(options), None)
+
+
+def _linear(figure: Figure, clip: Clip, node: int) -> Floats:
+    """(frames, 3, 3): from the node's frame, or the file's for -1, to metres with Y up."""
+    if node < 0:
+        return figure.basis[None]
+    origin, *axes = figure.trace(clip, [Mark(node), *(Mark(node, tuple(axis)) for axis in np.eye(3).tolist())])
+    return np.stack([axis - origin for axis in axes], axis=-1)
+
+
+def _into(linear: Floats, vectors: Floats) -> Floats:
+    """A node that is scaled to nothing has no directions, and is given none."""
+    flat = np.abs(np.linalg.det(linear)) < 1e-30
+    return np.asarray(np.linalg.solve(np.where(flat[:, None, None], np.eye(3), linear), vectors[..., None])[..., 0])
+
+
+def _move(figure: Figure, clip: Clip, node: int, shift: Floats) -> None:
+    clip.translations[:, node] += _into(_linear(figure, clip, figure.skeleton.parents[node]), shift)
+
+
+def _solve(work: Footwork, clip: Clip, leg: Leg, shift: Floats, changed: Flags) -> None:
+    """Turn the leg in `clip` so that its foot is `shift` from where it was."""
+    figure, skeleton = work.figure, work.figure.skeleton
+    if leg.knee is None or leg.ankle is None or not changed.any():
+        return
+    hip, knee, ankle, full = _bones(work, leg)
+    target, attached = ankle + shift, leg.knee in lineage(skeleton.parents, leg.ankle)
+    lowered, now = figure.trace(clip, [Mark(leg.hip), Mark(leg.ankle)])
+    pole = _pole(hip, knee, ankle, lengths(target - lowered), hinge(work, leg))
+    tip = None if attached else _into(_linear(figure, clip, leg.knee), ankle - knee)
+    chain = Chain.from_skeleton(
+        skeleton,
+        leg.hip,
+        leg.ankle if attached else leg.knee,
+        translations=clip.translations,
+        rotations=clip.rotations,
+        scales=clip.scales,
+        tip=tip,
+    )
+    to_file = np.linalg.inv(figure.basis).T
+    posed = pose_limb(
+        chain,
+        target @ to_file,
+        pole @ to_file,
+        middle=chain.nodes.index(leg.knee),
+        bend_side=_into(_linear(figure, clip, leg.hip), pole),
+        keep_end=attached,
+        max_extension=np.clip(lengths(ankle - hip) / np.maximum(full, 1e-12), 0.9995, 1.0),
+        min_fold=0.0,
+    )
+    for node in (leg.hip, leg.knee, leg.ankle)[: 2 + attached]:
+        clip.rotations[changed, node] = posed.rotations[changed, chain.nodes.index(node)]
+    if not attached:
+        _move(figure, clip, leg.ankle, (posed.points[:, -1] @ figure.basis.T - now) * changed[:, None])
+
+
+def _pole(hip: Floats, knee: Floats, ankle: Floats, reach: Floats, hinges: Floats) -> Floats:
+    """Where the knee points now. A leg that is nearly straight bends further only to its natural side."""
+    span, upper, lower = np.maximum(lengths(ankle - hip), 1e-12), lengths(knee - hip), lengths(ankle - knee)
+    axis = (ankle - hip) / span[:, None]
+    side = knee - hip - axis * np.einsum("fi,fi->f", knee - hip, axis)[:, None]
+    along = (reach**2 + upper**2 - lower**2) / (2 * np.maximum(reach, 1e-12))
+    more = np.sqrt(np.maximum(upper**2 - along**2 - lengths(side) ** 2, 0.0))
+    doubt = np.maximum(1 - lengths(side) / np.maximum(STRAIGHT * (upper + lower), 1e-12), 0.0)
+    pole = side + np.cross(axis, hinges) * (doubt * (2 * more + 1e-4 * upper))[:, None]
+    return np.where(lengths(pole)[:, None] > 1e-12, pole, (0.0, 0.0, 1.0))

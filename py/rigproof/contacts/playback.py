@@ -1,0 +1,78 @@
+"""What a viewer needs to play a clip and its contacts. All of it is in metres with Y up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.contacts.faults import MAX_DRIFT
+from rigproof.contacts.figure import Mark
+from rigproof.contacts.footwork import Foot, Footwork, MeasuredPlant
+from rigproof.kinematics.nodes import lineage
+from rigproof.kinematics.rotations import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FootTrack:
+    points: Floats  # (frames, 3): where the sole meets the ground, or is nearest to it
+    height: Floats  # (frames,), above the ground
+    drift: Floats  # (frames,), since the plant began; 0 between plants
+    plants: list[MeasuredPlant]
+
+
+@dataclass(frozen=True, eq=False)
+class Playback:
+    """A clip that runs on the spot stays there: move the ground by `-travel`, or everything else by `travel`."""
+
+    fps: float
+    start: int  # 1 where frame 0 is a T-pose
+    nodes: tuple[int, ...]  # in the file
+    names: tuple[str, ...]
+    parents: tuple[int, ...]  # places in `nodes`, or -1: the bones to draw
+    roles: dict[str, int]  # likewise
+    joints: Floats  # (frames, nodes, 3)
+    feet: dict[str, FootTrack]
+    ground: float
+    travel: Floats  # (3,), metres a second; zero unless it runs on the spot
+    leg: float  # its length
+    max_drift: float  # the limit of the finding `slide`
+
+
+def playback(work: Footwork) -> Playback:
+    figure, skeleton = work.figure, work.figure.skeleton
+    above = _bones(work)
+    place = {node: index for index, node in enumerate(above)}
+    travel = np.zeros(3) if work.travel is None else work.travel
+    return Playback(
+        fps=work.clip.fps,
+        start=work.start,
+        nodes=tuple(above),
+        names=tuple(map(figure.label, above)),
+        parents=tuple(place.get(parent, -1) for parent in above.values()),
+        roles={role: place[node] for role, node in skeleton.roles.items() if node in place},
+        joints=figure.trace(work.clip, [*map(Mark, above)]).swapaxes(0, 1),
+        feet={role: _track(foot, work.ground, travel) for role, foot in work.feet.items()},
+        ground=work.ground,
+        travel=travel,
+        leg=figure.size,
+        max_drift=MAX_DRIFT * figure.size,
+    )
+
+
+def _bones(work: Footwork) -> dict[int, int]:
+    """The body's joints, each with the one that it is drawn from. Handles and a root on the ground are left out."""
+    skeleton, legs = work.figure.skeleton, work.figure.legs
+    lines = [lineage(skeleton.parents, leg.hip)[:-1] for leg in legs]
+    lines += [lineage(skeleton.parents, skeleton.roles["hips"])] if "hips" in skeleton.roles else []
+    top = next((node for node in reversed(lines[0]) if all(node in line for line in lines)), None)
+    loose = {leg.ankle: leg.knee for leg in legs if leg.knee is not None and leg.ankle is not None}
+    loose = {ankle: knee for ankle, knee in loose.items() if knee not in lineage(skeleton.parents, ankle)}
+    own = {*work.figure.nodes, *work.joints}
+    shown = {top, *loose, *(leg.hip for leg in legs)}
+    for node in skeleton.order:
+        if skeleton.parents[node] in shown:
+            shown.add(node)
+    return {node: loose.get(node, skeleton.parents[node]) for node in skeleton.order if node in shown and node in own}
+
+
+def _track(foot: Foot, ground: float, travel: Floats) -> FootTrack:
+    return FootTrack(foot.sole.carried(-travel).contact_points(), foot.sole.height - ground, foot.drift, foot.listed())

@@ -1,0 +1,121 @@
+"""A foot's points in motion: how high its sole is, and which point it stands on as it rolls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.contacts.figure import Leg
+from rigproof.contacts.series import Flags, Runs, lengths, median, medians, share, smoothed, spans
+from rigproof.kinematics.rotations import Floats
+
+JITTER_SECONDS = 0.015  # each way: what capture at 120 fps has and animation at 30 fps cannot have
+TOUCHING = 0.03  # of a leg, above the foot's lowest point: a point this low may be the one that it stands on
+ROLL_SECONDS = 0.04  # each way: the least time for which one point takes the weight
+HORIZONTAL = np.array([1.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    """A *step* is the move from one frame to the next, so there is one fewer than there are frames."""
+
+    leg: Leg
+    points: Floats  # (points, frames, 3)
+    rises: Floats  # (points,): how far above the ground each one is when the foot stands flat
+    fps: float
+    size: float
+
+    @classmethod
+    def measured(cls, leg: Leg, points: Floats, fps: float, size: float) -> "Sole":
+        """The flat foot is read from the clip, as a rest pose may stand on tiptoe or not stand at all."""
+        heights = points[:, :, 1]
+        unrest = np.abs(np.diff(heights, axis=1, append=heights[:, -2:][:, :1])).max(axis=0)
+        low = heights[0] <= share(heights[0], 0.5)
+        flat = heights[:, low & (unrest <= share(unrest[low], 0.3))]
+        rises = median((flat - flat[0]).T)
+        return cls(leg, points, rises - rises[_joints(leg)].min() + (leg.clearance or 0.0), fps, size)
+
+    def on(self, points: Floats) -> "Sole":
+        """The same foot on other paths."""
+        return replace(self, points=points)
+
+    def carried(self, velocity: Floats) -> "Sole":
+        return self.on(self.points + np.arange(self.points.shape[1])[:, None] * (velocity / self.fps))
+
+    @cached_property
+    def heights(self) -> Floats:
+        """(points, frames), of the sole under each."""
+        return np.asarray(self.points[:, :, 1] - self.rises[:, None])
+
+    @cached_property
+    def height(self) -> Floats:
+        return np.asarray(self.heights[_joints(self.leg)].min(axis=0))
+
+    @cached_property
+    def velocities(self) -> Floats:
+        """(points, steps, 3), in legs a second, without jitter."""
+        steps = (self.points[:, 1:] - self.points[:, :-1]) * (self.fps / self.size)
+        return smoothed(steps.swapaxes(0, 1), round(JITTER_SECONDS * self.fps)).swapaxes(0, 1)
+
+    @cached_property
+    def touching(self) -> Flags:
+        """(points, steps). The ball always counts: near the ground it moves too little to tell."""
+        low = self.heights - self.height < TOUCHING * self.size
+        low[0] = True
+        return np.asarray(low[:, 1:] | low[:, :-1])
+
+    @cached_property
+    def velocity(self) -> Floats:
+        """(steps, 3), of the stillest point that touches."""
+        stillest = np.where(self.touching, lengths(self.velocities), np.inf).argmin(axis=0)
+        return np.asarray(self.velocities[stillest, np.arange(len(stillest))])
+
+    def pivots(self, plants: Runs, reluctance: float | None = None) -> NDArray[np.intp]:
+        """For each step, the point that the foot turns on: the one that moves most like the plant as a whole.
+
+        With `reluctance`, in legs a second, it is always a joint, and the ball unless another is stiller by that much.
+        """
+        steady = np.zeros(self.velocities.shape[1:])
+        moving = plants[spans(plants) > 1] - (0, 1)
+        for (start, stop), slide in zip(moving.tolist(), medians(self.velocities[0], moving), strict=True):
+            steady[start:stop] = slide
+        costs = lengths((self.velocities - steady)[..., ::2])
+        allowed = self.touching
+        if reluctance is not None:
+            costs = smoothed(costs.T, round(ROLL_SECONDS * self.fps)).T
+            costs[1:] += reluctance
+            allowed = allowed & _joints(self.leg)[:, None]
+        return np.asarray(np.where(allowed, costs, np.inf).argmin(axis=0))
+
+    def slips(self, plants: Runs, reluctance: float | None = None) -> Floats:
+        """(frames, 3): how far along the ground the foot has slid since its plant began, and 0 between plants."""
+        pivots, slips = self.pivots(plants, reluctance), np.zeros(self.points.shape[1:])
+        steps = np.arange(len(pivots))
+        moves = (self.points[pivots, steps + 1] - self.points[pivots, steps]) * HORIZONTAL
+        for start, stop in plants.tolist():
+            moves[start : stop - 1].cumsum(axis=0, out=slips[start + 1 : stop])
+        return slips
+
+    def contact_points(self) -> Floats:
+        """(frames, 3): the ground under the ball, or under a point that is clearly lower. For drawing."""
+        weights = np.maximum(1 - (self.heights - self.heights.min(axis=0)) / (TOUCHING * self.size), 0.0)
+        points = np.einsum("pf,pfi->fi", weights / weights.sum(axis=0), self.points)
+        points[:, 1] = self.height
+        return np.asarray(points)
+
+
+def _joints(leg: Leg) -> Flags:
+    """Which of a foot's points are joints. A foot that has none stands on what its mesh shows."""
+    joints = np.array([mark.is_joint for mark in leg.sole])
+    joints[0] = True
+    return joints
+
+
+def soles_of(legs: Sequence[Leg], paths: Floats, fps: float, size: float) -> list[Sole]:
+    """`paths` are those of each leg's sole in turn."""
+    ends = np.cumsum([len(leg.sole) for leg in legs]).tolist()
+    return [
+        Sole.measured(leg, paths[end - len(leg.sole) : end], fps, size) for leg, end in zip(legs, ends, strict=True)
+    ]

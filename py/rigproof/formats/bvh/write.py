@@ -1,0 +1,104 @@
+"""A clip as a .bvh: over the file that it came from, or afresh."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from rigproof.formats.bvh.euler import to_angles
+from rigproof.formats.bvh.hierarchy import POSITIONS, ROTATIONS, Joint, write_hierarchy
+from rigproof.formats.bvh.read import BvhDocument, columns
+from rigproof.kinematics.rotations import Floats, from_matrix
+from rigproof.model import Clip, Skeleton
+
+FRESH_ORDER = (2, 0, 1)  # Z, X, Y: the format's most usual
+GIMBAL_ERROR_DEG = 1.0  # by which a rewritten rotation may be off, to keep its curves smooth through 90°
+RIGID = 1e-5  # of the skeleton's size: a joint that shifts less than this needs no position channels
+
+
+def rewrite_bvh(document: BvhDocument, clip: Clip) -> bytes:
+    """Only channels in which `clip` differs from the document's are written anew. The others keep their text."""
+    old, new = document.clip, dict[int, Floats]()
+    for node, own in enumerate(columns(document.joints, POSITIONS)):
+        for axis, column in own.items():
+            shift = clip.translations[:, node, axis] - old.translations[:, node, axis]
+            new[column] = document.values[:, column] + shift
+    for node, own in enumerate(columns(document.joints, ROTATIONS)):
+        if own and len(changed := np.flatnonzero((clip.rotations[:, node] != old.rotations[:, node]).any(axis=1))):
+            first = min(changed[0], 1)  # an untouched first frame may be a T-pose, which says nothing of the curves
+            axes, start = [*own, *(axis for axis in range(3) if axis not in own)], np.zeros(3)
+            start[: len(own)] = document.values[first, list(own.values())]
+            angles = to_angles(clip.rotations[first:, node], axes, start, GIMBAL_ERROR_DEG)
+            for column, curve in zip(own.values(), angles.T, strict=False):
+                new[column] = np.concatenate([document.values[:first, column], curve])
+    new = {
+        column: np.where(np.abs(new[column] - document.values[:, column]) > 1e-7, new[column], np.nan) for column in new
+    }
+    new = {column: curve for column, curve in new.items() if not np.isnan(curve).all()}
+    table = np.stack(list(new.values()), axis=1) if new else np.zeros((clip.frames, 0))
+    rows = (_patched(row, new, numbers.tolist()) for row, numbers in zip(document.rows, table, strict=True))
+    return _file(document.joints, clip.frames, document.frame_time, rows)
+
+
+def _patched(row: str, places: Iterable[int], numbers: list[float]) -> str:
+    words = row.split()
+    for column, number in zip(places, numbers, strict=True):
+        if number == number:  # NaN marks a number that stays
+            words[column] = f"{number:.6f}"
+    return " ".join(words)
+
+
+def write_bvh(skeleton: Skeleton, clip: Clip, nodes: Collection[int]) -> tuple[bytes, dict[int, int]]:
+    """`nodes`, each where the clip has it in the world; and their numbers in the new file.
+
+    BVH has no rest rotation and no scale, so both are baked in.
+    """
+    order, parents = _depth_first(skeleton, nodes)
+    rest, world = skeleton.world()[order], clip.world(skeleton)[:, order]
+    names = [re.sub(r"[\s{}]+", "_", skeleton.names[node]) or f"joint{node}" for node in order]
+    turns, points, homes = _unscaled(world) @ _unscaled(rest).mT, world[..., :3, 3], rest[:, :3, 3]
+    if parents.count(-1) > 1:  # loaders take one ROOT
+        names, parents = ["Scene", *names], [-1, *(parent + 1 for parent in parents)]
+        turns = np.insert(turns, 0, np.eye(3), axis=1)
+        points, homes = np.insert(points, 0, 0.0, axis=1), np.insert(homes, 0, 0.0, axis=0)
+    joints, curves, numbers = list[Joint](), list[Floats](), {-1: -1}
+    for index, parent in enumerate(parents):
+        back = turns[:, parent].mT if parent >= 0 else np.eye(3)
+        offset = homes[index] - homes[parent] if parent >= 0 else np.zeros(3)
+        shift = (back @ (points[:, index] - (points[:, parent] if parent >= 0 else 0.0))[..., None])[..., 0]
+        shifts = parent < 0 or np.abs(shift - offset).max() > RIGID * np.ptp(homes)
+        channels = (*(POSITIONS if shifts else ()), *(ROTATIONS[axis] for axis in FRESH_ORDER))
+        numbers[index] = len(joints)
+        joints.append(Joint(names[index], numbers[parent], False, tuple(offset.round(6).tolist()), channels))
+        if index not in parents:
+            joints.append(Joint("", numbers[index], True, (0.0, 0.0, 0.0)))
+        curves += [shift] * bool(shifts) + [to_angles(from_matrix(back @ turns[:, index]), FRESH_ORDER, np.zeros(3))]
+    table = np.concatenate(curves, axis=1).round(6) + 0.0
+    rows = (" ".join(map("{:.6f}".format, row.tolist())) for row in table)
+    placed = dict(zip(order, list(numbers.values())[-len(order) :], strict=True))
+    return _file(joints, clip.frames, f"{1 / clip.fps:.8f}", rows), placed
+
+
+def _depth_first(skeleton: Skeleton, nodes: Collection[int]) -> tuple[list[int], list[int]]:
+    """The nodes in a file's order, and the place in it of each one's nearest ancestor."""
+    order, parents = list[int](), list[int]()
+    waiting = [(node, -1) for node in reversed(skeleton.order) if skeleton.parents[node] < 0]
+    while waiting:
+        node, above = waiting.pop()
+        if node in nodes:
+            order.append(node)
+            parents.append(above)
+            above = len(order) - 1
+        waiting += [(child, above) for child in reversed(skeleton.children[node])]
+    return order, parents
+
+
+def _unscaled(matrices: Floats) -> Floats:
+    """The nearest rotations, or mirrored ones."""
+    left, _, right = np.linalg.svd(matrices[..., :3, :3])
+    return np.asarray(left @ right)
+
+
+def _file(joints: Sequence[Joint], frames: int, frame_time: str, rows: Iterable[str]) -> bytes:
+    lines = [*write_hierarchy(joints), "MOTION", f"Frames: {frames}", f"Frame Time: {frame_time}", *rows, ""]
+    return "\n".join(lines).encode(errors="replace")

@@ -1,0 +1,51 @@
+"""New keys for the tracks of an animation that a clip has changed. Every other track keeps its bytes."""
+
+from collections import Counter
+
+import numpy as np
+
+from rigproof.formats.gltf.animations import Animation
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.entry import Entry
+from rigproof.formats.gltf.nodes import write_transform
+from rigproof.formats.gltf.write import _on_one_side
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip, Skeleton
+
+
+def rekey(draft: Draft, number: int, animation: Animation, skeleton: Skeleton, old: Clip, new: Clip) -> None:
+    """`old` is the animation as sampled. Each changed track gets a key on every frame; a stepped one stays stepped."""
+    entry, (first, last) = draft.root.at("animations", number), animation.span
+    times = np.minimum(first + np.arange(new.frames) / new.fps, last)[:, None]
+    stepped = all(track.interpolation == "STEP" for track in animation.tracks)
+    for path, was, now in (
+        ("translation", old.translations, new.translations),
+        ("rotation", old.rotations, new.rotations),
+    ):
+        for node in np.flatnonzero((was != now).any(axis=(0, 2))).tolist():
+            if "matrix" in (holder := draft.root.at("nodes", node)):  # glTF animates no node that has one
+                write_transform(holder, skeleton.translations[node], skeleton.rotations[node], skeleton.scales[node])
+            sampler = _own_sampler(entry, node, path)
+            moves_in_steps = sampler.text("interpolation", "") == "STEP" and np.ptp(was[:, node], axis=0).any()
+            sampler.value["interpolation"] = "STEP" if stepped or moves_in_steps else "LINEAR"
+            values = _on_one_side(now[:, node]) if path == "rotation" else now[:, node]
+            _store(draft, sampler, "input", ("times", number), times)
+            _store(draft, sampler, "output", (path, number, node), values)
+
+
+def _store(draft: Draft, sampler: Entry, key: str, how: tuple[str | int, ...], values: Floats) -> None:
+    draft.rewrite(sampler, key, how, lambda: values)
+
+
+def _own_sampler(animation: Entry, node: int, path: str) -> Entry:
+    """The sampler of that track, which is made where there is none or where another track shares it."""
+    channels, samplers = animation.value["channels"], animation.value["samplers"]
+    users = Counter(channel.get("sampler") for channel in channels)
+    own = [each for each in channels if (each["target"].get("node"), each["target"].get("path")) == (node, path)]
+    if not own:
+        channels.append(own_channel := {"sampler": -1, "target": {"node": node, "path": path}})
+        own = [own_channel]
+    if users[own[-1]["sampler"]] != 1:
+        own[-1]["sampler"] = len(samplers)
+        samplers.append({})
+    return animation.children("samplers")[int(own[-1]["sampler"])]

@@ -1,0 +1,188 @@
+"""A BVH or glTF file opened for its motion: its clips, the figures in them, and what had to be assumed."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from posixpath import commonprefix
+
+from rigproof.character.directions import AXES, nearest_axis
+from rigproof.character.figures import Walker, up_in, upright, walkers_in, walkers_of_clip
+from rigproof.character.sidecar import read_sidecar, sidecar_file
+from rigproof.contacts.figure import Figure
+from rigproof.errors import ArgumentError, InputError, suggest
+from rigproof.findings import Finding, quantity
+from rigproof.formats.bvh import BvhDocument, is_bvh, read_bvh
+from rigproof.formats.bvh.read import MAX_FPS, MIN_FPS
+from rigproof.formats.gltf import Animation, Decoders, Fetch, GltfDocument, read_gltf
+from rigproof.formats.gltf.container import unpack
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Clip, Skeleton
+
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+USUAL_LEG_M = {False: 0.85, True: 0.6}  # of a person, and of an animal on all fours
+SPARSE_FPS = 10.0  # keys farther apart than this are poses, and the motion lies between them
+LONGEST_LEG_M = 10.0  # a glTF file with longer ones is hardly in metres
+
+# The first unit in which the leg has a length within these metres is taken.
+_LIKELY_UNITS = (("m", 0.25, 1.5), ("in", 0.66, 1.0), ("cm", 0.35, 1.5), ("mm", 0.35, 1.5))
+_WORDS = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches", "ft": "feet"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A user's word on how to read a file. What is None is found from the file."""
+
+    units: float | None = None  # metres in one of the file's
+    height: float | None = None  # of the body, in metres
+    up: str | None = None  # an axis, as "+Z"
+    fps: float | None = None  # of a BVH file
+
+    @classmethod
+    def checked(
+        cls,
+        units: str | float | None = None,
+        height: float | None = None,
+        up: str | None = None,
+        fps: float | None = None,
+    ) -> "Reading":
+        if height is not None and not 1e-6 < height < 1e6:
+            raise ArgumentError(f"height must be a positive number of metres, not {height}")
+        if fps is not None and not MIN_FPS <= fps <= MAX_FPS:
+            raise ArgumentError(f"fps must be from {MIN_FPS:g} to {MAX_FPS:g}, not {fps:g}")
+        if units is not None and height is not None:
+            raise ArgumentError("units and height both set the scale. Give one of them")
+        axis = None if up is None else ("+" + up.upper().replace("−", "-"))[-2:]
+        if up is not None and (axis not in AXES or len(up) > 2):
+            raise ArgumentError(f'up must be an axis, such as Y or Z, not "{up}"')
+        return cls(None if units is None else _metres(units), height, axis, fps)
+
+    def over(self, other: "Reading") -> "Reading":
+        scale = self if self.units or self.height else other
+        return Reading(scale.units, scale.height, self.up or other.up, self.fps or other.fps)
+
+
+def _metres(units: str | float) -> float:
+    word = str(units).strip().lower().replace("meter", "metre").removesuffix("s")
+    spelt = {name.removesuffix("s"): short for short, name in _WORDS.items()} | {"inch": "in", "foot": "ft"}
+    try:
+        metres = UNITS.get(spelt.get(word, word)) or float(word)
+    except ValueError:
+        metres = math.nan
+    if not 1e-9 < metres < 1e9:
+        raise ArgumentError(f'units must be {", ".join(UNITS)}, or the metres in one unit, not "{units}"')
+    return metres
+
+
+@dataclass(frozen=True, eq=False)
+class ClipFile:
+    document: BvhDocument | GltfDocument
+    names: tuple[str, ...]  # of its clips, each different
+    figures: tuple[Figure, ...]
+    metres: float  # in one of its units
+    up: str
+    scale: Finding  # says how those two were settled
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.document.skeleton if isinstance(self.document, BvhDocument) else self.document.model.skeleton
+
+    @property
+    def upright(self) -> Floats:
+        return upright(self.up)
+
+    def clip(self, number: int) -> Clip:
+        if isinstance(self.document, BvhDocument):
+            return self.document.clip
+        return replace(_sampled(self.document.animations[number], self.skeleton), name=self.names[number])
+
+    def chosen(self, name: str | None) -> list[int]:
+        """All its clips, or the one of that name. Blender's "Armature|Walk" answers to "walk" too."""
+        if name is None:
+            return list(range(len(self.names)))
+        return [find_clip(name, self.names, lambda cause, cure: InputError(self.document.file, cause, cure))]
+
+
+def find_clip(name: str, names: Sequence[str], error: Callable[[str, str], InputError]) -> int:
+    for plain in (str, str.casefold, lambda each: each.rpartition("|")[2].casefold()):
+        if len(matches := [number for number, each in enumerate(names) if plain(each) == plain(name)]) == 1:
+            return matches[0]
+    raise error(f'there is no clip called "{name}"', suggest(name, names))
+
+
+def clip_names(data: bytes, file: str) -> list[str]:
+    """What `contacts` and `lock` call a file's clips. Of a glTF file, only the JSON is read."""
+    if is_bvh(data, file):
+        return [read_bvh(data, file).clip.name]
+    animations = unpack(data, file)[0].children("animations")
+    return _distinct([entry.name(f"animation {number}") for number, entry in enumerate(animations)])
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    seen, distinct = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def open_clips(
+    data: bytes, file: str, reading: Reading, fetch: Fetch | None, decoders: Decoders | None, sidecar: bytes | None
+) -> ClipFile:
+    document: BvhDocument | GltfDocument
+    if is_bvh(data, file):
+        document = read_bvh(data, file, reading.fps)
+        roles = read_sidecar(sidecar, sidecar_file(file), document.skeleton.names)
+        names, walkers = [document.clip.name], walkers_of_clip(document.skeleton, document.clip, roles)
+    else:
+        document = read_gltf(data, file, fetch=fetch, decoders=decoders)
+        roles = read_sidecar(sidecar, sidecar_file(file), document.model.skeleton.names)
+        names = _distinct([animation.name for animation in document.animations])
+        walkers = walkers_in(document, roles) if names else []
+    if not walkers:
+        scale = Finding.skipped("scale", "It has no legs to tell its size by.")
+        return ClipFile(document, tuple(names), (), reading.units or 1.0, reading.up or "+Y", scale)
+    up = reading.up or _up(document, walkers[0])
+    metres, scale = _scale(walkers[0], reading, up, isinstance(document, BvhDocument))
+    actors = _distinct([_actor(walker) for walker in walkers]) if len(walkers) > 1 else [""]
+    figures = tuple(walker.figure(actor, metres, up) for actor, walker in zip(actors, walkers, strict=True))
+    return ClipFile(document, tuple(names), figures, metres, up, scale)
+
+
+def _sampled(animation: Animation, skeleton: Skeleton) -> Clip:
+    rate = animation.key_rate()
+    return animation.clip(skeleton, rate if rate >= SPARSE_FPS else rate * math.ceil(24 / rate))
+
+
+def _up(document: BvhDocument | GltfDocument, walker: Walker) -> str:
+    if isinstance(document, BvhDocument):
+        return up_in(walker, [document.clip])
+    if nearest_axis(walker.up) == "+Y":
+        return "+Y"
+    return up_in(walker, [_sampled(animation, document.model.skeleton) for animation in document.animations[:4]])
+
+
+def _actor(walker: Walker) -> str:
+    """What the names of its bones begin with; or else the name of its top bone."""
+    names = [walker.survey.label(node) for node in walker.survey.skeleton.order if node in walker.survey.joints]
+    return commonprefix(names).rstrip("_:|. -") or names[0]
+
+
+def _scale(walker: Walker, reading: Reading, up: str, unitless: bool) -> tuple[float, Finding]:
+    leg, cure = walker.leg_length, "Give --units or --height if that is wrong."
+    if reading.units:
+        metres, how = reading.units, f"One unit is {quantity(reading.units, 'm')}, as given"
+    elif reading.height:
+        metres = reading.height / (walker.height or leg)
+        how = f"One unit is {quantity(metres, 'm')}, from the given height"
+    elif not unitless:
+        metres, how = 1.0, "It is in metres, as glTF is"
+    elif unit := next((unit for unit, low, high in _LIKELY_UNITS if low <= leg * UNITS[unit] <= high), None):
+        metres, how = UNITS[unit], f"The body's size suggests {_WORDS[unit]}"
+    else:
+        metres = USUAL_LEG_M[walker.on_all_fours] / leg
+        how = f"Its units are its own: one is taken as {quantity(metres, 'm')}, from a body of usual size"
+    message = f"{how}; a leg is {quantity(leg * metres, 'm')} long, and {up} is up."
+    if reading.units or reading.height or (not unitless and leg < LONGEST_LEG_M):
+        cure = ""
+    return metres, Finding("scale", "warn" if cure and not unitless else "pass", message, leg * metres, None, "m", cure)

@@ -1,0 +1,83 @@
+"""Changed clips written as .bvh or .glb, whichever they came from, and read back to be measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.contacts.figure import Figure
+from rigproof.formats.bvh import BvhDocument, read_bvh, rewrite_bvh, write_bvh
+from rigproof.formats.gltf import Decoders, Fetch, GltfDocument, read_gltf, write_glb
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.rekeying import rekey
+from rigproof.jobs.clip_files import ClipFile
+from rigproof.kinematics.rotations import from_matrix
+from rigproof.model import Clip, Model, Skeleton
+
+Changes = Mapping[int, tuple[Clip, Clip]]  # by the clip's number: as it was, and as it is to be
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """A file, and what it holds when it is read back."""
+
+    data: bytes
+    figures: tuple[Figure, ...]
+    clips: Mapping[int, Clip]
+
+
+def as_bvh(opened: ClipFile, changes: Changes) -> Written:
+    """Of one clip."""
+    [(number, (_, clip))], document, figures = changes.items(), opened.document, opened.figures
+    if isinstance(document, BvhDocument):
+        data = rewrite_bvh(document, clip)
+        return Written(data, figures, {number: read_bvh(data, document.file, clip.fps).clip})
+    nodes = {node for figure in figures for node in figure.nodes} or set(opened.skeleton.order)
+    nodes |= {mark.node for figure in figures for leg in figure.legs for mark in leg.sole}
+    data, numbers = write_bvh(opened.skeleton, clip, nodes)
+    back, frames = read_bvh(data, document.file, clip.fps), opened.skeleton.world()[:, :3, :3]
+    figures = tuple(figure.renumbered(back.skeleton, numbers, figure.basis, frames) for figure in figures)
+    return Written(data, figures, {number: replace(back.clip, name=clip.name)})
+
+
+def as_glb(
+    opened: ClipFile, changes: Changes, source: bytes, fetch: Fetch | None, decoders: Decoders | None
+) -> Written:
+    document, figures = opened.document, opened.figures
+    if isinstance(document, GltfDocument):
+        draft = Draft(source, document.file, fetch, decoders)
+        for number, (old, new) in changes.items():
+            rekey(draft, number, document.animations[number], opened.skeleton, old, new)
+        data = draft.pack()
+    else:
+        data = bvh_as_glb(opened, changes[0][1])
+    back = read_gltf(data, document.file, decoders=decoders)
+    skeleton = back.model.skeleton
+    if isinstance(document, BvhDocument):
+        same, unturned = {node: node for node in skeleton.order}, np.tile(np.eye(3), (len(skeleton.order), 1, 1))
+        figures = tuple(figure.renumbered(skeleton, same, np.eye(3), unturned * opened.metres) for figure in figures)
+    clips = {number: _frames(back, number, new) for number, (_, new) in changes.items()}
+    return Written(data, figures, clips)
+
+
+def _frames(document: GltfDocument, number: int, like: Clip) -> Clip:
+    animation = document.animations[number]
+    times = animation.span[0] + np.arange(like.frames) / like.fps
+    return Clip(like.name, like.fps, *animation.poses(document.model.skeleton, times, 0.02 / like.fps))
+
+
+def bvh_as_glb(opened: ClipFile, clip: Clip) -> bytes:
+    """In metres with Y up, as glTF must be. The nodes are the file's joints and End Sites, and one skin lists them."""
+    old, metres = opened.skeleton, opened.metres
+    names, parents, offsets = old.names, old.parents, old.translations * metres
+    translations, rotations = clip.translations * metres, clip.rotations
+    if opened.up != "+Y" or parents.count(-1) > 1:
+        names, parents = (*names, "Scene"), (*(len(parents) if parent < 0 else parent for parent in parents), -1)
+        offsets = np.insert(offsets, len(old.names), 0.0, axis=0)
+        translations = np.insert(translations, len(old.names), 0.0, axis=1)
+        rotations = np.insert(rotations, len(old.names), from_matrix(opened.upright), axis=1)
+    skeleton = Skeleton.from_offsets(names, parents, offsets)
+    skeleton.rotations[len(old.names) :] = rotations[0, len(old.names) :]
+    draft = Draft(write_glb(Model(skeleton), [Clip(clip.name, clip.fps, translations, rotations)]), clip.name)
+    draft.append("skins", {"name": clip.name, "joints": list(range(len(names)))})
+    return draft.pack()

@@ -1,0 +1,136 @@
+"""`rigproof contacts`: a BVH or glTF file's bytes in; each clip's plants, their drift and the findings out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rigproof.contacts.faults import judge, travel_velocity
+from rigproof.contacts.footwork import Foot, Footwork, find_footwork
+from rigproof.contacts.playback import Playback, playback
+from rigproof.contacts.series import lengths
+from rigproof.findings import Finding
+from rigproof.formats.bvh import BvhDocument
+from rigproof.formats.gltf import Decoders, Fetch
+from rigproof.jobs.clip_files import ClipFile, Reading, clip_names, open_clips
+from rigproof.jobs.contacts_file import EditsFile, label, write_edits
+
+__all__ = ["ClipReport", "ContactsReport", "clip_names", "contacts"]
+
+FORMAT_VERSION = 1
+NO_LEGS = Finding(
+    "slide", "skipped", "No legs were found.", cure="If it has some, name their bones in a NAME.rig.json beside it."
+)
+
+
+@dataclass(frozen=True)
+class ClipReport:
+    """One figure in one clip."""
+
+    name: str
+    fps: float
+    frames: int
+    findings: tuple[Finding, ...]
+    actor: str = ""  # where the file has several figures
+    work: Footwork | None = field(default=None, compare=False, repr=False)  # None where there are no legs
+
+    @property
+    def label(self) -> str:
+        return label(self.name, self.actor)
+
+    @property
+    def mean_drift_m(self) -> float | None:
+        return float(self.work.drifts.mean()) if self.work and len(self.work.drifts) else None
+
+    def playback(self) -> Playback | None:
+        return playback(self.work) if self.work else None
+
+    def to_json(self) -> dict[str, Any]:
+        entry: dict[str, Any] = {"name": self.name, "actor": self.actor, "fps": self.fps, "frames": self.frames}
+        if work := self.work:
+            velocity = travel_velocity(work)
+            speed = float(lengths(velocity))
+            entry |= {
+                "first_frame": work.start,
+                "ground_m": _tidy(work.ground),
+                "in_place": work.travel is not None,
+                "travel_speed_m_s": _tidy(speed),
+                "travel_direction": [_tidy(part) for part in velocity / (speed or 1.0)],
+                "loop": work.loop is not None,
+                "mean_drift_m": None if self.mean_drift_m is None else _tidy(self.mean_drift_m),
+            }
+        feet = {role: _foot_json(work, foot) for role, foot in work.feet.items()} if work else {}
+        return entry | {"feet": feet, "findings": [finding.to_json() for finding in self.findings]}
+
+
+@dataclass(frozen=True)
+class ContactsReport:
+    file: str
+    clips: tuple[ClipReport, ...]
+    metres_per_unit: float = 1.0
+    up: str = "+Y"
+    reading: Reading = field(default_factory=Reading, repr=False)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for clip in self.clips for finding in clip.findings)
+
+    def to_json(self) -> dict[str, Any]:
+        space = {"metres_per_unit": float(f"{self.metres_per_unit:.6g}"), "up_axis": self.up}
+        return {"version": FORMAT_VERSION, "file": self.file, **space, "clips": [clip.to_json() for clip in self.clips]}
+
+    def edits_bytes(self) -> bytes:
+        """A NAME.contacts.json that holds these plants, to edit."""
+        return write_edits((clip.work for clip in self.clips if clip.work), self.reading)
+
+
+def contacts(
+    data: bytes,
+    file: str,
+    *,
+    clip: str | None = None,
+    edits: bytes | None = None,
+    sidecar: bytes | None = None,
+    fetch: Fetch | None = None,
+    decoders: Decoders | None = None,
+    units: str | float | None = None,
+    height: float | None = None,
+    up: str | None = None,
+    fps: float | None = None,
+) -> ContactsReport:
+    """Measure every clip of a .bvh, .glb, .gltf or .vrm, or the one named. Raises InputError for an unusable file.
+
+    `edits` is its NAME.contacts.json and `sidecar` its NAME.rig.json. The last four go before what the file suggests.
+    """
+    said = EditsFile.read(edits, file)
+    reading = Reading.checked(units, height, up, fps).over(said.reading())
+    opened = open_clips(data, file, reading, fetch, decoders, sidecar)
+    clips = tuple(report for number in opened.chosen(clip) for report in measure(opened, number, said))
+    return ContactsReport(file, clips, opened.metres, opened.up, reading)
+
+
+def measure(opened: ClipFile, number: int, said: EditsFile) -> Iterator[ClipReport]:
+    clip = opened.clip(number)
+    for figure in opened.figures:
+        yield report_on(opened, find_footwork(figure, clip, said.edits(opened, clip.name, figure, clip.frames)))
+    if not opened.figures:
+        yield ClipReport(clip.name, clip.fps, clip.frames, (NO_LEGS,))
+
+
+def report_on(opened: ClipFile, work: Footwork) -> ClipReport:
+    findings = (*judge(work), opened.scale, _read(opened, work.start))
+    return ClipReport(work.clip.name, work.clip.fps, work.clip.frames, findings, work.figure.name, work)
+
+
+def _read(opened: ClipFile, start: int) -> Finding:
+    notes = opened.document.notes if isinstance(opened.document, BvhDocument) else ()
+    pose = ["Frame 0 is a T-pose or the like, and is not measured."] * start
+    return Finding("read", "warn" if notes else "pass", " ".join([*notes, *pose]) or "It is read as it is written.")
+
+
+def _foot_json(work: Footwork, foot: Foot) -> dict[str, Any]:
+    plants = [plant._asdict() for plant in foot.listed()]
+    return {"node": work.figure.label(foot.sole.leg.sole[0].node), "plants": plants}
+
+
+def _tidy(number: float) -> float:
+    return round(float(number), 5) + 0.0

@@ -1,0 +1,129 @@
+"""`rigproof lock`: a BVH or glTF file's bytes in; the file with its plants pinned, and the proof of that, out."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.lock_proofs import prove_lock
+from rigproof.contacts.locking import Manner, lock_clip
+from rigproof.errors import ArgumentError, InputError
+from rigproof.findings import Finding
+from rigproof.formats.bvh import BvhDocument
+from rigproof.formats.bvh.hierarchy import POSITIONS
+from rigproof.formats.gltf import Decoders, Fetch
+from rigproof.jobs.clip_files import ClipFile, Reading, open_clips
+from rigproof.jobs.clip_writing import as_bvh, as_glb
+from rigproof.jobs.contacts import FORMAT_VERSION, NO_LEGS, ClipReport, measure, report_on
+from rigproof.jobs.contacts_file import EditsFile
+from rigproof.model import Clip
+
+Format = Literal["bvh", "glb"]
+
+# Tried in turn until one keeps every promise.
+MANNERS = (
+    Manner(),
+    Manner(extension=0.97, drop_seconds=0.4),
+    Manner(extension=0.99, drop_seconds=0.4, ease_seconds=0.5, settles=False),
+    Manner(extension=0.98, drop_seconds=1e9, ease_seconds=0.5, settles=False),
+    Manner(extension=0.94, drop_seconds=1e9, ease_seconds=0.5, settles=False),
+)
+
+
+@dataclass(frozen=True)
+class LockedClip:
+    before: ClipReport
+    after: ClipReport  # of the written file, read back and measured over the plants of `before`
+    findings: tuple[Finding, ...]  # on what a lock promises
+
+    def to_json(self) -> dict[str, Any]:
+        names = {"name": self.before.name, "actor": self.before.actor}
+        findings = [finding.to_json() for finding in self.findings]
+        return names | {"findings": findings, "before": self.before.to_json(), "after": self.after.to_json()}
+
+
+@dataclass(frozen=True)
+class LockReport:
+    file: str
+    clips: tuple[LockedClip, ...]
+    format: Format
+    data: bytes = field(repr=False)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for clip in self.clips for finding in clip.findings)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, "file": self.file, "clips": [clip.to_json() for clip in self.clips]}
+
+
+def lock(
+    data: bytes,
+    file: str,
+    *,
+    to: Format | None = None,
+    clip: str | None = None,
+    edits: bytes | None = None,
+    sidecar: bytes | None = None,
+    fetch: Fetch | None = None,
+    decoders: Decoders | None = None,
+    units: str | float | None = None,
+    height: float | None = None,
+    up: str | None = None,
+    fps: float | None = None,
+) -> LockReport:
+    """Lock every clip, or the one named, and write the file in its own format unless `to` says another.
+
+    The other arguments are those of `contacts`.
+    """
+    if to not in (None, "bvh", "glb"):
+        raise ArgumentError(f'to must be "bvh" or "glb", not "{to}"')
+    said = EditsFile.read(edits, file)
+    opened = open_clips(
+        data, file, Reading.checked(units, height, up, fps).over(said.reading()), fetch, decoders, sidecar
+    )
+    to, chosen = to or ("bvh" if isinstance(opened.document, BvhDocument) else "glb"), opened.chosen(clip)
+    if not chosen:
+        raise InputError(file, "it has no animation to lock", "Export it with its clips.")
+    if to == "bvh" and len(chosen) > 1:
+        cure = f"Choose one with --clip: {', '.join(opened.names)}."
+        raise InputError(file, f"it has {len(chosen)} clips, and a BVH file holds one", cure)
+    before = {number: list(measure(opened, number, said)) for number in chosen}
+    changes = {number: _locked(opened, number, reports) for number, reports in before.items()}
+    written = as_bvh(opened, changes) if to == "bvh" else as_glb(opened, changes, data, fetch, decoders)
+    clips = []
+    for number, reports in before.items():
+        for index, report in enumerate(reports):
+            if report.work is None:
+                clips.append(LockedClip(report, report, (replace(NO_LEGS, id="unlocked", status="fail"),)))
+                continue
+            after = report.work.replayed(written.figures[index], written.clips[number])
+            clips.append(LockedClip(report, report_on(opened, after), tuple(prove_lock(report.work, after))))
+    return LockReport(file, tuple(clips), to, written.data)
+
+
+def _locked(opened: ClipFile, number: int, reports: list[ClipReport]) -> tuple[Clip, Clip]:
+    """The clip as it was, and with each of its figures locked."""
+    works, movable = [report.work for report in reports if report.work], None
+    if isinstance(opened.document, BvhDocument):
+        joints = opened.document.joints
+        movable = {node for node, joint in enumerate(joints) if set(POSITIONS) <= set(joint.channels)}
+    old = new = works[0].clip if works else opened.clip(number)
+    for work in works:
+        new = _best(replace(work, clip=new), movable)
+    return old, new
+
+
+def _best(work: Footwork, movable: Container[int] | None) -> Clip:
+    """By the first manner that breaks no promise; or else by the one that comes nearest."""
+    best, least = work.clip, float("inf")
+    for manner in MANNERS:
+        if (clip := lock_clip(work, manner, movable)) is work.clip:
+            return clip
+        findings = prove_lock(work, work.replayed(work.figure, clip))
+        misses = [(each.measured or 0.0) / (each.limit or 1.0) for each in findings if each.status == "fail"]
+        if (miss := sum(1 + min(each, 10.0) / 10 for each in misses)) < least - 0.01:
+            best, least = clip, miss
+        if not misses:
+            break
+    return best

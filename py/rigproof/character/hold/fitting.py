@@ -9,21 +9,23 @@ import numpy as np
 from rigproof.character.directions import angle_deg, length
 from rigproof.character.figure import Figure
 from rigproof.character.hold.description import described_prop, described_sockets
-from rigproof.character.hold.frames import LEFT, UP, basis, cross, heading, moved, rigid, turn
+from rigproof.character.hold.frames import basis, cross, moved, rigid, turn
 from rigproof.character.hold.holder import MAX_PITCH_DEG, MAX_YAW_DEG, Holder
 from rigproof.character.hold.physique import BACK, Arm, Physique, measure_physique
-from rigproof.character.hold.posing import LEAN_DEG, Stance, reach, shoulder
-from rigproof.character.hold.prop import Grip, Prop
+from rigproof.character.hold.posing import Stance, reach, shoulder
+from rigproof.character.hold.prop import SIGHT_M, Grip, Prop
 from rigproof.character.survey import MIN_WEIGHT
 from rigproof.kinematics.rotations import Floats
 
 # From the easiest stance to the most that a body can do for a short arm: the blade, and the share of the slide.
 EFFORTS = ((35.0, 0.0), (40.0, 0.25), (42.0, 0.5), (45.0, 0.75), (48.0, 1.0), (54.0, 1.0), (60.0, 1.0))
 EASY_REACH = 0.93  # of the arm's length: the elbow is still clearly bent
-POCKET_IN, POCKET_UP_M = 0.1, 0.03  # from the shoulder joint: a share of the shoulders' width, and a height
-POCKET_DEPTH_M = (0.05, 0.2)  # ahead of it: of a bare joint, and the most that is still the shoulder
+POCKET_IN = (0.12, 0.08, 0.04, 0.0)  # from the shoulder joint, in shares of the shoulders' width
+POCKET_UP_M = 0.025
+POCKET_DEPTH_M = (0.06, 0.1, 0.3)  # ahead of the joint: with no flesh, when snug, and the most that is still the chest
 WRIST_GIVE, MAX_GIVE_DEG = 0.5, 25.0  # a hand sits askew on a handle, towards the line of its forearm
-CHEEK_GAP_M = 0.005
+EYE_M = (-0.03, 0.07, 0.08)  # from the head's joint, where it has no bone
+FACE_M = 0.03  # ahead of that joint; what hangs behind is hair, which gives way
 
 _CORNERS = tuple(product((-MAX_YAW_DEG, MAX_YAW_DEG), (-MAX_PITCH_DEG, MAX_PITCH_DEG)))
 
@@ -32,7 +34,7 @@ def fit_hold(figure: Figure) -> Holder:
     """Raises CannotHoldError, or InputError for a sidecar's prop or sockets."""
     body = measure_physique(figure)
     prop, given = described_prop(figure, body), described_sockets(figure, body)
-    trunk = _surface(figure, body, ("hips", *BACK, "rightShoulder", "leftShoulder", "rightUpperArm"))
+    trunk = _surface(figure, body, ("hips", *BACK, "neck", "rightShoulder", "leftShoulder", "rightUpperArm"))
     tried = []
     for blade_deg, slide in EFFORTS:
         stance, fitted = Stance(blade_deg, _pocket(body, trunk, blade_deg)), prop.set_back(slide * prop.slide)
@@ -42,7 +44,7 @@ def fit_hold(figure: Figure) -> Holder:
         if tried[-1][0] <= EASY_REACH:
             break
     holder = min(tried, key=lambda each: each[0])[1]
-    return replace(holder, stance=replace(holder.stance, cheek=_cheek(holder, _surface(figure, body, ("head",)))))
+    return replace(holder, stance=replace(holder.stance, bow=_cheek(holder, _surface(figure, body, ("head",)))))
 
 
 def longest_reach(holder: Holder) -> float:
@@ -70,25 +72,33 @@ def _hand_on(arm: Arm, grip: Grip) -> Floats:
 
 
 def _pocket(body: Physique, trunk: Floats, blade_deg: float) -> Floats:
-    """Just inside the shoulder joint, and far enough ahead for the stock to clear the chest, its armour or its bust."""
-    aim = heading(body.rest_yaw_deg + blade_deg, LEAN_DEG)
-    start = POCKET_IN * length(body.shoulders) * turn(UP, body.rest_yaw_deg) @ LEFT + POCKET_UP_M * UP
-    seen = (trunk - body.at[body.arms[0].nodes[0]] - start) @ aim
-    depths = [depth for y in (-0.05, -0.025, 0.0, 0.03) for depth in _crossings(seen, 0.0, y)]
-    least, most = POCKET_DEPTH_M
-    return np.asarray(start + max([least, *(depth for depth in depths if depth < most)]) * aim[:, 2])
+    """On the skin, as far in from the shoulder joint as lets the stock pass the chest, its armour or its bust."""
+    held = shoulder(body, Stance(blade_deg, np.zeros(3)), 0.0, 0.0)
+    chest = held.moves.of[held.chest]
+    seen = moved(chest, trunk) - held.prop[:3, 3]
+    least, snug, most = POCKET_DEPTH_M
+    places = []
+    for share in POCKET_IN:
+        x = share * length(body.shoulders)
+        depths = [depth for y in (-0.05, -0.025, 0.0, 0.03) for depth in _crossings(seen, x, POCKET_UP_M + y)]
+        places.append((x, POCKET_UP_M, max([least, *(depth for depth in depths if depth < most)])))
+    return np.asarray(min(places, key=lambda place: max(place[2], snug)) @ chest[:3, :3])
 
 
-def _cheek(holder: Holder, head: Floats) -> float:
-    """As far down to the sights as the head goes without the stock passing through it."""
-    node = holder.body.roles.get("head")
-    top = float(holder.prop.muzzle[1]) + 0.02 + CHEEK_GAP_M
-    for cheek in (1.0, 0.75, 0.5, 0.25) if node is not None else ():
-        held = shoulder(holder.body, replace(holder.stance, cheek=cheek), 0.0, 0.0)
-        seen = moved(np.linalg.inv(held.prop) @ held.moves.of[node or 0], head)
-        if not any(depth > 0 for depth in _crossings(seen, 0.0, top)):
-            return cheek
-    return 0.0
+def _cheek(holder: Holder, head: Floats) -> tuple[float, float]:
+    """The bow that brings the eye nearest to the sights, without the stock passing through the face."""
+    body, (x, bore, _) = holder.body, holder.prop.muzzle
+    if (node := body.roles.get("head")) is None:
+        return 0.0, 0.0
+    eye = body.at[body.roles["rightEye"]] if "rightEye" in body.roles else body.at[node] + EYE_M
+    face = head[head[:, :, 2].min(axis=1) > body.at[node, 2] + FACE_M]
+    moves = {}
+    for bow in product((0.0, 0.33, 0.67, 1.0), repeat=2):
+        held = shoulder(body, replace(holder.stance, bow=(bow[0], bow[1])), 0.0, 0.0)
+        moves[bow[0], bow[1]] = np.linalg.inv(held.prop) @ held.moves.of[node]
+    nearest = sorted(moves, key=lambda bow: length(moved(moves[bow], eye)[:2] - (x, bore + SIGHT_M)))
+    clear = (bow for bow in nearest if max(_crossings(moved(moves[bow], face), x, bore), default=0.0) <= 0)
+    return next(clear, (0.0, 0.0))
 
 
 def _crossings(triangles: Floats, x: float, y: float) -> list[float]:

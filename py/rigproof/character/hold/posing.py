@@ -12,10 +12,10 @@ from rigproof.kinematics.rotations import Floats
 
 FEET_SHARE = 0.75  # of the blade; the back turns the rest
 TRUNK_YAW, TRUNK_PITCH = 0.88, 0.7  # shares of the aim; the arms do the rest
-LEAN_DEG = 7.0  # into the prop
-COLLAR_DEG = {"right": (6.0, 9.0), "left": (16.0, 0.0)}  # forwards, and upwards
+LEAN_DEG = 9.0  # into the prop
+COLLAR_DEG = {"right": (12.0, 8.0), "left": (16.0, 0.0)}  # forwards, and upwards
 ELBOW_OUT_DEG = {"right": 48.0, "left": 24.0}  # from straight below the line of the arm
-NECK_DEG, HEAD_DEG = (24.0, 14.0), (7.0, 13.0)  # forwards and sideways, for a cheek right down on the stock
+NECK_DEG, HEAD_DEG = (42.0, 20.0), (12.0, 18.0)  # forwards and sideways, for a cheek right down on the stock
 FOREARM_TWIST = 0.5  # its share of the hand's, so that neither elbow nor wrist is wrung
 
 
@@ -25,7 +25,7 @@ class Stance:
 
     blade_deg: float  # how far the chest is turned from the aim, which brings the supporting shoulder forwards
     pocket: Floats  # from the trigger arm's shoulder joint to the butt, at rest
-    cheek: float = 1.0  # from 0, head upright, to 1
+    bow: tuple[float, float] = (0.0, 0.0)  # of the neck, forwards and sideways, each from 0 to 1
 
 
 class Moves:
@@ -67,16 +67,15 @@ def shoulder(body: Physique, stance: Stance, yaw_deg: float, pitch_deg: float) -
         forwards, upwards = COLLAR_DEG[arm.side]
         shrug = turn(UP, -arm.outward * forwards) @ turn(square @ AHEAD, arm.outward * upwards)
         collars.append(moves.turn(roles.get(arm.side + "Shoulder"), chest, trunk @ shrug))
-    between = heading((yaw_deg * (1 + TRUNK_YAW) - stance.blade_deg) / 2, 0.0)
-    bowed = heading(yaw_deg, pitch_deg * (1 + TRUNK_PITCH) / 2) @ _bow(NECK_DEG, stance.cheek)
-    neck = moves.turn(roles.get("neck"), chest, bowed @ turn(UP, -yaw_deg) @ between)
-    moves.turn(roles.get("head"), neck, aim @ _bow(HEAD_DEG, stance.cheek))
+    bowed = heading(yaw_deg, pitch_deg * (1 + TRUNK_PITCH) / 2) @ _bow(NECK_DEG, stance.bow)
+    neck = moves.turn(roles.get("neck"), chest, bowed @ turn(UP, -stance.blade_deg / 2))
+    moves.turn(roles.get("head"), neck, aim @ _bow(HEAD_DEG, stance.bow))
     butt = moves.joint(body.arms[0].nodes[0], collars[0]) + trunk @ stance.pocket
     return Shouldered(moves, chest, tuple(collars), rigid(aim, butt))
 
 
-def _bow(degrees: tuple[float, float], share: float) -> Floats:
-    return turn(LEFT, share * degrees[0]) @ turn(AHEAD, share * degrees[1])
+def _bow(degrees: tuple[float, float], shares: tuple[float, float]) -> Floats:
+    return turn(LEFT, shares[0] * degrees[0]) @ turn(AHEAD, shares[1] * degrees[1])
 
 
 def _trunk(body: Physique, stance: Stance, yaw_deg: float, pitch_deg: float) -> tuple[Moves, int]:

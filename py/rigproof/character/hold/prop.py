@@ -9,6 +9,7 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.model import Box, Capsule, Solid
 
 HANDLE_RADIUS_M = 0.017
+SIGHT_M = 0.062  # above the bore
 _STEEL, _WOOD, _BLACK = "#59626f", "#a8693a", "#2f343c"
 
 
@@ -51,11 +52,11 @@ class Prop:
             foot = grip.at + 0.55 * (grip.at - top)
             return Capsule(0, plain(top), plain(foot), HANDLE_RADIUS_M, HANDLE_RADIUS_M, _BLACK)
 
-        sight = (x, bore + 0.062, near), (x, bore + 0.062, near + 0.11)
+        sight = (x, bore + SIGHT_M, near), (x, bore + SIGHT_M, near + 0.11)
         return (
-            Box(0, (0, -0.005, 0.008), (0.04, 0.12, 0.016), _BLACK),
-            Box(0, (0, -0.003, 0.016 + 0.14 * near), (0.034, 0.108, 0.28 * near), _WOOD),
-            block(0.016, 0.8 * near, -0.042, 0.017, 0.035, _WOOD),
+            Box(0, (0, 0, 0.008), (0.04, 0.11, 0.016), _BLACK),
+            *(Capsule(0, (0, y, 0.02), (x, bore - 0.02, 0.8 * near), 0.017, 0.017, _WOOD) for y in (-0.035, -0.018, 0)),
+            block(0.016, 0.8 * near, -0.025, 0.017, 0.035, _WOOD),
             block(0.8 * near, near + 0.14, -0.034, 0.026, 0.042, _STEEL),
             block(near + 0.075, near + 0.125, -0.14, -0.03, 0.024, _STEEL),
             block(near + 0.14, guard, -0.026, 0.022, 0.044, _WOOD),

@@ -10,22 +10,30 @@ from rigproof.character.hold.finding import HoldEvidence, aim_in_words
 from rigproof.character.hold.frames import moved
 from rigproof.character.hold.holder import Holder
 from rigproof.character.hold.measures import HAND_M, Aim
-from rigproof.draw.portrait import SIDE_PX, Picture, png, portrait, view_from
+from rigproof.draw.portrait import SIDE_PX, Picture, png, portrait, posed_meshes, view_from
+from rigproof.draw.rig_view import draw_skeleton
 
 _MISS = "#d21f3c"
-_SWEEP: tuple[Aim, ...] = ((-60.0, 45.0), (60.0, -45.0))
+_SWEEP_PX = 480
+_SWEEP: tuple[Aim, ...] = ((-60.0, 45.0), (60.0, -45.0), (0.0, 0.0))
 
 
 def hold_pictures(figure: Figure, evidence: HoldEvidence) -> list[Picture]:
-    """One aim from both sides, the worst if it failed; then two corners of the sweep."""
+    """One aim from both sides, the worst if it failed; then two others of the sweep."""
     holder, aim = evidence.holder, evidence.failure.aim if evidence.failure else (0.0, 0.0)
+    others = [each for each in _SWEEP if each != aim][:2]
     shots = [
         ("hold.png", aim, -65.0, True, f"Aiming {aim_in_words(aim)}"),
         ("hold-support.png", aim, 55.0, True, "The same, from the other side"),
-        *((f"hold-sweep-{i}.png", each, -60.0, False, aim_in_words(each)) for i, each in enumerate(_SWEEP, 1)),
+        *(
+            (f"hold-sweep-{i}.png", each, -60.0, False, aim_in_words(each).capitalize())
+            for i, each in enumerate(others, 1)
+        ),
     ]
     return [
-        Picture(name, png(hold_picture(figure, holder, aim, round_deg, close)), caption)
+        Picture(
+            name, png(hold_picture(figure, holder, aim, round_deg, close, SIDE_PX if close else _SWEEP_PX)), caption
+        )
         for name, aim, round_deg, close, caption in shots
     ]
 
@@ -37,14 +45,16 @@ def hold_picture(
     body, pose = holder.body, holder.pose(*aim)
     world = np.concatenate([pose.world, pose.prop[None]])
     prop = replace(holder.prop_mesh, joint_nodes=np.array([len(pose.world)], dtype=np.int32))
-    meshes = [*(figure.survey.body_meshes or figure.model.meshes), prop]
-    points = np.concatenate([*(mesh.skinned(world)[mesh.weights.sum(axis=1) > 0.5] for mesh in meshes)])
+    meshes = [*figure.survey.body_meshes, prop]
+    points = np.concatenate([part.points[part.triangles.ravel()] for part in posed_meshes(meshes, world)])
     points = np.concatenate([points, pose.world[list(body.roles.values()), :3, 3]])
     if close:
         points = points[moved(body.to_stage, points)[:, 1] >= 0]
     handed = np.sign(np.linalg.det(body.to_stage))
     view = view_from(figure.axes, handed * (aim[0] + round_deg), 8.0)
     picture, camera = portrait(meshes, world, view, points, side_px)
+    if not figure.survey.has_mesh:
+        draw_skeleton(picture, camera, figure.model, pose.world[:, :3, 3])
     pen, from_stage, dot = ImageDraw.Draw(picture), np.linalg.inv(body.to_stage), side_px / 60
     for index, grip in enumerate(holder.prop.grips):
         if pose.gaps_m[index] > HAND_M * body.true_size:

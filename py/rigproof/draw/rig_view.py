@@ -68,7 +68,7 @@ def rig_views(model: Model, *, up: str | None = None, facing: str | None = None,
         if np.ptp(box, axis=0).max() * camera.pixels_per_metre < MIN_SHARE * _CANVAS:
             _magnify(picture, camera, box, model, parts, joints)
         else:
-            _draw_skeleton(picture, camera, model, joints)
+            draw_skeleton(picture, camera, model, joints)
         _draw_legend(ImageDraw.Draw(picture), camera, view, up, facing)
         pictures[view] = png(picture)
     return RigViews(**pictures)
@@ -130,7 +130,7 @@ def _stroke(pen: ImageDraw.ImageDraw, start: Floats, end: Floats, radius: float,
             pen.circle(tuple(point[:2]), max(radius - 0.5, 0.5), colour)
 
 
-def _draw_skeleton(picture: Image.Image, camera: Camera, model: Model, joints: Floats) -> None:
+def draw_skeleton(picture: Image.Image, camera: Camera, model: Model, joints: Floats) -> None:
     pen, at = ImageDraw.Draw(picture), camera.project(joints)
     bones = sorted(_bones(model), key=lambda bone: (bone[3], at[bone[1], 2]))
     for start, end, colour, radius in bones:
@@ -180,7 +180,7 @@ def _magnify(
     near, _ = _framing(box, camera.axes, beside_person=False)
     inset = Image.new("RGB", (_CANVAS, _CANVAS), _BANNER)
     draw_meshes(inset, near, parts)
-    _draw_skeleton(inset, near, model, joints)
+    draw_skeleton(inset, near, model, joints)
     left, top, side = round(0.47 * _CANVAS), round(0.14 * _CANVAS), _CANVAS // 2
     pen, (x, y, _) = ImageDraw.Draw(picture), camera.project(box.mean(axis=0))
     radius = max(0.75 * np.ptp(box, axis=0).max() * camera.pixels_per_metre, 0.5 * _TEXT)

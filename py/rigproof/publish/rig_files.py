@@ -52,7 +52,11 @@ def _in_motion(report: CharacterReport) -> tuple[dict[str, bytes], dict[str, Any
         except InputError as error:
             pictures, trouble = [], str(error)
         written |= {picture.name: picture.png for picture in pictures}
-        facts[name] = {"pictures": [[picture.name, picture.caption] for picture in pictures], "trouble": trouble}
+        facts[name] = {
+            "pictures": [[picture.name, picture.caption] for picture in pictures],
+            "measures": evidence.table() if name == "hold" else [],
+            "trouble": trouble,
+        }
     return written, facts
 
 

@@ -42,6 +42,16 @@ class HoldEvidence:
         failed = [each for each in self.worst if each.failed]
         return max((each for each in failed if each.kind == failed[0].kind), key=_rank, default=None)
 
+    def of(self, kind: str) -> Measure:
+        """The worse side's."""
+        return max((each for each in self.worst if each.kind == kind), key=_rank)
+
+    def table(self) -> list[dict[str, Any]]:
+        return [
+            {"title": _title(each), "value": _rank(each), "limit": each.limit, "unit": each.unit, "failed": each.failed}
+            for each in self.worst
+        ]
+
 
 def check_hold(figure: Figure) -> Outcome[HoldEvidence]:
     try:
@@ -66,7 +76,7 @@ def hand_sockets(figure: Figure) -> dict[str, Any]:
         return {}
 
 
-def title(measure: Measure) -> str:
+def _title(measure: Measure) -> str:
     return _worded(_WORDS[measure.kind][0], measure)
 
 
@@ -87,10 +97,11 @@ def _worded(pattern: str, measure: Measure) -> str:
 
 
 def _passed(evidence: HoldEvidence) -> Finding:
-    hand = max(evidence.worst[:2], key=_rank)
+    hand = evidence.of("hand")
+    stock, muzzle, twist = (quantity(_rank(each), each.unit) for each in map(evidence.of, ("stock", "muzzle", "twist")))
     message = (
-        f"It shoulders the {evidence.holder.prop.name} with both hands on their grips, at {len(AIMS)} aims "
-        f"within ±{MAX_YAW_DEG:g}° of yaw and ±{MAX_PITCH_DEG:g}° of pitch."
+        f"It shoulders the {evidence.holder.prop.name} at {len(AIMS)} aims, hands on grips and elbows down and out. "
+        f"At worst the stock is {stock} from the shoulder, the muzzle {muzzle} off, and a wrist twisted by {twist}."
     )
     return Finding("hold", "pass", message, _rank(hand), hand.limit, "m")
 
@@ -101,10 +112,13 @@ def _failed(evidence: HoldEvidence, fault: Measure) -> Finding:
     message = f"{_worded(pattern, fault)}, aiming {aim_in_words(fault.aim)}."
     short = [each for each in evidence.worst if each.failed and each.short_m > each.limit / 2]
     if short:
-        lacks = " and ".join(f"{each.side} arm is {quantity(each.short_m, 'm')} too short" for each in short)
+        lacks = " and its ".join(f"{each.side} arm is {quantity(each.short_m, 'm')} too short" for each in short)
         message = f"Its {lacks} for the {holder.prop.name}. {message}"
         cure = "Lengthen the arms, or describe a prop that suits them as `prop` in the sidecar."
-    if others := [title(each) for each in evidence.worst if each.failed and each is not fault and each not in short]:
+    elif fault.short_m < 0:
+        message = f"Its {fault.side} arm cannot fold tightly enough for the {holder.prop.name}. {message}"
+        cure = "Even out its upper arm and forearm, or describe a longer prop as `prop` in the sidecar."
+    if others := [_title(each) for each in evidence.worst if each.failed and each is not fault and each not in short]:
         message += f" Also beyond the limit: {', '.join(others)}."
     joint = holder.body.roles[(fault.side or "right") + ("LowerArm" if fault.kind == "elbow" else "Hand")]
     node = holder.body.skeleton.names[joint] or None

@@ -18,7 +18,7 @@ from rigproof.character.survey import MIN_WEIGHT
 from rigproof.kinematics.rotations import Floats
 
 # From the easiest stance to the most that a body can do for a short arm: the blade, and the share of the slide.
-EFFORTS = ((35.0, 0.0), (40.0, 0.25), (42.0, 0.5), (45.0, 0.75), (48.0, 1.0), (54.0, 1.0), (60.0, 1.0))
+EFFORTS = ((35.0, 0.0), (40.0, 0.25), (42.0, 0.5), (45.0, 0.75), (45.0, 1.0))
 EASY_REACH = 0.93  # of the arm's length: the elbow is still clearly bent
 POCKET_IN = (0.12, 0.08, 0.04, 0.0)  # from the shoulder joint, in shares of the shoulders' width
 POCKET_UP_M = 0.025

@@ -1,5 +1,6 @@
 """What is measured on a posed skeleton. Nothing here sees the solver's targets."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import numpy as np
 from rigproof.character.directions import across, angle_deg, length, turn_onto, unit
 from rigproof.character.hold.frames import cross, heading, moved, rigid, twist_deg
 from rigproof.character.hold.holder import Holder
+from rigproof.kinematics.limb import MIN_FOLD
 from rigproof.kinematics.rotations import Floats
 
 HAND_M = 0.01  # on a body 1.75 m tall, as is the next
@@ -28,7 +30,7 @@ class Measure:
     limit: float
     unit: str
     aim: Aim
-    short_m: float = 0.0  # of a hand: how much longer its arm would have to be
+    short_m: float = 0.0  # of a hand: how much longer its arm would have to be; below 0, how much more it must fold
 
     @property
     def failed(self) -> bool:
@@ -49,12 +51,17 @@ def measure_pose(holder: Holder, world: Floats, aim: Aim) -> Iterator[Measure]:
     yield Measure("muzzle", "", angle_deg(carried[:3, 2], placed[:3, 2]), MUZZLE_DEG, "°", aim)
 
 
+def _beyond_reach(asked: float, upper: float, lower: float) -> float:
+    folded = math.sqrt(upper**2 + lower**2 - 2 * upper * lower * math.cos(MIN_FOLD))
+    return asked - min(max(asked, folded), upper + lower)
+
+
 def _arm(holder: Holder, world: Floats, index: int, prop: Floats, aim: Aim) -> Iterator[Measure]:
     arm, size = holder.body.arms[index], holder.body.true_size
     shoulder, elbow, wrist = moved(holder.body.to_stage, world[list(arm.nodes), :3, 3])
     miss = moved(prop, holder.prop.grips[index].at) - holder.socket(world, index)[:3, 3]
-    short = length(wrist + miss - shoulder) - length(elbow - shoulder) - length(wrist - elbow)
-    yield Measure("hand", arm.side, length(miss) * size, HAND_M * size, "m", aim, max(short, 0.0) * size)
+    short = _beyond_reach(length(wrist + miss - shoulder), length(elbow - shoulder), length(wrist - elbow))
+    yield Measure("hand", arm.side, length(miss) * size, HAND_M * size, "m", aim, short * size)
 
     line, forearm = unit(wrist - shoulder), unit(wrist - elbow)
     out_deg = arm.outward * twist_deg(-prop[:3, 1], across(elbow - shoulder, line), line)

@@ -17,3 +17,12 @@ def test_a_character_is_shown_in_3d_on_request_as_given_and_repaired(visit):
     settle(page)
     assert (np.abs(picture(page, MODEL) - given) > 40).mean() > 0.003
     assert not [url for url in asked if "pyodide" in url]
+
+
+def test_the_hold_is_drawn_with_every_measure_beside_its_limit(visit):
+    page = visit("rigs/courier_toppled/")
+    first = page.locator("#hold img").first
+    first.scroll_into_view_if_needed()
+    assert first.evaluate("image => image.decode().then(() => image.naturalWidth)") == 720
+    assert page.locator("#hold tbody tr").count() == 10
+    assert page.locator("#hold tbody tr").first.inner_text().split()[-4:] == ["0", "mm", "10", "mm"]

@@ -197,7 +197,7 @@ def test_a_holder_crosses_to_another_interpreter_without_its_mesh():
 
 
 def test_a_described_prop_is_held_and_can_fail():
-    cradle = {"at": [0, 0.01, 0.25], "fingers": [-0.35, -0.35, 0.87], "palm": [-0.7, 0.7, 0]}
+    cradle = {"at": [0, 0.01, 0.25], "fingers": [-0.3, 0, 1], "palm": [-0.7, 0.7, 0]}
     changes = ({}, {"foregrip": cradle}, {"foregrip": [0, 0, 0.9]}, {"grip": {"at": [0, 0, 0.05], "palm": [-1, 0, 0]}})
     plain, cradled, long, upside_down = (check_hold(figure(sidecar={"prop": CROSSBOW | each})) for each in changes)
     assert (plain.finding.status, cradled.finding.status) == ("pass", "pass")
@@ -234,6 +234,8 @@ def test_a_prop_hung_in_the_written_socket_lies_where_the_hold_puts_it(fault):
     for hand, grip in zip(("rightHand", "leftHand"), holder.prop.grips, strict=True):
         hung = pose.world[given.roles[hand]] @ socket_matrix(sockets[hand]) / given.metre
         assert hung[:3, 3] == pytest.approx((pose.prop @ (*grip.at, 1))[:3] / given.metre, abs=1e-4)
+        butt = hung @ (*np.negative(sockets[hand]["on_prop"]), 1)
+        assert butt[:3] == pytest.approx(pose.prop[:3, 3] / given.metre, abs=1e-3)
         assert hung[:3, 2] == pytest.approx(holder.direction(*AIM), abs=1e-3)
     again = written_sockets(fit_hold(figure(given.document, {"sockets": sockets})))
     assert socket_matrix(again["leftHand"]) == pytest.approx(socket_matrix(sockets["leftHand"]), abs=1e-3)

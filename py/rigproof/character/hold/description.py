@@ -61,7 +61,7 @@ def described_sockets(figure: Figure, body: Physique) -> dict[int, Floats]:
     given, sockets = _Entry(figure, ("sockets",), own_sockets(figure.sidecar)), {}
     for index, (hand, arm) in enumerate(zip(HANDS, body.arms, strict=True)):
         if hand in given.value:
-            entry = given[hand].table(("translation", "rotation", "scale"), ("translation", "rotation"))
+            entry = given[hand].table(("translation", "rotation", "scale", "on_prop"), ("translation", "rotation"))
             if not (rotation := entry["rotation"].numbers(4)).any():
                 raise entry["rotation"].error("this is not a rotation", "No turn at all is [0, 0, 0, 1].")
             bone = body.rest[arm.nodes[2]]
@@ -73,7 +73,7 @@ def described_sockets(figure: Figure, body: Physique) -> dict[int, Floats]:
 def written_sockets(holder: Holder) -> dict[str, Any]:
     """Each as a glTF node under its hand. The scale makes a unit inside it a metre."""
     entries = {}
-    for hand, arm, socket in zip(HANDS, holder.body.arms, holder.sockets, strict=True):
+    for hand, arm, socket, grip in zip(HANDS, holder.body.arms, holder.sockets, holder.prop.grips, strict=True):
         bone = holder.body.rest[arm.nodes[2]]
         local = np.linalg.inv(bone) @ socket
         scale = np.linalg.norm(local[:3, :3], axis=0) / holder.body.true_size * _flip(bone)
@@ -82,6 +82,7 @@ def written_sockets(holder: Holder) -> dict[str, Any]:
             "translation": _rounded(local[:3, 3]),
             "rotation": _rounded(rotation),
             "scale": _rounded(scale),
+            "on_prop": _rounded(grip.at * holder.body.true_size),
         }
     return entries
 

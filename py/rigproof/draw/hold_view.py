@@ -55,10 +55,10 @@ def hold_picture(
     picture, camera = portrait(meshes, world, view, points, side_px)
     if not figure.survey.has_mesh:
         draw_skeleton(picture, camera, figure.model, pose.world[:, :3, 3])
-    pen, from_stage, dot = ImageDraw.Draw(picture), np.linalg.inv(body.to_stage), side_px / 60
+    pen, dot = ImageDraw.Draw(picture), side_px / 60
     for index, grip in enumerate(holder.prop.grips):
         if pose.gaps_m[index] > HAND_M * body.true_size:
-            hand = moved(from_stage, holder.socket(pose.world, index)[:3, 3])
+            hand = moved(holder.from_stage, holder.socket(pose.world, index)[:3, 3])
             start, end = camera.project(np.stack([hand, moved(pose.prop, grip.at)]))[:, :2]
             pen.line((*start, *end), _MISS, round(dot / 1.5))
             pen.circle(tuple(start), dot, _MISS)

@@ -61,7 +61,7 @@ class Holder:
                 break
             goals = fresh
         right, left = (length((a - b)[:3, 3]) * body.true_size for a, b in zip(got, wanted, strict=True))
-        return HoldPose(translations, rotations, world, self._from_stage @ prop, (right, left))
+        return HoldPose(translations, rotations, world, self.from_stage @ prop, (right, left))
 
     def move_of(self, world: Floats, node: int) -> Floats:
         """What a pose has done to a bone, on the stage."""
@@ -78,7 +78,7 @@ class Holder:
 
     def direction(self, yaw_deg: float, pitch_deg: float) -> Floats:
         """An aim as a unit vector in the file's space."""
-        ahead = self._from_stage[:3, :3] @ heading(yaw_deg, pitch_deg)[:, 2]
+        ahead = self.from_stage[:3, :3] @ heading(yaw_deg, pitch_deg)[:, 2]
         return np.asarray(ahead / length(ahead))
 
     def aim_along(self, direction: Floats) -> tuple[float, float]:
@@ -97,7 +97,7 @@ class Holder:
         return mesh_of(self.prop.name, self.prop.solids(), Skeleton.from_offsets(["prop"], [-1], [0, 0, 0]))
 
     @cached_property
-    def _from_stage(self) -> Floats:
+    def from_stage(self) -> Floats:
         return np.asarray(np.linalg.inv(self.body.to_stage))
 
     @cached_property

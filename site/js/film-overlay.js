@@ -120,7 +120,8 @@ function drawSkeleton(view) {
 
 function drawResiduals(view) {
   const gaps = view.overlay.limbs.map(({ end, target }) => [view.at(end), view.at(target)]);
-  stroke(view, lines(gaps), COLOURS.residual, 1.8);
+  const apart = ([end, target]) => end && target && Math.hypot(end[0] - target[0], end[1] - target[1]) > 0.5;
+  stroke(view, lines(gaps.filter(apart)), COLOURS.residual, 1.8);
 }
 
 function drawContacts(view) {

@@ -42,7 +42,8 @@ def test_an_excerpt_is_sought_by_the_scores_frames_and_publishes_no_motion(visit
     page.evaluate("location.hash = 'frame=3'")
     page.wait_for_selector(".room-says:has-text('Frame 3 is not here')")
     assert (frame_of(page), picture_digest(page)) == (FIRST, decoded[0])
-    assert not list((site / "films").rglob("*.glb"))
+    assert {path.name for path in (site / "films/walk").iterdir()}.isdisjoint({"performance.glb", "live"})
+    assert page.locator(".to-scene").count() == 0
 
 
 def coat_in(frame, size):

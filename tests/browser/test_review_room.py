@@ -177,6 +177,6 @@ def test_without_scripts_the_film_has_controls_and_the_timeline_is_text(visit, d
     page.click(".timeline-text summary")
     text = page.inner_text(".timeline-text")
     cue, lift = data["trace"]["cues"][2], next(each for each in data["contacts"]["events"] if each["state"] == "lift")
-    assert f"{cue['label']}: seen at {cue['onset_s']:.2f} s, due at {cue['at_s']:.2f} s" in text
+    assert f"{cue['label']}: seen {cue['onset_s']:.2f} s, due {cue['at_s']:.2f} s" in text
     assert f"0 to {lift['frame'] - 1} planted" in text
     assert all(words in text for words in ("door angle", "resists", "slip, limit 1 mm", "shot B", "Come here!"))

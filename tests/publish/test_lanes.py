@@ -33,6 +33,6 @@ def test_an_excerpt_keeps_the_scores_frames_and_claims_no_onset(tmp_path):
     timeline = film_timeline(tmp_path, range(30, 34), report.findings)
     lanes = {lane.title: lane for lane in timeline.lanes}
     assert [(mark.first, mark.label) for mark in lanes["dog"].marks[:2]] == [(19, "carry"), (36, "walk")]
-    assert lanes["choices"].marks[1].text == "creeps: not measured, due at 1.50 s"
+    assert lanes["choices"].marks[1].text == "creeps: not measured, due 1.50 s"
     assert [mark.seen for mark in lanes["choices"].marks] == [None] * 4
     assert {curve.of for curve in lanes["slip"].curves} == {lane.title for lane in timeline.lanes if lane.limb}

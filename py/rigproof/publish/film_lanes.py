@@ -83,10 +83,10 @@ def _cues(cues: Iterable[Entry], fps: float, frames: int) -> Lane:
     marks = []
     for cue in cues:
         if cue["onset_s"] is not None:
-            onset = f"seen at {cue['onset_s']:.2f} s"
+            onset = f"seen {cue['onset_s']:.2f} s"
         else:
             onset = "not measured" if cue["search"] is None else "not seen"
-        text = f"{cue['label']}: {onset}, due at {cue['at_s']:.2f} s"
+        text = f"{cue['label']}: {onset}, due {cue['at_s']:.2f} s"
         state = "fail" if onset == "not seen" else "cue"
         marks.append(Mark(state, round(cue["at_s"] * fps), frames, text, cue["label"], cue["onset_frame"]))
     return Lane("beats", "choices", marks=_until_the_next(marks, frames))

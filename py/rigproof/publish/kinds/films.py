@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rigproof import files
 from rigproof.publish.kinds.order import Made, Order, Page
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
@@ -15,6 +16,7 @@ def settings(source: Source, options: Options) -> object:
 def make(order: Order) -> Made:
     from rigproof.film import make_film
     from rigproof.perform.validation import read_score
+    from rigproof.publish.live_files import live_files
 
     assert order.executor is not None
     file, options = order.source.shown, order.options
@@ -30,7 +32,9 @@ def make(order: Order) -> Made:
         file=file,
     )
     order.write_card("poster.jpg")
-    if not options.downloads:
+    if options.downloads:
+        files.write_files(order.folder, live_files(score))
+    else:
         (order.folder / "performance.glb").unlink()
     facts = {
         "fps": report.fps,

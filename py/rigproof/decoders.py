@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from rigproof.errors import SetupError
 from rigproof.formats.gltf import Decoders
+from rigproof.formats.gltf.compression import DAMAGED
 from rigproof.formats.gltf.meshopt import decode_meshopt
 
 
@@ -17,8 +18,8 @@ def decode_draco(data: bytes) -> tuple[NDArray[Any], dict[int, NDArray[Any]]]:
         raise SetupError(f"Draco-compressed files need DracoPy ({error}). Run `pip install -U DracoPy`.") from None
     try:
         mesh = DracoPy.decode(data)
-    except Exception as error:  # the binding has several exception types of its own, with no common base
-        raise ValueError(str(error) or type(error).__name__) from None
+    except Exception:  # the binding has several exception types of its own, with no common base
+        raise ValueError(DAMAGED) from None
     attributes = {entry["unique_id"]: entry["data"] for entry in mesh.attributes if entry["data"] is not None}
     return np.asarray(getattr(mesh, "faces", ()), dtype=np.int64).reshape(-1, 3), attributes
 

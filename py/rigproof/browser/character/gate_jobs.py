@@ -1,0 +1,96 @@
+"""The worker's jobs on a character: the gate, a corrected role, the repair and the posed file."""
+
+import pickle
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from rigproof.browser.character.showing import bounds, shown_findings, shown_skeleton
+from rigproof.browser.character.stringing import string_up
+from rigproof.browser.upload import SIDECAR, Upload
+from rigproof.character.gate import DEEP_IDS
+from rigproof.character.roles import ROLES, known_roles
+from rigproof.character.sidecar import Sidecar, read_sidecar, sidecar_file, write_sidecar
+from rigproof.errors import InputError
+from rigproof.findings import quantity
+from rigproof.formats.foreign import refuse_other_kind
+from rigproof.formats.gltf import read_gltf
+from rigproof.jobs.check import Examination, Wanted, examine
+from rigproof.jobs.fix import fix, pack
+
+
+@lru_cache(maxsize=1)
+def examined(upload: Upload, file: str, height: float | None, forward: str | None) -> Examination:
+    refuse_other_kind("check", file)
+    wanted = Wanted.checked(height, forward, ())
+    document = read_gltf(upload.read(file), file, fetch=upload.beside(file), decoders=upload.decoders)
+    sidecar = read_sidecar(upload.companion(file, SIDECAR), sidecar_file(file), document.model.skeleton.names)
+    return examine(document, sidecar, wanted)
+
+
+def inspect(upload: Upload, file: str, height: float | None = None, forward: str | None = None) -> dict[str, Any]:
+    """The quick gate, and all that the page needs to show the character and pose it."""
+    now = examined(upload, file, height, forward)
+    report, figure = now.report, now.figure
+    return {
+        "verdict": report.verdict,
+        "summary": report.summary,
+        "facts": {
+            "Body": report.body,
+            "Height": quantity(report.height_m, "m"),
+            "Up": report.up,
+            "Facing": report.facing,
+        },
+        "findings": shown_findings(report.findings),
+        "deep": DEEP_IDS,
+        "forward": report.forward,
+        "roles": report.to_json()["roles"],
+        "known_roles": ROLES,
+        "skeleton": shown_skeleton(figure.model.skeleton, now.survey.joints),
+        "bounds": bounds(now.survey.vertices if now.survey.has_mesh else now.survey.at),
+        "clips": [animation.name for animation in now.document.animations],
+        "marionette": pickle.dumps(string_up(figure)),
+        "sidecar": _sidecar_of(now, figure.sidecar),
+        "model": pack(upload.read(file), file, fetch=upload.beside(file), decoders=upload.decoders),
+    }
+
+
+def deepen(
+    upload: Upload, file: str, finding: str, height: float | None = None, forward: str | None = None
+) -> dict[str, Any]:
+    """One of the findings that take seconds."""
+    now = examined(upload, file, height, forward).deepened([finding])
+    (shown,) = shown_findings(each for each in now.report.findings if each.id == finding)
+    if "hold" not in now.report.evidence:
+        return {"finding": shown}
+    from rigproof.character.hold.finding import hand_sockets
+
+    sidecar = _sidecar_of(now, now.figure.sidecar, hand_sockets(now.figure))
+    return {"finding": shown, "holder": pickle.dumps(now.report.evidence["hold"].holder), "sidecar": sidecar}
+
+
+def correct(
+    upload: Upload, file: str, role: str, node: int | None, height: float | None = None, forward: str | None = None
+) -> dict[str, Any]:
+    """The sidecar that gives `role` to `node`, or to no bone."""
+    now = examined(upload, file, height, forward)
+    if node is not None and node not in now.survey.joints:
+        raise InputError(file, f"node {node} is not one of its bones", "Choose the file that this link was made with.")
+    known_roles(role)
+    given = now.figure.sidecar
+    corrected = replace(given, roles={role: node}, stored={"roles": {role: node}}, data=None).over(given)
+    return {"sidecar": _sidecar_of(examine(now.document, corrected, Wanted.checked(height, forward, ())), corrected)}
+
+
+def repair(
+    upload: Upload, file: str, height: float | None = None, forward: str | None = None, **extras: Any
+) -> dict[str, Any]:
+    """`extras` are `fix`'s own options."""
+    fixed = fix(upload.read(file), file, height=height, forward=forward, **upload.context(file), **extras)
+    if fixed.model_bytes is None:
+        return {"error": fixed.before.summary}
+    return {"changes": fixed.changes, "model": fixed.model_bytes, "sidecar": fixed.sidecar}
+
+
+def _sidecar_of(now: Examination, given: Sidecar, sockets: dict[str, Any] | None = None) -> bytes:
+    return write_sidecar(given, now.anatomy.body, now.anatomy.roles, now.survey.skeleton.names, {}, sockets)

@@ -1,0 +1,37 @@
+"""Findings and skeletons as the page takes them."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+from rigproof.findings import WORST_FIRST, Finding, quantity
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Skeleton
+
+
+def shown_findings(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    return [
+        each.to_json()
+        | {"rank": WORST_FIRST.index(each.status)}
+        | {key: quantity(each.to_json()[key], each.unit) for key in ("measured", "limit")}
+        for each in findings
+    ]
+
+
+def shown_skeleton(skeleton: Skeleton, joints: Collection[int]) -> dict[str, Any]:
+    return {
+        "names": skeleton.names,
+        "parents": skeleton.parents,
+        "joints": [node for node in skeleton.order if node in joints],
+        "rest": transforms(skeleton.translations, skeleton.rotations, skeleton.scales).ravel().tolist(),
+    }
+
+
+def bounds(points: Floats) -> list[list[float]]:
+    return [points.min(axis=0).tolist(), points.max(axis=0).tolist()]
+
+
+def transforms(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
+    """Ten numbers for each node, as figure.js reads them."""
+    return np.concatenate([translations, rotations, np.broadcast_to(scales, translations.shape)], axis=-1)

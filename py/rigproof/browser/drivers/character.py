@@ -1,0 +1,54 @@
+"""Drives a character's targets. The worker measured the character, and sent what posing needs."""
+
+import json
+import pickle
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.browser.character.marionette import Marionette
+from rigproof.browser.character.posing import STATUSES, Pose, Poser
+from rigproof.browser.character.showing import transforms
+from rigproof.kinematics.rotations import Floats
+
+if TYPE_CHECKING:
+    from rigproof.browser.character.aiming import Aimer
+
+
+class Driver:
+    """`dragged` is JSON: where each target that was moved lies, by name."""
+
+    def __init__(self, pickled: Any) -> None:
+        self._poser = _poser_for(pickle.loads(pickled.to_bytes()))  # from our own worker, never from a file
+        self._nodes = self._poser.moving_nodes()
+
+    def set_up(self) -> str:
+        poser = self._poser
+        layout = {"nodes": self._nodes, "statuses": STATUSES, "floats": len(self._frame(poser.pose({})))}
+        prop = None if isinstance(poser, Poser) else poser.prop()
+        return json.dumps(layout | {"labels": poser.labels(), "prop": prop})
+
+    def solve(self, dragged: str, frame: Any) -> None:
+        frame.assign(self._frame(self._poser.pose(json.loads(dragged))))
+
+    def pose(self, dragged: str) -> str:
+        moved = self._moved(self._poser.pose(json.loads(dragged)))
+        return json.dumps({"nodes": self._nodes, "transforms": moved.tolist()})
+
+    def _moved(self, pose: Pose) -> Floats:
+        return transforms(pose.translations, pose.rotations, pose.scales)[self._nodes]
+
+    def _frame(self, pose: Pose) -> NDArray[np.float32]:
+        handles = (pose.handles[name] for name in self._poser.labels())
+        rows = [(*each.target, *each.end, each.residual, STATUSES.index(each.status)) for each in handles]
+        parts = self._moved(pose), rows, () if pose.prop is None else pose.prop.T
+        return np.concatenate([np.ravel(part) for part in parts], dtype=np.float32)
+
+
+def _poser_for(measured: Any) -> "Poser | Aimer":
+    if isinstance(measured, Marionette):
+        return Poser(measured)
+    from rigproof.browser.character.aiming import Aimer
+
+    return Aimer(measured)

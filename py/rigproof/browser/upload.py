@@ -1,0 +1,70 @@
+"""The files that a visitor handed to the page, read as the command line reads a folder."""
+
+import posixpath
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rigproof.errors import InputError
+from rigproof.formats.gltf import Decoders, Fetch
+from rigproof.formats.gltf.limits import MAX_FILE_BYTES
+
+SIDECAR = ".rig.json"
+
+
+class Given(NamedTuple):
+    size: int
+    read: Callable[[], bytes]  # raises OSError
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Two with one `key` hold the same files, so a job may keep what it worked out for the other."""
+
+    key: int
+    files: Mapping[str, Given] = field(compare=False)  # by path, with forward slashes
+    decoders: Decoders = field(compare=False)
+    missing: set[str] = field(default_factory=set, compare=False)  # names that were asked for in vain
+
+    def read(self, path: str) -> bytes:
+        size, read = self.files[path]
+        if size > MAX_FILE_BYTES:
+            cause = f"it is {size / 2**30:.1f} GB, and the limit is {MAX_FILE_BYTES >> 30} GB"
+            raise InputError(path, cause, "Export it with fewer or smaller textures and clips.")
+        try:
+            return read()
+        except OSError:
+            raise InputError(
+                path, "it cannot be read, or has changed since it was chosen", "Choose it again."
+            ) from None
+
+    def companion(self, path: str, suffix: str) -> bytes | None:
+        """Such as the sidecar."""
+        found = self._find(posixpath.splitext(path)[0] + suffix)
+        return None if found is None else self.read(found)
+
+    def context(self, path: str) -> dict[str, Any]:
+        """What every job takes besides the file itself."""
+        return {"fetch": self.beside(path), "decoders": self.decoders, "sidecar": self.companion(path, SIDECAR)}
+
+    def beside(self, path: str) -> Fetch:
+        def fetch(reference: str) -> bytes:
+            found = self._find(posixpath.join(posixpath.dirname(path), reference))
+            if found is None:
+                self.missing.add(_folded(posixpath.basename(reference)))
+                raise InputError(path, f'it refers to "{reference}", which is missing', "Put that file beside it.")
+            return self.read(found)
+
+        return fetch
+
+    def _find(self, path: str) -> str | None:
+        """A file picker tells no folders, so a file that came without one is known by its name alone."""
+        if path in self.files:
+            return path
+        by_folded = {_folded(name): name for name in self.files}
+        return by_folded.get(_folded(path)) or by_folded.get(_folded(posixpath.basename(path)))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()

@@ -1,0 +1,82 @@
+// Takes the files that are picked or dropped for "Your character". It loads with the page, long before Python.
+
+const MAX_FILES = 2000; // from a dropped folder
+
+const scene = document.querySelector('[data-scene="character"]');
+const input = scene.querySelector('[type="file"]');
+const status = scene.querySelector(".progress");
+let receive = null;
+let waiting = null;
+let latest = 0;
+
+/** `listener` gets a Map of Blobs by path, and whether that is the example; also for those given before now. */
+export function onFiles(listener) {
+  receive = listener;
+  if (waiting) receive(...waiting);
+  waiting = null;
+}
+
+export async function exampleFiles() {
+  const response = await fetch(scene.dataset.source).catch(() => null);
+  if (!response?.ok) throw new Error("Could not download the example. Check the connection.");
+  return new Map([[scene.dataset.source.replace(/\?.*/, ""), await response.blob()]]);
+}
+
+async function hand(gathering, isExample = false) {
+  const turn = ++latest;
+  scene.dispatchEvent(new Event("start"));
+  try {
+    const files = await gathering;
+    if (turn !== latest || !files.size) return;
+    if (receive) return receive(files, isExample);
+    waiting = [files, isExample];
+    status.textContent = `${[...files.keys()][0]} will be checked as soon as Python has started.`;
+  } catch (error) {
+    status.textContent = error.message;
+  }
+}
+
+const byName = (files) => new Map([...files].map((file) => [file.name, file]));
+
+function takePicked() {
+  if (input.files.length) hand(byName(input.files));
+  input.value = ""; // or the same file, exported again, could not be picked again
+}
+
+async function withFolders(entries) {
+  const files = new Map();
+  for (const entry of entries) {
+    if (entries.length > MAX_FILES) throw new Error("That folder holds too many files. Drop the character’s own.");
+    if (entry.name.startsWith(".")) continue;
+    if (entry.isFile) files.set(entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle)));
+    else entries.push(...(await entriesOf(entry.createReader())));
+  }
+  if (!files.size) throw new Error("That folder is empty.");
+  return files;
+}
+
+async function entriesOf(reader) {
+  const batch = await new Promise((...settle) => reader.readEntries(...settle));
+  return batch.length ? [...batch, ...(await entriesOf(reader))] : [];
+}
+
+input.addEventListener("change", takePicked);
+takePicked();
+scene.querySelector('[data-action="example"]').addEventListener("click", () => hand(exampleFiles(), true));
+
+// A drop that missed the scene would make the browser leave the page, so the whole page takes it.
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  scene.toggleAttribute("data-over", !event.target.closest?.('[data-scene="cutout"]'));
+});
+addEventListener("dragleave", () => scene.toggleAttribute("data-over", false));
+addEventListener("drop", (event) => {
+  scene.toggleAttribute("data-over", false);
+  const { files, items } = event.dataTransfer;
+  if (!files.length || event.defaultPrevented) return;
+  event.preventDefault();
+  scene.scrollIntoView({ block: "nearest" });
+  const entries = [...items].map((item) => item.webkitGetAsEntry?.()).filter(Boolean);
+  hand(entries.some((entry) => entry.isDirectory) ? withFolders(entries) : byName(files));
+});

@@ -1,0 +1,213 @@
+// "Your character": takes a file through the gate in the worker, and joins the report, the stage and its modes.
+
+import { exampleFiles, onFiles } from "./character-files.js";
+import { Report } from "./character-report.js";
+import { Roles } from "./character-roles.js";
+import { isEdit, nameOf, Source, stemOf } from "./character-source.js";
+import { Stage } from "./character-stage.js";
+import { Targets } from "./character-targets.js";
+import { Figure } from "./figure.js";
+import { keepHistory } from "./history.js";
+import { Refusal, runJob } from "./jobs.js";
+import { lastLine } from "./python.js";
+import { saveFile } from "./saving.js";
+
+const LINK_VERSION = 1;
+const MAX_EDITS = 200;
+const HINTS = { pose: "Drag a hand, a foot, the hips or the gaze. Arrow keys work too.", hold: "Drag the aim." };
+const DOING = { repair: "Repairing", role: "Correcting", wanted: "Checking" };
+
+class CharacterView {
+  #source = null;
+  #now = null; // the version on show: { edits, version, seen }
+  #modes = {};
+  #work = new AbortController();
+  #linked = null; // a link's pose, while it waits for its file
+  #retry;
+
+  constructor(scene, onCrash) {
+    this.scene = scene;
+    this.stage = new Stage(scene, onCrash);
+    this.report = new Report(scene);
+    this.roles = new Roles(scene, this.stage, (role, node) => this.#edit({ kind: "role", role, node }));
+  }
+
+  connect(openScene) {
+    this.openScene = openScene;
+    const on = (selector, type, act) => {
+      for (const each of this.scene.querySelectorAll(selector))
+        each.addEventListener(type, (event) => act(each, event));
+    };
+    on("[data-mode]", "click", ({ dataset }) => this.#enter(dataset.mode));
+    on("[data-repair]", "click", ({ dataset }) => this.#edit({ kind: "repair", option: dataset.repair || undefined }));
+    on("[data-download]", "click", ({ dataset }) => this.#download(dataset.download));
+    on('[data-action="retry"]', "click", () => this.#retry());
+    on(".wanted", "submit", ({ elements: { height, forward } }, event) => {
+      event.preventDefault();
+      this.#edit({ kind: "wanted", height: height.valueAsNumber || null, forward: forward.value || null });
+    });
+    this.history = keepHistory(this.scene, {
+      save: () => JSON.stringify(this.#state()),
+      restore: (text) => this.#restore(checked(JSON.parse(text))),
+      reset: () => this.#setTargets({}),
+    });
+    onFiles((files, isExample) => this.#take(files, isExample));
+  }
+
+  #take(files, isExample) {
+    const source = this.#source?.completedBy(files) ?? new Source(files, isExample);
+    const linked = this.#linked?.file === nameOf(source.file) ? this.#linked : null;
+    this.#source = source;
+    this.#now = this.#linked = null;
+    this.history.forget();
+    this.stage.clear();
+    this.#dropModes();
+    this.report.clear(nameOf(source.file));
+    return this.#attempt(`Checking ${nameOf(source.file)}`, (signal) =>
+      this.#show(linked?.edits ?? [], linked?.targets, signal),
+    );
+  }
+
+  #edit(edit) {
+    if (this.scene.dataset.check === "working") return; // a second tap on Repair must not repair twice
+    this.history.remember();
+    const edits = [...this.#now.edits, edit];
+    this.#attempt(DOING[edit.kind], (signal) => this.#show(edits, {}, signal));
+  }
+
+  /** Gives up what was under way, does `work`, and then goes on with the deep findings. */
+  async #attempt(doing, work) {
+    this.#work.abort();
+    this.#work = new AbortController();
+    const { signal } = this.#work;
+    this.report.say("working", `${doing}…`);
+    try {
+      await work(signal);
+      await this.#deepen(signal);
+      this.report.say("done", this.#remark());
+    } catch (error) {
+      if (signal.aborted) return;
+      this.report.say("failed", error instanceof Refusal ? error.message : lastLine(error));
+      this.#retry = () => this.#attempt(doing, work);
+      if (!(error instanceof Refusal)) this.report.offerRetry();
+      else if (!this.#now) this.report.title(nameOf(this.#source.file), "fail", "unreadable");
+      this.#source.missing = error.missing ?? this.#source.missing;
+    }
+  }
+
+  #remark() {
+    const { trouble } = this.stage.figure ?? {};
+    if (trouble) return `Only its bones are shown, as three.js cannot draw it: ${trouble}`;
+    return this.#source.others ? "One character is shown at a time. The command line checks a whole folder." : "";
+  }
+
+  async #show(edits, targets, signal) {
+    const version = await this.#source.version(edits, signal);
+    const { files, options } = version;
+    const { model, marionette, ...seen } = await runJob("character.gate_jobs.inspect", files, options, signal);
+    const sameMesh = this.#now?.version.files.get(this.#now.version.options.file) === files.get(options.file);
+    const figure = sameMesh ? null : await Figure.load(seen.skeleton, model);
+    signal.throwIfAborted();
+    this.stage.enter(null);
+    if (figure) this.stage.show(figure, seen.bounds, seen.forward, seen.facts.Body === "biped" ? undefined : 1.1);
+    this.#source.missing = seen.missing;
+    this.#now = { edits, version, seen, targets };
+    this.#dropModes();
+    this.roles.know(seen);
+    this.#addMode("roles", this.roles);
+    this.#addTargets("pose", marionette);
+    this.report.show(nameOf(options.file), seen, version);
+    this.scene.querySelector(".tools").hidden = false;
+    this.#enter(sameMesh && this.scene.dataset.showing === "roles" ? "roles" : "pose");
+  }
+
+  async #deepen(signal) {
+    const { version, seen } = this.#now;
+    while (seen.deep.length) {
+      const [finding] = seen.deep;
+      this.report.say("deepening", `Measuring the ${finding}…`);
+      const answer = await runJob("character.gate_jobs.deepen", version.files, { ...version.options, finding }, signal);
+      seen.findings = seen.findings.map((each) => (each.id === finding ? answer.finding : each));
+      seen.sidecar = answer.sidecar ?? seen.sidecar;
+      seen.deep.shift();
+      if (answer.holder) this.#addTargets("hold", answer.holder);
+      this.report.show(nameOf(version.options.file), seen, version);
+    }
+  }
+
+  #addTargets(name, pickled) {
+    const targets = new Targets(this.scene, this.stage, this.openScene("character", pickled), HINTS[name]);
+    targets.dragged = this.#now.targets ?? {};
+    this.#addMode(name, targets);
+  }
+
+  #addMode(name, mode) {
+    this.#modes[name] = mode;
+    this.scene.querySelector(`[data-mode="${name}"]`).hidden = false;
+  }
+
+  #dropModes() {
+    for (const mode of Object.values(this.#modes)) mode.destroy?.();
+    for (const button of this.scene.querySelectorAll("[data-mode]")) button.hidden = true;
+    this.#modes = {};
+  }
+
+  #enter(name) {
+    this.scene.dataset.showing = name;
+    for (const button of this.scene.querySelectorAll("[data-mode]"))
+      button.ariaPressed = String(button.dataset.mode === name);
+    for (const tools of this.scene.querySelectorAll("[data-tools]")) tools.hidden = tools.dataset.tools !== name;
+    this.stage.enter(this.#modes[name]);
+  }
+
+  #download(what) {
+    const { version, seen } = this.#now;
+    const { file } = version.options;
+    const stem = stemOf(nameOf(file));
+    if (what === "repaired") return saveFile(nameOf(file), version.files.get(file));
+    if (what === "sidecar") return saveFile(`${stem}.rig.json`, seen.sidecar);
+    if (this.scene.dataset.check === "working") return;
+    const pose = (this.scene.dataset.showing === "hold" ? this.#modes.hold : this.#modes.pose).pose();
+    this.#attempt("Writing the pose", async (signal) => {
+      const { model } = await runJob("character.pose_jobs.posed", version.files, { file, ...pose }, signal);
+      saveFile(`${stem}-posed.glb`, model);
+    });
+  }
+
+  #state() {
+    const targets = { ...this.#modes.pose?.dragged, ...this.#modes.hold?.dragged };
+    const { file = "", isExample = false } = this.#source ?? {};
+    return { version: LINK_VERSION, file: nameOf(file), example: isExample, edits: this.#now?.edits ?? [], targets };
+  }
+
+  #setTargets(targets) {
+    if (this.#now) this.#now.targets = targets;
+    for (const mode of [this.#modes.pose, this.#modes.hold]) if (mode) mode.dragged = targets;
+  }
+
+  /** A link holds the edits and the targets but never the file, so it may have to wait for that. */
+  #restore(state) {
+    if (!this.#now || state.file !== nameOf(this.#source.file)) {
+      this.#linked = state;
+      if (state.example) return exampleFiles().then((files) => this.#take(files, true));
+      this.scene.querySelector(".progress").textContent = `Choose ${state.file} to see the pose in this link.`;
+    } else if (JSON.stringify(state.edits) === JSON.stringify(this.#now.edits)) {
+      this.#setTargets(state.targets);
+    } else {
+      this.#attempt("Going back", (signal) => this.#show(state.edits, state.targets, signal));
+    }
+  }
+}
+
+function checked(state) {
+  const isPoint = (point) =>
+    point.length === 3 && point.every((each) => Math.abs(each) < 1e15 && typeof each === "number");
+  const { version, file, edits, targets } = state;
+  const sound = edits.length <= MAX_EDITS && edits.every(isEdit) && Object.values(targets).every(isPoint);
+  if (version !== LINK_VERSION || typeof file !== "string" || !sound) throw new TypeError("not a pose of this scene");
+  return state;
+}
+
+export async function createView(scene, onCrash) {
+  return new CharacterView(scene, onCrash);
+}

@@ -26,7 +26,7 @@ class Bounds:
 
     @classmethod
     def of(cls, part: Part) -> "Bounds":
-        xs, ys = zip(*(point for shape in part.shapes for point in shape.points), strict=True)
+        xs, ys = zip(*(point for shape in part.shapes for point in shape.corners), strict=True)
         return cls((min(xs), min(ys)), (max(xs), max(ys)))
 
     @property
@@ -51,7 +51,7 @@ class Anchor:
 def choose_anchor(part: Part) -> Anchor:
     """The end that the artist placed nearer the guide joint; without a placement, the end that its family implies."""
     bounds = Bounds.of(part)
-    end = family_end(part.name, bounds)
+    end = family_end(part, bounds)
     rule: Rule
     distances = None
     if part.guide_offset is None:
@@ -64,13 +64,14 @@ def choose_anchor(part: Part) -> Anchor:
     return Anchor(end, rule, bounds.end(end), bounds.end(OPPOSITE[end]), distances)
 
 
-def family_end(name: str, bounds: Bounds) -> End:
+def family_end(part: Part, bounds: Bounds) -> End:
     """The end that is the joint if the artist kept the convention. It also fixes the axis of the two ends."""
-    if name == "head":
+    if part.name == "head":
         return "max_y"
-    if name == "torso" or bounds.high[1] - bounds.low[1] > bounds.high[0] - bounds.low[0]:
+    is_tall = bounds.high[1] - bounds.low[1] > bounds.high[0] - bounds.low[0]
+    if part.name == "torso" or (part.long_axis == "y" if part.long_axis else is_tall):
         return "min_y"
-    return "max_x" if name.startswith("left") else "min_x"
+    return "max_x" if part.name.startswith("left") else "min_x"
 
 
 def on_guide(part: Part, bounds: Bounds) -> Floats:
@@ -81,11 +82,11 @@ def on_guide(part: Part, bounds: Bounds) -> Floats:
 
 
 def is_drawn(part: Part) -> bool:
-    return any(shape.points for shape in part.shapes)
+    return any(shape.rings for shape in part.shapes)
 
 
 def has_length(part: Part) -> bool:
     """Do its two ends differ? A dot, or a part scaled to nothing, cannot be laid along a bone."""
     bounds = Bounds.of(part)
-    end, placed = family_end(part.name, bounds), on_guide(part, bounds)
+    end, placed = family_end(part, bounds), on_guide(part, bounds)
     return math.dist(*(affine.apply(placed, bounds.end(each)) for each in (end, OPPOSITE[end]))) > MIN_LENGTH_PX

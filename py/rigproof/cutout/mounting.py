@@ -60,7 +60,7 @@ def judge(mount: Mount) -> Finding:
             f"and the other at {other:.0f} px."
         )
         return Finding("anchor", "warn", message, chosen, limit, "px", "Move its joint end onto the joint.", node=name)
-    against = "" if anchor.end == family_end(name, Bounds.of(mount.part)) else ", against its family"
+    against = "" if anchor.end == family_end(mount.part, Bounds.of(mount.part)) else ", against its family"
     message = (
         f"The {label} is joined at {anchor.end}{against}: {chosen:.0f} px from the joint, the other end {other:.0f} px."
     )

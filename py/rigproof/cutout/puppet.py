@@ -1,18 +1,21 @@
-"""Mounted parts put together as a figure. This is the layout of pictures only: mounting works bone by bone."""
+"""Mounted parts put together as a figure at rest, and the order in which they are painted."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from rigproof.cutout import affine
+from rigproof.cutout.anchor import has_length, is_drawn
 from rigproof.cutout.guide import Bone
 from rigproof.cutout.mounting import Mount
-from rigproof.formats.stk import Part, Point
+from rigproof.formats.stk import Drawing, Point, Shape
 from rigproof.kinematics.rotations import Floats
 
 HEAD_BONE_PX = 190.0  # as drawn; the head has no length of its own
-MARGIN_PX = 30.0
 BACK_TO_FRONT = ("upper_leg", "lower_leg", "upper_arm", "lower_arm", "torso", "head")
 
 
@@ -33,16 +36,33 @@ SPREAD_GUIDE = Stance((90.0, 30.0), 85.0, {})  # far enough apart for a finger t
 class PosedBone:
     joint: Point
     tip: Point
-    direction: Point
+    direction: Point  # of its frame's +Y: along the part, which need not point exactly at the tip
 
-    @property
+    @cached_property
     def frame(self) -> Floats:
         """The bone's frame to the screen."""
         return affine.shift(*self.joint) @ affine.onto_y(self.direction).T
 
+    def moved(self, matrix: Floats) -> "PosedBone":
+        x, y = (matrix[:2, :2] @ self.direction).tolist()
+        return PosedBone(affine.apply(matrix, self.joint), affine.apply(matrix, self.tip), (x, y))
 
-def pose(guide: Mapping[str, Bone], stance: Stance) -> dict[str, PosedBone]:
-    """The neck is at the origin."""
+
+Bones = Mapping[str, PosedBone]
+
+
+def lay_out(drawing: Drawing, guide: Mapping[str, Bone], stance: Stance) -> dict[str, PosedBone]:
+    """A figure that was drawn in place stays as it was drawn. Any other takes the stance, its neck at the origin."""
+    drawn = {name: PosedBone(*ends, guide[name].direction) for name, ends in drawing.drawn_bones.items()}
+    if not drawn:
+        return _in_stance(guide, stance)
+    undrawn = (
+        name for name, part in drawing.parts.items() if name not in drawn and is_drawn(part) and has_length(part)
+    )
+    return drawn | {name: _in_stance(guide, stance)[name] for name in undrawn}
+
+
+def _in_stance(guide: Mapping[str, Bone], stance: Stance) -> dict[str, PosedBone]:
     posed: dict[str, PosedBone] = {}
     for name, bone in guide.items():
         side, _, segment = name.partition("_")
@@ -61,19 +81,25 @@ def pose(guide: Mapping[str, Bone], stance: Stance) -> dict[str, PosedBone]:
     return posed
 
 
-def on_screen(mounts: Mapping[str, Mount], bones: Mapping[str, PosedBone]) -> dict[str, Floats]:
-    """Each part's raw points to the screen, in the order in which to paint them."""
+def hips_of(bones: Bones) -> Point:
+    """Between the legs' joints; without legs, at the torso's end that is away from the head."""
+    if thighs := [bone.joint for name, bone in bones.items() if name.endswith("upper_leg")]:
+        x, y = np.mean(thighs, axis=0).tolist()
+        return x, y
+    if "torso" in bones:
+        torso = bones["torso"]
+        return max(torso.tip, torso.joint, key=lambda end: math.dist(end, bones.get("head", torso).joint))
+    return next(iter(bones.values())).joint
+
+
+def on_screen(mounts: Mapping[str, Mount], bones: Bones) -> dict[str, Floats]:
+    """Each part's raw points to the screen."""
+    return {name: bones[name].frame @ mount.matrix for name, mount in mounts.items()}
+
+
+def sheets(mounts: Mapping[str, Mount]) -> list[tuple[str, list[Shape]]]:
+    """Runs of one part's shapes, from back to front. A part has several where another lies between its shapes."""
     names = [name for segment in BACK_TO_FRONT for name in mounts if name.endswith(segment)]
-    return {name: bones[name].frame @ mounts[name].matrix for name in names}
-
-
-def view_box(placed: Iterable[tuple[Part, Floats]], bones: Iterable[PosedBone]) -> tuple[float, float, float, float]:
-    """Left, top, width and height of what holds these parts and bones."""
-    clouds = [np.array([point for bone in bones for point in (bone.joint, bone.tip)])]
-    for part, matrix in placed:
-        clouds.append(
-            np.array([point for shape in part.shapes for point in shape.points]) @ matrix[:2, :2].T + matrix[:2, 2]
-        )
-    points = np.concatenate(clouds)
-    (left, top), (right, bottom) = (points.min(axis=0) - MARGIN_PX).tolist(), (points.max(axis=0) + MARGIN_PX).tolist()
-    return left, top, right - left, bottom - top
+    shapes = [(name, shape) for name in names for shape in mounts[name].part.shapes if shape.rings]
+    runs = groupby(sorted(shapes, key=lambda each: each[1].paint_order), key=lambda each: each[0])
+    return [(name, [shape for _, shape in run]) for name, run in runs]

@@ -1,21 +1,24 @@
 """The .stk drawing: a stick figure's parts, each drawn on its own. Pixels and degrees, Y down."""
 
 import difflib
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 from rigproof.errors import InputError, suggest
 from rigproof.formats.foreign import refuse_foreign
-from rigproof.formats.text import JsonFile, KeyPath, decode_text, read_json, write_json
+from rigproof.formats.text import JsonFile, KeyPath, decode_text, read_json
 
 VERSION = 1
 MAX_BYTES = 32 * 2**20
 MAX_NUMBER = 1e9  # far beyond any canvas, and small enough that no product of two overflows
 
 Point = tuple[float, float]
+Ring = tuple[Point, ...]
 
 PART_NAMES = (
     "head",
@@ -30,15 +33,39 @@ PART_NAMES = (
 
 _COLOUR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]{3,20}|(?:rgb|hsl)a?\([0-9.,%/ deg]+\)", re.I)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_LOCAL_PATH = re.compile(r"[a-z]:[\\/]|\\\\\w|file:|~/|/(?:home|users|tmp|var|mnt|media|volumes|root)/", re.I)
+STYLE_CHOICES = {  # the first of each is the default
+    "fill_rule": ("nonzero", "evenodd"),
+    "linecap": ("round", "butt", "square"),
+    "linejoin": ("round", "miter", "bevel"),
+}
 
 
 @dataclass(frozen=True)
 class Shape:
-    points: tuple[Point, ...]
+    points: Ring
     closed: bool = False
     fill: str = "none"
     stroke: str = "#000000"
     width: float = 1.0
+    subpaths: tuple[Ring, ...] = ()  # further outlines, painted as one with the first: its holes and islands
+    fill_rule: str = "nonzero"
+    linecap: str = "round"
+    linejoin: str = "round"
+    paint_order: float = 0.0  # across all parts; higher is in front
+
+    @property
+    def rings(self) -> tuple[Ring, ...]:
+        return tuple(ring for ring in (self.points, *self.subpaths) if ring)
+
+    @cached_property
+    def corners(self) -> Ring:
+        """The low and the high corner of its box, or nothing if it has no points."""
+        if not self.rings:
+            return ()
+        xs, ys = zip(*(point for ring in self.rings for point in ring), strict=True)
+        return (min(xs), min(ys)), (max(xs), max(ys))
 
 
 @dataclass(frozen=True)
@@ -48,6 +75,7 @@ class Part:
     rotation: float = 0.0  # clockwise on screen
     scale: Point = (1.0, 1.0)
     guide_offset: Point | None = None  # from the guide joint to the centre of the part; None in old files
+    long_axis: str | None = None  # "x" or "y", for a limb that is wider than it is long
 
 
 @dataclass(frozen=True)
@@ -60,6 +88,8 @@ class GuideOverride:
 class Drawing:
     parts: Mapping[str, Part]
     guide: Mapping[str, GuideOverride]
+    drawn_bones: Mapping[str, tuple[Point, Point]] = field(default_factory=dict)  # joint and tip, if drawn in place
+    source: Mapping[str, Any] | None = field(default=None, compare=False)  # the JSON that it was read from
 
 
 def read_stk(data: bytes, file: str) -> Drawing:
@@ -75,18 +105,61 @@ def read_stk(data: bytes, file: str) -> Drawing:
     _check_version(source, top.get("version", VERSION))
     if not top.get("parts"):
         raise source.error(("parts",), "there are no parts", 'A drawing needs "parts", such as "head" and "torso".')
-    parts, guide = (_by_part(source, key, top.get(key) or {}) for key in ("parts", "guide"))
+    parts, guide, bones = (_by_part(source, key, top.get(key) or {}) for key in ("parts", "guide", "drawn_bones"))
     return Drawing(
         {name: _part(source, name, entry) for name, entry in parts.items()},
         {name: _override(source, ("guide", name), entry) for name, entry in guide.items()},
+        {name: _bone(source, ("drawn_bones", name), entry) for name, entry in bones.items()},
+        source.value,
     )
 
 
-def write_stk(drawing: Drawing) -> bytes:
-    """Only what we read: another program's keys, which may hold a local path or a note, are left behind."""
-    parts = {name: asdict(part) for name, part in drawing.parts.items()}
-    guide = {name: asdict(override) for name, override in drawing.guide.items()}
-    return write_json({"version": VERSION, "parts": parts, "guide": guide})
+def write_stk(drawing: Drawing, public: bool = False) -> bytes:
+    """A drawing that was read keeps every key; only placements change. A `public` copy blanks local paths."""
+    if drawing.source is None:
+        document = {
+            "version": VERSION,
+            "parts": {name: _entry(part) for name, part in drawing.parts.items()},
+            "guide": {name: _entry(override) for name, override in drawing.guide.items()},
+            "drawn_bones": drawing.drawn_bones,
+        }
+    else:
+        entries = drawing.source["parts"]
+        placed = {name: _with_placement(entries[name], part) for name, part in drawing.parts.items()}
+        document = {**drawing.source, "parts": {**entries, **placed}}
+    text = _laid_out(document, "")
+    return (_STRING.sub(_unless_local, text) if public else text).encode(errors="backslashreplace") + b"\n"
+
+
+def _entry(item: Part | Shape | GuideOverride) -> dict[str, Any]:
+    always = ("rotation", "scale", "closed", "fill", "stroke", "width")
+    values = ((each, getattr(item, each.name)) for each in fields(item) if each.name != "name")
+    entry = {each.name: value for each, value in values if each.name in always or value != each.default}
+    return entry | {"shapes": [_entry(shape) for shape in item.shapes]} if isinstance(item, Part) else entry
+
+
+def _with_placement(entry: dict[str, Any], part: Part) -> dict[str, Any]:
+    entry = dict(entry)
+    if part.rotation != (entry.get("rotation") or 0):
+        entry["rotation"] = part.rotation
+    if part.guide_offset is not None and list(part.guide_offset) != entry.get("guide_offset"):
+        entry["guide_offset"] = part.guide_offset
+    return entry
+
+
+def _laid_out(value: Any, indent: str) -> str:
+    """JSON with a line for each key of a part and for each shape."""
+    inner = indent + "  "
+    if isinstance(value, dict) and value and len(indent) < 8:
+        lines = (f"{inner}{_laid_out(key, inner)}: {_laid_out(each, inner)}" for key, each in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict) and len(indent) < 8:
+        return "[\n" + ",\n".join(inner + _laid_out(each, inner) for each in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _unless_local(string: re.Match[str]) -> str:
+    return '""' if _LOCAL_PATH.match(json.loads(string[0])) else string[0]
 
 
 def _check_version(source: JsonFile, version: Any) -> None:
@@ -114,28 +187,46 @@ def _part(source: JsonFile, name: str, value: Any) -> Part:
         _number(source, (*path, "rotation"), entry.get("rotation", 0)),
         _point(source, (*path, "scale"), scale if isinstance(scale, list) else [scale, scale]),
         None if offset is None else _point(source, (*path, "guide_offset"), offset),
+        entry["long_axis"] if entry.get("long_axis") in ("x", "y") else None,
     )
 
 
 def _shape(source: JsonFile, path: KeyPath, value: Any) -> Shape:
     entry = _table(source, path, value, ("points", "closed", "fill", "stroke", "width"))
-    points = _list(source, (*path, "points"), entry.get("points"))
+    subpaths = _list(source, (*path, "subpaths"), entry.get("subpaths", []))
+    style = {key: entry[key] for key, choices in STYLE_CHOICES.items() if entry.get(key) in choices}
+    order = entry.get("paint_order", 0)
     if (closed := entry.get("closed", False)) not in (True, False):
         raise source.error((*path, "closed"), "this is neither true nor false", "Write true or false, without quotes.")
     return Shape(
-        tuple(_point(source, (*path, "points", index), point) for index, point in enumerate(points)),
+        _ring(source, (*path, "points"), entry.get("points")),
         bool(closed),
         _colour(source, (*path, "fill"), entry.get("fill", Shape.fill)),
         _colour(source, (*path, "stroke"), entry.get("stroke", Shape.stroke)),
         abs(_number(source, (*path, "width"), entry.get("width", Shape.width))),
+        tuple(_ring(source, (*path, "subpaths", index), ring) for index, ring in enumerate(subpaths)),
+        paint_order=0.0 if isinstance(order, str) else _number(source, (*path, "paint_order"), order),
+        **style,
     )
+
+
+def _ring(source: JsonFile, path: KeyPath, value: Any) -> Ring:
+    return tuple(_point(source, (*path, index), point) for index, point in enumerate(_list(source, path, value)))
+
+
+def _bone(source: JsonFile, path: KeyPath, value: Any) -> tuple[Point, Point]:
+    ends = _ring(source, path, value)
+    if len(ends) != 2 or ends[0] == ends[1]:
+        raise source.error(path, "a bone needs two different points", "Write it as [[x, y], [x, y]]: joint, then tip.")
+    return ends[0], ends[1]
 
 
 def _override(source: JsonFile, path: KeyPath, value: Any) -> GuideOverride:
     keys = ("direction", "length")
     entry = _table(source, path, value, keys)
-    if unknown := [key for key in entry if key not in keys]:  # ignored, it would leave the default guide in force
-        raise source.error((*path, unknown[0]), "a guide bone has no such key", suggest(unknown[0], keys))
+    if entry and not entry.keys() & keys:  # ignored, it would leave the default guide in force
+        unknown = next(iter(entry))
+        raise source.error((*path, unknown), "a guide bone has no such key", suggest(unknown, keys))
     direction = length = None
     if "direction" in entry and not any(direction := _point(source, (*path, "direction"), entry["direction"])):
         raise source.error((*path, "direction"), "this direction points nowhere", "Use [0, 1] for straight down.")
@@ -157,7 +248,8 @@ def _table(source: JsonFile, path: KeyPath, value: Any, known: Iterable[str]) ->
 
 def _list(source: JsonFile, path: KeyPath, value: Any) -> list[Any]:
     if not isinstance(value, list):
-        raise source.error(path, f"a list of {path[-1]} is needed here", "Write it between [ and ].")
+        what = path[-1] if path[-1] in ("shapes", "subpaths") else "points"
+        raise source.error(path, f"a list of {what} is needed here", "Write it between [ and ].")
     return value
 
 

@@ -1,15 +1,18 @@
 """`rigproof mount`: mount each part of a cutout drawing on its bone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rigproof.cutout.anchor import has_length, is_drawn
 from rigproof.cutout.guide import Bone, guide_with
 from rigproof.cutout.mounting import Mount, judge, mount_part
-from rigproof.errors import InputError
+from rigproof.errors import InputError, RigproofError
 from rigproof.findings import Finding
-from rigproof.formats.stk import Drawing, read_stk
+from rigproof.formats.stk import Drawing, Point, read_stk, write_stk
+from rigproof.formats.text import decode_text
+
+EXPORTS = (".stk", ".svg", ".glb")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,27 @@ class MountReport:
     guide: Mapping[str, Bone]
     mounts: Mapping[str, Mount]
     findings: tuple[Finding, ...]
+
+    def export(
+        self, suffix: str, file: str, targets: Mapping[str, Point] | None = None, height_m: float | None = None
+    ) -> bytes:
+        """As one of `EXPORTS`: the placements, the pose that `targets` give, or the rigged puppet."""
+        from rigproof.cutout import pictures, posing, puppet
+
+        if suffix == ".stk":
+            return write_stk(self.drawing)
+        if not self.mounts:
+            raise InputError(file, "none of its parts can be mounted", "See its findings.")
+        rest = puppet.lay_out(self.drawing, self.guide, puppet.STANDING)
+        posed = posing.pose(rest, targets) if targets else None
+        if suffix == ".svg":
+            return pictures.pose_picture(self.mounts, posed or rest).encode()
+        from rigproof.cutout.rigging import HEIGHT_M, rigged_glb
+
+        try:
+            return rigged_glb(self.mounts, rest, posed, height_m or HEIGHT_M)
+        except RigproofError as error:
+            raise InputError(file, str(error), "Redraw it with plain filled shapes.") from None
 
     def to_json(self) -> dict[str, Any]:
         parts = {
@@ -38,10 +62,29 @@ def _rounded(pair: tuple[float, float]) -> list[float]:
 
 
 def mount(data: bytes, file: str) -> MountReport:
+    """`data` is a .stk drawing or an SVG."""
+    if _is_svg(data, file):
+        from rigproof.cutout.tracing.trace import trace_svg
+
+        traced = trace_svg(data, file)
+        report = mount_drawing(traced.drawing)
+        return replace(report, findings=report.findings + traced.notes)
     drawing = read_stk(data, file)
     if not any(map(is_drawn, drawing.parts.values())):
         raise InputError(file, "none of its parts has a point", "Draw at least one part and save again.")
     return mount_drawing(drawing)
+
+
+def _is_svg(data: bytes, file: str) -> bool:
+    start = decode_text(data[:256]).lstrip("\ufeff \t\n")[:1]
+    return start == "<" or (start != "{" and file.lower().endswith((".svg", ".svgz")))
+
+
+def is_puppet(data: bytes) -> bool:
+    """A folder may hold logos and icons too. An SVG that cannot be read counts, so that it is complained about."""
+    from rigproof.cutout.tracing.trace import names_a_part
+
+    return names_a_part(data)
 
 
 def mount_drawing(drawing: Drawing) -> MountReport:

@@ -5,17 +5,25 @@ from pathlib import Path
 
 import click
 
-from rigproof.cli.commands.options import JSON, PATH
+from rigproof.cli.commands.options import HEIGHT, JSON, PATH
 
 
 @click.command()
 @click.argument("path", metavar="FILE", type=PATH)
+@click.option(
+    "-o",
+    "--out",
+    type=PATH,
+    metavar="OUT",
+    help="Write the placements (.stk), the puppet's picture (.svg) or its rig (.glb). A folder gets all three.",
+)
+@HEIGHT
 @JSON
-def mount(path: Path, as_json: bool) -> None:
+def mount(path: Path, out: Path | None, height: float | None, as_json: bool) -> None:
     """Mount a cutout's parts by the ends placed on their joints.
 
-    FILE is a .stk drawing, or a folder of them.
+    FILE is a .stk or SVG drawing, or a folder of them.
     """
     from rigproof.cli.mounting import run_mount
 
-    sys.exit(run_mount(path, as_json))
+    sys.exit(run_mount(path, out, height, as_json))

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rigproof import files
+from rigproof.errors import InputError
+from rigproof.findings import Finding
 from rigproof.formats.stk import read_stk, write_stk
 from rigproof.formats.text import write_json
 from rigproof.publish.kinds.order import Made, Order, Page
@@ -18,32 +20,35 @@ def settings(source: Source, options: Options) -> object:
 
 
 def make(order: Order) -> Made:
+    from rigproof.cutout.pictures import pose_picture
     from rigproof.jobs.mount import mount
 
     report = mount(order.read(), order.source.shown)
-    files.write_files(
-        order.folder, {"mount.json": write_json(report.to_json(), indent=1), DRAWING: write_stk(report.drawing)}
-    )
-    return Made(report.findings)
+    made = {"mount.json": write_json(report.to_json(), indent=1), DRAWING: write_stk(report.drawing, public=True)}
+    findings = report.findings
+    made["puppet.svg"] = pose_picture({}, {}).encode()  # its card needs a picture even if no part can be mounted
+    try:
+        for suffix in (".svg", ".glb"):
+            made[f"puppet{suffix}"] = report.export(suffix, order.source.shown)
+    except InputError as error:
+        findings += (Finding("drawing", "warn", f"There is no .glb: {error.cause}.", cure=error.cure, node="drawing"),)
+    files.write_files(order.folder, made)
+    return Made(findings)
 
 
 def scene_files(drawing: bytes, shown: str) -> dict[str, bytes]:
     """What the cutout in `scene/` needs in that folder."""
-    return {DRAWING: write_stk(read_stk(drawing, shown))}
+    return {DRAWING: write_stk(read_stk(drawing, shown), public=True)}
 
 
 def live_context(subject: Subject, folder: Path) -> dict[str, object]:
     """What the `cutout_scene` macro needs, on a cutout's page and in `scene/`."""
     from rigproof.browser.cutout_scene import CutoutScene
 
-    drawing = read_stk((folder / DRAWING).read_bytes(), subject.file)
-    return {"drawing": drawing, "cutout": CutoutScene(drawing)}
+    scene = CutoutScene(read_stk((folder / DRAWING).read_bytes(), subject.file))
+    name = subject.file.rpartition("/")[2]
+    return {"cutout": {"file": name, "pictures": scene.pictures()} if scene.report().mounts else None}
 
 
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
-    from rigproof.publish.figures import figure_of, unplaced
-
-    drawing = read_stk((folder / DRAWING).read_bytes(), subject.file)
-    figure = figure_of(drawing)
-    yield Page("cutout", {"figure": figure, "by_family": figure_of(unplaced(drawing)), **live_context(subject, folder)})
-    yield Page("puppet", {"figure": figure}, "puppet.svg")
+    yield Page("cutout", live_context(subject, folder))

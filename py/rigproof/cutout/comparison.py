@@ -1,0 +1,47 @@
+"""The puppet by the family rule beside the puppet by placement."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from rigproof.cutout import affine
+from rigproof.cutout.guide import Bone
+from rigproof.cutout.mounting import Mount, mount_part
+from rigproof.cutout.pictures import Marks, Panel, box_around, corners
+from rigproof.cutout.puppet import Bones, on_screen
+
+NUMBER_AT = 0.5  # of the way along its bone
+
+
+class Comparison:
+    """Both pictures keep the one box that holds them at first."""
+
+    def __init__(self, mounts: Mapping[str, Mount], guide: Mapping[str, Bone], bones: Bones) -> None:
+        self._guide, self._bones = guide, bones
+        by_family = self._by_family(mounts)
+        first = box_around(by_family, on_screen(by_family, bones))
+        self._box = box_around(mounts, on_screen(mounts, bones), corners(first))
+
+    def panels(self, mounts: Mapping[str, Mount]) -> dict[str, Panel]:
+        by_family = self._by_family(mounts)
+        return {
+            "family": self._panel("The puppet by the family rule", by_family, mounts),
+            "placement": self._panel("The puppet by placement", mounts, mounts),
+        }
+
+    def _by_family(self, mounts: Mapping[str, Mount]) -> dict[str, Mount]:
+        return {name: mount_part(replace(m.part, guide_offset=None), self._guide[name]) for name, m in mounts.items()}
+
+    def _panel(self, label: str, shown: Mapping[str, Mount], placed: Mapping[str, Mount]) -> Panel:
+        """A part's number is how far from the guide joint the artist placed the end that it hangs by."""
+        marks, matrices = Marks(self._box), on_screen(shown, self._bones)
+        for name, mount in shown.items():
+            marks.anchor(self._bones[name].joint, mount, matrices[name])
+        for name, mount in shown.items():
+            is_wrong = mount.anchor.end != placed[name].anchor.end
+            if is_wrong:
+                marks.dot("differs", affine.apply(matrices[name], mount.anchor.joint_point), 36)
+            if distances := placed[name].anchor.distances:
+                (x0, y0), (x1, y1) = self._bones[name].joint, self._bones[name].tip
+                at = x0 + NUMBER_AT * (x1 - x0), y0 + NUMBER_AT * (y1 - y0)
+                marks.number("distance wrong" if is_wrong else "distance", distances[is_wrong], at)
+        return Panel(label, matrices, marks)

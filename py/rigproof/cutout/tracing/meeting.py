@@ -1,0 +1,95 @@
+"""Joints from where neighbouring parts meet, for a drawing that marks none."""
+
+import math
+from collections.abc import Mapping
+from itertools import product
+
+import numpy as np
+
+from rigproof.cutout.tracing.silhouette import Silhouette, cross, unit
+from rigproof.kinematics.rotations import Floats
+
+LONG = 1.3  # length over width: below it, a limb's outline does not tell which way it lies
+BENT = math.sin(math.radians(25))  # beyond it, two axes cross at a point that can be trusted
+ROOT_PULL = 0.5  # an arm that lies along the torso touches it at both ends, and the one nearer the neck is the shoulder
+
+
+def meeting_points(parts: Mapping[str, Silhouette], riders: Mapping[str, Silhouette]) -> dict[str, Floats]:
+    """A joint for each part. `riders` are the hands and feet, by the part that carries them."""
+    neck, hips = _trunk_ends(parts)
+    joints = {name: neck for name in ("head", "torso") if name in parts}
+    for side, limb in product(("left", "right"), ("arm", "leg")):
+        names = [name for name in (f"{side}_upper_{limb}", f"{side}_lower_{limb}") if name in parts]
+        if not names:
+            continue
+        chain = [parts[name] for name in names]
+        inward = _inward(chain, parts.get("torso"), neck if limb == "arm" else hips, riders.get(names[-1]))
+        joints[names[0]] = _root_joint(chain[0], inward[0], parts.get("torso"))
+        if len(names) == 2:
+            joints[names[1]] = _middle_joint(chain[0], -inward[0], chain[1], inward[1])
+    return joints
+
+
+def _trunk_ends(parts: Mapping[str, Silhouette]) -> tuple[Floats, Floats]:
+    head, torso = parts.get("head"), parts.get("torso")
+    up = np.array([0.0, -1.0])
+    if torso is None:
+        middle = np.mean([part.centre for name, part in parts.items() if name != "head"] or [-up], axis=0)
+        if head is None:
+            return middle + up * max(part.size for part in parts.values()), middle
+        return head.end(unit(middle - head.centre) if len(parts) > 1 else -up), middle
+    if head is not None:
+        neck = (_nearest_stretch(head, torso) + _nearest_stretch(torso, head)) / 2
+        return neck, torso.end(unit(torso.centre - neck))
+    if legs := [part.centre for name, part in parts.items() if name.endswith("upper_leg")]:
+        up = unit(torso.centre - np.mean(legs, axis=0))
+    return torso.end(up), torso.end(-up)
+
+
+def _nearest_stretch(part: Silhouette, other: Silhouette) -> Floats:
+    """The middle of that stretch of its rim that lies within the other, or else nearest to it."""
+    distances = other.outside(part.rim)
+    return np.asarray(part.rim[distances <= max(distances.min(), 0.0) + 0.01 * part.size].mean(axis=0))
+
+
+def _inward(chain: list[Silhouette], torso: Silhouette | None, root: Floats, rider: Silhouette | None) -> list[Floats]:
+    """For each part of a limb, the direction of its end nearer the body: the choice that leaves the smallest gaps."""
+    before = [root, chain[0].centre]
+    axes = [part.axis if part.is_long(LONG) else unit(before[i] - part.centre) for i, part in enumerate(chain)]
+
+    def gaps(directions: tuple[Floats, ...]) -> float:
+        first, last = chain[0].end(directions[0]), chain[-1].end(-directions[-1])
+        total = ROOT_PULL * math.dist(first, root) + (max(float(torso.outside(first)), 0.0) if torso else 0.0)
+        if len(chain) == 2:
+            total += 2 * math.dist(chain[0].end(-directions[0]), chain[1].end(directions[1]))
+        return total + (math.dist(last, rider.centre) if rider else 0.0)
+
+    return list(min(product(*((axis, -axis) for axis in axes)), key=gaps))
+
+
+def _radius(part: Silhouette, direction: Floats) -> float:
+    """Half its width near that end."""
+    inset = 0.2 * part.extent(direction)
+    for _ in range(3):
+        inset = min(part.section(direction, inset)[1] / 2, 0.35 * part.extent(direction))
+    return inset
+
+
+def _root_joint(part: Silhouette, inward: Floats, torso: Silhouette | None) -> Floats:
+    """The centre of a round end. A square one turns where it leaves the torso."""
+    radius = _radius(part, inward)
+    if part.section(inward, 0.1 * radius)[1] > 1.4 * radius:
+        insets = np.linspace(0.02 * radius, radius, 25)
+        covered = torso.outside(part.end(inward) - insets[:, None] * inward) <= 0 if torso else insets < 0
+        radius = float(insets[covered].max(initial=insets[0]))
+    return part.section(inward, radius)[0]
+
+
+def _middle_joint(upper: Silhouette, outward: Floats, lower: Silhouette, inward: Floats) -> Floats:
+    radii = _radius(upper, outward), _radius(lower, inward)
+    first, second = upper.section(outward, radii[0])[0], lower.section(inward, radii[1])[0]
+    if abs(sine := cross(outward, inward)) > BENT:
+        crossing = first + outward * cross(second - first, inward) / sine
+        if max(math.dist(crossing, first), math.dist(crossing, second)) < 2.5 * max(radii):
+            return crossing
+    return (first + second) / 2

@@ -1,0 +1,208 @@
+"""Which of a drawing's layers make which part, which are its guide, and which are left over."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from rigproof.cutout.tracing.names import Name, best_name
+from rigproof.cutout.tracing.silhouette import Silhouette
+from rigproof.formats.stk import Point, Shape
+from rigproof.formats.svg.read import Layer
+
+SIDES = ("left", "right")
+MOST = 0.7  # of a part's size
+
+
+def painted(layers: Iterable[Layer]) -> list[Shape]:
+    return [shape for layer in layers for shape in layer.shapes if (shape.fill, shape.stroke) != ("none", "none")]
+
+
+@dataclass(eq=False)
+class Claim:
+    """A layer whose name makes it a part, or a piece of one."""
+
+    name: Name  # with what the layers around it add
+    layer: Layer
+    above: "Claim | None"
+    pieces: list[list[Layer]] = field(default_factory=list)  # what is in it under no other claim, group by group
+    holds_parts: bool = False
+    part: str = ""
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [layer for piece in self.pieces for layer in piece]
+
+    @property
+    def rides(self) -> bool:
+        """A hand, a foot or a neck goes along with its part, and says nothing of that part's axis."""
+        return self.name.level == "end" or self.name.trunk in ("neck", "chest")
+
+
+@dataclass
+class Sorted:
+    claims: list[Claim] = field(default_factory=list)
+    loose: list[list[Layer]] = field(default_factory=list)  # each with its top layer first
+    markers: list[tuple[Layer, Claim | None]] = field(default_factory=list)  # guide layers, and single joints
+    hidden: list[Layer] = field(default_factory=list)
+    guessed_sides: list[Claim] = field(default_factory=list)
+
+
+def sort_layers(root: Layer) -> Sorted:
+    sorter = _Sorter(root)
+    found = sorter.found
+    if sorter.visit(root, None, "", locked=False):
+        found.loose = [list(child.walk()) for child in root.children]
+    found.claims = [claim for claim in found.claims if painted(claim.layer.walk())]
+    _guess_sides(found)
+    drawn = [claim for claim in found.claims if painted(claim.layers)]
+    for claim in found.claims:
+        claim.part = _part_of(claim, drawn)
+        if not claim.part:
+            found.loose += claim.pieces
+            claim.pieces = []
+    return found
+
+
+class _Sorter:
+    def __init__(self, root: Layer) -> None:
+        self.found = Sorted()
+        self._names = {layer: best_name(layer.names) for layer in root.walk(hidden_too=True)}
+        self._parts_within: dict[Layer, int] = {}
+        self._all_parts = self._count_parts(root)
+
+    def _count_parts(self, layer: Layer) -> int:
+        within = sum(map(self._count_parts, layer.children))
+        self._parts_within[layer] = within
+        return 0 if layer.hidden else within + self._names[layer].is_part
+
+    def visit(self, layer: Layer, claim: Claim | None, side: str, locked: bool) -> list[Layer] | None:
+        """Returns its layers where none of them is claimed, for the caller to keep together."""
+        name = self._names[layer]
+        if self._is_marker(layer, claim):
+            self.found.markers.append((layer, claim))
+            return []
+        if layer.hidden:
+            self.found.hidden.append(layer)
+            return []
+        if not locked and name.side and not (side in SIDES and name.side not in SIDES):
+            side = name.side if name.is_part or name.exact or name.joint else side
+        own = self._claim(layer, replace(name, side=side), claim)
+        locked |= layer.is_clone and bool(side)  # the original of a mirrored limb is named for the other side
+        below = [self.visit(child, own or claim, side, locked) for child in layer.children]
+        if not own and None not in below:
+            return [layer, *(each for piece in below for each in piece or ())]
+        owner = own or claim
+        (owner.pieces if owner else self.found.loose).extend(piece for piece in ([layer], *below) if piece)
+        return None
+
+    def _is_marker(self, layer: Layer, claim: Claim | None) -> bool:
+        name = self._names[layer]
+        if "marker" in name.kinds and not self._parts_within[layer]:
+            return name.is_part or bool(name.joint) or name.exact
+        in_a_limb_or_head = claim is not None and claim.name.trunk != "body"
+        is_guide = "guide" in name.kinds or "marker" in name.kinds or ("rig" in name.kinds and not in_a_limb_or_head)
+        return is_guide and (layer.hidden or self._drawn_elsewhere(layer, claim))
+
+    def _drawn_elsewhere(self, layer: Layer, claim: Claim | None) -> bool:
+        """A group called "rig" may be the guide, or may be the whole figure."""
+        around = 0
+        while claim:
+            around, claim = around + 1, claim.above
+        within = self._parts_within[layer]
+        outside = self._all_parts - within - around - self._names[layer].is_part
+        return not within or outside > (0 if "rig" not in self._names[layer].kinds else within / 2)
+
+    def _claim(self, layer: Layer, name: Name, above: Claim | None) -> Claim | None:
+        meant = _meaning(name, above.name if above else None, has_side=bool(self._names[layer].side))
+        if meant is None:
+            return None
+        claim = Claim(meant, layer, above)
+        self.found.claims.append(claim)
+        while above:
+            above.holds_parts |= not claim.rides and _kind(above.name) != _kind(meant)
+            above = above.above
+        return claim
+
+
+def _kind(name: Name) -> str:
+    return f"{name.level}_{name.limb}" if name.limb else "head" if name.trunk == "head" else "torso"
+
+
+def _meaning(name: Name, around: Name | None, has_side: bool) -> Name | None:
+    """The part that a name means where it stands, or None if it is only a detail of the part around it."""
+    if name.kinds & {"scenery", "shading"}:
+        return None
+    if name.joint == "upper_arm" and not name.is_part and name.side and not (around and around.level):
+        return replace(name, limb="arm", level="upper")
+    if around and around.limb:
+        whole_limb = not around.level and name.exact and not name.is_part and (name.level or has_side)
+        name = replace(name, limb=around.limb) if whole_limb else name
+        same_limb = (name.limb, name.side) == (around.limb, around.side)
+        if same_limb and name.level in ("", around.level):
+            return None
+        return name if name.limb or (name.trunk and not around.exact and not around.side) else None
+    if around and around.trunk == "head" and around.exact:
+        return name if name.limb and name.side and name.exact else None
+    return name if name.is_part else None
+
+
+def _guess_sides(found: Sorted) -> None:
+    """Limbs named without a side, or as front and back: the one further left on the page is the left one."""
+    rivals: dict[str, dict[object, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    for claim in found.claims:
+        if claim.name.limb and claim.name.side not in SIDES and painted(claim.layers):
+            top = claim
+            while top.above and top.above.name.limb and not _holds_a_pair(top.above, found.claims):
+                top = top.above
+            rivals[claim.name.limb if claim.name.side else _kind(top.name)][claim.name.side or top].append(claim)
+    for limbs in rivals.values():
+        places = [_middle_x(claims) for claims in limbs.values()]
+        middle = sum(places) / len(places) if len(places) > 1 else _middle_x(found.claims)
+        for claims, x in zip(limbs.values(), places, strict=True):
+            for claim in claims:
+                claim.name = replace(claim.name, side="left" if x <= middle else "right")
+            found.guessed_sides += claims
+
+
+def _holds_a_pair(holder: Claim, claims: list[Claim]) -> bool:
+    kinds = [_kind(claim.name) for claim in claims if claim.above is holder]
+    return len(kinds) > len(set(kinds))
+
+
+def _middle_x(claims: list[Claim]) -> float:
+    return float(Silhouette(shape for claim in claims for shape in painted(claim.layers)).centre[0])
+
+
+def _part_of(claim: Claim, drawn: list[Claim]) -> str:
+    """Nothing, for a group that only holds parts: what else lies in it is loose."""
+    name = claim.name
+    if not name.limb:
+        others = (each for each in drawn if each is not claim and _kind(each.name) == _kind(name) and not each.rides)
+        if claim.holds_parts and (name.trunk == "body" or not name.exact) and any(others):
+            return ""
+        no_torso = not any(each.name.trunk in ("torso", "body", "chest") for each in drawn)
+        return "head" if name.trunk == "neck" and no_torso else _kind(name)
+    if name.side not in SIDES:
+        return ""
+    levels = {each.name.level for each in drawn if (each.name.side, each.name.limb) == (name.side, name.limb)}
+    level = name.level
+    if level == "end":
+        level = "lower" if "lower" in levels or {"upper", ""} <= levels else "upper"
+        if levels == {"end"}:
+            return ""
+    elif not level:  # "leg" is the shin beside a thigh, and the thigh otherwise
+        if {"upper", "lower"} <= levels and painted(claim.layers):
+            return ""
+        level = "lower" if "upper" in levels and painted(claim.layers) else "upper"
+    return f"{name.side}_{level}_{name.limb}"
+
+
+def pivots(claim: Claim) -> Iterator[Point]:
+    """Its own, then that of anything within it that is most of it: a layer has none, but the group on it may."""
+    if claim.layer.pivot:
+        yield claim.layer.pivot
+    whole = painted(claim.layers)
+    size = Silhouette(whole).size if whole else 0.0
+    for layer in claim.layers:
+        if layer.pivot and (shapes := painted(layer.walk())) and Silhouette(shapes).size > MOST * size:
+            yield layer.pivot

@@ -1,0 +1,190 @@
+"""An SVG's layers as a drawing. Nothing is left out or changed without a note."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.cutout.filling import Filler, TooIntricateError
+from rigproof.cutout.tracing import notes
+from rigproof.cutout.tracing.fitting import fit_guide
+from rigproof.cutout.tracing.marks import marked_joints, marks_in
+from rigproof.cutout.tracing.masking import masked
+from rigproof.cutout.tracing.meeting import meeting_points
+from rigproof.cutout.tracing.names import best_name
+from rigproof.cutout.tracing.silhouette import Silhouette
+from rigproof.cutout.tracing.sorting import Sorted, painted, pivots, sort_layers
+from rigproof.errors import InputError
+from rigproof.findings import Finding
+from rigproof.formats.stk import PART_NAMES, Drawing
+from rigproof.formats.svg.read import Layer, names_of, read_svg
+from rigproof.formats.svg.tree import parse_tree
+from rigproof.kinematics.rotations import Floats
+
+TOUCHING = 0.02  # of the figure's size
+BACKDROP = 0.8  # of the figure's rim, that lies within it
+
+
+@dataclass(frozen=True)
+class Traced:
+    drawing: Drawing
+    notes: tuple[Finding, ...]
+
+
+def trace_svg(data: bytes, file: str) -> Traced:
+    root = read_svg(data, file)
+    found = sort_layers(root)
+    try:
+        _cut_masks([layer for piece in (*found.loose, *(claim.layers for claim in found.claims)) for layer in piece])
+    except TooIntricateError as error:
+        raise InputError(file, str(error), "Simplify its clipped shapes.") from None
+    _loosen_backdrops(found)
+    layers = _layers_by_part(found)
+    if not layers:
+        raise _no_parts(file, root, found)
+    cores, riders = _silhouettes(found, layers)
+    remarks = list(_attach_loose(found, layers, cores, riders))
+    joints, how = _joints(found, cores, riders)
+    shapes = {name: painted(own) for name, own in layers.items()}
+    return Traced(fit_guide(shapes, cores, joints), (how, *remarks, *_remarks(found, layers, cores)))
+
+
+def names_a_part(data: bytes) -> bool:
+    try:
+        names = [best_name(names_of(element)) for element in parse_tree(data, "").walk()]
+    except InputError:
+        return True
+    return len({(name.limb, name.trunk) for name in names if name.is_part}) > 1
+
+
+def _cut_masks(layers: list[Layer]) -> None:
+    filler = Filler()
+    for layer in layers:
+        layer.shapes = [each for shape in painted([layer]) for each in masked(shape, layer.masks, filler)]
+
+
+def _loosen_backdrops(found: Sorted) -> None:
+    """A frame that is called "body" holds the figure, and its background too."""
+    inner = [shape for claim in found.claims if not claim.holds_parts for shape in painted(claim.layers)]
+    figure = Silhouette(inner) if inner else None
+    for claim in found.claims:
+        if figure and claim.holds_parts and not claim.name.limb:
+            behind = [piece for piece in claim.pieces if painted(piece) and _is_backdrop(piece, figure)]
+            claim.pieces = [piece for piece in claim.pieces if piece not in behind]
+            found.loose += behind
+
+
+def _is_backdrop(piece: list[Layer], figure: Silhouette) -> bool:
+    return bool((Silhouette(painted(piece)).outside(figure.rim) <= 1e-6).mean() > BACKDROP)
+
+
+def _layers_by_part(found: Sorted) -> dict[str, list[Layer]]:
+    layers = {
+        name: [each for claim in found.claims if claim.part == name for each in claim.layers] for name in PART_NAMES
+    }
+    return {name: each for name, each in layers.items() if painted(each)}
+
+
+def _no_parts(file: str, root: Layer, found: Sorted) -> InputError:
+    layers = list(root.walk())
+    has_names = any(best_name(layer.names).is_part for layer in layers)
+    if any("bitmap" in layer.losses for layer in layers) and (has_names or not painted(layers)):
+        return InputError(file, "it is drawn with bitmaps, and a puppet needs outlines", notes.TRACE_BITMAPS)
+    if any(best_name(each.names).is_part for layer in found.hidden for each in layer.walk(hidden_too=True)):
+        return InputError(file, "all its parts are hidden", "Show their layers and save again.")
+    names = notes.listed(notes.label(layer) for layer in layers if layer.names)
+    cause = "no layer with outlines is named for a part" + (f" (it has {names})" if names else "")
+    cure = notes.naming_cure(layers) + ("" if names else ' In Figma, export with "Include id attribute".')
+    return InputError(file, cause, cure)
+
+
+def _silhouettes(
+    found: Sorted, layers: Mapping[str, list[Layer]]
+) -> tuple[dict[str, Silhouette], dict[str, Silhouette]]:
+    """Of each part without its hand or foot, and of those."""
+    cores, riders = {}, {}
+    for name, own in layers.items():
+        riding = {
+            each for claim in found.claims if claim.part == name and claim.name.level == "end" for each in claim.layers
+        }
+        cores[name] = Silhouette(painted(layer for layer in own if layer not in riding) or painted(own))
+        if shapes := painted(layer for layer in own if layer in riding):
+            riders[name] = Silhouette(shapes)
+    return cores, riders
+
+
+def _attach_loose(
+    found: Sorted, layers: dict[str, list[Layer]], cores: Mapping[str, Silhouette], riders: Mapping[str, Silhouette]
+) -> Iterator[Finding]:
+    """A hat or a sword goes with the part that it overlaps most. Scenery is left out."""
+    figure = Silhouette(shape for own in layers.values() for shape in painted(own))
+    carriers = [*cores.items(), *riders.items()]
+    carried, left_out = defaultdict(list), []
+    for piece in (piece for piece in found.loose if painted(piece)):
+        outline = Silhouette(painted(piece))
+        name, carrier = max(carriers, key=lambda each: _overlap(outline, each[1]))
+        is_scenery = "scenery" in best_name(piece[0].names).kinds and carrier.outside(outline.corners).max() > 0
+        if is_scenery or carrier.gap(outline) > TOUCHING * figure.size or _is_backdrop(piece, figure):
+            left_out.append(notes.label(piece[0]))
+        else:
+            layers[name] += piece
+            carried[name].append(notes.label(piece[0]))
+    for name, labels in carried.items():
+        yield notes.note("pass", f"The {name.replace('_', ' ')} carries what touches it: {notes.listed(labels)}.")
+    if left_out:
+        message = f"Left out, as background or as touching no part: {notes.listed(left_out)}."
+        yield notes.note("skipped", message, "To keep one, move it into a part's group.")
+
+
+def _overlap(piece: Silhouette, part: Silhouette) -> tuple[float, float]:
+    if (gap := part.gap(piece)) > 0:
+        return 0.0, -gap
+    shared = max((a.outside(b.rim[::4]) <= 0).mean() * b.size for a, b in ((part, piece), (piece, part)))
+    return float(shared), -math.dist(piece.centre, part.centre) / (part.size or 1.0)
+
+
+def _joints(
+    found: Sorted, cores: Mapping[str, Silhouette], riders: Mapping[str, Silhouette]
+) -> tuple[dict[str, Floats], Finding]:
+    guesses = meeting_points(cores, riders)
+    marks = [mark for layer, claim in found.markers for mark in marks_in(layer, claim)]
+    named, near = marked_joints(marks, cores, guesses)
+    claims = (claim for claim in found.claims if claim.part in cores and not claim.rides)
+    pivoted = {claim.part: np.array(pivot) for claim in claims if (pivot := next(pivots(claim), None))}
+    joints: dict[str, Floats] = {}
+    sentences = []
+    for source, places in (
+        ("the guide", named),
+        ("the artist's pivots", pivoted),
+        ("the guide", near),
+        ("where parts meet", guesses),
+    ):
+        sentences += [source for name in places if name not in joints]
+        joints = places | joints
+    counts = ", ".join(f"{sentences.count(source)} from {source}" for source in dict.fromkeys(sentences))
+    return joints, notes.note("pass", f"Joints: {counts}.")
+
+
+def _remarks(found: Sorted, layers: Mapping[str, list[Layer]], cores: Mapping[str, Silhouette]) -> Iterator[Finding]:
+    yield from notes.missing(layers, [layer for piece in found.loose for layer in piece])
+    if found.guessed_sides:
+        sides = notes.listed(f"{notes.label(claim.layer)} is {claim.name.side}" for claim in found.guessed_sides)
+        yield notes.note("warn", f"Sides are guessed from the page: {sides}.", 'Add "left" or "right" to the names.')
+    for name, core in cores.items():
+        own = [claim for claim in found.claims if claim.part == name and not claim.rides and painted(claim.layers)]
+        outlines = [Silhouette(painted(claim.layers)) for claim in own]
+        if len(own) > 1 and all(outlines[0].gap(other) > TOUCHING * core.size for other in outlines[1:]):
+            message = f"Layers that lie apart are all named for the {name.replace('_', ' ')}: "
+            yield notes.note(
+                "warn", message + notes.listed(notes.label(each.layer) for each in own) + ".", "Rename one."
+            )
+    in_parts = [(f"in the {claim.part.replace('_', ' ')}", layer) for claim in found.claims for layer in claim.layers]
+    kept = {layer for own in layers.values() for layer in own}
+    loose = [
+        (notes.label(piece[0]), each) for piece in found.loose for each in piece if each in kept or not each.shapes
+    ]
+    yield from notes.losses([*in_parts, *loose])
+    if hidden := notes.listed(notes.label(layer) for layer in found.hidden):
+        yield notes.note("skipped", f"Hidden layers are left out: {hidden}.")

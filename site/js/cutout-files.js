@@ -1,0 +1,91 @@
+// A cutout scene's files: a drawing opened from the device, its findings, and the downloads.
+
+import { installLibrary, lastLine } from "./python.js";
+import { saveFile } from "./saving.js";
+
+const MAX_BYTES = 32 * 2 ** 20 + 1; // one more than Python takes, so that it is Python that refuses
+const WORST_FIRST = ["fail", "warn", "skipped", "pass"];
+
+const nextFrame = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
+
+export class CutoutFiles {
+  constructor(scene, python) {
+    this.scene = scene;
+    this.python = python;
+    this.root = scene.closest(".cutout");
+    this.name = this.root.dataset.file;
+    this.readout = scene.querySelector(".scene-bar output");
+    this.opened = this.root.querySelector(".opened");
+    const input = scene.querySelector('input[type="file"]');
+    scene.querySelector('[data-action="open"]').addEventListener("click", () => input.click());
+    for (const button of scene.querySelectorAll("[data-save]")) {
+      button.addEventListener("click", () => this.#save(button.dataset.save));
+    }
+    input.addEventListener("change", () => this.#openChosen(input));
+    this.#openChosen(input); // one may have been dropped while the scene was still a picture
+  }
+
+  deliver(bytes, suffix) {
+    const stem = this.name.replace(/\.[^.]*$/, "");
+    const name = `${stem}${suffix === ".svg" ? "-pose" : ""}${suffix}`; // never the name of the artist's own SVG
+    saveFile(name, bytes);
+    this.readout.value = `Downloaded ${name}.`;
+  }
+
+  refreshFindings() {
+    if (this.opened.hidden) return;
+    const findings = JSON.parse(this.python.findings());
+    findings.sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+    this.opened.querySelector("ul").replaceChildren(...findings.map((finding) => this.#item(finding)));
+  }
+
+  #item({ id, node, status, message, cure }) {
+    const item = this.root.querySelector("template").content.firstElementChild.cloneNode(true);
+    item.dataset.finding = id;
+    item.querySelector("h3").textContent = node[0].toUpperCase() + node.slice(1).replaceAll("_", " ");
+    item.querySelector(".status").dataset.status = status;
+    item.querySelector(".status").textContent = status;
+    item.querySelector("p span").textContent = message;
+    item.querySelector(".cure").textContent = cure;
+    return item;
+  }
+
+  #openChosen(input) {
+    const [file] = input.files;
+    input.value = ""; // so that the same file, saved again, can be chosen again
+    if (!file) return;
+    this.#attempt(`Reading ${file.name}.`, async () => {
+      const bytes = new Uint8Array(await file.slice(0, MAX_BYTES).arrayBuffer());
+      if (!/^\s*\{/.test(new TextDecoder().decode(bytes.subarray(0, 64)))) await installLibrary("svgelements");
+      return this.python.open(bytes, file.name) || this.#showOpened(file.name);
+    });
+  }
+
+  #showOpened(name) {
+    this.name = name;
+    this.root.dataset.file = name;
+    this.readout.value = `${name} is open. It stays on this device.`;
+    this.opened.hidden = false;
+    this.opened.querySelector("summary").textContent = `Findings for ${name}`;
+    this.refreshFindings();
+    for (const stale of document.querySelectorAll("[data-as-built]")) stale.hidden = true;
+    this.scene.querySelector('[data-action="link"]').hidden = true; // a link cannot carry the drawing
+  }
+
+  #save(suffix) {
+    this.#attempt(`Making the ${suffix}.`, async () => {
+      if (suffix === ".glb") await installLibrary("svgelements"); // it knows the colours' names
+      return this.python.export(suffix, this.name);
+    });
+  }
+
+  /** `work` gives the reason why it could not be done, or nothing. */
+  async #attempt(doing, work) {
+    const trouble = this.root.querySelector(".trouble");
+    trouble.textContent = "";
+    this.readout.value = doing;
+    await nextFrame();
+    trouble.textContent = (await work().catch(lastLine)) ?? "";
+    if (trouble.textContent) this.readout.value = "";
+  }
+}

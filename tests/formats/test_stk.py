@@ -38,9 +38,10 @@ def test_a_bad_drawing_is_told_where_and_why(data, words):
     assert words in str(caught.value)
 
 
-def test_another_programs_keys_are_let_through_but_not_republished():
-    read = read_stk(drawing(author_folder="C:/Users/me"), "x")
-    assert b"Users" not in write_stk(read)
+def test_another_programs_keys_are_kept_but_a_local_path_is_not_published():
+    read = read_stk(drawing(folder="C:\\Users\\me", note="a/b"), "x")
+    private, public = (json.loads(write_stk(read, public))["parts"]["head"] for public in (False, True))
+    assert (private["folder"], public) == ("C:\\Users\\me", private | {"folder": ""})
 
 
 def test_a_drawing_survives_being_written_and_read():

@@ -5,6 +5,8 @@ import re
 Rgba = tuple[float, float, float, float]  # sRGB and alpha, from 0 to 1
 
 CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
+# The last two are wrong or missing in svgelements.
+_NAMED = {"none": "#0000", "transparent": "#0000", "aliceblue": "#f0f8ff", "rebeccapurple": "#663399"}
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _FUNCTION = re.compile(r"(rgb|hsl)a?\((.*)\)|color\(\s*(?:display-p3|srgb)(.*)\)")
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(%?)")
@@ -13,8 +15,7 @@ _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(%?)")
 def parse_colour(text: str) -> Rgba:
     """Raises ValueError for what is not a colour."""
     text = text.strip().lower().partition(" icc-color")[0]
-    if text in ("none", "transparent"):
-        return CLEAR
+    text = _NAMED.get(text, text)
     if match := _HEX.fullmatch(text):
         digits = match[1] if len(match[1]) > 4 else "".join(2 * digit for digit in match[1])
         red, green, blue, alpha = (byte / 255 for byte in bytes.fromhex(digits.ljust(8, "f")))
@@ -23,7 +24,7 @@ def parse_colour(text: str) -> Rgba:
         return _from_function(match[1], _NUMBER.findall(match[2] or match[3] or ""))
     from svgelements import Color
 
-    named = Color(Color.parse_color_lookup(text)).hexrgb if text.isalpha() else "#000000"
+    named = f"#{Color.parse_color_lookup(text) >> 8 & 0xFFFFFF if text.isalpha() else 0:06x}"
     if named == "#000000" and text != "black":  # the library answers black for a name that it does not know
         raise ValueError(f'"{text[:40]}" is not a colour')
     return parse_colour(named)

@@ -69,15 +69,29 @@ class _Reader:
         self._page_scale = 1.0
 
     def read(self) -> Layer:
+        if self._drawn_out(self._root, {}, 0) > MAX_ELEMENTS:
+            raise self._too_many(self._root)
         return replace(self._layer(self._root, _Context(np.eye(3), (0.0, 0.0), INHERITED)), names=())
+
+    def _drawn_out(self, element: Element, counts: dict[Element, int], depth: int) -> int:
+        """How many elements it is with every clone in place. Counting is far quicker than finding out."""
+        if element not in counts and depth <= MAX_DEPTH:
+            counts[element] = 1  # a clone of itself is refused when it is reached
+            original = self._paints.target(element.attributes.get("href", "")) if element.tag == "use" else None
+            within = [original] if original else element.children
+            counts[element] += sum(self._drawn_out(each, counts, depth + 1) for each in within)
+        return counts.get(element, 1)
+
+    def _too_many(self, element: Element) -> InputError:
+        cause = f"its clones make over {MAX_ELEMENTS:,} elements, or nest more than {MAX_DEPTH} deep"
+        return self._error(element, cause, "Use fewer clones.")
 
     def _layer(self, element: Element, above: _Context) -> Layer:
         self._elements += 1
         if element in above.within:
             raise self._error(element, "this element is a clone or a mask of itself", "Unlink the clone.")
         if self._elements > MAX_ELEMENTS or len(above.within) > MAX_DEPTH:
-            cause = f"its clones make over {MAX_ELEMENTS:,} elements, or nest more than {MAX_DEPTH} deep"
-            raise self._error(element, cause, "Use fewer clones.")
+            raise self._too_many(element)
         try:
             with np.errstate(all="ignore"):  # a number that overflows is refused when its points are placed
                 return self._build(element, above)

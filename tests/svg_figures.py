@@ -104,7 +104,7 @@ STYLED = svg(
     </style>
     <defs>
       <clipPath id="round"><circle cx="200" cy="70" r="45"/></clipPath>
-      <mask id="bite"><rect width="400" height="400" fill="white"/><circle cx="120" cy="300" r="14" fill="black"/></mask>
+      <mask id="bite"><rect width="400" height="400" fill="white"/><circle cx="120" cy="300" r="14"/></mask>
       <symbol id="gem" viewBox="-1 -1 2 2"><path d="M0-1 1 0 0 1-1 0z" fill="currentColor"/></symbol>
     </defs>
     <g id="left arm" fill="hsl(210 60% 50%)">

@@ -63,12 +63,14 @@ export class CutoutFiles {
 
   #showOpened(name) {
     this.name = name;
-    this.root.dataset.file = name;
     this.readout.value = `${name} is open. It stays on this device.`;
     this.opened.hidden = false;
     this.opened.querySelector("summary").textContent = `Findings for ${name}`;
     this.refreshFindings();
-    for (const stale of document.querySelectorAll("[data-as-built]")) stale.hidden = true;
+    if (this.root.closest(".cutout-page")) {
+      document.querySelector(".heading h1").textContent = name;
+      for (const stale of document.querySelectorAll("[data-as-built], .heading > :not(h1)")) stale.remove();
+    }
     this.scene.querySelector('[data-action="link"]').hidden = true; // a link cannot carry the drawing
   }
 

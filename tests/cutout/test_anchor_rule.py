@@ -36,7 +36,11 @@ def test_placement_finds_each_joint_of_the_mixed_drawing(cutouts, name, end, dis
     part = mount((cutouts / "mixed-sides.stk").read_bytes(), "x").to_json()["parts"][name]
     assert (part["end"], part["rule"]) == (end, "placement")
     assert part["distances"] == pytest.approx(distances, abs=1)
-    if name not in ("head", "torso"):
+
+
+def test_every_limb_of_the_mixed_drawing_lies_along_its_bone(cutouts):
+    parts = mount((cutouts / "mixed-sides.stk").read_bytes(), "x").to_json()["parts"]
+    for part in (parts[name] for name in DEFAULT_GUIDE if name not in ("head", "torso")):
         assert math.hypot(*part["joint_end"]) < 12
         assert np.subtract(part["far_end"], part["joint_end"]) == pytest.approx([0, 200])
 
@@ -76,12 +80,18 @@ def test_a_zero_offset_is_a_placement_whose_tie_the_family_wins_with_a_warning(r
     assert report.findings[0].message.count("100 px") == 2
 
 
+def test_a_part_placed_far_off_is_warned_about_with_both_distances():
+    _, report = mounted("left_upper_arm", guide_offset=[-900, 0])
+    assert report.findings[0].status == "warn"
+    assert "max_x at 800 px and the other at 1000 px" in report.findings[0].message
+
+
 scales = st.floats(0.3, 3) | st.floats(-3, -0.3)
 nudges = st.floats(-10, 10)
 
 
+@pytest.mark.parametrize("name", DEFAULT_GUIDE)
 @given(
-    st.sampled_from(list(DEFAULT_GUIDE)),
     st.booleans(),
     st.booleans(),
     st.floats(-720, 720),

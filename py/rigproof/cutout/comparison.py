@@ -9,7 +9,8 @@ from rigproof.cutout.mounting import Mount, mount_part
 from rigproof.cutout.pictures import Marks, Panel, box_around, corners
 from rigproof.cutout.puppet import Bones, on_screen
 
-NUMBER_AT = 0.5  # of the way along its bone
+NUMBER_AT = (0.5, 0.0)  # along its bone and beside it, in lengths of that bone
+HEAD_NUMBER_AT = (0.2, 0.6)  # clear of the face
 
 
 class Comparison:
@@ -41,7 +42,8 @@ class Comparison:
             if is_wrong:
                 marks.dot("differs", affine.apply(matrices[name], mount.anchor.joint_point), 36)
             if distances := placed[name].anchor.distances:
+                along, aside = HEAD_NUMBER_AT if name == "head" else NUMBER_AT
                 (x0, y0), (x1, y1) = self._bones[name].joint, self._bones[name].tip
-                at = x0 + NUMBER_AT * (x1 - x0), y0 + NUMBER_AT * (y1 - y0)
+                at = x0 + along * (x1 - x0) + aside * (y1 - y0), y0 + along * (y1 - y0) - aside * (x1 - x0)
                 marks.number("distance wrong" if is_wrong else "distance", distances[is_wrong], at)
         return Panel(label, matrices, marks)

@@ -35,14 +35,13 @@ class Character:
     def report(self) -> CharacterReport:
         return self._waived(check(self.data, self.shown, **self._arguments(), deep=self.deep))
 
-    def fix(self, rename_bones: "Naming | None" = None, previous: bytes | None = None) -> "FixReport":
+    def fix(self, rename_bones: "Naming | None" = None, previous: bytes | None = None, **options: bool) -> "FixReport":
         """A fault that is waived is meant, so it is left. `previous` is an earlier result's sidecar, with its edits."""
         from rigproof.jobs.fix import fix
 
         waived = [each.id for each in self.report.findings if each.status == "waived"] if self.expected.waivers else []
-        fixed = fix(
-            self.data, self.shown, **self._arguments(), rename_bones=rename_bones, leave=waived, previous=previous
-        )
+        arguments: dict[str, Any] = self._arguments() | options
+        fixed = fix(self.data, self.shown, **arguments, rename_bones=rename_bones, leave=waived, previous=previous)
         return replace(fixed, before=self._waived(fixed.before), after=fixed.after and self._waived(fixed.after))
 
     def packed(self) -> bytes:

@@ -19,12 +19,14 @@ if TYPE_CHECKING:
     from rigproof.jobs.fix import FixReport
 
 
-def run_fix(given: Path, out: Path, flags: Expected, rename_bones: "Naming | None", as_json: bool) -> int:
+def run_fix(
+    given: Path, out: Path, flags: Expected, rename_bones: "Naming | None", as_json: bool, **options: bool
+) -> int:
     paths = batch.expand([given], SUFFIXES)
     targets, sidecars = _targets(given, paths, out), set[Path]()
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
     for path, fixed in batch.each(
-        "fix", paths, lambda path: _fix_file(path, targets[path], sidecars, flags, rename_bones)
+        "fix", paths, lambda path: _fix_file(path, targets[path], sidecars, flags, rename_bones, **options)
     ):
         if isinstance(fixed, InputError):
             before, unreadable = CharacterReport.unreadable(fixed, str(path)).to_json(), True
@@ -68,14 +70,15 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _fix_file(
-    path: Path, target: Path, sidecars: set[Path], flags: Expected, rename_bones: "Naming | None"
+    path: Path, target: Path, sidecars: set[Path], flags: Expected, rename_bones: "Naming | None", **options: bool
 ) -> "FixReport":
     """`sidecars` are those written so far."""
     if (sidecar := files.sidecar_path(target)) in sidecars:
         raise InputError(str(path), f"another character of this name has written {sidecar}", "Rename one of them.")
     if target.suffix.lower() == ".vrm" != path.suffix.lower():
         raise InputError(str(path), "`fix` does not turn a glTF file into a VRM", "Give -o a .glb or .gltf name.")
-    fixed = Character.read(path, str(path), flags).fix(rename_bones, files.read_sidecar(target, str(target)))
+    character = Character.read(path, str(path), flags)
+    fixed = character.fix(rename_bones, files.read_sidecar(target, str(target)), **options)
     model = fixed.gltf_bytes() if target.suffix.lower() == ".gltf" else fixed.model_bytes
     if model is not None and fixed.sidecar is not None:
         files.write_files(target.parent, {target.name: model, sidecar.name: fixed.sidecar})

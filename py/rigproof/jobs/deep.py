@@ -21,8 +21,15 @@ def _clipping(figure: Figure) -> Outcome[Any]:
     return check_clipping(figure)
 
 
+def _cloth(figure: Figure) -> Outcome[Any]:
+    from rigproof.character.cloth.check import check_cloth
+
+    return check_cloth(figure)
+
+
 _CHECKS: dict[str, Callable[[Figure], Outcome[Any]]] = {
     "hold": _hold,
+    "cloth": _cloth,
     "clipping": _clipping,
 }
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from rigproof.character.gate import FINDING_IDS, Gravity
+from rigproof.character.hold.finding import hand_sockets
 from rigproof.character.repair import mending
 from rigproof.character.repair.bake import bake
 from rigproof.character.repair.naming import TITLES, Naming, new_names
@@ -60,11 +61,13 @@ def fix(
     rename_bones: Naming | None = None,
     required_roles: Collection[str] = (),
     leave: Collection[str] = (),
+    grow_chains: bool = False,
 ) -> FixReport:
     """Repair what `check` fails with the same arguments. Raises InputError where the file cannot be read.
 
     `previous` is the sidecar that an earlier repair left beside the output: a user's corrections in it are kept.
     The findings named in `leave` are neither repaired nor held against the character.
+    `grow_chains` rigs hair and garments that have no bones; `after` then has the finding `cloth`.
     """
     if rename_bones is not None and rename_bones not in NAMINGS:
         raise ArgumentError(f'"{rename_bones}" is not a way to rename bones. {suggest(str(rename_bones), NAMINGS)}')
@@ -90,14 +93,20 @@ def fix(
         reason = " ".join(finding.message for finding in now.report.findings if finding.status == "fail")
         gravity = Gravity(dict.fromkeys(FINDING_IDS, f"A repair would leave this: {reason}"))
         return FixReport(replace(before, gravity=gravity).with_findings(before.findings))
+    if grow_chains:
+        from rigproof.jobs.grow import grow
+
+        opened = partial(Draft, file=file, decoders=decoders)
+        data, done = grow(data, now.figure, opened, lambda grown: examine(read(grown), given, wanted).figure)
+        now, changes = examine(document := read(data), given, wanted), changes + done
     names = document.model.skeleton.names
     renamed = new_names(names, now.anatomy.nodes, rename_bones) if rename_bones else {}
     if renamed and rename_bones:
         document = read(data := _renamed(Draft(data, file, None, decoders), renamed))
         changes.append(f"Renamed {len(renamed)} nodes for {TITLES[rename_bones]}; the sidecar keeps the old names.")
-    written = write_sidecar(given, now.anatomy.body, now.anatomy.roles, names, renamed)
+    written = write_sidecar(given, now.anatomy.body, now.anatomy.roles, names, renamed, hand_sockets(now.figure))
     after = examine(document, read_sidecar(written, sidecar_file(file), document.model.skeleton.names), wanted)
-    return FixReport(before, after.report, tuple(changes), data, written)
+    return FixReport(before, after.deepened(["cloth"] * grow_chains).report, tuple(changes), data, written)
 
 
 def pack(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: Decoders | None = None) -> bytes:

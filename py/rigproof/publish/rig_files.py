@@ -5,6 +5,7 @@ from typing import Any
 
 from rigproof.character.figure import Figure
 from rigproof.draw.clipping_view import clipping_pictures
+from rigproof.draw.cloth_view import cloth_pictures
 from rigproof.draw.hold_view import hold_pictures
 from rigproof.draw.portrait import Picture
 from rigproof.draw.rig_view import rig_views
@@ -16,6 +17,7 @@ from rigproof.jobs.check import CharacterReport
 
 _PICTURES: dict[str, Callable[[Figure, Any], Sequence[Picture]]] = {
     "hold": hold_pictures,
+    "cloth": cloth_pictures,
     "clipping": clipping_pictures,
 }
 

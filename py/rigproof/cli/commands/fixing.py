@@ -21,6 +21,7 @@ from rigproof.formats.roster import Expected
 @click.option(
     "--rename-bones", type=click.Choice(["godot", "mixamo"], case_sensitive=False), help="Give role bones these names."
 )
+@click.option("--grow-chains", is_flag=True, help="Rig hair and garments that have no bones, on springs.")
 def fix(
     path: Path,
     output: Path,
@@ -28,6 +29,7 @@ def fix(
     height: float | None,
     forward: str | None,
     rename_bones: Literal["godot", "mixamo"] | None,
+    **options: bool,
 ) -> None:
     """Repair a character, then check what was written.
 
@@ -35,4 +37,4 @@ def fix(
     """
     from rigproof.cli.fixing import run_fix
 
-    sys.exit(run_fix(path, output, Expected(height, forward), rename_bones, as_json))
+    sys.exit(run_fix(path, output, Expected(height, forward), rename_bones, as_json, **options))

@@ -1,0 +1,82 @@
+"""All of a character's meshes as one surface, standing along +Y, facing +Z and 1 tall."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rigproof.character.cloth.graph import Ints, Mask
+from rigproof.character.figure import Figure
+from rigproof.character.survey import MIN_WEIGHT
+from rigproof.kinematics.rotations import Floats
+
+WELD = 2e-5  # of the height: vertices this near are one, split by a seam of the texture or the shading
+
+
+@dataclass(frozen=True, eq=False)
+class Fabric:
+    """Vertices are numbered through the meshes in turn. Lengths are shares of the height."""
+
+    figure: Figure
+    points: Floats  # (vertices, 3), at rest
+    triangles: Ints
+    nodes: Ints  # (vertices, influences)
+    weights: Floats  # likewise; they add up to 1, or to 0
+    starts: Ints  # (meshes + 1,): each one's first vertex
+    joints: Floats  # (nodes, 3)
+
+    @cached_property
+    def drawn(self) -> Mask:
+        """Primitives may share one list of vertices, and each draw only some of it."""
+        return np.bincount(self.triangles.ravel(), minlength=len(self.points)) > 0
+
+    @cached_property
+    def welded(self) -> Ints:
+        """For each vertex, the one that stands for all at its place: a drawn one, if any is."""
+        order = np.argsort(~self.drawn, kind="stable")
+        cells = np.rint(self.points[order] / WELD + 0.137)  # off the round numbers, where seams like to lie
+        by_place = np.lexsort(cells.T)
+        new = np.concatenate([[True], np.diff(cells[by_place], axis=0).any(axis=1)])
+        welded = np.empty(len(order), np.intp)
+        welded[order[by_place]] = order[by_place[new]][np.cumsum(new) - 1]
+        return welded
+
+    def weight_on(self, chosen: Mask) -> Floats:
+        """Each vertex's share that follows the `chosen` nodes."""
+        return np.asarray((self.weights * chosen[self.nodes]).sum(axis=1))
+
+    def in_world(self, points: Floats) -> Floats:
+        return points @ self.figure.axes * self.figure.height
+
+    def metres(self, length: float) -> float:
+        return length * self.figure.height / self.figure.metre
+
+
+def fabric_of(figure: Figure) -> Fabric:
+    """The figure must have a mesh and a height."""
+    meshes, world = figure.model.meshes, figure.survey.world
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+    shape = (starts[-1], max(mesh.joints.shape[1] for mesh in meshes))
+    nodes, weights = np.zeros(shape, np.intp), np.zeros(shape)
+    for mesh, start in zip(meshes, starts, strict=False):
+        rows, columns = mesh.joints.shape
+        nodes[start : start + rows, :columns] = mesh.joint_nodes[mesh.joints]
+        weights[start : start + rows, :columns] = mesh.weights
+    weighted = weights.sum(axis=1) > MIN_WEIGHT
+    totals = np.where(weighted, weights.sum(axis=1), np.inf)[:, None]
+    points = np.concatenate([mesh.skinned(world) for mesh in meshes]) / totals
+    triangles = np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])
+    triangles = triangles[weighted[triangles].all(axis=1)].astype(np.intp)
+    standing = figure.axes.T / figure.height
+    return Fabric(figure, points @ standing, triangles, nodes, weights / totals, starts, figure.survey.at @ standing)
+
+
+def nearest_on(points: Floats, start: Floats, end: Floats) -> Floats:
+    """On the segment, or on each point's own."""
+    along = end - start
+    share = np.sum((points - start) * along, axis=-1) / np.maximum(np.sum(along * along, axis=-1), 1e-18)
+    return np.asarray(start + np.clip(share, 0.0, 1.0)[..., None] * along)
+
+
+def distance_to(points: Floats, start: Floats, end: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(points - nearest_on(points, start, end), axis=-1))

@@ -1,0 +1,151 @@
+"""Fitted chains into a file: their bones, their weights and their springs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.character.cloth.blending import Pulls, blended, pulls_of
+from rigproof.character.cloth.body import Body, Limb
+from rigproof.character.cloth.fabric import Fabric, distance_to
+from rigproof.character.cloth.graph import Ints
+from rigproof.character.cloth.locks import Lock
+from rigproof.character.figure import Figure
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.entry import Entry
+from rigproof.formats.gltf.meshes import Skin
+from rigproof.formats.gltf.nodes import read_skeleton, tidy
+from rigproof.formats.gltf.skins import shown_primitives, write_influences, write_skin
+from rigproof.formats.gltf.springs_writing import add_chain, add_colliders
+from rigproof.formats.gltf.vertices import expand_draco
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Mesh
+from rigproof.model.springs import Collider, ColliderGroup, Point, SpringChain, SpringJoint
+
+# Stiffness in heights a second, and drag. With no gravity, a chain at rest keeps the shape that was modelled.
+FEEL = {"Hair": (0.7, 0.4), "HairBun": (2.5, 0.4), "Skirt": (0.7, 0.4), "Cape": (0.5, 0.5), "Cloth": (0.7, 0.4)}
+HIT_RADIUS = 0.008  # of the height
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    mesh: Mesh
+    primitive: Entry
+    vertices: Ints  # welded, into the fabric
+
+
+def write_chains(draft: Draft, body: Body, locks: Mapping[str, Lock]) -> None:
+    """`draft` is of the file that `body` was measured on."""
+    fabric = body.fabric
+    chains = [_add_bones(draft, fabric, name, lock) for name, lock in locks.items()]
+    pulls = pulls_of(list(locks.values()), [nodes[0] for nodes in chains], len(fabric.points))
+    for number, parts in _parts_by_skin(draft, fabric, pulls).items():
+        _extend_skin(draft, draft.root.at("skins", number), parts, chains, pulls)
+    upper = [lock for lock in locks.values() if lock.kind not in ("Skirt", "HairBun")]
+    groups = add_colliders(draft, ColliderGroup("Head and trunk", _colliders(body, upper))) if upper else ()
+    for (name, lock), nodes in zip(locks.items(), chains, strict=True):
+        (stiffness, drag), height = FEEL[lock.kind], fabric.figure.height
+        feel = SpringJoint(-1, _short(stiffness * height), drag, hit_radius=_short(HIT_RADIUS * height))
+        joints = tuple(replace(feel, node=node) for node in nodes)
+        add_chain(draft, SpringChain(name, joints, groups if lock in upper else ()))
+
+
+def _short(number: float) -> float:
+    return float(f"{number:.3g}")
+
+
+def _local(fabric: Fabric, node: int, points: Floats) -> Floats:
+    world = fabric.figure.survey.world[node]
+    return np.asarray((fabric.in_world(points) - world[:3, 3]) @ np.linalg.pinv(world[:3, :3]).T)
+
+
+def _add_bones(draft: Draft, fabric: Fabric, name: str, lock: Lock) -> list[int]:
+    """None has a rotation, as VRM 0.x requires."""
+    steps = np.diff(_local(fabric, lock.anchor, lock.joints), axis=0, prepend=np.zeros((1, 3)))
+    names = [name, *(f"{name}_{number}" for number in range(1, len(steps) - 1)), f"{name}_end"]
+    nodes = [lock.anchor]
+    for bone, step in zip(names, steps, strict=True):
+        parent = draft.root.at("nodes", nodes[-1])
+        nodes.append(draft.append("nodes", {"name": bone, "translation": tidy(step)}))
+        parent.value["children"] = [*parent.items("children"), nodes[-1]]
+    return nodes[1:]
+
+
+def _parts_by_skin(draft: Draft, fabric: Fabric, pulls: Pulls) -> dict[int, list[_Part]]:
+    """Every primitive of each mesh that a chain pulls on, out of Draco. A rigid mesh gets a skin."""
+    figure = fabric.figure
+    parts = list(zip(figure.model.meshes, shown_primitives(figure.document, draft), fabric.starts, strict=False))
+    pulled = fabric.drawn & (pulls.weights.sum(axis=(1, 2))[fabric.welded] > 0)
+    touched = {node for mesh, (node, _), start in parts if pulled[start : start + len(mesh.positions)].any()}
+    parts = [part for part in parts if part[1][0] in touched]
+    expand_draco(draft, [primitive for _, (_, primitive), _ in parts])
+    by_skin: dict[int, list[_Part]] = {}
+    for mesh, (node, primitive), start in parts:
+        entry = draft.root.at("nodes", node)
+        if "skin" not in figure.document.json["nodes"][node]:
+            mesh = _on_its_bone(figure, mesh, node)
+            if "skin" not in entry:
+                entry.value["skin"] = draft.append("skins", {})
+        elif mesh.rigid:
+            continue
+        vertices = fabric.welded[start : start + len(mesh.positions)]
+        by_skin.setdefault(entry.integer("skin"), []).append(_Part(mesh, primitive, vertices))
+    return by_skin
+
+
+def _on_its_bone(figure: Figure, mesh: Mesh, node: int) -> Mesh:
+    """A rigid part as a skin of one joint, the node above it."""
+    world, bone = figure.survey.world, figure.model.skeleton.parents[node]
+    bind = np.linalg.pinv(world[bone]) @ world[node]
+    return replace(mesh, joint_nodes=np.array([bone], np.int32), inverse_binds=bind[None])
+
+
+def _extend_skin(draft: Draft, entry: Entry, parts: list[_Part], chains: list[list[int]], pulls: Pulls) -> None:
+    """A new bone at rest puts its vertices where their old bones did, even where the rest is not the bind pose."""
+    world, old = read_skeleton(draft.root).world(), parts[0].mesh
+    shares = np.zeros((len(world), len(old.joint_nodes)))  # how much each new bone takes from each old joint
+    for part in parts:
+        rows, locks, bones = np.nonzero(pulls.weights[part.vertices])
+        places = part.vertices[rows], locks, bones
+        taken = pulls.weights[places][:, None] * part.mesh.weights[rows]
+        np.add.at(shares, (pulls.nodes[places][:, None], part.mesh.joints[rows]), taken)
+    for chain in chains:
+        shares[chain] += 1e-6 * shares[chain].sum(axis=0)
+    added = np.flatnonzero(shares.any(axis=1))
+    placing = np.einsum("nj,jab->nab", shares[added], world[old.joint_nodes] @ old.inverse_binds)
+    binds = np.linalg.pinv(world[added]) @ (placing / shares[added].sum(axis=1)[:, None, None])
+    joint_nodes = np.concatenate([old.joint_nodes, added]).astype(np.int32)
+    write_skin(draft, entry, Skin(joint_nodes, np.concatenate([old.inverse_binds, binds])))
+    for part in parts:
+        new_joints = len(old.joint_nodes) + np.searchsorted(added, pulls.nodes[part.vertices])
+        _blend(draft, part, new_joints, pulls.weights[part.vertices])
+
+
+def _blend(draft: Draft, part: _Part, new_joints: Ints, pulls: Floats) -> None:
+    to_fours = (0, 0), (0, -part.mesh.joints.shape[1] % 4)
+    joints, weights = np.pad(part.mesh.joints, to_fours).astype(np.intp), np.pad(part.mesh.weights, to_fours)
+    rows = np.flatnonzero(pulls.any(axis=(1, 2)) & (weights.sum(axis=1) > 0))
+    if len(rows) or part.mesh.rigid:
+        joints[rows], weights[rows] = blended(joints[rows], weights[rows], new_joints[rows], pulls[rows])
+        write_influences(draft, part.primitive, joints.astype(np.int32), weights)
+
+
+def _colliders(body: Body, locks: list[Lock]) -> tuple[Collider, ...]:
+    """For the skull and the trunk, each small enough to touch no joint at rest."""
+    fabric, swinging = body.fabric, np.concatenate([lock.joints[1:] for lock in locks])
+    limbs = [limb for limb in body.limbs if limb.node in body.trunk]
+    if skull := body.skull:
+        limbs.append(Limb(body.roles["head"], skull.centre, skull.centre, float(skull.radii.min())))
+    colliders = []
+    for limb in limbs:
+        radius = min(limb.radius, float(distance_to(swinging, limb.start, limb.end).min()) - 1.2 * HIT_RADIUS)
+        if radius > HIT_RADIUS:
+            start, end = map(_point, _local(fabric, limb.node, np.stack([limb.start, limb.end])))
+            tail = None if start == end else end
+            colliders.append(Collider(limb.node, _short(radius * fabric.figure.height), start, tail))
+    return tuple(colliders)
+
+
+def _point(vector: Floats) -> Point:
+    x, y, z = tidy(vector)
+    return x, y, z

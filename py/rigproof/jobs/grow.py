@@ -1,0 +1,61 @@
+"""Growing chains on a character: fit them, write them, measure the file, and take back those that fail."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rigproof.character.cloth.check import check_cloth
+from rigproof.character.cloth.fabric import Fabric
+from rigproof.character.cloth.growth import plan_growth
+from rigproof.character.figure import Figure
+from rigproof.character.placement import listed
+from rigproof.character.repair.growing import write_chains
+from rigproof.findings import quantity
+from rigproof.formats.gltf.draft import Draft
+
+MAX_SHIFT = 0.003  # of the height: how far new weights may move a vertex at rest
+MAX_TRIES = 6  # taking a chain back leaves a seam beside its neighbours, so they are measured again
+
+NOTHING = "Grew no chains: it has no loose hair or cloth without bones."
+NO_SKIN = "Grew no chains: it is made of rigid parts, with no skin to add them to."
+
+
+def grow(
+    data: bytes, figure: Figure, opened: Callable[[bytes], Draft], measured: Callable[[bytes], Figure]
+) -> tuple[bytes, list[str]]:
+    """The file with its new chains, and what was done. `figure` is what `measured` makes of `data`."""
+    growth = plan_growth(figure)
+    if growth is None:
+        return data, [NO_SKIN]
+    locks, notes = dict(growth.locks), list(growth.notes)
+    for _ in range(MAX_TRIES):
+        if not locks:
+            break
+        write_chains(draft := opened(data), growth.body, locks)
+        grown = draft.pack()
+        failed = {name: why for name, why in _failures(growth.body.fabric, measured(grown)).items() if name in locks}
+        if not failed:
+            count = f"{len(locks)} chains" if len(locks) > 1 else "a chain"
+            return grown, [f"Grew {count} on springs: {listed(list(locks), len(locks))}.", *notes]
+        notes += [f'Took back "{name}", which {why}' for name, why in failed.items()]
+        locks = {name: lock for name, lock in locks.items() if name not in failed}
+    notes += [f"Took back {listed(list(locks), len(locks))} too, as chains beside them kept failing."] * bool(locks)
+    return data, notes or [NOTHING]
+
+
+def _failures(before: Fabric, figure: Figure) -> dict[str, str]:
+    """By chain, the rest of a sentence."""
+    swing = check_cloth(figure).evidence
+    assert swing is not None  # it has springs now
+    after = swing.fabric
+    shifts = np.linalg.norm(after.in_world(after.points) - before.in_world(before.points), axis=1) / figure.height
+    failed = {}
+    for strain, fault in zip(swing.bent.strains, swing.faults, strict=True):
+        name = strain.chain.name
+        if fault:
+            failed[name] = fault.message.removeprefix(f'"{name}" ')
+        elif not len(strain.vertices):
+            failed[name] = "moves no vertex."
+        elif (shift := float(shifts[strain.vertices].max())) > MAX_SHIFT:
+            failed[name] = f"would shift its cloth by {quantity(after.metres(shift), 'm')} at rest."
+    return failed

@@ -1,4 +1,4 @@
-// Starts Python once for the page: downloads the runtime with true progress, then lets PyScript boot it.
+// Starts Python once for the page: downloads the runtime with true progress, and lets PyScript boot it.
 
 import { keepDownloads } from "./offline.js";
 import { address, runtime } from "./runtime.js";
@@ -6,31 +6,44 @@ import { address, runtime } from "./runtime.js";
 export { address, runtime };
 
 const STALLED_MS = 30_000; // with no byte arriving
-const HUNG_MS = 120_000; // from the last byte to a running Python, on a slow phone
+const HUNG_MS = 90_000; // from the last byte to a running Python, on a slow phone
 const SITE_PACKAGES = "/lib/python3.14/site-packages/*";
 
 /** PyScript boots once for each page load, so only a reload can retry after this. */
 export class BootError extends Error {}
 
+const networkFetch = globalThis.fetch.bind(globalThis);
 const listeners = new Set();
-let starting = null;
-let reportReady;
+const arrived = withResolvers(); // the big downloads, as Blobs by address; a failed try leaves it waiting for the next
+const opened = withResolvers();
+let downloading = null;
+let booting = null;
+
+/** Safari before 17.4 has no Promise.withResolvers. */
+function withResolvers() {
+  const parts = {};
+  parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));
+  return parts;
+}
 
 /** Called by rigproof.browser.main with the function that opens a scene. */
 export function ready(openScene) {
-  reportReady(openScene);
+  opened.resolve(openScene);
 }
 
 /** Resolves to that function. `onProgress` gets a sentence and a share from 0 to 1, or null while that is unknown. */
-export function startPython(onProgress) {
+export async function startPython(onProgress) {
   listeners.add(onProgress);
-  starting ??= download()
-    .then(boot)
-    .catch((error) => {
-      if (!(error instanceof BootError)) starting = null;
-      throw error;
-    });
-  return starting.finally(() => listeners.delete(onProgress));
+  downloading ??= download().then(arrived.resolve, (error) => {
+    downloading = null;
+    throw error;
+  });
+  booting ??= boot();
+  try {
+    return (await Promise.all([booting, downloading]))[0];
+  } finally {
+    listeners.delete(onProgress);
+  }
 }
 
 function progress(text, share) {
@@ -50,7 +63,7 @@ async function download() {
   };
   const one = async ([path, size]) => {
     try {
-      const body = await bodyOf(await fetch(address(path), { signal: stop.signal }), advance);
+      const body = await bodyOf(await networkFetch(address(path), { signal: stop.signal }), advance);
       if (body.size !== size) throw new Error("cut short");
       return [address(path), body];
     } catch {
@@ -79,31 +92,41 @@ async function bodyOf(response, advance) {
   return new Blob(chunks, { type: response.url.endsWith(".wasm") ? "application/wasm" : "" });
 }
 
-async function boot(bodies) {
-  progress("Starting Python", null);
-  keepDownloads(new Map(bodies));
-  // Pyodide and PyScript fetch by address. Answering from what was just downloaded saves a second transfer wherever
-  // the browser's cache is off or too small, and gives the wasm its type on hosts that do not know it.
-  const networkFetch = globalThis.fetch;
-  globalThis.fetch = (request, options) => {
-    const body = bodies.get(String(request.url ?? request));
-    return body ? Promise.resolve(new Response(body)) : networkFetch(request, options);
+/** PyScript's own scripts load while the big files are still arriving. */
+async function boot() {
+  // Pyodide and PyScript fetch by address. Answering from our own download saves a second transfer wherever the
+  // browser's cache is off or too small, and gives the wasm its type on hosts that do not know it.
+  const ours = new Set(Object.keys(runtime.sizes).map(address));
+  globalThis.fetch = async (request, options) => {
+    const url = String(request.url ?? request);
+    return ours.has(url) ? new Response((await arrived.promise).get(url)) : networkFetch(request, options);
   };
+  const fail = (why) => opened.reject(new BootError(`Python did not start: ${why}`));
   const over = new AbortController();
+  arrived.promise.then(() => {
+    progress("Starting Python", null);
+    setTimeout(() => fail("it is taking too long."), HUNG_MS);
+  });
+  // PyScript has no event for a failed start; it leaves a rejected promise.
+  addEventListener("unhandledrejection", ({ reason }) => fail(lastLine(reason)), { signal: over.signal });
+  addPythonScript();
+  preload(`${runtime.base}pyodide/pyodide.mjs`, `${runtime.base}pyodide/pyodide.asm.mjs`);
+  import(address(`${runtime.base}pyscript/core.js`)).catch((error) => fail(lastLine(error)));
   try {
-    return await new Promise((resolve, reject) => {
-      const fail = (why) => reject(new BootError(`Python did not start: ${why}`));
-      reportReady = resolve;
-      setTimeout(() => fail("it is taking too long."), HUNG_MS);
-      // PyScript has no event for a failed start; it leaves a rejected promise.
-      addEventListener("unhandledrejection", ({ reason }) => fail(lastLine(reason)), { signal: over.signal });
-      addPythonScript();
-      import(address(`${runtime.base}pyscript/core.js`)).catch((error) => fail(lastLine(error)));
-    });
+    const openScene = await opened.promise;
+    const bodies = await arrived.promise;
+    keepDownloads(new Map(bodies));
+    bodies.clear();
+    return openScene;
   } finally {
     over.abort();
     globalThis.fetch = networkFetch;
-    bodies.clear();
+  }
+}
+
+function preload(...paths) {
+  for (const path of paths) {
+    document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: address(path) }));
   }
 }
 
@@ -142,6 +165,6 @@ export async function installLibrary(name) {
   const response = await fetch(address(runtime.libraries[name])).catch(() => null);
   const archive = response?.ok && (await response.arrayBuffer().catch(() => null));
   if (!archive) throw new Error(`Could not download ${name}. Check the connection.`);
-  (await starting)("library", archive).destroy();
+  (await booting)("library", archive).destroy();
   installed.add(name);
 }

@@ -21,6 +21,7 @@ from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
 from rigproof.publish.package_zip import ON_FIRST_USE, library_zip, package_zip
 from rigproof.publish.pages import render_pages
 from rigproof.publish.reviews import PUBLISHED
+from rigproof.publish.runtime.bytecode import with_bytecode
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
 
@@ -69,7 +70,7 @@ def assemble(
 
 def _add_runtime(runtime: Path, contents: dict[str, bytes | Path]) -> dict[str, Any]:
     """Returns what a page needs to start it. Every address names its content, so a browser never runs stale code."""
-    base, package = f"runtime/{runtime.name.removeprefix('runtime-')}/", package_zip()
+    base, package = f"runtime/{runtime.name.removeprefix('runtime-')}/", with_bytecode(package_zip(), runtime)
     package_url = f"runtime/rigproof-{digest(package)}.zip"
     contents |= {base + path.relative_to(runtime).as_posix(): path for path in files_below(runtime)}
     contents[package_url] = package

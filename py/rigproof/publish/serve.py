@@ -52,9 +52,13 @@ def _revalidating(app: ASGIApp) -> ASGIApp:
     """Without this a browser guesses how long a film stays fresh, and shows the one from before a rebuild."""
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        lasting = scope["path"].startswith("/runtime/")  # named by its content
+
         async def send_marked(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Cache-Control"] = "no-cache"
+                MutableHeaders(scope=message)["Cache-Control"] = (
+                    "max-age=31536000, immutable" if lasting and message["status"] == 200 else "no-cache"
+                )
             await send(message)
 
         await app(scope, receive, send_marked)

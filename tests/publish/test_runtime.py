@@ -1,0 +1,31 @@
+import io
+import zipfile
+
+from pyodide_runner import run_in_pyodide
+from rigproof.publish.package_zip import package_zip
+from rigproof.publish.runtime import ensure_runtime
+from rigproof.publish.runtime.bytecode import with_bytecode
+
+IMPORT_EVERYTHING = """
+import importlib, json, pkgutil, numpy, numpy.ma, rigproof, svgelements
+ON_A_PAGE_OR_A_DESKTOP = ("rigproof.browser.main", "rigproof.browser.worker", "rigproof.perform.validation")
+names = [each.name for each in pkgutil.walk_packages(rigproof.__path__, "rigproof.")]
+for name in names:
+    if name not in ON_A_PAGE_OR_A_DESKTOP:
+        importlib.import_module(name)
+json.dumps([len(names), numpy.median(numpy.unique([3, 1, 3, 8])), numpy.linalg.det(2 * numpy.eye(2))])
+"""
+
+
+def test_the_trimmed_runtime_has_all_that_the_package_imports():
+    modules, median, determinant = run_in_pyodide(IMPORT_EVERYTHING)
+    assert modules > 100
+    assert (median, round(determinant, 9)) == (3, 4)
+
+
+def test_bytecode_comes_beside_the_same_sources():
+    plain, compiled = (
+        zipfile.ZipFile(io.BytesIO(each)) for each in (package_zip(), with_bytecode(package_zip(), ensure_runtime()))
+    )
+    assert all(compiled.read(name) == plain.read(name) for name in plain.namelist())
+    assert any(name.startswith("rigproof/perform/__pycache__/stepper.") for name in compiled.namelist())

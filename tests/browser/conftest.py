@@ -18,23 +18,32 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 class QuietServer(ThreadingHTTPServer):
+    reachable = True
+
+    def verify_request(self, *_):
+        return self.reachable
+
     def handle_error(self, *_):
         """A browser hangs up on a film whenever it has seen enough."""
 
 
+class Host(dict):
+    """The least that a host offers: no Range and no headers, under a sub-path."""
+
+    def __call__(self, site):
+        root = site.parents[1]
+        if site not in self:
+            self[site] = QuietServer(("127.0.0.1", 0), partial(QuietHandler, directory=root))
+            threading.Thread(target=self[site].serve_forever, args=[0.05], daemon=True).start()
+        return f"http://127.0.0.1:{self[site].server_port}/{quote(site.relative_to(root).as_posix())}/"
+
+
 @pytest.fixture(scope="session")
 def host():
-    """Gives a folder's address on the least that a host offers: no Range and no headers, under a sub-path."""
-    servers = []
-
-    def address_of(site):
-        root = site.parents[1]
-        servers.append(QuietServer(("127.0.0.1", 0), partial(QuietHandler, directory=root)))
-        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}/{quote(site.relative_to(root).as_posix())}/"
-
-    yield address_of
-    for server in servers:
+    """`host(folder)` gives its address, and `host[folder]` is its server."""
+    servers = Host()
+    yield servers
+    for server in servers.values():
         server.shutdown()
         server.server_close()
 

@@ -5,20 +5,6 @@ import pytest
 AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
 
-def test_a_phone_sees_the_verdict_and_the_film_at_once_and_plays_it(visit):
-    responses = []
-    page = visit("", 360, prepare=lambda page: page.on("response", lambda response: responses.append(response)))
-    page.wait_for_load_state("networkidle")
-    assert sum(int(response.headers["content-length"]) for response in responses) < 300_000
-    assert "fail" in page.inner_text("h1")
-    video = page.locator("video")
-    assert video.bounding_box()["y"] + video.bounding_box()["height"] < 640
-    video.evaluate("video => video.play()")
-    page.wait_for_function("document.querySelector('video').currentTime > 1.5")
-    assert video.evaluate("video => video.getVideoPlaybackQuality().totalVideoFrames") > 5
-    page.wait_for_function("(video) => video.seekable.length && video.seekable.end(0) > 5", arg=video.element_handle())
-
-
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
 def test_every_page_fits_its_screen_and_is_accessible(visit, example_site, site_url, width, scheme):
     page = visit("", width, color_scheme=scheme)

@@ -11,7 +11,7 @@ FIRST_SCENE = "rigproof.browser.drivers.dog"
 
 
 def main() -> None:
-    library = Path(sysconfig.get_path("purelib"))
+    library = Path(sysconfig.get_path("purelib")).resolve()
     for name in ("numpy", "package"):
         with zipfile.ZipFile(f"/tmp/{name}.zip") as packed:
             packed.extractall(library)

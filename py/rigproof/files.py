@@ -84,13 +84,13 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def sidecar_path(path: Path) -> Path:
-    return _as_spelt_on_disk(path.parent / (path.stem + SIDECAR_SUFFIX))
+def sidecar_path(path: Path, suffix: str = SIDECAR_SUFFIX) -> Path:
+    return _as_spelt_on_disk(path.parent / (path.stem + suffix))
 
 
-def read_sidecar(path: Path, shown: str) -> bytes | None:
-    sidecar = sidecar_path(path)
-    return read_file(sidecar, shown.removesuffix(path.suffix) + SIDECAR_SUFFIX) if sidecar.is_file() else None
+def read_sidecar(path: Path, shown: str, suffix: str = SIDECAR_SUFFIX) -> bytes | None:
+    sidecar = sidecar_path(path, suffix)
+    return read_file(sidecar, shown.removesuffix(path.suffix) + suffix) if sidecar.is_file() else None
 
 
 @contextmanager

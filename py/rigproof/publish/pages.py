@@ -60,7 +60,6 @@ def render_pages(
         for page in MAKERS[subject.kind].pages(subject, folder, site):
             render(subject.url + page.name, page.template, subject=subject, **page.context)
     sizes = {each.url + name: (folder / name).stat().st_size for each, folder in made for name in each.files}
-    sizes |= {url: len(page) for url, page in pages.items()}
     listing = overview(site, review, sizes.__getitem__)
     notices = sorted(notices, key=lambda notice: notice.status != "unreadable")
     if rigs := [card.subject for card in listing.cards if card.subject.kind == "rigs"]:

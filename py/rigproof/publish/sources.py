@@ -16,11 +16,15 @@ from rigproof.formats.text import decode_text, read_json
 
 Kind = Literal["films", "rigs", "cutouts", "scene"]  # also the site's folders
 
-KINDS: dict[str, Kind] = {".json": "films", ".stk": "cutouts", **dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs")}
-WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm) and cutouts (.stk)."
+KINDS: dict[str, Kind] = {
+    ".json": "films",
+    **dict.fromkeys((".stk", ".svg"), "cutouts"),
+    **dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs"),
+}
+WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm) and cutouts (.stk, .svg)."
 MAX_SLUG = 60
 
-_NOT_READ = {".bvh": "BVH motion", ".svg": "SVG drawings"}
+_NOT_READ = {".bvh": "BVH motion"}
 _REVIEW_SUFFIXES = (".json", ".json.txt")  # Chrome shares a file only as the second
 _SCORE_KEYS = ("actors", "choices", "seconds")
 
@@ -120,6 +124,10 @@ def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
         return ""
     if suffix in _NOT_READ:
         return f"Rigproof does not read {_NOT_READ[suffix]}."
+    if suffix == ".svg":
+        from rigproof.jobs.mount import is_puppet
+
+        return "" if is_puppet(files.read_file(path, shown)) else "its layers are not named for a puppet's parts."
     if suffix == ".txt":
         return "this is not a review."
     if suffix == ".json" and not _meant_as_a_score(files.read_file(path, shown), shown):

@@ -31,7 +31,8 @@ python.runPython("import numpy; numpy.eye(3) @ numpy.eye(3)");
 window.solvedAt = performance.now();
 </script>"""
 WATCH = """new MutationObserver(() => {
-  if (document.querySelector("[data-scene=dog][data-state=ready] [data-residual]")) window.solvedAt ??= performance.now();
+  const solved = document.querySelector("[data-scene=dog][data-state=ready] [data-residual]");
+  if (solved) window.solvedAt ??= performance.now();
 }).observe(document, {subtree: true, attributeFilter: ["data-state"]});
 performance.setResourceTimingBufferSize(1000)"""
 FETCHED = """performance.getEntries().filter((each) => each.startTime <= solvedAt && each.transferSize)

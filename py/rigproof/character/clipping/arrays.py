@@ -1,12 +1,8 @@
 """Vectors along the last axis of an array."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rigproof.kinematics.rotations import Floats
-
-Ints = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
@@ -35,8 +31,3 @@ def turn_between(start: Floats, end: Floats) -> Floats:
     halfway = np.where(lengths(start + end)[..., None] < 1e-9, units(crosses(start, start[..., _NEXT] + 0.5)), halfway)
     first, second = (np.eye(3) - 2 * normal[..., :, None] * normal[..., None, :] for normal in (start, halfway))
     return np.asarray(second @ first)
-
-
-def smoothstep(share: Floats) -> Floats:
-    share = np.clip(share, 0.0, 1.0)
-    return share * share * (3 - 2 * share)

@@ -4,14 +4,17 @@ The body is taken an island at a time, since many are built of overlapping or op
 """
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 
-from rigproof.character.clipping.arrays import Ints, dots, lengths, units
-from rigproof.character.clipping.outfit import PARTS, Outfit
-from rigproof.character.clipping.surfaces import cells, distances, enclosure, nearest_triangles, normals_of
+from rigproof.character.clipping.arrays import dots, lengths, units
+from rigproof.character.clipping.outfit import PARTS, Outfit, is_part
+from rigproof.character.clipping.surfaces import cells, enclosure, nearest_triangles, normals_of
+from rigproof.character.cloth.graph import Ints, edges_of, groups
+from rigproof.character.cloth.patch import nearest
 from rigproof.character.roles import ARM
 from rigproof.kinematics.rotations import Floats
 
@@ -55,15 +58,24 @@ class Gauge:
         self.mesh, self.parts = outfit.only(self.vertices), outfit.parts[self.vertices]
         self._corners = np.searchsorted(self.vertices, self.probe_corners)
         self._islands = list(self._split(np.searchsorted(self.vertices, body)))
-        pairs = np.sort(np.searchsorted(self.vertices, garment)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
-        self._edges = pairs[cells(pairs.astype(np.float64), 1.0)[0]].T
+        pieces = [vertices for island in self._islands for _, vertices in island.pieces]
+        self._piece_vertices = np.concatenate([np.zeros(0, np.intp), *pieces])
+        self._piece_starts = np.cumsum([0, *map(len, pieces)])
+        self._edges = edges_of(np.searchsorted(self.vertices, garment)).T
         self._rest_edges = self._edge_lengths(outfit.rest[self.vertices])
-        self._on_arm = np.array([role.endswith(ARM) for role in PARTS] + [False])[self.parts]
+        self._on_arm = is_part(self.parts, ARM)
         for world in rests:
             places = self.probes(world)
-            clear = distances(places, places[self.depths(world) > BURIED * height]) > SEAM * height
-            self.probe_corners, self.probe_shares = self.probe_corners[clear], self.probe_shares[clear]
-            self._corners = self._corners[clear]
+            if len(buried := places[self.depths(world) > BURIED * height]):
+                clear = nearest(places, buried)[0] > SEAM * height
+                self.probe_corners, self.probe_shares = self.probe_corners[clear], self.probe_shares[clear]
+                self._corners = self._corners[clear]
+
+    def reweighted(self, outfit: Outfit) -> "Gauge":
+        """For the same surface under other weights."""
+        twin = copy(self)
+        twin.outfit, twin.mesh = outfit, outfit.only(self.vertices)
+        return twin
 
     def probes(self, world: Floats) -> Floats:
         return self._probes(self.mesh.skinned(world))
@@ -82,7 +94,7 @@ class Gauge:
         points = self.mesh.skinned(world)
         probes = self._probes(points)
         grown = (self._edge_lengths(points) - self._rest_edges) / np.maximum(self._rest_edges, MIN_EDGE * self.height)
-        worst = Reading(stretch=1 + float(grown.max()))
+        worst = Reading(stretch=1 + float(grown.max(initial=0.0)))
         for corners, suspects, depths, parts in self._suspects(points, probes, world, arms, beyond):
             order = np.argsort(-depths)
             for batch in np.split(order[depths[order] > worst.depth], [2, 16]):
@@ -95,21 +107,34 @@ class Gauge:
         self, points: Floats, probes: Floats, world: Floats, arms: bool, beyond: float
     ) -> Iterator[tuple[Floats, Ints, Floats, Ints]]:
         """For each island: its triangles, and the probes that lie behind the nearest of them, how far, in what part."""
-        by_axis, slabs = np.ascontiguousarray(probes.T), _SLABS @ units(world[:, :3, :3].swapaxes(1, 2))
-        for island in self._islands:
-            near = np.zeros(len(probes), dtype=bool)
-            margin = beyond if len(island.pieces) == 1 else 0.0  # where pieces meet, their hulls end inside the body
-            for node, vertices in island.pieces:
-                near[_within_hull(by_axis, points.T.take(vertices, axis=1), slabs[node], margin)] = True
-            if not near.any():
-                continue
-            suspects, corners = np.flatnonzero(near), points[island.triangles]
-            offsets, nearest = nearest_triangles(probes[suspects], corners, beyond)
-            depths, vertices = lengths(offsets), island.triangles[nearest, 0]
-            behind = island.outwards * dots(units(offsets), units(normals_of(corners[nearest]))) < 0.5
+        for island, suspects in self._near(points, probes, world, beyond):
+            corners = points[island.triangles]
+            offsets, faces = nearest_triangles(probes[suspects], corners, beyond)
+            depths, vertices = lengths(offsets), island.triangles[faces, 0]
+            behind = island.outwards * dots(units(offsets), units(normals_of(corners[faces]))) < 0.5
             kept = behind & (depths > beyond) & (arms | ~self._on_arm[vertices])
             if kept.any():
                 yield corners, suspects[kept], depths[kept], self.parts[vertices[kept]]
+
+    def _near(self, points: Floats, probes: Floats, world: Floats, beyond: float) -> Iterator[tuple[_Island, Ints]]:
+        """The probes within the hull of any piece of an island: its extent along the world's axes and its bone's."""
+        if not self._islands or not len(probes):
+            return
+        by_axis, flesh = np.ascontiguousarray(probes.T), points.T.take(self._piece_vertices, axis=1)
+        lows, highs = (extreme.reduceat(flesh, self._piece_starts[:-1], axis=1) for extreme in (np.minimum, np.maximum))
+        met = ((lows < by_axis.max(axis=1)[:, None]) & (highs > by_axis.min(axis=1)[:, None])).all(axis=0)
+        places = count()
+        for island in self._islands:
+            margin = beyond if len(island.pieces) == 1 else 0.0  # where pieces meet, their hulls end inside the body
+            near = []
+            for (node, _), piece in zip(island.pieces, places, strict=False):
+                if met[piece] and len(boxed := _between(by_axis, lows[:, piece] + margin, highs[:, piece] - margin)):
+                    axes = _SLABS @ units(world[node, :3, :3].T)
+                    extents = axes @ flesh[:, self._piece_starts[piece] : self._piece_starts[piece + 1]]
+                    limits = extents.min(axis=1) + margin, extents.max(axis=1) - margin
+                    near.append(boxed[_between(axes @ by_axis[:, boxed], *limits)])
+            if any(map(len, near)):
+                yield island, np.unique(np.concatenate(near))
 
     def _probes(self, points: Floats) -> Floats:
         return np.asarray(np.einsum("pc,pci->pi", self.probe_shares, points[self._corners]))
@@ -119,30 +144,20 @@ class Gauge:
 
     def _split(self, body: Ints) -> Iterator[_Island]:
         rest, owners = self.outfit.rest[self.vertices], self.outfit.owners[self.vertices]
-        for triangles in _grouped(body, self.outfit.islands[self.vertices[body[:, 0]]]):
+        for rows in groups(self.outfit.islands[self.vertices[body[:, 0]]]):
+            triangles = body[rows]
             corners = rest[triangles]
             if np.ptp(corners.reshape(-1, 3), axis=0).max() < MIN_ISLAND * self.height:
                 continue
             volume = dots(normals_of(corners), corners[:, 0] - corners.mean(axis=(0, 1))).sum()
-            groups = _grouped(triangles, self.parts[triangles[:, 0]])
-            pieces = tuple((int(owners[group[0, 0]]), np.unique(group)) for group in groups)
+            by_part = [triangles[own] for own in groups(self.parts[triangles[:, 0]])]
+            pieces = tuple((int(owners[group[0, 0]]), np.unique(group)) for group in by_part)
             yield _Island(triangles, pieces, 1.0 if volume >= 0 else -1.0)
 
 
-def _within_hull(probes: Floats, points: Floats, axes: Floats, margin: float) -> Ints:
-    """Those well within the points' extent along each of the world's axes, and of these. Both are (3, count)."""
-
-    def between(values: Floats, limits: Floats) -> Ints:
-        low, high = limits.min(axis=1, keepdims=True) + margin, limits.max(axis=1, keepdims=True) - margin
-        return np.flatnonzero(((values > low) & (values < high)).all(axis=0))
-
-    boxed = between(probes, points)
-    return boxed[between(axes @ probes[:, boxed], axes @ points)] if len(boxed) else boxed
-
-
-def _grouped(rows: Ints, labels: Ints) -> list[Ints]:
-    order = np.argsort(labels, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1) if len(rows) else []
+def _between(values: Floats, low: Floats, high: Floats) -> Ints:
+    """The columns that are within the limits in every row."""
+    return np.flatnonzero(((values > low[:, None]) & (values < high[:, None])).all(axis=0))
 
 
 def _simplified(outfit: Outfit, detail: float) -> Ints:
@@ -160,9 +175,9 @@ def _probes(outfit: Outfit, spacing: float) -> tuple[Ints, Floats]:
     longest = lengths(corners - corners[:, [1, 2, 0]]).max(axis=1)
     divisions = np.clip(np.ceil(longest / spacing), 1, 32).astype(np.intp)
     triangles, shares = [], []
-    for count in np.unique(divisions).tolist():
-        lattice = np.array([(i, j, count - i - j) for i in range(count + 1) for j in range(count + 1 - i)]) / count
-        own = outfit.garment[divisions == count]
+    for parts in np.unique(divisions).tolist():
+        lattice = np.array([(i, j, parts - i - j) for i in range(parts + 1) for j in range(parts + 1 - i)]) / parts
+        own = outfit.garment[divisions == parts]
         triangles.append(np.repeat(own, len(lattice), axis=0))
         shares.append(np.tile(lattice, (len(own), 1)))
     vertices, blend = np.concatenate(triangles), np.concatenate(shares)

@@ -5,14 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from rigproof.character.clipping.arrays import Flags, Ints, lengths
-from rigproof.character.clipping.surfaces import cells, islands, normals_of
+from rigproof.character.clipping.arrays import lengths
+from rigproof.character.clipping.surfaces import cells, normals_of
 from rigproof.character.clipping.swinging import bones_of, nearest_above
+from rigproof.character.cloth.graph import Ints, Mask, components, edges_of
 from rigproof.character.figure import Figure
 from rigproof.character.roles import ARM, LEG, SIDES, TRUNK
 from rigproof.character.survey import MIN_WEIGHT
 from rigproof.kinematics.rotations import Floats
-from rigproof.model import Mesh
+from rigproof.model import Mesh, Model
 
 MIN_SWING = 0.05  # of a vertex's weight, on bones that swing: with less it is body
 LOOSE_SHARE = 0.4  # of an island's area: where this much swings, its fixed waistband or scalp is garment too
@@ -29,21 +30,27 @@ class Outfit:
     sources: tuple[Mesh, ...]
     mesh: Mesh  # its triangles join welded vertices, and its weights add up to 1
     rest: Floats  # (vertices, 3), in the world
-    welds: Ints  # the vertex that stands for each one
     islands: Ints
     owners: Ints  # the node with the most weight
     parts: Ints  # into PARTS: the role that carries it; -1 for none
     swing: Floats  # the share of its weight that swings
-    loose: Flags  # whether it is garment
+    loose: Mask  # whether it is garment
+    measured: Mask  # the garment, or the part of it that is in hand
 
     @cached_property
     def garment(self) -> Ints:
         """Triangles."""
-        return self.mesh.triangles[self.loose[self.mesh.triangles].any(axis=1)].astype(np.intp)
+        return self.mesh.triangles[self.measured[self.mesh.triangles].any(axis=1)].astype(np.intp)
 
     @cached_property
     def body(self) -> Ints:
         return self.mesh.triangles[~self.loose[self.mesh.triangles].any(axis=1)].astype(np.intp)
+
+    def reweighted(self, old: Model, new: Model) -> "Outfit":
+        """With the weights of `new`, whose meshes answer to those of `old`. What was garment stays garment."""
+        twins = dict(zip(old.meshes, new.meshes, strict=True))
+        sources = tuple(twins[mesh] for mesh in self.sources)
+        return replace(self, sources=sources, mesh=replace(_joined(sources), triangles=self.mesh.triangles))
 
     def only(self, vertices: Ints) -> Mesh:
         """A mesh that skins just these."""
@@ -71,9 +78,14 @@ def outfit_of(figure: Figure) -> Outfit | None:
     present = [role for role in PARTS if role in figure.roles]
     carrying = nearest_above(skeleton, [figure.roles[role] for role in present])
     parts = np.array([*map(PARTS.index, present), -1])[carrying[owners]]
-    labels = islands(len(rest), mesh.triangles.astype(np.intp))[welds]
+    labels = components(len(rest), edges_of(mesh.triangles.astype(np.intp)))[welds]
     loose = _loose(swing >= MIN_SWING, _areas(rest, mesh), labels, parts)
-    return Outfit(sources, mesh, rest, welds, labels, owners, parts, swing, loose)
+    return Outfit(sources, mesh, rest, labels, owners, parts, swing, loose, loose)
+
+
+def is_part(parts: Ints, names: tuple[str, ...]) -> Mask:
+    """On either side of the body."""
+    return np.asarray(np.array([role.endswith(names) for role in PARTS] + [False])[parts])
 
 
 def _joined(meshes: tuple[Mesh, ...]) -> Mesh:
@@ -105,10 +117,12 @@ def _areas(points: Floats, mesh: Mesh) -> Floats:
     return np.bincount(mesh.triangles.ravel(), thirds, len(points)).astype(np.float64)
 
 
-def _loose(swinging: Flags, areas: Floats, labels: Ints, parts: Ints) -> Flags:
+def _loose(swinging: Mask, areas: Floats, labels: Ints, parts: Ints) -> Mask:
     """What swings; and on an island that mostly swings, what is fixed to the bone that it hangs from."""
     share = (np.bincount(labels, areas * swinging) / np.maximum(np.bincount(labels, areas), 1e-30))[labels]
     swinging = swinging & (share > STRAY_SHARE)
-    on_leg = np.array([role.endswith(LEG) for role in PARTS] + [False])[parts]
-    kinds = labels * (len(PARTS) + 1) + np.where(on_leg & swinging, PARTS.index("hips"), parts) + 1
+    on_thigh, below_knee = (is_part(parts, names) for names in (LEG[:1], LEG[1:]))
+    has_legs = np.isin(labels, labels[below_knee & ~swinging])
+    as_hips = (on_thigh & ~has_legs) | ((on_thigh | below_knee) & swinging)
+    kinds = labels * (len(PARTS) + 1) + np.where(as_hips, PARTS.index("hips"), parts) + 1
     return np.asarray(swinging | ((share > LOOSE_SHARE) & np.isin(kinds, kinds[swinging])))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rigproof.character.clipping.arrays import Ints, crosses, dots, lengths, units
+from rigproof.character.clipping.arrays import crosses, dots, lengths, units
+from rigproof.character.cloth.graph import Ints
 from rigproof.kinematics.rotations import Floats
 
 MAX_PAIRS = 2**19  # of a point and a triangle at a time, to bound memory
@@ -34,14 +35,6 @@ def nearest_triangles(points: Floats, corners: Floats, beyond: float = 0.0) -> t
     return offsets, nearest
 
 
-def distances(points: Floats, others: Floats) -> Floats:
-    """From each point to the nearest of the others; infinite where there are none."""
-    found = np.full(len(points), np.inf)
-    for batch in _batches(len(points), len(others)) if len(others) else ():
-        found[batch] = lengths(points[batch, None] - others).min(axis=1)
-    return found
-
-
 def enclosure(points: Floats, corners: Floats) -> Floats:
     """The winding number, unsigned: 1 inside a closed surface, 0 outside, and about a half in the mouth of a hole."""
     found = np.empty(len(points))
@@ -56,19 +49,6 @@ def enclosure(points: Floats, corners: Floats) -> Floats:
 def normals_of(corners: Floats) -> Floats:
     """As long as twice the triangle's area."""
     return crosses(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-
-
-def islands(count: int, triangles: Ints) -> Ints:
-    """For each vertex, the least vertex that triangles join it to."""
-    labels = np.arange(count)
-    while True:
-        theirs = labels[triangles]
-        least = theirs.min(axis=1, keepdims=True)
-        if (theirs == least).all():
-            return labels
-        np.minimum.at(labels, theirs, least)
-        while ((jumped := labels[labels]) != labels).any():
-            labels = jumped
 
 
 def cells(points: Floats, side: float, kinds: Ints | None = None) -> tuple[Ints, Ints]:

@@ -11,7 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from rigproof.character.clipping.arrays import Ints, dots, lengths, turn_between, units
+from rigproof.character.clipping.arrays import dots, lengths, turn_between, units
+from rigproof.character.cloth.graph import Ints
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Skeleton
 from rigproof.model.springs import OPEN_END_M, Collider, SpringChain, SpringJoint, Springs

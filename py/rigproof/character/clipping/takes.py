@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rigproof.character.clipping.arrays import dots, smoothstep, units
+from rigproof.character.clipping.arrays import dots, units
 from rigproof.character.clipping.constraints import apply_constraints
 from rigproof.character.clipping.moves import can_run, generated_moves
 from rigproof.character.clipping.swinging import STEPS_PER_S, bones_of
+from rigproof.character.cloth.patch import eased
 from rigproof.character.figure import Figure
 from rigproof.formats.gltf import Animation
 from rigproof.kinematics.rotations import Floats
@@ -73,6 +74,6 @@ def _own(animation: Animation, skeleton: Skeleton, steps: int) -> Take:
     times = animation.span[0] + np.maximum(np.arange(-SETTLING_STEPS, steps), 0) / STEPS_PER_S
     translations, rotations, scales = animation.poses(skeleton, times)
     first = rotations[0] * np.where(dots(rotations[0], skeleton.rotations) < 0, -1.0, 1.0)[:, None]
-    share = smoothstep(np.arange(SETTLING_STEPS) / (SETTLING_STEPS / 2))[:, None, None]
+    share = eased(np.arange(SETTLING_STEPS) / (SETTLING_STEPS / 2))[:, None, None]
     rotations[:SETTLING_STEPS] = units(skeleton.rotations + share * (first - skeleton.rotations))
     return Take(Clip(animation.name, STEPS_PER_S, translations, rotations, scales), SETTLING_STEPS, animation)

@@ -35,25 +35,31 @@ class Trial:
         return max(result.reading.stretch for result in self.results)
 
 
-def try_on(figure: Figure, outfit: Outfit, takes: Sequence[Take], readings: int = MAX_READINGS) -> Trial:
+def try_on(figure: Figure, outfit: Outfit, takes: Sequence[Take]) -> Trial:
+    """Arms count only in its own clips: in a generated move, their path is ours."""
     model = figure.model
     motions = [unsprung(model, clip) for clip in (standing(model.skeleton), *(take.clip for take in takes))]
     settled, *played = swing(model.skeleton, model.springs, motions)
     gauge = Gauge(outfit, figure.height, [figure.survey.world, settled.world(-1)])
-    stride = math.ceil(sum(take.clip.frames - take.lead_in for take in takes) / readings)
-    return Trial(gauge, tuple(read_take(gauge, *pair, stride) for pair in zip(takes, played, strict=True)))
+    stride = stride_for(takes, MAX_READINGS)
+    pairs = zip(takes, played, strict=True)
+    return Trial(gauge, tuple(read_take(gauge, take, swung, stride, bool(take.animation)) for take, swung in pairs))
 
 
-def read_take(gauge: Gauge, take: Take, swung: Swung, stride: int = 1) -> Result:
-    """Arms count only in the character's own clips: in a generated move, their path is ours."""
-    steps, worst = range(take.lead_in, take.clip.frames), Result(take, swung, take.lead_in, Reading())
+def stride_for(takes: Sequence[Take], readings: int) -> int:
+    return math.ceil(sum(take.clip.frames - take.lead_in for take in takes) / readings)
+
+
+def read_take(gauge: Gauge, take: Take, swung: Swung, stride: int, arms: bool, floor: float = 0.0) -> Result:
+    """A depth below `floor` reads as that, which saves working it out."""
+    steps, worst = range(take.lead_in, take.clip.frames), Result(take, swung, take.lead_in, Reading(floor))
 
     def deeper(worst: Result, step: int) -> Result:
-        reading = gauge.read(swung.world(step), take.animation is not None, worst.reading.depth)
+        reading = gauge.read(swung.world(step), arms, worst.reading.depth)
         step, deepest = (step, reading) if reading.depth > worst.reading.depth else (worst.step, worst.reading)
         return Result(take, swung, step, replace(deepest, stretch=max(reading.stretch, worst.reading.stretch)))
 
-    for step in steps[::stride]:
+    for step in reversed(steps[::stride]):  # deep readings come late, and each spares work on the shallower
         worst = deeper(worst, step)
     for step in range(worst.step - stride + 1, worst.step + stride):
         if step in steps and step not in steps[::stride]:

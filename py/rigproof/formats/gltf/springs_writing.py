@@ -1,6 +1,7 @@
 """Adding chains and colliders to a file: as secondaryAnimation in VRM 0.x, as VRMC_springBone in any other."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from rigproof.formats.gltf.nodes import read_skeleton, tidy
 from rigproof.formats.gltf.springs import SPRING_BONE
 from rigproof.model.springs import Collider, ColliderGroup, Point, SpringChain, SpringJoint
 
-SPHERE_SPACING = 0.6  # of the radius: a row of spheres so spaced is within 5% of its capsule
+MAX_DIP = 0.01  # of a capsule's length: how far a row of spheres may fall short of its surface
 MAX_SPHERES = 32  # for one capsule
 
 
@@ -57,12 +58,29 @@ def add_chain(draft: Draft, chain: SpringChain) -> None:
         _append(table, "boneGroups", group)
         table.value.setdefault("colliderGroups", [])
         return
-    spring: dict[str, Any] = {"name": chain.name, "joints": list(map(_joint, chain.joints))}
-    if chain.groups:
-        spring["colliderGroups"] = list(chain.groups)
-    if chain.centre is not None:
-        spring["center"] = chain.centre
-    _append(table, "springs", spring)
+    _append(table, "springs", {"name": chain.name, "joints": list(map(_joint, chain.joints))} | _links(chain))
+
+
+def replace_chains(draft: Draft, old: Sequence[SpringChain], new: Sequence[SpringChain]) -> None:
+    """In VRMC_springBone, each of `new` has the nodes of one of `old`, and keeps what else its entry holds."""
+    table = _table(draft)
+    if is_version_0(draft.root):
+        gone = [node for chain in old for node in chain.nodes]
+        for group in [group for group in table.items("boneGroups") if isinstance(group, dict) and group.get("bones")]:
+            group["bones"] = [node for node in group["bones"] if node not in gone]
+            if not group["bones"]:
+                table.value["boneGroups"].remove(group)
+        for chain in new:
+            add_chain(draft, chain)
+        return
+    by_nodes = {chain.nodes: chain for chain in new}
+    for spring in table.children("springs"):
+        joints = spring.children("joints")
+        if found := by_nodes.get(tuple(joint.integer("node", -1) for joint in joints)):
+            for entry, joint in zip(joints, found.joints, strict=True):
+                entry.value.update(_joint(joint))
+            spring.value.pop("colliderGroups", None)
+            spring.value.update(_links(found))
 
 
 def declare(root: Entry, extension: str) -> None:
@@ -103,8 +121,13 @@ def _collider(collider: Collider) -> dict[str, Any]:
 def _row_of_spheres(collider: Collider, scale: float) -> list[list[float]]:
     if collider.tail is None:
         return [list(collider.offset)]
-    gaps = math.dist(collider.offset, collider.tail) * scale / max(SPHERE_SPACING * collider.radius, 1e-9)
+    gaps = math.sqrt(math.dist(collider.offset, collider.tail) * scale / max(8 * MAX_DIP * collider.radius, 1e-9))
     return [tidy(at) for at in np.linspace(collider.offset, collider.tail, min(math.ceil(gaps) + 1, MAX_SPHERES))]
+
+
+def _links(chain: SpringChain) -> dict[str, Any]:
+    groups = {"colliderGroups": list(chain.groups)} if chain.groups else {}
+    return groups | ({} if chain.centre is None else {"center": chain.centre})
 
 
 def _joint(joint: SpringJoint) -> dict[str, Any]:

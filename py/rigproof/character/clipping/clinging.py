@@ -1,0 +1,87 @@
+"""Roots that follow the body: near them, a garment takes on the weights of the skin beneath.
+
+No collider can help where a thigh comes up through a chain's root, or through cloth above it.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rigproof.character.clipping.arrays import dots
+from rigproof.character.clipping.garments import Garment
+from rigproof.character.clipping.outfit import Outfit, is_part
+from rigproof.character.clipping.surfaces import cells
+from rigproof.character.cloth.graph import Ints
+from rigproof.character.cloth.patch import eased
+from rigproof.character.figure import Figure
+from rigproof.character.roles import ARM
+from rigproof.kinematics.rotations import Floats
+from rigproof.model import Mesh
+
+MAX_SHARE = 0.85  # of the weight that swings: the rest stays on the springs
+SKIN_SPACING = 0.012  # of the height, between the points of skin that lend their weights
+IN_BIND_POSE = 1e-4  # of the height: new weights may move a vertex at rest no further
+
+
+def clung(figure: Figure, outfit: Outfit, garment: Garment, reach: float, thighs: float) -> tuple[Mesh, ...]:
+    """The model's meshes, with new weights on those of the garment. `reach` is a share of the height."""
+    vertices, at = np.flatnonzero(garment.vertices), figure.survey.at
+    roots = np.mean([at[chain.nodes[0]] @ figure.up for chain in garment.chains])
+    shares = 1 - eased((roots - outfit.rest[vertices] @ figure.up) / (reach * figure.height))
+    shares *= 1 - (1 - MAX_SHARE) * np.minimum(4 * outfit.swing[vertices], 1)
+    vertices, shares = vertices[shares > 0], shares[shares > 0]
+    nodes, skin = _skin_beneath(figure, outfit, outfit.rest[vertices])
+    skin[:, np.isin(nodes, [node for role, node in figure.roles.items() if role.endswith("UpperLeg")])] *= thighs
+    skin /= np.maximum(skin.sum(axis=1, keepdims=True), 1e-30)
+    changed, first = {}, 0
+    for mesh in outfit.sources:
+        own = (vertices >= first) & (vertices < first + len(mesh.positions))
+        if own.any() and not mesh.rigid and len(nodes):
+            changed[mesh] = _blended(figure, mesh, vertices[own] - first, shares[own], nodes, skin[own])
+        first += len(mesh.positions)
+    return tuple(changed.get(mesh, mesh) for mesh in figure.model.meshes)
+
+
+def _skin_beneath(figure: Figure, outfit: Outfit, points: Floats) -> tuple[Ints, Floats]:
+    """Nodes, and each point's weights on them: those of the skin, the nearest counting most."""
+    corners = outfit.body[~is_part(outfit.parts[outfit.body[:, 0]], ARM)]
+    lenders, spacing = corners.ravel(), SKIN_SPACING * figure.height
+    places = np.concatenate(
+        [
+            outfit.rest[lenders],
+            (outfit.rest[corners].sum(axis=1, keepdims=True) / 6 + outfit.rest[corners] / 2).reshape(-1, 3),
+        ]
+    )
+    kept, _ = cells(places, spacing)
+    lenders, places, mesh = np.tile(lenders, 2)[kept], places[kept], outfit.mesh
+    table = np.zeros((len(lenders), len(figure.survey.at)))
+    np.add.at(table, (np.arange(len(lenders))[:, None], mesh.joint_nodes[mesh.joints[lenders]]), mesh.weights[lenders])
+    nodes = np.flatnonzero(table.any(axis=0))
+    weights = np.zeros((len(points), len(nodes)))
+    for first in range(0, len(points) if len(nodes) else 0, 128):
+        offsets = (points[first : first + 128, None] - places) / spacing
+        pull = (1 + dots(offsets, offsets)) ** -3.0
+        weights[first : first + 128] = pull @ table[:, nodes] / pull.sum(axis=1, keepdims=True)
+    used = weights.max(axis=0, initial=0.0) > 0.02
+    return nodes[used], weights[:, used]
+
+
+def _blended(figure: Figure, mesh: Mesh, vertices: Ints, shares: Floats, nodes: Ints, skin: Floats) -> Mesh:
+    """Joints that its skin lacks are added to it. A mesh that does not rest in its bind pose is left alone."""
+    world, width = figure.survey.world, mesh.joints.shape[1]
+    added = np.setdiff1d(nodes, mesh.joint_nodes)
+    anchor = mesh.joints[vertices[0], mesh.weights[vertices[0]].argmax()]
+    binds = np.linalg.pinv(world[added]) @ world[mesh.joint_nodes[anchor]] @ mesh.inverse_binds[anchor]
+    joint_nodes = np.concatenate([mesh.joint_nodes, added]).astype(np.int32)
+    table = np.zeros((len(vertices), len(joint_nodes)))
+    np.add.at(table, (np.arange(len(vertices))[:, None], mesh.joints[vertices]), mesh.weights[vertices])
+    table *= 1 - shares[:, None]
+    table[:, (joint_nodes == nodes[:, None]).argmax(axis=1)] += shares[:, None] * skin
+    table = np.pad(table, ((0, 0), (0, width)))
+    heaviest = np.argsort(-table, axis=1, kind="stable")[:, :width]
+    kept = np.take_along_axis(table, heaviest, axis=1)
+    joints, weights = mesh.joints.copy(), mesh.weights.copy()
+    joints[vertices], weights[vertices] = np.where(kept > 0, heaviest, 0), kept / kept.sum(axis=1, keepdims=True)
+    inverse_binds = np.concatenate([mesh.inverse_binds, binds])
+    new = replace(mesh, joints=joints, weights=weights, joint_nodes=joint_nodes, inverse_binds=inverse_binds)
+    return new if np.abs(new.skinned(world) - mesh.skinned(world)).max() <= IN_BIND_POSE * figure.height else mesh

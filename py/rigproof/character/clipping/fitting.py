@@ -1,0 +1,127 @@
+"""`fix --fit-colliders`: each garment gets the measures that help it, and keeps them if the written file is better."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from rigproof.character.clipping.finding import MAX_DEPTH_M, garment_of
+from rigproof.character.clipping.garments import HAIR, Garment, garments_of, leaders
+from rigproof.character.clipping.recipes import Recipe
+from rigproof.character.clipping.search import MAX_STRETCH, Search
+from rigproof.character.clipping.takes import takes_of
+from rigproof.character.clipping.trial import Trial, try_on
+from rigproof.character.figure import Figure
+from rigproof.character.placement import joined
+from rigproof.formats.gltf import Decoders, Fetch, read_gltf
+from rigproof.formats.gltf.draft import Draft
+from rigproof.formats.gltf.meshes import Skin
+from rigproof.formats.gltf.skins import shown_primitives, write_influences, write_skin
+from rigproof.formats.gltf.springs_writing import add_colliders, replace_chains
+from rigproof.formats.gltf.vertices import expand_draco
+from rigproof.model import Model
+
+MAX_WRITTEN = 4  # recipes for one garment that are written and played in full before giving up
+
+
+def fit_colliders(
+    figure: Figure, data: bytes, fetch: Fetch | None = None, decoders: Decoders | None = None
+) -> tuple[bytes, list[str]]:
+    """`figure` was read from `data`, which comes back itself if nothing helps. Notes say what was done, or why not."""
+    outfit, notes = garment_of(figure), list[str]()
+    if isinstance(outfit, str):
+        return data, [f"Fitted no colliders. {outfit}"]
+    if not (takes := takes_of(figure, always_generated=True)):
+        return data, ["Fitted no colliders: it has no clips, and only a biped can be given a run."]
+    for garment in garments_of(figure, outfit):
+        before = try_on(figure, replace(outfit, measured=garment.vertices), takes)
+        if before.worst.reading.depth <= MAX_DEPTH_M * figure.metre:
+            continue
+        if fit := _best_fit(
+            figure, garment, before, partial(Draft, data, figure.document.file, fetch, decoders), decoders
+        ):
+            notes.append(_told(garment, fit, before))
+            data, figure, outfit = fit.data, fit.figure, fit.trial.gauge.outfit
+        else:
+            notes.append(f"Left its {garment.name} as it was: nothing tried made it clip less without tearing it.")
+    return data, notes or [
+        f"Fitted no colliders: its body goes no more than {MAX_DEPTH_M * 1000:.0f} mm into anything."
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """A recipe as written, read back and played."""
+
+    recipe: Recipe
+    data: bytes
+    figure: Figure
+    trial: Trial
+
+
+def _best_fit(
+    figure: Figure, garment: Garment, before: Trial, open_draft: Callable[[], Draft], decoders: Decoders | None
+) -> _Fit | None:
+    search, takes, fits = Search(figure, garment, before), [result.take for result in before.results], list[_Fit]()
+    for attempt in islice(search.candidates() if search.depth_m > MAX_DEPTH_M else (), MAX_WRITTEN):
+        data = _written(open_draft(), figure, garment, attempt.model)
+        document = read_gltf(data, figure.document.file, decoders=decoders)
+        fitted = replace(figure, document=document, survey=replace(figure.survey, model=document.model))
+        after = try_on(fitted, before.gauge.outfit.reweighted(figure.model, document.model), takes)
+        if _is_better(before, after, figure.metre):
+            fits.append(_Fit(attempt.recipe, data, fitted, after))
+            if after.worst.reading.depth <= MAX_DEPTH_M * figure.metre or not attempt.passes(search.limit):
+                break
+    return min(fits, key=lambda fit: fit.trial.worst.reading.depth, default=None)
+
+
+def _is_better(before: Trial, after: Trial, metre: float) -> bool:
+    """The worst is shallower, no take is worse unless it still passes, and nothing is torn."""
+    pairs = zip(before.results, after.results, strict=True)
+    return (
+        after.worst.reading.depth < before.worst.reading.depth
+        and all(new.reading.depth <= max(old.reading.depth, MAX_DEPTH_M * metre) + 1e-4 * metre for old, new in pairs)
+        and after.stretch <= max(before.stretch, MAX_STRETCH)
+    )
+
+
+def _written(draft: Draft, figure: Figure, garment: Garment, model: Model) -> bytes:
+    springs, known = model.springs, len(figure.model.springs.groups)
+    numbers = [(group,) for group in range(known)] + [add_colliders(draft, group) for group in springs.groups[known:]]
+    chains = [springs.chains[leader] for leader in dict.fromkeys(leaders(figure, springs.chains))]
+    chains = [
+        replace(chain, groups=tuple(each for group in chain.groups for each in numbers[group])) for chain in chains
+    ]
+    replace_chains(draft, garment.chains, chains)
+    _write_weights(draft, figure, model)
+    return draft.pack()
+
+
+def _write_weights(draft: Draft, figure: Figure, model: Model) -> None:
+    places = zip(shown_primitives(figure.document, draft), figure.model.meshes, model.meshes, strict=True)
+    changed = [(node, primitive, old, new) for (node, primitive), old, new in places if new is not old]
+    expand_draco(draft, [primitive for _, primitive, _, _ in changed])
+    for node, primitive, old, new in changed:
+        write_influences(draft, primitive, new.joints, new.weights)
+        if len(new.joint_nodes) > len(old.joint_nodes):
+            write_skin(
+                draft, draft.root.at("nodes", node).follow("skin", "skins"), Skin(new.joint_nodes, new.inverse_binds)
+            )
+            draft.commit()
+
+
+def _told(garment: Garment, fit: _Fit, before: Trial) -> str:
+    recipe, after, metre = fit.recipe, fit.trial, fit.figure.metre
+    measures = {
+        f"{'broad' if recipe.breadth else 'snug'} colliders": True,
+        "rails between its chains": recipe.lane and garment.name != HAIR,
+        "springs that ignore the body's travel": recipe.steady,
+        "more drag": recipe.drag,
+        "roots weighted like the skin beneath": recipe.cling,
+    }
+    was, now = (trial.worst.reading.depth / metre * 1000 for trial in (before, after))
+    return (
+        f"Fitted its {garment.name} with {joined([name for name, taken in measures.items() if taken])}: "
+        f"the body goes {now:.0f} mm through it, down from {was:.0f} mm, "
+        f"and its edges stretch to {after.stretch:.1f} times their length (before, {before.stretch:.1f})."
+    )

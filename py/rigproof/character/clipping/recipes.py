@@ -1,0 +1,135 @@
+"""A recipe says which measures to take for a garment. A tailor turns it into colliders and spring settings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigproof.character.clipping.arrays import lengths, units
+from rigproof.character.clipping.colliders import Part, Rod, broad, clear_of, fitted, parts_of
+from rigproof.character.clipping.garments import HAIR, Garment, leaders, unforked
+from rigproof.character.clipping.outfit import Outfit
+from rigproof.character.figure import Figure
+from rigproof.character.roles import ARM, LEG
+from rigproof.kinematics.rotations import Floats
+from rigproof.model.springs import OPEN_END_M, Collider, ColliderGroup, Springs
+
+RAIL_RADIUS = 3.0  # of the height: all but a plane, which VRM 0.x does not have
+BEHIND = -0.3  # the cosine from straight ahead beyond which a chain hangs where a heel comes up
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Lengths are shares of the height."""
+
+    margin: float = 0.012  # between the skin and a collider's surface
+    breadth: float = 0.0  # the radius of broad colliders; 0 for snug ones
+    squareness: float = 1.5  # above 1, broad colliders on the legs face more nearly ahead or behind than their chains
+    passes: int = 1  # times that the colliders are listed: one push can leave a joint inside another collider
+    lane: float = 0.0  # how far a chain may stray sideways between two rails; 0 for no rails
+    steady: bool = False  # the springs feel the limbs, but not the body's travel
+    drag: float = 0.0  # the least that a joint may have
+    cling: float = 0.0  # how far from its roots the garment takes on the weights of the skin beneath
+    thighs: float = 1.0  # how much more the thighs' weights count there
+
+
+class Tailor:
+    def __init__(self, figure: Figure, outfit: Outfit, garment: Garment, poses: Floats) -> None:
+        """`poses` are world matrices from its motions. Only parts that come within a chain's reach get a collider."""
+        self.figure, self.garment = figure, garment
+        self.chains = unforked(figure, garment.chains)
+        self.leaders = leaders(figure, self.chains)
+        parts = [part for part in parts_of(figure, outfit) if not part.role.endswith(ARM)]
+        feet = {part.role.replace("Foot", "LowerLeg"): part.points for part in parts if part.role.endswith("Foot")}
+        self.heeled = {p.role: replace(p, points=np.vstack([p.points, feet[p.role]])) for p in parts if p.role in feet}
+        parts.sort(key=lambda part: part.role.endswith("UpperLeg"))  # the last collider has the last word
+        self.joints = {leader: self._ends(leader) for leader in dict.fromkeys(self.leaders)}
+        self.parts = {leader: self._in_reach(leader, parts, poses) for leader in self.joints}
+
+    def springs(self, recipe: Recipe, base: Springs) -> Springs:
+        """The garment's chains alone. New groups come after those of `base`, which keep their numbers."""
+        groups, listed = list(base.groups), {}
+        for leader, parts in self.parts.items():
+            chain, refitted = self.chains[leader], {part.node for part in parts}
+            own = [g for g in chain.groups if any(each.node not in refitted for each in base.groups[g].colliders)]
+            groups.append(ColliderGroup(f"Fitted to {chain.name}", tuple(self._colliders(leader, recipe))))
+            listed[leader] = (*own, *[len(groups) - 1] * recipe.passes)
+        chains = tuple(
+            replace(
+                chain,
+                joints=tuple(replace(joint, drag=max(joint.drag, recipe.drag)) for joint in chain.joints),
+                groups=listed[leader],
+                centre=self.garment.anchor if recipe.steady else chain.centre,
+            )
+            for chain, leader in zip(self.chains, self.leaders, strict=True)
+        )
+        return replace(base, chains=chains, groups=tuple(groups))
+
+    def _ends(self, leader: int) -> Floats:
+        """The points that a player collides, at rest."""
+        world, points = self.figure.survey.world, []
+        for chain in (chain for chain, own in zip(self.chains, self.leaders, strict=True) if own == leader):
+            points += [world[node, :3, 3] for node in chain.nodes[1:]]
+            if chain.open_ended:
+                beyond = OPEN_END_M * units(self.figure.model.skeleton.translations[chain.nodes[-1]])
+                points.append(world[chain.nodes[-1], :3] @ (*beyond, 1.0))
+        return np.array(points)
+
+    def _in_reach(self, leader: int, parts: Sequence[Part], poses: Floats) -> list[Part]:
+        root, rest = self.chains[leader].nodes[0], self.figure.survey.world
+        reach = lengths(self.joints[leader] - rest[root, :3, 3]).max()
+        roots = poses[:, root, :, 3:]
+
+        def gap(part: Part) -> float:
+            seen = (rest[part.node] @ np.linalg.pinv(poses[:, part.node]) @ roots)[:, :3, 0]
+            return float(fitted(part, 0.0).gaps(seen)[0].min())
+
+        return [part for part in parts if gap(part) < reach]
+
+    def _colliders(self, leader: int, recipe: Recipe) -> Iterator[Collider]:
+        figure, joints = self.figure, self.joints[leader]
+        hit_radius, world = (
+            min(joint.hit_radius for joint in self.chains[leader].joints[:-1] or self.chains[leader].joints),
+            figure.survey.world,
+        )
+        if recipe.lane and self.garment.name != HAIR:
+            for rail in self._rails(joints, recipe):
+                yield rail.on(self.garment.anchor, world, hit_radius)
+        for part in self.parts[leader]:
+            margin, facing = recipe.margin * figure.height, self._facing(joints, part.role, recipe)
+            if recipe.breadth and _may_be_broad(part, float(facing @ figure.facing)):
+                rod = clear_of(
+                    broad(self.heeled.get(part.role, part), facing, recipe.breadth * figure.height, margin),
+                    joints,
+                    facing,
+                )
+            else:
+                rod = clear_of(fitted(part, margin), joints)
+            if rod.radius > 0:
+                yield rod.on(part.node, world, hit_radius)
+
+    def _facing(self, joints: Floats, role: str, recipe: Recipe) -> Floats:
+        """Level, from the middle of the body towards a chain.
+
+        Legs swing ahead and back. A collider that faced a chain at a slant would shove it sideways, off the limb.
+        """
+        figure, of_leg = self.figure, role.endswith(LEG)
+        thighs = [node for name, node in figure.roles.items() if name.endswith("UpperLeg")]
+        middle = figure.survey.at[thighs if of_leg and thighs else [figure.roles.get(role, self.garment.anchor)]]
+        left, _, ahead = units(figure.axes @ (joints.mean(axis=0) - middle.mean(axis=0)) * (1, 0, 1))
+        left = np.copysign(abs(left) ** recipe.squareness, left) if of_leg else left
+        return units(left * figure.axes[0] + ahead * figure.facing)
+
+    def _rails(self, joints: Floats, recipe: Recipe) -> Iterator[Rod]:
+        across, radius = (
+            np.cross(self.figure.up, self._facing(joints, "UpperLeg", recipe)),
+            RAIL_RADIUS * self.figure.height,
+        )
+        for side in (across, -across) if across.any() else ():
+            beside = ((joints - joints.mean(axis=0)) @ side).max() + recipe.lane * self.figure.height
+            yield Rod(np.tile(joints.mean(axis=0) + (beside + radius) * side, (2, 1)), radius)
+
+
+def _may_be_broad(part: Part, ahead: float) -> bool:
+    """The bulk behind a collider on the front of a shin would rise over the thigh as the knee bends."""
+    return ahead < BEHIND if part.role.endswith("LowerLeg") else not part.role.endswith("Foot")

@@ -36,8 +36,6 @@ _CHECKS: dict[str, Callable[[Figure], Outcome[Any]]] = {
 
 def run_deep(name: str, figure: Figure) -> Outcome[Any]:
     """One of `DEEP_IDS`. Trouble inside it becomes its finding, so that it never hides the others."""
-    if name not in _CHECKS:
-        return Outcome(Finding.skipped(name, "This Rigproof does not measure it."))
     try:
         return _CHECKS[name](figure)
     except InputError as error:

@@ -43,9 +43,7 @@ export function keepPage() {
 /** The other scenes' too: they are small, and a visitor who is offline may start one for the first time. */
 function ownScripts() {
   const { imports } = JSON.parse(document.querySelector('[type="importmap"]').textContent);
-  return Object.values(imports)
-    .map((path) => new URL(path, location.href).href)
-    .filter((url) => url.startsWith(address("js/")));
+  return Object.values(imports).map((path) => new URL(path, location.href).href);
 }
 
 async function keep(url) {

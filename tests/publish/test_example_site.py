@@ -30,7 +30,7 @@ def test_every_example_film_passes_every_proof(example_site):
 def test_the_example_characters_fail_for_what_is_wrong_with_each(example_site):
     reports = [json.loads(path.read_bytes()) for path in example_site.glob("rigs/*/report.json")]
     failures = [sorted(each["id"] for each in report["findings"] if each["status"] == "fail") for report in reports]
-    assert sorted(failures) == [[], ["facing"], ["posture", "scale"]]
+    assert sorted(failures) == [[], ["clipping"], ["facing"], ["posture", "scale"]]
 
 
 def test_a_command_in_a_cure_is_set_as_code(example_site):

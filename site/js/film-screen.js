@@ -4,6 +4,7 @@ import { makeSeekable } from "./player.js";
 
 const CANNOT_LOAD = "The film could not be loaded. Reload the page, or download it below.";
 const CANNOT_SEEK = "This browser cannot seek the film on this host, so the picture is not of this frame.";
+const SEEK_CHECK_MS = 500;
 
 /** Fires "shown" when `shown`, the frame in the picture, changes. During a seek it lags behind the playhead. */
 export class FilmScreen extends EventTarget {
@@ -16,6 +17,7 @@ export class FilmScreen extends EventTarget {
   #seekable = false;
   #preparing = false;
   #watching = false;
+  #check = 0;
 
   constructor(video) {
     super();
@@ -86,10 +88,14 @@ export class FilmScreen extends EventTarget {
     this.#asked = this.#wanted;
     // The middle of the frame: its first instant shows the one before about one time in three.
     video.currentTime = (this.#wanted - this.#room.first + 0.5) / this.#room.fps;
+    // A seek that the browser cannot make ends without any event.
+    clearInterval(this.#check);
+    this.#check = setInterval(() => video.readyState > video.HAVE_NOTHING && this.#landed(), SEEK_CHECK_MS);
   }
 
   #landed() {
     if (this.#video.seeking) return;
+    clearInterval(this.#check);
     const wanted = this.#wanted;
     this.#present(this.#frame);
     if (wanted === null) {

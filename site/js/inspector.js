@@ -39,7 +39,9 @@ function fillTable(table, limbs, measures) {
   const body = table.createTBody();
   return limbs.flatMap((limb) => {
     const row = body.insertRow();
-    Object.assign(add(row, "th", limb.title), { scope: "row", title: limb.title });
+    const name = Object.assign(add(row, "th"), { scope: "row", title: limb.title });
+    add(name, "span", limb.group);
+    name.append(` ${limb.name}`);
     const curveIn = (lane) => lane.curves.find((curve) => curve.of === limb.title);
     const readers = [readMarks(limb), ...measures.map((lane) => readCurve(lane, curveIn(lane)))];
     return readers.map((read) => [row.insertCell(), read]);

@@ -148,10 +148,11 @@ function paintNote(sheet, row, mark) {
 
 /** A limit is half way up, and the scale bends above it: a hair over the limit and a metre over it both show. */
 function paintCurves(sheet, row, lane) {
-  const { pen, colours, width, start, span } = sheet;
+  const { pen, width, start, span } = sheet;
   const { limit, top, unit } = lane;
   const [floor, tallest] = [row.top + row.height - 1, row.height - 3];
   const rise = (value) => tallest * (limit ? value / (value + limit) : value / (top || 1));
+  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, unit)}`, floor - tallest / 2);
   for (const values of [lane.free, lane.judged]) {
     for (let column = 0; column < width; column++) {
       const value = highest(values, start + (span * column) / width, start + (span * (column + 1)) / width);
@@ -162,14 +163,12 @@ function paintCurves(sheet, row, lane) {
     }
   }
   pen.globalAlpha = 1;
-  if (limit === null) return;
-  const label = `limit ${quantity(limit, unit)}`;
-  const edge = width - pen.measureText(label).width - 6;
-  for (let dash = 0; dash < edge - 3; dash += 6) box(sheet, "fail", dash, Math.round(floor - tallest / 2), 3, 1);
-  pen.strokeStyle = colours.card;
-  pen.lineWidth = 3;
-  pen.strokeText(label, edge + 3, row.middle + 0.5);
-  write(sheet, "quiet", label, edge, width, row.middle);
+}
+
+function paintLimit(sheet, row, label, level) {
+  const edge = sheet.width - sheet.pen.measureText(label).width - 6;
+  for (let dash = 0; dash < edge - 3; dash += 6) box(sheet, "fail", dash, Math.round(level), 3, 1);
+  write(sheet, "quiet", label, edge, sheet.width, row.middle);
 }
 
 /** Of every frame that a pixel covers, so that a fault of one frame is never lost. */

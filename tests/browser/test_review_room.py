@@ -81,6 +81,20 @@ def test_a_film_that_cannot_be_had_says_so_and_the_timeline_still_works(visit):
     assert frame_of(page) == 1
 
 
+def test_a_seek_that_fails_is_admitted_and_the_film_still_plays(visit):
+    def promise_ranges(route):
+        if route.request.headers.get("range") == "bytes=0-1":
+            route.fulfill(status=206, body="..")
+        else:
+            route.continue_()
+
+    page = visit(f"{FILM}#frame=700", prepare=lambda page: page.route("**/film.mp4*", promise_ranges))
+    page.wait_for_selector(".film-state:has-text('cannot seek')")
+    page.click("[data-action=play]")
+    page.wait_for_function("document.querySelector('video').currentTime > 0.2")
+    assert frame_of(page) < 700
+
+
 def test_steps_and_taps_go_to_contacts_findings_and_notes(visit, data):
     page = visit(f"{FILM}#frame=360")
     contacts = [event["frame"] for event in data["contacts"]["events"] if event["frame"] > 360]

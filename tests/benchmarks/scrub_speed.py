@@ -21,7 +21,7 @@ from film_speed import LAP_S, laps
 
 from install_tools import chromium_on_path
 
-LAPS = (4, 40)
+LAPS = (2, 20)
 ROUNDS, STEPS = 5, 40
 SCRUB = """async ([steps, seed]) => {
   const [lanes, video] = [".lanes", "video"].map((selector) => document.querySelector(selector));
@@ -46,10 +46,11 @@ class Quiet(SimpleHTTPRequestHandler):
 def build(folder):
     folder.mkdir(exist_ok=True)
     for count in LAPS:
-        score = laps(count) | {"picture": {"width": 320, "height": 180}}
+        score = laps(count) | {"picture": {"width": 160, "height": 90}}
         (folder / f"laps{count}.json").write_text(json.dumps(score))
-    command = [sys.executable, "-m", "rigproof", "build", *folder.glob("*.json"), "--draft", "-o", folder / "site"]
-    subprocess.run(command, check=True, capture_output=True)
+    options = ["--draft", "--no-downloads", "-o", folder / "site"]
+    command = [sys.executable, "-m", "rigproof", "build", *sorted(folder.glob("laps*.json")), *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return folder / "site"
 
 

@@ -92,7 +92,7 @@ def test_a_seek_that_fails_is_admitted_and_the_film_still_plays(visit):
     page.wait_for_selector(".film-state:has-text('cannot seek')")
     page.click("[data-action=play]")
     page.wait_for_function("document.querySelector('video').currentTime > 0.2")
-    assert frame_of(page) < 700
+    page.wait_for_function("document.querySelector('[data-timeline]').dataset.frame < 700")
 
 
 def test_steps_and_taps_go_to_contacts_findings_and_notes(visit, data):

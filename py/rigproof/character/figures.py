@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -68,12 +69,14 @@ class Walker:
         legs, grounds = [], []
         for role, (hip, knee, ankle) in self.limbs.items():
             sole, ground = _sole(self, hip, knee, ankle), _underside(self, hip, ankle)
-            legs.append(Leg(role, opposite(role), hip, knee, ankle, sole, None, _knee_side(self, role, sole)))
+            on_toes = len(sole) > 1 and self.survey.skeleton.parents[sole[1].node] in self.survey.below(sole[0].node)
+            tip = sole[1].node if on_toes and not self.on_all_fours else None
+            legs.append(Leg(role, opposite(role), hip, knee, ankle, sole, tip, None, _knee_side(self, role, sole)))
             grounds += [] if ground is None else [ground]
         floor = min(grounds, default=None)
         if floor is not None:
             lowest = {
-                leg.role: min(float(_place(self.survey, mark) @ self.up) for mark in _stood_on(leg)) for leg in legs
+                leg.role: min(float(_place(self.survey, mark) @ self.up) for mark in compress(leg.sole, leg.bearing)) for leg in legs
             }
             legs = [
                 replace(leg, clearance=(min(lowest[leg.role], lowest.get(leg.twin, np.inf)) - floor) * metres)
@@ -184,10 +187,6 @@ def _place(survey: Survey, mark: Mark) -> Floats:
 def _mark(survey: Survey, node: int, point: Floats) -> Mark:
     offset = np.linalg.lstsq(survey.world[node, :3, :3], point - survey.at[node], rcond=None)[0]
     return Mark(node, tuple(offset.tolist()))
-
-
-def _stood_on(leg: Leg) -> list[Mark]:
-    return [mark for mark in leg.sole if mark.is_joint] or [leg.sole[0]]
 
 
 def _sole(walker: Walker, hip: int, knee: int | None, ankle: int | None) -> tuple[Mark, ...]:

@@ -38,7 +38,8 @@ class Pair:
         """Between the points where the two leave the body: past a first bone that only runs across the trunk."""
         chain, at = self.chains[0], self.survey.at
         first = 0
-        if min(len(each.nodes) for each in self.chains) > 3:
+        is_thigh = self.survey.hints[chain.nodes[0]].part == "upperLeg"  # an animal's slants as if it ran across
+        if min(len(each.nodes) for each in self.chains) > 3 and not is_thigh:
             step = at[chain.nodes[1]] - at[chain.nodes[0]]
             first = int(length(step) < 0.38 * chain.reach and angle_deg(step, chain.tip - at[chain.nodes[1]]) > 45)
         return np.asarray(at[[each.nodes[first] for each in self.chains]].mean(axis=0))

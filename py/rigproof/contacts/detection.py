@@ -33,7 +33,6 @@ LIFT = 0.01  # a foot that moves on without rising this far has skated, not step
 SKATE_SECONDS = 0.15  # a swing grazes the ground for less
 FLICKER_SECONDS = 0.06  # no step is quicker
 STILL = (0.08, 0.35)  # the speed at which a plant ends: from clean animation to noisy capture
-STILL_OF_PACE = 0.15  # of the body's speed: a runner's foot is never quite at rest
 SAME_LEVEL = 0.05  # captured floors are uneven by this much
 
 
@@ -82,7 +81,9 @@ def _commonest_level(rests: Sequence[_Seeds], heights: Sequence[Floats]) -> floa
     trodden = levels[crowds >= 0.4 * crowds.max()]
     near_zero = trodden[(trodden > -SAME_LEVEL / 2) & (trodden < 2.5 * SAME_LEVEL)]
     chosen = near_zero[0] if len(near_zero) else levels[crowds.argmax()]
-    return float(median(levels[np.abs(levels - chosen) < SAME_LEVEL]))
+    for _ in range(2):
+        chosen = median(levels[np.abs(levels - chosen) < SAME_LEVEL])
+    return float(chosen)
 
 
 def _weight_bearing(
@@ -113,15 +114,19 @@ def _own_ground(height: Floats, rests: _Seeds, ground: float) -> float:
 def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace: Floats) -> _Seeds:
     """A touch that never rests is a plant that skates, unless the foot is only swinging by, ahead of the body."""
     runs = runs_of(height < ground + TOUCH)
+    dips = runs_of(height < ground + TOUCH + SAME_LEVEL)
+    for start, stop in dips[counts(height < ground + TOUCH, dips) == 0].tolist():  # where the floor is uneven
+        low = start + np.flatnonzero(height[start:stop] < height[start:stop].min() + TOUCH / 2)
+        runs = np.concatenate([runs, [(low[0], low[-1] + 1)]])
     runs = runs[counts(flags_of(rests.runs, len(height)), runs) == 0]
     if not len(runs):
         return rests
-    levels = medians(height, runs)
+    levels = np.minimum(medians(height, runs), np.maximum(LIFT - highest(-height, runs), ground))
     slides, paces = medians(sole.velocity[:, ::2], runs), medians(pace[:, ::2], runs)
     speed = lengths(paces)
     ahead = np.where(speed > REST_SPEED, np.sum(slides * paces, axis=1) / np.maximum(speed, 1e-9), lengths(slides))
     level = counts(np.abs(sole.velocity[:, 1]) < REST_RISE, runs) >= SKATE_SECONDS * sole.fps
-    keep = (ahead < 0.7 * speed + STILL[1]) | level
+    keep = (ahead < 0.85 * speed + STILL[1]) | level
     runs, levels = np.concatenate([rests.runs, runs[keep]]), np.concatenate([rests.levels, levels[keep]])
     order = runs[:, 0].argsort()
     return _Seeds(runs[order], levels[order])
@@ -131,14 +136,14 @@ def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
     """The steps in which the foot is held: low, and moving no more than its nearest seed does."""
     velocity, count = sole.velocity, len(height)
     cells = np.diff([0, *((seeds.runs[1:, 0] + seeds.runs[:-1, 1]) // 2).tolist(), count])
-    slides = medians(velocity, seeds.runs) * (1.0, 0.0, 1.0)
-    unsteady = np.minimum(lengths(velocity - np.repeat(slides, cells, axis=0)), lengths(velocity))
-    limits = np.repeat(np.clip(6 * medians(unsteady, seeds.runs), *STILL), cells)
-    limits = np.where(limits > STILL[0], np.maximum(limits, STILL_OF_PACE * lengths(pace)), limits)
+    slides = np.repeat(medians(velocity[:, ::2], seeds.runs), cells, axis=0)
+    unsteady = np.minimum(lengths(velocity[:, ::2] - slides), lengths(velocity[:, ::2]))
+    usual = np.repeat(medians(unsteady, seeds.runs), cells)
     above = height - np.repeat(seeds.levels, cells)
     low, seeded = above < TOUCH, flags_of(seeds.runs, count)
-    held = low & (unsteady < limits)
-    flat = runs_of(~held & (np.abs(above) < LIFT) & (np.abs(velocity[:, 1]) < REST_RISE))
+    held = low & (np.hypot(unsteady, velocity[:, 1]) < np.clip(6 * usual, *STILL))
+    held |= low & (usual > STILL[1] / 3) & (unsteady < np.minimum(2.5 * usual, lengths(pace)))  # keyed by hand, or a run
+    flat = runs_of((np.abs(above) < LIFT) & (np.abs(velocity[:, 1]) < REST_RISE))
     held |= flags_of(flat[spans(flat) >= SKATE_SECONDS * sole.fps], count)
     held |= flags_of(_skates_and_flickers(sole, held, low, height), count)
     runs = runs_of(held)
@@ -153,5 +158,7 @@ def _skates_and_flickers(sole: Sole, held: Flags, low: Flags, height: Floats) ->
     gaps = gaps[(gaps[:, 0] > 0) & (gaps[:, 1] < len(held))]
     before, after = height[gaps[:, 0] - 1], height[gaps[:, 1]]
     unlifted = (highest(height, gaps) < np.maximum(before, after) + LIFT) & (np.abs(after - before) < SAME_LEVEL)
+    top = sole.heights[sole.leg.bearing].max(axis=0) / sole.size
+    unlifted &= highest(top, gaps) < np.maximum(top[gaps[:, 0]], top[gaps[:, 1]]) + TOUCH  # nor its heel
     brief = (spans(gaps) < FLICKER_SECONDS * sole.fps) & (counts(low, gaps) == spans(gaps))
     return np.asarray(gaps[unlifted | brief])

@@ -5,13 +5,14 @@ import numpy as np
 from rigproof.contacts.series import Runs, smoothed
 from rigproof.kinematics.rotations import Floats
 
-CARRY_SECONDS = 0.2  # over which the speed of a correction dies away beyond its plant
 
+def eased(shifts: Floats, plants: Runs, fps: float, seconds: float, carry_seconds: float) -> Floats:
+    """(frames, 3) that are given within plants, carried smoothly across each gap, or in a long one to nothing.
 
-def eased(shifts: Floats, plants: Runs, fps: float, seconds: float) -> Floats:
-    """(frames, 3) that are given within plants, carried smoothly across each gap, or in a long one to nothing."""
+    The speed that they have at a plant's edge dies away over `carry_seconds`.
+    """
     shifts, count, reach = shifts.copy(), len(shifts), max(round(seconds * fps), 2)
-    carry = max(CARRY_SECONDS * fps, 2.0)
+    carry = max(carry_seconds * fps, 1.0)
     for index, (start, stop) in enumerate(plants.tolist()):
         earlier = int(plants[index - 1, 1]) - 1 if index else -reach - 1
         later = int(plants[index + 1, 0]) if index + 1 < len(plants) else count + reach

@@ -14,8 +14,8 @@ from rigproof.findings import Finding, quantity
 from rigproof.kinematics.rotations import Floats
 
 MAX_DRIFT = 0.025  # 2 cm on an adult
-MAX_DEPTH = 0.04
-MAX_HOVER = 0.04
+MAX_DEPTH = 0.045
+MAX_HOVER = 0.045
 HIDDEN_SOLE = 0.12  # a skeleton alone does not show how far its lowest joint is above the sole
 MAX_FLIGHT_SECONDS = 1.2  # a jump that long rises 1.8 m
 MAX_POP = 0.05
@@ -83,7 +83,9 @@ def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
     if hover > limit:
         message = f'Feet stand on air in {stretches(hovers > limit)}, "{node}" the highest.'
         cure = f"Lower them, or if there is a step, list its height under ground {_EDIT}."
-        return Finding("floating", "fail", message, hover, limit, "m", cure, frame, node)
+        seated = hover > HIDDEN_SOLE * work.figure.size and all(own.hover.max() > limit for own in levels.values())
+        seated &= work.edits.ground is None and np.ptp(work.hips[:, 1]) < limit and work.travel is None
+        return Finding("floating", "warn" if seated else "fail", message, hover, limit, "m", cure, frame, node)
     flights, frames = runs_of(airborne(work)), work.clip.frames
     flights = flights[(spans(flights) > MAX_FLIGHT_SECONDS * work.clip.fps) | (spans(flights) == frames)]
     if len(flights):

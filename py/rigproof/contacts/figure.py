@@ -32,8 +32,14 @@ class Leg:
     knee: int | None
     ankle: int | None  # it may hang outside the leg
     sole: tuple[Mark, ...]  # the ball of the foot first
+    tip: int | None = None  # the joint among those that lies beyond the ball
     clearance: float | None = None  # metres from the lowest of those to the ground, where a mesh shows it
     knee_side: int = 0  # +1 where the knee points forward, -1 backward; 0 where only the clip can say
+
+    @property
+    def bearing(self) -> list[bool]:
+        """Which points of the sole show its height: joints, but not a tip, which capture sends through the floor."""
+        return [not index or (mark.is_joint and mark.node != self.tip) for index, mark in enumerate(self.sole)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +59,9 @@ class Figure:
         """The same body in another file. `frames` take each node's old frame to its new one."""
 
         def moved(leg: Leg) -> Leg:
-            knee, ankle = (None if node is None else numbers[node] for node in (leg.knee, leg.ankle))
+            knee, ankle, tip = (None if node is None else numbers[node] for node in (leg.knee, leg.ankle, leg.tip))
             sole = tuple(Mark(numbers[node], tuple((frames[node] @ offset).tolist())) for node, offset in leg.sole)
-            return replace(leg, hip=numbers[leg.hip], knee=knee, ankle=ankle, sole=sole)
+            return replace(leg, hip=numbers[leg.hip], knee=knee, ankle=ankle, sole=sole, tip=tip)
 
         roles = {role: numbers[node] for role, node in self.skeleton.roles.items() if node in numbers}
         nodes, legs = tuple(numbers[node] for node in self.nodes), tuple(map(moved, self.legs))
@@ -77,7 +83,7 @@ def trace(skeleton: Skeleton, clip: Clip, marks: Sequence[Mark], basis: Floats) 
     paths, step = np.empty((3, len(marks), clip.frames)), max(BLOCK // len(nodes), 16)
     for start in range(0, clip.frames, step):
         block = slice(start, start + step)
-        scales = (1.0, 1.0, 1.0) if clip.scales is None else clip.scales[block].T[:, nodes]
+        scales = skeleton.scales.T[:, nodes, None] if clip.scales is None else clip.scales[block].T[:, nodes]
         local: Any = (clip.translations[block].T[:, nodes], clip.rotations[block].T[:, nodes], scales)
         posed: Floats = np.array(frames.from_transform(*local))  # (4 columns, 3, nodes, frames)
         done = len(generations[0])

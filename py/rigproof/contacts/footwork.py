@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rigproof.contacts.cycles import Loop, is_loop, measure_seam, travel_on_the_spot
-from rigproof.contacts.detection import find_plants
+from rigproof.contacts.detection import TOUCH, find_plants
 from rigproof.contacts.edits import Edits, FootEdits
 from rigproof.contacts.figure import Figure, Mark
-from rigproof.contacts.series import Runs, flags_of, highest, lengths, median, medians, smoothed, spans
+from rigproof.contacts.series import Runs, flags_of, highest, lengths, median, medians, runs_of, smoothed, spans
 from rigproof.contacts.soles import HORIZONTAL, Sole, soles_of
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip
@@ -111,7 +111,7 @@ def find_footwork(figure: Figure, clip: Clip, edits: Edits) -> Footwork:
     given = figure.floor if edits.ground is None else edits.ground
     if clip.frames - start < 3:
         ground = min(float(sole.height.min()) for sole in soles) if given is None else given
-        feet = _edited(soles, [np.zeros((0, 2), np.intp)] * len(soles), edits, start)
+        feet = _edited(soles, [runs_of(sole.height < ground + TOUCH * figure.size) for sole in soles], edits, start)
         return Footwork(figure, clip, edits, joints, start, feet, ground, None, None)
     travel = None if edits.in_place is False else travel_on_the_spot(soles, hips)
     travel = np.zeros(3) if travel is None and edits.in_place else travel

@@ -54,7 +54,7 @@ def airborne(work: Footwork) -> Flags:
     clear = work.ground + 2 * SAME_LEVEL * work.figure.size
     aloft = np.minimum.reduce([path[:, 1] for path in work.joints.values()]) > clear
     for foot in feet:
-        aloft &= ~flags_of(foot.contacts, frames)
+        aloft &= ~flags_of(foot.contacts, frames) & (foot.sole.height > clear)
     return np.asarray(aloft)
 
 

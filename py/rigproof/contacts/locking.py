@@ -12,6 +12,7 @@ from rigproof.contacts.footwork import Foot, Footwork
 from rigproof.contacts.knees import hinge
 from rigproof.contacts.levels import Levels, levels_of
 from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of, smoothed
+from rigproof.contacts.soles import HORIZONTAL
 from rigproof.kinematics import Chain, pose_limb
 from rigproof.kinematics.nodes import lineage
 from rigproof.kinematics.rotations import Floats
@@ -20,7 +21,8 @@ from rigproof.model import Clip
 HELD = 0.001  # of a leg: a plant that drifts less is left as it is
 MAX_SHIFT = 0.6  # of a leg: the farthest that a foot is moved
 MAX_DROP = 0.2  # of a leg: the farthest that the hips come down
-RELUCTANCE = 0.25  # legs a second: by how much heel or tip must be stiller than the ball to be pinned instead
+ANCHORS = np.linspace(-0.5, 0.5, 11)  # of a plant's slide, from its middle: where it may be pinned
+CENTRING = 0.15  # the drop of the hips that is worth moving the anchor one unit for
 SETTLE_SECONDS = 0.025  # each way, over which a sole is brought level with its support
 STRAIGHT = 0.08  # of a leg: a knee nearer than this to the line from hip to ankle does not show its side well
 
@@ -32,6 +34,8 @@ class Manner:
     extension: float = 0.99  # of a leg: the hips come down rather than stretch it more, unless it already was
     drop_seconds: float = 0.2
     ease_seconds: float = 0.3
+    carry_seconds: float = 0.15
+    reluctance: float = 0.3  # legs a second by which heel or tip must be stiller than the ball, to be pinned instead
     settles: bool = True  # the sole is also held at the height of its support
 
 
@@ -80,18 +84,44 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
         plants = runs_of(flags_of(plants, work.clip.frames)[frames])
     else:
         sole, plants = sole.on(sole.points[:, work.start :]), plants - work.start
-    shifts, measured = -sole.slips(plants, RELUCTANCE), lengths(sole.slips(plants))
+    shifts, measured = -sole.slips(plants, manner.reluctance), lengths(sole.slips(plants))
     height = smoothed(sole.height, round(SETTLE_SECONDS * sole.fps))
+    hip, _, ankle, full = _bones(work, sole.leg)
+    legs, reach = (ankle - hip)[frames], _reach(ankle - hip, full, manner)[frames]
     for start, stop in plants.tolist():
         held = shifts[start:stop]
         held -= (held.max(axis=0) + held.min(axis=0)) / 2
         held[:, 1] = (np.median(height[start:stop]) - height[start:stop]) * manner.settles
+        held += _anchor(held, legs[start:stop], reach[start:stop])
         held *= measured[start:stop].max() >= HELD * size
         held *= min(1.0, MAX_SHIFT * size / max(lengths(held).max(), 1e-12))
         held[:, 1] += lift[frames[start]]
-    shifts = eased(shifts, plants, sole.fps, manner.ease_seconds)
+        held[:, 1] = np.maximum(held[:, 1], _down_to_lowest(sole.points[:, start:stop, 1], lift[frames[start]]))
+    shifts = eased(shifts, plants, sole.fps, manner.ease_seconds, manner.carry_seconds)
     shifts[:, 1] = _above_supports(shifts[:, 1], sole.height, plants)
+    shifts[:, 1] = np.maximum(shifts[:, 1], _down_to_lowest(sole.points[:, :, 1], lift.min()))
     return _in_clip(work, shifts[own])
+
+
+def _anchor(shifts: Floats, legs: Floats, reach: Floats) -> Floats:
+    """Where along its slide to pin a plant, so that the hips come down least."""
+    offsets = np.outer(ANCHORS, (shifts[-1] - shifts[0]) * HORIZONTAL)
+    drops = np.maximum(_overreach(legs + shifts + offsets[:, None], reach).max(axis=1), 0.0)
+    return np.asarray(offsets[(drops + CENTRING * lengths(offsets)).argmin()])
+
+
+def _down_to_lowest(heights: Floats, lift: float) -> Floats:
+    """For (points, frames): how far each frame may sink before a point is lower than it ever was."""
+    return np.asarray((heights.min(axis=1, keepdims=True) - heights).max(axis=0) + min(lift, 0.0))
+
+
+def _reach(legs: Floats, full: Floats, manner: Manner) -> Floats:
+    return np.maximum(manner.extension * full, lengths(legs))
+
+
+def _overreach(legs: Floats, reach: Floats) -> Floats:
+    """For vectors from hip to ankle: by how much the hip is too high for them."""
+    return np.asarray(-legs[..., 1] - np.sqrt(np.maximum(reach**2 - legs[..., 0] ** 2 - legs[..., 2] ** 2, 0.0)))
 
 
 def _lifts(work: Footwork, foot: Foot, levels: Levels) -> Floats:
@@ -132,10 +162,9 @@ def _drop(work: Footwork, shifts: dict[Leg, Floats], manner: Manner) -> Floats:
     needed = np.zeros(work.clip.frames)
     for leg, shift in shifts.items():
         hip, _, ankle, full = _bones(work, leg)
-        reach, to = np.maximum(manner.extension * full, lengths(ankle - hip)), ankle + shift - hip
-        below = np.sqrt(np.maximum(reach**2 - to[:, 0] ** 2 - to[:, 2] ** 2, 0.0))
+        to = ankle + shift - hip
         helps = shift.any(axis=1) & (flags_of(work.feet[leg.role].plants, len(hip)) | (-to[:, 1] > 0.7 * full))
-        needed = np.maximum(needed, (-to[:, 1] - below) * helps)
+        needed = np.maximum(needed, _overreach(to, _reach(ankle - hip, full, manner)) * helps)
     if needed.max() < 1e-6 * work.figure.size:
         return np.zeros(len(needed))
     frames, own = _laps(work)

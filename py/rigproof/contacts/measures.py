@@ -44,8 +44,10 @@ def jolts(path: Floats, least: float) -> Floats | None:
     around = suspects + np.arange(-3, 4)[:, None]
     beyond = (around < 0) | (around >= len(steps))
     near = steps[np.clip(np.where(beyond, around[::-1], around), 0, len(steps) - 1)]
-    off = lengths(near - (near[1] + near[5]) / 2)
-    usual = np.maximum.reduce([off[1], off[0] / 2, off[6] / 2, np.minimum(off[2], off[4])])
+    offs = near - (near[1] + near[5]) / 2
+    off = lengths(offs)
+    onward = np.einsum("nsi,si->ns", offs[[2, 4]], offs[3]).max(axis=0) / np.maximum(off[3], least)  # a quick move
+    usual = np.maximum.reduce([off[1], off[0] / 2, off[6] / 2, np.minimum(off[2], off[4]), onward])
     jumped = (off[3] > least) & (off[3] > JOLT_RATIO * usual)
     sizes = np.zeros(len(path))
     sizes[suspects[jumped] + 1] = off[3, jumped]

@@ -35,7 +35,7 @@ class Sole:
         low = heights[0] <= share(heights[0], 0.5)
         flat = heights[:, low & (unrest <= share(unrest[low], 0.3))]
         rises = median((flat - flat[0]).T)
-        return cls(leg, points, rises - rises[_joints(leg)].min() + (leg.clearance or 0.0), fps, size)
+        return cls(leg, points, rises - rises[leg.bearing].min() + (leg.clearance or 0.0), fps, size)
 
     def on(self, points: Floats) -> "Sole":
         """The same foot on other paths."""
@@ -51,7 +51,7 @@ class Sole:
 
     @cached_property
     def height(self) -> Floats:
-        return np.asarray(self.heights[_joints(self.leg)].min(axis=0))
+        return np.asarray(self.heights[self.leg.bearing].min(axis=0))
 
     @cached_property
     def velocities(self) -> Floats:
@@ -86,31 +86,29 @@ class Sole:
         if reluctance is not None:
             costs = smoothed(costs.T, round(ROLL_SECONDS * self.fps)).T
             costs[1:] += reluctance
-            allowed = allowed & _joints(self.leg)[:, None]
+            allowed = allowed & np.array([[not index or mark.is_joint] for index, mark in enumerate(self.leg.sole)])
         return np.asarray(np.where(allowed, costs, np.inf).argmin(axis=0))
 
     def slips(self, plants: Runs, reluctance: float | None = None) -> Floats:
-        """(frames, 3): how far along the ground the foot has slid since its plant began, and 0 between plants."""
+        """(frames, 3): how far along the ground the foot has slid since its plant began, and 0 between plants.
+
+        With `reluctance` it is fit to be undone: one pivot hands over to the next without a jolt.
+        """
         pivots, slips = self.pivots(plants, reluctance), np.zeros(self.points.shape[1:])
-        steps = np.arange(len(pivots))
-        moves = (self.points[pivots, steps + 1] - self.points[pivots, steps]) * HORIZONTAL
+        weights = (pivots[:, None] == np.arange(len(self.points))).astype(np.float64)
+        if reluctance is not None:
+            weights = smoothed(weights, int(ROLL_SECONDS / 2 * self.fps))
+        moves = np.einsum("sp,psi->si", weights, self.points[:, 1:] - self.points[:, :-1]) * HORIZONTAL
         for start, stop in plants.tolist():
             moves[start : stop - 1].cumsum(axis=0, out=slips[start + 1 : stop])
         return slips
 
     def contact_points(self) -> Floats:
-        """(frames, 3): the ground under the ball, or under a point that is clearly lower. For drawing."""
+        """(frames, 3): the sole under its lowest points, which moves along it as the foot rolls. For drawing."""
         weights = np.maximum(1 - (self.heights - self.heights.min(axis=0)) / (TOUCHING * self.size), 0.0)
         points = np.einsum("pf,pfi->fi", weights / weights.sum(axis=0), self.points)
         points[:, 1] = self.height
         return np.asarray(points)
-
-
-def _joints(leg: Leg) -> Flags:
-    """Which of a foot's points are joints. A foot that has none stands on what its mesh shows."""
-    joints = np.array([mark.is_joint for mark in leg.sole])
-    joints[0] = True
-    return joints
 
 
 def soles_of(legs: Sequence[Leg], paths: Floats, fps: float, size: float) -> list[Sole]:

@@ -23,10 +23,11 @@ Format = Literal["bvh", "glb"]
 # Tried in turn until one keeps every promise.
 MANNERS = (
     Manner(),
-    Manner(extension=0.97, drop_seconds=0.4),
-    Manner(extension=0.99, drop_seconds=0.4, ease_seconds=0.5, settles=False),
-    Manner(extension=0.98, drop_seconds=1e9, ease_seconds=0.5, settles=False),
-    Manner(extension=0.94, drop_seconds=1e9, ease_seconds=0.5, settles=False),
+    Manner(carry_seconds=0.06, reluctance=1e9),
+    Manner(extension=0.97, drop_seconds=0.4, reluctance=1e9),
+    Manner(carry_seconds=0.0, ease_seconds=0.2, settles=False),
+    Manner(extension=0.96, drop_seconds=1e9, carry_seconds=0.1, reluctance=1e9, settles=False),
+    Manner(extension=0.9, drop_seconds=1e9, ease_seconds=0.5, reluctance=1e9, settles=False),
 )
 
 

@@ -8,7 +8,7 @@ from rigproof.formats.gltf.animations import Animation
 from rigproof.formats.gltf.draft import Draft
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.nodes import write_transform
-from rigproof.formats.gltf.write import _on_one_side
+from rigproof.formats.gltf.write import on_one_side
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip, Skeleton
 
@@ -28,7 +28,7 @@ def rekey(draft: Draft, number: int, animation: Animation, skeleton: Skeleton, o
             sampler = _own_sampler(entry, node, path)
             moves_in_steps = sampler.text("interpolation", "") == "STEP" and np.ptp(was[:, node], axis=0).any()
             sampler.value["interpolation"] = "STEP" if stepped or moves_in_steps else "LINEAR"
-            values = _on_one_side(now[:, node]) if path == "rotation" else now[:, node]
+            values = on_one_side(now[:, node]) if path == "rotation" else now[:, node]
             _store(draft, sampler, "input", ("times", number), times)
             _store(draft, sampler, "output", (path, number, node), values)
 

@@ -124,7 +124,7 @@ def _animation(clip: Clip, skeleton: Skeleton, buffer: _Buffer) -> dict[str, Any
     return {
         "name": clip.name,
         "samplers": [
-            {"input": times, "output": buffer.add(_on_one_side(values) if path == "rotation" else values)}
+            {"input": times, "output": buffer.add(on_one_side(values) if path == "rotation" else values)}
             for _, path, values in moving
         ],
         "channels": [
@@ -133,7 +133,7 @@ def _animation(clip: Clip, skeleton: Skeleton, buffer: _Buffer) -> dict[str, Any
     }
 
 
-def _on_one_side(rotations: Floats) -> Floats:
+def on_one_side(rotations: Floats) -> Floats:
     """q and -q are one rotation, but a player that blends them without care spins the long way round."""
     turns = np.where(np.sum(rotations[1:] * rotations[:-1], axis=-1, keepdims=True) < 0, -1.0, 1.0)
     return np.concatenate([rotations[:1], rotations[1:] * np.cumprod(turns, axis=0)])

@@ -76,7 +76,8 @@ class Walker:
         floor = min(grounds, default=None)
         if floor is not None:
             lowest = {
-                leg.role: min(float(_place(self.survey, mark) @ self.up) for mark in compress(leg.sole, leg.bearing)) for leg in legs
+                leg.role: min(float(_place(self.survey, mark) @ self.up) for mark in compress(leg.sole, leg.bearing))
+                for leg in legs
             }
             legs = [
                 replace(leg, clearance=(min(lowest[leg.role], lowest.get(leg.twin, np.inf)) - floor) * metres)

@@ -26,7 +26,7 @@ def run_contacts(given: Path, options: Mapping[str, Any], save: bool, as_json: b
     def job(path: Path) -> ContactsReport:
         report = contacts(**_arguments(path), **options)
         if save and report.clips:
-            _save(report, _edits_path(path), as_json)
+            _save(report, files.sidecar_path(path, SUFFIX), as_json)
         return report
 
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
@@ -64,19 +64,15 @@ def run_lock(given: Path, out: Path, options: Mapping[str, Any], as_json: bool) 
 
 def _arguments(path: Path) -> dict[str, Any]:
     """The file, and those beside it that speak of it."""
-    shown, edits = str(path), _edits_path(path)
+    shown = str(path)
     return {
         "data": files.read_file(path, shown),
         "file": shown,
-        "edits": files.read_file(edits, str(edits)) if edits.is_file() else None,
+        "edits": files.read_sidecar(path, shown, SUFFIX),
         "sidecar": files.read_sidecar(path, shown),
         "fetch": files.beside(path, shown),
         "decoders": DECODERS,
     }
-
-
-def _edits_path(path: Path) -> Path:
-    return files._as_spelt_on_disk(path.with_name(path.stem + SUFFIX))
 
 
 def _inputs(given: Path, options: Mapping[str, Any]) -> list[Path]:

@@ -141,10 +141,14 @@ def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
     usual = np.repeat(medians(unsteady, seeds.runs), cells)
     above = height - np.repeat(seeds.levels, cells)
     low, seeded = above < TOUCH, flags_of(seeds.runs, count)
+    seeded |= (np.abs(above) < LIFT / 2) & (lengths(velocity) < STILL[0] / 4)  # a plant between two quick steps
     held = low & (np.hypot(unsteady, velocity[:, 1]) < np.clip(6 * usual, *STILL))
-    held |= low & (usual > STILL[1] / 3) & (unsteady < np.minimum(2.5 * usual, lengths(pace)))  # keyed by hand, or a run
+    held |= (
+        low & (usual > STILL[1] / 3) & (unsteady < np.minimum(2.5 * usual, lengths(pace)))
+    )  # keyed by hand, or a run
     flat = runs_of((np.abs(above) < LIFT) & (np.abs(velocity[:, 1]) < REST_RISE))
-    held |= flags_of(flat[spans(flat) >= SKATE_SECONDS * sole.fps], count)
+    skates = runs_of(flags_of(flat[spans(flat) >= SKATE_SECONDS * sole.fps], count) & ~held)
+    held |= flags_of(skates[spans(skates) >= FLICKER_SECONDS * sole.fps], count)
     held |= flags_of(_skates_and_flickers(sole, held, low, height), count)
     runs = runs_of(held)
     at_an_end = (runs[:, 0] == 0) | (runs[:, 1] == count)

@@ -86,6 +86,7 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
         sole, plants = sole.on(sole.points[:, work.start :]), plants - work.start
     shifts, measured = -sole.slips(plants, manner.reluctance), lengths(sole.slips(plants))
     height = smoothed(sole.height, round(SETTLE_SECONDS * sole.fps))
+    joints = work.figure.trace(work.clip, _foot_joints(work.figure, sole.leg))[:, frames, 1]
     hip, _, ankle, full = _bones(work, sole.leg)
     legs, reach = (ankle - hip)[frames], _reach(ankle - hip, full, manner)[frames]
     for start, stop in plants.tolist():
@@ -96,11 +97,18 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
         held *= measured[start:stop].max() >= HELD * size
         held *= min(1.0, MAX_SHIFT * size / max(lengths(held).max(), 1e-12))
         held[:, 1] += lift[frames[start]]
-        held[:, 1] = np.maximum(held[:, 1], _down_to_lowest(sole.points[:, start:stop, 1], lift[frames[start]]))
+        held[:, 1] = np.maximum(held[:, 1], _down_to_lowest(joints[:, start:stop], lift[frames[start]]))
     shifts = eased(shifts, plants, sole.fps, manner.ease_seconds, manner.carry_seconds)
     shifts[:, 1] = _above_supports(shifts[:, 1], sole.height, plants)
-    shifts[:, 1] = np.maximum(shifts[:, 1], _down_to_lowest(sole.points[:, :, 1], lift.min()))
+    shifts[:, 1] = np.maximum(shifts[:, 1], _down_to_lowest(joints, lift.min()))
     return _in_clip(work, shifts[own])
+
+
+def _foot_joints(figure: Figure, leg: Leg) -> list[Mark]:
+    nodes = [leg.sole[0].node if leg.ankle is None else leg.ankle]
+    for node in nodes:
+        nodes += figure.skeleton.children[node]
+    return [*map(Mark, nodes)]
 
 
 def _anchor(shifts: Floats, legs: Floats, reach: Floats) -> Floats:

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import compress
 
 import numpy as np
 
 from rigproof.character.chains import far_end
 from rigproof.character.directions import AXES, WORLD_UP, angle_deg, length, nearest_axis, turn_onto, unit
+from rigproof.character.names import read_name
 from rigproof.character.resolve import resolve_legs, resolve_roles
 from rigproof.character.roles import ARM, LEG, SIDES, opposite
 from rigproof.character.sidecar import Sidecar
-from rigproof.character.survey import Survey, survey_model
+from rigproof.character.survey import Flesh, Survey, survey_model
 from rigproof.contacts.figure import Figure, Leg, Mark, trace
 from rigproof.formats.gltf import GltfDocument
 from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.vectors import cross
 from rigproof.model import Clip, Model, Skeleton
 
 MAX_FIGURES = 16  # in one file
@@ -34,7 +37,7 @@ class Walker:
     on_all_fours: bool
     up: Floats  # at rest
 
-    @property
+    @cached_property
     def limbs(self) -> dict[str, tuple[int, int | None, int | None]]:
         """Hip, knee and ankle by the role of the foot. A leg whose last bone is its shin ends where that bone does."""
         children, limbs = self.survey.skeleton.children, {}
@@ -47,14 +50,18 @@ class Walker:
                     limbs[side + parts[2]] = (hip, knee, ankle)
         return limbs
 
-    @property
+    @cached_property
+    def soles(self) -> dict[str, tuple[Mark, ...]]:
+        return {role: _sole(self, *limb) for role, limb in self.limbs.items()}
+
+    @cached_property
     def leg_length(self) -> float:
         """From hip to ankle; for an animal, on to its paw."""
         spans = []
-        for hip, knee, ankle in self.limbs.values():
+        for role, (hip, knee, ankle) in self.limbs.items():
             joints = [self.survey.at[node] for node in (hip, knee, ankle) if node is not None]
             if ankle is None or self.on_all_fours:
-                joints.append(_place(self.survey, _sole(self, hip, knee, ankle)[0]))
+                joints.append(_place(self.survey, self.soles[role][0]))
             spans.append(sum(map(length, np.diff(joints, axis=0))))
         return float(np.mean(spans)) if spans else 0.0
 
@@ -68,7 +75,7 @@ class Walker:
         basis, size = upright(up) * metres, self.leg_length
         legs, grounds = [], []
         for role, (hip, knee, ankle) in self.limbs.items():
-            sole, ground = _sole(self, hip, knee, ankle), _underside(self, hip, ankle)
+            sole, ground = self.soles[role], _underside(self, hip, ankle)
             on_toes = len(sole) > 1 and self.survey.skeleton.parents[sole[1].node] in self.survey.below(sole[0].node)
             tip = sole[1].node if on_toes and not self.on_all_fours else None
             legs.append(Leg(role, opposite(role), hip, knee, ankle, sole, tip, None, _knee_side(self, role, sole)))
@@ -90,6 +97,7 @@ class Walker:
         )
 
 
+@cache
 def upright(up: str) -> Floats:
     """The turn that takes that axis to +Y."""
     return turn_onto(AXES[up], WORLD_UP, AXES["+X"]).round()
@@ -147,10 +155,19 @@ def _poses(skeleton: Skeleton, clip: Clip) -> Iterator[Skeleton]:
 
 
 def _bare_survey(skeleton: Skeleton, root: int) -> Survey:
+    """From the first fork down: the way from a root on the ground to the hips is no bone."""
+    while len(limbs := [child for child in skeleton.children[root] if _leads_on(skeleton, child)]) == 1:
+        root = limbs[0]
     nodes = [root]
     for node in nodes:
         nodes += skeleton.children[node]
-    return survey_model(Model(skeleton), [nodes])
+    joints, points, owners = frozenset(nodes), np.zeros((0, 3)), np.zeros(0, np.intp)
+    flesh, mass = Flesh(points, np.zeros(0), owners), np.zeros(len(skeleton.names))
+    return Survey(Model(skeleton), skeleton.world(), joints, (joints,), (), points, owners, flesh, mass, 0.0)
+
+
+def _leads_on(skeleton: Skeleton, node: int) -> bool:
+    return bool(skeleton.children[node]) and not read_name(skeleton.names[node]).control
 
 
 def _rest_up(survey: Survey, roles: Mapping[str, int]) -> Floats:
@@ -164,15 +181,15 @@ def _rest_up(survey: Survey, roles: Mapping[str, int]) -> Floats:
 
 def up_in(walker: Walker, clips: Sequence[Clip]) -> str:
     """The axis along which the legs carry the body. It is +Y unless the clips clearly say otherwise."""
-    marks = [
-        mark for hip, knee, ankle in walker.limbs.values() for mark in (Mark(hip), _sole(walker, hip, knee, ankle)[0])
-    ]
+    marks = [mark for role, limb in walker.limbs.items() for mark in (Mark(limb[0]), walker.soles[role][0])]
     paths = np.concatenate([trace(walker.survey.skeleton, _sampled(clip), marks, np.eye(3)) for clip in clips], axis=1)
     hips, size = paths[::2].mean(axis=0), walker.leg_length
     rise = (hips - paths[1::2].mean(axis=0)).mean(axis=0)
+    if (axis := nearest_axis(rise)) == "+Y":
+        return axis
     lying = walker.up[1] > 0.9 and (hips[:, 1] > 0.02 * size).all() and (hips[:, 1] < 0.4 * size).all()
-    lying &= abs(np.sort(paths[1::2] @ AXES[nearest_axis(rise)], axis=None)[0]) > 0.15 * size
-    return "+Y" if lying or np.abs(rise).max() < max(0.5 * size, 2.5 * rise[1]) else nearest_axis(rise)
+    lying &= abs(np.sort(paths[1::2] @ AXES[axis], axis=None)[0]) > 0.15 * size
+    return "+Y" if lying or np.abs(rise).max() < max(0.5 * size, 2.5 * rise[1]) else axis
 
 
 def _sampled(clip: Clip) -> Clip:
@@ -238,8 +255,9 @@ def _knee_side(walker: Walker, role: str, sole: Sequence[Mark]) -> int:
         return 0
     across = unit(at[hip] - at[limbs[opposite(role)][0]]) * (1 if role.startswith("left") else -1)
     thigh, shin = unit(at[knee] - at[hip]), unit(at[ankle] - at[knee])
-    bend = float(np.cross(thigh, shin) @ across)
+    forward = np.array(cross(shin.tolist(), across.tolist()))
+    bend = float(forward @ thigh)
     if abs(bend) > np.sin(np.radians(CLEAR_BEND_DEG)):
         return int(np.sign(bend))
-    ahead = float(np.cross(shin, across) @ unit(at[sole[0].node] - at[ankle]))
+    ahead = float(forward @ unit(at[sole[0].node] - at[ankle]))
     return int(np.sign(ahead)) if abs(ahead) > 0.3 and not walker.on_all_fours else 0

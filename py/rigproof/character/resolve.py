@@ -12,8 +12,9 @@ from rigproof.character.fingers import find_fingers
 from rigproof.character.limbs import Limbs, Pair, find_limbs
 from rigproof.character.roles import ARM, FINGERS, LEG, ROLES, SIDES, Body, Role, Source, opposite
 from rigproof.character.sidecar import Sidecar
+from rigproof.character.spelt import spelt_roles
 from rigproof.character.stance import Stance, between, measure_stance
-from rigproof.character.survey import Survey
+from rigproof.character.survey import Survey, survey_model
 from rigproof.character.trunk import find_trunk
 from rigproof.kinematics.rotations import Floats
 
@@ -81,11 +82,15 @@ def resolve_roles(
 
 
 def resolve_legs(poses: Iterable[Survey], sidecar: Sidecar) -> tuple[Survey, dict[str, int], Body] | None:
-    """For a bare skeleton with several poses to read it in: the first that shows its legs surely, or else the best."""
+    """For a bare skeleton with several poses to read it in: the first that shows its legs surely, or else the best.
+
+    Each survey needs no flesh: that is only made where names leave a doubt.
+    """
     best, merit = None, 0.0
-    for survey in poses:
-        if not _is_a_pose(survey):
-            continue
+    for survey in filter(_is_a_pose, poses):
+        if not sidecar.roles and not sidecar.body and (roles := spelt_roles(survey)):
+            return survey, roles, "biped"
+        survey = survey_model(survey.model, [survey.joints])
         anatomy = resolve_roles(survey, sidecar=sidecar)
         legs = [anatomy.roles[side + part].confidence for side in SIDES for part in LEG if side + part in anatomy.roles]
         if sum(legs) > merit:

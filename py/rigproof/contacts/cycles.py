@@ -31,10 +31,10 @@ class Loop:
         return np.asarray(paths[:, frames] + laps[:, None] * advance)
 
 
-def travel_on_the_spot(soles: Sequence[Sole], hips: Floats) -> Floats | None:
+def travel_on_the_spot(soles: Sequence[Sole], hips: Floats, is_sure: bool) -> Floats | None:
     """For a clip that runs on the spot, about the velocity at which its feet would hold still."""
     size, seconds = soles[0].size, (len(hips) - 1) / soles[0].fps
-    if np.ptp(hips[:, ::2], axis=0).max() > SPOT * size:
+    if np.ptp(hips[:, ::2], axis=0).max() > SPOT * size and not is_sure:
         return None
     slides = []
     for sole in soles:
@@ -42,6 +42,8 @@ def travel_on_the_spot(soles: Sequence[Sole], hips: Floats) -> Floats | None:
         slides.append(sole.velocities[0, low] * HORIZONTAL)
     belt = median(np.concatenate(slides))
     speed = float(lengths(belt))
+    if is_sure:
+        return -belt * size
     if speed < SLOWEST_TRAVEL or speed * seconds < 0.3 or any(median(own) @ belt < 0.25 * speed**2 for own in slides):
         return None
     ends = [hips[-1] - hips[0], np.mean([sole.points[0, -1] - sole.points[0, 0] for sole in soles], axis=0)]
@@ -49,10 +51,7 @@ def travel_on_the_spot(soles: Sequence[Sole], hips: Floats) -> Floats | None:
 
 
 def measure_seam(joints: Floats, hips: Floats) -> Loop:
-    """As if it were a loop. The last frame may repeat the first, or be the one before it: the better reading holds.
-
-    Of `joints`, only the first two frames and the last two are needed.
-    """
+    """As if it were a loop. The last frame may repeat the first, or be the one before it: the better reading holds."""
     frames = len(hips)
     first, last = (joints[:, ends] - hips[ends] * HORIZONTAL for ends in (slice(0, 2), slice(-2, None)))
     repeated = lengths(last[:, 1] - first[:, 0])

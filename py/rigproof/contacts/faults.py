@@ -99,15 +99,12 @@ def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
 
 
 def _pops(work: Footwork) -> Finding:
-    limit, worst, node = MAX_POP * work.figure.size, np.zeros(work.clip.frames), 0
-    for each, path in work.joints.items():
-        sizes = jolts(path[work.start :], limit)
-        if sizes is not None:
-            node = each if sizes.max() > worst.max() else node
-            np.maximum(worst[work.start :], sizes, out=worst[work.start :])
+    limit, worst = MAX_POP * work.figure.size, np.zeros(work.clip.frames)
+    sizes = jolts(work.paths[:, work.start :], limit)
+    worst[work.start :] = sizes.max(axis=0)
     if not worst.any():
         return Finding("pops", "pass", "No joint jumps.", 0.0, limit, "m")
-    name = work.figure.label(node)
+    name = work.figure.label(work.nodes[int(sizes.max(axis=1).argmax())])
     message = f'Joints jump on their way into {stretches(worst > 0)}, "{name}" the farthest.'
     cure = "Smooth or delete the keys there."
     return Finding("pops", "fail", message, float(worst.max()), limit, "m", cure, int(worst.argmax()), name)
@@ -146,7 +143,7 @@ def _travel(work: Footwork) -> Finding:
 def _seam(work: Footwork) -> Finding:
     if work.loop is None:
         return Finding.skipped("seam", "It is not a loop.")
-    limit, node = MAX_SEAM * work.figure.size, work.figure.label(list(work.joints)[work.loop.joint])
+    limit, node = MAX_SEAM * work.figure.size, work.figure.label(work.nodes[work.loop.joint])
     message = "It loops cleanly." if work.loop.gap <= limit else f'"{node}" jumps as the loop starts again.'
     cure = f'Make the last frame match the first, or set "loop" to false {_EDIT}.'
     last = work.clip.frames - 1

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.kinematics import frames
-from rigproof.kinematics.rotations import Floats
+from rigproof.kinematics.rotations import Floats, to_matrix
 from rigproof.model import Clip, Skeleton
 
-BLOCK = 2**15  # transforms posed at once, so that they stay in the cache
+BLOCK = 2**13  # rotations made into matrices at once, so that they stay in the cache
+
+_WATCHED = ("hips", "head", "leftLowerArm", "leftHand", "rightLowerArm", "rightHand")
 
 
 class Mark(NamedTuple):
@@ -52,6 +54,13 @@ class Figure:
     size: float  # the length of a leg in metres. Every limit is a share of it
     floor: float | None = None  # the height that it stands on at rest, where that is sure
 
+    @cached_property
+    def main_joints(self) -> tuple[int, ...]:
+        """Those that are watched for pops and seams: of the legs and feet, hips, head, elbows and hands."""
+        nodes = [node for leg in self.legs for node in (leg.hip, leg.knee, leg.ankle) if node is not None]
+        nodes += [self.skeleton.roles[role] for role in _WATCHED if role in self.skeleton.roles]
+        return tuple(dict.fromkeys(nodes + [mark.node for leg in self.legs for mark in leg.sole]))
+
     def label(self, node: int) -> str:
         return self.skeleton.names[node] or f"node {node}"
 
@@ -73,39 +82,43 @@ class Figure:
 
 
 def trace(skeleton: Skeleton, clip: Clip, marks: Sequence[Mark], basis: Floats) -> Floats:
-    """Forward kinematics of only the nodes that carry `marks`, a generation at a time and along the frames."""
-    generations = _generations(skeleton, {mark.node for mark in marks})
-    nodes = [node for generation in generations for node in generation]
-    place = {node: index for index, node in enumerate(nodes)}
-    above = np.array([place.get(skeleton.parents[node], 0) for node in nodes], dtype=np.intp)
-    carriers = [place[mark.node] for mark in marks]
-    apart = [index for index, mark in enumerate(marks) if not mark.is_joint]
-    paths, step = np.empty((3, len(marks), clip.frames)), max(BLOCK // len(nodes), 16)
+    """Forward kinematics of only the nodes that carry `marks`, with the frames side by side in memory."""
+    turned = {mark.node for mark in marks if not mark.is_joint} | {skeleton.parents[mark.node] for mark in marks}
+    for node in reversed(skeleton.order):
+        if node in turned:
+            turned.add(skeleton.parents[node])
+    placed = turned | {mark.node for mark in marks}
+    nodes = [node for node in skeleton.order if node in placed]
+    turning = [node for node in nodes if node in turned]
+    paths, step = np.empty((len(marks), 3, clip.frames)), max(BLOCK // (len(turning) + 1), 256)
     for start in range(0, clip.frames, step):
         block = slice(start, start + step)
-        scales = skeleton.scales.T[:, nodes, None] if clip.scales is None else clip.scales[block].T[:, nodes]
-        local: Any = (clip.translations[block].T[:, nodes], clip.rotations[block].T[:, nodes], scales)
-        posed: Floats = np.array(frames.from_transform(*local))  # (4 columns, 3, nodes, frames)
-        done = len(generations[0])
-        posed[:, :, :done] = np.einsum("ij,cjnf->cinf", basis, posed[:, :, :done])
-        for generation in generations[1:]:
-            own, done = slice(done, done + len(generation)), done + len(generation)
-            outer = posed[:, :, above[own]]
-            posed[:, :, own] = np.einsum("jinf,cjnf->cinf", outer[:3], posed[:, :, own])
-            posed[3, :, own] += outer[3]
-        paths[:, :, block] = posed[3][:, carriers]
-        for index in apart:
-            paths[:, index, block] += np.einsum("c,cif->if", marks[index].offset, posed[:3, :, carriers[index]])
-    return paths.transpose(1, 2, 0)
+        translations, matrices = clip.translations[block].T, _matrices(clip.rotations[block].T[:, turning])
+        if clip.scales is not None or (skeleton.scales != 1.0).any():
+            matrices *= (skeleton.scales.T[:, :, None] if clip.scales is None else clip.scales[block].T)[:, turning]
+        local = dict(zip(turning, matrices.transpose(2, 0, 1, 3), strict=True))
+        linear, origin = {-1: basis[:, :, None]}, {-1: np.zeros((3, 1))}
+        for node in nodes:
+            parent = skeleton.parents[node]
+            origin[node] = origin[parent] + np.einsum("ijf,jf->if", linear[parent], translations[:, node])
+            if node in turned:
+                linear[node] = np.einsum("ijf,jkf->ikf", linear[parent], local[node])
+        for path, mark in zip(paths, marks, strict=True):
+            path[:, block] = origin[mark.node]
+            if not mark.is_joint:
+                path[:, block] += np.einsum("ijf,j->if", linear[mark.node], mark.offset)
+    return paths.swapaxes(1, 2)
 
 
-def _generations(skeleton: Skeleton, wanted: set[int]) -> list[list[int]]:
-    """The wanted nodes and their ancestors, by depth."""
-    needed = set(wanted)
-    for node in reversed(skeleton.order):
-        if node in needed:
-            needed.add(skeleton.parents[node])
-    generations = [[node for node in sorted(needed - {-1}) if skeleton.parents[node] < 0]]
-    while below := [child for node in generations[-1] for child in skeleton.children[node] if child in needed]:
-        generations.append(below)
-    return generations
+def _matrices(turns: Floats) -> Floats:
+    """(4, ...) as (3, 3, ...). A rotation matrix is linear in the products of its quaternion's parts."""
+    return np.asarray(_product_weights() @ (turns[:, None] * turns).reshape(16, -1)).reshape(3, 3, *turns.shape[1:])
+
+
+@cache
+def _product_weights() -> Floats:
+    """(9, 16), read off `to_matrix` at each axis of the quaternions and halfway between each two."""
+    halfway = (np.eye(4)[:, None] + np.eye(4)) / np.sqrt(2 + 2 * np.eye(4))[..., None]
+    at_axes = to_matrix(np.eye(4))
+    weights = to_matrix(halfway) - (1 - np.eye(4))[..., None, None] * (at_axes[:, None] + at_axes) / 2
+    return np.asarray(weights.reshape(16, 9).T.round())

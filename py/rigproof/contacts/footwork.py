@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from rigproof.contacts.detection import TOUCH, find_plants
 from rigproof.contacts.edits import Edits, FootEdits
 from rigproof.contacts.figure import Figure, Mark
 from rigproof.contacts.series import Runs, flags_of, highest, lengths, median, medians, runs_of, smoothed, spans
-from rigproof.contacts.soles import HORIZONTAL, Sole, soles_of
+from rigproof.contacts.soles import HORIZONTAL, Sole
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip
 
@@ -19,8 +20,6 @@ POSE_JUMP = 0.08  # of a leg, over all joints: from a T-pose to the first frame 
 POSE_RATIO = 4.0  # against the steps that follow
 WRAP_SECONDS = 2.0  # of a loop, played before and after it so that its ends are judged as its middle is
 PACE_SECONDS = 0.05  # each way
-
-_WATCHED = ("hips", "head", "leftLowerArm", "leftHand", "rightLowerArm", "rightHand")
 
 
 class MeasuredPlant(NamedTuple):
@@ -73,17 +72,25 @@ class Footwork:
     figure: Figure
     clip: Clip
     edits: Edits
-    joints: dict[int, Floats]  # the paths of the main ones, by node
+    paths: Floats  # (nodes, frames, 3), of the figure's main joints
     start: int  # 1 where frame 0 is a T-pose and no part of the motion. Every path then has frame 1 in its place
     feet: dict[str, Foot]  # by role
     ground: float
     travel: Floats | None  # (3,) in metres a second, for a clip that runs on the spot
     loop: Loop | None
 
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        return self.figure.main_joints
+
+    @cached_property
+    def joints(self) -> dict[int, Floats]:
+        return dict(zip(self.nodes, self.paths, strict=True))
+
     @cached_property
     def hips(self) -> Floats:
         """(frames, 3): between the tops of the legs."""
-        return _between_hips(self.figure, self.joints)
+        return _between_hips(self.figure, self.paths)
 
     @property
     def drifts(self) -> Floats:
@@ -91,32 +98,28 @@ class Footwork:
 
     def replayed(self, figure: Figure, clip: Clip) -> "Footwork":
         """Another version of the clip, measured over these plants, this ground and this travel."""
-        joints, paths = _paths(figure, clip)
-        _hide_pose(joints, paths, self.start)
-        feet, at = {}, 0
-        for role, foot in self.feet.items():
-            sole = foot.sole.on(paths[at : (at := at + len(foot.sole.points))])
+        paths, soles = _paths(figure, clip, self.start)
+        feet = {}
+        for (role, foot), points in zip(self.feet.items(), soles, strict=True):
+            sole = foot.sole.on(points)
             feet[role] = replace(foot, sole=sole if self.travel is None else sole.carried(self.travel))
-        loop = self.loop and measure_seam(
-            _stacked(joints)[:, self.start :], _between_hips(figure, joints)[self.start :]
-        )
-        return replace(self, figure=figure, clip=clip, joints=joints, feet=feet, loop=loop)
+        loop = self.loop and measure_seam(paths[:, self.start :], _between_hips(figure, paths)[self.start :])
+        return replace(self, figure=figure, clip=clip, paths=paths, feet=feet, loop=loop)
 
 
 def find_footwork(figure: Figure, clip: Clip, edits: Edits) -> Footwork:
-    joints, paths = _paths(figure, clip)
-    start = int(_opens_with_a_pose(_stacked(joints, 8), figure.size))
-    _hide_pose(joints, paths, start)
-    soles, hips = soles_of(figure.legs, paths, clip.fps, figure.size), _between_hips(figure, joints)
-    given = figure.floor if edits.ground is None else edits.ground
+    paths, points = _paths(figure, clip, 0)
+    if start := int(_opens_with_a_pose(paths[:, :8], figure.size)):
+        for each in (paths, *points):
+            each[:, 0] = each[:, 1]
+    soles = [Sole.measured(leg, own, clip.fps, figure.size) for leg, own in zip(figure.legs, points, strict=True)]
+    hips, given = _between_hips(figure, paths), figure.floor if edits.ground is None else edits.ground
     if clip.frames - start < 3:
         ground = min(float(sole.height.min()) for sole in soles) if given is None else given
         feet = _edited(soles, [runs_of(sole.height < ground + TOUCH * figure.size) for sole in soles], edits, start)
-        return Footwork(figure, clip, edits, joints, start, feet, ground, None, None)
-    travel = None if edits.in_place is False else travel_on_the_spot(soles, hips)
-    travel = np.zeros(3) if travel is None and edits.in_place else travel
-    ends = [start, start + 1, -2, -1]
-    seam = measure_seam(np.array([path[ends] for path in joints.values()]), hips[start:])
+        return Footwork(figure, clip, edits, paths, start, feet, ground, None, None)
+    travel = None if edits.in_place is False else travel_on_the_spot(soles, hips, bool(edits.in_place))
+    seam = measure_seam(paths[:, start:], hips[start:])
     loops = is_loop(seam, clip.name, travel is not None, clip.fps, figure.size) if edits.loop is None else edits.loop
     loop = seam if loops else None
     ground, plants = _plants(soles, hips, start, travel, loop, given)
@@ -124,35 +127,25 @@ def find_footwork(figure: Figure, clip: Clip, edits: Edits) -> Footwork:
     if travel is not None:
         travel = _holding_still(list(feet.values()), travel)
         feet = {role: replace(foot, sole=foot.sole.carried(travel)) for role, foot in feet.items()}
-    return Footwork(figure, clip, edits, joints, start, feet, ground, travel, loop)
+    return Footwork(figure, clip, edits, paths, start, feet, ground, travel, loop)
 
 
-def _paths(figure: Figure, clip: Clip) -> tuple[dict[int, Floats], Floats]:
-    """Of the main joints by node, and of each sole in turn."""
-    roles, marks = figure.skeleton.roles, [mark for leg in figure.legs for mark in leg.sole]
-    nodes = [node for leg in figure.legs for node in (leg.hip, leg.knee, leg.ankle) if node is not None]
-    nodes += [roles[role] for role in _WATCHED if role in roles] + [mark.node for mark in marks if mark.is_joint]
-    nodes = list(dict.fromkeys(nodes))
-    paths = figure.trace(clip, [*map(Mark, nodes), *marks])
-    return dict(zip(nodes, paths, strict=False)), paths[len(nodes) :]
+def _paths(figure: Figure, clip: Clip, start: int) -> tuple[Floats, list[Floats]]:
+    """Of the main joints, and of each sole."""
+    groups = [tuple(map(Mark, figure.main_joints)), *(leg.sole for leg in figure.legs)]
+    paths = figure.trace(clip, [mark for group in groups for mark in group])
+    paths[:, 0] = paths[:, start]
+    joints, *soles = (paths[begin:end] for begin, end in pairwise(accumulate(map(len, groups), initial=0)))
+    return joints, soles
 
 
-def _stacked(joints: dict[int, Floats], frames: int | None = None) -> Floats:
-    return np.array([path[:frames] for path in joints.values()])
+def _between_hips(figure: Figure, paths: Floats) -> Floats:
+    return np.asarray(sum(paths[figure.main_joints.index(leg.hip)] for leg in figure.legs) / len(figure.legs))
 
 
-def _between_hips(figure: Figure, joints: dict[int, Floats]) -> Floats:
-    return np.asarray(sum(joints[leg.hip] for leg in figure.legs) / len(figure.legs))
-
-
-def _opens_with_a_pose(joints: Floats, size: float) -> bool:
-    moves = lengths(joints[:, 1:] - joints[:, :-1]).mean(axis=0)
+def _opens_with_a_pose(paths: Floats, size: float) -> bool:
+    moves = lengths(paths[:, 1:] - paths[:, :-1]).mean(axis=0)
     return len(moves) > 3 and bool(moves[0] > max(POSE_JUMP * size, POSE_RATIO * median(moves[1:])))
-
-
-def _hide_pose(joints: dict[int, Floats], soles: Floats, start: int) -> None:
-    for path in (*joints.values(), *soles):
-        path[0] = path[start]
 
 
 def _plants(

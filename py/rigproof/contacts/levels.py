@@ -52,7 +52,7 @@ def airborne(work: Footwork) -> Flags:
     """The frames in which no foot is planted, and the feet are the lowest of the body and well above the ground."""
     feet, frames = work.feet.values(), work.clip.frames
     clear = work.ground + 2 * SAME_LEVEL * work.figure.size
-    aloft = np.minimum.reduce([path[:, 1] for path in work.joints.values()]) > clear
+    aloft = work.paths[:, :, 1].min(axis=0) > clear
     for foot in feet:
         aloft &= ~flags_of(foot.contacts, frames) & (foot.sole.height > clear)
     return np.asarray(aloft)

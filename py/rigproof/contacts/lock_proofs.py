@@ -69,13 +69,10 @@ def _path(before: Footwork, after: Footwork) -> Finding:
 def acceleration(before: Footwork, after: Footwork) -> Finding:
     if before.clip.frames - before.start < 3:
         return Finding.skipped("acceleration", "It is too short to have any.")
-    was, now = (
-        np.array([lengths(np.diff(path[work.start :], 2, axis=0)) for path in work.joints.values()]) * work.clip.fps**2
-        for work in (before, after)
-    )
+    was, now = (lengths(np.diff(work.paths[:, work.start :], 2, axis=1)) * work.clip.fps**2 for work in (before, after))
     ratios = now.max(axis=1) / np.maximum(was.max(axis=1), GENTLE * before.figure.size)
     worst = int(ratios.argmax())
-    node, frame = before.figure.label(list(before.joints)[worst]), int(now[worst].argmax()) + 1 + before.start
+    node, frame = before.figure.label(before.nodes[worst]), int(now[worst].argmax()) + 1 + before.start
     message = "No joint's peak acceleration doubles." if ratios[worst] <= MAX_JOLT else f'"{node}" now jolts.'
     cure = "Trim or free the plant there in the clip's .contacts.json."
     return Finding.at_most(

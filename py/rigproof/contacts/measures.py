@@ -31,25 +31,24 @@ def pops(points: Floats) -> NDArray[np.bool_]:
     return popped
 
 
-def jolts(path: Floats, least: float) -> Floats | None:
-    """For one (frames, 3) path: by how much it leaves its course on the way into each frame; None if it never does.
+def jolts(paths: Floats, least: float) -> Floats:
+    """For (joints, frames, 3) paths: by how much each leaves its course on the way into each frame, or else 0.
 
     Unlike `pops` it finds a jump in the midst of a fast move, and one that is out and back in two frames.
     """
-    steps = np.diff(path, axis=0)
-    swerves = np.flatnonzero(lengths(steps[1:] - steps[:-1]) > 0.7 * least)
-    if not len(swerves) or len(steps) < 7:
-        return None
-    suspects = np.concatenate([swerves, swerves + 1])
+    steps, sizes = paths[:, 1:] - paths[:, :-1], np.zeros(paths.shape[:2])
+    joints, swerves = np.nonzero(lengths(steps[:, 1:] - steps[:, :-1]) > 0.7 * least)
+    if not len(swerves) or (count := steps.shape[1]) < 7:
+        return sizes
+    joints, suspects = np.concatenate([joints, joints]), np.concatenate([swerves, swerves + 1])
     around = suspects + np.arange(-3, 4)[:, None]
-    beyond = (around < 0) | (around >= len(steps))
-    near = steps[np.clip(np.where(beyond, around[::-1], around), 0, len(steps) - 1)]
+    beyond = (around < 0) | (around >= count)
+    near = steps[joints, np.where(beyond, around[::-1], around)]
     offs = near - (near[1] + near[5]) / 2
     off = lengths(offs)
     onward = np.einsum("nsi,si->ns", offs[[2, 4]], offs[3]).max(axis=0) / np.maximum(off[3], least)  # a quick move
     usual = np.maximum.reduce([off[1], off[0] / 2, off[6] / 2, np.minimum(off[2], off[4]), onward])
     jumped = (off[3] > least) & (off[3] > JOLT_RATIO * usual)
     jumped &= ~beyond[[2, 4]].any(axis=0) | (lengths(near[3]) > off[3] / 2)  # it may start or stop at the clip's end
-    sizes = np.zeros(len(path))
-    sizes[suspects[jumped] + 1] = off[3, jumped]
-    return sizes if jumped.any() else None
+    sizes[joints[jumped], suspects[jumped] + 1] = off[3, jumped]
+    return sizes

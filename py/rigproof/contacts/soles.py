@@ -1,6 +1,5 @@
 """A foot's points in motion: how high its sole is, and which point it stands on as it rolls."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -109,11 +108,3 @@ class Sole:
         points = np.einsum("pf,pfi->fi", weights / weights.sum(axis=0), self.points)
         points[:, 1] = self.height
         return np.asarray(points)
-
-
-def soles_of(legs: Sequence[Leg], paths: Floats, fps: float, size: float) -> list[Sole]:
-    """`paths` are those of each leg's sole in turn."""
-    ends = np.cumsum([len(leg.sole) for leg in legs]).tolist()
-    return [
-        Sole.measured(leg, paths[end - len(leg.sole) : end], fps, size) for leg, end in zip(legs, ends, strict=True)
-    ]

@@ -12,7 +12,7 @@ WILD_STEP_DEG = 10.0  # of an outer angle in one frame
 
 def to_quaternions(angles: Floats, axes: Sequence[int]) -> Floats:
     """(len(axes), ...) angles about one to three different axes, as (4, ...)."""
-    half = angles * (np.pi / 360)
+    half = (angles * (np.pi / 360)).astype(np.float32)  # as fine as glTF, and its sines cost a tenth
     sines, cosines = np.sin(half), np.cos(half)
     missing = [axis for axis in range(3) if axis not in axes]
     i, j, k = [*axes, *missing]
@@ -34,7 +34,7 @@ def to_angles(turns: Floats, axes: Sequence[int], start: Floats, error_deg: floa
     sign = _handedness(i, j)
     first = np.arctan2(-sign * matrix[:, j, k], matrix[:, k, k])
     nearness = np.hypot(matrix[:, j, k], matrix[:, k, k])
-    angles = _completed(matrix, axes, np.where(nearness < 1e-7, np.radians(start[0]), first))
+    angles = _completed(matrix, axes, np.where(nearness < 1e-6, np.radians(start[0]), first))
     other = angles * (1, -1, 1) + 180.0
     before = np.concatenate([start[None], angles[:-1]])
     flipped = np.cumsum(_apart(other, before) < _apart(angles, before)) % 2 == 1

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rigproof.errors import InputError, suggest
 
@@ -14,9 +15,9 @@ POSITIONS = ("Xposition", "Yposition", "Zposition")
 ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
 _CHANNELS = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, "Xscale", "Yscale", "Zscale")}
 _STATEMENT = re.compile(
-    r"(?P<joint>ROOT|JOINT)\b[ \t]*(?P<name>[^\n{]*)|(?P<end>End[ \t_]*Site\b)[^\n{]*|(?P<brace>[{}])"
+    r"\s*+(?:(?P<brace>[{}])|(?P<joint>ROOT|JOINT)\b[ \t]*(?P<name>[^\n{]*)|(?P<end>End[ \t_]*Site\b)[^\n{]*"
     r"|OFFSET\b(?P<offset>(?:\s++[-+.\d][^\s{}]*+)*+)|CHANNELS\b(?P<channels>(?:\s++(?!JOINT|END|OFFSET)\w++)*+)"
-    r"|HIERARCHY\b|(?:#|//)[^\n]*|(?P<other>\S+)",
+    r"|HIERARCHY\b|(?:#|//)[^\n]*|(?P<other>\S+)|\Z)",
     re.IGNORECASE,
 )
 _AGAIN = "Export the file again."
@@ -39,7 +40,9 @@ def read_hierarchy(text: str, file: str) -> list[Joint]:
             unopened = _take(statement, joints, inside, unopened)
         except ValueError as error:
             cause, cure = (*error.args, _AGAIN)[:2]
-            raise InputError(file, cause, cure, f"line {text.count(chr(10), 0, statement.start()) + 1}") from None
+            raise InputError(
+                file, cause, cure, f"line {text.count(chr(10), 0, statement.end() - len(statement[0].lstrip())) + 1}"
+            ) from None
     if inside or unopened:
         name = joints[-1 if unopened else inside[-1]].name
         raise InputError(file, f'the braces of "{name}" are never closed', _AGAIN, f"line {text.count(chr(10)) + 1}")
@@ -56,7 +59,7 @@ def _take(statement: re.Match[str], joints: list[Joint], inside: list[int], unop
     if kind == "other":
         word = statement[kind][:40]
         raise ValueError(f'"{word}" has no place in a hierarchy', suggest(word, ("JOINT", "OFFSET", "CHANNELS")))
-    if unopened != (statement[0] == "{"):
+    if unopened != (statement["brace"] == "{"):
         raise ValueError(f'"{joints[-1].name}" is not followed by {{' if unopened else "this { belongs to no joint")
     if unopened:
         inside.append(len(joints) - 1)
@@ -69,11 +72,13 @@ def _take(statement: re.Match[str], joints: list[Joint], inside: list[int], unop
         if not (closed := joints[inside.pop()]).offset:
             raise ValueError(f'"{closed.name}" has no OFFSET')
     elif kind == "offset":
-        joints[inside[-1]].offset = _offset(statement[kind].split())
+        joints[inside[-1]].offset = _offset(
+            statement[kind].replace(",", "." if "." not in statement[kind] else " ").split()
+        )
     elif joints[inside[-1]].channels or inside[-1] != len(joints) - 1:
         raise ValueError(f'these CHANNELS of "{joints[inside[-1]].name}" come twice, or after its children')
     else:
-        joints[inside[-1]].channels = _channels(statement[kind].split())
+        joints[inside[-1]].channels = _channels(statement[kind].strip())
     return False
 
 
@@ -90,16 +95,17 @@ def _joint(statement: re.Match[str], joints: list[Joint], inside: list[int]) -> 
 
 def _offset(words: list[str]) -> tuple[float, ...]:
     try:
-        numbers = tuple(float(word.replace(",", ".")) for word in words)
+        numbers = tuple(map(float, words))
     except ValueError:
         numbers = ()
-    if len(numbers) != 3 or not all(abs(number) <= MAX_MAGNITUDE for number in numbers):
+    if len(numbers) != 3 or not sum(map(abs, numbers)) <= MAX_MAGNITUDE:
         raise ValueError(f'an OFFSET is three numbers, not "{" ".join(words)[:60]}"')
     return numbers
 
 
-def _channels(words: list[str]) -> tuple[str, ...]:
-    count, *names = words or [""]
+@lru_cache(maxsize=64)
+def _channels(words: str) -> tuple[str, ...]:
+    count, *names = words.split() or [""]
     if unknown := [name[:40] for name in names if name.lower() not in _CHANNELS]:
         raise ValueError(f'"{unknown[0]}" is not a channel', suggest(unknown[0], _CHANNELS.values()))
     if count != str(len(names)):

@@ -24,7 +24,7 @@ BLOCK = 2**14  # rotations converted at once, so that they stay in the cache
 
 _COMMON_FPS = (30.0, 60.0, 120.0, 24.0, 25.0, 50.0, 100.0, 240.0, 90.0, 48.0, 20.0, 15.0, 12.0, 10.0, 200.0)
 _TELEVISION_FPS = (30_000 / 1001, 60_000 / 1001, 24_000 / 1001, 120_000 / 1001)
-_MOTION = re.compile(r"(?:^|\})[ \t]*+MOTION\b", re.IGNORECASE | re.MULTILINE)
+_MOTION = re.compile(r"[\n}][ \t]*+(?i:MOTION)\b")
 _FIELD = re.compile(r"\s*+(?:(?:#|//)[^\n]*|(Frames|Frame[ \t_]*Time)[ \t]*:?[ \t]*(\S*))", re.IGNORECASE)
 
 
@@ -52,7 +52,7 @@ def is_bvh(data: bytes, file: str) -> bool:
 def read_bvh(data: bytes, file: str, fps: float | None = None) -> BvhDocument:
     """Raises InputError, and nothing else, for a file that cannot be used. `fps` overrides the header."""
     refuse_foreign(data, file)
-    text = decode_text(data)
+    text = decode_text(data.replace(b"\r", b"") if b"\r\n" in data[:256] else data)  # the quick way to drop CRs
     if not (motion := _MOTION.search(text)):
         if "HIERARCHY" in text[:4096].upper():
             raise InputError(file, "it has no MOTION section", "Export it again with its animation.")

@@ -13,6 +13,7 @@ from rigproof.model import Clip, Skeleton
 
 FRESH_ORDER = (2, 0, 1)  # Z, X, Y: the format's most usual
 GIMBAL_ERROR_DEG = 1.0  # by which a rewritten rotation may be off, to keep its curves smooth through 90°
+SAME_PLACE, SAME_ANGLE_DEG = 1e-7, 1e-4  # a smaller change is rounding
 RIGID = 1e-5  # of the skeleton's size: a joint that shifts less than this needs no position channels
 
 
@@ -22,22 +23,24 @@ def rewrite_bvh(document: BvhDocument, clip: Clip) -> bytes:
     for node, own in enumerate(columns(document.joints, POSITIONS)):
         for axis, column in own.items():
             shift = clip.translations[:, node, axis] - old.translations[:, node, axis]
-            new[column] = document.values[:, column] + shift
+            new[column] = np.where(np.abs(shift) > SAME_PLACE, document.values[:, column] + shift, np.nan)
     for node, own in enumerate(columns(document.joints, ROTATIONS)):
-        if own and len(changed := np.flatnonzero((clip.rotations[:, node] != old.rotations[:, node]).any(axis=1))):
-            first = min(changed[0], 1)  # an untouched first frame may be a T-pose, which says nothing of the curves
-            axes, start = [*own, *(axis for axis in range(3) if axis not in own)], np.zeros(3)
-            start[: len(own)] = document.values[first, list(own.values())]
-            angles = to_angles(clip.rotations[first:, node], axes, start, GIMBAL_ERROR_DEG)
-            for column, curve in zip(own.values(), angles.T, strict=False):
-                new[column] = np.concatenate([document.values[:first, column], curve])
-    new = {
-        column: np.where(np.abs(new[column] - document.values[:, column]) > 1e-7, new[column], np.nan) for column in new
-    }
+        if own and (changed := (clip.rotations[:, node] != old.rotations[:, node]).any(axis=1)).any():
+            curves = _curves(clip.rotations[:, node], list(own), document.values[:, list(own.values())], changed[0])
+            new.update(zip(own.values(), curves.T, strict=True))
     new = {column: curve for column, curve in new.items() if not np.isnan(curve).all()}
     table = np.stack(list(new.values()), axis=1) if new else np.zeros((clip.frames, 0))
     rows = (_patched(row, new, numbers.tolist()) for row, numbers in zip(document.rows, table, strict=True))
     return _file(document.joints, clip.frames, document.frame_time, rows)
+
+
+def _curves(turns: Floats, axes: list[int], old: Floats, from_first: bool) -> Floats:
+    """New angles in place of the `old`, and NaN where those stand. An untouched first frame may be a T-pose."""
+    first, start, angles = int(not from_first), np.zeros(3), old.copy()
+    start[: len(axes)] = old[first]
+    order = [*axes, *(axis for axis in range(3) if axis not in axes)]
+    angles[first:] = to_angles(turns[first:], order, start, GIMBAL_ERROR_DEG)[:, : len(axes)]
+    return np.where(np.abs(angles - old) > SAME_ANGLE_DEG, angles, np.nan)
 
 
 def _patched(row: str, places: Iterable[int], numbers: list[float]) -> str:

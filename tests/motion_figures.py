@@ -100,7 +100,7 @@ def _feet(report):
 
 
 def film_figures(files):
-    """Of a film's true plants and lifts: how many were found in time, and how many there are; and all that were found."""
+    """Of a film's true plants and lifts: how many were found in time, of how many; and how many were claimed."""
     events = json.loads(files["data/contacts.json"])["events"]
     report = contacts(files["performance.glb"], "performance.glb")
     hits = truths = claims = 0

@@ -19,7 +19,9 @@ class DogView {
   #sharpness = new Sharpness(this.#renderer);
   #camera = new THREE.PerspectiveCamera(30, 1, 0.2, 90);
   #controls = Object.assign(orbit(this.#camera, this.#renderer.domElement), ORBIT);
-  #walker = null; // the actor whom the camera keeps in the picture
+  #followed = []; // the actors whom the camera keeps in the picture
+  #orbiting = false;
+  #wanted; // the moment last asked for
   #moments;
   #moment;
   #openScene;
@@ -40,7 +42,7 @@ class DogView {
   async prepare() {
     this.#moment = await this.#moments.load(this.#moments.inAddress() ?? OPENING);
     this.#world = new World(this.#moment.set);
-    this.#world.prepare(this.#renderer, this.#camera);
+    await this.#world.prepare(this.#renderer, this.#camera);
     return this;
   }
 
@@ -52,9 +54,8 @@ class DogView {
     canvas.addEventListener("webglcontextrestored", () => this.#world.forgetShadows());
     fitTo(this.stage, this.#renderer, this.#camera, () => this.#draw());
     this.#controls.addEventListener("change", this.#wake);
-    this.#controls.addEventListener("start", () => {
-      this.#walker = null;
-    });
+    this.#controls.addEventListener("start", () => this.#orbit(true));
+    this.#controls.addEventListener("end", () => this.#orbit(false));
     viewControls(this.scene, this.#controls, () => this.#frame.actors[0].heading);
     await this.#wireButtons();
   }
@@ -84,12 +85,15 @@ class DogView {
     const { width, height } = stageSize(this.stage);
     const shot = this.#moment.set.shots.findLast(({ first }) => first <= this.#moment.frame);
     this.#camera.aspect = width / height;
-    this.#walker = null;
-    takeShot(this.#controls, shot, this.#frame.pointsOf());
+    this.#followed = [];
+    takeShot(this.#controls, shot, this.#frame.pointsOf(this.#frame.names));
   }
 
   async #goTo(wanted) {
-    this.#moment = await this.#moments.load(wanted);
+    this.#wanted = wanted;
+    const moment = await this.#moments.load(wanted);
+    if (wanted !== this.#wanted) return;
+    this.#moment = moment;
     this.#world.dispose();
     this.#world = new World(this.#moment.set);
     this.#begin();
@@ -124,7 +128,7 @@ class DogView {
     if (film !== this.#moment.film || frame !== this.#moment.frame) await this.#goTo({ film, frame });
     this.#act(() => this.#python.restore(JSON.stringify(pose)));
     this.#frame.read();
-    this.#walker = undefined; // everybody
+    this.#followed = this.#frame.names;
     this.#draw();
   }
 
@@ -135,8 +139,14 @@ class DogView {
     this.#draw();
   }
 
+  #orbit(orbiting) {
+    this.#orbiting = orbiting;
+    this.#followed = [];
+    this.#wake();
+  }
+
   #drag(target, point) {
-    if (target.kind === "body") this.#walker = target.actor;
+    if (target.kind === "body") this.#followed = [target.actor];
     this.#act(() => this.#python.drag(target.name, point.x, point.y, point.z));
   }
 
@@ -148,17 +158,17 @@ class DogView {
   #tick(seconds) {
     const stepping = this.#python.tick(seconds);
     this.#frame.read();
-    const free = this.#walker !== null && !this.#targets.held; // the picture never slides under a finger
-    const moving = (free && follow(this.#controls, this.#frame.pointsOf(this.#walker), seconds)) || stepping;
-    if (!moving && !this.#targets.held) this.#walker = null;
-    this.#sharpness.suit(seconds, moving);
+    const free = this.#followed.length > 0 && !this.#targets.held; // the picture never slides under a finger
+    const moving = (free && follow(this.#controls, this.#frame.pointsOf(this.#followed), seconds)) || stepping;
+    if (!moving && !this.#targets.held) this.#followed = [];
+    this.#sharpness.suit(seconds, moving || this.#orbiting);
     this.#draw();
     return moving;
   }
 
   #draw() {
     this.#camera.updateMatrixWorld();
-    this.#targets.show();
+    this.#targets.show(this.#controls.getDistance());
     for (const button of this.scene.querySelectorAll("[data-lay]")) {
       const own = this.#frame.actors.filter((actor) => actor.body === button.dataset.lay);
       const pressed = String(own.some((actor) => actor.down));

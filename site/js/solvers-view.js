@@ -9,10 +9,10 @@ import { keepHistory } from "./history.js";
 import { Leg } from "./solvers/leg.js";
 
 const DISTANCE_M = 14; // so far off that the three are seen alike
-const LOOK_AT = new THREE.Vector3(0, -0.36, 0);
+const LOOK_AT = new THREE.Vector3(0.1, -0.36, 0);
 const FROM = new THREE.Spherical(DISTANCE_M, 1.36, 0.2);
 const HEIGHT_M = 1.5; // that the picture holds at least, as it holds this much for each leg across
-const COLUMN_M = 0.74;
+const COLUMN_M = 0.78;
 const FARTHEST_M = 3;
 
 function timeInWords(seconds) {

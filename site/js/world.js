@@ -23,23 +23,20 @@ export class World {
   constructor(set) {
     this.#light = new Light(set.light);
     const nodes = [...new Set(set.boxes.map((box) => box.node))];
-    const boxesOf = (node) => set.boxes.filter((box) => box.node === node).sort(smallestFirst);
+    const own = (boxes, node) => boxes.filter((box) => box.node === node).sort(smallestFirst);
     this.#doors = nodes
-      .map((node) => new Piece(boxesOf(node), this.#light, this.#view, this.#scene))
+      .map((node) => new Piece(own(set.boxes, node), own(set.casters, node), this.#light, this.#view, this.#scene))
       .filter((piece) => piece.node);
     this.#figures = new Figures(set.capsules, this.#light, this.#ink, this.#scene);
     this.#screens = set.screens.map((bounds) => new THREE.Box3().setFromArray(bounds));
     this.#scene.add(backdrop(set.light));
   }
 
-  /** Gets the shaders compiling, which the browser does beside whatever else is starting. */
-  prepare(renderer, camera) {
-    renderer.compile(this.#scene, camera);
-    for (const map of this.#maps()) {
-      renderer.setRenderTarget(map.target);
-      renderer.compile(map.scene, camera);
-    }
-    renderer.setRenderTarget(null);
+  /** Compiles the shaders and uses each once, while Python is starting: a driver finishes one only on first use. */
+  async prepare(renderer, camera) {
+    if (renderer.extensions.has("KHR_parallel_shader_compile")) await this.#compile(renderer, camera);
+    for (const map of this.#maps()) map.draw(renderer, camera);
+    renderer.render(this.#scene, camera);
   }
 
   /** After a lost context, which takes the shadow maps with it. */
@@ -69,6 +66,15 @@ export class World {
     }
   }
 
+  #compile(renderer, camera) {
+    const compiling = this.#maps().map((map) => {
+      renderer.setRenderTarget(map.target);
+      return renderer.compileAsync(map.scene, camera);
+    });
+    renderer.setRenderTarget(null);
+    return Promise.all([...compiling, renderer.compileAsync(this.#scene, camera)]);
+  }
+
   #maps() {
     return this.#light.sources.flatMap((source) => [source.set, source.figures]);
   }
@@ -77,14 +83,14 @@ export class World {
   #clearTheView(camera, frame) {
     const eye = camera.position;
     const ahead = new THREE.Vector3().setFromMatrixColumn(camera.matrixWorld, 0).cross(camera.up).negate();
-    const hearts = frame.actors.map((actor) => actor.chest);
-    const hiding = this.#screens.filter((box) => hearts.some((heart) => isBetween(box, eye, heart)));
+    const trunks = frame.actors.flatMap(({ hips, chest, head }) => [hips, chest, head]);
+    const hiding = this.#screens.filter((box) => trunks.some((part) => isBetween(box, eye, part)));
     const depths = hiding.map((box) => box.getCenter(new THREE.Vector3()).sub(eye).dot(ahead));
     this.#view.cutaway.value = Math.max(-1e6, ...depths) + CUT_BEHIND_M;
     for (const door of this.#doors) {
       const inward = door.seen.matrix.clone().invert();
       const local = (point) => point.clone().applyMatrix4(inward);
-      door.faint = hearts.some((heart) => isBetween(door.bounds, local(eye), local(heart)));
+      door.faint = trunks.some((part) => isBetween(door.bounds, local(eye), local(part)));
     }
   }
 }

@@ -1,44 +1,186 @@
+"""The Threshold and Solvers scenes as a visitor works them. A page is slow to start, so each serves many steps."""
+
+import json
 import math
 
 import numpy as np
 import pytest
 
-from scene_driving import DOG, drag, limb_end, picture, residual, settle, wait_until_started
+from scene_driving import DOG, centre, drag, limb_end, picture, residual, settle, wait_until_started
+
+SOLVERS = '[data-scene="solvers"]'
 
 
-@pytest.mark.parametrize(("path", "width"), [("", 360), ("scene/", 1280)])
-def test_a_dragged_paw_takes_its_leg_along_and_falls_short_out_of_reach(visit, path, width):
-    page = visit(path, width)
-    if not path:
-        assert page.get_attribute(DOG, "data-state") == "idle"
-        page.tap(f"{DOG} .stage")
+def handle(page, name, scene=DOG):
+    return page.locator(f'{scene} [data-target="{name}"]')
+
+
+def by_mouse(page, moves):
+    ((target, by),) = moves
+    start = centre(target)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*start + by, steps=2)
+    page.mouse.up()
+
+
+def by_touch(page, moves):
+    """A finger for each move, all down at once."""
+    device, starts = page.context.new_cdp_session(page), [centre(target) for target, _ in moves]
+    for kind, share in (("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1)):
+        places = [start + np.multiply(by, share) for start, (_, by) in zip(starts, moves, strict=True)]
+        points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def by_keyboard(page, moves):
+    ((target, (_, down)),) = moves
+    target.focus()
+    for _ in range(round(-down / 8)):
+        page.keyboard.press("ArrowUp")
+
+
+def wait_for(target, condition):
+    """`condition` is JavaScript on the handle's `status`, its `residual` and its `end`."""
+    target.page.wait_for_function(
+        f"""({{ dataset }}) => {{
+          const [status, residual] = [dataset.status, Number(dataset.residual)];
+          const end = dataset.end.split(",").map(Number);
+          return {condition};
+        }}""",
+        arg=target.element_handle(),
+    )
+
+
+def wait_until_at(target, place, within=0.002):
+    wait_for(target, f"Math.hypot(...end.map((x, axis) => x - {list(place)}[axis])) < {within}")
+
+
+def lifts_by_every_means(page, scene):
+    target = page.locator(f"{scene} [data-target]").first
+    page.locator(f"{scene} .stage").scroll_into_view_if_needed()
+    for move in (by_mouse, by_touch, by_keyboard):
+        start, scrolled = limb_end(target), page.evaluate("scrollY")
+        move(page, [(target, (0, -16))])
+        wait_for(target, f"status === 'reached' && residual < 0.001 && end[1] > {start[1] + 0.03}")
+        assert page.evaluate("scrollY") == scrolled
+        page.locator(f"{scene} [data-action=undo]").dispatch_event("click")
+        wait_until_at(target, start)
+
+
+def two_fingers_hold_two_targets(page, unit):
+    paw, hand, bystander = (handle(page, name) for name in ("left_fore", "right_hand", "left_hind"))
+    before = centre(bystander)
+    by_touch(page, [(paw, (-0.04 * unit, -0.07 * unit)), (hand, (0.4 * unit, -0.3 * unit))])
+    wait_for(paw, "status === 'reached' && end[1] > 0.1")
+    wait_for(hand, "status === 'short' && residual > 0.1")
+    assert centre(bystander) == pytest.approx(before, abs=0.1), "the camera has moved"
+    assert page.locator(f"{DOG} [data-guide=gap]:not([d=''])").count() == 1
+
+
+def the_door_opens_and_lets_the_light_out(page, unit):
+    ajar, dark = float(page.get_attribute(DOG, "data-door-angle")), picture(page)
+    by_mouse(page, [(handle(page, "left_hand"), (-0.16 * unit, 0))])
+    page.wait_for_function(f"document.querySelector('{DOG}').dataset.doorAngle > {ajar + 0.5}")
+    porch = np.s_[-len(dark) // 8 :]
+    assert (picture(page)[porch] - dark[porch] > 25).mean() > 0.1
+
+
+def solvers_part_at_the_limits(page):
+    exact, whole = (handle(page, name, SOLVERS) for name in ("two_bone", "whole_body"))
+    exact.focus()
+    for _ in range(40):
+        if limb_end(exact)[1] > -0.3 or exact.get_attribute("data-status") == "limit":
+            break
+        page.keyboard.press("Shift+ArrowUp")
+    wait_for(whole, "status === 'limit' && residual > 0.005")
+    with_limits = picture(page, SOLVERS)
+    page.click(f"{SOLVERS} [data-action=limits]")
+    wait_for(whole, "status === 'reached'")
+    assert (np.abs(picture(page, SOLVERS) - with_limits) > 15).mean() > 0.01
+    figures = page.locator(f"{SOLVERS} [data-solver=whole_body]").all_inner_texts()
+    assert figures[0] == "reached"
+    assert int(figures[2]) > 0
+    assert figures[3].endswith(("µs", "ms"))
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_both_scenes_are_dragged_by_mouse_finger_and_keyboard(visit, width):
+    page = visit("scene/", width)
+    wait_until_started(page, DOG)
+    unit = page.locator(f"{DOG} .stage").bounding_box()["height"]
+    places = np.array([centre(each) for each in page.locator(f"{DOG} [data-target]").all()])
+    assert min(math.dist(a, b) for index, a in enumerate(places) for b in places[:index]) > 6
+    lifts_by_every_means(page, DOG)
+    two_fingers_hold_two_targets(page, unit)
+    if width < 600:
+        the_door_opens_and_lets_the_light_out(page, unit)
+
+    page.locator(f"{SOLVERS} .stage").scroll_into_view_if_needed()
+    wait_until_started(page, SOLVERS)
+    lifts_by_every_means(page, SOLVERS)
+    solvers_part_at_the_limits(page)
+
+
+def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost_context(visit):
+    page = visit("", 360)
+    assert page.get_attribute(DOG, "data-state") == "idle"
+    page.tap(f"{DOG} .stage")
     wait_until_started(page, DOG)
     paw = page.locator(f"{DOG} [data-target]").first
-    stage = page.locator(f"{DOG} .stage").bounding_box()
-    standing, before = limb_end(paw), picture(page)
-    scrolled = page.evaluate("scrollY")
+    standing = limb_end(paw)
 
-    drag(page, paw, (-0.05 * stage["height"], -0.1 * stage["height"]))
-    settle(page)
-    assert limb_end(paw)[1] > standing[1] + 0.05
-    assert residual(paw) < 0.001
-    assert (np.abs(picture(page) - before) > 40).mean() > 0.002
-    assert page.evaluate("scrollY") == scrolled
-
-    drag(page, paw, (-0.6 * stage["height"], 0))
-    settle(page)
+    drag(page, paw, (-180, -30))
+    wait_for(paw, "status === 'short'")
     assert residual(paw) > 0.05
     assert "short" in page.inner_text(f"{DOG} output")
-
     page.click(f"{DOG} [data-action=reset]")
     assert limb_end(paw) == pytest.approx(standing, abs=1e-3)
-    paw.focus()
-    for _ in range(3):
-        page.keyboard.press("ArrowUp")
-    settle(page)
-    assert limb_end(paw)[1] > standing[1] + 0.02
 
-    drag(page, page.locator(f"{DOG} [data-target=body]"), (-0.3 * stage["height"], 0))
-    settle(page)
+    drag(page, handle(page, "body"), (-70, 0))
+    settle(page)  # it would never return if the scene went on asking for frames
     assert math.dist(limb_end(paw), standing) > 0.2
     assert paw.get_attribute("data-status") == "planted"
+
+    before = picture(page)
+    page.locator(f"{DOG} canvas").evaluate("""async (canvas) => {
+      const losing = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+      const after = (name) => new Promise((go) => canvas.addEventListener(name, () => setTimeout(go)));
+      losing.loseContext();
+      await after("webglcontextlost");
+      losing.restoreContext();
+      await after("webglcontextrestored");
+    }""")
+    assert (np.abs(picture(page) - before) > 20).mean() < 0.001
+
+
+def test_an_address_names_a_frame_of_a_film_or_a_pose(visit, example_site):
+    def plant(film, actor, frame):
+        events = json.loads((example_site / "films" / film / "data/contacts.json").read_bytes())["events"]
+        own = [each for each in events if (each["actor"], each["part"], each["state"]) == (actor, "left_fore", "plant")]
+        return next((each["frame"], each["position"]) for each in own if each["frame"] > frame)
+
+    frame, place = plant("threshold", "dog", 500)
+    page = visit(f"scene/#frame={frame}", 360)
+    wait_until_started(page, DOG)
+    paw = handle(page, "left_fore")
+    assert limb_end(paw) == pytest.approx(place, abs=2e-4)
+
+    page.click(f"{DOG} [data-lay=dog]")
+    wait_for(handle(page, "body"), "end[1] < 0.15")
+    page.click(f"{DOG} [data-action=link]")
+    page.wait_for_function("location.hash.includes('pose=')")
+    link = page.evaluate("location.hash")
+
+    frame, place = plant("garden_gate", "Pip", 130)
+    page.evaluate(f"location.hash = 'film=garden_gate&frame={frame}'")
+    page.wait_for_selector(f'{DOG}[data-frame="{frame}"]')
+    assert limb_end(paw) == pytest.approx(place, abs=2e-4)
+
+    page.evaluate("location.hash = 'film=nothing&frame=3'")
+    page.wait_for_selector(f"{DOG} output:has-text('no film named')")
+
+    page.evaluate("(link) => { location.hash = link }", link)
+    page.wait_for_selector(f"{DOG} [data-lay=dog][aria-pressed=true]")
+    assert limb_end(handle(page, "body"))[1] < 0.15

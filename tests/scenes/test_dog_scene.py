@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from itertools import groupby
 
 import numpy as np
@@ -10,7 +12,7 @@ from rigproof.perform import build_scene
 from rigproof.perform.recording import record
 from rigproof.perform.validation import read_score
 from rigproof.publish.live_files import SET, live_files
-from threshold_driving import Visitor
+from threshold_driving import Visitor, opening
 
 PAWS = ("left_fore", "right_fore", "left_hind", "right_hind")
 INTO_THE_DOOR = np.array((-1.0, 0.0, 0.0))
@@ -188,3 +190,14 @@ def test_any_frame_of_a_film_is_taken_up_exactly_and_dragged_on_from(name, frame
         visitor.drag("gaze", (0, 0.02, 0)).settle()
         paws = np.array([[visitor.end(paw, step) for paw in PAWS] for step in range(len(visitor.frames))])
         assert np.linalg.norm(np.diff(paws, axis=0), axis=-1).max() < 0.07
+
+
+def test_the_first_steps_are_taken_without_numpy():
+    source = f"""
+import sys
+from rigproof.browser.drivers.dog import DogScene
+scene = DogScene(*{opening()!r})
+scene.drag("body", (3.0, 0.5, 0.0)), scene.advance(0.2), scene.frame(), scene.restore(scene.save())
+print([name for name in sys.modules if name.startswith("numpy")])
+"""
+    assert subprocess.run([sys.executable, "-c", source], capture_output=True, text=True).stdout == "[]\n"

@@ -1,14 +1,15 @@
 """The Threshold scene: a film's actors and doors, with a finger in place of a score. It steps as the film does."""
 
 from array import array
+from dataclasses import replace
 from typing import Any
 
 from rigproof.browser.threshold.poles import Ring, Transforms, ring_of, swivel_towards
 from rigproof.browser.threshold.poses import read_pose, write_pose
-from rigproof.browser.threshold.pushing import DOOR_WORDS, door_reading
+from rigproof.browser.threshold.pushing import DOOR_WORDS, door_reading, is_swinging
 from rigproof.browser.threshold.readings import STATUSES, Reading, read, read_pole
 from rigproof.browser.threshold.targets import POLE, targets_of
-from rigproof.browser.threshold.wishes import Wishes, dragged, goals_for, inherited, laid_down
+from rigproof.browser.threshold.wishes import PATIENCE_S, Wishes, dragged, goals_for, inherited, laid_down, reviewed
 from rigproof.errors import ArgumentError, suggest
 from rigproof.kinematics.vectors import Vec, distance
 from rigproof.perform.bookmarks import retimed, scene_of, take_up
@@ -27,6 +28,7 @@ class DogScene:
     """`score` and `bookmark` are plain JSON, from `rigproof.perform.bookmarks`."""
 
     state: State
+    _earlier: State  # against which a walk's progress is measured
     _wishes: dict[str, Wishes]
     _asked: dict[str, Goals]  # the goals that led to `state`
     _poled: str  # the target whose limb has the pole
@@ -110,13 +112,8 @@ class DogScene:
         dt = self.state.scene.dt
         self._owed_s = min(self._owed_s + seconds, MAX_STEPS_A_TICK * dt)
         while self._owed_s >= dt / 2 and self._awake():
-            self._asked = {name: goals_for(own, self.state, name) for name, own in self._wishes.items()}
-            before, self.state = self.state, step(self.state, self._asked)
-            self._owed_s, self._unasked_s = self._owed_s - dt, self._unasked_s + dt
-            if _moved(before, self.state):
-                self._still_s = 0.0
-            elif all(actor.blink > BLINK_S for actor in self.state.actors.values()):
-                self._still_s += dt
+            self._step(dt)
+            self._owed_s -= dt
         if not self._awake():
             self._owed_s = 0.0
         return self._awake()
@@ -138,14 +135,30 @@ class DogScene:
         numbers.append(list(self._targets).index(self._poled))
         return array("f", numbers)
 
+    def _step(self, dt: float) -> None:
+        self._asked = {name: goals_for(own, self.state, name) for name, own in self._wishes.items()}
+        before, self.state = self.state, step(self.state, self._asked)
+        earlier, actors = self._earlier, self.state.actors
+        if self.state.time - earlier.time >= PATIENCE_S:
+            self._wishes = {
+                name: reviewed(own, earlier.actors[name], actors[name]) for name, own in self._wishes.items()
+            }
+            self._earlier = self.state
+        self._unasked_s += dt
+        if _moved(before, self.state):
+            self._still_s = 0.0
+        elif all(actor.blink > BLINK_S for actor in actors.values()):
+            self._still_s += dt
+
     def _go_to(self, state: State, wishes: dict[str, Wishes]) -> None:
         self.state, self._wishes = state, dict(wishes)
         self._asked = {name: own.goals for name, own in wishes.items()}
         self._pole_point = None
-        self._owed_s = self._unasked_s = self._still_s = 0.0
+        self._owed_s = 0.0
+        self._stir()
 
     def _stir(self) -> None:
-        self._still_s = self._unasked_s = 0.0
+        self._still_s, self._unasked_s, self._earlier = 0.0, 0.0, self.state
 
     def _awake(self) -> bool:
         return self._still_s < REST_AFTER_S and self._unasked_s < GIVE_UP_S
@@ -166,7 +179,7 @@ class DogScene:
         assert limb
         shown, wishes = self._asked[actor].swivels.get(part, 0.0), self._wishes[actor]
         angle = swivel_towards(limb, self._ring(self.state.transforms()), shown, point)
-        self._wishes[actor] = Wishes(wishes.goals.but(swivels={**wishes.goals.swivels, part: angle}), wishes.points)
+        self._wishes[actor] = replace(wishes, goals=wishes.goals.but(swivels={**wishes.goals.swivels, part: angle}))
         self._pole_point = point
 
 
@@ -176,7 +189,7 @@ def _row(reading: Reading) -> tuple[float, ...]:
 
 
 def _moved(before: State, after: State) -> bool:
-    doors = any(door.rate for door in after.doors.values())
+    doors = any(map(is_swinging, after.doors.values()))
     return doors or any(_is_busy(actor, before.actors[name]) for name, actor in after.actors.items())
 
 

@@ -1,14 +1,15 @@
 """Inverse kinematics in NumPy alone: two-bone, aim, FABRIK and whole body, for one problem or a batch."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from rigproof.kinematics.exports import on_first_use
 
 if TYPE_CHECKING:
     from rigproof.kinematics.chain import Chain, ChainPose
     from rigproof.kinematics.gaze import aim
-    from rigproof.kinematics.limb import TwoBone, two_bone
     from rigproof.kinematics.limb_pose import pose_limb
     from rigproof.kinematics.reaching import fabrik
+    from rigproof.kinematics.two_bones import TwoBone, two_bone
     from rigproof.kinematics.whole_body.body import Body
     from rigproof.kinematics.whole_body.goals import Balance, Orient, Pin, Reach
     from rigproof.kinematics.whole_body.joints import Ball, Floating, Hinge
@@ -35,7 +36,7 @@ __all__ = [
 
 _MODULES = {
     **dict.fromkeys(("Chain", "ChainPose"), "chain"),
-    **dict.fromkeys(("TwoBone", "two_bone"), "limb"),
+    **dict.fromkeys(("TwoBone", "two_bone"), "two_bones"),
     **dict.fromkeys(("Balance", "Orient", "Pin", "Reach"), "whole_body.goals"),
     **dict.fromkeys(("Ball", "Floating", "Hinge"), "whole_body.joints"),
     "aim": "gaze",
@@ -44,14 +45,7 @@ _MODULES = {
     "Body": "whole_body.body",
     "BodyPose": "whole_body.pose",
 }
-
-
-def __getattr__(name: str) -> Any:
-    """Each solver loads on first use: everything that reads a skeleton imports this package."""
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-    return found
+__getattr__ = on_first_use(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:

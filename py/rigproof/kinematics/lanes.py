@@ -8,33 +8,40 @@ for one limb, and runs at array speed for ten thousand. Lanes are annotated as `
 import math
 import operator
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, TypeVar
-
-import numpy as np
 
 T = TypeVar("T")
 
 TINY = 1e-150  # added to a divisor that may be zero: below any real length, and its square is still a float
 
-_PLAIN = (float, int, np.bool_)
+_PLAIN = (float, int)
 
 
-def _either(on_floats: Callable[[Any], float], on_arrays: Any) -> Callable[[float], float]:
+@cache
+def _numpy() -> Any:
+    """Imported with the first batch. The live scene has none, and starts sooner for it."""
+    import numpy
+
+    return numpy
+
+
+def _either(on_floats: Callable[[Any], float]) -> Callable[[float], float]:
     def function(x: Any) -> Any:
-        return on_floats(x) if isinstance(x, _PLAIN) else on_arrays(x)
+        return on_floats(x) if isinstance(x, _PLAIN) else getattr(_numpy(), on_floats.__name__)(x)
 
     return function
 
 
-sin = _either(math.sin, np.sin)
-cos = _either(math.cos, np.cos)
-exp = _either(math.exp, np.exp)
-sqrt = _either(math.sqrt, np.sqrt)
+sin = _either(math.sin)
+cos = _either(math.cos)
+exp = _either(math.exp)
+sqrt = _either(math.sqrt)
 
-_arctan2: Callable[[float, float], float] = np.arctan2
-_maximum: Callable[[float, float], float] = np.maximum
-_minimum: Callable[[float, float], float] = np.minimum
+
+def _on_arrays(name: str, a: float, b: float) -> float:
+    lane: float = getattr(_numpy(), name)(a, b)
+    return lane
 
 
 def added(lanes: Iterable[float]) -> float:
@@ -43,15 +50,15 @@ def added(lanes: Iterable[float]) -> float:
 
 
 def atan2(y: float, x: float) -> float:
-    return math.atan2(y, x) if isinstance(y, _PLAIN) and isinstance(x, _PLAIN) else _arctan2(y, x)
+    return math.atan2(y, x) if isinstance(y, _PLAIN) and isinstance(x, _PLAIN) else _on_arrays("arctan2", y, x)
 
 
 def larger(a: float, b: float) -> float:
-    return (a if a > b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _maximum(a, b)
+    return (a if a > b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _on_arrays("maximum", a, b)
 
 
 def smaller(a: float, b: float) -> float:
-    return (a if a < b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _minimum(a, b)
+    return (a if a < b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _on_arrays("minimum", a, b)
 
 
 def clamp(x: float, low: float, high: float) -> float:
@@ -66,7 +73,7 @@ def anywhere(condition: Any) -> bool:
 
 def choose(condition: Any, yes: T, no: T) -> T:
     """`yes if condition else no`, lane by lane, for lanes or tuples of lanes."""
-    if isinstance(condition, _PLAIN):
+    if isinstance(condition, _PLAIN) or type(condition) is _numpy().bool_:
         return yes if condition else no
     chosen: T = _where(condition, yes, no)
     return chosen
@@ -75,4 +82,4 @@ def choose(condition: Any, yes: T, no: T) -> T:
 def _where(condition: Any, yes: Any, no: Any) -> Any:
     if isinstance(yes, tuple):
         return tuple(_where(condition, a, b) for a, b in zip(yes, no, strict=True))
-    return np.where(condition, yes, no)
+    return _numpy().where(condition, yes, no)

@@ -12,8 +12,9 @@ from rigproof.kinematics.arguments import Arguments, whole_number
 from rigproof.kinematics.chain import Chain, ChainPose, read_chain
 from rigproof.kinematics.frames import Frame, direction_into
 from rigproof.kinematics.lanes import TINY, anywhere, choose, larger, smaller
-from rigproof.kinematics.limb import EXACT, MAX_EXTENSION, MIN_FOLD, LimbPoints, place_limb, read_reach_limits
+from rigproof.kinematics.limb import EXACT, MAX_EXTENSION, MIN_FOLD, LimbPoints, place_limb
 from rigproof.kinematics.steering import Heading
+from rigproof.kinematics.two_bones import read_reach_limits
 from rigproof.kinematics.vectors import (
     FORWARD,
     PARALLEL,

@@ -1,9 +1,19 @@
 """The nouns that every other package shares: skeleton, clip, mesh, solid, model."""
 
-from rigproof.model.clip import Clip
-from rigproof.model.mesh import Mesh
-from rigproof.model.model import Model
-from rigproof.model.skeleton import Skeleton
-from rigproof.model.solids import Box, Capsule, Solid, mesh_of
+from typing import TYPE_CHECKING
+
+from rigproof.kinematics.exports import on_first_use
+from rigproof.model.solids import Box, Capsule, Solid
+
+if TYPE_CHECKING:
+    from rigproof.model.clip import Clip
+    from rigproof.model.mesh import Mesh
+    from rigproof.model.model import Model
+    from rigproof.model.skeleton import Skeleton
+    from rigproof.model.solid_meshes import mesh_of
 
 __all__ = ["Box", "Capsule", "Clip", "Mesh", "Model", "Skeleton", "Solid", "mesh_of"]
+
+# These need NumPy, and the live scene takes its first step without it.
+_MODULES = {"Clip": "clip", "Mesh": "mesh", "Model": "model", "Skeleton": "skeleton", "mesh_of": "solid_meshes"}
+__getattr__ = on_first_use(__name__, _MODULES)

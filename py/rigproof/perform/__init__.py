@@ -3,8 +3,9 @@
 `rigproof.perform.validation` reads scores from JSON. It is not imported here, because it needs pydantic.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from rigproof.kinematics.exports import on_first_use
 from rigproof.perform.goals import Goals, LimbGoal
 from rigproof.perform.performance import Performance
 from rigproof.perform.saving import load_state, save_state
@@ -35,11 +36,4 @@ __all__ = [
     "step",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    """The recorder loads on first use: the live scene starts sooner without it."""
-    if name != "model_of":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rigproof.perform.recording import model_of
-
-    return model_of
+__getattr__ = on_first_use(__name__, {"model_of": "recording"})

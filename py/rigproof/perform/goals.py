@@ -24,6 +24,7 @@ class LimbGoal:
     angle: float | None = None  # to swing a gripped door to
     force: float = 150.0  # newtons of a push
     times: int = 2  # pats
+    led: bool = False  # by a finger: the hand goes straight there, and not round what is near its way
 
 
 @dataclass(frozen=True)

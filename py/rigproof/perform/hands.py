@@ -86,10 +86,11 @@ def _begin(now: Moment, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
         now.report(limb.name, "release", hand.prop or "floor")
     body = facing(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
-    at_the_edge = hand.prop and hand.touching and hand.along is None
-    hand.detour, hand.along = unrotate(body, _way_off_door(now, hand)) if at_the_edge else ZERO, None
+    detours = hand.prop and hand.touching and not (hand.led or goal.led)
+    hand.detour, hand.along = unrotate(body, _way_off_door(now, hand)) if detours else ZERO, None
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
+    hand.led = goal.led
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
     hand.over = max(4, round(goal.over / (goal.times if goal.act == "pat" else 1) / now.dt)) * now.dt
     if goal.prop:
@@ -189,7 +190,7 @@ def pose_arm(now: Moment, arm: int, chest: Placed, thigh: tuple[Vec, Vec]) -> No
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * share**0.65))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, share)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
-    if share < 1.0:
+    if share < 1.0 and not hand.led:
         wrist = _clear_of_walls(now, limb.sole * (1.0 + 1.5 * sin(pi * share)), wrist, rotation)
     if (far := distance(wrist, hand.shoulder)) > hand.reach:
         wrist = lerp(hand.shoulder, wrist, hand.reach / far)

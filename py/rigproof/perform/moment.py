@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import hypot
+from typing import TYPE_CHECKING
 
-from rigproof.contacts.events import ContactState, Sound
 from rigproof.kinematics.vectors import Vec
 from rigproof.perform.door import Leaf
 from rigproof.perform.easing import clamp
@@ -13,6 +13,9 @@ from rigproof.perform.keys import Spot
 from rigproof.perform.plan import BodyPlan
 from rigproof.perform.state import ActorState, Contact, DoorState
 from rigproof.perform.terrain import Terrain
+
+if TYPE_CHECKING:  # that package imports NumPy
+    from rigproof.contacts.events import ContactState, Sound
 
 ON_THE_FLOOR = 0.97  # of the way down: the last centimetre is fur and cloth
 
@@ -51,7 +54,7 @@ class Moment:
         return move_x, move_z
 
     def report(
-        self, part: str, state: ContactState, on: str = "", sound: Sound | None = None, strength: float = 0.0
+        self, part: str, state: "ContactState", on: str = "", sound: "Sound | None" = None, strength: float = 0.0
     ) -> None:
         self.events.append(Contact(self.name, part, state, on, sound, strength))
 

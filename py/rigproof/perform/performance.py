@@ -1,16 +1,20 @@
 """A performed score: everything that the picture, the sound and the proofs are made from."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from numpy import bool_
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # the stepper imports this module, and needs no NumPy
+    from numpy import bool_
+    from numpy.typing import NDArray
 
-from rigproof.contacts import Event
-from rigproof.kinematics.rotations import Floats
-from rigproof.model import Clip, Model
-from rigproof.model.solids import Point
-from rigproof.perform.score import Body, Score
+    from rigproof.contacts import Event
+    from rigproof.kinematics.rotations import Floats
+    from rigproof.model import Clip, Model
+    from rigproof.model.solids import Point
+    from rigproof.perform.score import Body, Score
 
 
 @dataclass(frozen=True)

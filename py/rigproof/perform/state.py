@@ -1,13 +1,15 @@
 """Everything that changes from step to step. It is all numbers, text and tuples, so it can be saved as JSON."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from rigproof.contacts.events import ContactState, Sound
 from rigproof.kinematics.vectors import IDENTITY, ZERO, Quat, Vec
 from rigproof.perform.easing import Spring, Tween
 from rigproof.perform.goals import Act
 from rigproof.perform.keys import Spot
+
+if TYPE_CHECKING:  # that package imports NumPy
+    from rigproof.contacts.events import ContactState, Sound
 
 AT_REST: Spring = (0.0, 0.0)
 UNMOVED = Tween()
@@ -18,9 +20,9 @@ class Contact(NamedTuple):
 
     actor: str
     part: str
-    state: ContactState
+    state: "ContactState"
     on: str = ""
-    sound: Sound | None = None
+    sound: "Sound | None" = None
     strength: float = 0.0
 
 
@@ -75,6 +77,7 @@ class Hand(Copyable):
     lean: Vec = ZERO  # the turn that it asks of the trunk, as a rotation vector
     swing: Spring = AT_REST  # radians back from hanging straight, against the leg of its side
     dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
+    led: bool = False
     touching: bool = False
     prop: str = ""
     face: float = 1.0  # of the door: 1 for the side that leads as it opens

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rigproof.draw.boxes import Boxes
 from rigproof.draw.figures import Figures
 from rigproof.draw.lighting import Lamp, Lighting, Source
 from rigproof.draw.painter import Subject
@@ -13,7 +14,7 @@ from rigproof.film.look import STAGE_NODE, lighting_of, subject_of
 from rigproof.formats.text import write_json
 from rigproof.model import Box, Capsule
 from rigproof.model.solids import srgb
-from rigproof.perform import Score, build_scene
+from rigproof.perform import Scene, Score, build_scene
 from rigproof.perform.bookmarks import APART, Bookmarks, bare_score
 from rigproof.perform.recording import record
 from rigproof.perform.scene import with_openings
@@ -38,6 +39,7 @@ def live_files(score: Score) -> dict[str, bytes]:
         "shots": [_shot(shot) for shot in shots],
         "light": _light(lighting_of(score, shots[0].lens)),
         "boxes": [_box(solid) for solid in subject.solids if isinstance(solid, Box)],
+        "casters": _casters(scene),
         "screens": [_bounds(block) for block in (*stage.walls, *stage.scenery) if _hides(block)],
         "capsules": _capsules(subject),
     }
@@ -65,6 +67,17 @@ def _box(box: Box) -> dict[str, Any]:
     stays = box.node != STAGE_NODE or box.group in ("floor", "")
     shape = {"centre": _rounded(box.centre), "size": _rounded(box.size), "colour": _rounded(srgb(box.colour))}
     return {"node": box.node, **shape, "cuts": not stays}
+
+
+def _casters(scene: Scene) -> list[dict[str, Any]]:
+    """The boxes again, with each run of boards as one: a swinging door has its shadows drawn in every frame."""
+    boxes = [solid for solid in scene.solids if isinstance(solid, Box)]
+    unmoved, casters = np.tile(np.eye(4), (len(scene.names), 1, 1)), []
+    for node in sorted({box.node for box in boxes}):
+        fused = Boxes.posed([box for box in boxes if box.node == node], unmoved).fused()
+        shapes = zip(_rounded(fused.centres), _rounded(2 * fused.halves), strict=True)
+        casters += [{"node": node, "centre": centre, "size": size} for centre, size in shapes]
+    return casters
 
 
 def _hides(block: Block) -> bool:

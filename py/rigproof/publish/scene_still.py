@@ -23,13 +23,13 @@ def opening_score() -> Score:
         stage=film.stage,
         props={"door": replace(film.props["door"], angle=DOOR_AJAR)},
         actors={
-            "dog": Actor(body="dog", position=(1.8, -0.38), facing=-0.35),
-            "person": Actor(body="person", position=(0.56, -0.3), facing=-1.35),
+            "dog": Actor(body="dog", position=(1.78, -0.45), facing=-0.05),
+            "person": Actor(body="person", position=(0.62, -0.26), facing=-1.35),
         },
         choices=(
-            Look(at=0, who="dog", do="look", to=(1.25, 1.0, 0.7), over=0),
+            Look(at=0, who="dog", do="look", to=(1.45, 1.1, 0.8), over=0),
             Look(at=0, who="person", do="look", to=(0.7, 1.3, 1.2), over=0),
-            Reach(at=0, who="person", do="reach", limb="left_hand", to=(0.17, 1.12, 0.0), over=0),
+            Reach(at=0, who="person", do="reach", limb="left_hand", to=(0.2, 1.14, 0.02), over=0),
             Carry(at=0, who="dog", do="carry", head=0.3, ears=0.8, tail=0.3, over=0),
         ),
         picture=Picture(width=1152, height=648, sky=film.picture.sky),

@@ -4,7 +4,7 @@ import * as THREE from "three";
 
 const RADII_M = [0.046, 0.036, 0.026]; // at the hip, the knee and the foot
 const INK_M = 0.006;
-const LIMIT_M = { hip: 0.3, knee: 0.17 };
+const LIMIT_M = { hip: 0.26, knee: 0.14 };
 const LIMIT_COLOURS = { free: 0xaab4ff, "at its limit": 0xffb02e, "past its limit": 0xff6b6b };
 const UP = new THREE.Vector3(0, 1, 0);
 
@@ -30,16 +30,24 @@ function limitShape(kind, radius, angle) {
     const outline = [centre, ...steps.map((share) => rim(share * angle)), centre];
     return [new THREE.CircleGeometry(radius, 32, Math.PI / 2, angle), outline];
   }
-  const { x, y } = rim(-angle);
-  const side = new THREE.LatheGeometry([new THREE.Vector2(), new THREE.Vector2(x, y)], 48);
-  return [side, steps.map((share) => rim(angle).applyAxisAngle(UP, 2 * Math.PI * share))];
+  const profile = [new THREE.Vector3(), ...steps.map((share) => rim((share - 1) * angle))]; // its side, then its cap
+  return [
+    new THREE.LatheGeometry(profile, 40),
+    steps.map((share) => rim(angle).applyAxisAngle(UP, 2 * Math.PI * share)),
+  ];
 }
 
 class Limit extends THREE.Group {
   constructor(kind, radius, angle) {
     super();
     const [surface, outline] = limitShape(kind, radius, angle);
-    const veil = { transparent: true, opacity: 0.22, depthWrite: false, side: THREE.DoubleSide, forceSinglePass: true };
+    const veil = {
+      transparent: true,
+      opacity: kind === "arc" ? 0.25 : 0.13,
+      depthWrite: false,
+      side: THREE.DoubleSide,
+      forceSinglePass: true,
+    };
     this.add(new THREE.Mesh(surface, new THREE.MeshBasicMaterial(veil)));
     this.add(new THREE.Line(new THREE.BufferGeometry().setFromPoints(outline), new THREE.LineBasicMaterial()));
   }

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 
 const UNSCALED = new THREE.Vector3(1, 1, 1);
-const CHEST = 2; // of an actor's nodes
+const TRUNK = { hips: 0, chest: 2, head: 4 }; // among an actor's nodes
 
 const place = new THREE.Vector3();
 const turn = new THREE.Quaternion();
@@ -17,7 +17,8 @@ export class Frame {
     this.floats = new Float32Array(length);
     this.nodes = Array.from({ length: setUp.actors.at(-1).nodes[1] }, () => new THREE.Matrix4());
     this.targets = setUp.targets.map((target) => ({ ...target, ...vectors("point", "end", "guide", "anchor") }));
-    this.actors = setUp.actors.map((actor) => ({ ...actor, ...vectors("chest") }));
+    this.actors = setUp.actors.map((actor) => ({ ...actor, ...vectors(...Object.keys(TRUNK)) }));
+    this.names = setUp.actors.map((actor) => actor.name);
     this.doors = setUp.doors.map((name) => ({ name }));
   }
 
@@ -40,7 +41,7 @@ export class Frame {
       actor.floor = floats[at++];
       actor.heading = floats[at++];
       actor.down = floats[at++] > 0;
-      actor.chest.setFromMatrixPosition(this.nodes[actor.nodes[0] + CHEST]);
+      for (const part in TRUNK) actor[part].setFromMatrixPosition(this.nodes[actor.nodes[0] + TRUNK[part]]);
     }
     for (const door of this.doors) {
       door.angle = floats[at++];
@@ -54,13 +55,11 @@ export class Frame {
     return this.actors.find((actor) => node < actor.nodes[1]);
   }
 
-  /** The joints and the handles of one actor, or of all. */
-  pointsOf(name) {
-    const isWanted = (actor) => actor !== undefined && (name === undefined || actor === name);
-    const nodes = this.actors
-      .filter((actor) => isWanted(actor.name))
-      .flatMap((actor) => this.nodes.slice(...actor.nodes));
-    const handles = this.targets.filter((target) => isWanted(target.actor)).map((target) => target.point);
+  /** The joints and the handles of these actors. */
+  pointsOf(names) {
+    const actors = this.actors.filter((actor) => names.includes(actor.name));
+    const nodes = actors.flatMap((actor) => this.nodes.slice(...actor.nodes));
+    const handles = this.targets.filter((target) => names.includes(target.actor)).map((target) => target.point);
     return [...nodes.map((node) => new THREE.Vector3().setFromMatrixPosition(node)), ...handles];
   }
 }

@@ -4,7 +4,7 @@ import * as THREE from "three";
 
 const ROOM_M = 0.2; // round a joint, for the body that it is in
 const FILL = 0.86; // of the picture that they may take
-const FOLLOW_HALF_LIFE_S = 0.2;
+const FOLLOW_HALF_LIFE_S = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0.001 : 0.2;
 
 /** How far the points reach across and up the picture, where 1 is its edge. */
 function extent(camera, points) {

@@ -22,7 +22,7 @@ export class Moments {
   /** `#frame=N`, or `#film=NAME&frame=N`. Null if the address names neither; with `problem` if it cannot be had. */
   inAddress() {
     const fields = new URLSearchParams(location.hash.slice(1));
-    if (!fields.has("frame") && !fields.has("film")) return null;
+    if (!this.#films || !(fields.has("frame") || fields.has("film"))) return null;
     const [name, frame] = [fields.get("film"), fields.get("frame") ?? "0"];
     const film = name === null ? this.#films[0] : this.#films.find((each) => each.name === name);
     const refused = (problem) => ({ ...OPENING, problem });
@@ -34,7 +34,7 @@ export class Moments {
 
   /** The set, the bookmark at or before the frame, and a sentence that says where this is. */
   async load({ film: name, frame, problem }) {
-    const film = name === null ? this.#opening : this.#films.find((each) => each.name === name && each.folder);
+    const film = name === null ? this.#opening : this.#films?.find((each) => each.name === name && each.folder);
     if (!film || !Number.isInteger(frame) || frame < 0 || frame >= film.frames) throw new RangeError("no such frame");
     const set = JSON.parse(await fetchText(film.folder, "set.json", film.version));
     if (set.version > VERSION) throw new Error(`set.json is of version ${set.version}. Load the page again.`);

@@ -1,6 +1,6 @@
 // Where frames come slowly, the picture is drawn smaller while it moves, and at full size again once it rests.
 
-const SLOW_S = 1 / 28;
+const SLOW_S = 1 / 24;
 const SLOW_FRAMES = 4; // in a row: one slow frame is a hiccup
 const STEP = 0.7;
 const LEAST = 0.45; // of a pixel drawn for each CSS pixel
@@ -21,6 +21,7 @@ export class Sharpness {
       this.#slowFrames = 0;
     }
     const ratio = moving ? this.inMotion : this.full;
+    if (!moving) this.inMotion = Math.min(this.inMotion / STEP, this.full); // the slowness may have passed
     if (ratio !== this.renderer.getPixelRatio()) this.renderer.setPixelRatio(ratio);
   }
 }

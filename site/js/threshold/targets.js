@@ -5,6 +5,7 @@ import { onStage, pointUnder } from "../canvas.js";
 import { distanceInWords, Guides } from "../guides.js";
 import { Handle, stageSize } from "../handles.js";
 
+const FAR_PX_A_METRE = 100; // with fewer, the usual marks would hide a dog
 const SIDE_ON = 0.55; // a limb is dragged in its body's own plane while that faces the camera at least this squarely
 
 export class Targets {
@@ -34,8 +35,11 @@ export class Targets {
     return this.#frame.targets.some((target) => target.handle.held);
   }
 
-  show() {
+  /** `distance` is from the camera to what it looks at. */
+  show(distance) {
     const { width, height } = stageSize(this.stage);
+    const pixelsAMetre = (height * this.#camera.projectionMatrix.elements[5]) / (2 * distance);
+    this.#scene.toggleAttribute("data-far", pixelsAMetre < FAR_PX_A_METRE);
     const shown = (point) => onStage(point, this.#camera, width, height);
     const door = this.#frame.doors.find((each) => each.word !== "at rest") ?? this.#frame.doors[0];
     for (const target of this.#frame.targets) {

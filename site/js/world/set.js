@@ -3,28 +3,44 @@
 import * as THREE from "three";
 import { material, mesh, vec3 } from "./glsl.js";
 
-const LAND_M = 500; // a box this wide is the land, which throws no shadow
 const CASTER_PIECE_M = 0.3; // a lamp's chart bends straight lines, so a long box is cut into pieces for it
 const MOST_PIECES = 24;
+const ATTRIBUTES = { position: 3, normal: 3, uv: 2, paint: 3, middle: 4 };
 
 function geometryOf(boxes, piecesOf) {
-  const arrays = { position: [], normal: [], uv: [], paint: [], middle: [] };
+  const floats = [];
   const index = [];
-  for (const { centre, size, colour, cuts } of boxes) {
-    const box = new THREE.BoxGeometry(...size, ...size.map(piecesOf)).translate(...centre);
-    const first = arrays.position.length / 3;
-    for (const corner of box.index.array) index.push(first + corner);
-    for (const name of ["position", "normal", "uv"]) arrays[name].push(...box.attributes[name].array);
-    for (let vertex = 0; vertex < box.attributes.position.count; vertex++) {
-      arrays.paint.push(...colour);
-      arrays.middle.push(...centre, Number(cuts));
-    }
+  const stride = Object.values(ATTRIBUTES).reduce((sum, width) => sum + width);
+  for (const box of boxes) {
+    for (let face = 0; face < 6; face++) addFace(box, face, piecesOf, floats, index, floats.length / stride);
   }
+  const buffer = new THREE.InterleavedBuffer(new Float32Array(floats), stride);
   const geometry = new THREE.BufferGeometry().setIndex(index);
-  for (const [name, width] of Object.entries({ position: 3, normal: 3, uv: 2, paint: 3, middle: 4 })) {
-    geometry.setAttribute(name, new THREE.Float32BufferAttribute(arrays[name], width));
+  let offset = 0;
+  for (const [name, width] of Object.entries(ATTRIBUTES)) {
+    geometry.setAttribute(name, new THREE.InterleavedBufferAttribute(buffer, width, offset));
+    offset += width;
   }
   return geometry;
+}
+
+function addFace({ centre, size, colour = [0, 0, 0], cuts = false }, face, piecesOf, floats, index, first) {
+  const [out, sign] = [face % 3, face < 3 ? 1 : -1];
+  const [across, up] = [(out + 1) % 3, (out + 2) % 3];
+  const [columns, rows] = [piecesOf(size[across]), piecesOf(size[up])];
+  const [at, normal] = [[...centre], [0, 0, 0]];
+  normal[out] = sign;
+  at[out] += (sign * size[out]) / 2;
+  for (let row = 0; row <= rows; row++) {
+    for (let column = 0; column <= columns; column++) {
+      at[across] = centre[across] + sign * size[across] * (column / columns - 0.5);
+      at[up] = centre[up] + size[up] * (row / rows - 0.5);
+      floats.push(...at, ...normal, column / columns, row / rows, ...colour, ...centre, Number(cuts));
+      const here = first + row * (columns + 1) + column;
+      const above = here + columns + 1;
+      if (row < rows && column < columns) index.push(here, here + 1, above + 1, here, above + 1, above);
+    }
+  }
 }
 
 function paintOf(light, uniforms) {
@@ -77,12 +93,9 @@ const PLACED = "in vec3 position; vec3 placed() { return (modelMatrix * vec4(pos
 export class Piece {
   #opacity = { value: 1 };
 
-  constructor(boxes, light, view, scene) {
+  constructor(boxes, casters, light, view, scene) {
     const whole = geometryOf(boxes, () => 1);
-    const cut = geometryOf(
-      boxes.filter((box) => box.size[0] < LAND_M),
-      (metres) => Math.min(Math.ceil(metres / CASTER_PIECE_M), MOST_PIECES),
-    );
+    const cut = geometryOf(casters, (metres) => Math.min(Math.ceil(metres / CASTER_PIECE_M), MOST_PIECES));
     whole.computeBoundingBox();
     this.node = boxes[0].node;
     this.bounds = whole.boundingBox;

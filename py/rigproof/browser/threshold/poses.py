@@ -30,7 +30,10 @@ def read_pose(text: str, like: State) -> tuple[State, dict[str, Wishes]]:
         for name, plan in scene.plans.items():
             pose["actors"][name]["rotations"] = [IDENTITY] * len(plan.roles)
         state, wishes = load_state(scene, pose), {name: restore(Wishes, pose["wishes"][name]) for name in scene.plans}
-        return step(state, {name: goals_for(own, state, name) for name, own in wishes.items()}), wishes
+        posed = state
+        for _ in range(2):  # a gaze is aimed from the head, which only the first pass puts in place
+            posed = step(state, {name: goals_for(own, posed, name) for name, own in wishes.items()})
+        return posed, wishes
     except ArgumentError:
         raise
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:

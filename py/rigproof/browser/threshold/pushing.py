@@ -3,14 +3,14 @@
 from rigproof.kinematics.vectors import Vec, distance, lerp
 from rigproof.perform.door import THICKNESS, Leaf
 from rigproof.perform.goals import LimbGoal
-from rigproof.perform.state import Hand
+from rigproof.perform.state import DoorState, Hand
 from rigproof.perform.stepper import State
 
 NEWTONS_A_METRE = 420.0  # the film's door gives when the finger is about a hand's length past it
 MAX_FORCE_N = 220.0
 TURN_PALM_S = 0.1
 FINGERS_M = 0.08  # the palm turns to a door this early, or the fingers would go in first
-WITHIN_ARMS = 1.7  # a door farther from the shoulder than this many arms is not leaned to
+TO_FINGERTIPS = 1.3  # from the shoulder, in lengths of the arm: a door that is farther is not in the way
 STICKS_M = 0.03  # added to each bound while the hand is on the door, so that it does not flutter at one
 
 DOOR_WORDS = ("at rest", "resists", "gives", "coasts")
@@ -26,7 +26,7 @@ def push_towards(state: State, actor: str, limb: str, point: Vec) -> LimbGoal | 
         if met := _meeting(leaf, state.doors[name].angle, hand, point):
             lost = hand.asked[0] == "push" and hand.prop != name  # a new take sets it off again
             force = min(NEWTONS_A_METRE * max(met[1], 0.0), MAX_FORCE_N)
-            return LimbGoal(met[0], "push", TURN_PALM_S, hand.asked[1] - lost, prop=name, force=force)
+            return LimbGoal(met[0], "push", TURN_PALM_S, hand.asked[1] - lost, prop=name, force=force, led=True)
     return None
 
 
@@ -40,7 +40,12 @@ def _meeting(leaf: Leaf, angle: float, hand: Hand, point: Vec) -> tuple[Vec, flo
         return None
     met = lerp(hand.shoulder, point, before / (before + past)) if past > 0.0 else point
     on_leaf = 0.0 < leaf.measure(angle, met)[0] < leaf.width + spare and met[1] < leaf.bottom + leaf.height + spare
-    return (met, past) if on_leaf and distance(hand.shoulder, met) < WITHIN_ARMS * hand.arm + 5 * spare else None
+    return (met, past) if on_leaf and distance(hand.shoulder, met) < TO_FINGERTIPS * hand.arm + spare else None
+
+
+def is_swinging(door: DoorState) -> bool:
+    """A door in a grip never quite sets."""
+    return abs(door.rate) > 1e-4
 
 
 def door_reading(state: State, name: str) -> tuple[float, int, float]:
@@ -48,5 +53,5 @@ def door_reading(state: State, name: str) -> tuple[float, int, float]:
     door = state.doors[name]
     hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
     force = sum(hand.force for hand in hands if hand.act == "push")
-    word = ("gives" if force else "coasts") if door.rate else "resists" if force else "at rest"
+    word = ("gives" if force else "coasts") if is_swinging(door) else "resists" if force else "at rest"
     return door.angle, DOOR_WORDS.index(word), force

@@ -2,13 +2,14 @@
 a score."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import atan2, cos, hypot
 
 from rigproof.browser.threshold.pushing import push_towards
 from rigproof.browser.threshold.targets import Target
 from rigproof.kinematics.vectors import FORWARD, Vec, along, sub, unit
 from rigproof.perform.goals import Goals, LimbGoal
+from rigproof.perform.state import ActorState
 from rigproof.perform.stepper import State
 
 TAKE_UP_S = 0.08  # for a limb to catch up with the finger
@@ -17,6 +18,7 @@ GLANCE_S = 0.2
 FAR_M = 100.0  # the stepper aims from the neck; at this distance that is aiming from the skull too
 TROT_BEYOND = 0.9  # metres of a body's own size, as is the next
 BACK_AWAY_WITHIN = 0.55
+PATIENCE_S, CREEPING_M = 1.0, 0.07
 GETTING_UP_S, GETTING_DOWN_S = 0.6, 1.1
 
 
@@ -24,6 +26,7 @@ GETTING_UP_S, GETTING_DOWN_S = 0.6, 1.1
 class Wishes:
     goals: Goals  # those that hold from step to step
     points: Mapping[str, Vec] = field(default_factory=dict)  # by part: where each target was left
+    stuck: bool = False  # on the way to the body's target: it has stopped trying
 
 
 def inherited(goals: Goals) -> Wishes:
@@ -34,7 +37,7 @@ def inherited(goals: Goals) -> Wishes:
 
 def dragged(wishes: Wishes, state: State, target: Target, point: Vec, held: Set[str]) -> Wishes:
     """Whatever is in the way of this target is let go, unless it is one of the parts that a finger has `held`."""
-    goals, plan = wishes.goals, state.scene.plans[target.actor]
+    goals, plan, stuck = wishes.goals, state.scene.plans[target.actor], wishes.stuck and target.kind != "body"
     if target.kind == "body":
         goals = _looking_ahead(goals).but(posture="stand", posture_over=GETTING_UP_S, lean=(0.0, 0.0, 0.0))
         wishes = _without(Wishes(goals, wishes.points), {*wishes.points, *goals.limbs} - held)
@@ -43,7 +46,7 @@ def dragged(wishes: Wishes, state: State, target: Target, point: Vec, held: Set[
     elif target.kind == "paw":
         carriers = plan.gait.clashes[[leg.name for leg in plan.legs].index(target.part)]
         wishes = _without(wishes, ({"body"} | {plan.legs[leg].name for leg in carriers}) - held)
-    return Wishes(wishes.goals, {**wishes.points, target.part: point})
+    return Wishes(wishes.goals, {**wishes.points, target.part: point}, stuck)
 
 
 def laid_down(wishes: Wishes, body: str, down: bool) -> Wishes:
@@ -55,18 +58,27 @@ def laid_down(wishes: Wishes, body: str, down: bool) -> Wishes:
     return Wishes(goals.but(chin=down and body == "dog"))
 
 
+def reviewed(wishes: Wishes, earlier: ActorState, actor: ActorState) -> Wishes:
+    """A body that has hardly moved in `PATIENCE_S` stops, or it would creep along a wall for minutes."""
+    gone = hypot(actor.x - earlier.x, actor.z - earlier.z) + 0.3 * abs(actor.heading - earlier.heading)
+    rising = earlier.rear.value > 0.0
+    return replace(wishes, stuck=True) if "body" in wishes.points and gone < CREEPING_M and not rising else wishes
+
+
 def goals_for(wishes: Wishes, state: State, actor: str) -> Goals:
     if not wishes.points:
         return wishes.goals
     goals, limbs = wishes.goals, dict(wishes.goals.limbs)
     for part, point in wishes.points.items():
         if part == "body":
-            goals = _walking(goals, state, actor, point)
+            goals = goals if wishes.stuck else _walking(goals, state, actor, point)
         elif part == "gaze":
             skull = state.locate(actor, "head")
             goals = goals.but(gaze=along(skull, unit(sub(point, skull), FORWARD), FAR_M))
         else:
-            limbs[part] = push_towards(state, actor, part, point) or LimbGoal(point, over=TAKE_UP_S, take=DRAGGED)
+            limbs[part] = push_towards(state, actor, part, point) or LimbGoal(
+                point, over=TAKE_UP_S, take=DRAGGED, led=True
+            )
     return goals.but(limbs=limbs)
 
 

@@ -11,25 +11,39 @@ function make(tag, ...children) {
 }
 
 /** A message as text, in which `this` is set as code. */
-export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", part) : part));
+const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", part) : part));
+
+function frameButton(frame) {
+  const button = Object.assign(make("button", `Frame ${frame}`), { type: "button" });
+  button.dataset.seek = frame;
+  return button;
+}
 
 /** Worst first, as on a character's page. */
-export function listFindings(list, findings) {
+function listFindings(list, findings) {
   const pattern = list.closest("[data-scene]").querySelector("template").content.firstElementChild;
-  const item = ({ id, status, word, message, cure, measured, limit }) => {
+  const item = ({ id, status, word, message, cure, measured, limit, frame }) => {
     const row = pattern.cloneNode(true);
     const part = (selector) => row.querySelector(selector);
     row.dataset.finding = id;
     part("h3").textContent = capitalised(inWords(id));
     Object.assign(part(".status"), { textContent: word ?? status }).dataset.status = status;
     part(".cure").before(...prose(message));
+    if (frame !== null && status !== "pass" && list.matches("[data-seeks]"))
+      part(".cure").before(" ", frameButton(frame));
     part(".cure").append(...prose(cure));
+    for (const offer of row.querySelectorAll("[data-flag]")) if (!cure.includes(offer.dataset.flag)) offer.remove();
     part(".measure").hidden = !measured;
     part(".measure b").textContent = measured;
     part(".measure span").textContent = limit && `limit ${limit}`;
     return row;
   };
   list.replaceChildren(...[...findings].sort((a, b) => a.rank - b.rank).map(item));
+}
+
+function listFacts(list, facts) {
+  const fact = ([term, value]) => make("div", make("dt", term), make("dd", value || "unknown"));
+  list.replaceChildren(...Object.entries(facts).map(fact));
 }
 
 export class Report {
@@ -41,13 +55,12 @@ export class Report {
   /** `state` is "working", "deepening", "done" or "failed". */
   say(state, sentence = "") {
     this.scene.dataset.check = state;
-    this.part(".progress").textContent = state === "failed" ? "" : sentence;
-    this.part(".trouble").replaceChildren(...(state === "failed" ? prose(sentence) : []));
-    this.part('[data-action="retry"]').hidden = true;
+    this.part(".progress").textContent = sentence;
   }
 
-  offerRetry() {
-    this.part('[data-action="retry"]').hidden = false;
+  complain(sentence, canRetry = false) {
+    this.part(".trouble").replaceChildren(...(sentence ? prose(sentence) : []));
+    this.part('[data-action="retry"]').hidden = !canRetry;
   }
 
   /** With no verdict, only the name. */
@@ -55,13 +68,26 @@ export class Report {
     this.scene.dataset.verdict = verdict;
     this.part(".verdict").hidden = false;
     this.part(".verdict b").textContent = name;
-    const word = status === "fail" && verdict !== "fail" ? `fail: ${verdict}` : status;
+    const word = status === "fail" && verdict !== status ? `fail: ${verdict}` : status;
     Object.assign(this.part(".verdict .status"), { textContent: word, hidden: !status }).dataset.status = status;
   }
 
   clear(name) {
     this.title(name);
     for (const part of this.scene.querySelectorAll(".report, .tools, [data-repair]")) part.hidden = true;
+  }
+
+  /** "gate" or "clip". */
+  turnTo(page) {
+    for (const each of this.scene.querySelectorAll("[data-report]")) each.hidden = each.dataset.report !== page;
+  }
+
+  /** `take` is null while it is being measured. */
+  showClip(take, isLocked) {
+    listFacts(this.part('[data-report="clip"] .facts'), take?.facts ?? {});
+    listFindings(this.part('[data-report="clip"] .findings'), take?.findings ?? []);
+    this.part('[data-save="locked"]').hidden = !isLocked;
+    this.part('[data-save="edits"]').hidden = !take?.play;
   }
 
   /** `seen` is the gate's answer on `version`. */
@@ -71,19 +97,16 @@ export class Report {
     );
     const has = (status) => findings.some((each) => each.status === status);
     this.title(name, seen.verdict === "pass" ? (has("warn") ? "warn" : "pass") : "fail", seen.verdict);
-    this.part('[data-report="gate"]').hidden = false;
     this.part(".summary").replaceChildren(...(seen.verdict === "pass" ? [] : prose(seen.summary)));
-    const fact = ([term, value]) => make("div", make("dt", term), make("dd", value || "unknown"));
-    this.part(".facts").replaceChildren(...Object.entries(seen.facts).map(fact));
+    listFacts(this.part('[data-report="gate"] .facts'), seen.facts);
     const done = changes?.length === 0 ? ["There was nothing to change."] : (changes ?? []);
     this.part(".changes").replaceChildren(...done.map((change) => make("li", change)));
     listFindings(this.part('[data-report="gate"] .findings'), findings);
     this.part('[data-download="repaired"]').hidden = !changes;
-    this.part('[data-repair=""]').hidden = seen.verdict !== "fixable";
-    for (const button of this.scene.querySelectorAll("[data-flag]")) {
-      const helps = findings.some(({ cure, message }) => (cure + message).includes(button.dataset.flag));
-      button.hidden = !helps || seen.verdict === "rejected";
-    }
+    const repair = this.part('[data-repair=""]');
+    if (repair === document.activeElement && changes) this.part(".verdict").focus({ preventScroll: true });
+    repair.hidden = seen.verdict !== "fixable";
+    for (const offer of this.scene.querySelectorAll("[data-flag]")) offer.hidden ||= seen.verdict === "rejected";
     const { height, forward } = this.part(".wanted").elements;
     [height.value, forward.value] = [options.height ?? "", options.forward ?? ""];
   }

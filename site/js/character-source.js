@@ -4,7 +4,6 @@ import { runJob } from "./jobs.js";
 
 const SUBJECTS = [/\.(glb|gltf|vrm)$/i, /\.bvh$/i, /\.(fbx|blend)$/i, /./];
 const COMPANION = /\.(rig|contacts)\.json$/i;
-const REPAIR_OPTIONS = ["grow_chains", "fit_colliders"];
 
 export const nameOf = (path) => path.split("/").pop();
 export const stemOf = (path) => path.replace(/\.[^./]*$/, "");
@@ -16,7 +15,10 @@ export class Source {
 
   constructor(files, isExample, file = subjectOf([...files.keys()].sort())) {
     Object.assign(this, { files, file, isExample });
-    this.others = [...files.keys()].filter((path) => path !== file && SUBJECTS[0].test(path)).length;
+    this.isClip = SUBJECTS[1].test(file);
+    this.others = [...files.keys()].filter(
+      (path) => path !== file && SUBJECTS.slice(0, 2).some((kind) => kind.test(path)),
+    ).length;
   }
 
   /** A source with `files` added, if they are its sidecar or files that it lacked; otherwise null. */
@@ -45,13 +47,6 @@ export class Source {
 
 function subjectOf(paths) {
   return SUBJECTS.map((kind) => paths.find((path) => kind.test(path))).find(Boolean);
-}
-
-/** An edit may come from a link, which is anybody's text. */
-export function isEdit(edit) {
-  if (edit.kind === "repair") return edit.option === undefined || REPAIR_OPTIONS.includes(edit.option);
-  if (edit.kind === "role") return typeof edit.role === "string" && (edit.node === null || Number.isInteger(edit.node));
-  return edit.kind === "wanted" && (edit.height === null || edit.height > 0) && /^([+-][XZ]|null)$/.test(edit.forward);
 }
 
 async function edited(version, edit, signal) {

@@ -7,12 +7,19 @@ import { Bones } from "./figure.js";
 import { stageSize } from "./handles.js";
 import { axisNamed, discard, FOV_DEG, frame, Studio } from "./studio.js";
 
-const ROOM_TO_REACH = 1.06; // of the figure's radius
+const ROOM_TO_REACH = 0.03; // of the figure's extent, on each side
+
+function boxOf(bounds) {
+  const [low, high] = bounds.map((corner) => new THREE.Vector3(...corner));
+  return new THREE.Box3(low.clone().lerp(high, -ROOM_TO_REACH), high.clone().lerp(low, -ROOM_TO_REACH));
+}
 
 export class Stage {
   #renderer = makeRenderer();
   #camera = new THREE.PerspectiveCamera(FOV_DEG);
   #mode = null;
+  #own;
+  #built;
   canvas = this.#renderer.domElement;
   controls = orbit(this.#camera, this.canvas);
   extras = new THREE.Group(); // what the mode adds
@@ -33,24 +40,39 @@ export class Stage {
   /** `bounds` are two corners, and `forward` is an axis such as "+Z". */
   show(figure, bounds, forward, askew) {
     this.clear();
-    const box = new THREE.Box3(...bounds.map((corner) => new THREE.Vector3(...corner)));
-    box.setFromCenterAndSize(
-      box.getCenter(new THREE.Vector3()),
-      box.getSize(new THREE.Vector3()).multiplyScalar(ROOM_TO_REACH),
-    );
     this.figure = figure;
-    this.studio = new Studio(box, axisNamed(forward));
-    this.bones = new Bones(figure, this.studio.size);
-    this.studio.add(figure, this.bones, this.extras);
+    this.#own = { box: boxOf(bounds), forward, askew };
+    this.#build(this.#own);
     this.canvas.hidden = false;
-    frame(this.studio, this.controls, askew);
   }
 
   clear() {
     this.enter(null);
     if (this.figure) discard(this.studio);
-    this.figure = null;
+    this.figure = this.studio = null;
     this.canvas.hidden = true;
+  }
+
+  /** For a clip, which may stand the figure up or scale it by `matrix`, and take it beyond its bounds at rest. */
+  borrowStudio(bounds, matrix, forward, askew) {
+    const box = boxOf(bounds);
+    if (this.figure.hasMesh) box.union(this.#own.box.clone().applyMatrix4(matrix));
+    this.#build({ box, forward, askew });
+  }
+
+  restoreStudio() {
+    if (this.#built !== this.#own) this.#build(this.#own);
+  }
+
+  #build(plan) {
+    const { figure, extras } = this;
+    for (const kept of [figure, extras]) kept.removeFromParent();
+    if (this.studio) discard(this.studio);
+    this.#built = plan;
+    this.studio = new Studio(plan.box, axisNamed(plan.forward));
+    this.bones = Object.assign(new Bones(figure, this.studio.size), { visible: !figure.hasMesh });
+    this.studio.add(figure, this.bones, extras);
+    frame(this.studio, this.controls, plan.askew);
   }
 
   /** A mode has `enter()`, `leave()`, and `step(seconds)`, which poses the figure and says whether it goes on moving. */

@@ -98,7 +98,7 @@ export class Targets {
       ...this.stage.pixelOf(point),
       residual,
       status,
-      tag: { short: `${gap} short`, limit: `${label} at a limit` }[status] ?? label,
+      tag: { short: `${gap} short`, limit: STATUS_WORDS.limit }[status] ?? label,
       sentence: `${label}: ${STATUS_WORDS[status] ?? status}. Residual ${gap}.`,
     });
     handle.element.dataset.end = Array.from(frame.subarray(at + 3, at + 6), (metres) => metres.toFixed(4));

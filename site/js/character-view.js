@@ -1,9 +1,11 @@
 // "Your character": takes a file through the gate in the worker, and joins the report, the stage and its modes.
 
+import { Clips } from "./character-clips.js";
 import { exampleFiles, onFiles } from "./character-files.js";
+import { readState, writeState } from "./character-link.js";
 import { Report } from "./character-report.js";
 import { Roles } from "./character-roles.js";
-import { isEdit, nameOf, Source, stemOf } from "./character-source.js";
+import { nameOf, Source, stemOf } from "./character-source.js";
 import { Stage } from "./character-stage.js";
 import { Targets } from "./character-targets.js";
 import { Figure } from "./figure.js";
@@ -12,8 +14,6 @@ import { Refusal, runJob } from "./jobs.js";
 import { lastLine } from "./python.js";
 import { saveFile } from "./saving.js";
 
-const LINK_VERSION = 1;
-const MAX_EDITS = 200;
 const HINTS = { pose: "Drag a hand, a foot, the hips or the gaze. Arrow keys work too.", hold: "Drag the aim." };
 const DOING = { repair: "Repairing", role: "Correcting", wanted: "Checking" };
 
@@ -30,14 +30,16 @@ class CharacterView {
     this.stage = new Stage(scene, onCrash);
     this.report = new Report(scene);
     this.roles = new Roles(scene, this.stage, (role, node) => this.#edit({ kind: "role", role, node }));
+    this.clips = new Clips(scene, this.stage, this.report, (doing, work) => this.#attempt(doing, work));
   }
 
   connect(openScene) {
     this.openScene = openScene;
-    const on = (selector, type, act) => {
-      for (const each of this.scene.querySelectorAll(selector))
-        each.addEventListener(type, (event) => act(each, event));
-    };
+    const on = (selector, type, act) =>
+      this.scene.addEventListener(type, (event) => {
+        const control = event.target.closest(selector);
+        if (control) act(control, event);
+      });
     on("[data-mode]", "click", ({ dataset }) => this.#enter(dataset.mode));
     on("[data-repair]", "click", ({ dataset }) => this.#edit({ kind: "repair", option: dataset.repair || undefined }));
     on("[data-download]", "click", ({ dataset }) => this.#download(dataset.download));
@@ -47,8 +49,8 @@ class CharacterView {
       this.#edit({ kind: "wanted", height: height.valueAsNumber || null, forward: forward.value || null });
     });
     this.history = keepHistory(this.scene, {
-      save: () => JSON.stringify(this.#state()),
-      restore: (text) => this.#restore(checked(JSON.parse(text))),
+      save: () => writeState(this.#state()),
+      restore: (text) => this.#restore(readState(text)),
       reset: () => this.#setTargets({}),
     });
     onFiles((files, isExample) => this.#take(files, isExample));
@@ -64,7 +66,7 @@ class CharacterView {
     this.#dropModes();
     this.report.clear(nameOf(source.file));
     return this.#attempt(`Checking ${nameOf(source.file)}`, (signal) =>
-      this.#show(linked?.edits ?? [], linked?.targets, signal),
+      source.isClip ? this.#showClip(signal) : this.#show(linked?.edits ?? [], linked?.targets, signal),
     );
   }
 
@@ -81,24 +83,36 @@ class CharacterView {
     this.#work = new AbortController();
     const { signal } = this.#work;
     this.report.say("working", `${doing}…`);
+    this.report.complain("");
     try {
-      await work(signal);
-      await this.#deepen(signal);
-      this.report.say("done", this.#remark());
+      const refused = await work(signal).then(
+        () => false,
+        (error) => this.#refuse(error),
+      );
+      if (this.#now) await this.#deepen(signal);
+      signal.throwIfAborted();
+      this.report.say(refused ? "failed" : "done", this.#remark());
     } catch (error) {
       if (signal.aborted) return;
-      this.report.say("failed", error instanceof Refusal ? error.message : lastLine(error));
+      this.report.say("failed");
+      this.report.complain(lastLine(error), true);
       this.#retry = () => this.#attempt(doing, work);
-      if (!(error instanceof Refusal)) this.report.offerRetry();
-      else if (!this.#now) this.report.title(nameOf(this.#source.file), "fail", "unreadable");
-      this.#source.missing = error.missing ?? this.#source.missing;
     }
+  }
+
+  /** To try a refused file again would give the same answer. What was on show stays. */
+  #refuse(error) {
+    if (!(error instanceof Refusal)) throw error;
+    this.report.complain(error.message);
+    this.#source.missing = error.missing;
+    if (!this.#now) this.report.title(nameOf(this.#source.file), "fail", "unreadable");
+    return true;
   }
 
   #remark() {
     const { trouble } = this.stage.figure ?? {};
     if (trouble) return `Only its bones are shown, as three.js cannot draw it: ${trouble}`;
-    return this.#source.others ? "One character is shown at a time. The command line checks a whole folder." : "";
+    return this.#source.others ? "One file is shown at a time. The command line checks a whole folder." : "";
   }
 
   async #show(edits, targets, signal) {
@@ -116,9 +130,23 @@ class CharacterView {
     this.roles.know(seen);
     this.#addMode("roles", this.roles);
     this.#addTargets("pose", marionette);
+    this.clips.know(version, seen.clips);
+    if (seen.clips.length) this.#addMode("clips", this.clips);
     this.report.show(nameOf(options.file), seen, version);
     this.scene.querySelector(".tools").hidden = false;
     this.#enter(sameMesh && this.scene.dataset.showing === "roles" ? "roles" : "pose");
+  }
+
+  /** A .bvh is no character: there is no gate, and its one mode needs no button. */
+  async #showClip(signal) {
+    const version = await this.#source.version([], signal);
+    this.clips.know(version);
+    const status = await this.clips.measure(signal);
+    this.#now = { edits: [], version, seen: { deep: [] } };
+    this.#modes.clips = this.clips;
+    this.report.title(nameOf(version.options.file), status, status);
+    this.scene.querySelector(".tools").hidden = !this.stage.figure;
+    this.#enter("clips");
   }
 
   async #deepen(signal) {
@@ -157,7 +185,8 @@ class CharacterView {
     for (const button of this.scene.querySelectorAll("[data-mode]"))
       button.ariaPressed = String(button.dataset.mode === name);
     for (const tools of this.scene.querySelectorAll("[data-tools]")) tools.hidden = tools.dataset.tools !== name;
-    this.stage.enter(this.#modes[name]);
+    this.report.turnTo(name === "clips" ? "clip" : "gate");
+    if (this.stage.figure) this.stage.enter(this.#modes[name]);
   }
 
   #download(what) {
@@ -177,7 +206,7 @@ class CharacterView {
   #state() {
     const targets = { ...this.#modes.pose?.dragged, ...this.#modes.hold?.dragged };
     const { file = "", isExample = false } = this.#source ?? {};
-    return { version: LINK_VERSION, file: nameOf(file), example: isExample, edits: this.#now?.edits ?? [], targets };
+    return { file: nameOf(file), example: isExample, edits: this.#now?.edits ?? [], targets };
   }
 
   #setTargets(targets) {
@@ -197,15 +226,6 @@ class CharacterView {
       this.#attempt("Going back", (signal) => this.#show(state.edits, state.targets, signal));
     }
   }
-}
-
-function checked(state) {
-  const isPoint = (point) =>
-    point.length === 3 && point.every((each) => Math.abs(each) < 1e15 && typeof each === "number");
-  const { version, file, edits, targets } = state;
-  const sound = edits.length <= MAX_EDITS && edits.every(isEdit) && Object.values(targets).every(isPoint);
-  if (version !== LINK_VERSION || typeof file !== "string" || !sound) throw new TypeError("not a pose of this scene");
-  return state;
 }
 
 export async function createView(scene, onCrash) {

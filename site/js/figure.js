@@ -1,16 +1,13 @@
 // A character in three.js, with its nodes numbered as Python numbers them, and its bones drawn over it.
 
 import * as THREE from "three";
+import { readModel } from "./model-file.js";
 
 const FLOATS_PER_NODE = 10; // translation, rotation, scale
 
 export class Figure extends THREE.Group {
-  /** Without `model`, the bytes of a .glb, or where three.js cannot draw that, there are only bones. */
+  /** `model` is the bytes of a .glb. Where three.js cannot draw it, there are only bones. */
   static async load(skeleton, model) {
-    if (!model) return new Figure(skeleton);
-    const { readModel } = await import("./model-file.js").catch(() => {
-      throw new Error("Could not download the model viewer. Check the connection, and load the page again.");
-    });
     try {
       const { scene, parser } = await readModel(model.buffer);
       return new Figure(skeleton, scene, await parser.getDependencies("node"));
@@ -49,6 +46,11 @@ export class Figure extends THREE.Group {
       offset += FLOATS_PER_NODE;
     }
     return offset;
+  }
+
+  /** Moves the whole of it. */
+  stand(matrix) {
+    matrix.decompose(this.position, this.quaternion, this.scale);
   }
 
   place(node) {

@@ -4,6 +4,8 @@ import * as THREE from "three";
 
 export const FOV_DEG = 35;
 const BACKGROUND = 0xdde1e8;
+const RULED = 0xaab1bc;
+const FILLED = 0.82; // of the picture's height, by the subject
 const ASKEW_RAD = 0.5; // from straight ahead, so that depth shows
 
 /** "+Z" as a vector. */
@@ -17,6 +19,8 @@ export class Studio extends THREE.Scene {
     super();
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
     const size = radius || 1;
+    const { x, y, z } = box.getSize(new THREE.Vector3());
+    this.span = Math.max(y, Math.hypot(x, z)) || 1;
     Object.assign(this, { center, size, forward, cell: 10 ** Math.floor(Math.log10(size) + 0.3) });
     this.background = new THREE.Color(BACKGROUND);
     this.fog = new THREE.Fog(BACKGROUND, 12 * size, 40 * size);
@@ -31,6 +35,12 @@ export class Studio extends THREE.Scene {
     const shape = new THREE.BoxGeometry(30 * this.size, 30 * this.size, 30 * this.size).translate(...this.center);
     const veil = new THREE.Mesh(shape, new THREE.MeshBasicMaterial({ ...paint, side: THREE.BackSide }));
     return Object.assign(veil, { renderOrder: 9 });
+  }
+
+  /** The floor passes under a figure that walks on the spot. */
+  slide({ x, z }) {
+    this.grid.position.set(x % this.cell, 0, z % this.cell);
+    this.arrow.visible = false;
   }
 
   #addSun() {
@@ -53,7 +63,7 @@ export class Studio extends THREE.Scene {
   #addFloor() {
     const { center, size, cell } = this;
     const half = Math.ceil((2 * size) / cell);
-    const grid = new THREE.GridHelper(2 * half * cell, 2 * half, 0x8b93a1, 0xb4bac4);
+    const grid = new THREE.GridHelper(2 * half * cell, 2 * half, RULED, RULED);
     grid.position.copy(center).setY(0).divideScalar(cell).round().multiplyScalar(cell);
     const shade = new THREE.Mesh(
       new THREE.PlaneGeometry(8 * size, 8 * size).rotateX(-Math.PI / 2),
@@ -68,14 +78,18 @@ export class Studio extends THREE.Scene {
       0.1 * size,
     );
     this.add(grid.add(shade, arrow));
+    Object.assign(this, { grid, arrow });
   }
 }
 
 /** Shows the whole subject, and makes that the view to start from. */
-export function frame({ center, size, forward }, controls, askew = ASKEW_RAD) {
+export function frame({ center, size, span, forward }, controls, askew = ASKEW_RAD) {
   const camera = controls.object;
   const away = forward.clone().applyAxisAngle(THREE.Object3D.DEFAULT_UP, askew).setY(0.25);
-  camera.position.addVectors(center, away.setLength(size / Math.sin(THREE.MathUtils.degToRad(FOV_DEG / 2))));
+  camera.position.addVectors(
+    center,
+    away.setLength(span / FILLED / 2 / Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2))),
+  );
   Object.assign(camera, { near: size / 50, far: size * 50 }).updateProjectionMatrix();
   Object.assign(controls, { minDistance: size / 4, maxDistance: size * 12 }).target.copy(center);
   controls.update();

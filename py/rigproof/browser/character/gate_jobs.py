@@ -16,6 +16,7 @@ from rigproof.findings import quantity
 from rigproof.formats.foreign import refuse_other_kind
 from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.check import Examination, Wanted, examine
+from rigproof.jobs.clip_files import clip_names
 from rigproof.jobs.fix import fix, pack
 
 
@@ -31,7 +32,7 @@ def examined(upload: Upload, file: str, height: float | None, forward: str | Non
 def inspect(upload: Upload, file: str, height: float | None = None, forward: str | None = None) -> dict[str, Any]:
     """The quick gate, and all that the page needs to show the character and pose it."""
     now = examined(upload, file, height, forward)
-    report, figure = now.report, now.figure
+    report, figure, data = now.report, now.figure, upload.read(file)
     return {
         "verdict": report.verdict,
         "summary": report.summary,
@@ -48,10 +49,10 @@ def inspect(upload: Upload, file: str, height: float | None = None, forward: str
         "known_roles": ROLES,
         "skeleton": shown_skeleton(figure.model.skeleton, now.survey.joints),
         "bounds": bounds(now.survey.vertices if now.survey.has_mesh else now.survey.at),
-        "clips": [animation.name for animation in now.document.animations],
+        "clips": clip_names(data, file),
         "marionette": pickle.dumps(string_up(figure)),
         "sidecar": _sidecar_of(now, figure.sidecar),
-        "model": pack(upload.read(file), file, fetch=upload.beside(file), decoders=upload.decoders),
+        "model": pack(data, file, fetch=upload.beside(file), decoders=upload.decoders),
     }
 
 

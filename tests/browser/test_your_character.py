@@ -1,0 +1,262 @@
+"""Each test is one long visit, because two Pythons start for each page."""
+
+import base64
+import json
+from pathlib import Path
+
+import DracoPy
+import numpy as np
+import pytest
+
+from gltf_samples import triangle
+from rigproof.decoders import DECODERS
+from rigproof.errors import InputError
+from rigproof.examples.characters import example_characters
+from rigproof.formats.gltf import read_gltf
+from rigproof.formats.gltf.packing import as_text
+from rigproof.jobs.check import check
+from rigproof.jobs.contacts import contacts
+from scene_driving import centre, drag, limb_end, picture, residual
+from skating_clip import skating_bvh, skating_glb
+
+SCENE = '[data-scene="character"]'
+AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+COURIER, TOPPLED = (example_characters()[f"courier{kind}.glb"] for kind in ("", "_toppled"))
+ONLY_THIS_SCENE = """new MutationObserver(() => {
+  const others = document.querySelectorAll('[data-scene]:not([data-scene="character"])');
+  for (const other of others) other.dataset.start = "tap";
+}).observe(document, {childList: true, subtree: true})"""
+
+
+class Visitor:
+    def __init__(self, visit, width, address="scene/"):
+        self.page = visit(address, width, prepare=self._prepare, reduced_motion="reduce")
+        self.scene = self.page.locator(SCENE)
+
+    def _prepare(self, page):
+        self.requests = []
+        page.add_init_script(ONLY_THIS_SCENE)
+        page.context.on("request", lambda request: self.requests.append((request.method, request.url)))
+
+    def __getitem__(self, selector):
+        return self.scene.locator(selector)
+
+    def handle(self, name):
+        return self[f'[data-target="{name}"]']
+
+    def pick(self, files):
+        given = [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
+        self['[type="file"]'].set_input_files(given)
+
+    def drop(self, name, data):
+        transfer = self.page.evaluate_handle(
+            """([name, text]) => {
+              const transfer = new DataTransfer();
+              transfer.items.add(new File([Uint8Array.from(atob(text), (char) => char.charCodeAt(0))], name));
+              return transfer;
+            }""",
+            [name, base64.b64encode(data).decode()],
+        )
+        self[".stage"].dispatch_event("drop", {"dataTransfer": transfer})
+
+    def press(self, name):
+        self.scene.get_by_role("button", name=name, exact=True).click()
+
+    def wait(self, *states):
+        self.page.wait_for_selector(f"{SCENE}:is([data-check=done], [data-check=failed], [data-state=failed])")
+        assert self.scene.get_attribute("data-check") in (states or ["done"]), self.scene.inner_text()
+
+    def drawn(self):
+        self[".stage"].scroll_into_view_if_needed()
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def drag(self, name, by):
+        drag(self.page, self.handle(name), by)
+        self.drawn()
+
+    def end(self, name):
+        return np.array(limb_end(self.handle(name)))
+
+    def download(self, name):
+        with self.page.expect_download() as coming:
+            self.press(name)
+        return coming.value.suggested_filename, Path(coming.value.path()).read_bytes()
+
+    def statuses(self, report="gate"):
+        rows = self[f'[data-report="{report}"] [data-finding]'].all()
+        return {row.get_attribute("data-finding"): row.locator(".status").inner_text() for row in rows}
+
+    def assert_accessible(self):
+        self.page.add_script_tag(path=AXE)
+        found = self.page.evaluate("axe.run('#character', {resultTypes: ['violations'], preload: false})")
+        assert [each for each in found["violations"] if each["impact"] in ("serious", "critical")] == []
+        assert self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
+
+
+def statuses_of(findings):
+    return {finding.id: finding.status for finding in findings}
+
+
+def poses_by_pointer_and_keys(it):
+    feet, hips, before = it.end("leftFoot"), it.end("hips"), picture(it.page, SCENE)
+    it.drag("hips", (0, 25))
+    assert it.end("hips")[1] < hips[1] - 0.05
+    assert it.end("leftFoot") == pytest.approx(feet, abs=1e-3)
+    assert it.handle("leftFoot").get_attribute("data-status") == "planted"
+    assert np.abs(picture(it.page, SCENE) - before).mean() > 0.5
+    it.drag("leftHand", (110, -130) if it.page.viewport_size["width"] < 600 else (280, -200))
+    assert it.handle("leftHand").get_attribute("data-status") == "short"
+    assert residual(it.handle("leftHand")) > 0.05
+    foot = it.end("rightFoot")
+    it.handle("rightFoot").press("Shift+ArrowUp")
+    it.drawn()
+    assert it.end("rightFoot")[1] > foot[1] + 0.05
+    assert residual(it.handle("rightFoot")) < 1e-4
+    it.press("Undo")
+    it.drawn()
+    assert it.end("rightFoot") == pytest.approx(foot, abs=1e-3)
+
+
+def downloads_what_it_shows(it):
+    (name, repaired), (sidecar_name, sidecar) = it.download("Repaired file"), it.download("Sidecar")
+    assert (name, sidecar_name) == ("héro-repaired.glb", "héro-repaired.rig.json")
+    report = check(repaired, name, sidecar=sidecar)
+    assert report.verdict == "pass"
+    world = read_gltf(it.download("Posed .glb")[1], "posed.glb").model.skeleton.world()
+    for role in ("hips", "leftHand", "leftFoot"):
+        assert world[report.roles[role].node, :3, 3] == pytest.approx(it.end(role), abs=1e-3)
+    it.wait()
+
+
+def corrects_a_role_by_tapping(it):
+    it.press("Reset")
+    it.drawn()
+    corner = it["canvas"].bounding_box()
+    x, y = centre(it.handle("leftHand")) - (corner["x"], corner["y"])
+    it.press("Roles")
+    tap = it["canvas"].tap if it.page.viewport_size["width"] < 600 else it["canvas"].click
+    tap(position={"x": x, "y": y})
+    assert it['[name="role"]'].input_value() == "leftHand"
+    it['[name="role"]'].select_option("")
+    it.press("Assign")
+    it.wait()
+    assert json.loads(it.download("Sidecar")[1])["roles"]["leftHand"] is None
+    it.press("Undo")
+    it.wait()
+    assert json.loads(it.download("Sidecar")[1])["roles"]["leftHand"] == "Hand.L"
+
+
+def aims(it):
+    it.press("Hold")
+    level, before = it.end("aim"), picture(it.page, SCENE)
+    it.drag("aim", (0, -40))
+    assert it.end("aim")[1] > level[1] + 0.1
+    assert it.handle("aim").get_attribute("data-status") == "reached"
+    assert np.abs(picture(it.page, SCENE) - before).mean() > 0.2
+
+
+def refuses_as_the_command_line_does(it):
+    sample = triangle()
+    stream = DracoPy.encode(np.eye(3, dtype="f4"), np.array([[0, 1, 2]]))
+    draco = {"bufferView": sample.view(stream[:20]), "attributes": {"POSITION": 0}}
+    sample.primitive["extensions"] = {"KHR_draco_mesh_compression": draco}
+    del sample.json["accessors"][0]["bufferView"]
+    assert not any("draco" in url for _, url in it.requests)
+    for name, data in {"<b>cut.glb": COURIER[:999], "draco.glb": sample.glb()}.items():
+        with pytest.raises(InputError) as error:
+            check(data, name, decoders=DECODERS)
+        it.drop(name, data)
+        it.wait("failed")
+        assert it[".trouble"].inner_text() == str(error.value)
+        assert it["[data-target]"].count() == 0
+
+
+def takes_a_missing_file_afterwards(it):
+    document = json.loads(as_text(COURIER, "a.glb"))
+    document["buffers"][0]["uri"] = "data/a.bin"
+    it.pick({"a.gltf": json.dumps(document).encode()})
+    it.wait("failed")
+    it.pick({"a.bin": COURIER[-document["buffers"][0]["byteLength"] :]})
+    it.wait()
+    assert it[".verdict"].inner_text() == "a.gltf pass"
+
+
+def locks(it, name):
+    assert it.statuses("clip")["slide"] == "fail"
+    it['[name="frame"]'].fill("0")
+    it.drawn()
+    before = picture(it.page, SCENE)
+    it.press("Lock the feet")
+    it.wait()
+    it.drawn()
+    assert it.statuses("clip")["slide"] == "pass"
+    assert (picture(it.page, SCENE) != before).sum() > 100
+    assert contacts(it.download("Locked file")[1], name).clips[0].mean_drift_m < 0.005
+    it.press("As given")
+    assert it.statuses("clip")["slide"] == "fail"
+    it.press("Play")
+    it.page.wait_for_function(f"document.querySelector('{SCENE} [name=frame]').value > 0")
+    it.press("Pause")
+
+
+def test_a_file_is_checked_repaired_posed_and_downloaded_and_then_others_replace_it(visit):
+    it = Visitor(visit, 1280)
+    it.pick({"héro.glb": TOPPLED})  # before Python has started
+    it.wait()
+    assert it[".verdict"].inner_text() == "héro.glb fail: fixable"
+    assert it.statuses() == statuses_of(check(TOPPLED, "a.glb", deep=True).findings)
+    it.press("Repair")
+    it.wait()
+    assert it.scene.get_attribute("data-verdict") == "pass"
+    poses_by_pointer_and_keys(it)
+    downloads_what_it_shows(it)
+    corrects_a_role_by_tapping(it)
+    aims(it)
+    refuses_as_the_command_line_does(it)
+    takes_a_missing_file_afterwards(it)
+    it.pick({"first.glb": TOPPLED})
+    it.pick({"second.glb": skating_glb()})  # while the first is being checked
+    it.wait()
+    assert it[".verdict"].inner_text() == "second.glb pass"
+    assert it["[data-target]"].count() == 6
+    it.press("Clips")
+    it.wait()
+    locks(it, "a.glb")
+    it.assert_accessible()
+    site = it.page.url.removesuffix("scene/")
+    assert [
+        (how, url) for how, url in it.requests if how != "GET" or not url.startswith((site, "blob:", "data:"))
+    ] == []
+
+
+def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_locked(visit):
+    it = Visitor(visit, 360)
+    it.press("Try an example")
+    it.wait()
+    it.press("Repair")
+    it.wait()
+    poses_by_pointer_and_keys(it)
+    it.assert_accessible()
+    hand = it.end("leftHand")
+    it.press("Link to this pose")
+    it.page.wait_for_url("**#scene=character&pose=*")
+    link = it.page.url.partition("#")[2]
+    it.drop("walk.BVH", skating_bvh())
+    it.wait()
+    assert it.statuses("clip") == statuses_of(contacts(skating_bvh(), "a.bvh").findings)
+    locks(it, "a.bvh")
+    it.page.evaluate("(link) => { location.hash = 'character'; location.hash = link; }", link)
+    it.handle("leftHand").wait_for()
+    it.wait()
+    assert it.end("leftHand") == pytest.approx(hand, abs=1e-3)
+
+
+def test_compressed_files_give_the_desktops_findings(visit, corpus):
+    it = Visitor(visit, 1280)
+    for name in ("quaternius_astronaut_draco.glb", "valid_aian_f1_meshopt.glb"):
+        data = (corpus / "characters" / name).read_bytes()
+        it.pick({name: data})
+        it.handle("hips").wait_for(state="attached")
+        for finding in check(data, name, decoders=DECODERS).findings[:6]:
+            assert finding.message.replace("`", "") in it[f'[data-finding="{finding.id}"]'].inner_text()
+        assert "bones" not in it[".progress"].inner_text()

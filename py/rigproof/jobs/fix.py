@@ -62,12 +62,14 @@ def fix(
     required_roles: Collection[str] = (),
     leave: Collection[str] = (),
     grow_chains: bool = False,
+    fit_colliders: bool = False,
 ) -> FixReport:
     """Repair what `check` fails with the same arguments. Raises InputError where the file cannot be read.
 
     `previous` is the sidecar that an earlier repair left beside the output: a user's corrections in it are kept.
     The findings named in `leave` are neither repaired nor held against the character.
-    `grow_chains` rigs hair and garments that have no bones; `after` then has the finding `cloth`.
+    `grow_chains` rigs hair and garments that have no bones, and `fit_colliders` keeps the body inside those that swing.
+    With either, `after` has the finding `cloth`; with the second, `clipping` too.
     """
     if rename_bones is not None and rename_bones not in NAMINGS:
         raise ArgumentError(f'"{rename_bones}" is not a way to rename bones. {suggest(str(rename_bones), NAMINGS)}')
@@ -96,8 +98,12 @@ def fix(
     if grow_chains:
         from rigproof.jobs.grow import grow
 
-        opened = partial(Draft, file=file, decoders=decoders)
-        data, done = grow(data, now.figure, opened, lambda grown: examine(read(grown), given, wanted).figure)
+        data, done = grow(now.figure, data, decoders, lambda grown: examine(read(grown), given, wanted).figure)
+        now, changes = examine(document := read(data), given, wanted), changes + done
+    if fit_colliders:
+        from rigproof.character.clipping import fitting
+
+        data, done = fitting.fit_colliders(now.figure, data, fetch, decoders)
         now, changes = examine(document := read(data), given, wanted), changes + done
     names = document.model.skeleton.names
     renamed = new_names(names, now.anatomy.nodes, rename_bones) if rename_bones else {}
@@ -106,7 +112,9 @@ def fix(
         changes.append(f"Renamed {len(renamed)} nodes for {TITLES[rename_bones]}; the sidecar keeps the old names.")
     written = write_sidecar(given, now.anatomy.body, now.anatomy.roles, names, renamed, hand_sockets(now.figure))
     after = examine(document, read_sidecar(written, sidecar_file(file), document.model.skeleton.names), wanted)
-    return FixReport(before, after.deepened(["cloth"] * grow_chains).report, tuple(changes), data, written)
+    if grow_chains or fit_colliders:
+        after = after.deepened(("cloth", "clipping") if fit_colliders else ("cloth",))
+    return FixReport(before, after.report, tuple(changes), data, written)
 
 
 def pack(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: Decoders | None = None) -> bytes:

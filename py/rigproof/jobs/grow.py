@@ -11,17 +11,18 @@ from rigproof.character.figure import Figure
 from rigproof.character.placement import listed
 from rigproof.character.repair.growing import write_chains
 from rigproof.findings import quantity
+from rigproof.formats.gltf import Decoders
 from rigproof.formats.gltf.draft import Draft
 
 MAX_SHIFT = 0.003  # of the height: how far new weights may move a vertex at rest
 MAX_TRIES = 6  # taking a chain back leaves a seam beside its neighbours, so they are measured again
 
 NOTHING = "Grew no chains: it has no loose hair or cloth without bones."
-NO_SKIN = "Grew no chains: it is made of rigid parts, with no skin to add them to."
+NO_SKIN = "Grew no chains: it has no skinned surface to add them to."
 
 
 def grow(
-    data: bytes, figure: Figure, opened: Callable[[bytes], Draft], measured: Callable[[bytes], Figure]
+    figure: Figure, data: bytes, decoders: Decoders | None, measured: Callable[[bytes], Figure]
 ) -> tuple[bytes, list[str]]:
     """The file with its new chains, and what was done. `figure` is what `measured` makes of `data`."""
     growth = plan_growth(figure)
@@ -31,7 +32,7 @@ def grow(
     for _ in range(MAX_TRIES):
         if not locks:
             break
-        write_chains(draft := opened(data), growth.body, locks)
+        write_chains(draft := Draft(data, figure.document.file, None, decoders), growth.body, locks)
         grown = draft.pack()
         failed = {name: why for name, why in _failures(growth.body.fabric, measured(grown)).items() if name in locks}
         if not failed:
@@ -40,7 +41,7 @@ def grow(
         notes += [f'Took back "{name}", which {why}' for name, why in failed.items()]
         locks = {name: lock for name, lock in locks.items() if name not in failed}
     notes += [f"Took back {listed(list(locks), len(locks))} too, as chains beside them kept failing."] * bool(locks)
-    return data, notes or [NOTHING]
+    return data, notes if growth.locks else [NOTHING, *notes]
 
 
 def _failures(before: Fabric, figure: Figure) -> dict[str, str]:

@@ -22,6 +22,7 @@ from rigproof.formats.roster import Expected
     "--rename-bones", type=click.Choice(["godot", "mixamo"], case_sensitive=False), help="Give role bones these names."
 )
 @click.option("--grow-chains", is_flag=True, help="Rig hair and garments that have no bones, on springs.")
+@click.option("--fit-colliders", is_flag=True, help="Keep the legs inside a skirt or a cape that swings.")
 def fix(
     path: Path,
     output: Path,

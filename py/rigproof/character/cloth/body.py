@@ -20,6 +20,7 @@ DIRECTIONS = 50  # in which the nearest surface is sought from a bone
 MIN_SKIN_SHARE = 0.15  # of those directions: an island that is the nearest in fewer is not the skin
 MIN_SKIN_AREA = 0.15  # of the largest island on a bone: teeth and eyes are nearer than the skin, but small
 IN_THE_HEAD = 0.04  # of the height, above the head's joint
+FAR = 0.07  # of the height: a wider gap need not be exact
 MAX_BULGE = 1.4  # of the skull's usual radius: further out is hair or a hat
 
 _ZONES = {"head": HEAD, "": TORSO, "leftShoulder": TORSO, "rightShoulder": TORSO} | dict.fromkeys(TRUNK[:-1], TORSO)
@@ -88,7 +89,9 @@ class Body:
         """From the skin, or from a garment so many times `larger` than the patch; never from the patch itself."""
         beneath = self._areas > larger * patch.area
         beneath[list(self.skin)] = True
-        chosen = beneath[self.island_of[self._sampled]] & ~np.isin(self._sampled, patch.vertices)
+        near = np.all((self.samples > points.min(axis=0) - FAR) & (self.samples < points.max(axis=0) + FAR), axis=1)
+        chosen = near & beneath[self.island_of[self._sampled]]
+        chosen[chosen] = ~np.isin(self._sampled[chosen], patch.vertices)
         return nearest(points, self.samples[chosen])[0] if chosen.any() else np.full(len(points), np.inf)
 
     def is_clear(self, points: Floats, times: float) -> Mask:

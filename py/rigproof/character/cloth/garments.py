@@ -87,7 +87,8 @@ class _Loop:
 
 
 def skirts_of(body: Body, taken: Mask) -> Iterator[Clump]:
-    if body.fabric.figure.anatomy.body != "biped" or any(s + p not in body.roles for s in SIDES for p in LEG[:2]):
+    needed = ("hips", *(side + part for side in SIDES for part in LEG[:2]))
+    if body.fabric.figure.anatomy.body != "biped" or any(role not in body.roles for role in needed):
         return
     legs = [np.array([body.at(side + part) for part in LEG if side + part in body.roles]) for side in SIDES]
     hips, knees = (legs[0][:2] + legs[1][:2]) / 2
@@ -101,7 +102,7 @@ def skirts_of(body: Body, taken: Mask) -> Iterator[Clump]:
             if (freedom := _freedom(patch, loops)) is not None:
                 top = min(waist, heights.max() - 0.05 * np.ptp(heights))
                 depths = np.where(freedom > 0, top - heights, np.minimum(top - heights, 0.0))
-                yield Clump("Skirt", patch, depths, body.roles.get("hips", body.trunk[0]), hips, freedom)
+                yield Clump("Skirt", patch, depths, body.roles["hips"], hips, freedom)
 
 
 def _freedom(patch: Patch, loops: list[_Loop]) -> Floats | None:

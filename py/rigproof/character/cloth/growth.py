@@ -13,6 +13,7 @@ from rigproof.character.cloth.locks import Lock, fit_locks
 from rigproof.character.cloth.search import find_clumps
 from rigproof.character.cloth.trimmings import with_trimmings
 from rigproof.character.figure import Figure
+from rigproof.character.placement import listed
 from rigproof.formats.gltf.skins import shown_primitives
 
 MAX_CHAINS = 200  # engines limit the joints of a skin, and play each spring on every frame
@@ -30,6 +31,8 @@ def plan_growth(figure: Figure) -> Growth | None:
     if not any(len(mesh.triangles) for mesh in figure.model.meshes if not mesh.rigid) or not figure.height:
         return None
     fabric = fabric_of(figure)
+    if not np.diff(fabric.welded[fabric.triangles[:, [0, 1, 2, 0]]]).all(axis=1).any():
+        return None
     chains = find_chains(fabric)
     body = Body(fabric, chains)
     rigged, fixed = np.zeros((2, len(fabric.points)), bool)
@@ -40,6 +43,8 @@ def plan_growth(figure: Figure) -> Growth | None:
     clumps = [clump for clump in clumps if clump not in shared]
     locks = with_trimmings(body, clumps, fit_locks(clumps), rigged | fixed)
     notes = ["Left some hair or cloth as it is: its mesh is shown twice, or is moved whole by clips."] * bool(shared)
+    if unsprung := [chain.name for chain in chains if not chain.sprung]:
+        notes.append(f"Added no springs to the bones that it had: {listed(unsprung)}.")
     if len(locks) > (room := max(MAX_CHAINS - len(chains), 0)):
         notes.append(f"Left out the {len(locks) - room} shortest chains, to stay within {MAX_CHAINS}.")
         locks = sorted(locks, key=lambda lock: -np.linalg.norm(lock.joints[-1] - lock.joints[0]))[:room]

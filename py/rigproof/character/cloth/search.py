@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rigproof.character.cloth.body import ELSEWHERE, HEAD, Body, Skull
-from rigproof.character.cloth.clump import Clump
+from rigproof.character.cloth.clump import MIN_LENGTH, Clump
 from rigproof.character.cloth.garments import hanging_in, skirts_of
 from rigproof.character.cloth.graph import Mask
 from rigproof.character.cloth.hair import MAX_ROOT, ON_THE_SCALP, hair_in
@@ -24,7 +24,7 @@ def find_clumps(body: Body) -> list[Clump]:
 
     def keep(found: Iterator[Clump]) -> None:
         for clump in found:
-            if not taken[free := clump.patch.vertices[clump.depths > 0]].any():
+            if clump.length >= MIN_LENGTH and not taken[free := clump.patch.vertices[clump.depths > 0]].any():
                 taken[free] = True
                 clumps.append(clump)
 
@@ -63,7 +63,8 @@ def _threaded(body: Body, islands: list[Patch]) -> list[Patch]:
                 other = np.full(len(top), beside[found[gaps.argmin()]])
                 triangles.append(np.stack([top, other, other], axis=1))  # with no area: only its edge counts
     hair = Patch.of(np.arange(len(body.zones)), body.fabric.points, np.concatenate(triangles))
-    return hair.pieces() + [each for each in islands if each not in on_head]
+    threaded = set(on_head)
+    return hair.pieces() + [each for each in islands if each not in threaded]
 
 
 def _clumps_in(body: Body, patch: Patch, held: Mask | None = None) -> Iterator[Clump]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigproof.character.cloth.blending import Pulls, blended, pulls_of
 from rigproof.character.cloth.body import Body, Limb
+from rigproof.character.cloth.clump import Kind
 from rigproof.character.cloth.fabric import Fabric, distance_to
 from rigproof.character.cloth.graph import Ints
 from rigproof.character.cloth.locks import Lock
@@ -23,7 +24,7 @@ from rigproof.model import Mesh
 from rigproof.model.springs import Collider, ColliderGroup, Point, SpringChain, SpringJoint
 
 # Stiffness in heights a second, and drag. With no gravity, a chain at rest keeps the shape that was modelled.
-FEEL = {"Hair": (0.7, 0.4), "HairBun": (2.5, 0.4), "Skirt": (0.7, 0.4), "Cape": (0.5, 0.5), "Cloth": (0.7, 0.4)}
+FEEL = {"Hair": (0.8, 0.4), "HairBun": (2.5, 0.4), "Skirt": (0.7, 0.4), "Cape": (0.5, 0.5), "Cloth": (1.0, 0.4)}
 HIT_RADIUS = 0.008  # of the height
 
 
@@ -41,13 +42,21 @@ def write_chains(draft: Draft, body: Body, locks: Mapping[str, Lock]) -> None:
     pulls = pulls_of(list(locks.values()), [nodes[0] for nodes in chains], len(fabric.points))
     for number, parts in _parts_by_skin(draft, fabric, pulls).items():
         _extend_skin(draft, draft.root.at("skins", number), parts, chains, pulls)
-    upper = [lock for lock in locks.values() if lock.kind not in ("Skirt", "HairBun")]
-    groups = add_colliders(draft, ColliderGroup("Head and trunk", _colliders(body, upper))) if upper else ()
+    groups: dict[Lock, tuple[int, ...]] = dict.fromkeys(locks.values(), ())
+    for title, limbs, kinds in _obstacles(body):
+        if struck := [lock for lock in groups if lock.kind in kinds]:
+            added = add_colliders(draft, ColliderGroup(title, _colliders(fabric, limbs, struck)))
+            groups |= {lock: groups[lock] + added for lock in struck}
     for (name, lock), nodes in zip(locks.items(), chains, strict=True):
         (stiffness, drag), height = FEEL[lock.kind], fabric.figure.height
         feel = SpringJoint(-1, _short(stiffness * height), drag, hit_radius=_short(HIT_RADIUS * height))
         joints = tuple(replace(feel, node=node) for node in nodes)
-        add_chain(draft, SpringChain(name, joints, groups if lock in upper else ()))
+        add_chain(draft, SpringChain(name, joints, groups[lock], _centre(fabric.figure, lock)))
+
+
+def _centre(figure: Figure, lock: Lock) -> int | None:
+    """The root, so that travel does not blow a fringe into the face or a skirt up. A cape should stream."""
+    return None if lock.kind == "Cape" else [lock.anchor, *figure.survey.above(lock.anchor)][-1]
 
 
 def _short(number: float) -> float:
@@ -130,12 +139,22 @@ def _blend(draft: Draft, part: _Part, new_joints: Ints, pulls: Floats) -> None:
         write_influences(draft, part.primitive, joints.astype(np.int32), weights)
 
 
-def _colliders(body: Body, locks: list[Lock]) -> tuple[Collider, ...]:
-    """For the skull and the trunk, each small enough to touch no joint at rest."""
-    fabric, swinging = body.fabric, np.concatenate([lock.joints[1:] for lock in locks])
-    limbs = [limb for limb in body.limbs if limb.node in body.trunk]
-    if skull := body.skull:
-        limbs.append(Limb(body.roles["head"], skull.centre, skull.centre, float(skull.radii.min())))
+def _obstacles(body: Body) -> list[tuple[str, list[Limb], tuple[Kind, ...]]]:
+    """Each part of the body, and the kinds of chain that can strike it."""
+    skull, neck = body.skull, body.roles.get("neck")
+    head = [Limb(body.roles["head"], skull.centre, skull.centre, float(skull.radii.min()))] if skull else []
+    trunk = [limb for limb in body.limbs if limb.node in body.trunk]
+    legs = [limb for limb in body.limbs if limb.node not in (*body.trunk, neck)]
+    return [
+        ("Head", head, ("Hair",)),
+        ("Trunk", trunk, ("Hair", "Cape", "Cloth")),
+        ("Legs", legs, ("Skirt", "Cape", "Cloth")),
+    ]
+
+
+def _colliders(fabric: Fabric, limbs: list[Limb], locks: list[Lock]) -> tuple[Collider, ...]:
+    """Each is small enough to touch no joint at rest."""
+    swinging = np.concatenate([lock.joints[1:] for lock in locks])
     colliders = []
     for limb in limbs:
         radius = min(limb.radius, float(distance_to(swinging, limb.start, limb.end).min()) - 1.2 * HIT_RADIUS)

@@ -70,6 +70,7 @@ def line(name):
     ("layer", "mark"),
     [
         ('id="Guide" style="display:none"', lambda name: dot(name, joint_word(name))),
+        ('id="Layer 3"', lambda name: dot(name, joint_word(name))),
         ('id="joints"', lambda name: dot(name, name)),
         ('id="guides"', lambda name: dot(name, "circle7")),
         ('id="Skeleton"', line),
@@ -132,12 +133,13 @@ def test_sides_that_are_not_named_are_guessed_and_said(sides):
 def test_hands_and_hats_ride_along_and_scenery_stays_behind():
     hand = FIGURE["left_lower_arm"][1]
     extras = f"""<circle id="hand_L" cx="{hand.real}" cy="{hand.imag}" r="25"/>
-        <rect id="Hat" x="340" y="140" width="120" height="30"/><circle id="Sun" cx="30" cy="30" r="20"/>
+        <rect id="Hat" x="340" y="140" width="120" height="30"/>
+        <rect id="Hair" x="360" y="240" width="80" height="150"/><circle id="Sun" cx="30" cy="30" r="20"/>
         <g id="Old head" display="none"><circle r="900"/></g>"""
     report = mount(svg(f'<rect id="Sky" width="800" height="800"/>{groups(FIGURE)}{extras}'), "x.svg")
     assert {name for name, part in report.drawing.parts.items() if len(part.shapes) > 1} == {"head", "left_lower_arm"}
     assert worst_joint(report, joints(FIGURE)) < 2
-    assert all(each in said(report) for each in ('touches it: "Hat"', '"Sky", "Sun"', 'left out: "Old head"'))
+    assert all(each in said(report) for each in ('touches it: "Hat", "Hair"', '"Sky", "Sun"', 'left out: "Old head"'))
 
 
 def test_a_misspelt_part_is_missed_with_the_nearest_name():
@@ -171,10 +173,10 @@ def test_what_flat_outlines_cannot_hold_is_said():
     body = """<linearGradient id="stops"><stop stop-color="#f00"/><stop offset="100%" style="stop-color:#00f"/>
         </linearGradient><linearGradient id="g" href="#stops"/>
         <g id="head"><circle r="9" fill="url('#g')"/><image href="face.png"/><text>Hi</text>
-        <use href="other.svg#eye"/><circle r="2" filter="url(#blur)"/></g>"""
+        <use href="other.svg#eye"/><circle r="2" filter="url(#blur)" mask="url(#gone)"/></g>"""
     report = mount(svg(body), "x.svg")
     assert report.drawing.parts["head"].shapes[0].fill == "#800080"
-    assert all(word in said(report) for word in ("Gradients", "Bitmaps", "Text", "another file", "Filters"))
+    assert all(word in said(report) for word in ("Gradients", "Bitmaps", "Text", "another file", "Filters", "Masks"))
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from rigproof.errors import RigproofError
 from rigproof.formats.stk import Ring
 
-MAX_STEPS = 20_000_000  # edges looked at, in one drawing: each crossing of two costs a look at all that are beside them
+MAX_STEPS = 10_000_000  # edges looked at, in one drawing: each crossing of two costs a look at all that are beside them
 TOUCH = 1e-7  # px
 
 
 class TooIntricateError(RigproofError):
-    """A scribble would take minutes to fill."""
+    """The drawing would take minutes, as a scribble does to fill."""
 
 
 class Region(NamedTuple):

@@ -48,8 +48,12 @@ def marks_in(layer: Layer, claim: Claim | None, side: str = "") -> Iterator[Mark
     shapes = tuple(shape for each in layer.walk(hidden_too=True) for shape in each.shapes)
     is_one_mark = name.is_part or name.joint or (claim and "marker" in name.kinds)
     if layer.shapes or (is_one_mark and not any(each.is_part or each.joint for each in within)):
-        if shapes:
-            yield Mark(_part_marked(name, claim), shapes)
+        if part := _part_marked(name, claim):
+            yield from [Mark(part, shapes)] if shapes else []
+        elif is_one_mark and shapes:
+            yield Mark("", shapes)
+        else:  # several dots may have been combined into one path
+            yield from (Mark("", (Shape(ring, shape.closed),)) for shape in shapes for ring in shape.rings)
         return
     for child in layer.children:
         yield from marks_in(child, None, name.side)

@@ -26,15 +26,17 @@ _TRUNK = _table(
 )
 _JOINTS = _table(upper_arm="shoulder", lower_arm="elbow", upper_leg="hip", lower_leg="knee", end="wrist ankle")
 _KINDS = _table(
-    guide="guide guides joints pivots",
+    guide="guide guides joints pivots markers anchors",
     rig="rig skeleton bones armature",
     marker="joint pivot origin",
     scenery="background bg backdrop ground floor shadow shadows",
     shading="shade shading highlight hole",
+    headwear="hair hat cap helmet hood ponytail braid beard face eye eyes ear ears nose mouth",
     filler="copy layer group grp part side of",
 )
 _KNOWN = {*_SIDES, *_LEVELS, *_LIMBS, *_TRUNK, *_JOINTS, *_KINDS}
-_LONG_WORD = "|".join(sorted((word for word in _KNOWN if len(word) > 2 or word == "up"), key=lambda w: (-len(w), w)))
+_GLUING = (word for word in _KNOWN if _KINDS.get(word) != "headwear")
+_LONG_WORD = "|".join(sorted((word for word in _GLUING if len(word) > 2 or word == "up"), key=lambda w: (-len(w), w)))
 _GLUED = re.compile(rf"([lr]??)((?:{_LONG_WORD}){{1,4}})([lr]?)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{2,4})_|%([0-9A-Fa-f]{2})")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")

@@ -18,6 +18,7 @@ _LOSSES = {
     "reference": ("What refers to another file, or to nothing, is left out", "Embed it, or unlink the clone."),
     "gradient": ("Gradients are flattened to their mean colour", "Use flat colours to choose the shade."),
     "pattern": ("Patterns are painted grey", "Convert them to paths."),
+    "mask": ("Masks that are not plain outlines are ignored", "Cut the shapes themselves."),
     "effect": ("Filters, blend modes, dashes and arrowheads are ignored", "Convert them to paths."),
 }
 _SPELLINGS = (

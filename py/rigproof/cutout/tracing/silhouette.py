@@ -28,7 +28,8 @@ def cross(a: Floats, b: Floats) -> float:
 class Silhouette:
     def __init__(self, shapes: Iterable[Shape]) -> None:
         points = np.array([point for shape in shapes for ring in shape.rings for point in ring])
-        self.corners: Floats = points[[int(np.argmax(points @ normal)) for normal in _NORMALS]]
+        batches = np.array_split(_NORMALS, min(1 + len(points) // 5000, SIDES))  # keeps the products small
+        self.corners: Floats = points[np.concatenate([np.argmax(batch @ points.T, axis=1) for batch in batches])]
         self._reach = (self.corners * _NORMALS).sum(axis=1)
         self.size = float((self._reach + np.roll(self._reach, SIDES // 2)).max())
 

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from rigproof.cutout.filling import TooIntricateError
 from rigproof.cutout.tracing.names import Name, best_name
 from rigproof.cutout.tracing.silhouette import Silhouette
 from rigproof.formats.stk import Point, Shape
 from rigproof.formats.svg.read import Layer
 
 SIDES = ("left", "right")
+MAX_CLAIMS = 500
 MOST = 0.7  # of a part's size
 
 
@@ -99,6 +101,9 @@ class _Sorter:
         name = self._names[layer]
         if "marker" in name.kinds and not self._parts_within[layer]:
             return name.is_part or bool(name.joint) or name.exact
+        within = [self._names[child] for child in layer.children]
+        if sum(bool(each.joint) and each.exact for each in within) > max(3, len(within) / 2) and not name.is_part:
+            return self._parts_within[layer] <= len(within) / 3  # whatever it is called, it is a layer of joints
         in_a_limb_or_head = claim is not None and claim.name.trunk != "body"
         is_guide = "guide" in name.kinds or "marker" in name.kinds or ("rig" in name.kinds and not in_a_limb_or_head)
         return is_guide and (layer.hidden or self._drawn_elsewhere(layer, claim))
@@ -118,6 +123,8 @@ class _Sorter:
             return None
         claim = Claim(meant, layer, above)
         self.found.claims.append(claim)
+        if len(self.found.claims) > MAX_CLAIMS:
+            raise TooIntricateError(f"over {MAX_CLAIMS} of its layers are named for parts")
         while above:
             above.holds_parts |= not claim.rides and _kind(above.name) != _kind(meant)
             above = above.above

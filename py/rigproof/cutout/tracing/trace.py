@@ -35,11 +35,11 @@ class Traced:
 
 def trace_svg(data: bytes, file: str) -> Traced:
     root = read_svg(data, file)
-    found = sort_layers(root)
     try:
+        found = sort_layers(root)
         _cut_masks([layer for piece in (*found.loose, *(claim.layers for claim in found.claims)) for layer in piece])
     except TooIntricateError as error:
-        raise InputError(file, str(error), "Simplify its clipped shapes.") from None
+        raise InputError(file, str(error), "Simplify it, and keep to one figure.") from None
     _loosen_backdrops(found)
     layers = _layers_by_part(found)
     if not layers:
@@ -125,7 +125,10 @@ def _attach_loose(
     for piece in (piece for piece in found.loose if painted(piece)):
         outline = Silhouette(painted(piece))
         name, carrier = max(carriers, key=lambda each: _overlap(outline, each[1]))
-        is_scenery = "scenery" in best_name(piece[0].names).kinds and carrier.outside(outline.corners).max() > 0
+        kinds = best_name(piece[0].names).kinds
+        if "headwear" in kinds and "head" in cores and cores["head"].gap(outline) <= 0:
+            name, carrier = "head", cores["head"]  # long hair overlaps the torso more
+        is_scenery = "scenery" in kinds and carrier.outside(outline.corners).max() > 0
         if is_scenery or carrier.gap(outline) > TOUCHING * figure.size or _is_backdrop(piece, figure):
             left_out.append(notes.label(piece[0]))
         else:

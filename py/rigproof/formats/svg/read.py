@@ -101,7 +101,8 @@ class _Reader:
     def _build(self, element: Element, above: _Context) -> Layer:
         here = self._enter(element, above)
         layer = Layer(names_of(element), element.line, here.style.get("display") == "none" or here.opacity == 0)
-        layer.masks = here.masks
+        layer.masks = (*above.masks, *self._masks(here, layer.losses))
+        here = replace(here, masks=layer.masks)
         if any(here.style.get(key, "none") not in ("none", "normal") for key in _EFFECTS):
             layer.losses.add("effect")
         if element.tag in outlines.SHAPE_TAGS:
@@ -116,7 +117,8 @@ class _Reader:
                 each for each in element.children if each.tag in (*_GROUPS, *outlines.SHAPE_TAGS, *_LOST_TAGS, "use")
             ]
             layer.children = [self._layer(each, here) for each in drawn[: 1 if element.tag == "switch" else None]]
-        layer.pivot = self._pivot(element, layer)
+        if not any(each.tag == "use" for each in above.within):  # an original's pivot does not turn with its clone
+            layer.pivot = self._pivot(element, layer)
         return layer
 
     def _enter(self, element: Element, above: _Context) -> _Context:
@@ -130,11 +132,7 @@ class _Reader:
         if element is self._root:
             self._page_scale = _scale(matrix)
         opacity = above.opacity * share(style.get("opacity", "1"))
-        here = _Context(matrix, viewport, style, opacity, above.masks, (*above.within, element))
-        sources = (self._paints.target(style.get(key, "")) for key in ("clip-path", "mask"))
-        return replace(
-            here, masks=(*above.masks, *(self._mask(each, here) for each in sources if _is_mask(each) and each))
-        )
+        return _Context(matrix, viewport, style, opacity, above.masks, (*above.within, element))
 
     def _clone(self, use: Element, here: _Context, layer: Layer) -> None:
         original = self._paints.target(use.attributes.get("href", ""))
@@ -146,6 +144,15 @@ class _Reader:
             here = replace(here, viewport=(width or here.viewport[0], height or here.viewport[1]))
         layer.is_clone, layer.children = True, [self._layer(original, here)]
 
+    def _masks(self, here: _Context, losses: set[str]) -> Iterator[Mask]:
+        """One that is not made of plain outlines is ignored: it would hide what the artist can see."""
+        for reference in (here.style.get(key, "none") for key in ("clip-path", "mask")):
+            source = self._paints.target(reference)
+            if source and _is_mask(source) and (mask := self._mask(source, here)):
+                yield mask
+            elif reference != "none":
+                losses.add("mask")
+
     def _mask(self, source: Element, here: _Context) -> Mask:
         content = self._layer(source, replace(here, style=INHERITED, opacity=1.0, masks=()))
         shapes = [shape for layer in content.walk() for shape in layer.shapes]
@@ -153,7 +160,8 @@ class _Reader:
             return tuple((shape, True) for shape in shapes)
         by_alpha = self._sheet.style(source, INHERITED).get("mask-type") == "alpha"
         filled = (shape for shape in shapes if shape.fill != "none")
-        return tuple((shape, by_alpha or sum(parse_colour(shape.fill)[:3]) > 1) for shape in filled)
+        mask = tuple((shape, by_alpha or sum(parse_colour(shape.fill)[:3]) > 1) for shape in filled)
+        return mask if any(shows for _, shows in mask) else ()
 
     def _shapes(self, element: Element, here: _Context, losses: set[str]) -> list[Shape]:
         subpaths = self._subpaths(element, here)
@@ -221,8 +229,8 @@ def names_of(element: Element) -> tuple[str, ...]:
     return tuple(name.strip()[:200] for name in (label, data_name, aria, own_id, *titles) if name.strip())
 
 
-def _is_mask(element: Element | None) -> bool:
-    if element is None or element.tag not in ("clipPath", "mask"):
+def _is_mask(element: Element) -> bool:
+    if element.tag not in ("clipPath", "mask"):
         return False
     return "objectBoundingBox" not in map(element.attributes.get, ("clipPathUnits", "maskContentUnits"))
 

@@ -72,7 +72,7 @@ class Sheet:
         for key, value in style.items():
             if value.startswith("var(") and (variable := _VARIABLE.fullmatch(value)):
                 style[key] = style.get(variable[1]) or (variable[2] or above.get(key, "")).strip()
-        return style
+        return {**INHERITED, **{key: value for key, value in style.items() if value}}
 
     def _add(self, compounds: list[str], order: int, declarations: Style) -> None:
         if not compounds or not all(map(_COMPOUND.fullmatch, compounds)):

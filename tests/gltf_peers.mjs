@@ -40,8 +40,9 @@ const results = {};
 for (const name of readdirSync(folder)) {
   const bytes = new Uint8Array(readFileSync(join(folder, name)));
   const { issues, info } = await validateBytes(bytes, { maxIssues: 0, writeTimestamp: false });
-  const errors = issues.messages.filter((message) => message.severity === 0).map((message) => message.code);
+  const codes = (severity) => issues.messages.filter((each) => each.severity === severity).map((each) => each.code);
   const needsWorkers = info.extensionsUsed?.includes("KHR_draco_mesh_compression");
-  results[name] = { errors: [...new Set(errors)], poses: needsWorkers ? null : await poses(bytes) };
+  const [errors, warnings] = [0, 1].map((severity) => [...new Set(codes(severity))]);
+  results[name] = { errors, warnings, poses: needsWorkers ? null : await poses(bytes) };
 }
 writeFileSync(join(folder, "results.json"), JSON.stringify(results));

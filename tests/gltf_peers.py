@@ -9,7 +9,7 @@ from rigproof.publish.runtime import programs
 
 
 def ask_peers(files):
-    """For each file's bytes, its `errors` by code and its `poses`: at rest and in two clips; None for Draco."""
+    """For each file, its `errors` and `warnings` by code and its `poses`: at rest and in two clips, unless Draco."""
     with tempfile.TemporaryDirectory() as scratch:
         distinct = {data: str(number) for number, data in enumerate(files)}
         for data, name in distinct.items():

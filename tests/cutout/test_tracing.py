@@ -40,6 +40,14 @@ def test_joints_are_found_where_parts_meet_in_any_pose(editor):
                 assert report.mounts[name].joint_end == pytest.approx((0, -RADIUS), abs=2)
 
 
+def test_without_its_guide_the_gardeners_joints_are_found_where_the_guide_has_them():
+    data = (FOLDER / "gardener.svg").read_bytes()
+    marked = {name: complex(*ends[0]) for name, ends in mount(data, "x").drawing.drawn_bones.items()}
+    report = mount(data[: data.rindex(b"<g ")] + b"</svg>", "x")
+    assert "10 from where parts meet" in said(report)
+    assert worst_joint(report, marked) < 3
+
+
 def test_a_pivot_is_in_the_pages_units_with_y_up():
     report = mount(inkscape(FIGURE, NUDGED), "x.svg")
     assert worst_joint(report, NUDGED) < 0.2

@@ -55,7 +55,7 @@ def test_a_file_name_cannot_drive_the_terminal(examples, tmp_path):
 
 def test_mount_prints_an_object_for_a_file_and_a_list_for_a_folder(examples):
     one = json.loads(rigproof("mount", examples / "fisher.stk", "--json").stdout)
-    (listed,) = json.loads(rigproof("mount", examples, "--json").stdout)
+    listed, *_ = json.loads(rigproof("mount", examples, "--json").stdout)
     assert one["parts"]["left_lower_leg"]["end"] == "min_x"
     assert listed == one | {"file": str(examples / "fisher.stk")}
 

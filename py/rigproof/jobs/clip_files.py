@@ -96,11 +96,12 @@ class ClipFile:
             return self.document.clip
         return replace(_sampled(self.document.animations[number], self.skeleton), name=self.names[number])
 
-    def chosen(self, name: str | None) -> list[int]:
-        """All its clips, or the one of that name. Blender's "Armature|Walk" answers to "walk" too."""
+    def chosen(self, name: str | Sequence[str] | None) -> list[int]:
+        """All its clips, or those named. Blender's "Armature|Walk" answers to "walk" too."""
         if name is None:
             return list(range(len(self.names)))
-        return [find_clip(name, self.names, lambda cause, cure: InputError(self.document.file, cause, cure))]
+        names, file = [name] if isinstance(name, str) else name, self.document.file
+        return [find_clip(each, self.names, lambda cause, cure: InputError(file, cause, cure)) for each in names]
 
 
 def find_clip(name: str, names: Sequence[str], error: Callable[[str, str], InputError]) -> int:

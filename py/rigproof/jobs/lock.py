@@ -1,6 +1,6 @@
 """`rigproof lock`: a BVH or glTF file's bytes in; the file with its plants pinned, and the proof of that, out."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -63,7 +63,7 @@ def lock(
     file: str,
     *,
     to: Format | None = None,
-    clip: str | None = None,
+    clip: str | Sequence[str] | None = None,
     edits: bytes | None = None,
     sidecar: bytes | None = None,
     fetch: Fetch | None = None,
@@ -73,7 +73,7 @@ def lock(
     up: str | None = None,
     fps: float | None = None,
 ) -> LockReport:
-    """Lock every clip, or the one named, and write the file in its own format unless `to` says another.
+    """Lock every clip, or those named, and write the file in its own format unless `to` says another.
 
     The other arguments are those of `contacts`.
     """

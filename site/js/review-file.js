@@ -56,7 +56,7 @@ export async function readReview(file) {
     throw refuse("this is not valid JSON. Import the file that “Save review” wrote, and not the CSV.");
   }
   if (review?.format !== FORMAT) throw refuse("this is not a Rigproof review.");
-  if (!Number.isInteger(review.version) || review.version < 1) throw refuse("a review needs its version.");
+  if (!Number.isInteger(review.version) || review.version < 1) throw refuse("the version must be a whole number.");
   if (review.version > VERSION) {
     throw refuse(
       `this review is of version ${review.version}, and this site reads up to ${VERSION}. Build it with a newer Rigproof.`,

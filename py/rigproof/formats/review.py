@@ -86,7 +86,7 @@ def read_review(data: bytes, file: str) -> Review:
         raise InputError(file, "this is not a Rigproof review", "Save one from any page that takes notes.")
     version = parsed.value.get("version")
     if type(version) is not int or version < 1:
-        raise parsed.error(["version"], "a review needs its version", f'Add "version": {VERSION}.')
+        raise parsed.error(["version"], "the version must be a whole number", f'Write "version": {VERSION}.')
     if version > VERSION:
         cause = f"this review is of version {version}, and this Rigproof reads up to {VERSION}"
         raise parsed.error(["version"], cause, "Update Rigproof.")

@@ -11,7 +11,7 @@ from rigproof.cutout.posing import HEAD, LIMBS, ends_of, pose
 from rigproof.cutout.puppet import STANDING, lay_out
 from rigproof.examples import CUTOUT_FILE
 from rigproof.jobs.mount import mount
-from svg_figures import STYLED, bones, figma
+from svg_figures import STYLED, bones, figma, svg
 
 REPORTS = [mount(CUTOUT_FILE.read_bytes(), "x"), mount(figma(bones(2)), "x"), mount(STYLED, "x")]
 RESTS = [lay_out(report.drawing, report.guide, STANDING) for report in REPORTS]
@@ -46,6 +46,14 @@ def test_pulling_the_head_down_bends_the_knees_and_leaves_the_feet():
     for side, out in (("left", -1), ("right", 1)):
         assert posed[f"{side}_lower_leg"].tip == pytest.approx(rest[f"{side}_lower_leg"].tip)
         assert out * (posed[f"{side}_lower_leg"].joint[0] - rest[f"{side}_lower_leg"].joint[0]) > 40
+
+
+def test_boots_that_point_outward_do_not_make_the_knees_knock():
+    leg = '<rect id="thigh" x="10" width="30" height="90"/><path id="shin" d="M10 85h30v60l40 30H10z"/>'
+    legs = f'<g id="right leg">{leg}</g><g id="left leg" transform="scale(-1 1)">{leg}</g>'
+    report = mount(svg(f'<rect id="torso" x="-45" y="-150" width="90" height="155"/>{legs}'), "x")
+    posed = pose(lay_out(report.drawing, report.guide, STANDING), {"right_foot": (25, 120)})
+    assert posed["right_lower_leg"].joint[0] > 60
 
 
 def test_a_raised_hand_keeps_its_elbow_away_from_the_head():

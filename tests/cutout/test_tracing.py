@@ -1,4 +1,5 @@
 import codecs
+import json
 
 import numpy as np
 import pytest
@@ -80,6 +81,7 @@ def line(name):
         ('id="Guide" style="display:none"', lambda name: dot(name, joint_word(name))),
         ('id="Layer 3"', lambda name: dot(name, joint_word(name))),
         ('id="joints"', lambda name: dot(name, name)),
+        ('id="Pivot points"', lambda name: dot(name, "Ellipse 7")),
         ('id="guides"', lambda name: dot(name, "circle7")),
         ('id="Skeleton"', line),
         ('id="g5"', lambda name: dot(name, f"{name} pivot")),
@@ -104,7 +106,9 @@ def test_a_dot_called_pivot_within_a_part_is_its_joint():
         ("left_lower_arm", "L_forearm|LeftForeArm|lowerarm_l|_x30_3_left_forearm|left_forearm_00000123456789_"),
         ("right_upper_leg", "thigh R|RightUpLeg|Upper Right Leg|r-thigh|right leg|Right&#160;Thigh"),
         ("right_upper_arm", "upper_arm.R|Right Arm|bicep (R)|right shoulder"),
-        ("torso", "Body|TORSO|chest|upper body"),
+        ("left_lower_leg", "left shin + foot|Left shin and boot|left knee|Shin__x28_L_x29_|Left_x0020_Shin|+Left Shin"),
+        ("torso", "Body|TORSO|chest|upper body|Body &amp; neck|shirt"),
+        ("head", "Head 2|head and neck|Face"),
     ],
 )
 def test_names_are_matched_as_people_type_them(part, names):
@@ -123,6 +127,65 @@ def test_parts_may_nest_and_take_their_side_from_the_group_around_them():
     head = f'<g id="head">{outline("head", 0, 0)}<circle id="left eye" cx="390" cy="200" r="4"/></g>'
     report = mount(svg(f'<g id="body">{outline("torso", 0, 0)}{head}{limbs}</g>'), "x.svg")
     assert worst_joint(report, joints(FIGURE)) < 2
+
+
+@pytest.mark.parametrize("kept", [("right", "left"), ("lower", "upper"), ("leg", "arm")])
+def test_a_renamed_copy_is_what_its_new_name_says(kept):
+    parts = (
+        f'<g id="{name}"><g id="{name.replace(*kept)}_2">{outline(name, *ends)}</g></g>'
+        for name, ends in FIGURE.items()
+    )
+    assert worst_joint(mount(svg("".join(parts)), "x.svg"), joints(FIGURE)) < 2
+
+
+@pytest.mark.parametrize("who", ["skeleton", "shadow"])
+def test_a_word_in_every_parts_name_is_the_characters(who):
+    assert worst_joint(mount(svg(groups(FIGURE, lambda name: f"{who}_{name}")), "x.svg"), joints(FIGURE)) < 2
+
+
+def test_drawn_ball_joints_are_the_joints_and_stay_in_the_picture():
+    balls = "".join(dot(name, joint_word(name)).replace("none", "red") for name in FIGURE if name != "torso")
+    report = mount(svg(groups(FIGURE) + balls), "x.svg")
+    assert worst_joint(report, NUDGED) < 0.01
+    assert sum(len(part.shapes) for part in report.drawing.parts.values()) == 19
+
+
+def test_a_guide_may_be_clones_of_one_of_its_dots():
+    away = {joint_word(name): place - NUDGED["head"] for name, place in NUDGED.items() if "_" in name}
+    clones = "".join(f'<use id="{word}" href="#neck" x="{by.real}" y="{by.imag}"/>' for word, by in away.items())
+    report = mount(svg(f'{groups(FIGURE)}<g id="guide">{dot("head", "neck")}{clones}</g>'), "x.svg")
+    assert worst_joint(report, NUDGED) < 0.01
+    assert 'Not drawn, as the guide: "guide"' in said(report)
+
+
+def test_a_forearm_with_no_side_takes_that_of_its_upper_arm():
+    named = groups(FIGURE, lambda name: words(name).split()[-1] if "lower" in name else words(name))
+    report = mount(svg(f'<g transform="translate(800) scale(-1 1)">{named}</g>'), "x.svg")
+    assert worst_joint(report, {name: 800 - joint.conjugate() for name, joint in joints(FIGURE).items()}) < 2
+
+
+def test_halves_that_are_only_numbered_are_guessed_and_said():
+    backwards = dict(reversed(FIGURE.items()))
+    report = mount(svg(groups(backwards, lambda name: name.replace("upper", "2").replace("lower", "1"))), "x.svg")
+    assert worst_joint(report, joints(FIGURE)) < 2
+    assert '"right_2_leg" is upper, "right_1_leg" is lower' in said(report)
+
+
+def test_a_sword_in_the_forearms_group_does_not_move_the_elbow():
+    for seed in range(4):
+        figure = bones(seed)
+        joint, hand = figure["left_lower_arm"]
+        point = hand + 2j * (hand - joint)
+        sword = f'<path d="M{hand.real} {hand.imag} {point.real} {point.imag}l6 6z"/>'
+        report = mount(svg(groups(figure).replace('forearm">', f'forearm">{sword}', 1)), "x.svg")
+        assert worst_joint(report, joints(figure)) < 2, seed
+
+
+def test_a_stubby_leg_under_a_skirt_has_its_hip_above_its_knee():
+    body = """<circle id="head" cx="150" cy="115" r="76"/><path id="body" d="M115 185h70l30 90H85z"/>
+        <rect id="left thigh" x="112" y="262" width="34" height="38"/><path id="left shin" d="M114 292h30v48h-30z"/>"""
+    hip, knee = mount(svg(body), "x.svg").drawing.drawn_bones["left_upper_leg"]
+    assert (*hip, *knee) == pytest.approx((129, 273, 129, 296), abs=3)
 
 
 def test_the_artists_left_is_kept_on_either_side_of_the_page():
@@ -185,6 +248,13 @@ def test_what_flat_outlines_cannot_hold_is_said():
     report = mount(svg(body), "x.svg")
     assert report.drawing.parts["head"].shapes[0].fill == "#800080"
     assert all(word in said(report) for word in ("Gradients", "Bitmaps", "Text", "another file", "Filters", "Masks"))
+
+
+def test_what_figma_and_web_editors_write_outside_the_standard_is_read():
+    red = {"color": {"r": 1, "g": 0, "b": 0, "a": 1}, "position": 0}
+    stops = json.dumps({"stops": [red, {"color": red["color"] | {"r": 0, "b": 1}, "position": 1}]})
+    body = f"""<circle id="head" r="9" data-figma-gradient-fill='{stops}' stroke-width="null" fill-opacity="null"/>"""
+    assert mount(svg(body, 'fill="none"'), "x.svg").drawing.parts["head"].shapes[0].fill == "#800080"
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ MAX_LEAN_DEG = 60.0
 TORSO_SHARE, HEAD_SHARE = 0.7, 1.4  # of the lean: the spine curves, and the hips make up the rest
 MAX_CROUCH = 0.55  # of the leg's length
 CLEARLY_BENT = math.sin(math.radians(4))  # between the upper bone and the line to the hand or foot
+TOES_OUT = math.sin(math.radians(15))
 ELBOW_DROP = 0.6  # an elbow points out, and this much down
 
 
@@ -80,16 +81,28 @@ def _length(upper: PosedBone, lower: PosedBone) -> float:
 def _pole(rest: Bones, names: list[str], bones: list[PosedBone], goal: Point) -> Point:
     """A limb bends as it was drawn. An elbow that points outward keeps doing so, also above the shoulder."""
     upper, lower = (rest[name] for name in names)
-    twin = rest.get(names[0].replace("left", "right") if "left" in names[0] else names[0].replace("right", "left"))
+    twins = [name.replace("left", "right") if "left" in name else name.replace("right", "left") for name in names]
+    twin = rest.get(twins[0])
     outward = math.copysign(1.0, upper.joint[0] - (twin.joint if twin else hips_of(rest))[0])
     natural = (outward, ELBOW_DROP if "arm" in names[0] else 0.0)
-    drawn = math.sin(math.radians(_angle(upper.joint, lower.tip, lower.joint)))
+    drawn = _bend(upper, lower)
+    if "leg" in names[0] and twin and twins[1] in rest and _is_stance(drawn, _bend(twin, rest[twins[1]])):
+        drawn = 0.0
     natural_side = _angle((0.0, 0.0), _from(upper.joint, lower.tip), natural)
     side = drawn if abs(drawn) > CLEARLY_BENT else natural_side
     if "arm" in names[0] and side * natural_side >= 0:
         return natural
     x, y = _from(bones[0].joint, goal)
     return (-y, x) if side > 0 else (y, -x)
+
+
+def _bend(upper: PosedBone, lower: PosedBone) -> float:
+    return math.sin(math.radians(_angle(upper.joint, lower.tip, lower.joint)))
+
+
+def _is_stance(bend: float, other: float) -> bool:
+    """Boots that point outward slant both shins, which is no sign that the knees knock."""
+    return bend * other < 0 and max(abs(bend), abs(other)) < TOES_OUT
 
 
 def _bent(bones: list[PosedBone], goal: Point, pole: Point) -> list[PosedBone]:

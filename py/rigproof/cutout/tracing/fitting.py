@@ -43,7 +43,10 @@ def _axis(name: str, cores: Mapping[str, Silhouette], joints: Mapping[str, Float
     if name == "torso":  # a pivot may lie anywhere on it, so its lean is told by the head
         lean = unit(core.centre - joints["head"]) if "head" in joints else np.array([0.0, 1.0])
         return core.axis if core.is_long(LONG) and abs(core.axis @ lean) > 0.85 else lean
-    return core.axis if name != "head" and core.is_long(LONG) else unit(core.centre - joints[name])
+    if name != "head" and core.is_long(LONG):
+        return core.axis
+    below = joints.get(name.replace("upper", "lower")) if "upper" in name else None
+    return unit((core.centre if below is None else below) - joints[name])
 
 
 def _placed(name: str, shapes: Sequence[Shape], axis: Floats, joint: Point) -> Part:

@@ -7,15 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from rigproof.cutout.tracing.names import Name, best_name
-from rigproof.cutout.tracing.silhouette import Silhouette
-from rigproof.cutout.tracing.sorting import SIDES, Claim
+from rigproof.cutout.tracing.claims import Claim
+from rigproof.cutout.tracing.names import SIDES, Name, best_name
+from rigproof.cutout.tracing.silhouette import Silhouette, painted
 from rigproof.formats.stk import Shape
 from rigproof.formats.svg.read import Layer
 from rigproof.kinematics.rotations import Floats
 
 DOT = 0.4  # of its part's size: a larger mark is a bone, with a joint at either end
 SNAP = 0.35  # of a part's size: how far from where parts meet a mark with no name still counts
+ROUND = 1.15  # length over width
 MAX_LINE_POINTS = 12  # a stick figure's line has a joint at each point; a flattened curve does not
 
 
@@ -36,7 +37,7 @@ class Mark:
         points = [each for ring in lines for each in (ring if len(ring) <= MAX_LINE_POINTS else (ring[0], ring[-1]))]
         if points or not outline.is_long(2):
             return [np.array(point) for point in points]
-        return [outline.end(outline.axis), outline.end(-outline.axis)]
+        return list(outline.ends)
 
 
 def marks_in(layer: Layer, claim: Claim | None, side: str = "") -> Iterator[Mark]:
@@ -47,9 +48,10 @@ def marks_in(layer: Layer, claim: Claim | None, side: str = "") -> Iterator[Mark
     within = [best_name(each.names) for each in layer.walk(hidden_too=True) if each is not layer]
     shapes = tuple(shape for each in layer.walk(hidden_too=True) for shape in each.shapes)
     is_one_mark = name.is_part or name.joint or (claim and "marker" in name.kinds)
-    if layer.shapes or (is_one_mark and not any(each.is_part or each.joint for each in within)):
+    if layer.shapes or (is_one_mark and (layer.is_clone or not any(each.is_part or each.joint for each in within))):
         if part := _part_marked(name, claim):
-            yield from [Mark(part, shapes)] if shapes else []
+            whole_limb = name.limb and not name.level  # its line may run on past the elbow or the knee
+            yield from (Mark(each, shapes) for each in ([part, ""] if whole_limb else [part]) if shapes)
         elif is_one_mark and shapes:
             yield Mark("", shapes)
         else:  # several dots may have been combined into one path
@@ -57,6 +59,12 @@ def marks_in(layer: Layer, claim: Claim | None, side: str = "") -> Iterator[Mark
         return
     for child in layer.children:
         yield from marks_in(child, None, name.side)
+
+
+def round_marks(layers: list[Layer]) -> list[Mark]:
+    """Of drawn things that are named for a joint. They count only near where parts meet, as marks with no name do."""
+    marks = (Mark("", tuple(shapes)) for layer in layers if (shapes := painted(layer.walk())))
+    return [mark for mark in marks if not mark.outline.is_long(ROUND)]
 
 
 def _part_marked(name: Name, claim: Claim | None) -> str:

@@ -54,8 +54,8 @@ def _nearest_stretch(part: Silhouette, other: Silhouette) -> Floats:
 
 def _inward(chain: list[Silhouette], torso: Silhouette | None, root: Floats, rider: Silhouette | None) -> list[Floats]:
     """For each part of a limb, the direction of its end nearer the body: the choice that leaves the smallest gaps."""
-    before = [root, chain[0].centre]
-    axes = [part.axis if part.is_long(LONG) else unit(before[i] - part.centre) for i, part in enumerate(chain)]
+    along = unit(chain[0].centre - chain[1].centre) if len(chain) == 2 else _away_from(torso, root, chain[0])
+    axes = [part.axis if part.is_long(LONG) else along for part in chain]
 
     def gaps(directions: tuple[Floats, ...]) -> float:
         first, last = chain[0].end(directions[0]), chain[-1].end(-directions[-1])
@@ -65,6 +65,11 @@ def _inward(chain: list[Silhouette], torso: Silhouette | None, root: Floats, rid
         return total + (math.dist(last, rider.centre) if rider else 0.0)
 
     return list(min(product(*((axis, -axis) for axis in axes)), key=gaps))
+
+
+def _away_from(torso: Silhouette | None, root: Floats, part: Silhouette) -> Floats:
+    """The way that a limb of one round piece points. The hips of a skirt may lie level with the leg."""
+    return unit(part.centre - ((root + torso.centre) / 2 if torso else root))
 
 
 def _radius(part: Silhouette, direction: Floats) -> float:

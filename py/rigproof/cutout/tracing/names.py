@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+SIDES = ("left", "right")
+
 
 def _table(**groups: str) -> dict[str, str]:
     return {word: meaning for meaning, words in groups.items() for word in words.split()}
@@ -24,21 +26,23 @@ _LIMBS = _table(
 _TRUNK = _table(
     head="head", torso="torso trunk", body="body", chest="chest spine pelvis hips abdomen belly", neck="neck"
 )
+_STAND_INS = _table(head="face skull", torso="shirt jacket coat dress tunic")
 _JOINTS = _table(upper_arm="shoulder", lower_arm="elbow", upper_leg="hip", lower_leg="knee", end="wrist ankle")
 _KINDS = _table(
-    guide="guide guides joints pivots markers anchors",
-    rig="rig skeleton bones armature",
-    marker="joint pivot origin",
+    guide="guide guides joints pivots markers anchors pins",
+    rig="rig rigging skeleton bones armature",
+    marker="joint pivot origin anchor",
     scenery="background bg backdrop ground floor shadow shadows",
     shading="shade shading highlight hole",
     headwear="hair hat cap helmet hood ponytail braid beard face eye eyes ear ears nose mouth",
-    filler="copy layer group grp part side of",
+    filler="copy layer group grp part side of and with point points dot dots position positions",
 )
 _KNOWN = {*_SIDES, *_LEVELS, *_LIMBS, *_TRUNK, *_JOINTS, *_KINDS}
 _GLUING = (word for word in _KNOWN if _KINDS.get(word) != "headwear")
 _LONG_WORD = "|".join(sorted((word for word in _GLUING if len(word) > 2 or word == "up"), key=lambda w: (-len(w), w)))
 _GLUED = re.compile(rf"([lr]??)((?:{_LONG_WORD}){{1,4}})([lr]?)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{2,4})_|%([0-9A-Fa-f]{2})")
+_AND = re.compile(r"\w\s*[&+]\s*\w")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -51,6 +55,7 @@ class Name:
     joint: str = ""  # the bone that starts at it, such as lower_leg for a knee
     kinds: frozenset[str] = frozenset()
     exact: bool = True  # it has no word that we do not know
+    stands_for: str = ""  # head or torso, where no other layer is named for that
 
     @property
     def is_part(self) -> bool:
@@ -72,21 +77,31 @@ def _says_anything(name: Name) -> bool:
 
 
 def parse_name(text: str) -> Name:
-    words = [word for each in _WORD.findall(unicodedata.normalize("NFKD", unescape(text))) for word in _split(each)]
+    text = unicodedata.normalize("NFKD", unescape(text))
+    words = [word for each in _WORD.findall(text) for word in _split(each)]
+    if _AND.search(text) or {"and", "with"} & set(words):
+        words = _without_riders(words)
 
     def meanings(table: dict[str, str]) -> list[str]:
         return [table[word] for word in words if word in table] or [""]
 
     level, _, limb = max(reversed(meanings(_LIMBS)), key=lambda meaning: "_" in meaning).rpartition("_")
     return Name(
-        min(meanings(_SIDES), key=lambda side: side in ("front", "back")),
+        "" if set(SIDES) <= set(meanings(_SIDES)) else min(meanings(_SIDES), key=lambda side: side not in SIDES),
         limb,
         level or meanings(_LEVELS)[0],
         "" if limb else min(meanings(_TRUNK), key=lambda word: word == "body"),
         meanings(_JOINTS)[0],
         frozenset(meanings(_KINDS)) - {"", "filler"},
         _KNOWN.issuperset(words),
+        meanings(_STAND_INS)[0],
     )
+
+
+def _without_riders(words: list[str]) -> list[str]:
+    """A "shin and foot" is a shin, and a "body + neck" is a body."""
+    rest = [word for word in words if word != "neck" and not _LIMBS.get(word, "").startswith("end")]
+    return rest if any(word in _LIMBS or word in _TRUNK for word in rest) else words
 
 
 def _split(word: str) -> list[str]:

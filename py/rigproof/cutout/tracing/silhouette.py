@@ -7,12 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from rigproof.formats.stk import Shape
+from rigproof.formats.svg.read import Layer
 from rigproof.kinematics.rotations import Floats
 
 SIDES = 96
 RIM_POINTS = 240
 _ANGLES = np.arange(SIDES) * math.tau / SIDES
 _NORMALS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
+
+
+def painted(layers: Iterable[Layer]) -> list[Shape]:
+    return [shape for layer in layers for shape in layer.shapes if (shape.fill, shape.stroke) != ("none", "none")]
 
 
 def unit(vector: Floats) -> Floats:
@@ -59,8 +64,20 @@ class Silhouette:
         angle = math.atan2(2 * float(x @ y), float(x @ x - y @ y)) / 2
         return np.array([math.cos(angle), math.sin(angle)])
 
+    @cached_property
+    def width(self) -> float:
+        return self.extent(self.axis[::-1] * (1, -1))
+
+    @cached_property
+    def ends(self) -> tuple[Floats, Floats]:
+        return self.end(self.axis), self.end(-self.axis)
+
+    def between_ends(self, other: "Silhouette") -> float:
+        """From the one of its ends to the one of the other's that are nearest."""
+        return min(math.dist(own, theirs) for own in self.ends for theirs in other.ends)
+
     def is_long(self, ratio: float) -> bool:
-        return self.extent(self.axis) > ratio * self.extent(self.axis[::-1] * (1, -1))
+        return self.extent(self.axis) > ratio * self.width
 
     def extent(self, direction: Floats) -> float:
         return float(np.ptp(self.corners @ direction))

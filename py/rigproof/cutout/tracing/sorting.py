@@ -1,43 +1,19 @@
 """Which of a drawing's layers make which part, which are its guide, and which are left over."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from rigproof.cutout.filling import TooIntricateError
-from rigproof.cutout.tracing.names import Name, best_name
-from rigproof.cutout.tracing.silhouette import Silhouette
-from rigproof.formats.stk import Point, Shape
+from rigproof.cutout.tracing.claims import Claim, kind_of
+from rigproof.cutout.tracing.context import names_in
+from rigproof.cutout.tracing.guessing import guess_halves, guess_sides
+from rigproof.cutout.tracing.names import SIDES, Name
+from rigproof.cutout.tracing.silhouette import Silhouette, painted
+from rigproof.formats.stk import Point
 from rigproof.formats.svg.read import Layer
 
-SIDES = ("left", "right")
 MAX_CLAIMS = 500
 MOST = 0.7  # of a part's size
-
-
-def painted(layers: Iterable[Layer]) -> list[Shape]:
-    return [shape for layer in layers for shape in layer.shapes if (shape.fill, shape.stroke) != ("none", "none")]
-
-
-@dataclass(eq=False)
-class Claim:
-    """A layer whose name makes it a part, or a piece of one."""
-
-    name: Name  # with what the layers around it add
-    layer: Layer
-    above: "Claim | None"
-    pieces: list[list[Layer]] = field(default_factory=list)  # what is in it under no other claim, group by group
-    holds_parts: bool = False
-    part: str = ""
-
-    @property
-    def layers(self) -> list[Layer]:
-        return [layer for piece in self.pieces for layer in piece]
-
-    @property
-    def rides(self) -> bool:
-        """A hand, a foot or a neck goes along with its part, and says nothing of that part's axis."""
-        return self.name.level == "end" or self.name.trunk in ("neck", "chest")
 
 
 @dataclass
@@ -46,7 +22,9 @@ class Sorted:
     loose: list[list[Layer]] = field(default_factory=list)  # each with its top layer first
     markers: list[tuple[Layer, Claim | None]] = field(default_factory=list)  # guide layers, and single joints
     hidden: list[Layer] = field(default_factory=list)
+    drawn_joints: list[Layer] = field(default_factory=list)  # a robot's "left knee" is seen, and is the joint too
     guessed_sides: list[Claim] = field(default_factory=list)
+    guessed_halves: list[Claim] = field(default_factory=list)
 
 
 def sort_layers(root: Layer) -> Sorted:
@@ -55,8 +33,8 @@ def sort_layers(root: Layer) -> Sorted:
     if sorter.visit(root, None, "", locked=False):
         found.loose = [list(child.walk()) for child in root.children]
     found.claims = [claim for claim in found.claims if painted(claim.layer.walk())]
-    _guess_sides(found)
     drawn = [claim for claim in found.claims if painted(claim.layers)]
+    found.guessed_sides, found.guessed_halves = guess_sides(found.claims), guess_halves(drawn)
     for claim in found.claims:
         claim.part = _part_of(claim, drawn)
         if not claim.part:
@@ -68,7 +46,7 @@ def sort_layers(root: Layer) -> Sorted:
 class _Sorter:
     def __init__(self, root: Layer) -> None:
         self.found = Sorted()
-        self._names = {layer: best_name(layer.names) for layer in root.walk(hidden_too=True)}
+        self._names = names_in(root)
         self._parts_within: dict[Layer, int] = {}
         self._all_parts = self._count_parts(root)
 
@@ -86,6 +64,8 @@ class _Sorter:
         if layer.hidden:
             self.found.hidden.append(layer)
             return []
+        if name.exact and ("_" in name.joint or name.trunk == "neck"):
+            self.found.drawn_joints.append(layer)
         if not locked and name.side and not (side in SIDES and name.side not in SIDES):
             side = name.side if name.is_part or name.exact or name.joint else side
         own = self._claim(layer, replace(name, side=side), claim)
@@ -126,13 +106,9 @@ class _Sorter:
         if len(self.found.claims) > MAX_CLAIMS:
             raise TooIntricateError(f"over {MAX_CLAIMS} of its layers are named for parts")
         while above:
-            above.holds_parts |= not claim.rides and _kind(above.name) != _kind(meant)
+            above.holds_parts |= not claim.rides and kind_of(above.name) != kind_of(meant)
             above = above.above
         return claim
-
-
-def _kind(name: Name) -> str:
-    return f"{name.level}_{name.limb}" if name.limb else "head" if name.trunk == "head" else "torso"
 
 
 def _meaning(name: Name, around: Name | None, has_side: bool) -> Name | None:
@@ -153,42 +129,17 @@ def _meaning(name: Name, around: Name | None, has_side: bool) -> Name | None:
     return name if name.is_part else None
 
 
-def _guess_sides(found: Sorted) -> None:
-    """Limbs named without a side, or as front and back: the one further left on the page is the left one."""
-    rivals: dict[str, dict[object, list[Claim]]] = defaultdict(lambda: defaultdict(list))
-    for claim in found.claims:
-        if claim.name.limb and claim.name.side not in SIDES and painted(claim.layers):
-            top = claim
-            while top.above and top.above.name.limb and not _holds_a_pair(top.above, found.claims):
-                top = top.above
-            rivals[claim.name.limb if claim.name.side else _kind(top.name)][claim.name.side or top].append(claim)
-    for limbs in rivals.values():
-        places = [_middle_x(claims) for claims in limbs.values()]
-        middle = sum(places) / len(places) if len(places) > 1 else _middle_x(found.claims)
-        for claims, x in zip(limbs.values(), places, strict=True):
-            for claim in claims:
-                claim.name = replace(claim.name, side="left" if x <= middle else "right")
-            found.guessed_sides += claims
-
-
-def _holds_a_pair(holder: Claim, claims: list[Claim]) -> bool:
-    kinds = [_kind(claim.name) for claim in claims if claim.above is holder]
-    return len(kinds) > len(set(kinds))
-
-
-def _middle_x(claims: list[Claim]) -> float:
-    return float(Silhouette(shape for claim in claims for shape in painted(claim.layers)).centre[0])
-
-
 def _part_of(claim: Claim, drawn: list[Claim]) -> str:
     """Nothing, for a group that only holds parts: what else lies in it is loose."""
     name = claim.name
     if not name.limb:
-        others = (each for each in drawn if each is not claim and _kind(each.name) == _kind(name) and not each.rides)
+        others = (
+            each for each in drawn if each is not claim and kind_of(each.name) == kind_of(name) and not each.rides
+        )
         if claim.holds_parts and (name.trunk == "body" or not name.exact) and any(others):
             return ""
         no_torso = not any(each.name.trunk in ("torso", "body", "chest") for each in drawn)
-        return "head" if name.trunk == "neck" and no_torso else _kind(name)
+        return "head" if name.trunk == "neck" and no_torso else kind_of(name)
     if name.side not in SIDES:
         return ""
     levels = {each.name.level for each in drawn if (each.name.side, each.name.limb) == (name.side, name.limb)}

@@ -10,12 +10,13 @@ import numpy as np
 from rigproof.cutout.filling import Filler, TooIntricateError
 from rigproof.cutout.tracing import notes
 from rigproof.cutout.tracing.fitting import fit_guide
-from rigproof.cutout.tracing.marks import marked_joints, marks_in
+from rigproof.cutout.tracing.marks import marked_joints, marks_in, round_marks
 from rigproof.cutout.tracing.masking import masked
 from rigproof.cutout.tracing.meeting import meeting_points
 from rigproof.cutout.tracing.names import best_name
-from rigproof.cutout.tracing.silhouette import Silhouette
-from rigproof.cutout.tracing.sorting import Sorted, painted, pivots, sort_layers
+from rigproof.cutout.tracing.silhouette import Silhouette, painted
+from rigproof.cutout.tracing.sorting import Sorted, pivots, sort_layers
+from rigproof.cutout.tracing.stems import with_stems
 from rigproof.errors import InputError
 from rigproof.findings import Finding
 from rigproof.formats.stk import PART_NAMES, Drawing
@@ -45,10 +46,11 @@ def trace_svg(data: bytes, file: str) -> Traced:
     if not layers:
         raise _no_parts(file, root, found)
     cores, riders = _silhouettes(found, layers)
+    stems = with_stems(cores, {name: painted(own) for name, own in layers.items()})
     remarks = list(_attach_loose(found, layers, cores, riders))
-    joints, how = _joints(found, cores, riders)
+    joints, how = _joints(found, stems, riders)
     shapes = {name: painted(own) for name, own in layers.items()}
-    return Traced(fit_guide(shapes, cores, joints), (how, *remarks, *_remarks(found, layers, cores)))
+    return Traced(fit_guide(shapes, stems, joints), (how, *remarks, *_remarks(found, layers, cores)))
 
 
 def names_a_part(data: bytes) -> bool:
@@ -153,7 +155,7 @@ def _joints(
 ) -> tuple[dict[str, Floats], Finding]:
     guesses = meeting_points(cores, riders)
     marks = [mark for layer, claim in found.markers for mark in marks_in(layer, claim)]
-    named, near = marked_joints(marks, cores, guesses)
+    named, near = marked_joints(marks or round_marks(found.drawn_joints), cores, guesses)
     claims = (claim for claim in found.claims if claim.part in cores and not claim.rides)
     pivoted = {claim.part: np.array(pivot) for claim in claims if (pivot := next(pivots(claim), None))}
     joints: dict[str, Floats] = {}
@@ -167,7 +169,8 @@ def _joints(
         sentences += [source for name in places if name not in joints]
         joints = places | joints
     counts = ", ".join(f"{sentences.count(source)} from {source}" for source in dict.fromkeys(sentences))
-    return joints, notes.note("pass", f"Joints: {counts}.")
+    guides = notes.listed(notes.label(layer) for layer, _ in found.markers)
+    return joints, notes.note("pass", f"Joints: {counts}." + (f" Not drawn, as the guide: {guides}." if guides else ""))
 
 
 def _remarks(found: Sorted, layers: Mapping[str, list[Layer]], cores: Mapping[str, Silhouette]) -> Iterator[Finding]:
@@ -175,6 +178,8 @@ def _remarks(found: Sorted, layers: Mapping[str, list[Layer]], cores: Mapping[st
     if found.guessed_sides:
         sides = notes.listed(f"{notes.label(claim.layer)} is {claim.name.side}" for claim in found.guessed_sides)
         yield notes.note("warn", f"Sides are guessed from the page: {sides}.", 'Add "left" or "right" to the names.')
+    if halves := notes.listed(f"{notes.label(each.layer)} is {each.name.level}" for each in found.guessed_halves):
+        yield notes.note("warn", f"Halves are guessed from the page: {halves}.", 'Add "upper" or "lower" to the names.')
     for name, core in cores.items():
         own = [claim for claim in found.claims if claim.part == name and not claim.rides and painted(claim.layers)]
         outlines = [Silhouette(painted(claim.layers)) for claim in own]

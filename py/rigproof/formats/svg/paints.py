@@ -1,5 +1,6 @@
 """A fill or a stroke as one flat colour."""
 
+import json
 import re
 from collections.abc import Mapping
 from itertools import pairwise
@@ -11,6 +12,7 @@ from rigproof.formats.svg.outlines import length
 from rigproof.formats.svg.styles import INHERITED, Sheet, Style
 from rigproof.formats.svg.tree import Element
 
+GREY: Rgba = (0.5, 0.5, 0.5, 1.0)
 MAX_LINKS = 16  # from one gradient to the one that holds its stops
 _URL = re.compile(r"""url\(\s*["']?([^"')]*)["']?\s*\)(.*)""", re.S)
 
@@ -49,7 +51,7 @@ class Paints:
             server = linked
         if server.tag == "pattern":
             is_bitmap = any(each.tag in ("image", "use") for each in server.children)
-            return (CLEAR, "bitmap") if is_bitmap else ((0.5, 0.5, 0.5, 1.0), "pattern")
+            return (CLEAR, "bitmap") if is_bitmap else (GREY, "pattern")
         stops = [self._stop(each) for each in server.children if each.tag == "stop"]
         if not stops:
             return CLEAR, "gradient"
@@ -64,6 +66,21 @@ class Paints:
             blue,
             alpha * share(style.get("stop-opacity", "1")),
         )
+
+
+def figma_fill(text: str, opacity: float) -> str:
+    """SVG has no angular or diamond gradient. Figma draws one in HTML, and describes it on a shape with no fill."""
+    try:
+        stops = json.loads(text)["stops"]
+        colour = _mean([(share(str(each["position"])), _figma_colour(each["color"])) for each in stops])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        colour = GREY
+    return to_hex((*colour[:3], colour[3] * opacity))
+
+
+def _figma_colour(channels: Mapping[str, float]) -> Rgba:
+    red, green, blue, alpha = (share(str(channels[key])) for key in "rgba")
+    return red, green, blue, alpha
 
 
 def _colour(text: str, style: Style) -> Rgba:

@@ -10,7 +10,7 @@ from rigproof.errors import InputError
 from rigproof.formats.stk import MAX_NUMBER, STYLE_CHOICES, Point, Ring, Shape
 from rigproof.formats.svg import outlines
 from rigproof.formats.svg.colours import parse_colour
-from rigproof.formats.svg.paints import Paints, share
+from rigproof.formats.svg.paints import Paints, figma_fill, share
 from rigproof.formats.svg.styles import INHERITED, Sheet, Style
 from rigproof.formats.svg.tree import MAX_DEPTH, MAX_ELEMENTS, SAVE_AGAIN, Element, parse_tree
 from rigproof.kinematics.rotations import Floats
@@ -171,6 +171,8 @@ class _Reader:
         (fill, fill_loss), (stroke, stroke_loss) = (
             self._paints.flat(style, key, here.opacity) for key in ("fill", "stroke")
         )
+        if "data-figma-gradient-fill" in element.attributes:
+            fill, fill_loss = figma_fill(element.attributes["data-figma-gradient-fill"], here.opacity), "gradient"
         losses |= {fill_loss, stroke_loss} - {""}
         width = outlines.length(style["stroke-width"], math.hypot(*here.viewport) / math.sqrt(2))
         width *= 1.0 if style.get("vector-effect") == "non-scaling-stroke" else _scale(here.matrix)

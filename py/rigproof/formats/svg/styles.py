@@ -31,6 +31,7 @@ _OWN = (
     *("display", "opacity", "transform", "transform-origin", "clip-path", "mask", "mask-type", "filter"),
     *("mix-blend-mode", "vector-effect", "stop-color", "stop-opacity"),
 )
+_NO_VALUE = ("", "inherit", "unset", "initial", "null", "undefined")  # web editors leak the last two
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _SIMPLE = re.compile(r"[.#]?[\w-]+")
 _COMPOUND = re.compile(r"\*?(?:[.#]?[\w-]++)*+")
@@ -68,7 +69,7 @@ class Sheet:
 
     def style(self, element: Element, above: Style) -> Style:
         inherited = {key: value for key, value in above.items() if key not in _OWN}
-        style = inherited | {key: each for key, each in self._own(element).items() if each not in ("inherit", "")}
+        style = inherited | {key: each for key, each in self._own(element).items() if each not in _NO_VALUE}
         for key, value in style.items():
             if value.startswith("var(") and (variable := _VARIABLE.fullmatch(value)):
                 style[key] = style.get(variable[1]) or (variable[2] or above.get(key, "")).strip()

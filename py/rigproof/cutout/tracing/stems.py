@@ -1,0 +1,32 @@
+"""The forearm within a group that also holds a sword, or the shin within one that holds a ski."""
+
+import math
+from collections.abc import Mapping, Sequence
+from heapq import nlargest
+
+from rigproof.cutout.tracing.silhouette import Silhouette
+from rigproof.formats.stk import Shape
+
+MAX_TRIED = 40  # of a part's shapes, the largest first
+ALIKE = 0.55  # of the upper half's length and of its width: anything less is a cuff or a highlight
+SLENDER = 1.8  # length over width
+ASKEW = math.cos(math.radians(8))
+
+
+def with_stems(cores: Mapping[str, Silhouette], shapes: Mapping[str, Sequence[Shape]]) -> dict[str, Silhouette]:
+    """A lower half is told by the one shape that carries on from the upper half, if the rest would mislead."""
+    stems = dict(cores)
+    for name, core in cores.items():
+        upper = cores.get(name.replace("lower", "upper"))
+        stem = _stem(shapes[name], upper) if upper and upper is not core else None
+        if stem and (abs(stem.axis @ core.axis) < ASKEW or not core.is_long(SLENDER)):
+            stems[name] = stem
+    return stems
+
+
+def _stem(shapes: Sequence[Shape], upper: Silhouette) -> Silhouette | None:
+    largest = nlargest(MAX_TRIED, shapes, key=lambda shape: math.dist(*shape.corners))
+    outlines = (Silhouette([shape]) for shape in largest)
+    alike = (each for each in outlines if each.size >= ALIKE * upper.size and each.width >= ALIKE * upper.width)
+    joined = [each for each in alike if each.is_long(SLENDER) and each.between_ends(upper) <= 2 * upper.width]
+    return min(joined, key=upper.between_ends, default=None)

@@ -31,6 +31,7 @@ class Clipping:
     deepest: Floats | None
     depth_m: float
     moment: str  # 'frame 12 of "Run"'
+    result: Result  # the whole take that it is in
 
 
 def garment_of(figure: Figure) -> Outfit | str:
@@ -106,4 +107,4 @@ def _evidence(figure: Figure, trial: Trial, moment: str) -> Clipping:
     probes, depths = gauge.probes(world), gauge.depths(world, worst.take.animation is not None)
     deepest = np.asarray(probes[worst.reading.probe]) if worst.reading.depth else None
     buried = probes[depths > SHOWN_DEPTH_M * figure.metre]
-    return Clipping(world, gauge.outfit, buried, deepest, worst.reading.depth / figure.metre, moment)
+    return Clipping(world, gauge.outfit, buried, deepest, worst.reading.depth / figure.metre, moment, worst)

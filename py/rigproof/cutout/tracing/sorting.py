@@ -82,8 +82,9 @@ class _Sorter:
         if "marker" in name.kinds and not self._parts_within[layer]:
             return name.is_part or bool(name.joint) or name.exact
         within = [self._names[child] for child in layer.children]
-        if sum(bool(each.joint) and each.exact for each in within) > max(3, len(within) / 2) and not name.is_part:
-            return self._parts_within[layer] <= len(within) / 3  # whatever it is called, it is a layer of joints
+        of_joints = sum(bool(each.joint) and each.exact for each in within) > max(3, len(within) / 2)
+        if of_joints and not name.is_part and self._parts_within[layer] <= len(within) / 3:
+            return True  # whatever it is called
         in_a_limb_or_head = claim is not None and claim.name.trunk != "body"
         is_guide = "guide" in name.kinds or "marker" in name.kinds or ("rig" in name.kinds and not in_a_limb_or_head)
         return is_guide and (layer.hidden or self._drawn_elsewhere(layer, claim))

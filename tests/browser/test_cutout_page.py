@@ -1,24 +1,118 @@
+import json
+import math
+from pathlib import Path
+
 import pytest
 
-from scene_driving import CUTOUT, centre, drag, residual, wait_until_started
+from rigproof.errors import InputError
+from rigproof.examples import CUTOUT_FILE, FOLDER
+from rigproof.formats.gltf import read_gltf
+from rigproof.jobs.mount import mount
+from scene_driving import CUTOUT, centre, drag, limb_end, residual, wait_until_started
+
+GARDENER = FOLDER / "gardener.svg"
+DROP = """([root, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], "<b>mine.stk"));
+  root.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 
 
-@pytest.mark.parametrize(("path", "width"), [("scene/", 360), ("cutouts/fisher/", 1280)])
-def test_moving_or_turning_a_part_chooses_its_anchor_again(visit, path, width):
-    page = visit(path, width)
-    if path != "scene/":
-        page.click(f"{CUTOUT} [data-action=start]")
-    wait_until_started(page, CUTOUT)
-    shin, mounted = page.locator("[data-target=left_lower_leg]"), page.locator("[data-mounted=left_lower_leg]")
-    upright = mounted.get_attribute("transform")
+def handle(page, name):
+    return page.locator(f"{CUTOUT} [data-target={name}]")
+
+
+def mounted(page, name):
+    return page.get_attribute(f"[data-mounted={name}]", "transform")
+
+
+def press(page, action):
+    page.click(f"{CUTOUT} [data-action={action}]")
+
+
+def download(page, suffix):
+    with page.expect_download() as saved:
+        page.click(f"{CUTOUT} [data-save='{suffix}']")
+    return Path(saved.value.path()).read_bytes()
+
+
+def check_placing(page):
+    shin, upright = handle(page, "left_lower_leg"), mounted(page, "left_lower_leg")
     assert (shin.get_attribute("data-end"), residual(shin) < 20) == ("min_x", True)
 
-    drag(page, shin, centre(page.locator("[data-target=left_upper_leg]")) - centre(shin))
+    drag(page, shin, centre(handle(page, "left_upper_leg")) - centre(shin))
     assert (shin.get_attribute("data-end"), residual(shin) < 20) == ("max_x", True)
-    assert mounted.get_attribute("transform") != upright
+    assert mounted(page, "left_lower_leg") != upright
 
     for _ in range(2):
-        page.click(f"{CUTOUT} [data-action=turn]")
+        press(page, "turn")
     assert shin.get_attribute("data-end") == "min_x"
-    page.click(f"{CUTOUT} [data-action=reset]")
-    assert mounted.get_attribute("transform") == upright
+    page.locator(f"{CUTOUT} [name=rotation]").fill("100")
+    assert shin.get_attribute("data-end") == "max_x"
+    press(page, "undo")
+    assert shin.get_attribute("data-end") == "min_x"
+    press(page, "reset")
+    assert mounted(page, "left_lower_leg") == upright
+
+
+def check_posing(page):
+    hand, foot = handle(page, "left_hand"), handle(page, "right_foot")
+    hanging, standing, torso = mounted(page, "left_lower_arm"), limb_end(foot), mounted(page, "torso")
+    drag(page, hand, (0, -70))
+    assert residual(hand) < 0.01
+    assert (mounted(page, "left_lower_arm") != hanging, mounted(page, "torso")) == (True, torso)
+
+    raised = limb_end(hand)
+    page.keyboard.press("ArrowRight")
+    assert limb_end(hand)[0] > raised[0] + 10
+
+    drag(page, handle(page, "head_top"), (15, 25))
+    assert (mounted(page, "torso") != torso, math.dist(limb_end(foot), standing) < 0.1) == (True, True)
+    drag(page, foot, (90, 0))
+    assert (foot.get_attribute("data-status"), residual(foot) > 20) == ("short", True)
+    press(page, "reset")
+    assert mounted(page, "left_lower_arm") == hanging
+
+
+def test_a_finger_places_and_poses_in_the_scene(visit):
+    page = visit("scene/", 360)
+    wait_until_started(page, CUTOUT)
+    check_placing(page)
+    check_posing(page)
+
+
+def test_a_cutouts_page_places_poses_opens_and_downloads(visit):
+    page = visit("cutouts/fisher/")
+    assert page.locator("[data-panel=family] .distance.wrong").all_text_contents() == ["194", "195"]
+    page.click(f"{CUTOUT} [data-action=start]")
+    wait_until_started(page, CUTOUT)
+    check_placing(page)
+    check_posing(page)
+
+    at_rest = download(page, ".svg")
+    drag(page, handle(page, "left_hand"), (0, -70))
+    assert download(page, ".svg") != at_rest == mount(CUTOUT_FILE.read_bytes(), "x").export(".svg", "x")
+    assert [clip.name for clip in read_gltf(download(page, ".glb"), "x").clips()] == ["pose"]
+
+    chooser = page.locator(f"{CUTOUT} input[type=file]")
+    pivot = b"\x01\x05\x00\x00\x01\x00"
+    with pytest.raises(InputError) as refusal:
+        mount(pivot, "man.stk")
+    chooser.set_input_files({"name": "man.stk", "mimeType": "", "buffer": pivot})
+    assert page.inner_text(".trouble:not(:empty)") == str(refusal.value)
+
+    chooser.set_input_files(GARDENER)
+    page.wait_for_selector(".opened:not([hidden])")
+    report = mount(GARDENER.read_bytes(), "x")
+    assert page.locator(".opened li p span:first-child").all_inner_texts() == [f.message for f in report.findings]
+    assert mount(download(page, ".stk"), "x").to_json()["parts"] == report.to_json()["parts"]
+    ours, its = (read_gltf(data, "x").model.meshes[0] for data in (report.export(".glb", "x"), download(page, ".glb")))
+    assert its.positions.max(axis=0) == pytest.approx(ours.positions.max(axis=0))
+
+    document = json.loads(CUTOUT_FILE.read_bytes()) | {"studio": {"take": 3}}
+    page.evaluate(DROP, [page.query_selector(".cutout"), json.dumps(document)])
+    page.wait_for_selector("h1:text-is('<b>mine.stk')")
+    handle(page, "head").focus()
+    press(page, "turn")
+    document["parts"]["head"]["rotation"] = 90
+    assert json.loads(download(page, ".stk")) == document

@@ -5,10 +5,9 @@ import re
 import numpy as np
 
 from rigproof.errors import InputError
+from rigproof.formats.bvh.decimals import read_decimals
 from rigproof.formats.bvh.hierarchy import MAX_MAGNITUDE
 from rigproof.kinematics.rotations import Floats
-
-BLOCK = 2**14  # numbers read at once, so that they stay in the cache
 
 _NOISE = re.compile(r"(?<!\S)(?:#|//)[^\n]*|[\x00\x1a\u200b\ufeff]")
 
@@ -16,8 +15,7 @@ _NOISE = re.compile(r"(?<!\S)(?:#|//)[^\n]*|[\x00\x1a\u200b\ufeff]")
 def read_table(body: str, width: int, file: str, first_line: int) -> tuple[Floats, list[str], str]:
     """The values, (frames, width); each frame's text; and a note where a last frame was cut short."""
     rows = [row for row in body.split("\n") if row and not row.isspace()]
-    values = _fixed_point(rows, width)
-    if values is not None or (values := _parsed(rows, width)) is not None:
+    if (values := _parsed(rows, width)) is not None:
         return values, rows, ""
     lines = _NOISE.sub("", body).replace("\u2212", "-").replace(",", " " if "." in body else ".").split("\n")
     numbered = [(number, words) for number, line in enumerate(lines, first_line) if (words := line.split())]
@@ -27,33 +25,12 @@ def read_table(body: str, width: int, file: str, first_line: int) -> tuple[Float
     return values, rows, note
 
 
-def _fixed_point(rows: list[str], width: int) -> Floats | None:
-    """Most exporters give every number the same decimals. Read as integers, they take half the time and are exact."""
-    decimals = {len(word) - word.find(".") - 1 if "." in word else 0 for row in rows[:1] for word in row.split()}
-    if len(decimals) != 1 or not 0 < (places := decimals.pop()) < 10 or len(rows) * width > sum(map(len, rows)):
-        return None
-    values, step = np.empty((len(rows), width)), max(BLOCK // width, 1)
-    for start in range(0, len(rows), step):
-        text = "\n".join(rows[start : start + step]).encode(errors="replace")
-        letters = np.frombuffer(text + b" " * (places + 1), dtype=np.uint8)
-        dots, block = np.flatnonzero(letters == ord(".")), values[start : start + step]
-        if len(dots) != block.size or (letters[dots + places + 1] > 32).any() or (letters[dots + places] < 48).any():
-            return None
+def _parsed(rows: list[str], width: int) -> Floats | None:
+    if (values := read_decimals(rows, width)) is None:
         try:
-            whole = np.loadtxt(text.translate(None, b".").decode().split("\n"), np.int64, comments=None, ndmin=2)
+            values = np.loadtxt(rows, comments=None, ndmin=2) if rows else np.zeros((0, 0))
         except ValueError:
             return None
-        if whole.shape != block.shape or np.diff(dots).min(initial=99) <= places + 1:
-            return None
-        np.divide(whole, 10.0**places, out=block)
-    return values if max(values.max(), -values.min()) <= MAX_MAGNITUDE else None
-
-
-def _parsed(rows: list[str], width: int) -> Floats | None:
-    try:
-        values = np.loadtxt(rows, comments=None, ndmin=2) if rows else np.zeros((0, 0))
-    except ValueError:
-        return None
     return values if values.shape[1] == width and max(values.max(), -values.min()) <= MAX_MAGNITUDE else None
 
 

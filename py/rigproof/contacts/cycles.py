@@ -22,8 +22,18 @@ _NAMED_LOOP = re.compile(r"(?<![a-z])(loop|cycle)|Loop|Cycle|LOOP|CYCLE")
 class Loop:
     period: int  # frames: one fewer than the clip has where its last frame repeats its first
     advance: Floats  # (3,): how far the body goes in one period
-    gap: float  # metres between where a joint is as the clip starts again, and where it should be
-    joint: int  # that joint's place among those that were measured
+    gaps: Floats  # (joints,): metres between where each is as the clip starts again, and where it should be
+
+    @property
+    def gap(self) -> float:
+        return float(self.gaps.max())
+
+    def jumps(self, joints: Floats) -> Floats:
+        """The gaps; but where the last frame is the one before the first, less how uneven each joint's steps are."""
+        if self.period < joints.shape[1] or joints.shape[1] < 6:
+            return self.gaps
+        uneven = np.sort(lengths(np.diff(joints, 3, axis=1)) / 2, axis=1)
+        return np.maximum(self.gaps - uneven[:, int(0.9 * (uneven.shape[1] - 1))], 0.0)
 
     def wrapped(self, paths: Floats, before: int, after: int, advance: Floats) -> Floats:
         """(points, frames, 3), played on for so many frames each way."""
@@ -61,7 +71,7 @@ def measure_seam(joints: Floats, hips: Floats) -> Loop:
     advance = (hips[-1] - hips[0]) * HORIZONTAL * period / (frames - 1)
     if period == frames:  # the step across the seam is like those beside it, not like the mean
         advance = (hips[-1] - hips[0] + (hips[-1] - hips[-2] + hips[1] - hips[0]) / 2) * HORIZONTAL
-    return Loop(period, advance, float(gaps.max()), int(gaps.argmax()))
+    return Loop(period, advance, gaps)
 
 
 def is_loop(seam: Loop, name: str, on_the_spot: bool, fps: float, size: float) -> bool:

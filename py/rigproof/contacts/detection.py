@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rigproof.contacts.series import (
     Flags,
@@ -33,6 +34,8 @@ LIFT = 0.01  # a foot that moves on without rising this far has skated, not step
 SKATE_SECONDS = 0.15  # a swing grazes the ground for less
 FLICKER_SECONDS = 0.06  # no step is quicker
 STILL = (0.08, 0.35)  # the speed at which a plant ends: from clean animation to noisy capture
+RUNNING = 2.5  # the faster a body goes beyond this, the less still its feet need be
+HIDDEN_HEEL = 0.4  # of the way from ankle to ball: how far behind the ankle a foot may touch the ground
 SAME_LEVEL = 0.05  # captured floors are uneven by this much
 
 
@@ -133,27 +136,37 @@ def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace
 
 
 def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
-    """The steps in which the foot is held: low, and moving no more than its nearest seed does."""
-    velocity, count = sole.velocity, len(height)
+    """The steps in which the foot is held."""
+    count = len(height)
     cells = np.diff([0, *((seeds.runs[1:, 0] + seeds.runs[:-1, 1]) // 2).tolist(), count])
-    slides = np.repeat(medians(velocity[:, ::2], seeds.runs), cells, axis=0)
-    unsteady = np.minimum(lengths(velocity[:, ::2] - slides), lengths(velocity[:, ::2]))
-    usual = np.repeat(medians(unsteady, seeds.runs), cells)
     above = height - np.repeat(seeds.levels, cells)
     low, seeded = above < TOUCH, flags_of(seeds.runs, count)
-    seeded |= (np.abs(above) < LIFT / 2) & (lengths(velocity) < STILL[0] / 4)  # a plant between two quick steps
-    held = low & (np.hypot(unsteady, velocity[:, 1]) < np.clip(6 * usual, *STILL))
-    held |= (
-        low & (usual > STILL[1] / 3) & (unsteady < np.minimum(2.5 * usual, lengths(pace)))
-    )  # keyed by hand, or a run
-    flat = runs_of((np.abs(above) < LIFT) & (np.abs(velocity[:, 1]) < REST_RISE))
+    seeded |= (np.abs(above) < LIFT / 2) & (lengths(sole.velocity) < STILL[0] / 4)  # a plant between two quick steps
+    held = low & _steady(sole, seeds, cells, lengths(pace))
+    flat = runs_of((np.abs(above) < LIFT) & (np.abs(sole.velocity[:, 1]) < REST_RISE))
     skates = runs_of(flags_of(flat[spans(flat) >= SKATE_SECONDS * sole.fps], count) & ~held)
     held |= flags_of(skates[spans(skates) >= FLICKER_SECONDS * sole.fps], count)
+    for start, stop in seeds.runs[counts(held, seeds.runs) == 0].tolist():  # it comes down, and is off again at once
+        held[start:stop] = height[start:stop] < height[start:stop].min() + TOUCH / 2
     held |= flags_of(_skates_and_flickers(sole, held, low, height), count)
     runs = runs_of(held)
     at_an_end = (runs[:, 0] == 0) | (runs[:, 1] == count)
     lasting = (spans(runs) >= 0.5 * FLICKER_SECONDS * sole.fps) | at_an_end
     return flags_of(runs[lasting & (counts(seeded, runs) > 0)], count)
+
+
+def _steady(sole: Sole, seeds: _Seeds, cells: NDArray[np.intp], pace: Floats) -> Flags:
+    """The steps in which it moves no more than its nearest seed does. `cells` count the steps nearest to each."""
+    velocities = np.array([sole.velocity, sole.raw_velocity])  # the first is blurred where a clean plant ends
+    along = velocities[..., ::2]
+    slides = np.repeat(medians(along[0], seeds.runs), cells, axis=0)
+    unsteady = np.minimum(lengths(along - slides), lengths(along))
+    usual = np.repeat(medians(unsteady[0], seeds.runs), cells)
+    change = np.hypot(unsteady, velocities[..., 1])
+    steady = change[0] < np.clip(6 * usual, *STILL) + HIDDEN_HEEL * sole.toes_down
+    steady |= change[1] < STILL[0] / 2
+    steady |= (usual > STILL[1] / 3) & (unsteady[0] < np.minimum(2.5 * usual, pace))  # keyed by hand
+    return np.asarray(steady | (unsteady[0] < (pace - RUNNING) / 3))
 
 
 def _skates_and_flickers(sole: Sole, held: Flags, low: Flags, height: Floats) -> Runs:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rigproof.contacts.series import Runs, flags_of, runs_of
+from rigproof.contacts.series import Runs, counts, flags_of, runs_of
 
 Frames = tuple[tuple[int, int], ...]  # stretches, each from its first frame to its last
 
@@ -23,6 +23,11 @@ class FootEdits:
         within = flags_of(np.maximum(2 * plants - (0, 1), 0), 2 * count) & ~_around(self.trim, count)
         free = _around(self.free, count)
         return _whole_frames(within & ~free), _whole_frames(within & free)
+
+    def spared(self, swivels: Runs, plants: Runs, count: int) -> Runs:
+        """The swivels that still adjoin a plant, and are neither trimmed nor freed."""
+        adjoining = np.isin(swivels[:, 0], plants[:, 1]) | np.isin(swivels[:, 1], plants[:, 0])
+        return np.asarray(swivels[adjoining & (counts(flags_of(_runs(self.trim + self.free), count), swivels) == 0)])
 
 
 @dataclass(frozen=True)

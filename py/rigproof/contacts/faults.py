@@ -143,8 +143,9 @@ def _travel(work: Footwork) -> Finding:
 def _seam(work: Footwork) -> Finding:
     if work.loop is None:
         return Finding.skipped("seam", "It is not a loop.")
-    limit, node = MAX_SEAM * work.figure.size, work.figure.label(work.nodes[work.loop.joint])
-    message = "It loops cleanly." if work.loop.gap <= limit else f'"{node}" jumps as the loop starts again.'
+    jumps = work.loop.jumps(work.paths[:, work.start :])
+    limit, node = MAX_SEAM * work.figure.size, work.figure.label(work.nodes[int(jumps.argmax())])
+    message = "It loops cleanly." if jumps.max() <= limit else f'"{node}" jumps as the loop starts again.'
     cure = f'Make the last frame match the first, or set "loop" to false {_EDIT}.'
     last = work.clip.frames - 1
-    return Finding.at_most("seam", work.loop.gap, limit, message, unit="m", cure=cure, frame=last, node=node)
+    return Finding.at_most("seam", float(jumps.max()), limit, message, unit="m", cure=cure, frame=last, node=node)

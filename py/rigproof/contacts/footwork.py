@@ -13,6 +13,7 @@ from rigproof.contacts.edits import Edits, FootEdits
 from rigproof.contacts.figure import Figure, Mark
 from rigproof.contacts.series import Runs, flags_of, highest, lengths, median, medians, runs_of, smoothed, spans
 from rigproof.contacts.soles import HORIZONTAL, Sole
+from rigproof.contacts.swivels import split_at_swivels
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip
 
@@ -37,6 +38,12 @@ class Foot:
     sole: Sole
     plants: Runs  # of frames
     freed: Runs  # plants that are meant to slide
+    swivels: Runs  # frames beside a plant in which it turns on its heel
+
+    @property
+    def stances(self) -> Runs:
+        """What a lock holds: the plants, joined by their swivels."""
+        return runs_of(flags_of(np.concatenate([self.plants, self.swivels]), self.sole.points.shape[1]))
 
     @cached_property
     def drift(self) -> Floats:
@@ -123,8 +130,9 @@ def find_footwork(figure: Figure, clip: Clip, edits: Edits) -> Footwork:
     loops = is_loop(seam, clip.name, travel is not None, clip.fps, figure.size) if edits.loop is None else edits.loop
     loop = seam if loops else None
     ground, plants = _plants(soles, hips, start, travel, loop, given)
-    feet = _edited(soles, plants, edits, start)
+    feet = _edited(soles if travel is None else [sole.carried(travel) for sole in soles], plants, edits, start)
     if travel is not None:
+        feet = {role: replace(foot, sole=sole) for (role, foot), sole in zip(feet.items(), soles, strict=True)}
         travel = _holding_still(list(feet.values()), travel)
         feet = {role: replace(foot, sole=foot.sole.carried(travel)) for role, foot in feet.items()}
     return Footwork(figure, clip, edits, paths, start, feet, ground, travel, loop)
@@ -168,11 +176,12 @@ def _plants(
 def _edited(soles: list[Sole], plants: list[Runs], edits: Edits, start: int) -> dict[str, Foot]:
     feet = {}
     for sole, found in zip(soles, plants, strict=True):
-        held, freed = found, found[:0]
+        (held, swivels), freed = split_at_swivels(sole, found), found[:0]
         if own := edits.feet.get(sole.leg.role):
             own = FootEdits(own.plants, own.add, own.trim + ((0, 0),) * start, own.free)
-            held, freed = own.applied(found, sole.points.shape[1])
-        feet[sole.leg.role] = Foot(sole, held, freed)
+            held, freed = own.applied(held, sole.points.shape[1])
+            swivels = own.spared(swivels, held, sole.points.shape[1])
+        feet[sole.leg.role] = Foot(sole, held, freed, swivels)
     return feet
 
 

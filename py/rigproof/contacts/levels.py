@@ -67,7 +67,9 @@ def _climbs(work: Footwork) -> bool:
 def _unreached(foot: Foot, ground: float) -> Floats:
     """The heights that a foot comes to, or leaves, without taking a step."""
     size, ball, supports = foot.sole.size, foot.sole.points[0], foot.supports
-    strides = lengths((ball[foot.plants[1:, 0]] - ball[foot.plants[:-1, 1] - 1])[:, ::2])
-    jumps = (strides < SAME_PLACE * size) & (np.abs(np.diff(supports)) > SAME_LEVEL * size)
+    jumps = np.abs(np.diff(supports)) > SAME_LEVEL * size
+    for index in jumps.nonzero()[0].tolist():
+        way = ball[foot.plants[index, 1] - 1 : foot.plants[index + 1, 0] + 1, ::2]
+        jumps[index] = lengths(way - way[0]).max() < SAME_PLACE * size
     before, after = supports[:-1][jumps], supports[1:][jumps]
     return np.where(np.abs(before - ground) > np.abs(after - ground), before, after)

@@ -13,6 +13,7 @@ from rigproof.contacts.knees import hinge
 from rigproof.contacts.levels import Levels, levels_of
 from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of, smoothed
 from rigproof.contacts.soles import HORIZONTAL
+from rigproof.contacts.swivels import SWIVEL_SPEED
 from rigproof.kinematics import Chain, pose_limb
 from rigproof.kinematics.nodes import lineage
 from rigproof.kinematics.rotations import Floats
@@ -75,7 +76,7 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
     lift = _lifts(work, foot, levels)
     if foot.drifts.max(initial=0.0) < HELD * size and not lift.any():
         return np.zeros((work.clip.frames, 3))
-    plants = foot.plants
+    plants, turning = foot.stances, flags_of(foot.swivels + np.array([-1, 0]) * (foot.swivels > 0), work.clip.frames)
     if work.loop is not None:
         carried = 0.0 if work.travel is None else work.travel * work.loop.period / work.clip.fps
         sole = sole.on(
@@ -84,7 +85,8 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
         plants = runs_of(flags_of(plants, work.clip.frames)[frames])
     else:
         sole, plants = sole.on(sole.points[:, work.start :]), plants - work.start
-    shifts, measured = -sole.slips(plants, manner.reluctance), lengths(sole.slips(plants))
+    reluctance = np.where(turning[frames[:-1]], SWIVEL_SPEED / 2, manner.reluctance)
+    shifts, measured = -sole.slips(plants, reluctance), lengths(sole.slips(plants))
     height = smoothed(sole.height, round(SETTLE_SECONDS * sole.fps))
     joints = work.figure.trace(work.clip, _foot_joints(work.figure, sole.leg))[:, frames, 1]
     hip, _, ankle, full = _bones(work, sole.leg)
@@ -96,8 +98,8 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
         held += _anchor(held, legs[start:stop], reach[start:stop])
         held *= measured[start:stop].max() >= HELD * size
         held *= min(1.0, MAX_SHIFT * size / max(lengths(held).max(), 1e-12))
-        held[:, 1] += lift[frames[start]]
-        held[:, 1] = np.maximum(held[:, 1], _down_to_lowest(joints[:, start:stop], lift[frames[start]]))
+        lifted = max(lift[frames[start:stop]], key=abs)
+        held[:, 1] = np.maximum(held[:, 1] + lifted, _down_to_lowest(joints[:, start:stop], lifted))
     shifts = eased(shifts, plants, sole.fps, manner.ease_seconds, manner.carry_seconds)
     shifts[:, 1] = _above_supports(shifts[:, 1], sole.height, plants)
     shifts[:, 1] = np.maximum(shifts[:, 1], _down_to_lowest(joints, lift.min()))
@@ -171,7 +173,7 @@ def _drop(work: Footwork, shifts: dict[Leg, Floats], manner: Manner) -> Floats:
     for leg, shift in shifts.items():
         hip, _, ankle, full = _bones(work, leg)
         to = ankle + shift - hip
-        helps = shift.any(axis=1) & (flags_of(work.feet[leg.role].plants, len(hip)) | (-to[:, 1] > 0.7 * full))
+        helps = shift.any(axis=1) & (flags_of(work.feet[leg.role].stances, len(hip)) | (-to[:, 1] > 0.7 * full))
         needed = np.maximum(needed, _overreach(to, _reach(ankle - hip, full, manner)) * helps)
     if needed.max() < 1e-6 * work.figure.size:
         return np.zeros(len(needed))

@@ -49,6 +49,7 @@ def jolts(paths: Floats, least: float) -> Floats:
     onward = np.einsum("nsi,si->ns", offs[[2, 4]], offs[3]).max(axis=0) / np.maximum(off[3], least)  # a quick move
     usual = np.maximum.reduce([off[1], off[0] / 2, off[6] / 2, np.minimum(off[2], off[4]), onward])
     jumped = (off[3] > least) & (off[3] > JOLT_RATIO * usual)
-    jumped &= ~beyond[[2, 4]].any(axis=0) | (lengths(near[3]) > off[3] / 2)  # it may start or stop at the clip's end
+    longer = lengths(near[3]) - lengths(near[[2, 4]]).max(axis=0)
+    jumped &= ~beyond[[2, 4]].any(axis=0) | (longer > off[3] / 4)  # it may ease in or out at the clip's end
     sizes[joints[jumped], suspects[jumped] + 1] = off[3, jumped]
     return sizes

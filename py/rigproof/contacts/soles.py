@@ -53,9 +53,14 @@ class Sole:
         return np.asarray(self.heights[self.leg.bearing].min(axis=0))
 
     @cached_property
+    def moves(self) -> Floats:
+        """(points, steps, 3), in metres."""
+        return np.asarray(self.points[:, 1:] - self.points[:, :-1])
+
+    @cached_property
     def velocities(self) -> Floats:
         """(points, steps, 3), in legs a second, without jitter."""
-        steps = (self.points[:, 1:] - self.points[:, :-1]) * (self.fps / self.size)
+        steps = self.moves * (self.fps / self.size)
         return smoothed(steps.swapaxes(0, 1), round(JITTER_SECONDS * self.fps)).swapaxes(0, 1)
 
     @cached_property
@@ -66,15 +71,30 @@ class Sole:
         return np.asarray(low[:, 1:] | low[:, :-1])
 
     @cached_property
-    def velocity(self) -> Floats:
-        """(steps, 3), of the stillest point that touches."""
-        stillest = np.where(self.touching, lengths(self.velocities), np.inf).argmin(axis=0)
-        return np.asarray(self.velocities[stillest, np.arange(len(stillest))])
+    def stillest(self) -> NDArray[np.intp]:
+        """(steps,), of the points that touch."""
+        return np.asarray(np.where(self.touching, lengths(self.velocities), np.inf).argmin(axis=0))
 
-    def pivots(self, plants: Runs, reluctance: float | None = None) -> NDArray[np.intp]:
+    @cached_property
+    def velocity(self) -> Floats:
+        """(steps, 3), of the stillest point."""
+        return np.asarray(self.velocities[self.stillest, np.arange(len(self.stillest))])
+
+    @property
+    def raw_velocity(self) -> Floats:
+        """Likewise, with its jitter."""
+        return np.asarray(self.moves[self.stillest, np.arange(len(self.stillest))] * (self.fps / self.size))
+
+    @property
+    def toes_down(self) -> Floats:
+        """(steps,), in legs a second: how fast the ball comes down about the heel."""
+        on_heel = self.heights[0, :-1] - self.heights[-1, :-1] > TOUCHING / 10 * self.size
+        return np.asarray(np.maximum(self.velocities[-1, :, 1] - self.velocities[0, :, 1], 0.0) * on_heel)
+
+    def pivots(self, plants: Runs, reluctance: Floats | None = None) -> NDArray[np.intp]:
         """For each step, the point that the foot turns on: the one that moves most like the plant as a whole.
 
-        With `reluctance`, in legs a second, it is always a joint, and the ball unless another is stiller by that much.
+        With a `reluctance` for each step, it is always a joint, and the ball unless another is stiller by that speed.
         """
         steady = np.zeros(self.velocities.shape[1:])
         moving = plants[spans(plants) > 1] - (0, 1)
@@ -88,7 +108,7 @@ class Sole:
             allowed = allowed & np.array([[not index or mark.is_joint] for index, mark in enumerate(self.leg.sole)])
         return np.asarray(np.where(allowed, costs, np.inf).argmin(axis=0))
 
-    def slips(self, plants: Runs, reluctance: float | None = None) -> Floats:
+    def slips(self, plants: Runs, reluctance: Floats | None = None) -> Floats:
         """(frames, 3): how far along the ground the foot has slid since its plant began, and 0 between plants.
 
         With `reluctance` it is fit to be undone: one pivot hands over to the next without a jolt.
@@ -97,7 +117,7 @@ class Sole:
         weights = (pivots[:, None] == np.arange(len(self.points))).astype(np.float64)
         if reluctance is not None:
             weights = smoothed(weights, int(ROLL_SECONDS / 2 * self.fps))
-        moves = np.einsum("sp,psi->si", weights, self.points[:, 1:] - self.points[:, :-1]) * HORIZONTAL
+        moves = np.einsum("sp,psi->si", weights, self.moves) * HORIZONTAL
         for start, stop in plants.tolist():
             moves[start : stop - 1].cumsum(axis=0, out=slips[start + 1 : stop])
         return slips

@@ -11,7 +11,7 @@ from rigproof.contacts.figure import Figure, Leg, Mark
 from rigproof.contacts.footwork import Foot, Footwork
 from rigproof.contacts.knees import hinge
 from rigproof.contacts.levels import Levels, levels_of
-from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of, smoothed
+from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of, smoothed, spans
 from rigproof.contacts.soles import HORIZONTAL
 from rigproof.contacts.swivels import SWIVEL_SPEED
 from rigproof.kinematics import Chain, pose_limb
@@ -25,6 +25,7 @@ MAX_DROP = 0.2  # of a leg: the farthest that the hips come down
 ANCHORS = np.linspace(-0.5, 0.5, 11)  # of a plant's slide, from its middle: where it may be pinned
 CENTRING = 0.15  # the drop of the hips that is worth moving the anchor one unit for
 SETTLE_SECONDS = 0.025  # each way, over which a sole is brought level with its support
+BALL_ONLY = 1e9  # a reluctance that nothing overcomes
 STRAIGHT = 0.08  # of a leg: a knee nearer than this to the line from hip to ankle does not show its side well
 
 
@@ -86,6 +87,8 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
     else:
         sole, plants = sole.on(sole.points[:, work.start :]), plants - work.start
     reluctance = np.where(turning[frames[:-1]], SWIVEL_SPEED / 2, manner.reluctance)
+    if work.loop is not None and spans(plants).sum() == len(frames):  # with no step, only the ball ends where it began
+        reluctance[:] = BALL_ONLY
     shifts, measured = -sole.slips(plants, reluctance), lengths(sole.slips(plants))
     height = smoothed(sole.height, round(SETTLE_SECONDS * sole.fps))
     joints = work.figure.trace(work.clip, _foot_joints(work.figure, sole.leg))[:, frames, 1]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.lock_proofs import prove_lock
-from rigproof.contacts.locking import Manner, lock_clip
+from rigproof.contacts.locking import BALL_ONLY, Manner, lock_clip
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
 from rigproof.formats.bvh import BvhDocument
@@ -23,11 +23,11 @@ Format = Literal["bvh", "glb"]
 # Tried in turn until one keeps every promise.
 MANNERS = (
     Manner(),
-    Manner(carry_seconds=0.06, reluctance=1e9),
-    Manner(extension=0.97, drop_seconds=0.4, reluctance=1e9),
+    Manner(carry_seconds=0.06, reluctance=BALL_ONLY),
+    Manner(extension=0.97, drop_seconds=0.4, reluctance=BALL_ONLY),
     Manner(carry_seconds=0.0, ease_seconds=0.2, settles=False),
-    Manner(extension=0.96, drop_seconds=1e9, carry_seconds=0.1, reluctance=1e9, settles=False),
-    Manner(extension=0.9, drop_seconds=1e9, ease_seconds=0.5, reluctance=1e9, settles=False),
+    Manner(extension=0.96, drop_seconds=1e9, carry_seconds=0.1, reluctance=BALL_ONLY, settles=False),
+    Manner(extension=0.9, drop_seconds=1e9, ease_seconds=0.5, reluctance=BALL_ONLY, settles=False),
 )
 
 

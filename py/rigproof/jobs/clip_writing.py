@@ -26,11 +26,11 @@ class Written:
     clips: Mapping[int, Clip]
 
 
-def as_bvh(opened: ClipFile, changes: Changes) -> Written:
-    """Of one clip."""
+def as_bvh(opened: ClipFile, changes: Changes, error_deg: float) -> Written:
+    """Of one clip. A rotation may be off by `error_deg` where that evens out its Euler curves."""
     [(number, (_, clip))], document, figures = changes.items(), opened.document, opened.figures
     if isinstance(document, BvhDocument):
-        data = rewrite_bvh(document, clip)
+        data = rewrite_bvh(document, clip, error_deg)
         return Written(data, figures, {number: read_bvh(data, document.file, clip.fps).clip})
     nodes = {node for figure in figures for node in figure.nodes} or set(opened.skeleton.order)
     nodes |= {mark.node for figure in figures for leg in figure.legs for mark in leg.sole}

@@ -1,6 +1,6 @@
 """`rigproof lock`: a BVH or glTF file's bytes in; the file with its plants pinned, and the proof of that, out."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -11,9 +11,10 @@ from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
 from rigproof.formats.bvh import BvhDocument
 from rigproof.formats.bvh.hierarchy import POSITIONS
+from rigproof.formats.bvh.write import GIMBAL_ERROR_DEG
 from rigproof.formats.gltf import Decoders, Fetch
 from rigproof.jobs.clip_files import ClipFile, Reading, open_clips
-from rigproof.jobs.clip_writing import as_bvh, as_glb
+from rigproof.jobs.clip_writing import Written, as_bvh, as_glb
 from rigproof.jobs.contacts import FORMAT_VERSION, NO_LEGS, ClipReport, measure, report_on
 from rigproof.jobs.contacts_file import EditsFile
 from rigproof.model import Clip
@@ -29,6 +30,7 @@ MANNERS = (
     Manner(extension=0.96, drop_seconds=1e9, carry_seconds=0.1, reluctance=BALL_ONLY, settles=False),
     Manner(extension=0.9, drop_seconds=1e9, ease_seconds=0.5, reluctance=BALL_ONLY, settles=False),
 )
+EULER_ERRORS_DEG = (GIMBAL_ERROR_DEG, 0.1)  # likewise: the smoothest curves through 90° may cost a foot its place
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,22 @@ def lock(
         raise InputError(file, f"it has {len(chosen)} clips, and a BVH file holds one", cure)
     before = {number: list(measure(opened, number, said)) for number in chosen}
     changes = {number: _locked(opened, number, reports) for number, reports in before.items()}
-    written = as_bvh(opened, changes) if to == "bvh" else as_glb(opened, changes, data, fetch, decoders)
+    if to == "glb":
+        return _proved(opened, before, as_glb(opened, changes, data, fetch, decoders), to)
+    tries = []
+    for error_deg in EULER_ERRORS_DEG if isinstance(opened.document, BvhDocument) else EULER_ERRORS_DEG[:1]:
+        tries.append(_proved(opened, before, as_bvh(opened, changes, error_deg), to))
+        if not _misses(tries[-1].findings):
+            break
+    return min(tries, key=lambda each: len(_misses(each.findings)))
+
+
+def _misses(findings: Iterable[Finding]) -> list[float]:
+    """Of each broken promise, its measure over its limit."""
+    return [(each.measured or 0.0) / (each.limit or 1.0) for each in findings if each.status == "fail"]
+
+
+def _proved(opened: ClipFile, before: Mapping[int, list[ClipReport]], written: Written, to: Format) -> LockReport:
     clips = []
     for number, reports in before.items():
         for index, report in enumerate(reports):
@@ -100,7 +117,7 @@ def lock(
                 continue
             after = report.work.replayed(written.figures[index], written.clips[number])
             clips.append(LockedClip(report, report_on(opened, after), tuple(prove_lock(report.work, after))))
-    return LockReport(file, tuple(clips), to, written.data)
+    return LockReport(opened.document.file, tuple(clips), to, written.data)
 
 
 def _locked(opened: ClipFile, number: int, reports: list[ClipReport]) -> tuple[Clip, Clip]:
@@ -121,8 +138,7 @@ def _best(work: Footwork, movable: Container[int] | None) -> Clip:
     for manner in MANNERS:
         if (clip := lock_clip(work, manner, movable)) is work.clip:
             return clip
-        findings = prove_lock(work, work.replayed(work.figure, clip))
-        misses = [(each.measured or 0.0) / (each.limit or 1.0) for each in findings if each.status == "fail"]
+        misses = _misses(prove_lock(work, work.replayed(work.figure, clip)))
         if (miss := sum(1 + min(each, 10.0) / 10 for each in misses)) < least - 0.01:
             best, least = clip, miss
         if not misses:

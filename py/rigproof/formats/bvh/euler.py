@@ -8,6 +8,7 @@ from rigproof.kinematics.rotations import Floats, to_matrix
 
 GIMBAL_ZONE_DEG = 12.0  # from a middle angle of 90°: the outer two can swing wildly for a small turn
 WILD_STEP_DEG = 10.0  # of an outer angle in one frame
+BRIDGE_FRAMES = 4  # before and after such a step, over which it is evened out
 
 
 def to_quaternions(angles: Floats, axes: Sequence[int]) -> Floats:
@@ -39,11 +40,12 @@ def to_angles(turns: Floats, axes: Sequence[int], start: Floats, error_deg: floa
     before = np.concatenate([start[None], angles[:-1]])
     flipped = np.cumsum(_apart(other, before) < _apart(angles, before)) % 2 == 1
     angles = _unwrapped(np.where(flipped[:, None], other, angles), start)
-    zones = np.flatnonzero(np.diff(nearness < np.sin(np.radians(GIMBAL_ZONE_DEG)), prepend=False, append=False))
+    wild = np.abs(np.diff(angles[:, 0], prepend=angles[0, 0])) > WILD_STEP_DEG
+    wild = np.convolve(wild, np.ones(2 * BRIDGE_FRAMES))[BRIDGE_FRAMES:] > 0
+    near = wild[: len(angles)] & (nearness < np.sin(np.radians(GIMBAL_ZONE_DEG)))
     leeway = np.radians(error_deg) / np.maximum(nearness, 1e-12)
-    for begin, end in zones.reshape(-1, 2).tolist():
-        if np.abs(np.diff(angles[max(begin - 1, 0) : end + 1, 0])).max(initial=0.0) > WILD_STEP_DEG:
-            _bridge(angles, matrix, leeway, axes, begin, end)
+    for begin, end in np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2).tolist():
+        _bridge(angles, matrix, leeway, axes, begin, end)
     return _unwrapped(angles, start)
 
 

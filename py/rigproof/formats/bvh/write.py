@@ -17,7 +17,7 @@ SAME_PLACE, SAME_ANGLE_DEG = 1e-7, 1e-4  # a smaller change is rounding
 RIGID = 1e-5  # of the skeleton's size: a joint that shifts less than this needs no position channels
 
 
-def rewrite_bvh(document: BvhDocument, clip: Clip) -> bytes:
+def rewrite_bvh(document: BvhDocument, clip: Clip, error_deg: float = GIMBAL_ERROR_DEG) -> bytes:
     """Only channels in which `clip` differs from the document's are written anew. The others keep their text."""
     old, new = document.clip, dict[int, Floats]()
     for node, own in enumerate(columns(document.joints, POSITIONS)):
@@ -26,7 +26,8 @@ def rewrite_bvh(document: BvhDocument, clip: Clip) -> bytes:
             new[column] = np.where(np.abs(shift) > SAME_PLACE, document.values[:, column] + shift, np.nan)
     for node, own in enumerate(columns(document.joints, ROTATIONS)):
         if own and (changed := (clip.rotations[:, node] != old.rotations[:, node]).any(axis=1)).any():
-            curves = _curves(clip.rotations[:, node], list(own), document.values[:, list(own.values())], changed[0])
+            written = document.values[:, list(own.values())]
+            curves = _curves(clip.rotations[:, node], list(own), written, changed[0], error_deg)
             new.update(zip(own.values(), curves.T, strict=True))
     new = {column: curve for column, curve in new.items() if not np.isnan(curve).all()}
     table = np.stack(list(new.values()), axis=1) if new else np.zeros((clip.frames, 0))
@@ -34,12 +35,12 @@ def rewrite_bvh(document: BvhDocument, clip: Clip) -> bytes:
     return _file(document.joints, clip.frames, document.frame_time, rows)
 
 
-def _curves(turns: Floats, axes: list[int], old: Floats, from_first: bool) -> Floats:
+def _curves(turns: Floats, axes: list[int], old: Floats, from_first: bool, error_deg: float) -> Floats:
     """New angles in place of the `old`, and NaN where those stand. An untouched first frame may be a T-pose."""
     first, start, angles = int(not from_first), np.zeros(3), old.copy()
     start[: len(axes)] = old[first]
     order = [*axes, *(axis for axis in range(3) if axis not in axes)]
-    angles[first:] = to_angles(turns[first:], order, start, GIMBAL_ERROR_DEG)[:, : len(axes)]
+    angles[first:] = to_angles(turns[first:], order, start, error_deg)[:, : len(axes)]
     return np.where(np.abs(angles - old) > SAME_ANGLE_DEG, angles, np.nan)
 
 

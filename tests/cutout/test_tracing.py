@@ -93,6 +93,14 @@ def test_a_guide_layer_gives_the_joints_and_is_not_drawn(layer, mark):
     assert [len(part.shapes) for part in report.drawing.parts.values()] == [1] * 10
 
 
+def test_a_marked_wrist_is_where_the_arm_ends():
+    wrist = FIGURE["left_lower_arm"][1]
+    guide = f'<g id="guide"><circle id="wrist.L" cx="{wrist.real}" cy="{wrist.imag}" r="3"/></g>'
+    report = mount(svg(groups(FIGURE) + guide), "x.svg")
+    assert complex(*report.drawing.drawn_bones["left_lower_arm"][1]) == pytest.approx(wrist, abs=0.01)
+    assert worst_joint(report, joints(FIGURE)) < 2
+
+
 def test_a_dot_called_pivot_within_a_part_is_its_joint():
     body = "".join(f'<g id="{name}">{outline(name, *ends)}{dot(name, "pivot")}</g>' for name, ends in FIGURE.items())
     assert worst_joint(mount(svg(body), "x.svg"), NUDGED) < 0.01

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigproof.cutout import affine
 from rigproof.cutout.mounting import Mount
+from rigproof.cutout.posing import HEAD, ends_of
 from rigproof.cutout.puppet import Bones, on_screen, sheets
 from rigproof.formats.stk import Point
 from rigproof.formats.svg.write import element, path, picture
@@ -51,7 +52,9 @@ def pose_picture(mounts: Mapping[str, Mount], bones: Bones) -> str:
         own_id = f"{name}-{len(seen)}" if name in seen else name
         seen.append(name)
         groups.append(element("g", *map(path, shapes), id=own_id, transform=affine.to_svg(matrices[name])))
-    joints = (_circle(bones[name].joint, box[3] / 200, id=f"{name}_joint") for name in mounts)
+    places = {name: bones[name].joint for name in mounts}
+    places |= {end: bones[name].tip for end, name in ends_of(bones).items() if name in mounts and end != HEAD}
+    joints = (_circle(place, box[3] / 200, id=f"{name}_joint") for name, place in places.items())
     guide = element("g", *joints, id="guide", display="none")
     return picture(box, "The puppet", *groups, guide, width=box[2], height=box[3]) + "\n"
 
@@ -62,6 +65,7 @@ class Marks:
 
     box: Box
     _drawn: list[str] = field(default_factory=list)
+    _numbers: list[Point] = field(default_factory=list)
 
     @property
     def _unit(self) -> float:
@@ -74,7 +78,11 @@ class Marks:
         self._drawn.append(_circle(at, radius * self._unit, class_=kind))
 
     def number(self, kind: str, value: float, at: Point) -> None:
+        """Raised until it is clear of those before it."""
         size = NUMBER_UNITS * self._unit
+        while any(abs(at[0] - x) < 2 * size and abs(at[1] - y) < 0.9 * size for x, y in self._numbers):
+            at = at[0], at[1] - 0.3 * size
+        self._numbers.append(at)
         self._drawn.append(element("text", f"{value:.0f}", class_=kind, x=at[0], y=at[1], font_size=size))
 
     def anchor(self, joint: Point, mount: Mount, matrix: Floats) -> None:

@@ -70,7 +70,7 @@ def _call_stand_ins(root: Layer, names: Names) -> None:
         name = names[layer]
         if name.stands_for and not has[name.stands_for]:
             names[layer] = replace(name, trunk=name.stands_for)
-        elif "_" in name.joint and name.side and name.exact and not {(name.side, name.joint), ("", name.joint)} & limbs:
+        elif name.joint and name.side and name.exact and not {(name.side, name.joint), ("", name.joint)} & limbs:
             level, _, limb = name.joint.partition("_")
             if (shapes := painted(layer.walk())) and Silhouette(shapes).is_long(LIMB_LIKE):
                 names[layer] = replace(name, limb=limb, level=level, joint="")

@@ -19,7 +19,10 @@ DIGITS = 4
 
 
 def fit_guide(
-    shapes: Mapping[str, Sequence[Shape]], cores: Mapping[str, Silhouette], joints: Mapping[str, Floats]
+    shapes: Mapping[str, Sequence[Shape]],
+    cores: Mapping[str, Silhouette],
+    joints: Mapping[str, Floats],
+    tips: Mapping[str, Floats],
 ) -> Drawing:
     parts, guide, bones = {}, {}, {}
     for name, own in shapes.items():
@@ -31,7 +34,7 @@ def fit_guide(
         near, far = (np.array(affine.apply(placed, each)) for each in (anchor.joint_point, anchor.far_point))
         x, y = direction = unit(far - near)
         guide[name] = GuideOverride((float(x), float(y)), None if name == "head" else math.dist(near, far))
-        tip = joints.get(name.replace("upper", "lower"), joints[name])
+        tip = tips.get(name, joints.get(name.replace("upper", "lower"), joints[name]))
         if math.dist(tip, joint) < 0.05 * math.dist(near, far):
             tip = joint + direction * max(float(far @ direction), 0.05 * math.dist(near, far), 10.0**-DIGITS * 2)
         bones[name] = (joint, _point(tip))

@@ -22,7 +22,7 @@ MAX_LINE_POINTS = 12  # a stick figure's line has a joint at each point; a flatt
 
 @dataclass(frozen=True)
 class Mark:
-    part: str  # whose joint its name says it is, if any
+    part: str  # whose joint its name says it is, if any; a wrist's is "left_end_arm"
     shapes: tuple[Shape, ...]
 
     @cached_property
@@ -43,8 +43,6 @@ class Mark:
 def marks_in(layer: Layer, claim: Claim | None, side: str = "") -> Iterator[Mark]:
     name = best_name(layer.names)
     name = replace(name, side=name.side or side or (claim.name.side if claim else ""))
-    if name.joint == "end" or name.level == "end":
-        return
     within = [best_name(each.names) for each in layer.walk(hidden_too=True) if each is not layer]
     shapes = tuple(shape for each in layer.walk(hidden_too=True) for shape in each.shapes)
     is_one_mark = name.is_part or name.joint or (claim and "marker" in name.kinds)
@@ -52,6 +50,8 @@ def marks_in(layer: Layer, claim: Claim | None, side: str = "") -> Iterator[Mark
         if part := _part_marked(name, claim):
             whole_limb = name.limb and not name.level  # its line may run on past the elbow or the knee
             yield from (Mark(each, shapes) for each in ([part, ""] if whole_limb else [part]) if shapes)
+        elif name.level == "end" or name.joint.startswith("end"):
+            return  # with no side, it could be taken for the joint of a part that lies near
         elif is_one_mark and shapes:
             yield Mark("", shapes)
         else:  # several dots may have been combined into one path
@@ -89,6 +89,18 @@ def marked_joints(
         elif (place := _nearest(by_name[""], part, guesses[name])) is not None:
             near |= {name: place} if math.dist(place, guesses[name]) < SNAP * part.size else {}
     return named, near
+
+
+def marked_tips(marks: list[Mark], parts: Mapping[str, Silhouette], joints: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Wrists and ankles, by the last part of their limb."""
+    tips = {}
+    for name in (name for name in parts if "_" in name):
+        side, level, limb = name.split("_")
+        own = [mark for mark in marks if mark.part == f"{side}_end_{limb}"]
+        is_last = level == "lower" or f"{side}_lower_{limb}" not in parts
+        if is_last and (place := _nearest(own, parts[name], joints[name])) is not None:
+            tips[name] = place
+    return tips
 
 
 def _nearest(marks: list[Mark], part: Silhouette, guess: Floats) -> Floats | None:

@@ -27,7 +27,9 @@ _TRUNK = _table(
     head="head", torso="torso trunk", body="body", chest="chest spine pelvis hips abdomen belly", neck="neck"
 )
 _STAND_INS = _table(head="face skull", torso="shirt jacket coat dress tunic")
-_JOINTS = _table(upper_arm="shoulder", lower_arm="elbow", upper_leg="hip", lower_leg="knee", end="wrist ankle")
+_JOINTS = _table(
+    upper_arm="shoulder", lower_arm="elbow", end_arm="wrist", upper_leg="hip", lower_leg="knee", end_leg="ankle"
+)
 _KINDS = _table(
     guide="guide guides joints pivots markers anchors pins",
     rig="rig rigging skeleton bones armature",

@@ -64,7 +64,7 @@ class _Sorter:
         if layer.hidden:
             self.found.hidden.append(layer)
             return []
-        if name.exact and ("_" in name.joint or name.trunk == "neck"):
+        if name.exact and (name.joint or name.trunk == "neck"):
             self.found.drawn_joints.append(layer)
         if not locked and name.side and not (side in SIDES and name.side not in SIDES):
             side = name.side if name.is_part or name.exact or name.joint else side

@@ -10,7 +10,7 @@ import numpy as np
 from rigproof.cutout.filling import Filler, TooIntricateError
 from rigproof.cutout.tracing import notes
 from rigproof.cutout.tracing.fitting import fit_guide
-from rigproof.cutout.tracing.marks import marked_joints, marks_in, round_marks
+from rigproof.cutout.tracing.marks import Mark, marked_joints, marked_tips, marks_in, round_marks
 from rigproof.cutout.tracing.masking import masked
 from rigproof.cutout.tracing.meeting import meeting_points
 from rigproof.cutout.tracing.names import best_name
@@ -48,9 +48,11 @@ def trace_svg(data: bytes, file: str) -> Traced:
     cores, riders = _silhouettes(found, layers)
     stems = with_stems(cores, {name: painted(own) for name, own in layers.items()})
     remarks = list(_attach_loose(found, layers, cores, riders))
-    joints, how = _joints(found, stems, riders)
+    marks = [mark for layer, claim in found.markers for mark in marks_in(layer, claim)]
+    joints, how = _joints(found, marks or round_marks(found.drawn_joints), stems, riders)
     shapes = {name: painted(own) for name, own in layers.items()}
-    return Traced(fit_guide(shapes, stems, joints), (how, *remarks, *_remarks(found, layers, cores)))
+    drawing = fit_guide(shapes, stems, joints, marked_tips(marks, stems, joints))
+    return Traced(drawing, (how, *remarks, *_remarks(found, layers, cores)))
 
 
 def names_a_part(data: bytes) -> bool:
@@ -151,11 +153,10 @@ def _overlap(piece: Silhouette, part: Silhouette) -> tuple[float, float]:
 
 
 def _joints(
-    found: Sorted, cores: Mapping[str, Silhouette], riders: Mapping[str, Silhouette]
+    found: Sorted, marks: list[Mark], cores: Mapping[str, Silhouette], riders: Mapping[str, Silhouette]
 ) -> tuple[dict[str, Floats], Finding]:
     guesses = meeting_points(cores, riders)
-    marks = [mark for layer, claim in found.markers for mark in marks_in(layer, claim)]
-    named, near = marked_joints(marks or round_marks(found.drawn_joints), cores, guesses)
+    named, near = marked_joints(marks, cores, guesses)
     claims = (claim for claim in found.claims if claim.part in cores and not claim.rides)
     pivoted = {claim.part: np.array(pivot) for claim in claims if (pivot := next(pivots(claim), None))}
     joints: dict[str, Floats] = {}

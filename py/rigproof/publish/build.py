@@ -22,7 +22,7 @@ from rigproof.publish.subject import Options, Subject, intact
 from rigproof.rosters import idle_rules
 
 SCENE = Source("scene", CUTOUT_FILE, CUTOUT_FILE.name, "scene/")
-LICENCE_WARNING = "The site will hold copies of your models and motion. --no-downloads leaves them out."
+LICENCE_WARNING = "The site will hold copies of your models, motion and drawings. --no-downloads leaves them out."
 
 
 class Progress(Protocol):
@@ -52,7 +52,7 @@ def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Exec
             files.write_files(output.scratch / "examples", example_files())
             found = replace(find_sources([output.scratch / "examples"]), reviews=found.reviews)
         sources, notices = found.sources, found.notices
-        if options.downloads and not examples and any(source.kind != "cutouts" for source in sources):
+        if options.downloads and sources and not examples:
             progress.say(LICENCE_WARNING)
         idle = idle_rules(source.path for source in sources if source.kind == "rigs")
         notices += [Notice("skipped", FILE_NAME, sentence) for sentence in idle]

@@ -1,7 +1,8 @@
-// Hands a file that is dropped on a cutout scene to its file input, and starts the scene if it is still a picture.
+// Takes a file that is chosen for a cutout scene or dropped on it, and starts the scene if it is still a picture.
 
 for (const root of document.querySelectorAll(".cutout")) {
   const input = root.querySelector('input[type="file"]');
+  root.querySelector('[data-action="open"]').addEventListener("click", () => input.click());
   root.addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();

@@ -1,28 +1,26 @@
-// A cutout scene's files: a drawing opened from the device, its findings, and the downloads.
+// A cutout scene's files: a drawing opened from the device, and the downloads.
 
 import { installLibrary, lastLine } from "./python.js";
 import { saveFile } from "./saving.js";
 
 const MAX_BYTES = 32 * 2 ** 20 + 1; // one more than Python takes, so that it is Python that refuses
-const WORST_FIRST = ["fail", "warn", "skipped", "pass"];
 
 const nextFrame = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
 
 export class CutoutFiles {
-  constructor(scene, python) {
+  constructor(scene, python, findings) {
     this.scene = scene;
     this.python = python;
     this.root = scene.closest(".cutout");
     this.name = this.root.dataset.file;
     this.readout = scene.querySelector(".scene-bar output");
-    this.opened = this.root.querySelector(".opened");
+    this.findings = findings;
     const input = scene.querySelector('input[type="file"]');
-    scene.querySelector('[data-action="open"]').addEventListener("click", () => input.click());
     for (const button of scene.querySelectorAll("[data-save]")) {
       button.addEventListener("click", () => this.#save(button.dataset.save));
     }
     input.addEventListener("change", () => this.#openChosen(input));
-    this.#openChosen(input); // one may have been dropped while the scene was still a picture
+    this.#openChosen(input); // one may have been chosen while the scene was still a picture
   }
 
   deliver(bytes, suffix) {
@@ -30,24 +28,6 @@ export class CutoutFiles {
     const name = `${stem}${suffix === ".svg" ? "-pose" : ""}${suffix}`; // never the name of the artist's own SVG
     saveFile(name, bytes);
     this.readout.value = `Downloaded ${name}.`;
-  }
-
-  refreshFindings() {
-    if (this.opened.hidden) return;
-    const findings = JSON.parse(this.python.findings());
-    findings.sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
-    this.opened.querySelector("ul").replaceChildren(...findings.map((finding) => this.#item(finding)));
-  }
-
-  #item({ id, node, status, message, cure }) {
-    const item = this.root.querySelector("template").content.firstElementChild.cloneNode(true);
-    item.dataset.finding = id;
-    item.querySelector("h3").textContent = node[0].toUpperCase() + node.slice(1).replaceAll("_", " ");
-    item.querySelector(".status").dataset.status = status;
-    item.querySelector(".status").textContent = status;
-    item.querySelector("p span").textContent = message;
-    item.querySelector(".cure").textContent = cure;
-    return item;
   }
 
   #openChosen(input) {
@@ -64,9 +44,7 @@ export class CutoutFiles {
   #showOpened(name) {
     this.name = name;
     this.readout.value = `${name} is open. It stays on this device.`;
-    this.opened.hidden = false;
-    this.opened.querySelector("summary").textContent = `Findings for ${name}`;
-    this.refreshFindings();
+    this.findings.showFor(name);
     if (this.root.closest(".cutout-page")) {
       document.querySelector(".heading h1").textContent = name;
       for (const stale of document.querySelectorAll("[data-as-built], .heading > :not(h1)")) stale.remove();

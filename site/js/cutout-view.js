@@ -1,6 +1,7 @@
 // Moves the pictures that the page came with to wherever Python says the parts are.
 
 import { CutoutFiles } from "./cutout-files.js";
+import { CutoutFindings } from "./cutout-findings.js";
 import { Handle } from "./handles.js";
 import { keepHistory } from "./history.js";
 
@@ -29,12 +30,13 @@ class CutoutView {
   connect(openScene) {
     const python = openScene("cutout", this, this.source, Boolean(panel("family")));
     this.python = python;
+    this.findings = new CutoutFindings(this.scene, python);
     this.history = keepHistory(this.scene, {
       save: () => python.save(),
       restore: (text) => python.restore(text),
       reset: () => python.reset(),
     });
-    this.files = new CutoutFiles(this.scene, python);
+    this.files = new CutoutFiles(this.scene, python, this.findings);
     new ResizeObserver(() => this.#showHandles()).observe(this.stage);
     this.#listenForTurns();
     return this.history.linked;
@@ -61,7 +63,7 @@ class CutoutView {
       }
       panel(kind).querySelector(".marks").innerHTML = marks;
     }
-    if (panels.placed) this.files?.refreshFindings();
+    if (panels.placed) this.findings?.partsMoved();
   }
 
   /** From Python: a file to download. */
@@ -95,6 +97,7 @@ class CutoutView {
     this.#handles.set(name, handle);
     if (kind !== "placed") return handle;
     this.#chosen ??= name;
+    handle.element.classList.add("part");
     handle.element.addEventListener("focus", () => {
       this.#chosen = name;
       this.#showRotation();
@@ -106,7 +109,8 @@ class CutoutView {
     const { rotation } = this.#states[this.#chosen];
     const isSameTurn = (this.dial.valueAsNumber - rotation) % 360 === 0; // or 180° would jump to the other end
     if (!isSameTurn) this.dial.value = rotation;
-    this.dial.setAttribute("aria-valuetext", `${this.#chosen.replaceAll("_", " ")}, ${Math.round(rotation)}°`);
+    this.dial.setAttribute("aria-valuetext", `${Math.round(rotation)}°`);
+    this.dial.previousElementSibling.textContent = `Turn ${this.#chosen.replaceAll("_", " ")}`;
   }
 
   #listenForTurns() {

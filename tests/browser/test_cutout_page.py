@@ -79,12 +79,16 @@ def test_a_finger_places_and_poses_in_the_scene(visit):
     wait_until_started(page, CUTOUT)
     check_placing(page)
     check_posing(page)
+    with page.expect_file_chooser() as asked:
+        press(page, "open")
+    asked.value.set_files(GARDENER)
+    page.wait_for_selector(".opened li:has-text('10 from the guide')")
 
 
 def test_a_cutouts_page_places_poses_opens_and_downloads(visit):
     page = visit("cutouts/fisher/")
     assert page.locator("[data-panel=family] .distance.wrong").all_text_contents() == ["194", "195"]
-    page.click(f"{CUTOUT} [data-action=start]")
+    press(page, "start")
     wait_until_started(page, CUTOUT)
     check_placing(page)
     check_posing(page)
@@ -102,9 +106,9 @@ def test_a_cutouts_page_places_poses_opens_and_downloads(visit):
     assert page.inner_text(".trouble:not(:empty)") == str(refusal.value)
 
     chooser.set_input_files(GARDENER)
-    page.wait_for_selector(".opened:not([hidden])")
+    page.wait_for_selector("h2:text-is('Findings for gardener.svg')")
     report = mount(GARDENER.read_bytes(), "x")
-    assert page.locator(".opened li p span:first-child").all_inner_texts() == [f.message for f in report.findings]
+    assert page.locator(".findings p span:first-child").all_inner_texts() == [f.message for f in report.findings]
     assert mount(download(page, ".stk"), "x").to_json()["parts"] == report.to_json()["parts"]
     ours, its = (read_gltf(data, "x").model.meshes[0] for data in (report.export(".glb", "x"), download(page, ".glb")))
     assert its.positions.max(axis=0) == pytest.approx(ours.positions.max(axis=0))
@@ -116,3 +120,4 @@ def test_a_cutouts_page_places_poses_opens_and_downloads(visit):
     press(page, "turn")
     document["parts"]["head"]["rotation"] = 90
     assert json.loads(download(page, ".stk")) == document
+    page.wait_for_selector(".findings li:first-child:has-text('Both ends of the head')")

@@ -63,6 +63,8 @@ def test_no_downloads_publishes_no_model_and_no_motion(project):
         if re.search(r'"\w+\.glb', (project / "_site" / page / "index.html").read_text())
     ]
     assert (project / "_site/rigs/hero/after-front.png").is_file()
+    assert not list((project / "_site/cutouts").rglob("*.stk"))
+    assert 'id="sheet-0"' in (project / "_site/cutouts/puppet/index.html").read_text()
 
 
 def test_a_buffer_that_changes_beside_its_gltf_is_noticed(project):

@@ -1,5 +1,6 @@
 """`cutouts/NAME/`."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,22 +14,28 @@ from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
 
 DRAWING = "drawing.stk"
+COMPARED = "pictures.json"  # in its place, where only pictures are published
 
 
 def settings(source: Source, options: Options) -> object:
-    return ()
+    return options.downloads
 
 
 def make(order: Order) -> Made:
+    from rigproof.browser.cutout_scene import CutoutScene
     from rigproof.cutout.pictures import pose_picture
     from rigproof.jobs.mount import mount
 
     report = mount(order.read(), order.source.shown)
-    made = {"mount.json": write_json(report.to_json(), indent=1), DRAWING: write_stk(report.drawing, public=True)}
-    findings = report.findings
+    findings, downloads = report.findings, order.options.downloads
+    made = {"mount.json": write_json(report.to_json(), indent=1)}
+    if downloads:
+        made[DRAWING] = write_stk(report.drawing, public=True)
+    else:
+        made[COMPARED] = write_json(CutoutScene(report.drawing).compared())
     made["puppet.svg"] = pose_picture({}, {}).encode()  # its card needs a picture even if no part can be mounted
     try:
-        for suffix in (".svg", ".glb"):
+        for suffix in (".svg", ".glb") if downloads else (".svg",):
             made[f"puppet{suffix}"] = report.export(suffix, order.source.shown)
     except InputError as error:
         findings += (Finding("drawing", "warn", f"There is no .glb: {error.cause}.", cure=error.cure, node="drawing"),)
@@ -51,4 +58,7 @@ def live_context(subject: Subject, folder: Path) -> dict[str, object]:
 
 
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
-    yield Page("cutout", live_context(subject, folder))
+    if COMPARED in subject.files:
+        yield Page("cutout", {"cutout": {"pictures": json.loads((folder / COMPARED).read_bytes())}})
+    else:
+        yield Page("cutout", live_context(subject, folder))

@@ -1,0 +1,54 @@
+// Keeps a cutout's list of findings true to where its parts are now.
+
+const WORST_FIRST = ["fail", "warn", "skipped", "pass"];
+const REST_MS = 150; // a drag is not slowed by a list that nobody reads until it stops
+
+const pixels = (value) => `${Number(value.toFixed(value < 100 ? 1 : 0))} px`;
+const rank = (item) => WORST_FIRST.indexOf(item.querySelector(".status").dataset.status);
+
+export class CutoutFindings {
+  #waiting;
+
+  constructor(scene, python) {
+    this.python = python;
+    this.template = scene.closest(".cutout").querySelector("template").content.firstElementChild;
+    this.section = document.querySelector("[data-cutout-findings]");
+    this.list = this.section.querySelector("ul");
+  }
+
+  /** For a drawing that has just been opened. */
+  showFor(name) {
+    this.section.hidden = false;
+    this.section.firstElementChild.textContent = `Findings for ${name}`;
+    this.list.replaceChildren();
+    this.#refresh();
+  }
+
+  partsMoved() {
+    clearTimeout(this.#waiting);
+    if (!this.section.hidden) this.#waiting = setTimeout(() => this.#refresh(), REST_MS);
+  }
+
+  /** What was said in reading an SVG is not in the drawing that Python has, so those rows stay. */
+  #refresh() {
+    const findings = JSON.parse(this.python.findings());
+    const kept = [...this.list.children].filter((item) => !findings.some(({ id }) => id === item.dataset.finding));
+    const items = [...findings.map((finding) => this.#item(finding)), ...kept];
+    this.list.replaceChildren(...items.sort((a, b) => rank(a) - rank(b)));
+  }
+
+  #item({ id, node, status, message, cure, measured, limit }) {
+    const item = this.template.cloneNode(true);
+    item.dataset.finding = id;
+    item.querySelector("h3").textContent = node[0].toUpperCase() + node.slice(1).replaceAll("_", " ");
+    item.querySelector(".status").dataset.status = status;
+    item.querySelector(".status").textContent = status;
+    item.querySelector("p span").textContent = message;
+    item.querySelector(".cure").textContent = cure;
+    if (typeof measured === "number") {
+      item.querySelector(".measure b").textContent = pixels(measured);
+      item.querySelector(".measure span").textContent = `limit ${pixels(limit)}`;
+    } else item.querySelector(".measure").remove();
+    return item;
+  }
+}

@@ -34,8 +34,3 @@ onSwitch("mute", (on) => {
 onSwitch("captions", (on) => {
   video.textTracks[0].mode = on ? "showing" : "disabled";
 });
-document.querySelector('[data-film="full"]').addEventListener("click", () => {
-  const main = document.querySelector(".room-main");
-  if (main.requestFullscreen) main.requestFullscreen().catch(() => room.say("The browser refused the full screen."));
-  else video.webkitEnterFullscreen?.(); // an iPhone gives it to a video alone
-});

@@ -61,6 +61,8 @@ export function attachControls(element, timeline, room) {
     else if (!event.repeat) action();
   });
 
+  offerFullScreen(element, room);
+
   room.addEventListener("rate", () => {
     const unusual = room.rate < 0 || room.rate > 1;
     button("play").textContent = room.rate ? "Pause" : "Play";
@@ -71,6 +73,17 @@ export function attachControls(element, timeline, room) {
     for (const action of ["zoom-out", "fit"]) button(action).setAttribute("aria-disabled", !timeline.zoomed);
     button("earlier").setAttribute("aria-disabled", timeline.start <= room.first);
     button("later").setAttribute("aria-disabled", timeline.start + timeline.span >= room.end);
+  });
+}
+
+/** An iPhone gives it to a video alone. */
+function offerFullScreen(element, room) {
+  const [button, main, video] = ["[data-full]", ".room-main", "video"].map((each) => element.querySelector(each));
+  if (!button) return;
+  button.hidden = !main.requestFullscreen && !video?.webkitEnterFullscreen;
+  button.addEventListener("click", () => {
+    if (main.requestFullscreen) main.requestFullscreen().catch(() => room.say("The browser refused the full screen."));
+    else video.webkitEnterFullscreen();
   });
 }
 

@@ -6,10 +6,13 @@ import { attachControls } from "./room-controls.js";
 import { Timeline } from "./timeline.js";
 import { attachGestures } from "./timeline-gestures.js";
 
-/** Opens the page's room at the frame that the address names. `Room` says what a screen is. */
-export function openRoom(screen) {
+/**
+ * Opens the page's room at the frame that the address names. `Room` says what a screen is. Where there are several
+ * clips, `openClip(name)` resolves to whether it has loaded that one.
+ */
+export function openRoom(screen, openClip) {
   const element = document.querySelector("[data-room]");
-  const room = new Room(element.querySelector(".picture"), screen);
+  const room = Object.assign(new Room(element.querySelector(".picture"), screen), { openClip });
   const says = element.querySelector(".room-says");
   element.dataset.room = "open";
   room.addEventListener("say", ({ detail }) => {
@@ -30,19 +33,25 @@ function frameIn(hash) {
   return /^\d+$/.test(named) ? Number(named) : null;
 }
 
-/** `#frame=N` leads to a frame, and follows the playhead whenever that comes to rest. Other keys there are kept. */
+/**
+ * `#frame=N` leads to a frame, and follows the playhead whenever that comes to rest. Other keys there are kept. In a
+ * room of several clips, which has `openClip`, so does `clip=NAME`.
+ */
 function linkToAddress(element, room) {
-  let linked = room.frame;
-  const open = (frame) => {
-    if (frame === null) return;
-    room.visit(frame);
-    linked = room.frame;
+  const place = () => `${room.frame} ${room.clip}`;
+  let linked = place();
+  const open = async () => {
+    const [frame, clip] = [frameIn(location.hash), new URLSearchParams(location.hash.slice(1)).get("clip")];
+    if (room.openClip && clip !== null && clip !== room.clip && !(await room.openClip(clip))) return;
+    if (frame !== null) room.visit(frame);
+    linked = place();
   };
   const write = () => {
-    if (room.rate || room.frame === linked) return;
+    if (room.rate || place() === linked) return;
     const keys = new URLSearchParams([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
-    linked = room.frame;
-    keys.set("frame", linked);
+    linked = place();
+    if (room.openClip) keys.set("clip", room.clip);
+    keys.set("frame", room.frame);
     history.replaceState(null, "", `#${keys}`);
   };
   document.addEventListener("click", (event) => {
@@ -57,7 +66,7 @@ function linkToAddress(element, room) {
   });
   // Not on every frame: Safari refuses a page that rewrites its address many times a second.
   for (const type of ["pointerup", "keyup", "click"]) addEventListener(type, write);
-  room.addEventListener("rate", () => setTimeout(write));
-  addEventListener("hashchange", () => open(frameIn(location.hash)));
-  open(frameIn(location.hash));
+  for (const type of ["rate", "clip"]) room.addEventListener(type, () => setTimeout(write));
+  addEventListener("hashchange", open);
+  open();
 }

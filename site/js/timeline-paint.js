@@ -72,7 +72,7 @@ function write({ pen, colours, width }, colour, text, from, to, y) {
 function paintRuler(sheet, fps, rulerHeight, height) {
   const { start, span, width, x } = sheet;
   const fewest = (TICK_PX * span) / width;
-  const inFrames = [1, 2, 5, 10].find((frames) => frames >= fewest && frames < fps);
+  const inFrames = [1, 2, 5, 10, 20, 50].find((frames) => frames >= fewest && frames < fps);
   const every = inFrames ?? fps * (TICK_SECONDS.find((seconds) => seconds * fps >= fewest) ?? Math.ceil(fewest / fps));
   for (let tick = Math.ceil(start / every); tick * every < start + span; tick++) {
     const [left, seconds] = [Math.round(x(tick * every)), Math.round((tick * every) / fps)];

@@ -58,6 +58,8 @@ def build(inputs: Sequence[Path], folder: Path, options: Options, executor: Exec
         notices += [Notice("skipped", FILE_NAME, sentence) for sentence in idle]
         made = _make_or_keep([SCENE, *sources], output, options, executor, progress, notices)
         subjects = [subject for subject, _ in made]
+        for subject in subjects:  # clips that were left out of a file's page
+            notices += [Notice("unreadable", subject.file, why) for why in subject.facts.get("unreadable", {}).values()]
         review, unpublished = gather(found.reviews, subjects)
         notices = list(dict.fromkeys([*notices, *unpublished]))
         listed = [subject for subject in subjects if subject.kind != "scene"]

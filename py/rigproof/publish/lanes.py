@@ -74,6 +74,8 @@ class Timeline:
     end: int  # up to here, not included
     lanes: Sequence[Lane]  # the room adds one for notes
     clip: str = ""
+    opens: int | None = None  # the frame that the room opens at, where that is not `first`
+    loops: bool = False  # playing goes on from its start
 
     def to_json(self) -> dict[str, Any]:
         """What `openRoom` of room.js takes."""

@@ -14,17 +14,20 @@ from rigproof.formats.foreign import refuse_foreign
 from rigproof.formats.review import is_review
 from rigproof.formats.text import decode_text, read_json
 
-Kind = Literal["films", "rigs", "cutouts", "scene"]  # also the site's folders
+Kind = Literal["films", "rigs", "clips", "cutouts", "scene"]  # also the site's folders
 
 KINDS: dict[str, Kind] = {
     ".json": "films",
+    ".bvh": "clips",
     **dict.fromkeys((".stk", ".svg"), "cutouts"),
     **dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs"),
 }
-WHAT_WE_READ = "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm) and cutouts (.stk, .svg)."
+WHAT_WE_READ = (
+    "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm), motion (.bvh) and cutouts (.stk, .svg)."
+)
+EDITS_SUFFIX = ".contacts.json"
 MAX_SLUG = 60
 
-_NOT_READ = {".bvh": "BVH motion"}
 _REVIEW_SUFFIXES = (".json", ".json.txt")  # Chrome shares a file only as the second
 _SCORE_KEYS = ("actors", "choices", "seconds")
 
@@ -79,8 +82,8 @@ def find_sources(inputs: Sequence[Path]) -> Found:
                 elif why := _reason_to_skip(path, shown, asked_for=path == given):
                     notices.append(Notice("skipped", shown, f"{shown}: {why}"))
                 else:
-                    kind = _kind(path, shown)
-                    sources.append(Source(kind, path, shown, _free_url(kind, path.stem, taken)))
+                    kinds = _kinds(path, shown)
+                    sources += [Source(kind, path, shown, _free_url(kind, path.stem, taken)) for kind in kinds]
             except InputError as error:
                 notices.append(Notice.unreadable(error))
     return Found(_told_apart(sources), reviews, notices)
@@ -88,7 +91,7 @@ def find_sources(inputs: Sequence[Path]) -> Found:
 
 def _told_apart(sources: Sequence[Source]) -> list[Source]:
     """Files of one name are shown with their folder's."""
-    counts = Counter(source.shown for source in sources)
+    counts = Counter({source.path: source.shown for source in sources}.values())
     return [
         replace(each, shown=f"{_name(each.path.parent)}/{_name(each.path)}") if counts[each.shown] > 1 else each
         for each in sources
@@ -105,10 +108,17 @@ def _printable(name: str) -> str:
 
 
 def _below(folder: Path) -> Iterator[tuple[Path, str]]:
-    for path in files.walk(folder, (*KINDS, *files.FOREIGN_MODEL_SUFFIXES, *_NOT_READ, ".txt")):
+    for path in files.walk(folder, (*KINDS, *files.FOREIGN_MODEL_SUFFIXES, ".txt")):
         name = path.name.lower()
+        if name.endswith(EDITS_SUFFIX) and _has_its_clip(path):
+            continue
         if name.endswith(".json.txt") or not name.endswith((files.SIDECAR_SUFFIX, ".schema.json", ".txt")):
             yield path, _printable(path.relative_to(folder).as_posix())
+
+
+def _has_its_clip(edits: Path) -> bool:
+    named = edits.with_name(f"{edits.name[: -len(EDITS_SUFFIX)]}.json")
+    return any(files.sidecar_path(named, suffix).is_file() for suffix in (".bvh", *files.CHARACTER_SUFFIXES))
 
 
 def _is_review(path: Path, shown: str) -> bool:
@@ -120,10 +130,12 @@ def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
     suffix = path.suffix.lower()
     if path.name.lower().endswith(files.SIDECAR_SUFFIX):
         return "a sidecar is read with its character, and has no page of its own."
+    if path.name.lower().endswith(EDITS_SUFFIX):
+        if _has_its_clip(path):
+            return "a contacts file is read with its clip, and has no page of its own."
+        return "a contacts file is read with the clip of the same name, and there is none beside it."
     if asked_for:
         return ""
-    if suffix in _NOT_READ:
-        return f"Rigproof does not read {_NOT_READ[suffix]}."
     if suffix == ".svg":
         from rigproof.jobs.mount import is_puppet
 
@@ -145,12 +157,23 @@ def _meant_as_a_score(data: bytes, shown: str) -> bool:
     return isinstance(value, dict) and any(key in value for key in _SCORE_KEYS)
 
 
-def _kind(path: Path, shown: str) -> Kind:
+def _kinds(path: Path, shown: str) -> list[Kind]:
+    """An animated character has two pages."""
     if kind := KINDS.get(path.suffix.lower()):
-        return kind
+        return [kind, "clips"] if kind == "rigs" and _is_animated(path, shown) else [kind]
     refuse_foreign(files.read_file(path, shown), shown)
-    what = _NOT_READ.get(path.suffix.lower(), "this kind of file")
-    raise InputError(shown, f"Rigproof does not read {what}", WHAT_WE_READ)
+    raise InputError(shown, "Rigproof does not read this kind of file", WHAT_WE_READ)
+
+
+def _is_animated(path: Path, shown: str) -> bool:
+    """By its JSON alone, as a build that keeps its work loads no glTF reader. The gate reports a file's faults."""
+    try:
+        data = files.read_file(path, shown)
+        text = data[20 : 20 + int.from_bytes(data[12:16], "little")].rstrip(b"\0") if data[:4] == b"glTF" else data
+        value = read_json(text, shown).value if '"animations"' in decode_text(text) else None
+    except InputError:
+        return False
+    return isinstance(value, dict) and bool(value.get("animations"))
 
 
 def _free_url(kind: Kind, stem: str, taken: set[str]) -> str:

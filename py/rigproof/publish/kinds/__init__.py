@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from rigproof.publish.kinds import cutouts, films, rigs, scene
+from rigproof.publish.kinds import clips, cutouts, films, rigs, scene
 from rigproof.publish.kinds.order import Made, Order, Page
 from rigproof.publish.sources import Kind, Source
 from rigproof.publish.subject import Options, Subject
@@ -24,4 +24,4 @@ class Maker(Protocol):
         """`folder` holds what `make` wrote."""
 
 
-MAKERS: dict[Kind, Maker] = {"films": films, "rigs": rigs, "cutouts": cutouts, "scene": scene}
+MAKERS: dict[Kind, Maker] = {"films": films, "rigs": rigs, "clips": clips, "cutouts": cutouts, "scene": scene}

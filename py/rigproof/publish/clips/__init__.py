@@ -1,0 +1,1 @@
+"""From a file of motion to what its page shows."""

@@ -1,0 +1,60 @@
+"""What goes into the folder of a file of motion."""
+
+from typing import Any
+
+from rigproof import files
+from rigproof.decoders import DECODERS
+from rigproof.findings import Finding
+from rigproof.formats.gltf import GltfDocument
+from rigproof.formats.text import write_json
+from rigproof.jobs.fix import pack
+from rigproof.publish.clips.measures import badness, findings_of, measures, summary, summed_up
+from rigproof.publish.clips.poster import poster
+from rigproof.publish.clips.reels import motion_files
+from rigproof.publish.clips.staging import stage
+from rigproof.publish.clips.study import MotionFile, StudiedClip, Study
+from rigproof.publish.kinds.order import Made, Order
+
+
+def fill(order: Order, file: MotionFile) -> Made:
+    study = file.study()
+    clips = sorted((_write_clip(order, file, clip) for clip in study.clips), key=badness)
+    order.write_card(f"pictures/{clips[0]['number']}.jpg")
+    written = {"data/contacts.json": write_json(study.report.to_json()), "edits.json": study.report.edits_bytes()}
+    locked = model = None
+    if study.locked:
+        written["data/lock.json"] = write_json(study.locked.to_json())
+    if order.options.downloads:
+        locked, model, copies = _copies(file, study)
+        written |= copies
+    files.write_files(order.folder, written)
+    unreadable = {name: str(error) for name, error in study.unreadable.items()}
+    faults = [Finding("read", "fail", f"{name} is left out. {message}") for name, message in unreadable.items()]
+    facts = {"clips": clips, "locked": locked, "model": model, "unreadable": unreadable}
+    return Made((*faults, *summed_up(study.clips)), facts)
+
+
+def _write_clip(order: Order, file: MotionFile, clip: StudiedClip) -> dict[str, Any]:
+    """Returns its summary."""
+    number, staging = file.opened.names.index(clip.name), stage(clip, file.opened)
+    faults = (each.frame for each in findings_of(clip) if each.status == "fail" and each.frame is not None)
+    frame = next(faults, clip.before[0].frames // 2)
+    measured = measures(clip, [take.figures for take in staging.takes])
+    written = {f"data/{number}.json": write_json(measured), f"pictures/{number}.jpg": poster(staging, frame)}
+    files.write_files(order.folder, written)
+    for name, data in motion_files(staging) if order.options.downloads else ():
+        files.write_files(order.folder, {f"motion/{number}/{name}": data})
+    return summary(clip, number) | {"pictured": frame}
+
+
+def _copies(file: MotionFile, study: Study) -> tuple[str | None, str | None, dict[str, bytes]]:
+    """The names of the locked file and of the model for the 3D view, and their bytes. Mostly they are one file."""
+    locked, model, copies, document = None, None, {}, file.opened.document
+    if study.locked:
+        locked = "locked.vrm" if file.shown.lower().endswith(".vrm") else f"locked.{study.locked.format}"
+        copies[locked] = study.locked.data
+    if isinstance(document, GltfDocument) and document.model.meshes:
+        packed = pack(study.locked.data if study.locked else file.data, file.shown, fetch=file.fetch, decoders=DECODERS)
+        model = locked if locked and packed == copies[locked] else "model.glb"
+        copies[model] = packed
+    return locked, model, copies

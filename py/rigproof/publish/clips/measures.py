@@ -1,0 +1,109 @@
+"""What was measured on a clip, as JSON: in full for its lanes, and in brief for the lists that name it."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rigproof.contacts.footwork import MeasuredPlant
+from rigproof.contacts.playback import Playback
+from rigproof.contacts.series import lengths
+from rigproof.findings import WORST_FIRST, Finding, overall
+from rigproof.jobs.contacts import ClipReport
+from rigproof.publish.clips.study import StudiedClip
+
+ON_ALL_FOURS = {"leftHand": "left fore", "rightHand": "right fore", "leftFoot": "left hind", "rightFoot": "right hind"}
+UPRIGHT = {"leftFoot": "left foot", "rightFoot": "right foot"}
+
+
+def plant_state(plant: MeasuredPlant, max_drift: float) -> str:
+    return "free" if plant.free else "fail" if plant.drift_m > max_drift else "plant"
+
+
+def findings_of(clip: StudiedClip) -> list[Finding]:
+    return [each for report in clip.before for each in _named(report.actor, report.findings)]
+
+
+def measures(clip: StudiedClip, takes: Sequence[Sequence[Playback]]) -> dict[str, Any]:
+    """`takes` has each figure's playback: as given, and locked if it is."""
+    lead = clip.before[0]
+    proofs = [each for lock in clip.locks for each in _named(lock.before.actor, lock.findings)]
+    left = [each for lock in clip.locks for each in _named(lock.before.actor, lock.after.findings)]
+    return {
+        "version": 1,
+        "name": clip.name,
+        "fps": lead.fps,
+        "frames": lead.frames,
+        "start": takes[0][0].start,
+        "loop": all(report.work and report.work.loop for report in clip.before),
+        "max_drift_m": min(play.max_drift for play in takes[0]),
+        "feet": [foot for report, *plays in zip(clip.before, *takes, strict=True) for foot in _feet(report, plays)],
+        "findings": [each.to_json() for each in findings_of(clip)],
+        "lock": [each.to_json() for each in ([clip.unlocked] if clip.unlocked else proofs)],
+        "unmended": list(dict.fromkeys(each.id for each in left if each.status == "fail" and each.id != "slide")),
+    }
+
+
+def _named(actor: str, findings: Iterable[Finding]) -> list[Finding]:
+    return [replace(each, message=f"{actor}: {each.message}") if actor else each for each in findings]
+
+
+def _feet(report: ClipReport, plays: Sequence[Playback]) -> Iterable[dict[str, Any]]:
+    given = plays[0]
+    names = ON_ALL_FOURS if "leftHand" in given.feet or "rightHand" in given.feet else UPRIGHT
+    decimals = 4 - round(math.log10(given.leg))  # a tenth of a millimetre, on a person
+    for role, foot in given.feet.items():
+        yield {
+            "actor": report.actor,
+            "name": names.get(role, role),
+            "plants": [plant._asdict() | {"state": plant_state(plant, given.max_drift)} for plant in foot.plants],
+            "height_m": np.round(foot.height, decimals - 1).tolist(),
+            "drift_m": [np.round(play.feet[role].drift, decimals).tolist() for play in plays],
+        }
+
+
+def summary(clip: StudiedClip, number: int) -> dict[str, Any]:
+    findings, lead = findings_of(clip), clip.before[0]
+    status = overall(findings)
+    travel = next((report.work.travel for report in clip.before if report.work), None)
+    return {
+        "number": number,
+        "name": clip.name,
+        "status": status,
+        "faults": list(dict.fromkeys(each.id for each in findings if each.status == status != "pass")),
+        "frames": lead.frames,
+        "fps": lead.fps,
+        "drift_m": _mean_drift(clip.before),
+        "locked_drift_m": _mean_drift([lock.after for lock in clip.locks]),
+        "lock_fails": bool(clip.unlocked) or any(overall(lock.findings) == "fail" for lock in clip.locks),
+        "on_the_spot_m_s": None if travel is None else float(lengths(travel)),
+    }
+
+
+def _mean_drift(reports: Sequence[ClipReport]) -> float | None:
+    drifts = [drift for report in reports if report.work for drift in report.work.drifts.tolist()]
+    return round(sum(drifts) / len(drifts), 5) if drifts else None
+
+
+def badness(summary: Mapping[str, Any]) -> tuple[int, float]:
+    return WORST_FIRST.index(summary["status"]), -(summary["drift_m"] or 0.0)
+
+
+def summed_up(clips: Sequence[StudiedClip]) -> list[Finding]:
+    """The findings on a file: of each kind the worst, which for several clips says whose it is."""
+    if len(clips) == 1:
+        return findings_of(clips[0])
+    by_id: dict[str, list[tuple[str, Finding]]] = {}
+    for clip in clips:
+        for each in findings_of(clip):
+            by_id.setdefault(each.id, []).append((clip.name, each))
+    findings = []
+    for own in by_id.values():
+        status = overall(each for _, each in own)
+        alike = [(name, each) for name, each in own if each.status == status]
+        name, worst = max(alike, key=lambda pair: pair[1].measured or 0.0)
+        count = f"In {len(dict(alike))} of {len(clips)} clips. " if status in ("fail", "warn") else ""
+        findings.append(replace(worst, message=f"{count}{name}: {worst.message}", frame=None))
+    return findings

@@ -1,0 +1,107 @@
+"""Every clip of a file, measured and locked. One that cannot be costs the others nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rigproof.decoders import DECODERS
+from rigproof.errors import InputError
+from rigproof.files import Fetch, blaming
+from rigproof.findings import Finding
+from rigproof.jobs.clip_files import ClipFile, Reading, open_clips
+from rigproof.jobs.contacts import ClipReport, ContactsReport, measure
+from rigproof.jobs.contacts_file import EditsFile
+from rigproof.jobs.lock import LockedClip, LockReport, lock
+
+
+@dataclass(frozen=True)
+class StudiedClip:
+    """Each sequence has an entry for each figure."""
+
+    before: Sequence[ClipReport]
+    locks: Sequence[LockedClip] = ()  # none where it has no legs, or no locked file could be written
+    unlocked: Finding | None = None  # says why there is no locked file
+
+    @property
+    def name(self) -> str:
+        return self.before[0].name
+
+
+@dataclass(frozen=True)
+class Study:
+    clips: Sequence[StudiedClip]
+    report: ContactsReport
+    locked: LockReport | None
+    unreadable: Mapping[str, InputError] = field(default_factory=dict)  # by the clip's name
+
+
+@dataclass(frozen=True)
+class MotionFile:
+    data: bytes
+    shown: str
+    fetch: Fetch
+    edits: bytes | None
+    sidecar: bytes | None
+    height: float | None
+
+    @cached_property
+    def opened(self) -> ClipFile:
+        return open_clips(self.data, self.shown, self._reading, self.fetch, DECODERS, self.sidecar)
+
+    def study(self) -> Study:
+        """Raises InputError where no clip can be measured."""
+        try:
+            return self._locked(None, {})
+        except InputError:
+            clips, unreadable = self._measured_one_by_one()
+        try:
+            return self._locked([clip.name for clip in clips], unreadable)
+        except InputError as error:
+            why = Finding("unlocked", "fail", f"No locked file could be written: {error.cause}.", cure=error.cure)
+            return self._studied([StudiedClip(clip.before, unlocked=why) for clip in clips], None, unreadable)
+
+    @cached_property
+    def _said(self) -> EditsFile:
+        return EditsFile.read(self.edits, self.shown)
+
+    @property
+    def _reading(self) -> Reading:
+        return Reading.checked(height=self.height).over(self._said.reading())
+
+    def _locked(self, names: Sequence[str] | None, unreadable: Mapping[str, InputError]) -> Study:
+        with blaming(self.shown):
+            report = lock(
+                self.data,
+                self.shown,
+                clip=names,
+                edits=self.edits,
+                sidecar=self.sidecar,
+                fetch=self.fetch,
+                decoders=DECODERS,
+                height=self.height,
+            )
+        by_name: dict[str, list[LockedClip]] = {}
+        for each in report.clips:
+            by_name.setdefault(each.before.name, []).append(each)
+        has_legs = bool(self.opened.figures)
+        clips = [StudiedClip([each.before for each in own], own if has_legs else ()) for own in by_name.values()]
+        return self._studied(clips, report if has_legs else None, unreadable)
+
+    def _measured_one_by_one(self) -> tuple[list[StudiedClip], dict[str, InputError]]:
+        clips, unreadable = [], {}
+        for number, name in enumerate(self.opened.names):
+            try:
+                with blaming(self.shown):
+                    clips.append(StudiedClip(list(measure(self.opened, number, self._said))))
+            except InputError as error:
+                unreadable[name] = error
+        if not clips:
+            raise next(iter(unreadable.values()), InputError(self.shown, "it has no animation"))
+        return clips, unreadable
+
+    def _studied(
+        self, clips: Sequence[StudiedClip], locked: LockReport | None, unreadable: Mapping[str, InputError]
+    ) -> Study:
+        reports = tuple(report for clip in clips for report in clip.before)
+        report = ContactsReport(self.shown, reports, self.opened.metres, self.opened.up, self._reading)
+        return Study(clips, report, locked, unreadable)

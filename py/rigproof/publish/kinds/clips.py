@@ -1,0 +1,45 @@
+"""`clips/NAME/`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from rigproof import files
+from rigproof.publish.assets import digest
+from rigproof.publish.clip_lanes import clip_timeline
+from rigproof.publish.kinds.order import Made, Order, Page
+from rigproof.publish.sources import EDITS_SUFFIX, Source
+from rigproof.publish.subject import Options, Subject
+
+
+def settings(source: Source, options: Options) -> object:
+    return _beside(source), options.flags.height, options.downloads
+
+
+def make(order: Order) -> Made:
+    from rigproof.publish.clips.folder import fill
+    from rigproof.publish.clips.study import MotionFile
+
+    (edits, sidecar), height = _beside(order.source), order.options.flags.height
+    return fill(order, MotionFile(order.read(), order.source.shown, order.fetch, edits, sidecar, height))
+
+
+def _beside(source: Source) -> tuple[bytes | None, bytes | None]:
+    """Its NAME.contacts.json and its NAME.rig.json."""
+    return files.read_sidecar(source.path, source.shown, EDITS_SUFFIX), files.read_sidecar(source.path, source.shown)
+
+
+def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
+    """The room opens on the worst clip. Each of several also has a page of its own, from which the room loads it."""
+    clips = subject.facts["clips"]
+    rig = next((each for each in site if each.kind == "rigs" and each.file == subject.file), None)
+    shared = {"rig": rig, "version": digest(*subject.files.values())}
+
+    def context(clip: dict[str, Any]) -> dict[str, Any]:
+        measures = json.loads((folder / "data" / f"{clip['number']}.json").read_bytes())
+        return shared | {"clip": clip, "measures": measures, "timeline": clip_timeline(measures)}
+
+    yield Page("clips", context(clips[0]))
+    for clip in clips if len(clips) > 1 else ():
+        yield Page("one_clip", context(clip), f"{clip['number']}.html")

@@ -1,0 +1,128 @@
+// A clip's 3D view as the review room's screen. Until that is there, and where it cannot be, a still picture stands in.
+
+const TAKES = { given: [0], locked: [1], both: [0, 1] };
+const SWITCHES = ["mesh", "trails", "feet"];
+
+/** The picture's `data-shown` is the frame that it has drawn. */
+export class ClipScreen {
+  #room;
+  #view = null;
+  #starting = null;
+  #clip = null; // what the page says of it: its number, its name and its still picture
+  #opened = null;
+  #broken = false;
+  #meshAsked = false;
+  #choices = { takes: TAKES.both, mesh: true, trails: true, feet: false };
+
+  constructor(element) {
+    this.element = element;
+    this.buttons = [...document.querySelectorAll(".view-options button:not([data-full])")];
+    for (const button of this.buttons) button.addEventListener("click", () => this.#press(button.dataset));
+  }
+
+  connect(room) {
+    this.#room = room;
+    room.view = () => this.#view?.stage && { ...this.#choices, camera: this.#view.viewpoint };
+    room.setView = (view) => this.#restore(view);
+  }
+
+  /** Before the room loads its timeline. */
+  open(clip) {
+    const still = this.element.querySelector("img");
+    this.#clip = clip;
+    Object.assign(still, { src: clip.still, alt: clip.pictured });
+    delete this.element.dataset.shown;
+    if (this.element.dataset.motion) this.#opened = this.#load(clip);
+    else this.#report(`${clip.pictured} The motion itself is not published.`);
+  }
+
+  show(frame) {
+    if (this.#broken) this.open(this.#clip);
+    this.#view?.show(frame);
+  }
+
+  async #load(clip) {
+    const { motion, version } = this.element.dataset;
+    this.#broken = false;
+    this.#report("Loading the motion…");
+    try {
+      this.#starting ??= this.#start();
+      await this.#starting;
+    } catch (error) {
+      const why = error instanceof TypeError ? "The 3D view could not be loaded. Reload the page." : error.message;
+      return this.#report(`${why} ${clip.pictured}`);
+    }
+    if (clip !== this.#clip) return;
+    try {
+      this.#view.show(this.#room.frame);
+      await this.#view.open((name) => `${motion}${clip.number}/${name}?v=${version}`);
+    } catch (error) {
+      this.#broken = clip === this.#clip; // the next seek tries again
+      return this.#broken && this.#report(`The motion ${error.message}.`);
+    }
+    if (clip !== this.#clip) return;
+    this.#showChoices();
+    this.#loadMesh();
+  }
+
+  async #start() {
+    const { ClipView } = await import("./view.js");
+    const view = new ClipView(this.element, this.#choices, (text) => this.#report(text));
+    this.element.querySelector("img").after(view.canvas);
+    view.canvas.role = "img";
+    view.addEventListener("drawn", ({ detail: { frame, takes } }) => {
+      Object.assign(this.element.dataset, { shown: frame, takes: takes.join(" ") });
+      view.canvas.ariaLabel = `${this.#clip.name} in 3D, at frame ${frame}`;
+    });
+    this.#view = view;
+  }
+
+  /** The mannequin plays meanwhile. */
+  async #loadMesh() {
+    const { model } = this.element.dataset;
+    if (!model || this.#meshAsked) return;
+    this.#meshAsked = true;
+    try {
+      await this.#view.loadMesh(model);
+      this.element.dataset.meshed = "";
+    } catch (error) {
+      this.#meshAsked = false;
+      this.#room.say(`Its skeleton is shown, as the mesh ${error.message}.`);
+    }
+  }
+
+  #press({ takes, show, from, zoom }) {
+    if (from) this.#view.lookFrom(from);
+    else if (zoom) this.#view.zoom(Number(zoom));
+    else this.#choose(takes ? { takes: TAKES[takes] } : { [show]: !this.#choices[show] });
+  }
+
+  #choose(choices, camera = this.#view.viewpoint) {
+    Object.assign(this.#choices, choices);
+    this.#view.viewpoint = camera;
+    this.#showChoices();
+  }
+
+  /** A note's drawing is in register only from where it was made. The note may come from any file. */
+  async #restore(view) {
+    await this.#opened;
+    if (!this.#view?.stage || view.camera?.length !== 3 || ![...view.camera].every(Number.isFinite)) return;
+    const takes = Object.values(TAKES).find((each) => `${each}` === `${view.takes}`) ?? TAKES.both;
+    this.#choose({ takes, ...Object.fromEntries(SWITCHES.map((name) => [name, Boolean(view[name])])) }, view.camera);
+  }
+
+  #showChoices() {
+    for (const button of this.buttons) {
+      const { takes, show } = button.dataset;
+      button.disabled = false;
+      if (takes || show) button.setAttribute("aria-pressed", this.#choices[show] ?? this.#choices.takes === TAKES[takes]);
+    }
+    const squares = document.querySelector("[data-squares]");
+    squares.textContent = `The ground’s squares are ${this.#view.stage.square} m wide.`;
+  }
+
+  #report(text) {
+    const line = this.element.querySelector(".film-state");
+    if (line.textContent !== text) line.textContent = text;
+  }
+}

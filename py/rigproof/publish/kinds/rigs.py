@@ -30,4 +30,5 @@ def make(order: Order) -> Made:
 
 
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
-    yield Page("rig")
+    clips = next((each for each in site if each.kind == "clips" and each.file == subject.file), None)
+    yield Page("rig", {"clips": clips})

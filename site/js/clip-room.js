@@ -12,7 +12,8 @@ let wanted = null;
 
 /** Takes the clip's summary, findings and timeline from its own page. */
 async function openClip(name) {
-  const address = [...chooser.options].find((option) => option.value === name)?.dataset.page;
+  const named = (nameOf) => [...chooser.options].find((option) => nameOf(option) === name);
+  const address = (named(({ value }) => value) ?? named(({ dataset }) => dataset.label))?.dataset.page;
   wanted = name;
   try {
     if (!address) throw new Error("is not in this file");

@@ -60,7 +60,7 @@ function readMarks(lane) {
   return (frame) => {
     const marks = marksIn(lane, frame);
     return {
-      text: marks.map(({ text }) => text).join("; ") || NOTHING,
+      text: marks.map(({ text, brief }) => brief ?? text).join("; ") || NOTHING,
       over: marks.some(({ state }) => state === "fail"),
     };
   };

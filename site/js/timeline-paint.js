@@ -88,7 +88,8 @@ function paintBar(sheet, row, mark) {
   const inset = mark.state === "plant" || mark.state === "effect" ? Math.round(row.height * 0.22) : 1.5;
   const thinnest = mark.state === "effect" ? 1 : 2;
   box(sheet, colourOf(mark), left, row.top + inset, Math.max(right - left, thinnest), row.height - 2 * inset + 0.5);
-  write(sheet, "page", mark.label, left, right, row.middle);
+  const cutShort = sheet.pen.measureText(mark.label).width > right - Math.max(left, 0) - 4;
+  if (mark.state !== "fail" || !cutShort) write(sheet, "page", mark.label, left, right, row.middle); // it is a number
 }
 
 function paintSwing({ pen, colours, x }, row, mark) {
@@ -152,7 +153,6 @@ function paintCurves(sheet, row, lane) {
   const { limit, top, unit } = lane;
   const [floor, tallest] = [row.top + row.height - 1, row.height - 3];
   const rise = (value) => tallest * (limit ? value / (value + limit) : value / (top || 1));
-  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, unit)}`, floor - tallest / 2);
   for (const values of [lane.free, lane.judged]) {
     for (let column = 0; column < width; column++) {
       const value = highest(values, start + (span * column) / width, start + (span * (column + 1)) / width);
@@ -163,11 +163,15 @@ function paintCurves(sheet, row, lane) {
     }
   }
   pen.globalAlpha = 1;
+  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, unit)}`, floor - tallest / 2);
 }
 
 function paintLimit(sheet, row, label, level) {
   const edge = sheet.width - sheet.pen.measureText(label).width - 6;
   for (let dash = 0; dash < edge - 3; dash += 6) box(sheet, "fail", dash, Math.round(level), 3, 1);
+  // A halo and not a plate, so that a fault behind the words still shows.
+  Object.assign(sheet.pen, { strokeStyle: sheet.colours.card, lineWidth: 3, lineJoin: "round" });
+  sheet.pen.strokeText(label, edge + 3, row.middle + 0.5);
   write(sheet, "quiet", label, edge, sheet.width, row.middle);
 }
 

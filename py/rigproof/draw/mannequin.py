@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rigproof.contacts.playback import Playback
 from rigproof.contacts.series import lengths
+from rigproof.kinematics.nodes import lineage
 from rigproof.kinematics.rotations import Floats
 
 LEFT, RIGHT, MIDDLE = "#3d7cc9", "#e0a040", "#9aa3b2"
@@ -28,18 +31,20 @@ class Ball(NamedTuple):
     parent: int  # the ball that it is joined to, or -1
 
     def centre(self, joints: Floats) -> Floats:
-        return joints[self.joint] * (1 - self.along) + joints[self.toward] * self.along  # type: ignore[no-any-return]
+        return np.asarray(joints[self.joint] * (1 - self.along) + joints[self.toward] * self.along)
 
 
 def mannequin(play: Playback) -> list[Ball]:
     role_of = {place: role for role, place in play.roles.items() if role in _RADII}
     bearing = set(role_of)  # joints on the way to one that has a role
-    for place in reversed(range(len(play.parents))):
+    order = sorted(range(len(play.parents)), key=lambda place: len(lineage(play.parents, place)))
+    for place in reversed(order):
         if place in bearing:
             bearing.add(play.parents[place])
     head, pose = play.roles.get("head"), play.joints[play.start]
     balls, ball_of = list[Ball](), dict[int, int]()
-    for place, parent in enumerate(play.parents):
+    for place in order:  # a foot that hangs from the root may be listed before its knee
+        parent = play.parents[place]
         if parent >= 0 and (parent == head or parent not in ball_of):
             continue  # eyes, jaw and hair would only clutter the head
         above = balls[ball_of[parent]] if parent >= 0 else None

@@ -26,7 +26,9 @@ def clip_timeline(clip: Entry) -> Timeline:
         curves = [Curve(foot["drift_m"][take], title, _judged(foot["plants"], frames)) for title, foot in named]
         lanes.append(Lane("curves", name, curves=curves, unit="m", limit=clip["max_drift_m"]))
     if feet:
-        lanes.append(Lane("curves", "height", curves=[Curve(foot["height_m"], title) for title, foot in named], unit="m"))
+        lanes.append(
+            Lane("curves", "height", curves=[Curve(foot["height_m"], title) for title, foot in named], unit="m")
+        )
     failed = (Finding.from_json(each) for each in clip["lock"] if each["status"] == "fail")
     unlocked = [replace(each, message=f"In the locked file: {each.message}") for each in failed]
     lanes.append(findings_lane([*map(Finding.from_json, clip["findings"]), *unlocked]))
@@ -37,9 +39,9 @@ def _steps(plants: Sequence[Entry], start: int, frames: int) -> list[Mark]:
     """The plants, and a swing in each gap."""
     marks = []
     for plant in plants:
-        drift = quantity(round(plant["drift_m"], 4), "m")
-        label = {"plant": "", "fail": drift, "free": "free"}[plant["state"]]
-        marks.append(Mark(plant["state"], plant["first"], plant["last"] + 1, f"{_SAID[plant['state']]}, {drift}", label))
+        state, drift = plant["state"], quantity(round(1000 * plant["drift_m"], 1), "mm")
+        said, label = _SAID[state], {"plant": "", "fail": drift, "free": "free"}[state]
+        marks.append(Mark(state, plant["first"], plant["last"] + 1, f"{said}: a drift of {drift}", label, brief=said))
     edges = [(start, start), *((mark.first, mark.end) for mark in marks), (frames, frames)]
     marks += [Mark("swing", end, first, "swing") for (_, end), (first, _) in pairwise(edges) if end < first]
     return sorted(marks, key=lambda mark: mark.first)

@@ -75,7 +75,8 @@ def _body(actor: str, limbs: Sequence[str], parts: Mapping[str, Sequence[Entry]]
 
 
 def _cut(shots: Iterable[Entry]) -> Lane:
-    marks = [Mark("shot", each["first_frame"], each["last_frame"] + 1, *[f"shot {each['name']}"] * 2) for each in shots]
+    named = ((each, f"shot {each['name']}") for each in shots)
+    marks = [Mark("shot", each["first_frame"], each["last_frame"] + 1, name, name) for each, name in named]
     return Lane("beats", "cut", marks=marks)
 
 

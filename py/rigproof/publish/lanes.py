@@ -27,6 +27,7 @@ class Mark:
     label: str = ""  # drawn where there is room
     seen: int | None = None  # the frame at which a beat was measured to begin
     node: str = ""  # that touches something while the mark lasts
+    brief: str = ""  # for the inspector, where `text` is too long for it
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ export class Reels {
   }
 
   #numbers(first, last) {
-    const [from, to] = [Math.max(first, 0), Math.min(last, this.frames - 1)].map((frame) => Math.floor(frame / this.per_reel));
+    const [from, to] = [Math.max(first, 0), Math.min(last, this.frames - 1)].map((frame) =>
+      Math.floor(frame / this.per_reel),
+    );
     return Array.from({ length: to - from + 1 }, (_, index) => from + index);
   }
 
@@ -60,7 +62,10 @@ export class Reels {
     const reel = this.#reels.get(number) ?? {};
     reel.arrival ??= download(this.addressOf(`${number}.bin`))
       .then(async (response) => {
-        const [bytes, frames] = [await response.arrayBuffer(), Math.min(this.frames - number * this.per_reel, this.per_reel)];
+        const [bytes, frames] = [
+          await response.arrayBuffer(),
+          Math.min(this.frames - number * this.per_reel, this.per_reel),
+        ];
         if (bytes.byteLength !== 4 * frames * this.width) throw new Error("has changed or is damaged. Reload the page");
         reel.rows = new Float32Array(bytes);
       })

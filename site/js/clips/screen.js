@@ -31,6 +31,7 @@ export class ClipScreen {
     const still = this.element.querySelector("img");
     this.#clip = clip;
     Object.assign(still, { src: clip.still, alt: clip.pictured });
+    this.element.querySelector(".clip-name")?.replaceChildren(clip.label);
     delete this.element.dataset.shown;
     if (this.element.dataset.motion) this.#opened = this.#load(clip);
     else this.#report(`${clip.pictured} The motion itself is not published.`);
@@ -72,7 +73,7 @@ export class ClipScreen {
     view.canvas.role = "img";
     view.addEventListener("drawn", ({ detail: { frame, takes } }) => {
       Object.assign(this.element.dataset, { shown: frame, takes: takes.join(" ") });
-      view.canvas.ariaLabel = `${this.#clip.name} in 3D, at frame ${frame}`;
+      view.canvas.ariaLabel = `${this.#clip.label} in 3D, at frame ${frame}`;
     });
     this.#view = view;
   }
@@ -115,10 +116,10 @@ export class ClipScreen {
     for (const button of this.buttons) {
       const { takes, show } = button.dataset;
       button.disabled = false;
-      if (takes || show) button.setAttribute("aria-pressed", this.#choices[show] ?? this.#choices.takes === TAKES[takes]);
+      if (takes || show)
+        button.setAttribute("aria-pressed", this.#choices[show] ?? this.#choices.takes === TAKES[takes]);
     }
-    const squares = document.querySelector("[data-squares]");
-    squares.textContent = `The ground’s squares are ${this.#view.stage.square} m wide.`;
+    document.querySelector("[data-squares]").textContent = `squares of ${this.#view.stage.square} m`;
   }
 
   #report(text) {

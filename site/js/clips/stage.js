@@ -22,7 +22,7 @@ export class Stage extends Studio {
     this.bare = new Figure({ parents: reels.parents, rest: reels.pose });
     this.mannequin = new Mannequin(reels.balls);
     this.trails = reels.takes.filter(({ plants }) => plants.length).map((take) => new Trails(reels, take));
-    this.square = 2.5 * 10 ** Math.round(Math.log10(reels.leg / 8));
+    this.square = roundLength(this.size / 4);
     this.floor = chequeredFloor(FLOOR * this.size, this.square);
     this.arrow.visible = this.grid.material.visible = false;
     this.add(this.floor, this.mannequin, ...this.trails);
@@ -57,10 +57,15 @@ export class Stage extends Studio {
   }
 }
 
+function roundLength(metres) {
+  const decade = 10 ** Math.floor(Math.log10(metres));
+  return Number((decade * ([5, 2.5].find((step) => step * decade <= metres) ?? 1)).toPrecision(2));
+}
+
 /** It fades toward its rim, and dims whatever sinks below it. */
 function chequeredFloor(radius, square) {
   const side = 2 * SQUARE_TEXELS;
-  const isDark = (texel) => (texel % side < SQUARE_TEXELS) !== (texel < side * SQUARE_TEXELS);
+  const isDark = (texel) => texel % side < SQUARE_TEXELS !== texel < side * SQUARE_TEXELS;
   const texels = Uint8Array.from({ length: 4 * side * side }, (_, at) => SQUARES[4 * isDark(at >> 2) + (at % 4)]);
   const map = Object.assign(new THREE.DataTexture(texels, side, side), {
     wrapS: THREE.RepeatWrapping,

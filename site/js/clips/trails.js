@@ -5,7 +5,7 @@ import { indexLane, marksIn } from "../lanes.js";
 
 export const TRAIL_S = 3; // each way
 const MOST_POINTS = 360; // of one foot
-const PRINT = 0.035; // of a leg: the radius of the mark that a planted foot leaves in each frame
+const PRINT = 0.045; // of a leg: the radius of the mark that a planted foot leaves in each frame
 const COLOURS = { plant: 0x1d8f52, fail: 0xd62839, free: 0x7a5cc6, swing: 0x6b7280 };
 
 export class Trails extends THREE.Group {

@@ -4,13 +4,13 @@ import * as THREE from "three";
 import { fitTo, makeRenderer, orbit } from "../canvas.js";
 import { Figure } from "../figure.js";
 import { FOV_DEG } from "../studio.js";
-import { Reels, download } from "./reels.js";
+import { download, Reels } from "./reels.js";
 import { Stage } from "./stage.js";
 import { TRAIL_S } from "./trails.js";
 
 // Round from the way that the figure faces, and down from above, in radians.
 const ANGLES = { start: [-1.13, 1.26], side: [-Math.PI / 2, 1.5], front: [0, 1.45], top: [-Math.PI / 2, 0.05] };
-const FILLED = 0.72; // of the picture, by the figure
+const FILLED = 0.74; // of the picture, by the figure
 const FEET = 0.62; // of a leg: half of what the close view shows
 const ZOOMS = [0.15, 6];
 const ZOOM_STEP = 1.3;
@@ -88,7 +88,7 @@ export class ClipView extends EventTarget {
     this.#distance = distance;
     Object.assign(this.#camera, { near: distance / 100, far: distance * 50 });
     Object.assign(controls, { minDistance: ZOOMS[0] * distance, maxDistance: ZOOMS[1] * distance });
-    controls.target.set(0, (this.choices.feet ? 0.3 : 0.45) * tall, 0);
+    controls.target.set(0, (this.choices.feet ? 0.3 : 0.46) * tall, 0);
     this.#camera.position.setFromSphericalCoords(zoom * distance, down, round + heading).add(controls.target);
     controls.update();
     this.draw();

@@ -1,5 +1,6 @@
 """What goes into the folder of a file of motion."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rigproof import files
@@ -7,18 +8,20 @@ from rigproof.decoders import DECODERS
 from rigproof.findings import Finding
 from rigproof.formats.gltf import GltfDocument
 from rigproof.formats.text import write_json
+from rigproof.jobs.clip_files import ClipFile
 from rigproof.jobs.fix import pack
-from rigproof.publish.clips.measures import badness, findings_of, measures, summary, summed_up
+from rigproof.model import Mesh
+from rigproof.publish.clips.measures import badness, findings_of, labels, measures, summary, summed_up
 from rigproof.publish.clips.poster import poster
 from rigproof.publish.clips.reels import motion_files
-from rigproof.publish.clips.staging import stage
+from rigproof.publish.clips.staging import Staging, mesh_overhang, stage
 from rigproof.publish.clips.study import MotionFile, StudiedClip, Study
 from rigproof.publish.kinds.order import Made, Order
 
 
 def fill(order: Order, file: MotionFile) -> Made:
     study = file.study()
-    clips = sorted((_write_clip(order, file, clip) for clip in study.clips), key=badness)
+    clips = _write_clips(order, file.opened, study.clips)
     order.write_card(f"pictures/{clips[0]['number']}.jpg")
     written = {"data/contacts.json": write_json(study.report.to_json()), "edits.json": study.report.edits_bytes()}
     locked = model = None
@@ -34,17 +37,27 @@ def fill(order: Order, file: MotionFile) -> Made:
     return Made((*faults, *summed_up(study.clips)), facts)
 
 
-def _write_clip(order: Order, file: MotionFile, clip: StudiedClip) -> dict[str, Any]:
-    """Returns its summary."""
-    number, staging = file.opened.names.index(clip.name), stage(clip, file.opened)
+def _write_clips(order: Order, opened: ClipFile, clips: Sequence[StudiedClip]) -> list[dict[str, Any]]:
+    """Returns their summaries, worst first. The worst, which stands for the file, is pictured with its mesh."""
+    overhang, named, summaries = mesh_overhang(opened), labels(opened.names), list[dict[str, Any]]()
+    meshes = opened.document.model.meshes if isinstance(opened.document, GltfDocument) else ()
+    for clip in sorted(clips, key=badness):
+        number, staging = opened.names.index(clip.name), stage(clip, opened, overhang)
+        pictured = _write_clip(order, number, clip, staging, () if summaries else meshes)
+        summaries.append(summary(clip, named[clip.name]) | {"number": number, "pictured": pictured})
+    return summaries
+
+
+def _write_clip(order: Order, number: int, clip: StudiedClip, staging: Staging, meshes: Sequence[Mesh]) -> int:
+    """Returns the frame that its picture shows."""
     faults = (each.frame for each in findings_of(clip) if each.status == "fail" and each.frame is not None)
     frame = next(faults, clip.before[0].frames // 2)
     measured = measures(clip, [take.figures for take in staging.takes])
-    written = {f"data/{number}.json": write_json(measured), f"pictures/{number}.jpg": poster(staging, frame)}
+    written = {f"data/{number}.json": write_json(measured), f"pictures/{number}.jpg": poster(staging, frame, meshes)}
     files.write_files(order.folder, written)
     for name, data in motion_files(staging) if order.options.downloads else ():
         files.write_files(order.folder, {f"motion/{number}/{name}": data})
-    return summary(clip, number) | {"pictured": frame}
+    return frame
 
 
 def _copies(file: MotionFile, study: Study) -> tuple[str | None, str | None, dict[str, bytes]]:

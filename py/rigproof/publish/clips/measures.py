@@ -1,7 +1,7 @@
 """What was measured on a clip, as JSON: in full for its lanes, and in brief for the lists that name it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -64,13 +64,19 @@ def _feet(report: ClipReport, plays: Sequence[Playback]) -> Iterable[dict[str, A
         }
 
 
-def summary(clip: StudiedClip, number: int) -> dict[str, Any]:
+def labels(names: Sequence[str]) -> dict[str, str]:
+    """Blender's "Armature|Walk" as "Walk", unless that would make two alike."""
+    short = [name.rpartition("|")[2] or name for name in names]
+    return dict(zip(names, short if len(set(short)) == len(short) else names, strict=True))
+
+
+def summary(clip: StudiedClip, label: str) -> dict[str, Any]:
     findings, lead = findings_of(clip), clip.before[0]
     status = overall(findings)
     travel = next((report.work.travel for report in clip.before if report.work), None)
     return {
-        "number": number,
         "name": clip.name,
+        "label": label,
         "status": status,
         "faults": list(dict.fromkeys(each.id for each in findings if each.status == status != "pass")),
         "frames": lead.frames,
@@ -87,8 +93,8 @@ def _mean_drift(reports: Sequence[ClipReport]) -> float | None:
     return round(sum(drifts) / len(drifts), 5) if drifts else None
 
 
-def badness(summary: Mapping[str, Any]) -> tuple[int, float]:
-    return WORST_FIRST.index(summary["status"]), -(summary["drift_m"] or 0.0)
+def badness(clip: StudiedClip) -> tuple[int, float]:
+    return WORST_FIRST.index(overall(findings_of(clip))), -(_mean_drift(clip.before) or 0.0)
 
 
 def summed_up(clips: Sequence[StudiedClip]) -> list[Finding]:
@@ -96,9 +102,9 @@ def summed_up(clips: Sequence[StudiedClip]) -> list[Finding]:
     if len(clips) == 1:
         return findings_of(clips[0])
     by_id: dict[str, list[tuple[str, Finding]]] = {}
-    for clip in clips:
+    for clip, label in zip(clips, labels([clip.name for clip in clips]).values(), strict=True):
         for each in findings_of(clip):
-            by_id.setdefault(each.id, []).append((clip.name, each))
+            by_id.setdefault(each.id, []).append((label, each))
     findings = []
     for own in by_id.values():
         status = overall(each for _, each in own)

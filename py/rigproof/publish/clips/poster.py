@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from rigproof.draw.mannequin import limb_radii, mannequin
-from rigproof.draw.portrait import PAPER, Camera, view_from
+from rigproof.draw.portrait import PAPER, Camera, draw_meshes, posed_meshes, view_from
 from rigproof.kinematics.rotations import Floats
+from rigproof.model import Mesh
 from rigproof.publish.clips.measures import plant_state
 from rigproof.publish.clips.staging import Staging
 
@@ -17,13 +18,14 @@ WIDTH_PX, HEIGHT_PX = 720, 450
 OVERSAMPLE = 2
 ROUND_DEG, ABOVE_DEG = -65.0, 18.0  # as the 3D view begins
 TRAIL_S = 3.0  # each way
-PRINT = 0.035  # of a leg: the radius of the mark that a planted foot leaves in each frame
+PRINT = 0.045  # of a leg: the radius of the mark that a planted foot leaves in each frame
 COLOURS = {"plant": "#1d8f52", "fail": "#d62839", "free": "#7a5cc6", "swing": "#6b7280"}  # as in clips/trails.js
 
 _RULED, _SHADOW = "#c3c9d3", "#c6ccd6"
 
 
-def poster(staging: Staging, frame: int) -> bytes:
+def poster(staging: Staging, frame: int, meshes: Sequence[Mesh] = ()) -> bytes:
+    """Without `meshes` it shows a mannequin, which is far quicker to draw."""
     width, height = WIDTH_PX * OVERSAMPLE, HEIGHT_PX * OVERSAMPLE
     (tall, wide), take = staging.room, staging.takes[0]
     scale = min(0.66 * height / tall, 0.42 * height / wide)
@@ -32,7 +34,9 @@ def poster(staging: Staging, frame: int) -> bytes:
     camera = Camera(view, scale, (width / 2 - x, height / 2 - y))
     picture = Image.new("RGB", (width, height), PAPER)
     pen = ImageDraw.Draw(picture)
-    _rule_the_ground(pen, camera, staging.followed[frame] * (1, 0, 1) + (0, staging.lead.ground, 0), 4 * max(staging.room))
+    _rule_the_ground(
+        pen, camera, staging.followed[frame] * (1, 0, 1) + (0, staging.lead.ground, 0), 4 * max(staging.room)
+    )
     limbs = []
     for play in take.figures:
         balls, joints = mannequin(play), play.joints[frame] + staging.carried[frame]
@@ -43,7 +47,11 @@ def poster(staging: Staging, frame: int) -> bytes:
             limbs.append((camera.project(ends), radii, above.colour))
             _limb(pen, camera.project(ends * (1, 0, 1) + (0, staging.followed[frame, 1], 0)), radii, _SHADOW, 0.5)
     _draw_trails(pen, camera, staging, frame)
-    for ends, radii, colour in sorted(limbs, key=lambda limb: limb[0][:, 2].sum()):
+    if meshes:
+        stand = np.eye(4)
+        stand[:3, :3], stand[:3, 3] = staging.basis, staging.carried[frame]
+        draw_meshes(picture, camera, posed_meshes(meshes, stand @ take.clip.world(staging.skeleton, frame)))
+    for ends, radii, colour in () if meshes else sorted(limbs, key=lambda limb: limb[0][:, 2].sum()):
         for thickness, light in ((1.0, 0.72), (0.8, 0.9), (0.5, 1.05)):
             shade = tuple(min(round(part * light), 255) for part in ImageColor.getrgb(colour))
             _limb(pen, ends, [radius * thickness for radius in radii], shade)
@@ -66,7 +74,7 @@ def _draw_trails(pen: ImageDraw.ImageDraw, camera: Camera, staging: Staging, fra
     take, reach = staging.takes[0], round(TRAIL_S * staging.lead.fps)
     first, end = max(frame - reach, staging.lead.start), frame + reach + 1
     feet = [(play, foot) for play in take.figures for foot in play.feet.values()]
-    for (play, foot), sole in zip(feet, staging.soles(take), strict=True):
+    for (play, foot), sole in zip(feet, take.soles, strict=True):
         points, radius = camera.project(sole[first:end]), PRINT * play.leg * camera.pixels_per_metre
         pen.line(points[:, :2].ravel().tolist(), COLOURS["swing"], OVERSAMPLE)
         for plant in foot.plants:

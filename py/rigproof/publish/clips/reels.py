@@ -26,7 +26,7 @@ def motion_files(staging: Staging) -> Iterator[tuple[str, bytes]]:
     those that differ from the first's.
     """
     skeleton, takes, frames = staging.skeleton, staging.takes, staging.takes[0].clip.frames
-    columns, soles = _columns(staging), [staging.soles(take) for take in takes]
+    columns, soles = _columns(staging), [take.soles for take in takes]
     width = 3 + sum(3 * len(own) + len(places) for own, places in zip(soles, columns, strict=True))
     per_reel = max(REEL_FLOATS // width, 1)
     description = {

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from rigproof.contacts.figure import Mark, trace
-from rigproof.contacts.playback import Playback
+from rigproof.contacts.footwork import Foot, Footwork
+from rigproof.contacts.playback import Playback, playback
 from rigproof.contacts.series import lengths, smoothed
 from rigproof.formats.gltf import GltfDocument
 from rigproof.jobs.clip_files import ClipFile
@@ -16,8 +17,9 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip, Skeleton
 from rigproof.publish.clips.study import StudiedClip
 
-FOLLOW_S = 0.5  # the camera follows the hips' mean over this long each way
+FOLLOW_S = 0.5  # the camera follows the body's mean place over this long each way
 RISE_S = 1.0  # and the lowest foot's height, so that it climbs stairs and does not bob
+SKULL = 0.2  # of a leg: what a bare skeleton needs above its highest joint
 SAMPLES = 2000  # of a long clip's frames, to find how much room it needs
 
 
@@ -27,6 +29,7 @@ class Take:
 
     clip: Clip
     figures: Sequence[Playback]
+    soles: Sequence[Floats] = ()  # (frames, 3) for each foot, over the ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class Staging:
     skeleton: Skeleton
     basis: Floats  # (3, 3), from the file's space
     takes: Sequence[Take]  # as given, and locked if it is
+    overhang: float = 0.0  # of the mesh, above the highest joint
 
     @property
     def lead(self) -> Playback:
@@ -51,21 +55,22 @@ class Staging:
     def followed(self) -> Floats:
         """(frames, 3): the point on the ground that the camera keeps in view."""
         figures, fps, start = self.takes[0].figures, self.lead.fps, self.lead.start
-        hips = np.mean([play.joints[:, play.roles.get("hips", 0)] for play in figures], axis=0)
-        hips[0] = hips[start]
-        point = smoothed(hips, round(FOLLOW_S * fps)) + self.carried
-        heights = [foot.height for play in figures for foot in play.feet.values()] or [np.zeros(len(hips))]
+        middle = np.mean([_middle(play) for play in figures], axis=0)
+        middle[0] = middle[start]
+        point = smoothed(middle, round(FOLLOW_S * fps)) + self.carried
+        heights = [foot.height for play in figures for foot in play.feet.values()] or [np.zeros(len(middle))]
         point[:, 1] = self.lead.ground + smoothed(np.maximum(np.min(heights, axis=0), 0.0), round(RISE_S * fps))
         return point
 
     @cached_property
     def room(self) -> tuple[float, float]:
-        """How far from that point the joints go, upwards and sideways, in all but a few frames."""
+        """How far from that point the bodies go, upwards and sideways, in all but a few frames."""
         frames = slice(self.lead.start, None, math.ceil(len(self.followed) / SAMPLES))
         joints = np.concatenate([play.joints[frames] for play in self.takes[0].figures], axis=1)
         about = joints + (self.carried - self.followed)[frames, None]
         reaches = np.quantile([about[..., 1].max(axis=1), lengths(about[..., ::2]).max(axis=1)], 0.97, axis=1)
-        return max(float(reaches[0]), self.lead.leg), max(float(reaches[1]), 0.5 * self.lead.leg)
+        tall, leg = float(reaches[0]) + max(self.overhang, SKULL * self.lead.leg), self.lead.leg
+        return max(tall, leg), max(float(reaches[1]), 0.5 * leg, 0.35 * tall)
 
     def heading(self, frame: int) -> float:
         """The way that the first figure faces, in radians from +Z toward +X."""
@@ -75,28 +80,55 @@ class Staging:
         x, _, z = joints[roles["leftUpperLeg"]] - joints[roles["rightUpperLeg"]]
         return math.atan2(-z, x)
 
-    def soles(self, take: Take) -> list[Floats]:
-        """(frames, 3) for each foot."""
-        return [foot.points + self.carried for play in take.figures for foot in play.feet.values()]
 
-
-def stage(studied: StudiedClip, opened: ClipFile) -> Staging:
+def stage(studied: StudiedClip, opened: ClipFile, overhang: float) -> Staging:
     if not opened.figures:
         return _legless(opened, opened.clip(opened.names.index(studied.name)))
     versions = filter(None, (studied.before, [each.after for each in studied.locks]))
-    takes = [
-        Take(reports[0].work.clip, [play for report in reports if (play := report.playback())])
-        for reports in versions
-        if reports[0].work
-    ]
-    return Staging(opened.skeleton, opened.figures[0].basis, takes)
+    takes = [_take([report.work for report in reports if report.work]) for reports in versions]
+    return Staging(opened.skeleton, opened.figures[0].basis, takes, overhang)
+
+
+def _take(works: Sequence[Footwork]) -> Take:
+    """Among several figures, one that runs on the spot is left there."""
+    soles = []
+    for work in works:
+        left = np.zeros(3) if work.travel is None or len(works) == 1 else work.travel
+        back = np.arange(work.clip.frames)[:, None] / work.clip.fps * left
+        soles += [_trail(foot) - back for foot in work.feet.values()]
+    return Take(works[0].clip, [playback(work) for work in works], soles)
+
+
+def _trail(foot: Foot) -> Floats:
+    """Within a plant it moves by the slide alone. The roll from heel to toe would look like more."""
+    points, slips = foot.sole.contact_points(), foot.sole.slips(foot.contacts)
+    for start, stop in foot.contacts.tolist():
+        middle = (start + stop) // 2
+        points[start:stop] = points[middle] + slips[start:stop] - slips[middle]
+    return points
+
+
+def _middle(play: Playback) -> Floats:
+    """(frames, 3). The hips alone would leave an animal's head out of the picture."""
+    places = [play.roles[role] for role in ("hips", "neck" if "neck" in play.roles else "head") if role in play.roles]
+    return np.asarray(play.joints[:, places or slice(None)].mean(axis=1))
+
+
+def mesh_overhang(opened: ClipFile) -> float:
+    """A cartoon's head may be half of its height. A mesh that reaches still higher is scenery."""
+    if not isinstance(opened.document, GltfDocument) or not opened.figures:
+        return 0.0
+    world, up = opened.skeleton.world(), opened.figures[0].basis[1]
+    joints = world[[node for figure in opened.figures for node in figure.nodes], :3, 3] @ up
+    tops = [(mesh.skinned(world) @ up).max(initial=0.0) - joints.max() for mesh in opened.document.model.meshes]
+    return max((float(top) for top in tops if top < 2 * np.ptp(joints)), default=0.0)
 
 
 def _legless(opened: ClipFile, clip: Clip) -> Staging:
     """There is nothing to measure, but it can still be watched. Half of its extent stands in for a leg."""
     skeleton, basis = opened.skeleton, opened.upright * opened.metres
     skins = opened.document.skins if isinstance(opened.document, GltfDocument) else ()
-    skinned = {node for skin in skins for node in skin.joints}
+    skinned = {node for skin in skins for node in skin.joint_nodes.tolist()}
     nodes = [node for node in skeleton.order if node in skinned or not skinned]
     place = {node: index for index, node in enumerate(nodes)}
     joints = trace(skeleton, clip, [*map(Mark, nodes)], basis).swapaxes(0, 1)

@@ -13,6 +13,7 @@ from rigproof.character.names import read_name
 from rigproof.character.resolve import resolve_legs, resolve_roles
 from rigproof.character.roles import ARM, LEG, SIDES, opposite
 from rigproof.character.sidecar import Sidecar
+from rigproof.character.spelt import spelt_roles
 from rigproof.character.survey import Flesh, Survey, survey_model
 from rigproof.contacts.figure import Figure, Leg, Mark, trace
 from rigproof.formats.gltf import GltfDocument
@@ -121,6 +122,10 @@ def walkers_in(document: GltfDocument, sidecar: Sidecar) -> list[Walker]:
             vrm=vrm.bones if vrm and first else None,
             forward=vrm.forward if vrm else "+Z",
         )
+        jointed = all(side + part in anatomy.roles for side in SIDES for part in LEG)
+        if not jointed and not survey.has_mesh and not sidecar.roles and (roles := spelt_roles(survey)):
+            walkers.append(Walker(survey, roles, False, _rest_up(survey, roles)))  # no flesh leads to a loose foot
+            continue
         up = AXES[nearest_axis(anatomy.stance.upright)] if anatomy.stance.up_is_sure else WORLD_UP
         walkers.append(Walker(survey, anatomy.nodes, anatomy.body == "quadruped", up))
     return [walker for walker in walkers if walker.leg_length > 0]

@@ -46,6 +46,9 @@ def _limb(survey: Survey, own: list[int], end: str) -> tuple[int, int, int] | No
     hints, at = survey.hints, survey.at
     last = next((node for node in own if hints[node].part == end), None)
     line = [] if last is None else [node for node in survey.above(last) if node in own]
+    if last is not None and not line and end == "foot":  # it hangs from the root, as IK rigs have it
+        knee = next((node for node in reversed(own) if hints[node].part in _MIDDLE[end]), None)
+        line = [] if knee is None else [node for node in (knee, *survey.above(knee)) if node in own]
     if (
         last is None
         or len(line) < 2

@@ -74,6 +74,7 @@ def measure_seam(joints: Floats, hips: Floats) -> Loop:
     return Loop(period, advance, gaps)
 
 
-def is_loop(seam: Loop, name: str, on_the_spot: bool, fps: float, size: float) -> bool:
+def is_loop(seam: Loop, joints: Floats, name: str, on_the_spot: bool, fps: float, size: float) -> bool:
     cycle = on_the_spot and seam.gap < CYCLE_GAP * size and seam.period < CYCLE_SECONDS * fps
-    return seam.gap < CLOSED * size or cycle or bool(_NAMED_LOOP.search(name))
+    closed = seam.gap < 4 * CLOSED * size and seam.jumps(joints).max() < CLOSED * size
+    return closed or cycle or bool(_NAMED_LOOP.search(name))

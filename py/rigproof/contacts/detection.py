@@ -34,6 +34,7 @@ LIFT = 0.01  # a foot that moves on without rising this far has skated, not step
 SKATE_SECONDS = 0.15  # a swing grazes the ground for less
 FLICKER_SECONDS = 0.06  # no step is quicker
 STILL = (0.08, 0.35)  # the speed at which a plant ends: from clean animation to noisy capture
+FASTEST_TOUCH = 10.0  # a foot that passes the ground faster is jumping from one pose to another
 RUNNING = 2.5  # the faster a body goes beyond this, the less still its feet need be
 HIDDEN_HEEL = 0.4  # of the way from ankle to ball: how far behind the ankle a foot may touch the ground
 SAME_LEVEL = 0.05  # captured floors are uneven by this much
@@ -60,7 +61,8 @@ def find_plants(soles: Sequence[Sole], pace: Floats, ground: float | None) -> tu
         height = heights[sole.leg.role]
         steps = np.maximum(height[1:], height[:-1])
         seeds = _with_touches(sole, steps, own, _own_ground(height, own, level), pace)
-        plants.append(runs_of(_grown(sole, steps, seeds, pace)) + np.array([0, 1]) if len(seeds.runs) else seeds.runs)
+        held = runs_of(_grown(sole, steps, seeds, pace)) if len(seeds.runs) else seeds.runs
+        plants.append(held + np.array([0, 1]))
     return level * size, plants
 
 
@@ -70,7 +72,11 @@ def _rests(sole: Sole, height: Floats) -> _Seeds:
     levels, reach = medians(height, runs), max(round(0.1 * sole.fps), 1)
     before, after = height[np.maximum(runs[:, 0] - reach, 0)], height[np.minimum(runs[:, 1] + reach, len(height) - 1)]
     at_top = (np.maximum(before, after) < levels - LIFT / 2) & (spans(runs) < HOVER_SECONDS * sole.fps)
-    return _Seeds(runs, levels).where(~at_top)
+    near = (runs[1:, 0] - runs[:-1, 1] <= reach) & (np.abs(levels[1:] - levels[:-1]) < TOUCH)
+    ratios, lesser = spans(runs)[1:] / spans(runs)[:-1], np.zeros(len(runs), dtype=bool)
+    lesser[:-1] = near & (ratios >= 2)  # a pause as the foot lands or leaves says little of its plant
+    lesser[1:] |= near & (ratios <= 0.5)
+    return _Seeds(runs, levels).where(~at_top & ~(lesser & (spans(runs) < SKATE_SECONDS * sole.fps)))
 
 
 def _commonest_level(rests: Sequence[_Seeds], heights: Sequence[Floats]) -> float:
@@ -116,11 +122,11 @@ def _own_ground(height: Floats, rests: _Seeds, ground: float) -> float:
 
 def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace: Floats) -> _Seeds:
     """A touch that never rests is a plant that skates, unless the foot is only swinging by, ahead of the body."""
-    runs = runs_of(height < ground + TOUCH)
-    dips = runs_of(height < ground + TOUCH + SAME_LEVEL)
-    for start, stop in dips[counts(height < ground + TOUCH, dips) == 0].tolist():  # where the floor is uneven
+    touching, dips = height < ground + TOUCH, runs_of(height < ground + TOUCH + SAME_LEVEL)
+    for start, stop in dips[counts(height < ground + TOUCH / 2, dips) == 0].tolist():  # where the floor is uneven
         low = start + np.flatnonzero(height[start:stop] < height[start:stop].min() + TOUCH / 2)
-        runs = np.concatenate([runs, [(low[0], low[-1] + 1)]])
+        touching[low[0] : low[-1] + 1] = True
+    runs = runs_of(touching)
     runs = runs[counts(flags_of(rests.runs, len(height)), runs) == 0]
     if not len(runs):
         return rests
@@ -129,7 +135,7 @@ def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace
     speed = lengths(paces)
     ahead = np.where(speed > REST_SPEED, np.sum(slides * paces, axis=1) / np.maximum(speed, 1e-9), lengths(slides))
     level = counts(np.abs(sole.velocity[:, 1]) < REST_RISE, runs) >= SKATE_SECONDS * sole.fps
-    keep = (ahead < 0.85 * speed + STILL[1]) | level
+    keep = ((ahead < 0.85 * speed + STILL[1]) & (lengths(slides) < FASTEST_TOUCH)) | level
     runs, levels = np.concatenate([rests.runs, runs[keep]]), np.concatenate([rests.levels, levels[keep]])
     order = runs[:, 0].argsort()
     return _Seeds(runs[order], levels[order])
@@ -138,16 +144,19 @@ def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace
 def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
     """The steps in which the foot is held."""
     count = len(height)
-    cells = np.diff([0, *((seeds.runs[1:, 0] + seeds.runs[:-1, 1]) // 2).tolist(), count])
-    above = height - np.repeat(seeds.levels, cells)
+    above = height - np.repeat(seeds.levels, _cells(seeds.runs, count))
     low, seeded = above < TOUCH, flags_of(seeds.runs, count)
+    flat = runs_of((above < LIFT) & (above > -2 * LIFT) & (np.abs(sole.velocity[:, 1]) < REST_RISE))
+    flat = flat[spans(flat) >= SKATE_SECONDS * sole.fps]
+    unrested = flat[2 * counts(seeded, flat) < spans(flat)]
+    held = low & _steady(sole, runs_of(seeded | flags_of(unrested, count)), lengths(pace))
     seeded |= (np.abs(above) < LIFT / 2) & (lengths(sole.velocity) < STILL[0] / 4)  # a plant between two quick steps
-    held = low & _steady(sole, seeds, cells, lengths(pace))
-    flat = runs_of((np.abs(above) < LIFT) & (np.abs(sole.velocity[:, 1]) < REST_RISE))
-    skates = runs_of(flags_of(flat[spans(flat) >= SKATE_SECONDS * sole.fps], count) & ~held)
-    held |= flags_of(skates[spans(skates) >= FLICKER_SECONDS * sole.fps], count)
-    for start, stop in seeds.runs[counts(held, seeds.runs) == 0].tolist():  # it comes down, and is off again at once
-        held[start:stop] = height[start:stop] < height[start:stop].min() + TOUCH / 2
+    skates = runs_of(flags_of(flat, count) & ~held)
+    dead_level = counts(np.abs(sole.velocity[:, 1]) > REST_RISE / 10, skates) == 0  # no step begins or ends so
+    held |= flags_of(skates[spans(skates) >= np.where(dead_level, 1, 2) * FLICKER_SECONDS * sole.fps], count)
+    for start, stop in seeds.runs[counts(held, seeds.runs) == 0].tolist():
+        if start > 0 and stop < count:  # it comes down, and is off again at once
+            held[start:stop] = height[start:stop] < height[start:stop].min() + TOUCH / 2
     held |= flags_of(_skates_and_flickers(sole, held, low, height), count)
     runs = runs_of(held)
     at_an_end = (runs[:, 0] == 0) | (runs[:, 1] == count)
@@ -155,13 +164,18 @@ def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
     return flags_of(runs[lasting & (counts(seeded, runs) > 0)], count)
 
 
-def _steady(sole: Sole, seeds: _Seeds, cells: NDArray[np.intp], pace: Floats) -> Flags:
-    """The steps in which it moves no more than its nearest seed does. `cells` count the steps nearest to each."""
+def _cells(runs: Runs, count: int) -> NDArray[np.intp]:
+    """How many steps lie nearer to each run than to any other."""
+    return np.diff([0, *((runs[1:, 0] + runs[:-1, 1]) // 2).tolist(), count])
+
+
+def _steady(sole: Sole, seeds: Runs, pace: Floats) -> Flags:
+    """The steps in which it moves no more than its nearest seed does."""
     velocities = np.array([sole.velocity, sole.raw_velocity])  # the first is blurred where a clean plant ends
-    along = velocities[..., ::2]
-    slides = np.repeat(medians(along[0], seeds.runs), cells, axis=0)
+    along, cells = velocities[..., ::2], _cells(seeds, len(pace))
+    slides = np.repeat(medians(along[0], seeds), cells, axis=0)
     unsteady = np.minimum(lengths(along - slides), lengths(along))
-    usual = np.repeat(medians(unsteady[0], seeds.runs), cells)
+    usual = np.repeat(medians(unsteady[0], seeds), cells)
     change = np.hypot(unsteady, velocities[..., 1])
     steady = change[0] < np.clip(6 * usual, *STILL) + HIDDEN_HEEL * sole.toes_down
     steady |= change[1] < STILL[0] / 2

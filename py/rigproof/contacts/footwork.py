@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.contacts.cycles import Loop, is_loop, measure_seam, travel_on_the_spot
+from rigproof.contacts.cycles import CLOSED, Loop, is_loop, measure_seam, travel_on_the_spot
 from rigproof.contacts.detection import TOUCH, find_plants
 from rigproof.contacts.edits import Edits, FootEdits
 from rigproof.contacts.figure import Figure, Mark
@@ -127,9 +127,13 @@ def find_footwork(figure: Figure, clip: Clip, edits: Edits) -> Footwork:
         return Footwork(figure, clip, edits, paths, start, feet, ground, None, None)
     travel = None if edits.in_place is False else travel_on_the_spot(soles, hips, bool(edits.in_place))
     seam = measure_seam(paths[:, start:], hips[start:])
-    loops = is_loop(seam, clip.name, travel is not None, clip.fps, figure.size) if edits.loop is None else edits.loop
+    if (loops := edits.loop) is None:
+        loops = is_loop(seam, paths[:, start:], clip.name, travel is not None, clip.fps, figure.size)
     loop = seam if loops else None
     ground, plants = _plants(soles, hips, start, travel, loop, given)
+    stepless = any(spans(runs).sum() == clip.frames - start for runs in plants)
+    if stepless and not edits.loop and lengths(seam.advance) > CLOSED / 10 * figure.size:
+        loop = None  # it ends in its first pose, but only by having slid there
     feet = _edited(soles if travel is None else [sole.carried(travel) for sole in soles], plants, edits, start)
     if travel is not None:
         feet = {role: replace(foot, sole=sole) for (role, foot), sole in zip(feet.items(), soles, strict=True)}

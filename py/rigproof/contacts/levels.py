@@ -6,7 +6,7 @@ import numpy as np
 
 from rigproof.contacts.detection import SAME_LEVEL
 from rigproof.contacts.footwork import Foot, Footwork
-from rigproof.contacts.series import Flags, flags_of, lengths
+from rigproof.contacts.series import Flags, flags_of, lengths, runs_of
 from rigproof.kinematics.rotations import Floats
 
 LOWEST_STAIR = 0.11  # of a leg: a level nearer the ground than this is more likely a fault than a step
@@ -23,14 +23,15 @@ class Levels:
 
 
 def levels_of(work: Footwork) -> dict[str, Levels]:
-    size = work.figure.size
-    unreached = np.sort(np.concatenate([_unreached(foot, work.ground) for foot in work.feet.values()]))
-    levels, climbs = {}, _climbs(work)
+    size, levels, climbs = work.figure.size, {}, _climbs(work)
+    unreached = sorted(level for foot in work.feet.values() if climbs for level in _unreached(foot, work.ground))
     for role, foot in work.feet.items():
         supports, height = foot.supports, foot.sole.height
-        stairs: Flags = np.abs(supports - work.ground) > LOWEST_STAIR * size
-        stairs &= climbs and (work.edits.ground is None or supports > work.ground)
-        if len(unreached):
+        stairs = np.zeros(len(supports), dtype=bool)
+        if climbs:
+            stairs |= (np.abs(supports - work.ground) > LOWEST_STAIR * size) | _on_a_slope(supports, size)
+        stairs &= work.edits.ground is None or supports > work.ground
+        if unreached:
             near = np.searchsorted(unreached, supports[:, None] + np.array([-0.5, 0.5]) * SAME_LEVEL * size)
             stairs &= near[:, 0] == near[:, 1]
         under = np.where(stairs, supports, work.ground)
@@ -64,12 +65,22 @@ def _climbs(work: Footwork) -> bool:
     return len(supports) > 0 and np.ptp(supports) > LOWEST_STAIR * work.figure.size
 
 
+def _on_a_slope(supports: Floats, size: float) -> Flags:
+    """Three plants in a row that each lie above the last, or each below, are on a ramp or on low steps."""
+    ways = np.sign(np.diff(supports)) * (np.abs(np.diff(supports)) > SAME_LEVEL * size)
+    return flags_of(runs_of(ways[1:] * ways[:-1] > 0) + np.array([0, 2]), len(supports))
+
+
 def _unreached(foot: Foot, ground: float) -> Floats:
-    """The heights that a foot comes to, or leaves, without taking a step."""
-    size, ball, supports = foot.sole.size, foot.sole.points[0], foot.supports
-    jumps = np.abs(np.diff(supports)) > SAME_LEVEL * size
-    for index in jumps.nonzero()[0].tolist():
-        way = ball[foot.plants[index, 1] - 1 : foot.plants[index + 1, 0] + 1, ::2]
-        jumps[index] = lengths(way - way[0]).max() < SAME_PLACE * size
-    before, after = supports[:-1][jumps], supports[1:][jumps]
-    return np.where(np.abs(before - ground) > np.abs(after - ground), before, after)
+    """The heights that a foot comes to, or leaves, without taking a step, or by passing through its own support."""
+    size, ball, height, supports = foot.sole.size, foot.sole.points[0, :, ::2], foot.sole.height, foot.supports.tolist()
+    edges, pairs = [0, *foot.plants.ravel().tolist(), len(ball)], []
+    for index, support in enumerate(supports):
+        earlier, start, stop, later = edges[2 * index : 2 * index + 4]
+        for way in (np.arange(start, earlier - 1, -1), np.arange(stop - 1, later)):
+            strayed = np.maximum.accumulate(lengths(ball[way] - ball[way[0]]))
+            if (lowest := height[way[strayed < SAME_PLACE / 2 * size]].min()) < support - 1.5 * SAME_LEVEL * size:
+                pairs.append((lowest, support))
+        if index + 1 < len(supports) and strayed[-1] < SAME_PLACE * size:
+            pairs += [(support, supports[index + 1])] * (abs(supports[index + 1] - support) > SAME_LEVEL * size)
+    return np.array([max(pair, key=lambda level: abs(level - ground)) for pair in pairs])

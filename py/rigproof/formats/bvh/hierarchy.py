@@ -16,7 +16,8 @@ ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
 _CHANNELS = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, "Xscale", "Yscale", "Zscale")}
 _STATEMENT = re.compile(
     r"\s*+(?:(?P<brace>[{}])|(?P<joint>ROOT|JOINT)\b[ \t]*(?P<name>[^\n{]*)|(?P<end>End[ \t_]*Site\b)[^\n{]*"
-    r"|OFFSET\b(?P<offset>(?:\s++[-+.\d][^\s{}]*+)*+)|CHANNELS\b(?P<channels>(?:\s++(?!JOINT|END|OFFSET)\w++)*+)"
+    r"|OFFSET\b(?P<offset>(?:\s++[-+.\d][^\s{}]*+)*+)"
+    r"|CHANNELS\b(?P<channels>(?:[ \t]++(?!JOINT|END|OFFSET)\w++|\s++[\dXYZ]\w*+)*+)"
     r"|HIERARCHY\b|(?:#|//)[^\n]*|(?P<other>\S+)|\Z)",
     re.IGNORECASE,
 )

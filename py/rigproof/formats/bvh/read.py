@@ -107,7 +107,8 @@ def _rate(written: str, fps: float | None) -> tuple[float, str, str]:
     except ValueError:
         seconds = 0.0
     if 1 / MAX_FPS <= seconds <= 1 / MIN_FPS:
-        last_digit = 10.0 ** -len(written.replace(",", ".").partition(".")[2])
+        digits = written.replace(",", ".").lower().partition("e")[0]
+        last_digit = 10.0 ** -len(digits.partition(".")[2]) * seconds / float(digits)
         rates = (*_COMMON_FPS, float(round(1 / seconds)), *_TELEVISION_FPS)
         slack = max(min(last_digit, 0.011 * seconds), 1e-6 * seconds)
         rate = next((rate for rate in rates if abs(1 / rate - seconds) < slack), 1 / seconds)

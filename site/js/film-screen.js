@@ -75,7 +75,7 @@ export class FilmScreen extends EventTarget {
     this.#seekable = await makeSeekable(video);
     this.#preparing = false;
     if (!this.#seekable) return this.#report(CANNOT_LOAD);
-    video.preload = "auto";
+    if (video.preload === "none") video.preload = "auto";
     if (video.readyState === video.HAVE_NOTHING && video.paused) video.load();
     this.#catchUp();
   }

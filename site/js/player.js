@@ -13,10 +13,10 @@ async function copyIfNeeded(video) {
     const response = await fetch(video.src, { headers: { Range: "bytes=0-1" }, cache: "no-store" });
     if (!response.ok) throw new Error(response.statusText);
     if (response.status === 206) return true;
-    const hosted = video.src;
-    switchTo(video, URL.createObjectURL(new Blob([await response.blob()], { type: "video/mp4" })));
-    // WebKitGTK sometimes refuses the copy. A film that only plays is better than none.
-    video.addEventListener("error", () => switchTo(video, hosted), { once: true });
+    const copy = new Blob([await response.blob()], { type: "video/mp4" });
+    switchTo(video, URL.createObjectURL(copy));
+    // WebKitGTK sometimes refuses a Blob. It takes the same bytes as a data URL, which costs more memory.
+    video.addEventListener("error", async () => switchTo(video, await asDataUrl(copy)), { once: true });
     return true;
   } catch {
     copies.delete(video); // offline for now: the next seek tries again
@@ -24,8 +24,15 @@ async function copyIfNeeded(video) {
   }
 }
 
+function asDataUrl(blob) {
+  const reader = new FileReader();
+  reader.readAsDataURL(blob);
+  return new Promise((done) => reader.addEventListener("load", () => done(reader.result)));
+}
+
 function switchTo(video, source) {
   const { currentTime, paused } = video;
+  video.preload = "metadata"; // asked to buffer a Blob ahead, WebKitGTK mostly fails
   video.src = source;
   video.currentTime = currentTime;
   if (!paused) video.play().catch(() => {});

@@ -105,10 +105,15 @@ STYLED = svg(
     <defs>
       <clipPath id="round"><circle cx="200" cy="70" r="45"/></clipPath>
       <mask id="bite"><rect width="400" height="400" fill="white"/><circle cx="120" cy="300" r="14"/></mask>
+      <linearGradient id="dawn"><stop stop-color="#f80"/><stop offset=".4" stop-color="#fe9"/>
+        <stop offset="100%" style="stop-color:#309"/></linearGradient>
+      <linearGradient id="slant" href="#dawn" gradientUnits="userSpaceOnUse" x1="120" y1="280" x2="150" y2="370"/>
+      <radialGradient id="glow" cx=".3" r="70%" gradientTransform="skewX(20)"><stop stop-color="#0f0"/>
+        <stop offset=".6" stop-color="#004" stop-opacity=".6"/></radialGradient>
       <symbol id="gem" viewBox="-1 -1 2 2"><path d="M0-1 1 0 0 1-1 0z" fill="currentColor"/></symbol>
     </defs>
     <g id="left arm" fill="hsl(210 60% 50%)">
-      <g id="upper"><path d="M160 130 60 150 66 180 166 160z" stroke="#222" stroke-width="6"/></g>
+      <g id="upper"><path d="M160 130 60 150 66 180 166 160z" fill="url(#dawn)" stroke="#222" stroke-width="6"/></g>
       <g id="lower"><path d="M62 165C30 200 90 220 50 260" fill="none" stroke="#6a3" stroke-width="18"
         stroke-linecap="square"/></g>
     </g>
@@ -124,9 +129,10 @@ STYLED = svg(
       <path d="M180 85a20 14 0 0 0 40 0M185 70h8m14 0h8" fill="none" stroke="#fff" stroke-width="5"/>
     </g>
     <g id="left leg" transform="skewX(-12) translate(55)"><rect x="120" y="255" width="50" height="130" rx="12"
-      fill="#759" mask="url(#bite)"/></g>
+      fill="url(#slant)" mask="url(#bite)"/></g>
     <g id="right leg" opacity=".5"><polyline points="230,255 270,320 225,380" fill="none" stroke="#036"
       stroke-width="26" stroke-linejoin="bevel"/></g>
+    <ellipse id="Badge" cx="200" cy="255" rx="30" ry="22" fill="url(#glow)" stroke="url(#dawn)" stroke-width="8"/>
     <g id="left hand"><ellipse cx="110" cy="235" rx="62" ry="14" fill="orange"/></g>""",
     'viewBox="0 0 400 400" width="400" height="400"',
 )

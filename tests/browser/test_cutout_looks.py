@@ -1,17 +1,19 @@
 """What is written looks like what was drawn, by Chromium's picture of the artist's own file."""
 
 import io
+from base64 import b64decode, b64encode
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from rigproof.examples import FOLDER
-from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.mount import mount
 from svg_figures import STYLED
 
 SIZE = 300
+THREE = Path(__file__).parents[2] / "node_modules" / "three"
 
 
 def trimmed(picture):
@@ -25,28 +27,21 @@ def by_chromium(page, data):
     return trimmed(Image.open(io.BytesIO(page.screenshot())))
 
 
-def by_depth(glb):
-    """Skinned, and painted from the farthest triangle to the nearest."""
-    model, faces = read_gltf(glb, "x.glb").model, []
-    for mesh in model.meshes:
-        points = mesh.skinned(model.skeleton.world())
-        for corners in mesh.triangles:
-            colour = (*mesh.colours[corners[0]], mesh.surface.tint[3])
-            faces.append((points[corners[0], 2], tuple(round(255 * each) for each in colour), points[corners, :2]))
-    picture = Image.new("RGB", (3000, 3000), "white")
-    pen = ImageDraw.Draw(picture, "RGBA")
-    for _, colour, corners in sorted(faces, key=lambda face: face[0]):
-        pen.polygon((corners * (1500, -1500) + (1500, 2800)).ravel().tolist(), colour)
-    return trimmed(picture)
+def by_three_js(page, address, glb):
+    page.route(address, lambda route: route.fulfill(path=Path(__file__).with_name("draw_flat_glb.html")))
+    page.goto(address)
+    png = page.evaluate("(glb) => draw(glb)", b64encode(glb).decode())
+    return trimmed(Image.open(io.BytesIO(b64decode(png))))
 
 
 @pytest.mark.parametrize("data", [STYLED, (FOLDER / "gardener.svg").read_bytes()], ids=["styled", "gardener"])
-def test_the_svg_and_the_glb_look_like_the_drawing(chromium, data):
+def test_the_svg_and_the_glb_look_like_the_drawing(chromium, host, data):
     report = mount(data, "x.svg")
     with chromium.new_page(viewport={"width": 900, "height": 900}) as page:
         drawn, written = (by_chromium(page, each) for each in (data, report.export(".svg", "x")))
+        rigged = by_three_js(page, host(THREE), report.export(".glb", "x"))
     around = [np.roll(drawn, (x, y), axis=(0, 1)) for x in (-1, 0, 1) for y in (-1, 0, 1)]
     darkest, lightest = np.min(around, axis=0), np.max(around, axis=0)  # an edge may fall anywhere within a pixel
-    for picture in (written, by_depth(report.export(".glb", "x"))):
+    for picture in (written, rigged):
         wrong = np.maximum(darkest - picture, picture - lightest).max(axis=2) > 48
         assert wrong.sum() < 30  # an eye is about 50 pixels

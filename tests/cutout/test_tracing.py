@@ -250,7 +250,7 @@ def test_the_mounted_puppet_is_the_picture_in_its_own_order():
 
 def test_what_flat_outlines_cannot_hold_is_said():
     body = """<linearGradient id="stops"><stop stop-color="#f00"/><stop offset="100%" style="stop-color:#00f"/>
-        </linearGradient><linearGradient id="g" href="#stops"/>
+        </linearGradient><linearGradient id="g" href="#stops" spreadMethod="repeat"/>
         <g id="head"><circle r="9" fill="url('#g')"/><image href="face.png"/><text>Hi</text>
         <use href="other.svg#eye"/><circle r="2" filter="url(#blur)" mask="url(#gone)"/></g>"""
     report = mount(svg(body), "x.svg")

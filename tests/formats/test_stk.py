@@ -44,6 +44,15 @@ def test_another_programs_keys_are_kept_but_a_local_path_is_not_published():
     assert (private["folder"], public) == ("C:\\Users\\me", private | {"folder": ""})
 
 
+@pytest.mark.parametrize(
+    "fault", [{}, {"kind": "conic"}, {"matrix": [0] * 6}, {"matrix": [1]}, {"stops": [[0, '"><b']]}, {"stops": "red"}]
+)
+def test_a_gradient_in_another_form_leaves_the_flat_colour(fault):
+    gradient = {"kind": "linear", "matrix": [9, 0, 0, 9, 0, 0], "stops": [[0, "#ff0000"], [1, "#0000ff80"]]} | fault
+    (shape,) = read_stk(drawing(shape={"fill": "red", "fill_gradient": gradient}), "x").parts["head"].shapes
+    assert (shape.fill, shape.fill_gradient is None) == ("red", bool(fault))
+
+
 def test_a_drawing_survives_being_written_and_read():
     first = read_stk(CUTOUT_FILE.read_bytes(), "x")
     assert read_stk(write_stk(first), "x") == first

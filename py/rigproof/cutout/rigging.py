@@ -3,8 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,21 +11,33 @@ from rigproof.cutout.filling import Filler, Region
 from rigproof.cutout.mounting import Mount
 from rigproof.cutout.posing import ends_of
 from rigproof.cutout.puppet import Bones, PosedBone, hips_of, on_screen, sheets
+from rigproof.cutout.shading import ramp_png, ramp_uvs
 from rigproof.cutout.strokes import stroke_pieces
 from rigproof.errors import RigproofError
-from rigproof.formats.gltf.container import unpack
-from rigproof.formats.gltf.write import pack_glb, write_glb
-from rigproof.formats.stk import Ring, Shape
-from rigproof.formats.svg.colours import Rgba, parse_colour
+from rigproof.formats.gltf.write import write_unlit_glb
+from rigproof.formats.stk import Gradient, Ring, Shape
+from rigproof.formats.svg.colours import Rgba, parse_colour, to_hex
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip, Mesh, Model, Skeleton
+from rigproof.model.mesh import Surface
 
 HEIGHT_M = 1.75
 LAYER_STEP = 2e-4  # of the height: a 24-bit depth buffer tells this apart from across a room
 MAX_THICKNESS = 0.05  # of the height
-_UNLIT = "KHR_materials_unlit"
 
-Paint = tuple[str, Rgba, Floats]  # a part, a colour, and (triangles, 3, 2) corners on the screen
+
+@dataclass(frozen=True, eq=False)
+class _Paint:
+    """One shape's fill or stroke."""
+
+    part: str
+    colour: Rgba
+    gradient: Gradient | None  # on the screen
+    triangles: Floats  # (triangles, 3, 2) on the screen
+
+    @property
+    def material(self) -> object:
+        return (self.gradient.kind, self.gradient.stops) if self.gradient else self.colour
 
 
 def rigged_glb(
@@ -36,42 +47,44 @@ def rigged_glb(
     paints = list(_paints(mounts, rest))
     if not paints:
         raise RigproofError("none of its parts has a fill or a stroke to make a mesh of")
-    corners = np.concatenate([triangles.reshape(-1, 2) for _, _, triangles in paints])
+    corners = np.concatenate([paint.triangles.reshape(-1, 2) for paint in paints])
     scale = height_m / float(np.ptp(corners[:, 1]))
     to_world = np.array([[scale, 0, -scale * hips_of(rest)[0]], [0, -scale, scale * corners[:, 1].max()]])
     skeleton = _skeleton(rest, rest, to_world)
     step = height_m * min(LAYER_STEP, MAX_THICKNESS / len(paints))
-    by_alpha: dict[float, list[tuple[Paint, float]]] = defaultdict(list)
+    by_material: dict[object, list[tuple[_Paint, float]]] = defaultdict(list)
     for index, paint in enumerate(paints):
-        by_alpha[paint[1][3]].append((paint, (index - len(paints) / 2) * step))
-    meshes = tuple(_mesh(alpha, layers, skeleton, to_world) for alpha, layers in by_alpha.items())
+        by_material[paint.material].append((paint, (index - len(paints) / 2) * step))
+    meshes = tuple(_mesh(layers, skeleton, to_world) for layers in by_material.values())
     clips = []
     if posed is not None:
         moved = _skeleton(rest, posed, to_world)
         clips.append(Clip("pose", 1.0, moved.translations[None], moved.rotations[None]))
-    return _unlit(write_glb(Model(skeleton, meshes), clips), list(by_alpha))
+    return write_unlit_glb(Model(skeleton, meshes), "puppet", clips)
 
 
-def _paints(mounts: Mapping[str, Mount], rest: Bones) -> Iterator[Paint]:
+def _paints(mounts: Mapping[str, Mount], rest: Bones) -> Iterator[_Paint]:
     filler, matrices = Filler(), on_screen(mounts, rest)
     for name, shapes in sheets(mounts):
-        for colour, pieces in (each for shape in shapes for each in _convex_pieces(shape, filler)):
+        for colour, gradient, pieces in (each for shape in shapes for each in _convex_pieces(shape, filler)):
             fans = [(piece[0], piece[i], piece[i + 1]) for piece in pieces for i in range(1, len(piece) - 1)]
             triangles = np.array(fans).reshape(-1, 3, 2) @ matrices[name][:2, :2].T + matrices[name][:2, 2]
             first, second = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
             areas = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
             triangles[areas > 0] = triangles[areas > 0, ::-1]  # anticlockwise once Y is up
             if (solid := np.abs(areas) > 1e-9).any():
-                yield name, colour, triangles[solid]
+                moved = gradient and gradient.moved(matrices[name])
+                yield _Paint(name, colour, moved if moved and moved.has_area else None, triangles[solid])
 
 
-def _convex_pieces(shape: Shape, filler: Filler) -> Iterator[tuple[Rgba, Sequence[Ring]]]:
+def _convex_pieces(shape: Shape, filler: Filler) -> Iterator[tuple[Rgba, Gradient | None, Sequence[Ring]]]:
     fill, stroke = _colour(shape.fill, (0.0, 0.0, 0.0, 1.0)), _colour(shape.stroke, (0.0, 0.0, 0.0, 0.0))
     if fill[3]:
-        yield fill, list(filler.trapezoids([Region(shape.rings, shape.fill_rule)]))
+        yield fill, shape.fill_gradient, list(filler.trapezoids([Region(shape.rings, shape.fill_rule)]))
     if stroke[3] and shape.width:
         pieces = stroke_pieces(shape)
-        yield stroke, pieces if stroke[3] == 1 else list(filler.trapezoids([Region(pieces)]))  # or overlaps would show
+        overlaps_show = stroke[3] < 1
+        yield stroke, shape.stroke_gradient, list(filler.trapezoids([Region(pieces)])) if overlaps_show else pieces
 
 
 def _colour(text: str, otherwise: Rgba) -> Rgba:
@@ -108,47 +121,31 @@ def _skeleton(rest: Bones, bones: Bones, to_world: Floats) -> Skeleton:
     )
 
 
-def _mesh(alpha: float, layers: list[tuple[Paint, float]], skeleton: Skeleton, to_world: Floats) -> Mesh:
+def _mesh(layers: list[tuple[_Paint, float]], skeleton: Skeleton, to_world: Floats) -> Mesh:
+    """All that has one material. Not every importer shows vertex colours, and an animator can change a material."""
     rows, triangles, count = [], [], 0
-    for (name, colour, corners), depth in layers:
-        flat = (corners.reshape(-1, 2) @ to_world[:, :2].T + to_world[:, 2]).round(7)
-        points, indices = np.unique(flat[:, 0] + 1j * flat[:, 1], return_inverse=True)
-        shared = np.tile([depth, *colour[:3], skeleton.names.index(name)], (len(points), 1))
-        rows.append(np.column_stack([points.real, points.imag, shared]))
-        faces = indices.reshape(-1, 3)
-        triangles.append(faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)] + count)
+    for paint, depth in layers:
+        corners, indices = np.unique(paint.triangles.round(5).reshape(-1, 2) @ (1, 1j), return_inverse=True)
+        points = np.column_stack([corners.real, corners.imag])
+        uvs = ramp_uvs(paint.gradient, points) if paint.gradient else np.zeros_like(points)
+        shared = np.tile([depth, skeleton.names.index(paint.part)], (len(points), 1))
+        rows.append(np.column_stack([(points @ to_world[:, :2].T + to_world[:, 2]).round(7), shared, uvs]))
+        triangles.append(indices.reshape(-1, 3) + count)
         count += len(points)
-    table = np.concatenate(rows)
+    table, faces, first = np.concatenate(rows), np.concatenate(triangles), layers[0][0]
+    surface = Surface(first.colour)
+    if first.gradient:
+        is_clear = any(parse_colour(colour)[3] < 1 for _, colour in first.gradient.stops)
+        surface = Surface(image=ramp_png(first.gradient), uvs=table[:, 4:], cutoff=is_clear / 255)
+    has_area = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
     return Mesh(
-        _name(alpha),
+        ("gradient_" if first.gradient else "colour_") + to_hex(first.colour).lstrip("#"),
         table[:, :3],
-        np.concatenate(triangles).astype(np.int32),
-        table[:, 6:].astype(np.int32),
+        (faces[has_area] if has_area.any() else faces).astype(np.int32),
+        table[:, 3:4].astype(np.int32),
         np.ones((count, 1)),
         np.arange(len(skeleton.names), dtype=np.int32),
         np.linalg.inv(skeleton.world()).round(7) + 0.0,
         np.tile([0.0, 0.0, 1.0], (count, 1)),
-        table[:, 3:6],
+        surface=surface,
     )
-
-
-def _name(alpha: float) -> str:
-    return "puppet" if alpha == 1 else f"puppet_{alpha:.0%}_opaque".replace("%", "")
-
-
-def _unlit(glb: bytes, alphas: list[float]) -> bytes:
-    """A drawing has its light painted in, and is seen from behind when the puppet turns round."""
-    root, binary = unpack(glb, "puppet.glb")
-    document: dict[str, Any] = root.value | {"extensionsUsed": [_UNLIT], "materials": []}
-    for index, alpha in enumerate(alphas):
-        document["meshes"][index]["primitives"][0]["material"] = index
-        document["materials"].append(
-            {
-                "name": _name(alpha),
-                "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, alpha], "metallicFactor": 0},
-                "alphaMode": "OPAQUE" if alpha == 1 else "BLEND",
-                "doubleSided": True,
-                "extensions": {_UNLIT: {}},
-            }
-        )
-    return pack_glb(document, bytes(binary or b""))

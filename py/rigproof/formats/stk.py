@@ -5,13 +5,16 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from rigproof.errors import InputError, suggest
 from rigproof.formats.foreign import refuse_foreign
 from rigproof.formats.text import JsonFile, KeyPath, decode_text, read_json
+from rigproof.kinematics.rotations import Floats
 
 VERSION = 1
 MAX_BYTES = 32 * 2**20
@@ -32,6 +35,7 @@ PART_NAMES = (
 )
 
 _COLOUR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]{3,20}|(?:rgb|hsl)a?\([0-9.,%/ deg]+\)", re.I)
+_HEX = re.compile(r"#(?:[0-9a-f]{6}|[0-9a-f]{8})", re.I)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _LOCAL_PATH = re.compile(r"[a-z]:[\\/]|\\\\\w|file:|~/|/(?:home|users|tmp|var|mnt|media|volumes|root)/", re.I)
@@ -40,6 +44,27 @@ STYLE_CHOICES = {  # the first of each is the default
     "linecap": ("round", "butt", "square"),
     "linejoin": ("round", "miter", "bevel"),
 }
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """Before `matrix`, a linear one runs from x = 0 to 1, and a radial one from the origin to the unit circle."""
+
+    kind: str  # "linear" or "radial"
+    matrix: tuple[float, ...]  # to the shape's points, as SVG's six numbers
+    stops: tuple[tuple[float, str], ...]  # offsets that never fall, each with #rrggbb or #rrggbbaa
+
+    @property
+    def frame(self) -> Floats:
+        return np.array([self.matrix[::2], self.matrix[1::2], (0.0, 0.0, 1.0)])
+
+    @property
+    def has_area(self) -> bool:
+        a, b, c, d = self.matrix[:4]
+        return all(abs(each) <= MAX_NUMBER for each in self.matrix) and abs(a * d - b * c) > 1e-12
+
+    def moved(self, matrix: Floats) -> "Gradient":
+        return replace(self, matrix=tuple(float(f"{each:.8g}") for each in (matrix @ self.frame)[:2].T.flat))
 
 
 @dataclass(frozen=True)
@@ -54,6 +79,8 @@ class Shape:
     linecap: str = "round"
     linejoin: str = "round"
     paint_order: float = 0.0  # across all parts; higher is in front
+    fill_gradient: Gradient | None = None  # painted in place of `fill`, unless that is none
+    stroke_gradient: Gradient | None = None
 
     @property
     def rings(self) -> tuple[Ring, ...]:
@@ -135,6 +162,7 @@ def _entry(item: Part | Shape | GuideOverride) -> dict[str, Any]:
     always = ("rotation", "scale", "closed", "fill", "stroke", "width")
     values = ((each, getattr(item, each.name)) for each in fields(item) if each.name != "name")
     entry = {each.name: value for each, value in values if each.name in always or value != each.default}
+    entry |= {key: asdict(value) for key, value in entry.items() if isinstance(value, Gradient)}
     return entry | {"shapes": [_entry(shape) for shape in item.shapes]} if isinstance(item, Part) else entry
 
 
@@ -206,8 +234,21 @@ def _shape(source: JsonFile, path: KeyPath, value: Any) -> Shape:
         abs(_number(source, (*path, "width"), entry.get("width", Shape.width))),
         tuple(_ring(source, (*path, "subpaths", index), ring) for index, ring in enumerate(subpaths)),
         paint_order=0.0 if isinstance(order, str) else _number(source, (*path, "paint_order"), order),
+        fill_gradient=_gradient(source, entry.get("fill_gradient")),
+        stroke_gradient=_gradient(source, entry.get("stroke_gradient")),
         **style,
     )
+
+
+def _gradient(source: JsonFile, value: Any) -> Gradient | None:
+    """One in any other form is another program's key, and the shape has its flat colour."""
+    try:
+        stops = tuple((_number(source, (), offset), colour) for offset, colour in value["stops"])
+        gradient = Gradient(value["kind"], tuple(_number(source, (), each) for each in value["matrix"]), stops)
+        is_ours = gradient.kind in ("linear", "radial") and all(_HEX.fullmatch(colour) for _, colour in stops)
+    except (InputError, LookupError, TypeError, ValueError):
+        return None
+    return gradient if is_ours and stops and len(gradient.matrix) == 6 and gradient.has_area else None
 
 
 def _ring(source: JsonFile, path: KeyPath, value: Any) -> Ring:

@@ -72,8 +72,14 @@ def _turned(shape: Shape, matrix: Floats) -> Shape:
     def turned(ring: Ring) -> Ring:
         return tuple((x, y) for x, y in (np.round(np.array(ring) @ matrix[:2, :2].T, DIGITS) + 0.0).tolist())
 
-    subpaths = tuple(map(turned, shape.subpaths))
-    return replace(shape, points=turned(shape.points), subpaths=subpaths, width=round(shape.width, DIGITS))
+    return replace(
+        shape,
+        points=turned(shape.points),
+        subpaths=tuple(map(turned, shape.subpaths)),
+        width=round(shape.width, DIGITS),
+        fill_gradient=shape.fill_gradient and shape.fill_gradient.moved(matrix),
+        stroke_gradient=shape.stroke_gradient and shape.stroke_gradient.moved(matrix),
+    )
 
 
 def _point(vector: Floats) -> Point:

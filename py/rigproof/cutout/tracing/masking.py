@@ -27,7 +27,8 @@ def masked(shape: Shape, masks: Sequence[Mask], filler: Filler) -> Iterator[Shap
             own = Region(stroke_pieces(shape)) if is_stroke else Region(shape.rings, shape.fill_rule)
             if rings := stacked(filler.trapezoids([own, *regions], shows)):
                 cut = Shape(rings[0], True, colour, "none", subpaths=tuple(rings[1:]))
-                yield replace(cut, paint_order=shape.paint_order)
+                gradient = shape.stroke_gradient if is_stroke else shape.fill_gradient
+                yield replace(cut, paint_order=shape.paint_order, fill_gradient=gradient)
 
 
 def _is_frame_around(mask: Mask, shape: Shape) -> bool:

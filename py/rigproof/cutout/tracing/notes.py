@@ -16,7 +16,7 @@ _LOSSES = {
     "bitmap": ("Bitmaps are left out", TRACE_BITMAPS),
     "text": ("Text is left out", "Convert it to paths."),
     "reference": ("What refers to another file, or to nothing, is left out", "Embed it, or unlink the clone."),
-    "gradient": ("Gradients are flattened to their mean colour", "Use flat colours to choose the shade."),
+    "gradient": ("Gradients that repeat, sweep or have a focus are simplified", "Use plain linear or radial ones."),
     "pattern": ("Patterns are painted grey", "Convert them to paths."),
     "mask": ("Masks that are not plain outlines are ignored", "Cut the shapes themselves."),
     "effect": ("Filters, blend modes, dashes and arrowheads are ignored", "Convert them to paths."),

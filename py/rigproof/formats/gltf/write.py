@@ -12,9 +12,13 @@ from rigproof.formats.text import write_json
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip, Mesh, Model, Skeleton
 
+MAX_PRIMITIVES = 256  # Godot takes no more in one mesh
+
 _COMPONENTS = {"<u2": 5123, "<u4": 5125, "<f4": 5126}
-_TYPES = {(): "SCALAR", (3,): "VEC3", (4,): "VEC4", (16,): "MAT4"}
+_TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (16,): "MAT4"}
 _VERTICES, _INDICES = 34962, 34963
+_UNLIT = "KHR_materials_unlit"
+_CLAMPED = {"magFilter": 9729, "minFilter": 9729, "wrapS": 33071, "wrapT": 33071}
 _MATTE = {"name": "matte", "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 0.9}}
 
 
@@ -26,9 +30,8 @@ class _Buffer:
 
     def add(self, values: NDArray[Any], dtype: str = "<f4", target: int | None = None, bounds: bool = False) -> int:
         array = values.astype(dtype)
-        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": array.nbytes}
         accessor = {
-            "bufferView": len(self.views),
+            "bufferView": self.add_bytes(array.tobytes(), target),
             "componentType": _COMPONENTS[dtype],
             "count": len(array),
             "type": _TYPES[array.shape[1:]],
@@ -36,26 +39,57 @@ class _Buffer:
         if bounds:
             rows = array.reshape(len(array), -1)
             accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
-        self.views.append(view if target is None else view | {"target": target})
         self.accessors.append(accessor)
-        self.data += array.tobytes() + bytes(-array.nbytes % 4)
         return len(self.accessors) - 1
+
+    def add_bytes(self, data: bytes, target: int | None = None) -> int:
+        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data)}
+        self.views.append(view if target is None else view | {"target": target})
+        self.data += data + bytes(-len(data) % 4)
+        return len(self.views) - 1
 
 
 def write_glb(model: Model, clips: Sequence[Clip] = ()) -> bytes:
     """Skeleton nodes keep their numbers; a node for each mesh follows them. A mesh's joints need a common root."""
-    skeleton, buffer = model.skeleton, _Buffer()
+    buffer = _Buffer()
+    content = {
+        "materials": [_MATTE] if model.meshes else [],
+        "meshes": [{"name": mesh.name, "primitives": [_primitive(mesh, 0, buffer)]} for mesh in model.meshes],
+        "skins": [_skin(mesh, buffer) for mesh in model.meshes],
+    }
+    return _packed(model.skeleton, content, clips, buffer)
+
+
+def write_unlit_glb(model: Model, name: str, clips: Sequence[Clip] = ()) -> bytes:
+    """Meshes that share their joints, as one object. Each one's `surface` becomes a material that takes no light.
+
+    An image is a PNG, and is clamped at its edges.
+    """
+    buffer, images = _Buffer(), list[bytes]()
+    primitives = [_primitive(mesh, index, buffer) for index, mesh in enumerate(model.meshes)]
+    runs = [primitives[first : first + MAX_PRIMITIVES] for first in range(0, len(primitives), MAX_PRIMITIVES)]
+    content = {
+        "extensionsUsed": [_UNLIT],
+        "materials": [_unlit_material(mesh, images) for mesh in model.meshes],
+        "meshes": [{"name": name, "primitives": run} for run in runs],
+        "skins": [_skin(model.meshes[0], buffer) for _ in runs],
+        "images": [{"mimeType": "image/png", "bufferView": buffer.add_bytes(image)} for image in images],
+        "textures": [{"source": index, "sampler": 0} for index in range(len(images))],
+        "samplers": [_CLAMPED] if images else [],
+    }
+    return _packed(model.skeleton, content, clips, buffer)
+
+
+def _packed(skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: _Buffer) -> bytes:
     nodes = [_node(skeleton, node) for node in range(len(skeleton.names))]
     roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
-    roots += range(len(nodes), len(nodes) + len(model.meshes))
-    nodes += [{"name": mesh.name, "mesh": index, "skin": index} for index, mesh in enumerate(model.meshes)]
+    roots += range(len(nodes), len(nodes) + len(content["meshes"]))
+    nodes += [{"name": mesh["name"], "mesh": index, "skin": index} for index, mesh in enumerate(content["meshes"])]
     document = {
         "asset": {"version": "2.0", "generator": "Rigproof"},
         "scenes": [{"nodes": roots}],
         "nodes": nodes,
-        "materials": [_MATTE] if model.meshes else [],
-        "meshes": [_mesh(mesh, buffer) for mesh in model.meshes],
-        "skins": [_skin(mesh, buffer) for mesh in model.meshes],
+        **content,
         "animations": [_animation(clip, skeleton, buffer) for clip in clips],
         "accessors": buffer.accessors,
         "bufferViews": buffer.views,
@@ -86,20 +120,42 @@ def _node(skeleton: Skeleton, node: int) -> dict[str, Any]:
     return entry
 
 
-def _mesh(mesh: Mesh, buffer: _Buffer) -> dict[str, Any]:
+def _linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def _unlit_material(mesh: Mesh, images: list[bytes]) -> dict[str, Any]:
+    """Seen from both sides. An image's alpha counts only where the surface has a `cutoff`."""
+    surface = mesh.surface
+    colour = [*_linear(np.array(surface.tint[:3])).round(6).tolist(), surface.tint[3]]
+    paint: dict[str, Any] = {"baseColorFactor": colour, "metallicFactor": 0}
+    if surface.image:
+        paint["baseColorTexture"] = {"index": len(images)}
+        images.append(surface.image)
+    return {
+        "name": mesh.name,
+        "pbrMetallicRoughness": paint,
+        "alphaMode": "BLEND" if surface.tint[3] < 1 or surface.cutoff else "OPAQUE",
+        "doubleSided": True,
+        "extensions": {_UNLIT: {}},
+    }
+
+
+def _primitive(mesh: Mesh, material: int, buffer: _Buffer) -> dict[str, Any]:
     attributes = {"POSITION": buffer.add(mesh.positions, target=_VERTICES, bounds=True)}
     if mesh.normals is not None:
         attributes["NORMAL"] = buffer.add(mesh.normals, target=_VERTICES)
     if mesh.colours is not None:
-        linear = np.where(mesh.colours <= 0.04045, mesh.colours / 12.92, ((mesh.colours + 0.055) / 1.055) ** 2.4)
-        attributes["COLOR_0"] = buffer.add(linear, target=_VERTICES)
+        attributes["COLOR_0"] = buffer.add(_linear(mesh.colours), target=_VERTICES)
+    if mesh.surface.uvs is not None:
+        attributes["TEXCOORD_0"] = buffer.add(mesh.surface.uvs, target=_VERTICES)
     to_fours = ((0, 0), (0, -mesh.joints.shape[1] % 4))
     joints, weights = np.pad(np.where(mesh.weights > 0, mesh.joints, 0), to_fours), np.pad(mesh.weights, to_fours)
     for first in range(0, joints.shape[1], 4):
         attributes[f"JOINTS_{first // 4}"] = buffer.add(joints[:, first : first + 4], "<u2", _VERTICES)
         attributes[f"WEIGHTS_{first // 4}"] = buffer.add(weights[:, first : first + 4], target=_VERTICES)
     indices = buffer.add(mesh.triangles.ravel(), "<u2" if len(mesh.positions) < 0xFFFF else "<u4", _INDICES)
-    return {"name": mesh.name, "primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}
+    return {"attributes": attributes, "indices": indices, "material": material}
 
 
 def _skin(mesh: Mesh, buffer: _Buffer) -> dict[str, Any]:

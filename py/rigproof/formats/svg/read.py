@@ -10,7 +10,7 @@ from rigproof.errors import InputError
 from rigproof.formats.stk import MAX_NUMBER, STYLE_CHOICES, Point, Ring, Shape
 from rigproof.formats.svg import outlines
 from rigproof.formats.svg.colours import parse_colour
-from rigproof.formats.svg.paints import Paints, figma_fill, share
+from rigproof.formats.svg.paints import Paints, Place, figma_fill, share
 from rigproof.formats.svg.styles import INHERITED, Sheet, Style
 from rigproof.formats.svg.tree import MAX_DEPTH, MAX_ELEMENTS, SAVE_AGAIN, Element, parse_tree
 from rigproof.kinematics.rotations import Floats
@@ -36,7 +36,7 @@ class Layer:
     children: list["Layer"] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)  # a shape with neither fill nor stroke may still mark a joint
     masks: tuple[Mask, ...] = ()  # its own and those of the groups around it
-    losses: set[str] = field(default_factory=set)  # what flat outlines cannot hold: "gradient", "bitmap" and so on
+    losses: set[str] = field(default_factory=set)  # what flat outlines cannot hold: "text", "bitmap" and so on
 
     def walk(self, hidden_too: bool = False) -> Iterator["Layer"]:
         if hidden_too or not self.hidden:
@@ -164,16 +164,17 @@ class _Reader:
         return mask if any(shows for _, shows in mask) else ()
 
     def _shapes(self, element: Element, here: _Context, losses: set[str]) -> list[Shape]:
-        subpaths = self._subpaths(element, here)
-        if not subpaths:
+        drawn = self._subpaths(element, here)
+        if not drawn:
             return []
+        subpaths = [(_placed(points, here.matrix), closed) for points, closed in drawn]
+        cloud = np.concatenate([points for points, _ in drawn])
+        place = Place(np.array([cloud.min(axis=0), cloud.max(axis=0)]), here.matrix, here.viewport)
         style = here.style
-        (fill, fill_loss), (stroke, stroke_loss) = (
-            self._paints.flat(style, key, here.opacity) for key in ("fill", "stroke")
-        )
+        fill, stroke = (self._paints.paint(style, key, here.opacity, place) for key in ("fill", "stroke"))
         if "data-figma-gradient-fill" in element.attributes:
-            fill, fill_loss = figma_fill(element.attributes["data-figma-gradient-fill"], here.opacity), "gradient"
-        losses |= {fill_loss, stroke_loss} - {""}
+            fill = figma_fill(element.attributes["data-figma-gradient-fill"], here.opacity)
+        losses |= {fill.loss, stroke.loss} - {""}
         width = outlines.length(style["stroke-width"], math.hypot(*here.viewport) / math.sqrt(2))
         width *= 1.0 if style.get("vector-effect") == "non-scaling-stroke" else _scale(here.matrix)
         if not width < MAX_NUMBER:
@@ -183,19 +184,21 @@ class _Reader:
         whole = Shape(
             first,
             all(closed for _, closed in subpaths),
-            "none" if element.tag == "line" else fill,
-            stroke if width > 0 else "none",
+            "none" if element.tag == "line" else fill.colour,
+            stroke.colour if width > 0 else "none",
             max(width, 0.0),
             tuple(others),
             "evenodd" if style["clip-rule" if clips else "fill-rule"] == "evenodd" else "nonzero",
             style["stroke-linecap"] if style["stroke-linecap"] in STYLE_CHOICES["linecap"] else "butt",
             style["stroke-linejoin"] if style["stroke-linejoin"] in STYLE_CHOICES["linejoin"] else "miter",
             self._elements,
+            fill.gradient,
+            stroke.gradient,
         )
         order = [word for word in style["paint-order"].split() if word in ("fill", "stroke")]
         return _in_paint_order(whole, subpaths, stroke_first=order[:1] == ["stroke"])
 
-    def _subpaths(self, element: Element, here: _Context) -> list[tuple[Ring, bool]]:
+    def _subpaths(self, element: Element, here: _Context) -> list[tuple[list[Point], bool]]:
         data = outlines.path_data(element.tag, element.attributes, here.viewport)
         too_many = f"the drawing has over {MAX_POINTS:,} points"
         if len(data) > 8 * MAX_POINTS:
@@ -205,7 +208,7 @@ class _Reader:
         self._points += sum(len(points) for points, _ in self._flat[data])
         if self._points > MAX_POINTS:
             raise self._error(element, too_many, "Simplify its paths.")
-        return [(_placed(points, here.matrix), closed) for points, closed in self._flat[data]]
+        return self._flat[data]
 
     def _pivot(self, element: Element, layer: Layer) -> Point | None:
         """Inkscape measures it from the middle of the box on the page, in the root's units, with Y up."""

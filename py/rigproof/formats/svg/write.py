@@ -1,8 +1,9 @@
 """SVG markup, made from our own numbers and checked colours. Nothing of a user's markup gets here."""
 
+import zlib
 from html import escape
 
-from rigproof.formats.stk import STYLE_CHOICES, Shape
+from rigproof.formats.stk import STYLE_CHOICES, Gradient, Shape
 
 _STYLE_ATTRIBUTES = {"fill_rule": "fill-rule", "linecap": "stroke-linecap", "linejoin": "stroke-linejoin"}
 
@@ -36,10 +37,28 @@ def path(shape: Shape) -> str:
     style: dict[str, object] = _paint("fill", shape.fill)
     if shape.stroke != "none":
         style |= _paint("stroke", shape.stroke) | {"stroke-width": shape.width}
+    servers = ""
+    for key, gradient in (("fill", shape.fill_gradient), ("stroke", shape.stroke_gradient)):
+        if gradient and style.get(key, "none") != "none":
+            own_id = f"paint-{zlib.crc32(repr((data, key, gradient)).encode()):x}"
+            servers += element("defs", _gradient(gradient, own_id))
+            style[key] = f"url(#{own_id})"
+            style.pop(f"{key}-opacity", None)
     for key, attribute in _STYLE_ATTRIBUTES.items():
         if getattr(shape, key) != STYLE_CHOICES[key][0] and (key == "fill_rule" or shape.stroke != "none"):
             style[attribute] = getattr(shape, key)
-    return element("path", d=data, **style)
+    return servers + element("path", d=data, **style)
+
+
+def _gradient(gradient: Gradient, own_id: str) -> str:
+    stops = (
+        element("stop", offset=offset, stop_color=colour[:7], stop_opacity=round(int(colour[7:] or "ff", 16) / 255, 3))
+        for offset, colour in gradient.stops
+    )
+    unit = {"cx": 0, "cy": 0, "r": 1} if gradient.kind == "radial" else {"x1": 0, "y1": 0, "x2": 1, "y2": 0}
+    frame = f"matrix({' '.join(f'{each:.8g}' for each in gradient.matrix)})"
+    tag = f"{gradient.kind}Gradient"
+    return element(tag, *stops, id=own_id, gradientUnits="userSpaceOnUse", gradientTransform=frame, **unit)
 
 
 def _paint(key: str, colour: str) -> dict[str, object]:

@@ -47,6 +47,13 @@ def test_a_glb_passes_the_validator_and_three_js_plays_its_pose():
     assert raised[:, 1].max() > 1.75 >= rest[:, 1].max() - 1e-6
 
 
+def test_the_gate_takes_a_puppet_for_a_biped_that_is_not_inside_out(tmp_path):
+    (tmp_path / "puppet.glb").write_bytes(mount(DRAWINGS[1], "x").export(".glb", "x"))
+    (report,) = json.loads(rigproof("check", tmp_path / "puppet.glb", "--json").stdout)
+    statuses = {finding["id"]: finding["status"] for finding in report["findings"]}
+    assert (report["verdict"], report["body"], statuses["mirror"]) == ("pass", "biped", "pass")
+
+
 @pytest.mark.parametrize("data", DRAWINGS, ids=["fisher", "gardener", "styled", "head"])
 def test_a_written_stk_mounts_as_its_drawing_did(data):
     first = mount(data, "x")

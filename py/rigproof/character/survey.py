@@ -11,6 +11,7 @@ from rigproof.character.names import Hint, read_name
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Mesh, Model, Skeleton
 
+SHEET = 0.06  # thickness over length: below it a body is a cutout, which has no inside
 MAX_SAMPLES = 20_000  # vertices that stand for the body when its shape is read; sizes use all of them
 MIN_WEIGHT = 1e-4  # a vertex whose weights add up to less has none
 
@@ -137,7 +138,8 @@ def survey_model(model: Model, skins: Sequence[Collection[int]] | None = None) -
         np.add.at(mass, part.nodes, part.mass / areas.sum())
     mirrored = sum(part.mirrored_area for part in parts) / areas.sum()
     signed, unsigned = sum((part.volumes for part in parts), np.zeros(2))
-    outwardness = float(signed / (unsigned or 1.0))
+    is_sheet = np.ptp(vertices, axis=0).min() < SHEET * np.ptp(vertices, axis=0).max()
+    outwardness = 0.0 if is_sheet else float(signed / (unsigned or 1.0))
     return Survey(model, world, joints, armatures, body, vertices, owners, flesh, mass, float(mirrored), outwardness)
 
 

@@ -19,11 +19,13 @@ from rigproof.kinematics.rotations import Floats
 from rigproof.model import Mesh
 
 MAX_SHARE = 0.85  # of the weight that swings: the rest stays on the springs
+THIGH_BIAS = 6.0  # cloth that is shared evenly between pelvis and thigh sinks into the thigh as it rises
+THIGH_RISE = 0.05  # of the height, above the hip joints: a thigh would turn higher cloth into the belly
 SKIN_SPACING = 0.012  # of the height, between the points of skin that lend their weights
 IN_BIND_POSE = 1e-4  # of the height: new weights may move a vertex at rest no further
 
 
-def clung(figure: Figure, outfit: Outfit, garment: Garment, reach: float, thighs: float) -> tuple[Mesh, ...]:
+def clung(figure: Figure, outfit: Outfit, garment: Garment, reach: float) -> tuple[Mesh, ...]:
     """The model's meshes, with new weights on those of the garment. `reach` is a share of the height."""
     vertices, at = np.flatnonzero(garment.vertices), figure.survey.at
     roots = np.mean([at[chain.nodes[0]] @ figure.up for chain in garment.chains])
@@ -31,7 +33,9 @@ def clung(figure: Figure, outfit: Outfit, garment: Garment, reach: float, thighs
     shares *= 1 - (1 - MAX_SHARE) * np.minimum(4 * outfit.swing[vertices], 1)
     vertices, shares = vertices[shares > 0], shares[shares > 0]
     nodes, skin = _skin_beneath(figure, outfit, outfit.rest[vertices])
-    skin[:, np.isin(nodes, [node for role, node in figure.roles.items() if role.endswith("UpperLeg")])] *= thighs
+    if thighs := [node for role, node in figure.roles.items() if role.endswith("UpperLeg")]:
+        above = (outfit.rest[vertices] - at[thighs].mean(axis=0)) @ figure.up / figure.height
+        skin[:, np.isin(nodes, thighs)] *= 1e-3 + THIGH_BIAS * eased(1 - above / THIGH_RISE)[:, None]
     skin /= np.maximum(skin.sum(axis=1, keepdims=True), 1e-30)
     changed, first = {}, 0
     for mesh in outfit.sources:

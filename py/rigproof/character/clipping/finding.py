@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigproof.character.clipping.outfit import PARTS, Outfit, outfit_of
+from rigproof.character.clipping.outfit import PARTS, Outfit, is_part, outfit_of
 from rigproof.character.clipping.swinging import STEPS_PER_S
 from rigproof.character.clipping.takes import takes_of
 from rigproof.character.clipping.trial import Result, Trial, try_on
@@ -58,16 +58,17 @@ def check_clipping(figure: Figure) -> Outcome[Clipping]:
     worst = trial.worst
     depth_m, frame = worst.reading.depth / figure.metre, _frame(worst, figure)
     moment = f"frame {frame} of {worst.take.title}"
-    bone = _swinging_bone(figure, trial) if depth_m else None
+    bone, stuff = _deepest_in_words(figure, trial) if depth_m else (None, "")
     if depth_m < 0.0005:
         message = "The body stays clear of all that swings."
     else:
-        message = f"The {part_in_words(worst.reading.part)} goes {depth_m * 1000:.0f} mm through the garment"
-        message += f" on {bone}, at {moment}."
+        message = f"The {part_in_words(worst.reading.part)} goes {depth_m * 1000:.0f} mm through the {stuff}"
+        message += f' on "{bone}", at {moment}.'
     message += f" {_played(figure, trial)} Its edges stretch to {trial.stretch:.1f} times their length at most."
     if faults := figure.model.springs.faults:
         message += f" Damaged springs were left out ({faults[0]})."
-    finding = Finding.at_most("clipping", depth_m, MAX_DEPTH_M, message, unit="m", cure=CURE, frame=frame, node=bone)
+    at = frame if depth_m else None
+    finding = Finding.at_most("clipping", depth_m, MAX_DEPTH_M, message, unit="m", cure=CURE, frame=at, node=bone)
     return Outcome(finding, _evidence(figure, trial, moment))
 
 
@@ -84,9 +85,13 @@ def _frame(result: Result, figure: Figure) -> int:
     return round(seconds * (animation.clip(figure.model.skeleton).fps if animation else STEPS_PER_S))
 
 
-def _swinging_bone(figure: Figure, trial: Trial) -> str:
+def _deepest_in_words(figure: Figure, trial: Trial) -> tuple[str, str]:
+    """The bone that carries it, and what it is."""
     gauge, probe = trial.gauge, trial.worst.reading.probe
-    return figure.survey.label(int(gauge.outfit.owners[gauge.probe_corners[probe, gauge.probe_shares[probe].argmax()]]))
+    vertex = gauge.probe_corners[probe, gauge.probe_shares[probe].argmax()]
+    is_hair = is_part(gauge.outfit.parts[vertex], ("head",))
+    stuff = "hair" if is_hair else "garment" if figure.anatomy.body == "biped" else "swinging part"
+    return figure.survey.label(int(gauge.outfit.owners[vertex])), stuff
 
 
 def _played(figure: Figure, trial: Trial) -> str:

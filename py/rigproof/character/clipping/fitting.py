@@ -8,7 +8,7 @@ from itertools import islice
 from rigproof.character.clipping.finding import MAX_DEPTH_M, garment_of
 from rigproof.character.clipping.garments import HAIR, Garment, garments_of, leaders
 from rigproof.character.clipping.recipes import Recipe
-from rigproof.character.clipping.search import MAX_STRETCH, Search
+from rigproof.character.clipping.search import AIM, Search, stretch_limit
 from rigproof.character.clipping.takes import takes_of
 from rigproof.character.clipping.trial import Trial, try_on
 from rigproof.character.figure import Figure
@@ -22,6 +22,7 @@ from rigproof.formats.gltf.vertices import expand_draco
 from rigproof.model import Model
 
 MAX_WRITTEN = 4  # recipes for one garment that are written and played in full before giving up
+WORTHWHILE = 0.8  # of the depth before: a smaller gain that still fails is no reason to change a rig
 
 
 def fit_colliders(
@@ -58,34 +59,41 @@ class _Fit:
     figure: Figure
     trial: Trial
 
+    @property
+    def depth_m(self) -> float:
+        return self.trial.worst.reading.depth / self.figure.metre
+
 
 def _best_fit(
     figure: Figure, garment: Garment, before: Trial, open_draft: Callable[[], Draft], decoders: Decoders | None
 ) -> _Fit | None:
     search, takes, fits = Search(figure, garment, before), [result.take for result in before.results], list[_Fit]()
     for attempt in islice(search.candidates() if search.depth_m > MAX_DEPTH_M else (), MAX_WRITTEN):
-        data = _written(open_draft(), figure, garment, attempt.model)
+        if not attempt.passes(search.limit) and any(fit.depth_m <= MAX_DEPTH_M for fit in fits):
+            break
+        data = written(open_draft(), figure, garment, attempt.model)
         document = read_gltf(data, figure.document.file, decoders=decoders)
         fitted = replace(figure, document=document, survey=replace(figure.survey, model=document.model))
         after = try_on(fitted, before.gauge.outfit.reweighted(figure.model, document.model), takes)
         if _is_better(before, after, figure.metre):
             fits.append(_Fit(attempt.recipe, data, fitted, after))
-            if after.worst.reading.depth <= MAX_DEPTH_M * figure.metre or not attempt.passes(search.limit):
+            if fits[-1].depth_m <= AIM * MAX_DEPTH_M or not attempt.passes(search.limit):
                 break
-    return min(fits, key=lambda fit: fit.trial.worst.reading.depth, default=None)
+    return min(fits, key=lambda fit: fit.depth_m, default=None)
 
 
 def _is_better(before: Trial, after: Trial, metre: float) -> bool:
-    """The worst is shallower, no take is worse unless it still passes, and nothing is torn."""
+    """The worst is much shallower, no take is worse unless it still passes, and nothing is torn."""
     pairs = zip(before.results, after.results, strict=True)
     return (
-        after.worst.reading.depth < before.worst.reading.depth
+        after.worst.reading.depth <= max(WORTHWHILE * before.worst.reading.depth, MAX_DEPTH_M * metre)
         and all(new.reading.depth <= max(old.reading.depth, MAX_DEPTH_M * metre) + 1e-4 * metre for old, new in pairs)
-        and after.stretch <= max(before.stretch, MAX_STRETCH)
+        and after.stretch <= stretch_limit(before)
     )
 
 
-def _written(draft: Draft, figure: Figure, garment: Garment, model: Model) -> bytes:
+def written(draft: Draft, figure: Figure, garment: Garment, model: Model) -> bytes:
+    """The figure's file with the springs and weights of an attempt's model."""
     springs, known = model.springs, len(figure.model.springs.groups)
     numbers = [(group,) for group in range(known)] + [add_colliders(draft, group) for group in springs.groups[known:]]
     chains = [springs.chains[leader] for leader in dict.fromkeys(leaders(figure, springs.chains))]

@@ -25,6 +25,7 @@ MIN_ISLAND = 0.02  # across: a button or an eyelash hides nothing
 MIN_EDGE = 0.005  # a shorter edge is held to have this length, as its ratio would be noise
 BURIED = 0.0005  # garment that is deeper than this at rest was modelled so
 SEAM = 0.015  # and this near to that, it slides in and out unseen, as a bun does on a head
+SUNK_REACH = 0.06  # this near, only what goes deeper than its piece was sunk at rest is counted
 MAX_PROBES = 4000
 ENCLOSED = 0.6  # the winding number; a little over a half, so that the mouth of a sleeve is outside
 
@@ -64,12 +65,20 @@ class Gauge:
         self._edges = edges_of(np.searchsorted(self.vertices, garment)).T
         self._rest_edges = self._edge_lengths(outfit.rest[self.vertices])
         self._on_arm = is_part(self.parts, ARM)
+        self._sunk = np.zeros(len(self._corners))
         for world in rests:
-            places = self.probes(world)
-            if len(buried := places[self.depths(world) > BURIED * height]):
-                clear = nearest(places, buried)[0] > SEAM * height
-                self.probe_corners, self.probe_shares = self.probe_corners[clear], self.probe_shares[clear]
-                self._corners = self._corners[clear]
+            self._leave_out_buried(world)
+
+    def _leave_out_buried(self, world: Floats) -> None:
+        places, depths = self.probes(world), self.depths(world)
+        if len(buried := places[depths > BURIED * self.height]):
+            islands, sunk = self.outfit.islands[self.probe_corners[:, 0]], np.zeros(self.outfit.islands.max() + 1)
+            np.maximum.at(sunk, islands, depths)
+            away = nearest(places, buried)[0] / self.height
+            clear = away > SEAM
+            self._sunk = (self._sunk + np.where(away < SUNK_REACH, sunk[islands], 0.0))[clear]
+            self.probe_corners, self.probe_shares = self.probe_corners[clear], self.probe_shares[clear]
+            self._corners = self._corners[clear]
 
     def reweighted(self, outfit: Outfit) -> "Gauge":
         """For the same surface under other weights."""
@@ -110,7 +119,7 @@ class Gauge:
         for island, suspects in self._near(points, probes, world, beyond):
             corners = points[island.triangles]
             offsets, faces = nearest_triangles(probes[suspects], corners, beyond)
-            depths, vertices = lengths(offsets), island.triangles[faces, 0]
+            depths, vertices = lengths(offsets) - self._sunk[suspects], island.triangles[faces, 0]
             behind = island.outwards * dots(units(offsets), units(normals_of(corners[faces]))) < 0.5
             kept = behind & (depths > beyond) & (arms | ~self._on_arm[vertices])
             if kept.any():

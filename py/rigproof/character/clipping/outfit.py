@@ -61,11 +61,19 @@ class Outfit:
 
 
 def outfit_of(figure: Figure) -> Outfit | None:
-    """None where there is no mesh. Props are left out, unless they hang from a spring."""
+    """None where there is no mesh. Props are left out, unless they hang from a spring or are all its body."""
     model, skeleton = figure.model, figure.model.skeleton
     swings = nearest_above(skeleton, [bone.joint.node for bone in bones_of(model.springs, skeleton)]) >= 0
     worn = set(figure.survey.body_meshes)
     sources = tuple(mesh for mesh in model.meshes if mesh in worn or swings[mesh.joint_nodes].any())
+    outfit = _divided(figure, sources, swings)
+    if outfit and not len(outfit.body) and len(sources) < len(model.meshes):
+        return _divided(figure, model.meshes, swings)
+    return outfit
+
+
+def _divided(figure: Figure, sources: tuple[Mesh, ...], swings: Mask) -> Outfit | None:
+    skeleton = figure.model.skeleton
     if not any(len(mesh.triangles) for mesh in sources):
         return None
     mesh = _joined(sources)

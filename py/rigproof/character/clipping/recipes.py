@@ -25,12 +25,11 @@ class Recipe:
     margin: float = 0.012  # between the skin and a collider's surface
     breadth: float = 0.0  # the radius of broad colliders; 0 for snug ones
     squareness: float = 1.5  # above 1, broad colliders on the legs face more nearly ahead or behind than their chains
-    passes: int = 1  # times that the colliders are listed: one push can leave a joint inside another collider
+    passes: int = 3  # times that the colliders are listed: one push can leave a joint inside another collider
     lane: float = 0.0  # how far a chain may stray sideways between two rails; 0 for no rails
     steady: bool = False  # the springs feel the limbs, but not the body's travel
     drag: float = 0.0  # the least that a joint may have
     cling: float = 0.0  # how far from its roots the garment takes on the weights of the skin beneath
-    thighs: float = 1.0  # how much more the thighs' weights count there
 
 
 class Tailor:

@@ -73,8 +73,10 @@ export class ClipScreen {
     view.canvas.role = "img";
     view.addEventListener("drawn", ({ detail: { frame, takes } }) => {
       Object.assign(this.element.dataset, { shown: frame, takes: takes.join(" ") });
+      this.#report("");
       view.canvas.ariaLabel = `${this.#clip.label} in 3D, at frame ${frame}`;
     });
+    view.addEventListener("stuck", () => delete this.element.dataset.shown);
     this.#view = view;
   }
 

@@ -16,7 +16,7 @@ const ZOOMS = [0.15, 6];
 const ZOOM_STEP = 1.3;
 const REST_MS = 120; // of the playhead, before the reels about it are fetched
 
-/** Fires "drawn". `choices` say what is shown: `takes`, `mesh`, `trails` and `feet`. */
+/** Fires "drawn", or "stuck" if a frame cannot be had. `choices` has `takes`, `mesh`, `trails` and `feet`. */
 export class ClipView extends EventTarget {
   stage = null;
   #renderer = makeRenderer();
@@ -116,15 +116,14 @@ export class ClipView extends EventTarget {
   /** One reel at a time, for the latest frame wanted: a drag along a long clip does not fetch all that it passes. */
   async #catchUp() {
     if (this.#fetching) return;
+    const [{ stage }, frame] = [this, this.#frame];
     this.#fetching = true;
     this.report("Loading the motion…");
-    const trouble = await this.stage.reels.need(this.#frame).then(
-      () => "",
-      (error) => `This frame ${error.message}.`,
-    );
+    const error = await stage.reels.need(frame).catch((failure) => failure);
     this.#fetching = false;
-    this.report(trouble);
-    if (!trouble) this.show(this.#frame);
+    if (!(error instanceof Error) || frame !== this.#frame || stage !== this.stage) return this.show(this.#frame);
+    this.report(`This frame ${error.message}.`);
+    this.dispatchEvent(new Event("stuck"));
   }
 
   /** For the trails, and for playing on. */

@@ -1,0 +1,162 @@
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from clip_project import ODD_NAME, clip_project
+from rigproof.formats.bvh import read_bvh
+from room_driving import frame_of, place_of, press, touch
+
+# In the scene's own metres: where the stage has put each joint, once the followed point is added back.
+JOINTS = """async ([frame, take]) => {
+  const { Reels } = await import("../../js/clips/reels.js");
+  const { Stage } = await import("../../js/clips/stage.js");
+  const reels = await Reels.open((name) => `motion/0/${name}`);
+  await reels.need(frame);
+  const stage = new Stage(reels);
+  stage.set(frame, take, {});
+  return stage.bare.nodes.map((_, node) => stage.bare.place(node).toArray().map((v, i) => v + reels.row(frame)[i]));
+}"""
+NO_WEBGL = """const get = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  return kind === "2d" ? get.call(this, kind, ...rest) : null;
+};"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return clip_project(tmp_path_factory.getbasetemp())[0]
+
+
+@pytest.fixture
+def room(visit, host, project):
+    """The page's `asked` lists what it has fetched."""
+
+    def open_room(path, width=700, prepare=lambda page: None, **options):
+        def listen(page):
+            page.asked = []
+            page.on("request", lambda request: page.asked.append(request.url.partition("?")[0]))
+            prepare(page)
+
+        return visit(path, width, listen, site=host(project / "_site"), **options)
+
+    return open_room
+
+
+def picture(page):
+    page.wait_for_selector(f'.clip-screen[data-shown="{frame_of(page)}"]')
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return np.asarray(Image.open(io.BytesIO(page.locator(".picture").screenshot())).convert("RGB"), int)
+
+
+def red(pixels):
+    return int(((pixels[..., 0] > pixels[..., 1] + 120) & (pixels[..., 1] < 80)).sum())
+
+
+def green(pixels):
+    return int((pixels[..., 1] > pixels[..., ::2].max(axis=-1) + 40).sum())
+
+
+def test_the_view_shows_both_takes_on_one_playhead_without_python(room, project):
+    page = room("clips/walk/#frame=50")
+    first = picture(page)
+    given, locked = np.array_split(first, 2, axis=1)
+    assert (red(given) > 100, red(locked), green(locked) > 20) == (True, 0, True)
+    assert "slides" in page.inner_text(".inspector tr:has-text('left foot')")
+    page.mouse.click(*place_of(page, 70))
+    assert frame_of(page) == 70
+    assert (picture(page) != first).mean() > 0.05
+    press(page, *["ArrowLeft"] * 20)
+    assert (picture(page) == first).all()
+    assert page.url.endswith("#frame=50")
+    page.click("[data-takes=locked]")
+    assert red(picture(page)) == 0
+    press(page, "Space")
+    page.wait_for_function("document.querySelector('.clip-screen').dataset.shown > 55")
+    assert not [address for address in page.asked if re.search("pyodide|pyscript|zip$", address)]
+    with page.expect_download() as saving:
+        page.click("text=Download the locked file")
+    assert saving.value.suggested_filename == "walk-locked.bvh"
+    for take, path in enumerate((project / "in/walk.bvh", saving.value.path())):
+        document = read_bvh(path.read_bytes(), "walk.bvh")
+        joints = document.clip.world(document.skeleton, 86)[:, :3, 3] / 100
+        assert np.abs(page.evaluate(JOINTS, [86, take]) - joints).max() < 1e-5
+
+
+def test_a_finger_orbits_and_a_drawing_brings_its_viewpoint_back(room):
+    page = room("clips/walk/#frame=30", 360)
+    start = picture(page)
+    touch(page, *([(x, 200)] for x in (100, 120, 140, 160)))
+    page.click("[data-show=feet]")
+    assert (picture(page) != start).mean() > 0.1
+    page.click("[data-action=draw]")
+    box = page.locator(".picture").bounding_box()
+    touch(page, *([(x, box["y"] + 150)] for x in (100, 130, 160)))
+    page.click("[data-action=done]")
+    page.click("[data-action=add]")
+    drawn = picture(page)
+    page.goto(page.url.partition("#")[0] + "?again")
+    page.click(".note [data-field=where]")
+    page.wait_for_selector("[data-show=feet][aria-pressed=true]")
+    assert frame_of(page) == 30
+    assert np.abs(picture(page) - drawn).mean() < 0.5
+    sizes = page.eval_on_selector_all(".chips button", "all => all.flatMap((b) => [b.offsetWidth, b.offsetHeight])")
+    assert min(sizes) >= 44
+
+
+def test_a_files_clips_load_on_demand_onto_its_mesh_and_keep_their_own_notes(room):
+    page = room("rigs/hero/")
+    page.click(".clip-list a:has-text('onerror')")
+    page.wait_for_selector(".clip-name:has-text('onerror')")
+    page.wait_for_selector("[data-meshed]")
+    assert page.inner_text(".clip-name") == ODD_NAME
+    assert green(picture(page)) > 2000
+    assert "m/s" in page.inner_text("[data-part=summary]")
+    assert not [address for address in page.asked if re.search(r"/motion/0/|/0\.html|/motion/1/0", address)]
+    page.click("[data-show=mesh]")
+    assert green(picture(page)) < 1000
+    press(page, "End", "ArrowLeft", "Space")
+    page.wait_for_function("document.querySelector('[data-timeline]').dataset.frame < 20")  # a loop goes round
+    press(page, "k", "Home", "ArrowRight")
+    page.fill(".composer textarea", "too stiff")
+    page.click("[data-action=add]")
+
+    page.select_option(".clip-chooser", "Rig|sound")
+    page.wait_for_url("**#clip=Rig%7Csound&frame=0")
+    assert page.inner_text("[data-part=report] [data-finding=slide] .status") == "pass"
+    assert page.get_attribute("[data-timeline]", "data-frames") == "67"
+    page.click(".note [data-field=where]")
+    page.wait_for_selector('[data-timeline][data-frames="34"][data-frame="1"]')
+    page.evaluate("location.hash = 'clip=gone&frame=3'")
+    page.wait_for_selector(".room-says:has-text('is not in this file')")
+    assert (page.input_value(".clip-chooser"), frame_of(page)) == (f"Rig|{ODD_NAME}", 1)
+
+
+def test_a_long_clip_fetches_only_what_is_near_the_playhead_and_admits_a_failure(room, project):
+    reels = sorted(path.name for path in (project / "_site/clips/long/motion/0").glob("*.bin"))
+    assert len(reels) >= 4
+    page = room("clips/long/#frame=9800", errors_expected=True)
+    page.wait_for_selector('[data-shown="9800"]')
+    assert {address.rpartition("/")[2] for address in page.asked if address.endswith(".bin")} <= set(reels[-2:])
+    page.route("**/0.bin*", lambda route: route.abort(), times=1)
+    page.click(".tracks", position={"x": 2, "y": 5})
+    page.wait_for_selector(".film-state:has-text('could not be downloaded')")
+    assert not page.is_visible(".clip-screen canvas")  # it would show another frame
+    press(page, "ArrowRight")
+    assert red(picture(page)) > 100
+    assert page.inner_text(".film-state") == ""
+
+
+def test_without_webgl_or_scripts_there_is_a_picture_and_the_measures(room):
+    page = room("clips/hero/#frame=9", prepare=lambda page: page.add_init_script(NO_WEBGL))
+    page.wait_for_selector(".film-state:has-text('needs WebGL')")
+    assert page.is_visible(".clip-screen img")
+    press(page, "]")
+    assert page.inner_text(".room-says").startswith("Slide, fail")
+    page = room("clips/hero/", 360, java_script_enabled=False)
+    page.click(".clip-list a:has-text('sound')")
+    page.click(".timeline-text summary")
+    assert page.inner_text("h1") == "sound"
+    assert "holds: a drift of" in page.inner_text(".timeline-text")

@@ -1,0 +1,102 @@
+import json
+import re
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from clip_project import ON_THE_SPOT_M_S, clip_project
+from command_line import rigproof
+from rigproof.examples.clips import walk
+from rigproof.formats.gltf import write_glb
+from rigproof.jobs.contacts import contacts
+from rigproof.model import Clip, Model, Skeleton
+from rigproof.publish.making import make_subject
+from rigproof.publish.sources import find_sources
+from rigproof.publish.subject import Options
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return clip_project(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="module")
+def site(built):
+    return built[0] / "_site"
+
+
+def make_clips(path, folder, **options):
+    [source] = (each for each in find_sources([path]).sources if each.kind == "clips")
+    return make_subject(source, "", Options(**options), folder)
+
+
+def test_the_locked_download_holds_still_where_the_input_slid(built, site):
+    given = contacts((built[0] / "in/walk.bvh").read_bytes(), "walk.bvh")
+    edits = (site / "clips/walk/edits.json").read_bytes()
+    locked = contacts((site / "clips/walk/locked.bvh").read_bytes(), "walk.bvh", edits=edits)
+    assert given.clips[0].mean_drift_m > 0.05
+    assert len(locked.clips[0].work.drifts) == len(given.clips[0].work.drifts)
+    assert locked.clips[0].mean_drift_m < 0.005
+    assert json.loads((site / "clips/walk/data/contacts.json").read_bytes()) == given.to_json()
+
+
+def test_a_bad_file_or_clip_gets_a_notice_and_costs_the_others_nothing(built, site):
+    done, front = built[1], (site / "index.html").read_text()
+    assert done.returncode == 2
+    for words in ("cut short.bvh", "not 5 to 9000", "there is none beside it"):
+        assert words in done.stderr
+        assert words in front
+    assert sorted(path.name for path in (site / "clips").iterdir()) == ["hero", "long", "walk"]
+    assert not (site / "films").exists()
+    locked = contacts((site / "clips/hero/locked.glb").read_bytes(), "hero.glb")
+    assert len(locked.clips) == 4
+    assert next(clip for clip in locked.clips if clip.name == "Rig|skating").mean_drift_m < 0.01
+
+
+def test_a_characters_report_lists_its_clips_worst_first_and_the_front_page_has_their_card(site):
+    report = (site / "rigs/hero/index.html").read_text()
+    links = re.findall(r'href="\.\./\.\./clips/hero/#clip=([^"]+)"', report)
+    assert (len(links), links[0]) == (3, "Rig%7Cskating")
+    assert float(re.search(r"Travel speed ([\d.]+) m/s", report)[1]) == pytest.approx(ON_THE_SPOT_M_S, rel=0.03)
+    assert "<img src=x" not in report
+    assert "clips/hero/card.jpg" in (site / "index.html").read_text()
+    red, green, blue = np.asarray(Image.open(site / "clips/hero/card.jpg"), int).T
+    assert ((green > red + 80) & (green > blue + 80)).mean() > 0.02  # its mesh
+    assert ((red > green + 80) & (green < blue + 30)).sum() > 50  # and the prints of its slides
+
+
+def test_a_contacts_file_is_obeyed_and_remakes_its_own_page_alone(built, tmp_path):
+    project = shutil.copytree(built[0], tmp_path / "project")
+    edits = json.loads((project / "_site/clips/walk/edits.json").read_bytes())
+    for foot in edits["clips"]["walk"]["feet"].values():
+        foot["free"] = foot["plants"]
+    (project / "in/Walk.Contacts.JSON").write_text(json.dumps(edits))
+    done = rigproof("build", "in", cwd=project)
+    assert re.findall(r"Making (clips/[wlh]\S+|rigs\S+|films\S+)", done.stderr) == ["clips/walk/"]
+    assert "Walk.Contacts" not in done.stderr
+    assert "Every plant is free to slide." in (project / "_site/clips/walk/index.html").read_text()
+
+
+def test_without_downloads_only_pictures_and_measures_are_published(built, tmp_path):
+    subject = make_clips(built[0] / "in/hero.glb", tmp_path / "hero", downloads=False)
+    assert {name.rpartition(".")[2] for name in subject.files} == {"jpg", "json"}
+    assert not [name for name in subject.files if name.startswith("motion")]
+    assert subject.facts["clips"][0]["locked_drift_m"] < 0.005
+
+
+def test_motion_without_a_mesh_or_without_legs_has_a_page_and_a_still_character_has_none(tmp_path):
+    skeleton, clip = walk(cycles=1.5, travel=1.2)
+    tail = Skeleton.from_offsets(["base", "tip"], [-1, 0], [(0, 1, 0), (0, 0, 1)])
+    wag = Clip("wag", 30, np.tile(tail.translations, (clip.frames, 1, 1)), clip.rotations[:, 1:3])
+    (tmp_path / "bare.glb").write_bytes(write_glb(Model(skeleton), [replace(clip, name="go")]))
+    (tmp_path / "tail.glb").write_bytes(write_glb(Model(tail), [wag]))
+    (tmp_path / "still.glb").write_bytes(write_glb(Model(skeleton)))
+    urls = [source.url for source in find_sources([tmp_path]).sources]
+    assert urls == ["rigs/bare/", "clips/bare/", "rigs/still/", "rigs/tail/", "clips/tail/"]
+    bare, legless = (make_clips(tmp_path / f"{name}.glb", tmp_path / name) for name in ("bare", "tail"))
+    assert (bare.status, bare.facts["locked"], bare.facts["model"]) == ("fail", "locked.glb", None)
+    assert (legless.status, legless.facts["locked"]) == ("skipped", None)
+    assert "motion/0/0.bin" in legless.files

@@ -56,6 +56,13 @@ def test_feet_that_walk_on_air_are_floating(height):
     assert found["measured"] == pytest.approx(height, abs=0.01)
 
 
+@pytest.mark.parametrize("tilt", [-0.018, 0.018])
+def test_a_captured_floor_may_tilt_and_a_foot_may_still_sink_into_it(tilt):
+    tilted = WALK.moved(np.outer(WALK.clip.translations[:, 0, 2], (0, tilt, 0)))
+    assert failed(measured(tilted.bvh())) == []
+    assert "penetration" in failed(measured(tilted.moved(np.outer(bump(72, 78), (0, -0.06, 0))).bvh()))
+
+
 def test_a_body_that_hangs_in_the_air_is_floating():
     frames = np.arange(181)
     rise = np.clip(np.minimum(frames - 50, 130 - frames) / 8, 0, 1) * (0.4 + 0.1 * np.sin(frames / 3))

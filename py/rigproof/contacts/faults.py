@@ -84,7 +84,7 @@ def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
         message = f'Feet stand on air in {stretches(hovers > limit)}, "{node}" the highest.'
         cure = f"Lower them, or if there is a step, list its height under ground {_EDIT}."
         seated = hover > HIDDEN_SOLE * work.figure.size and all(own.hover.max() > limit for own in levels.values())
-        seated &= work.edits.ground is None and np.ptp(work.hips[:, 1]) < limit and work.travel is None
+        seated &= work.edits.ground is None and float(np.ptp(work.hips[:, 1])) < limit and work.travel is None
         return Finding("floating", "warn" if seated else "fail", message, hover, limit, "m", cure, frame, node)
     flights, frames = runs_of(airborne(work)), work.clip.frames
     flights = flights[(spans(flights) > MAX_FLIGHT_SECONDS * work.clip.fps) | (spans(flights) == frames)]

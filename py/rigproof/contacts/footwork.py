@@ -190,11 +190,12 @@ def _edited(soles: list[Sole], plants: list[Runs], edits: Edits, start: int) -> 
 
 
 def _holding_still(feet: list[Foot], guess: Floats) -> Floats:
-    """The velocity that leaves the plants the least slide from first frame to last."""
+    """The velocity at which planted feet are stillest, less the extremes: a foot that lands or leaves."""
     slides = []
     for foot in feet:
         within = flags_of(foot.plants - (0, 1), foot.sole.points.shape[1] - 1)
         sole = foot.sole.carried(guess)
         slides.append(sole.velocities[sole.pivots(foot.plants)[within], within] * sole.size)
     every = np.concatenate(slides)
-    return guess - every.mean(axis=0) * HORIZONTAL if len(every) else guess
+    spare = len(every) // 4
+    return guess - np.sort(every, axis=0)[spare : len(every) - spare].mean(axis=0) * HORIZONTAL if len(every) else guess

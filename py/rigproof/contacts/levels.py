@@ -6,11 +6,14 @@ import numpy as np
 
 from rigproof.contacts.detection import SAME_LEVEL
 from rigproof.contacts.footwork import Foot, Footwork
-from rigproof.contacts.series import Flags, flags_of, lengths, runs_of
+from rigproof.contacts.series import Flags, flags_of, lengths, median, runs_of
 from rigproof.kinematics.rotations import Floats
 
 LOWEST_STAIR = 0.11  # of a leg: a level nearer the ground than this is more likely a fault than a step
 SAME_PLACE = 0.12  # of a leg: the ground has one height within this
+LEAST_TILT, MOST_TILT = 0.004, 0.025  # of a floor that is meant to be level: a quarter of a degree to one and a half
+TILT_WAY = 2.0  # legs: a shorter way does not show a tilt
+TILT_PLANTS = 40  # that it is read from, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,30 +26,54 @@ class Levels:
 
 
 def levels_of(work: Footwork) -> dict[str, Levels]:
-    size, levels, climbs = work.figure.size, {}, _climbs(work)
+    size, levels, climbs, grounds = work.figure.size, {}, _climbs(work), _grounds(work)
     unreached = sorted(level for foot in work.feet.values() if climbs for level in _unreached(foot, work.ground))
     for role, foot in work.feet.items():
-        supports, height = foot.supports, foot.sole.height
-        stairs = np.zeros(len(supports), dtype=bool)
+        supports, height, ground = foot.supports, foot.sole.height, grounds[role]
+        beneath, stairs = ground[foot.plants.sum(axis=1) // 2], np.zeros(len(supports), dtype=bool)
         if climbs:
-            stairs |= (np.abs(supports - work.ground) > LOWEST_STAIR * size) | _on_a_slope(supports, size)
+            stairs |= (np.abs(supports - beneath) > LOWEST_STAIR * size) | _on_a_slope(supports, size)
         stairs &= work.edits.ground is None or supports > work.ground
         if unreached:
             near = np.searchsorted(unreached, supports[:, None] + np.array([-0.5, 0.5]) * SAME_LEVEL * size)
             stairs &= near[:, 0] == near[:, 1]
-        under = np.where(stairs, supports, work.ground)
+        under = np.where(stairs, supports, beneath)
         for step in work.edits.steps:
             under = np.where(np.abs(supports - step) < np.abs(supports - under), step, under)
-        floor, hover = np.full(len(height), min((work.ground, *work.edits.steps))), np.zeros(len(height))
+        floor, hover = np.minimum(ground, min(work.edits.steps, default=np.inf)), np.zeros(len(height))
         edges = [*foot.plants[:, 0].tolist(), len(height)]
-        floor[: edges[0]] = under[:1].min(initial=floor[0]) if len(under) else floor[0]
+        floor[: edges[0]] = np.minimum(floor[: edges[0]], under[:1].min(initial=np.inf))
         for index, (start, stop) in enumerate(foot.plants.tolist()):
             floor[start:stop], hover[start:stop] = under[index], supports[index] - under[index]
             floor[stop : edges[index + 1]] = min(
-                under[index], under[index + 1] if index + 1 < len(under) else work.ground
+                under[index], under[index + 1] if index + 1 < len(under) else floor[-1]
             )
         levels[role] = Levels(under, floor - height, hover)
     return levels
+
+
+def _grounds(work: Footwork) -> dict[str, Floats]:
+    """Its height under each foot in each frame. A captured floor is often a little tilted along the way walked."""
+    feet, size = work.feet.values(), work.figure.size
+    level = dict.fromkeys(work.feet, np.full(work.clip.frames, work.ground))
+    supports = np.concatenate([foot.supports for foot in feet])
+    if work.edits.ground is not None or work.figure.floor is not None or work.travel is not None or len(supports) < 4:
+        return level
+    places = np.concatenate([foot.sole.points[0, foot.plants.sum(axis=1) // 2, ::2] for foot in feet])
+    some = slice(None, None, len(supports) // TILT_PLANTS + 1)
+    places, supports = places[some], supports[some]
+    apart = lengths(places - places[:, None])
+    one, other = divmod(int(apart.argmax()), len(places))
+    if apart[one, other] < TILT_WAY * size:
+        return level
+    way = (places[one] - places[other]) / apart[one, other]
+    along = places @ way
+    far = along - along[:, None] > size / 2
+    tilt = float(median((supports - supports[:, None])[far] / (along - along[:, None])[far]))
+    base = float(median(supports - tilt * along))
+    if not LEAST_TILT < abs(tilt) < MOST_TILT or median(np.abs(supports - base - tilt * along)) > SAME_LEVEL / 4 * size:
+        return level
+    return {role: base + tilt * (foot.sole.points[0, :, ::2] @ way) for role, foot in work.feet.items()}
 
 
 def airborne(work: Footwork) -> Flags:

@@ -12,7 +12,8 @@ from rigproof.cli.commands.options import HEIGHT, JSON, PATH
 @click.argument("path", metavar="FILE", type=PATH)
 @click.option(
     "-o",
-    "--out",
+    "--output",
+    "out",
     type=PATH,
     metavar="OUT",
     help="Write the placements (.stk), the puppet's picture (.svg) or its rig (.glb). A folder gets all three.",

@@ -121,6 +121,9 @@ STYLED = svg(
     <g id="torso">
       <path class="a" fill-rule="evenodd" d="M150 115h100v150H150zM175 200h50v40h-50z"/>
       <polygon class="b" style="fill:red" points="200,125 218,185 170,148 230,148 182,185"/>
+      <g style="transform: rotate(-50deg); transform-box: fill-box; transform-origin: bottom right"><rect x="155"
+        y="170" width="30" height="9" style="transform: scale(1.4); transform-box: fill-box; transform-origin: center"/>
+      </g>
       <use href="#gem" x="225" y="240" width="24" height="24" color="navy"/>
     </g>
     <g id="head">

@@ -19,6 +19,7 @@ ARC_STEP = math.radians(7.5)
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _LENGTH = re.compile(rf"({_NUMBER})\s*([a-z%]*)")
 _PX = {"": 1, "px": 1, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96, "pt": 96 / 72, "pc": 16, "em": 16, "ex": 8}
+_EDGES = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
 _NOT_PATH_DATA = re.compile(r"[^\d\s.,+\-eEmMzZlLhHvVcCsSqQtTaA]")
 _TRANSFORM = re.compile(r"(?:[\s,]*+(?:matrix|translate[xy]?|scale[xy]?|rotate|skew[xy]?)\s*\([^()]+\))*+[\s,]*", re.I)
 
@@ -53,6 +54,14 @@ def transform(text: str) -> Floats:
     except (ValueError, TypeError, IndexError, AttributeError):
         pass
     raise ValueError(f'"{text[:40]}" is not a transform')
+
+
+def origin(text: str, size: Point) -> Point:
+    """A `transform-origin`, from the low corner of a box of that size."""
+    x, y, *_ = (*text.lower().split(), "center")
+    if x in ("top", "bottom") or y in ("left", "right"):
+        x, y = y, x
+    return length(_EDGES.get(x, x), size[0]), length(_EDGES.get(y, y), size[1])
 
 
 def fit_view_box(attributes: Mapping[str, str], available: Point | None) -> tuple[Floats, Point]:

@@ -53,6 +53,7 @@ class _Context:
     opacity: float = 1.0
     masks: tuple[Mask, ...] = ()
     within: tuple[Element, ...] = ()
+    measured: Element | None = None  # drawn without its own transform, to find its box
 
 
 def read_svg(data: bytes, file: str) -> Layer:
@@ -65,6 +66,7 @@ class _Reader:
         by_id = {each.attributes["id"]: each for each in reversed(list(root.walk())) if "id" in each.attributes}
         self._paints = Paints(self._sheet, by_id)
         self._flat: dict[str, list[tuple[list[Point], bool]]] = {}
+        self._boxes: dict[Element, Floats] = {}
         self._elements = self._points = 0
         self._page_scale = 1.0
 
@@ -123,7 +125,7 @@ class _Reader:
 
     def _enter(self, element: Element, above: _Context) -> _Context:
         style, viewport = self._sheet.style(element, above.style), above.viewport
-        matrix = above.matrix @ _own_transform(style, viewport)
+        matrix = above.matrix @ self._own_transform(element, style, above)
         if element.tag in ("use", "svg") and element is not self._root:
             matrix = matrix @ _shift(*outlines.lengths(element.attributes, "x y", viewport))
         if element.tag in ("svg", "symbol"):
@@ -133,6 +135,20 @@ class _Reader:
             self._page_scale = _scale(matrix)
         opacity = above.opacity * share(style.get("opacity", "1"))
         return _Context(matrix, viewport, style, opacity, above.masks, (*above.within, element))
+
+    def _own_transform(self, element: Element, style: Style, above: _Context) -> Floats:
+        if element is above.measured or style.get("transform", "none") == "none":
+            return np.eye(3)
+        of_own_box = style.get("transform-box", "view-box") != "view-box"
+        low, high = self._own_box(element, above) if of_own_box else np.array([(0.0, 0.0), above.viewport])
+        x, y = low + outlines.origin(style.get("transform-origin", "0 0"), tuple(high - low))
+        return _shift(x, y) @ outlines.transform(style["transform"]) @ _shift(-x, -y)
+
+    def _own_box(self, element: Element, above: _Context) -> Floats:
+        if element not in self._boxes:
+            box = _box(self._layer(element, replace(above, matrix=np.eye(3), measured=element)))
+            self._boxes[element] = np.zeros((2, 2)) if box is None else box
+        return self._boxes[element]
 
     def _clone(self, use: Element, here: _Context, layer: Layer) -> None:
         original = self._paints.target(use.attributes.get("href", ""))
@@ -215,11 +231,9 @@ class _Reader:
         x, y = outlines.lengths(element.attributes, "transform-center-x transform-center-y", (0.0, 0.0))
         if not (x or y) or element.attributes.get("type") == "star":  # a star is given one unasked
             return None
-        corners = np.array([corner for each in layer.walk() for shape in each.shapes for corner in shape.corners])
-        if not len(corners):
+        if (box := _box(layer)) is None:
             return None
-        middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-        return _placed([(x * self._page_scale, -y * self._page_scale)], _shift(*middle))[0]
+        return _placed([(x * self._page_scale, -y * self._page_scale)], _shift(*box.mean(axis=0)))[0]
 
     def _error(self, element: Element, cause: str, cure: str) -> InputError:
         name = "".join(f' "{name[:40]}"' for name in names_of(element)[:1])
@@ -240,13 +254,10 @@ def _is_mask(element: Element) -> bool:
     return "objectBoundingBox" not in map(element.attributes.get, ("clipPathUnits", "maskContentUnits"))
 
 
-def _own_transform(style: Style, viewport: Point) -> Floats:
-    matrix = outlines.transform(style.get("transform", ""))
-    words = style.get("transform-origin", "").replace("center", "50%").split()
-    if not words or any(word.isalpha() for word in words):
-        return matrix
-    x, y = (outlines.length(word, side) for word, side in zip([*words, "50%"], viewport, strict=False))
-    return _shift(x, y) @ matrix @ _shift(-x, -y)
+def _box(layer: Layer) -> Floats | None:
+    """Its low and its high corner, strokes excluded."""
+    corners = np.array([corner for each in layer.walk() for shape in each.shapes for corner in shape.corners])
+    return np.array([corners.min(axis=0), corners.max(axis=0)]) if len(corners) else None
 
 
 def _shift(x: float, y: float) -> Floats:

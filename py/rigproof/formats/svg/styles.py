@@ -29,7 +29,7 @@ INHERITED: Style = {
 }
 _OWN = (
     *("display", "opacity", "transform", "transform-origin", "clip-path", "mask", "mask-type", "filter"),
-    *("mix-blend-mode", "vector-effect", "stop-color", "stop-opacity"),
+    *("transform-box", "mix-blend-mode", "vector-effect", "stop-color", "stop-opacity"),
 )
 _NO_VALUE = ("", "inherit", "unset", "initial", "null", "undefined")  # web editors leak the last two
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)

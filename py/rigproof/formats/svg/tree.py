@@ -14,7 +14,7 @@ MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 100
 MAX_ELEMENTS = 100_000  # in the file, and again with every <use> drawn out
 
-SAVE_AGAIN = "Save it again from your editor as plain SVG."
+SAVE_AGAIN = "Save it again from your editor as SVG."  # not as Inkscape's "Plain SVG", which drops the labels
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 _REFERENCE = re.compile(r"&([^\s&;#]+);")
 
@@ -41,7 +41,7 @@ def parse_tree(data: bytes, file: str) -> Element:
         raise InputError(file, f"the drawing is over {MAX_BYTES >> 20} MB", "Remove its bitmaps, or simplify it.")
     refuse_foreign(data, file)
     if data.startswith(b"\x1f\x8b"):
-        raise InputError(file, "this is a compressed SVG (.svgz)", SAVE_AGAIN)
+        raise InputError(file, "this is a compressed SVG (.svgz)", "Save it again without compression.")
     if data.startswith((b"%PDF", b"%!PS")):
         raise InputError(file, "this is a PDF or an Illustrator document", "Export it as SVG.")
     root = _Builder(file, _DECLARATION.sub(_line_ends, decode_text(data))).build()

@@ -221,6 +221,26 @@ def test_hands_and_hats_ride_along_and_scenery_stays_behind():
     assert all(each in said(report) for each in ('touches it: "Hat", "Hair"', '"Sky", "Sun"', 'left out: "Old head"'))
 
 
+def test_an_unnamed_shadow_stays_on_the_ground_and_a_board_in_front_rides_along():
+    lowest = max(tip.imag for _, tip in FIGURE.values())
+    flat = f'<rect id="Rectangle 3" x="50" y="{lowest}" width="700" height="30"/>'
+    assert 'touching no part: "Rectangle 3"' in said(mount(svg(flat + groups(FIGURE)), "x.svg"))
+    assert 'touches it: "Rectangle 3"' in said(mount(svg(groups(FIGURE) + flat), "x.svg"))
+
+
+def test_a_part_that_meets_no_neighbour_is_warned_about_unless_its_joint_is_marked():
+    joint, tip = (end + 900 for end in FIGURE["left_lower_leg"])
+    parts = groups(FIGURE | {"left_lower_leg": (joint, tip)})
+    assert "their joints are guesses: left lower leg." in said(mount(svg(parts), "x.svg"))
+    guide = f'<g id="guide"><circle id="left knee" cx="{joint.real}" cy="{joint.imag}" r="3"/></g>'
+    assert "guess" not in said(mount(svg(parts + guide), "x.svg"))
+
+
+def test_a_limb_drawn_alone_hangs_from_its_top():
+    report = mount(svg('<rect id="shin.L" width="30" height="200" transform="rotate(40)"/>'), "x.svg")
+    assert (report.mounts["left_lower_leg"].anchor.end, "guesses" in said(report)) == ("min_y", True)
+
+
 def test_a_misspelt_part_is_missed_with_the_nearest_name():
     report = mount(svg(groups(FIGURE, lambda name: words(name).replace("left shin", "left shinn"))), "x.svg")
     assert 'named for the left lower leg. Did you mean "left shin" for "left shinn"?' in said(report)

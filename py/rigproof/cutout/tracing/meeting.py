@@ -11,6 +11,7 @@ from rigproof.kinematics.rotations import Floats
 
 LONG = 1.3  # length over width: below it, a limb's outline does not tell which way it lies
 BENT = math.sin(math.radians(25))  # beyond it, two axes cross at a point that can be trusted
+APART = 0.3  # of a part's size: a wider gap is more than a style of drawing
 ROOT_PULL = 0.5  # an arm that lies along the torso touches it at both ends, and the one nearer the neck is the shoulder
 
 
@@ -30,13 +31,26 @@ def meeting_points(parts: Mapping[str, Silhouette], riders: Mapping[str, Silhoue
     return joints
 
 
+def meets_its_neighbour(name: str, parts: Mapping[str, Silhouette]) -> bool:
+    """Parts that are laid out on a sheet, or drawn alone, do not show which of their ends belong together."""
+    if name == "torso":
+        neighbours = [each for each in parts if each == "head" or "upper" in each]
+    elif "lower" in name:
+        neighbours = [name.replace("lower", "upper")]
+    else:
+        neighbours = ["torso"] if "torso" in parts or name == "head" else [name.replace("upper", "lower")]
+    part = parts[name]
+    return any(part.gap(parts[each]) <= APART * part.size for each in neighbours if each in parts)
+
+
 def _trunk_ends(parts: Mapping[str, Silhouette]) -> tuple[Floats, Floats]:
     head, torso = parts.get("head"), parts.get("torso")
     up = np.array([0.0, -1.0])
     if torso is None:
         middle = np.mean([part.centre for name, part in parts.items() if name != "head"] or [-up], axis=0)
         if head is None:
-            return middle + up * max(part.size for part in parts.values()), middle
+            above = middle + up * max(part.size for part in parts.values())
+            return above, above
         return head.end(unit(middle - head.centre) if len(parts) > 1 else -up), middle
     if head is not None:
         neck = (_nearest_stretch(head, torso) + _nearest_stretch(torso, head)) / 2

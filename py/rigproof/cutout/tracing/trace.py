@@ -12,7 +12,7 @@ from rigproof.cutout.tracing import notes
 from rigproof.cutout.tracing.fitting import fit_guide
 from rigproof.cutout.tracing.marks import Mark, marked_joints, marked_tips, marks_in, round_marks
 from rigproof.cutout.tracing.masking import masked
-from rigproof.cutout.tracing.meeting import meeting_points
+from rigproof.cutout.tracing.meeting import meeting_points, meets_its_neighbour
 from rigproof.cutout.tracing.names import best_name
 from rigproof.cutout.tracing.silhouette import Silhouette, painted
 from rigproof.cutout.tracing.sorting import Sorted, pivots, sort_layers
@@ -26,6 +26,8 @@ from rigproof.kinematics.rotations import Floats
 
 TOUCHING = 0.02  # of the figure's size
 BACKDROP = 0.8  # of the figure's rim, that lies within it
+GROUND_BAND = 0.15  # of the figure's size, up from its lowest point
+GROUND_FLAT = 3.0  # width over height
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def trace_svg(data: bytes, file: str) -> Traced:
     joints, how = _joints(found, marks or round_marks(found.drawn_joints), stems, riders)
     shapes = {name: painted(own) for name, own in layers.items()}
     drawing = fit_guide(shapes, stems, joints, marked_tips(marks, stems, joints))
-    return Traced(drawing, (how, *remarks, *_remarks(found, layers, cores)))
+    return Traced(drawing, (*how, *remarks, *_remarks(found, layers, cores)))
 
 
 def names_a_part(data: bytes) -> bool:
@@ -124,6 +126,7 @@ def _attach_loose(
 ) -> Iterator[Finding]:
     """A hat or a sword goes with the part that it overlaps most. Scenery is left out."""
     figure = Silhouette(shape for own in layers.values() for shape in painted(own))
+    hindmost = min(shape.paint_order for own in layers.values() for shape in painted(own))
     carriers = [*cores.items(), *riders.items()]
     carried, left_out = defaultdict(list), []
     for piece in (piece for piece in found.loose if painted(piece)):
@@ -133,6 +136,7 @@ def _attach_loose(
         if "headwear" in kinds and "head" in cores and cores["head"].gap(outline) <= 0:
             name, carrier = "head", cores["head"]  # long hair overlaps the torso more
         is_scenery = "scenery" in kinds and carrier.outside(outline.corners).max() > 0
+        is_scenery |= painted(piece)[-1].paint_order < hindmost and _is_ground(outline, figure)
         if is_scenery or carrier.gap(outline) > TOUCHING * figure.size or _is_backdrop(piece, figure):
             left_out.append(notes.label(piece[0]))
         else:
@@ -145,6 +149,13 @@ def _attach_loose(
         yield notes.note("skipped", message, "To keep one, move it into a part's group.")
 
 
+def _is_ground(piece: Silhouette, figure: Silhouette) -> bool:
+    """Flat, and under the middle of the figure: a floor, or the shadow on it."""
+    (left, top), (right, bottom) = piece.corners.min(axis=0), piece.corners.max(axis=0)
+    is_low = top > figure.corners[:, 1].max() - GROUND_BAND * figure.size
+    return bool(is_low and right - left > GROUND_FLAT * (bottom - top) and left < figure.centre[0] < right)
+
+
 def _overlap(piece: Silhouette, part: Silhouette) -> tuple[float, float]:
     if (gap := part.gap(piece)) > 0:
         return 0.0, -gap
@@ -154,24 +165,31 @@ def _overlap(piece: Silhouette, part: Silhouette) -> tuple[float, float]:
 
 def _joints(
     found: Sorted, marks: list[Mark], cores: Mapping[str, Silhouette], riders: Mapping[str, Silhouette]
-) -> tuple[dict[str, Floats], Finding]:
+) -> tuple[dict[str, Floats], list[Finding]]:
     guesses = meeting_points(cores, riders)
     named, near = marked_joints(marks, cores, guesses)
     claims = (claim for claim in found.claims if claim.part in cores and not claim.rides)
     pivoted = {claim.part: np.array(pivot) for claim in claims if (pivot := next(pivots(claim), None))}
+    met = {name: place for name, place in guesses.items() if meets_its_neighbour(name, cores)}
+    apart = [name.replace("_", " ") for name in cores if name not in named | pivoted | near | met]
     joints: dict[str, Floats] = {}
     sentences = []
     for source, places in (
         ("the guide", named),
         ("the artist's pivots", pivoted),
         ("the guide", near),
-        ("where parts meet", guesses),
+        ("where parts meet", met),
+        ("a guess", guesses),
     ):
         sentences += [source for name in places if name not in joints]
         joints = places | joints
     counts = ", ".join(f"{sentences.count(source)} from {source}" for source in dict.fromkeys(sentences))
     guides = notes.listed(notes.label(layer) for layer, _ in found.markers)
-    return joints, notes.note("pass", f"Joints: {counts}." + (f" Not drawn, as the guide: {guides}." if guides else ""))
+    said = [notes.note("pass", f"Joints: {counts}." + (f" Not drawn, as the guide: {guides}." if guides else ""))]
+    if apart:
+        message = f"These parts meet no neighbour, so their joints are guesses: {notes.listed(apart)}."
+        said.append(notes.note("warn", message, "Draw the parts in place, or mark the joints on a guide layer."))
+    return joints, said
 
 
 def _remarks(found: Sorted, layers: Mapping[str, list[Layer]], cores: Mapping[str, Silhouette]) -> Iterator[Finding]:

@@ -72,6 +72,7 @@ SAVED = {
     "lower case": re.sub(
         r"HIERARCHY|ROOT|JOINT|OFFSET|CHANNELS|MOTION|End Site|Frame|\wrot", lambda m: m[0].lower(), TEXT
     ),
+    "rest angles after the offsets": re.sub(r"(OFFSET.*)", r"\1 90.0 0.2 -3e-06", TEXT),
     "decimal commas": TEXT.replace(".", ","),
     "commas between": HEAD + TABLE.replace(" ", ", "),
     "comments": "# by hand\n" + HEAD + "// the frames\n" + TABLE.replace("\n", " # one\n", 1),

@@ -95,13 +95,14 @@ def _joint(statement: re.Match[str], joints: list[Joint], inside: list[int]) -> 
 
 
 def _offset(words: list[str]) -> tuple[float, ...]:
+    """Some exporters add three angles of the rest pose, which the rotation channels replace."""
     try:
         numbers = tuple(map(float, words))
     except ValueError:
         numbers = ()
-    if len(numbers) != 3 or not sum(map(abs, numbers)) <= MAX_MAGNITUDE:
+    if len(numbers) not in (3, 6) or not sum(map(abs, numbers)) <= MAX_MAGNITUDE:
         raise ValueError(f'an OFFSET is three numbers, not "{" ".join(words)[:60]}"')
-    return numbers
+    return numbers[:3]
 
 
 @lru_cache(maxsize=64)

@@ -99,6 +99,15 @@ def test_each_stair_is_the_support_of_its_plant(rise, backwards):
     assert failed(clip) == []
 
 
+def test_a_foot_that_skates_fast_on_a_stair_is_a_plant_with_drift():
+    stairs = Motion.walk(rise=0.17)
+    still = measured(stairs.bvh())
+    slid = measured(stairs.moved(np.outer(np.arange(stairs.clip.frames) / 30, (0.7, 0, 0))).bvh())
+    for role in FEET:
+        assert np.array(spans(slid, role)[1:]) == pytest.approx(np.array(spans(still, role)[1:]), abs=2)
+    assert np.median(drifts(slid)) == pytest.approx(0.7 * 20 / 30, rel=0.1)
+
+
 def test_a_jump_has_no_plant_at_its_top():
     flight = np.maximum(0.45 - 4.9 * (np.arange(61) / 30 - 1) ** 2, 0)
     clip = measured(standing().moved(np.outer(flight, (0, 1, 0))).bvh())

@@ -1,7 +1,7 @@
 """Where the ground is, and when each foot is planted.
 
 Lengths are in legs and speeds in legs a second, so nothing here depends on the body's size or on the frame rate. A
-plant grows from a *seed*: a rest at any height, or a touch of the ground at any speed.
+plant grows from a *seed*: a rest or a level skate at any height, or a touch of the ground at any speed.
 """
 
 from collections.abc import Sequence
@@ -48,6 +48,11 @@ class _Seeds:
     def where(self, chosen: Flags) -> "_Seeds":
         return _Seeds(self.runs[chosen], self.levels[chosen])
 
+    def joined(self, others: "_Seeds") -> "_Seeds":
+        runs, levels = np.concatenate([self.runs, others.runs]), np.concatenate([self.levels, others.levels])
+        order = runs[:, 0].argsort()
+        return _Seeds(runs[order], levels[order])
+
 
 def find_plants(soles: Sequence[Sole], pace: Floats, ground: float | None) -> tuple[float, list[Runs]]:
     """The ground in metres, unless it is given, and each foot's plants as frames. `pace` is the hips' velocity."""
@@ -55,6 +60,9 @@ def find_plants(soles: Sequence[Sole], pace: Floats, ground: float | None) -> tu
     heights = {sole.leg.role: sole.height / size for sole in soles}
     rests = [_rests(sole, heights[sole.leg.role]) for sole in soles]
     level = _commonest_level(rests, list(heights.values())) if ground is None else ground / size
+    rests = [
+        _with_high_skates(sole, heights[sole.leg.role], own, level) for sole, own in zip(soles, rests, strict=True)
+    ]
     rests = _weight_bearing(soles, rests, heights, level)
     plants = []
     for sole, own in zip(soles, rests, strict=True):
@@ -77,6 +85,18 @@ def _rests(sole: Sole, height: Floats) -> _Seeds:
     lesser[:-1] = near & (ratios >= 2)  # a pause as the foot lands or leaves says little of its plant
     lesser[1:] |= near & (ratios <= 0.5)
     return _Seeds(runs, levels).where(~at_top & ~(lesser & (spans(runs) < SKATE_SECONDS * sole.fps)))
+
+
+def _with_high_skates(sole: Sole, height: Floats, rests: _Seeds, ground: float) -> _Seeds:
+    """Off the ground, a foot that comes down and then moves dead level is skating on a step."""
+    runs = runs_of((np.abs(sole.velocity[:, 1]) < REST_RISE / 4) & (height[1:] > ground + TOUCH))
+    if not len(runs := runs[spans(runs) >= 0.8 * SKATE_SECONDS * sole.fps]):
+        return rests
+    levels, reach = medians(height, runs), max(round(0.05 * sole.fps), 1)
+    before, after = height[np.maximum(runs[:, 0] - reach, 0)], height[np.minimum(runs[:, 1] + reach, len(height) - 1)]
+    in_a_dip = (np.minimum(before, after) > levels - LIFT / 2) & (np.maximum(before, after) > levels + LIFT / 2)
+    unrested = counts(flags_of(rests.runs, len(height) - 1), runs) == 0
+    return rests.joined(_Seeds(runs, levels).where(in_a_dip & unrested))
 
 
 def _commonest_level(rests: Sequence[_Seeds], heights: Sequence[Floats]) -> float:
@@ -136,9 +156,7 @@ def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace
     ahead = np.where(speed > REST_SPEED, np.sum(slides * paces, axis=1) / np.maximum(speed, 1e-9), lengths(slides))
     level = counts(np.abs(sole.velocity[:, 1]) < REST_RISE, runs) >= SKATE_SECONDS * sole.fps
     keep = ((ahead < 0.85 * speed + STILL[1]) & (lengths(slides) < FASTEST_TOUCH)) | level
-    runs, levels = np.concatenate([rests.runs, runs[keep]]), np.concatenate([rests.levels, levels[keep]])
-    order = runs[:, 0].argsort()
-    return _Seeds(runs[order], levels[order])
+    return rests.joined(_Seeds(runs, levels).where(keep))
 
 
 def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:

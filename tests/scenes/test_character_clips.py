@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rigproof.browser.character import clip_jobs
+from rigproof.findings import Finding
 from rigproof.jobs.contacts import contacts
 from rigproof.model import Skeleton
 from skating_clip import DRIFT_M, FRAMES, skating_bvh, skating_glb
@@ -37,6 +38,12 @@ def test_the_foot_slides_in_the_take_as_given_and_holds_in_the_locked_one(name):
     assert given["status"] == "fail"
     assert contacts(locked["locked"], name).clips[0].mean_drift_m < 0.005
     json.dumps([given["play"], given["findings"], locked["findings"]], allow_nan=False)
+
+
+def test_a_proof_of_the_lock_does_not_hide_a_fault_that_is_still_there():
+    proofs = [Finding("penetration", "pass", "No deeper."), Finding("knees", "pass", "Each keeps its side.")]
+    measures = [Finding("penetration", "fail", "Feet sink."), Finding("knees", "pass", "None bends backwards.")]
+    assert list(clip_jobs._merged(proofs, measures)) == [measures[0], proofs[1]]
 
 
 def test_a_long_clip_is_measured_whole_and_shown_in_part(monkeypatch):

@@ -31,8 +31,17 @@ def lock(upload: Upload, file: str, clip: str | None = None) -> dict[str, Any]:
     from rigproof.jobs.lock import lock as lock_file
 
     report = lock_file(upload.read(file), file, clip=clip, edits=upload.companion(file, SUFFIX), **upload.context(file))
-    findings = [{each.id: each for each in (*one.after.findings, *one.findings)}.values() for one in report.clips]
+    findings = [_merged(one.findings, one.after.findings) for one in report.clips]
     return _take([each.after for each in report.clips], findings) | {"locked": report.data, "format": report.format}
+
+
+def _merged(proofs: Iterable[Finding], measures: Iterable[Finding]) -> Iterable[Finding]:
+    """A proof says only that the lock made nothing worse, so it must not hide a fault that is still there."""
+    merged = {each.id: each for each in proofs}
+    for each in measures:
+        if each.id not in merged or (each.status in ("fail", "warn") and merged[each.id].status != "fail"):
+            merged[each.id] = each
+    return merged.values()
 
 
 def _take(actors: Sequence[ClipReport], findings: Sequence[Iterable[Finding]]) -> dict[str, Any]:

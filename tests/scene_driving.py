@@ -59,3 +59,16 @@ def settle(page):
         quiet = setTimeout(done, 700);
       });
     })""")
+
+
+def survives_a_lost_context(page, scene):
+    before = picture(page, scene)
+    page.locator(f"{scene} canvas").evaluate("""async (canvas) => {
+      const losing = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+      const after = (name) => new Promise((go) => canvas.addEventListener(name, () => setTimeout(go)));
+      losing.loseContext();
+      await after("webglcontextlost");
+      losing.restoreContext();
+      await after("webglcontextrestored");
+    }""")
+    assert (np.abs(picture(page, scene) - before) > 20).mean() < 0.001

@@ -33,8 +33,9 @@ export function fitTo(stage, renderer, camera, draw) {
 /** A pinch zooms. A finger that moves up or down scrolls the page, and so does the wheel until the picture is clicked. */
 export function orbit(camera, canvas) {
   let clicked = false;
-  canvas.addEventListener("pointerdown", () => {
+  canvas.addEventListener("pointerdown", (event) => {
     clicked = true;
+    if (canvas.parentElement.querySelector("[data-held]")) event.stopImmediatePropagation(); // it missed its handle
   });
   canvas.addEventListener("pointerleave", () => {
     clicked = false;
@@ -43,7 +44,7 @@ export function orbit(camera, canvas) {
     passive: true,
   });
   const controls = Object.assign(new THREE.OrbitControls(camera, canvas), { enablePan: false });
-  canvas.style.touchAction = "pan-y";
+  canvas.style.touchAction = "var(--gestures, pan-y)";
   return controls;
 }
 
@@ -84,4 +85,20 @@ export function pointUnder(x, y, camera, stage, through, normal = camera.getWorl
   const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, through);
   const farthest = 2 * camera.position.distanceTo(through); // near the horizon a ray meets a plane absurdly far away
   return caster.ray.at(Math.min(caster.ray.distanceToPlane(plane) ?? farthest, farthest), new THREE.Vector3());
+}
+
+/**
+ * Where the ray from `eye` through `point` meets a ball, on its far side or its near one. A ray that misses gives its
+ * point nearest to the centre. A target that goes round something can so be pulled toward the viewer too.
+ */
+export function onBall(point, eye, { center, radius }, far) {
+  const ray = new THREE.Ray(eye, point.clone().sub(eye).normalize());
+  const nearest = ray.closestPointToPoint(center, new THREE.Vector3());
+  const depth = Math.sqrt(Math.max(radius ** 2 - nearest.distanceToSquared(center), 0));
+  return nearest.addScaledVector(ray.direction, far ? depth : -depth);
+}
+
+/** Whether `point` is clearly on the far side of the ball about `centre` that it lies on. */
+export function isBehind(point, centre, eye) {
+  return point.clone().sub(centre).normalize().dot(centre.clone().sub(eye).normalize()) > 0.3;
 }

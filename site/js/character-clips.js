@@ -1,6 +1,7 @@
 // The mode in which a clip is measured, locked and played: as given or locked, on one playhead.
 
 import * as THREE from "three";
+import { Playhead, prefersStill } from "./character-playhead.js";
 import { nameOf, stemOf } from "./character-source.js";
 import { Take } from "./character-take.js";
 import { Figure } from "./figure.js";
@@ -10,14 +11,12 @@ import { discard } from "./studio.js";
 
 const ASKEW_RAD = 1.2; // feet slide along the way that they walk, so look from the side
 const LIKELY_FIRST = [/walk$/i, /walk/i, /run/i];
-const still = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Clips {
   #version;
   #takes = {}; // "given" and, once there is one, "locked"
   #take = null;
-  #frame = 0;
-  #playing = ""; // or "once", or "loop"
+  #playhead;
   #entered = false;
   #trails;
 
@@ -26,10 +25,9 @@ export class Clips {
     Object.assign(this, { stage, report, attempt });
     const form = scene.querySelector('[data-tools="clips"]');
     this.parts = form.elements;
-    const { clip, play, frame, lock, given, locked } = this.parts;
+    this.#playhead = new Playhead(form, stage.wake);
+    const { clip, lock, given, locked } = this.parts;
     clip.addEventListener("change", () => this.#ask());
-    play.addEventListener("click", () => this.#play(this.#playing ? "" : "loop"));
-    frame.addEventListener("input", () => this.#seek(frame.valueAsNumber));
     lock.addEventListener("click", () => attempt("Locking the feet", (signal) => this.#lock(signal)));
     for (const button of [given, locked]) button.addEventListener("click", () => this.#show(button.name));
     scene.querySelector('[data-report="clip"]').addEventListener("click", ({ target: { dataset } }) => {
@@ -53,12 +51,12 @@ export class Clips {
     this.#entered = true;
     this.#show(this.#takes.locked ? "locked" : "given", true);
     if (!this.#take) this.#ask();
-    else if (this.#take.play && !still.matches) this.#play("once");
+    else this.#playOnce();
   }
 
   leave() {
     this.#entered = false;
-    this.#play("");
+    this.#playhead.play("");
     this.stage.figure?.stand(new THREE.Matrix4());
     this.stage.restoreStudio();
   }
@@ -66,25 +64,18 @@ export class Clips {
   step(seconds) {
     const take = this.#take;
     if (!take?.play) return false;
-    this.#frame += this.#playing ? seconds * take.fps : 0;
-    if (this.#frame >= take.frames) this.#frame = this.#playing === "loop" ? take.first : take.frames - 1;
-    if (this.#playing === "once" && this.#frame >= take.frames - 1) this.#play("");
-    const frame = Math.floor(this.#frame);
+    const frame = this.#playhead.advance(seconds);
     this.stage.studio.slide(this.#trails.position.copy(take.pose(this.stage.figure, frame)));
-    this.parts.frame.value = frame;
-    this.parts.count.value = frame;
-    return Boolean(this.#playing);
+    return this.#playhead.playing;
   }
 
-  /** Resolves to the take's status. */
   async measure(signal) {
     const given = await this.#run("measure", signal);
     if (!this.stage.figure && given.play) this.stage.show(new Figure(given.skeleton), given.bounds, given.forward);
     this.#takes = { given };
-    this.#frame = given.first ?? 0;
+    this.#playhead.seek(given.first ?? 0);
     this.#show("given", true);
-    this.#play(still.matches || !given.play ? "" : "once");
-    return given.status;
+    this.#playOnce();
   }
 
   #ask() {
@@ -98,7 +89,7 @@ export class Clips {
     const hadFocus = document.activeElement === this.parts.lock;
     this.#show("locked");
     if (hadFocus) this.parts.locked.focus({ preventScroll: true });
-    if (!this.#playing && !still.matches) this.#play("once");
+    if (!this.#playhead.playing) this.#playOnce();
   }
 
   async #run(job, signal) {
@@ -113,6 +104,7 @@ export class Clips {
     const locked = Boolean(this.#takes.locked);
     this.#take = take;
     this.report.showClip(take, locked);
+    if (take && !parts.clip.length) this.report.title(nameOf(this.#version.options.file), take.status, take.status);
     parts.lock.hidden = locked || !take?.play;
     parts.play.parentElement.hidden = !take?.play;
     for (const button of [parts.given, parts.locked]) {
@@ -125,21 +117,17 @@ export class Clips {
     if (anew) stage.borrowStudio(take.bounds, take.matrix, take.forward, ASKEW_RAD);
     this.#trails = take.trails();
     stage.extras.add(this.#trails);
-    parts.frame.max = take.frames - 1;
+    this.#playhead.span = take;
     stage.figure.rest();
     stage.wake();
   }
 
-  #play(how) {
-    this.#playing = this.#entered ? how : "";
-    if (how && this.#frame >= this.#take.frames - 1) this.#frame = this.#take.first;
-    this.parts.play.textContent = this.#playing ? "Pause" : "Play";
-    this.stage.wake();
+  #playOnce() {
+    if (this.#entered && this.#take.play && !prefersStill.matches) this.#playhead.play("once");
   }
 
   #seek(frame) {
-    this.#frame = frame;
-    this.#play("");
+    this.#playhead.seek(frame);
     this.stage.element.scrollIntoView({ block: "nearest" });
   }
 

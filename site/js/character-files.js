@@ -9,17 +9,28 @@ let receive = null;
 let waiting = null;
 let latest = 0;
 
-/** `listener` gets a Map of Blobs by path, and whether that is the example; also for those given before now. */
+/** `listener` gets a Map of Blobs by path, and whether that is an example; also for those given before now. */
 export function onFiles(listener) {
   receive = listener;
   if (waiting) receive(...waiting);
   waiting = null;
 }
 
-export async function exampleFiles() {
-  const response = await fetch(scene.dataset.source).catch(() => null);
-  if (!response?.ok) throw new Error("Could not download the example. Check the connection.");
-  return new Map([[scene.dataset.source.replace(/\?.*/, ""), await response.blob()]]);
+const examples = new Map(
+  [...scene.querySelectorAll("[data-example]")].map((button) => [button.dataset.example.replace(/\?.*/, ""), button]),
+);
+
+async function exampleFiles(name) {
+  const response = await fetch(examples.get(name).dataset.example).catch(() => null);
+  const file = response?.ok && (await response.blob().catch(() => null));
+  if (!file) throw new Error("Could not download the example. Check the connection.");
+  return new Map([[name, file]]);
+}
+
+/** As if its button had been pressed. Says whether there is one of this name. */
+export function giveExample(name) {
+  if (examples.has(name)) hand(exampleFiles(name), true);
+  return examples.has(name);
 }
 
 async function hand(gathering, isExample = false) {
@@ -62,7 +73,7 @@ async function entriesOf(reader) {
 
 input.addEventListener("change", takePicked);
 takePicked();
-scene.querySelector('[data-action="example"]').addEventListener("click", () => hand(exampleFiles(), true));
+for (const [name, button] of examples) button.addEventListener("click", () => giveExample(name));
 
 // A drop that missed the scene would make the browser leave the page, so the whole page takes it.
 addEventListener("dragover", (event) => {

@@ -19,8 +19,8 @@ function frameButton(frame) {
   return button;
 }
 
-/** Worst first, as on a character's page. */
-function listFindings(list, findings) {
+/** Worst first, as on a character's page. One that has the name of a mode leads to it. */
+function listFindings(list, findings, modes = []) {
   const pattern = list.closest("[data-scene]").querySelector("template").content.firstElementChild;
   const item = ({ id, status, word, message, cure, measured, limit, frame }) => {
     const row = pattern.cloneNode(true);
@@ -33,6 +33,9 @@ function listFindings(list, findings) {
       part(".cure").before(" ", frameButton(frame));
     part(".cure").append(...prose(cure));
     for (const offer of row.querySelectorAll("[data-flag]")) if (!cure.includes(offer.dataset.flag)) offer.remove();
+    if (modes.includes(id)) Object.assign(part("[data-show]"), { ariaLabel: `Show ${id}` }).dataset.show = id;
+    else part("[data-show]").remove();
+    if (!part(".offers button")) part(".offers").remove();
     part(".measure").hidden = !measured;
     part(".measure b").textContent = measured;
     part(".measure span").textContent = limit && `limit ${limit}`;
@@ -56,6 +59,16 @@ export class Report {
   say(state, sentence = "") {
     this.scene.dataset.check = state;
     this.part(".progress").textContent = sentence;
+    const stop = this.part('[data-action="stop"]');
+    if (stop === document.activeElement) this.part(".verdict").focus({ preventScroll: true });
+    stop.hidden = true;
+  }
+
+  /** Until there is something new to say. The long repairs are asked for from far down the list. */
+  offerToStop() {
+    const stop = Object.assign(this.part('[data-action="stop"]'), { hidden: false });
+    this.part(".outcome").scrollIntoView({ block: "nearest" });
+    stop.focus({ preventScroll: true });
   }
 
   complain(sentence, canRetry = false) {
@@ -64,7 +77,9 @@ export class Report {
   }
 
   /** With no verdict, only the name. */
-  title(name, status = "", verdict = "") {
+  title(name, status = "", verdict = "", failsInMotion = []) {
+    const aside = failsInMotion.length ? `in motion: ${failsInMotion.join(", ")}` : "";
+    Object.assign(this.part("[data-in-motion]"), { textContent: aside, hidden: !aside });
     this.scene.dataset.verdict = verdict;
     this.part(".verdict").hidden = false;
     this.part(".verdict b").textContent = name;
@@ -91,17 +106,20 @@ export class Report {
   }
 
   /** `seen` is the gate's answer on `version`. */
-  show(name, seen, { changes, options }) {
+  show(name, seen, { changes, options }, modes) {
     const findings = seen.findings.map((each) =>
-      seen.deep.includes(each.id) ? { ...each, word: "measuring", message: "", cure: "" } : each,
+      seen.pending.includes(each.id) ? { ...each, word: "measuring", message: "", cure: "" } : each,
     );
-    const has = (status) => findings.some((each) => each.status === status);
-    this.title(name, seen.verdict === "pass" ? (has("warn") ? "warn" : "pass") : "fail", seen.verdict);
+    const those = (status, moving) =>
+      findings.filter((each) => each.status === status && seen.in_motion.includes(each.id) === moving);
+    const passed = those("warn", false).length ? "warn" : "pass";
+    const failsInMotion = those("fail", true).map((each) => each.id);
+    this.title(name, seen.verdict === "pass" ? passed : "fail", seen.verdict, failsInMotion);
     this.part(".summary").replaceChildren(...(seen.verdict === "pass" ? [] : prose(seen.summary)));
     listFacts(this.part('[data-report="gate"] .facts'), seen.facts);
     const done = changes?.length === 0 ? ["There was nothing to change."] : (changes ?? []);
     this.part(".changes").replaceChildren(...done.map((change) => make("li", change)));
-    listFindings(this.part('[data-report="gate"] .findings'), findings);
+    listFindings(this.part('[data-report="gate"] .findings'), findings, modes);
     this.part('[data-download="repaired"]').hidden = !changes;
     const repair = this.part('[data-repair=""]');
     if (repair === document.activeElement && changes) this.part(".verdict").focus({ preventScroll: true });

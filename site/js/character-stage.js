@@ -64,6 +64,18 @@ export class Stage {
     if (this.#built !== this.#own) this.#build(this.#own);
   }
 
+  /** Fills the picture with what is between two corners, seen `from` a direction, until `drawBack()`. */
+  closeIn(bounds, from) {
+    const box = new THREE.Box3().setFromArray(bounds.flat());
+    const span = Math.max(...box.getSize(new THREE.Vector3()));
+    const part = { center: box.getCenter(new THREE.Vector3()), span, forward: new THREE.Vector3(...from) };
+    frame({ ...part, size: this.studio.size }, this.controls, 0);
+  }
+
+  drawBack() {
+    frame(this.studio, this.controls, this.#built.askew);
+  }
+
   #build(plan) {
     const { figure, extras } = this;
     for (const kept of [figure, extras]) kept.removeFromParent();
@@ -98,6 +110,10 @@ export class Stage {
 
   pointUnder(x, y, through) {
     return pointUnder(x, y, this.#camera, this.element, through);
+  }
+
+  get eye() {
+    return this.#camera.position;
   }
 
   #draw(seconds) {

@@ -1,15 +1,12 @@
 // The modes in which handles are dragged. Python's driver solves, and fills one array with the nodes and the targets.
 
 import * as THREE from "three";
+import { isBehind, onBall } from "./canvas.js";
+import { describe, Guides } from "./guides.js";
 import { Handle } from "./handles.js";
 
-const FLOATS_PER_TARGET = 8; // target, end, residual, status: as rigproof.browser.drivers.character packs them
-const STATUS_WORDS = { limit: "at a limit" };
-
-function distanceInWords(metres) {
-  if (metres >= 1) return `${metres.toFixed(2)} m`;
-  return metres < 0.01 ? `${(metres * 1000).toFixed(1)} mm` : `${(metres * 100).toFixed(1)} cm`;
-}
+const FLOATS_PER_TARGET = 11; // target, end, anchor, residual, status: as rigproof.browser.drivers.character packs them
+const SIGHTS = new Set(["gaze", "aim"]); // they are directions, so they go round the head or the shoulder
 
 export class Targets {
   #dragged = {};
@@ -37,7 +34,8 @@ export class Targets {
   }
 
   enter() {
-    this.#shown = Object.entries(this.setUp.labels).map(([name, label]) => this.#add(name, label));
+    const guides = new Guides(this.scene);
+    this.#shown = Object.entries(this.setUp.labels).map(([name, label]) => this.#add(name, label, guides));
     this.prop = this.setUp.prop && this.#addProp(this.setUp.prop);
     this.stage.readout.value = this.#shown.length ? this.hint : "No bone has a role that can be posed. Give it roles.";
   }
@@ -64,17 +62,23 @@ export class Targets {
     this.python.destroy();
   }
 
-  #add(name, label) {
-    const point = new THREE.Vector3();
-    const line = new THREE.Line(
-      new THREE.BufferGeometry().setFromPoints([point, point]),
-      new THREE.LineBasicMaterial({ color: 0xc2410c, depthTest: false }),
-    );
-    this.stage.extras.add(Object.assign(line, { frustumCulled: false, renderOrder: 20 }));
-    const handle = new Handle(this.scene, name, label, (x, y) => {
-      this.dragged = { ...this.#dragged, [name]: this.stage.pointUnder(x, y, point).toArray() };
+  #add(name, label, guides) {
+    const [point, end, anchor] = [new THREE.Vector3(), new THREE.Vector3(), new THREE.Vector3()];
+    const target = { name, label, point, end, anchor, gap: guides.add("gap") };
+    target.handle = new Handle(this.scene, name, label, (x, y) => {
+      this.dragged = { ...this.#dragged, [name]: this.#pointFor(target, x, y).toArray() };
     });
-    return { name, label, point, line, handle };
+    if (!SIGHTS.has(name)) return target;
+    target.handle.element.addEventListener("grab", () => {
+      target.ball = new THREE.Sphere(anchor.clone(), this.setUp.reaches[name]); // kept, as the anchor moves with the pose
+      target.far = isBehind(end, anchor, this.stage.eye);
+    });
+    return Object.assign(target, { stem: guides.add("stem") });
+  }
+
+  #pointFor({ point, ball, far }, x, y) {
+    const { stage } = this;
+    return ball ? onBall(stage.pointUnder(x, y, ball.center), stage.eye, ball, far) : stage.pointUnder(x, y, point);
   }
 
   #addProp({ positions, colours, triangles }) {
@@ -87,20 +91,15 @@ export class Targets {
     return prop;
   }
 
-  #place({ name, label, point, line, handle }, at) {
-    const { frame } = this;
-    const [residual, status] = [frame[at + 6], this.setUp.statuses[frame[at + 7]]];
-    const gap = distanceInWords(residual);
-    point.fromArray(frame, at);
-    line.geometry.attributes.position.copyArray(frame.subarray(at, at + 6)).needsUpdate = true;
-    line.visible = name === "gaze" || name === "aim" || status === "short" || status === "limit";
-    handle.show({
-      ...this.stage.pixelOf(point),
-      residual,
-      status,
-      tag: { short: `${gap} short`, limit: STATUS_WORDS.limit }[status] ?? label,
-      sentence: `${label}: ${STATUS_WORDS[status] ?? status}. Residual ${gap}.`,
-    });
-    handle.element.dataset.end = Array.from(frame.subarray(at + 3, at + 6), (metres) => metres.toFixed(4));
+  #place({ label, point, end, anchor, handle, gap, stem }, at) {
+    const { frame, stage } = this;
+    const [residual, status] = [frame[at + 9], this.setUp.statuses[frame[at + 10]]];
+    const [wanted, got, from] = [point, end, anchor].map((each, row) =>
+      stage.pixelOf(each.fromArray(frame, at + 3 * row)),
+    );
+    gap((status === "short" || status === "limit") && got, wanted);
+    stem?.(from, got);
+    handle.show({ ...wanted, ...describe(label, status === "limit" ? "at a limit" : status, residual) });
+    handle.element.dataset.end = end.toArray().map((metres) => metres.toFixed(4));
   }
 }

@@ -1,8 +1,10 @@
 // "Your character": takes a file through the gate in the worker, and joins the report, the stage and its modes.
 
 import { Clips } from "./character-clips.js";
-import { exampleFiles, onFiles } from "./character-files.js";
+import { HeatMap, WorstTake } from "./character-exhibits.js";
+import { giveExample, onFiles } from "./character-files.js";
 import { readState, writeState } from "./character-link.js";
+import { Playhead } from "./character-playhead.js";
 import { Report } from "./character-report.js";
 import { Roles } from "./character-roles.js";
 import { nameOf, Source, stemOf } from "./character-source.js";
@@ -14,8 +16,18 @@ import { Refusal, runJob } from "./jobs.js";
 import { lastLine } from "./python.js";
 import { saveFile } from "./saving.js";
 
-const HINTS = { pose: "Drag a hand, a foot, the hips or the gaze. Arrow keys work too.", hold: "Drag the aim." };
-const DOING = { repair: "Repairing", role: "Correcting", wanted: "Checking" };
+const HINTS = {
+  pose: "Drag a hand, a foot, the hips or the gaze. Arrow keys work too.",
+  hold: "Drag the aim. Both hands stay on their grips.",
+};
+const MODE_AFTER = { grow_chains: "cloth", fit_colliders: "clipping" }; // a repair's result is shown once it is measured
+const DOING = {
+  repair: "Repairing",
+  role: "Correcting",
+  wanted: "Checking",
+  grow_chains: "Growing chains",
+  fit_colliders: "Trying colliders, which can take a minute",
+};
 
 class CharacterView {
   #source = null;
@@ -23,6 +35,7 @@ class CharacterView {
   #modes = {};
   #work = new AbortController();
   #linked = null; // a link's pose, while it waits for its file
+  #awaited = null; // the mode to enter once it is there, unless another is chosen first
   #retry;
 
   constructor(scene, onCrash) {
@@ -31,6 +44,7 @@ class CharacterView {
     this.report = new Report(scene);
     this.roles = new Roles(scene, this.stage, (role, node) => this.#edit({ kind: "role", role, node }));
     this.clips = new Clips(scene, this.stage, this.report, (doing, work) => this.#attempt(doing, work));
+    this.playhead = new Playhead(scene.querySelector('[data-tools="clipping"]'), this.stage.wake);
   }
 
   connect(openScene) {
@@ -41,9 +55,15 @@ class CharacterView {
         if (control) act(control, event);
       });
     on("[data-mode]", "click", ({ dataset }) => this.#enter(dataset.mode));
+    on("[data-show]", "click", ({ dataset }) => {
+      this.#enter(dataset.show);
+      this.stage.element.scrollIntoView({ block: "nearest" });
+    });
+    on('[name="worst"]', "click", () => this.#modes.clipping.showWorst());
     on("[data-repair]", "click", ({ dataset }) => this.#edit({ kind: "repair", option: dataset.repair || undefined }));
     on("[data-download]", "click", ({ dataset }) => this.#download(dataset.download));
     on('[data-action="retry"]', "click", () => this.#retry());
+    on('[data-action="stop"]', "click", () => this.#attempt("Stopping", async () => {}));
     on(".wanted", "submit", ({ elements: { height, forward } }, event) => {
       event.preventDefault();
       this.#edit({ kind: "wanted", height: height.valueAsNumber || null, forward: forward.value || null });
@@ -61,6 +81,7 @@ class CharacterView {
     const linked = this.#linked?.file === nameOf(source.file) ? this.#linked : null;
     this.#source = source;
     this.#now = this.#linked = null;
+    delete this.scene.dataset.showing;
     this.history.forget();
     this.stage.clear();
     this.#dropModes();
@@ -74,7 +95,11 @@ class CharacterView {
     if (this.scene.dataset.check === "working") return; // a second tap on Repair must not repair twice
     this.history.remember();
     const edits = [...this.#now.edits, edit];
-    this.#attempt(DOING[edit.kind], (signal) => this.#show(edits, {}, signal));
+    const targets = edit.kind === "repair" ? {} : this.#state().targets; // a repair moves the whole character
+    this.#attempt(DOING[edit.option ?? edit.kind], (signal) =>
+      this.#show(edits, targets, signal, MODE_AFTER[edit.option] ?? null),
+    );
+    if (edit.option) this.report.offerToStop();
   }
 
   /** Gives up what was under way, does `work`, and then goes on with the deep findings. */
@@ -115,7 +140,7 @@ class CharacterView {
     return this.#source.others ? "One file is shown at a time. The command line checks a whole folder." : "";
   }
 
-  async #show(edits, targets, signal) {
+  async #show(edits, targets, signal, awaited = targets?.aim && "hold") {
     const version = await this.#source.version(edits, signal);
     const { files, options } = version;
     const { model, marionette, ...seen } = await runJob("character.gate_jobs.inspect", files, options, signal);
@@ -125,42 +150,50 @@ class CharacterView {
     this.stage.enter(null);
     if (figure) this.stage.show(figure, seen.bounds, seen.forward, seen.facts.Body === "biped" ? undefined : 1.1);
     this.#source.missing = seen.missing;
-    this.#now = { edits, version, seen, targets };
+    this.#now = { edits, version, seen: Object.assign(seen, { pending: [...seen.in_motion] }), targets };
     this.#dropModes();
     this.roles.know(seen);
     this.#addMode("roles", this.roles);
     this.#addTargets("pose", marionette);
     this.clips.know(version, seen.clips);
     if (seen.clips.length) this.#addMode("clips", this.clips);
-    this.report.show(nameOf(options.file), seen, version);
+    this.#tell();
     this.scene.querySelector(".tools").hidden = false;
     this.#enter(sameMesh && this.scene.dataset.showing === "roles" ? "roles" : "pose");
+    this.#awaited = awaited;
   }
 
   /** A .bvh is no character: there is no gate, and its one mode needs no button. */
   async #showClip(signal) {
     const version = await this.#source.version([], signal);
     this.clips.know(version);
-    const status = await this.clips.measure(signal);
-    this.#now = { edits: [], version, seen: { deep: [] } };
+    await this.clips.measure(signal);
+    this.#now = { edits: [], version, seen: { pending: [] } };
     this.#modes.clips = this.clips;
-    this.report.title(nameOf(version.options.file), status, status);
     this.scene.querySelector(".tools").hidden = !this.stage.figure;
     this.#enter("clips");
   }
 
   async #deepen(signal) {
     const { version, seen } = this.#now;
-    while (seen.deep.length) {
-      const [finding] = seen.deep;
+    while (seen.pending.length) {
+      const [finding] = seen.pending;
       this.report.say("deepening", `Measuring the ${finding}…`);
       const answer = await runJob("character.gate_jobs.deepen", version.files, { ...version.options, finding }, signal);
       seen.findings = seen.findings.map((each) => (each.id === finding ? answer.finding : each));
       seen.sidecar = answer.sidecar ?? seen.sidecar;
-      seen.deep.shift();
+      seen.pending.shift();
       if (answer.holder) this.#addTargets("hold", answer.holder);
-      this.report.show(nameOf(version.options.file), seen, version);
+      if (answer.heat) this.#addMode("cloth", new HeatMap(this.stage, answer));
+      if (answer.worlds) this.#addMode("clipping", new WorstTake(this.stage, this.playhead, answer));
+      if (this.#awaited in this.#modes) this.#enter(this.#awaited);
+      this.#tell();
     }
+  }
+
+  #tell() {
+    const { version, seen } = this.#now;
+    this.report.show(nameOf(version.options.file), seen, version, Object.keys(this.#modes));
   }
 
   #addTargets(name, pickled) {
@@ -181,6 +214,7 @@ class CharacterView {
   }
 
   #enter(name) {
+    this.#awaited = null;
     this.scene.dataset.showing = name;
     for (const button of this.scene.querySelectorAll("[data-mode]"))
       button.ariaPressed = String(button.dataset.mode === name);
@@ -218,7 +252,7 @@ class CharacterView {
   #restore(state) {
     if (!this.#now || state.file !== nameOf(this.#source.file)) {
       this.#linked = state;
-      if (state.example) return exampleFiles().then((files) => this.#take(files, true));
+      if (state.example && giveExample(state.file)) return;
       this.scene.querySelector(".progress").textContent = `Choose ${state.file} to see the pose in this link.`;
     } else if (JSON.stringify(state.edits) === JSON.stringify(this.#now.edits)) {
       this.#setTargets(state.targets);

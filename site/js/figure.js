@@ -48,6 +48,18 @@ export class Figure extends THREE.Group {
     return offset;
   }
 
+  /** Sets every node from its matrix in the file's world. They lie in `floats` in turn, from `at`. */
+  poseInWorld(floats, at) {
+    const [own, above] = [new THREE.Matrix4(), new THREE.Matrix4()];
+    for (const [number, parent] of this.skeleton.parents.entries()) {
+      const { position, quaternion, scale } = this.nodes[number];
+      own.fromArray(floats, at + 16 * number);
+      if (parent >= 0) own.premultiply(above.fromArray(floats, at + 16 * parent).invert());
+      if (own.determinant()) own.decompose(position, quaternion, scale);
+      else scale.setScalar(0); // which is how a part is hidden
+    }
+  }
+
   /** Moves the whole of it. */
   stand(matrix) {
     matrix.decompose(this.position, this.quaternion, this.scale);

@@ -1,9 +1,17 @@
-// Thin lines over a scene's picture and under its handles: the gap to a target, or what a handle belongs to.
+// What stands by a scene's handles: their words, and thin lines for the gap to a target or what a handle belongs to.
 
 const SVG = "http://www.w3.org/2000/svg";
 
 export function distanceInWords(metres) {
+  if (metres >= 1) return `${metres.toFixed(2)} m`;
   return metres < 0.01 ? `${(metres * 1000).toFixed(1)} mm` : `${(metres * 100).toFixed(1)} cm`;
+}
+
+/** What `Handle.show` says of a target. `state` is one such as "planted", "short" or "at a limit". */
+export function describe(label, state, residual, gap = distanceInWords(residual)) {
+  const reading = state === "short" ? `${gap} short` : `${state}, ${gap}`;
+  const status = state === "at a limit" ? "limit" : state;
+  return { residual, status, tag: label, reading, sentence: `${label}: ${state}. Residual ${gap}.` };
 }
 
 export class Guides {

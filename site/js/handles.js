@@ -4,6 +4,7 @@
 const KEY_STEP_PX = 8;
 const KEY_PAUSE_MS = 800; // presses closer together than this are one move, and are undone together
 const EDGE_PX = 22; // half a handle: one that stuck out of the stage could not be taken hold of again
+const TAG_PX = { across: 90, up: 56 }; // nearer an edge than this, a tag moves aside to stay in the picture
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const handleOf = new WeakMap();
@@ -41,6 +42,7 @@ export class Handle {
     this.element.dataset.target = name;
     this.element.setAttribute("aria-label", `${label}: drag, or use the arrow keys`);
     this.tag = this.element.appendChild(document.createElement("span"));
+    this.name = this.tag.appendChild(document.createElement("b"));
     this.layer.append(this.element);
     handleOf.set(this.element, this);
     this.#listen((x, y) => move(...this.#inside(x, y)));
@@ -50,20 +52,28 @@ export class Handle {
     return this.#pointer !== null;
   }
 
-  /** `tag` stands by the handle; `sentence` goes below the scene while this handle has the focus. */
-  show({ x, y, residual, status, tag, sentence }) {
+  /** `tag` stands by the handle, over any `reading`; `sentence` goes below the scene while this has the focus. */
+  show({ x, y, residual, status, tag, reading, sentence }) {
     [this.#x, this.#y] = this.#inside(x, y);
     const { element } = this;
     const was = this.#written;
     const place = `${this.#x.toFixed(2)}px ${this.#y.toFixed(2)}px`;
-    const now = { place, residual: residual.toFixed(6), status, tag };
+    const now = { place, residual: residual.toFixed(6), status, tag, reading, edge: this.#edge() };
     if (now.place !== was.place) element.style.translate = now.place;
     if (now.residual !== was.residual) element.dataset.residual = now.residual;
     if (status !== was.status) element.dataset.status = status;
-    if (tag !== was.tag) this.tag.textContent = tag;
+    if (tag !== was.tag) this.name.textContent = tag;
+    if (reading !== was.reading) this.tag.dataset.reading = reading;
+    if (now.edge !== was.edge) element.dataset.edge = now.edge;
     if (sentence !== this.sentence && document.activeElement === element) this.readout.value = sentence;
     this.#written = now;
     this.sentence = sentence;
+  }
+
+  #edge() {
+    const { width } = stageSize(this.layer.parentElement);
+    const side = this.#x < TAG_PX.across ? "left" : this.#x > width - TAG_PX.across ? "right" : "";
+    return this.#y < TAG_PX.up ? `${side} top` : side;
   }
 
   #inside(x, y) {

@@ -1,12 +1,14 @@
 """Each test is one long visit, because two Pythons start for each page."""
 
 import base64
+import io
 import json
 from pathlib import Path
 
 import DracoPy
 import numpy as np
 import pytest
+from PIL import Image
 
 from gltf_samples import triangle
 from rigproof.decoders import DECODERS
@@ -16,7 +18,7 @@ from rigproof.formats.gltf import read_gltf
 from rigproof.formats.gltf.packing import as_text
 from rigproof.jobs.check import check
 from rigproof.jobs.contacts import contacts
-from scene_driving import centre, drag, limb_end, picture, residual
+from scene_driving import centre, drag, limb_end, picture, residual, survives_a_lost_context
 from skating_clip import skating_bvh, skating_glb
 
 SCENE = '[data-scene="character"]'
@@ -153,6 +155,8 @@ def aims(it):
     assert it.end("aim")[1] > level[1] + 0.1
     assert it.handle("aim").get_attribute("data-status") == "reached"
     assert np.abs(picture(it.page, SCENE) - before).mean() > 0.2
+    it.drag("aim", (220, 0))
+    assert it.end("aim")[0] > 0.3 and it.end("aim")[2] > 0.6  # it has swung round the shoulder, past the viewer
 
 
 def refuses_as_the_command_line_does(it):
@@ -183,7 +187,7 @@ def takes_a_missing_file_afterwards(it):
 
 def locks(it, name):
     assert it.statuses("clip")["slide"] == "fail"
-    it['[name="frame"]'].fill("0")
+    it['[data-tools="clips"] [name="frame"]'].fill("0")
     it.drawn()
     before = picture(it.page, SCENE)
     it.press("Lock the feet")
@@ -195,8 +199,40 @@ def locks(it, name):
     it.press("As given")
     assert it.statuses("clip")["slide"] == "fail"
     it.press("Play")
-    it.page.wait_for_function(f"document.querySelector('{SCENE} [name=frame]').value > 0")
+    it.page.wait_for_function(f"document.querySelector('{SCENE} [data-tools=clips] [name=frame]').value > 0")
     it.press("Pause")
+
+
+def shows_the_findings_in_motion(it):
+    def share(colour):
+        it.drawn()
+        pixels = np.asarray(Image.open(io.BytesIO(it["canvas"].screenshot())).convert("RGB"), dtype=int)
+        return colour(*pixels.transpose(2, 0, 1)).mean()
+
+    def pink(red, green, blue):
+        return (red > 190) & (green < 50) & (blue > 100)
+
+    def cool(red, _, blue):
+        return blue > red + 45
+
+    it.press("Skirt")
+    it.wait()
+    assert it.scene.get_attribute("data-verdict") == "pass"
+    assert it["[data-in-motion]"].inner_text() == "in motion: clipping"
+    assert share(pink) == 0
+    it.press("Show clipping")
+    frame = it['[data-tools="clipping"] [name="count"]'].inner_text()
+    assert f"at frame {frame} of" in it['[data-finding="clipping"]'].inner_text()
+    assert share(pink) > 0
+    it['[data-tools="clipping"] [name="frame"]'].fill("0")
+    assert share(pink) == 0
+    plain = share(cool)
+    it.press("Show cloth")
+    assert share(cool) > plain + 0.05
+    it.press("Fit colliders")
+    it.press("Stop")
+    it.wait()
+    assert it[".verdict b"].inner_text() == "courier_skirted.glb"
 
 
 def test_a_file_is_checked_repaired_posed_and_downloaded_and_then_others_replace_it(visit):
@@ -219,7 +255,7 @@ def test_a_file_is_checked_repaired_posed_and_downloaded_and_then_others_replace
     it.wait()
     assert it[".verdict"].inner_text() == "second.glb pass"
     assert it["[data-target]"].count() == 6
-    it.press("Clips")
+    it.press("Foot slide")
     it.wait()
     locks(it, "a.glb")
     it.assert_accessible()
@@ -231,7 +267,7 @@ def test_a_file_is_checked_repaired_posed_and_downloaded_and_then_others_replace
 
 def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_locked(visit):
     it = Visitor(visit, 360)
-    it.press("Try an example")
+    it.press("Toppled")
     it.wait()
     it.press("Repair")
     it.wait()
@@ -249,6 +285,8 @@ def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_loc
     it.handle("leftHand").wait_for()
     it.wait()
     assert it.end("leftHand") == pytest.approx(hand, abs=1e-3)
+    survives_a_lost_context(it.page, SCENE)
+    shows_the_findings_in_motion(it)
 
 
 def test_compressed_files_give_the_desktops_findings(visit, corpus):

@@ -10,6 +10,7 @@ from posed_characters import Posed, assert_poses_well
 from rig_families import CREATURES, FAMILIES, creature, humanoid
 from rigproof.browser.character import gate_jobs
 from rigproof.browser.character.aiming import Aimer
+from rigproof.character.hold.prop import RIFLE
 from rigproof.examples.characters import biped
 from rigproof.formats.gltf import read_gltf, write_glb
 from uploads import upload_from_disk, upload_of
@@ -97,8 +98,8 @@ def aimer_of(model):
 def test_the_prop_points_at_the_aim_until_the_sweep_ends():
     aimer, target = aimer_of(biped("#3f8f8a")), np.array([0.8, 1.9, 1.5])
     pose = aimer.pose({"aim": target})
-    butt, muzzle = pose.prop[:3, 3], pose.prop[:3, 2]
-    assert muzzle @ (target - butt) / np.linalg.norm(target - butt) / np.linalg.norm(muzzle) > 0.99999
+    muzzle, barrel = pose.prop[:3] @ (*RIFLE.muzzle, 1), pose.prop[:3, 2]
+    assert barrel @ (target - muzzle) / np.linalg.norm(target - muzzle) / np.linalg.norm(barrel) > 0.99999
     assert pose.handles["aim"].status == "reached"
     assert aimer.pose({"aim": (0.1, 1.4, -2)}).handles["aim"].status == "limit"
 

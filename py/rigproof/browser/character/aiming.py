@@ -12,15 +12,16 @@ from rigproof.character.hold.holder import Holder
 from rigproof.character.hold.measures import HAND_M
 
 ROUNDS = 6  # the shoulder turns with the aim, which moves the place that the target is seen from
-BEYOND_MUZZLE = 1.15  # of the prop's length: where the target starts
+BEYOND_MUZZLE = 1.25  # of the prop's length: where the target starts
 ON_TARGET = 0.002  # of the distance to the target
 
 
 class Aimer:
     def __init__(self, holder: Holder) -> None:
         self._holder = holder
+        self._bore = np.array([*holder.prop.muzzle[:2], 0.0, 1.0])  # where the barrel's line meets the butt
         level = holder.pose(0.0, 0.0).prop
-        self._butt = level[:3, 3]
+        self._butt = level[:3] @ self._bore
         self._ahead = self._butt + level[:3, 2] * BEYOND_MUZZLE * holder.prop_mesh.positions[:, 2].max()
 
     def labels(self) -> dict[str, str]:
@@ -40,14 +41,14 @@ class Aimer:
         holder, target, butt = self._holder, np.array(dragged.get("aim", self._ahead)), self._butt
         for _ in range(ROUNDS):
             held = holder.pose(*holder.aim_along(target - butt))
-            guessed, butt = butt, held.prop[:3, 3]
+            guessed, butt = butt, held.prop[:3] @ self._bore
             away = length(target - butt)
             if math.dist(guessed, butt) <= ON_TARGET * away / 2:
                 break
         end = butt + unit(held.prop[:3, 2]) * away
         on_target = math.dist(end, target) <= ON_TARGET * away
         gap = max(held.gaps_m)
-        handle = Handle.between(target, end, "reached" if on_target else "limit")
+        handle = Handle.between(target, end, "reached" if on_target else "limit", butt)
         if gap > HAND_M * holder.body.true_size:
-            handle = Handle(target, end, gap, "short")
+            handle = Handle(target, end, gap, "short", butt)
         return Pose(held.translations, held.rotations, holder.body.skeleton.scales, {"aim": handle}, held.prop)

@@ -1,10 +1,11 @@
-"""The worker's jobs on a character: the gate, a corrected role, the repair and the posed file."""
+"""The worker's jobs on a character: the gate, the findings in motion, a corrected role and the repair."""
 
 import pickle
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from rigproof.browser.character.exhibits import EXHIBITS
 from rigproof.browser.character.showing import bounds, shown_findings, shown_skeleton
 from rigproof.browser.character.stringing import string_up
 from rigproof.browser.upload import SIDECAR, Upload
@@ -43,7 +44,7 @@ def inspect(upload: Upload, file: str, height: float | None = None, forward: str
             "Facing": report.facing,
         },
         "findings": shown_findings(report.findings),
-        "deep": DEEP_IDS,
+        "in_motion": DEEP_IDS,
         "forward": report.forward,
         "roles": report.to_json()["roles"],
         "known_roles": ROLES,
@@ -59,15 +60,18 @@ def inspect(upload: Upload, file: str, height: float | None = None, forward: str
 def deepen(
     upload: Upload, file: str, finding: str, height: float | None = None, forward: str | None = None
 ) -> dict[str, Any]:
-    """One of the findings that take seconds."""
+    """One of the findings that take seconds, with what the page needs to show its evidence."""
     now = examined(upload, file, height, forward).deepened([finding])
     (shown,) = shown_findings(each for each in now.report.findings if each.id == finding)
-    if "hold" not in now.report.evidence:
+    evidence = now.report.evidence.get(finding)
+    if evidence is None:
         return {"finding": shown}
+    if finding in EXHIBITS:
+        return {"finding": shown, **EXHIBITS[finding](now.figure, evidence)}
     from rigproof.character.hold.finding import hand_sockets
 
     sidecar = _sidecar_of(now, now.figure.sidecar, hand_sockets(now.figure))
-    return {"finding": shown, "holder": pickle.dumps(now.report.evidence["hold"].holder), "sidecar": sidecar}
+    return {"finding": shown, "holder": pickle.dumps(evidence.holder), "sidecar": sidecar}
 
 
 def correct(

@@ -27,10 +27,11 @@ class Handle(NamedTuple):
     end: Floats  # by forward kinematics of the pose
     residual: float
     status: str
+    anchor: Floats | None = None  # of a gaze or an aim: where its line starts
 
     @classmethod
-    def between(cls, target: Floats, end: Floats, status: str) -> "Handle":
-        return cls(target, end, math.dist(target, end), status)
+    def between(cls, target: Floats, end: Floats, status: str, anchor: Floats | None = None) -> "Handle":
+        return cls(target, end, math.dist(target, end), status, anchor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,7 +195,7 @@ class Poser:
         ahead = np.array(vectors.unit(_vec(head[:3, :3] @ self._in_frame(neck.nodes[-1], self._figure.facing))))
         target = eye + ahead * GAZE_DISTANCE * self._figure.size if target is None else target
         end = eye + ahead * math.dist(eye, target)
-        return Handle.between(target, end, "reached" if math.dist(end, target) <= self._near else "limit")
+        return Handle.between(target, end, "reached" if math.dist(end, target) <= self._near else "limit", eye)
 
     def _in_frame(self, node: int, direction: Floats, world: Floats | None = None) -> Floats:
         """A world direction as `node` sees it, at rest unless `world` is given. Node -1 is the world."""

@@ -1,6 +1,7 @@
 """Drives a character's targets. The worker measured the character, and sent what posing needs."""
 
 import json
+import math
 import pickle
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rigproof.browser.character.marionette import Marionette
-from rigproof.browser.character.posing import STATUSES, Pose, Poser
+from rigproof.browser.character.posing import STATUSES, Handle, Pose, Poser
 from rigproof.browser.character.showing import transforms
 from rigproof.kinematics.rotations import Floats
 
@@ -24,10 +25,12 @@ class Driver:
         self._nodes = self._poser.moving_nodes()
 
     def set_up(self) -> str:
-        poser = self._poser
-        layout = {"nodes": self._nodes, "statuses": STATUSES, "floats": len(self._frame(poser.pose({})))}
+        """`reaches` says how far a gaze or an aim rests from its anchor."""
+        poser, rest = self._poser, self._poser.pose({})
+        layout = {"nodes": self._nodes, "statuses": STATUSES, "floats": len(self._frame(rest))}
+        reaches = {name: math.dist(own.anchor, own.end) for name, own in rest.handles.items() if own.anchor is not None}
         prop = None if isinstance(poser, Poser) else poser.prop()
-        return json.dumps(layout | {"labels": poser.labels(), "prop": prop})
+        return json.dumps(layout | {"labels": poser.labels(), "reaches": reaches, "prop": prop})
 
     def solve(self, dragged: str, frame: Any) -> None:
         frame.assign(self._frame(self._poser.pose(json.loads(dragged))))
@@ -41,9 +44,14 @@ class Driver:
 
     def _frame(self, pose: Pose) -> NDArray[np.float32]:
         handles = (pose.handles[name] for name in self._poser.labels())
-        rows = [(*each.target, *each.end, each.residual, STATUSES.index(each.status)) for each in handles]
+        rows = [_row(each) for each in handles]
         parts = self._moved(pose), rows, () if pose.prop is None else pose.prop.T
         return np.concatenate([np.ravel(part) for part in parts], dtype=np.float32)
+
+
+def _row(handle: Handle) -> tuple[float, ...]:
+    anchor = handle.end if handle.anchor is None else handle.anchor
+    return *handle.target, *handle.end, *anchor, handle.residual, STATUSES.index(handle.status)
 
 
 def _poser_for(measured: Any) -> "Poser | Aimer":

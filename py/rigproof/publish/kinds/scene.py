@@ -10,7 +10,7 @@ from rigproof.publish.overview import featured_first
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
 
-EXAMPLE_CHARACTER = "courier_toppled.glb"
+EXAMPLES = {"courier_toppled.glb": "Toppled", "courier_skirted.glb": "Skirt", "sliding_walk.bvh": "Sliding walk"}
 
 
 def settings(source: Source, options: Options) -> object:
@@ -19,12 +19,15 @@ def settings(source: Source, options: Options) -> object:
 
 def make(order: Order) -> Made:
     from rigproof.examples.characters import example_characters
+    from rigproof.examples.clips import example_clips
+    from rigproof.examples.skirted import skirted_files
     from rigproof.publish.live_files import live_files
     from rigproof.publish.scene_still import opening_score, scene_still
 
     score = opening_score()
     threshold = {"still.jpg": scene_still(score), **live_files(score)}
-    character = {EXAMPLE_CHARACTER: example_characters()[EXAMPLE_CHARACTER]}
+    examples = example_characters() | skirted_files() | example_clips()
+    character = {name: examples[name] for name in EXAMPLES}
     files.write_files(order.folder, threshold | character | cutouts.scene_files(order.read(), order.source.shown))
     return Made()
 
@@ -32,7 +35,7 @@ def make(order: Order) -> Made:
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:
     from rigproof.browser.solvers_scene import SolversScene
 
-    own = {"films": _films(site), "solvers": SolversScene()}
+    own = {"films": _films(site), "solvers": SolversScene(), "examples": EXAMPLES}
     yield Page("scene", {**cutouts.live_context(subject, folder), **own})
 
 

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { fitTo, makeRenderer, onStage, orbit, pointUnder, viewControls } from "./canvas.js";
 import { frameLoop } from "./clock.js";
-import { distanceInWords, Guides } from "./guides.js";
+import { describe, distanceInWords, Guides } from "./guides.js";
 import { Handle, stageSize } from "./handles.js";
 import { keepHistory } from "./history.js";
 import { Leg } from "./solvers/leg.js";
@@ -146,9 +146,7 @@ class SolversView {
     gap(status !== "reached" && shown(answer.end), shown(this.#target));
     handle.show({
       ...shown(this.#target),
-      residual,
-      status: status === "at a limit" ? "limit" : status,
-      tag: status === "reached" ? "Target" : distanceInWords(residual),
+      ...describe(label, status, residual),
       sentence: `${label}: ${outcome}. Residual ${residualInWords(residual)}.`,
     });
     handle.element.dataset.end = answer.end.toArray().map((metres) => metres.toFixed(4));

@@ -6,7 +6,17 @@ import math
 import numpy as np
 import pytest
 
-from scene_driving import DOG, centre, drag, limb_end, picture, residual, settle, wait_until_started
+from scene_driving import (
+    DOG,
+    centre,
+    drag,
+    limb_end,
+    picture,
+    residual,
+    settle,
+    survives_a_lost_context,
+    wait_until_started,
+)
 
 SOLVERS = '[data-scene="solvers"]'
 
@@ -25,13 +35,23 @@ def by_mouse(page, moves):
 
 
 def by_touch(page, moves):
-    """A finger for each move, all down at once."""
-    device, starts = page.context.new_cdp_session(page), [centre(target) for target, _ in moves]
+    """A finger for each move, all down at once, on a handle or at a place."""
+    device = page.context.new_cdp_session(page)
+    starts = [target if isinstance(target, np.ndarray) else centre(target) for target, _ in moves]
     for kind, share in (("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1)):
         places = [start + np.multiply(by, share) for start, (_, by) in zip(starts, moves, strict=True)]
         points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
         device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def by_pen(page, moves):
+    ((target, by),) = moves
+    device, start = page.context.new_cdp_session(page), centre(target)
+    for kind, share in (("mousePressed", 0), ("mouseMoved", 0.5), ("mouseMoved", 1), ("mouseReleased", 1)):
+        x, y = start + np.multiply(by, share)
+        pen = {"pointerType": "pen", "button": "left", "buttons": int(kind != "mouseReleased"), "force": 0.5}
+        device.send("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, **pen})
 
 
 def by_keyboard(page, moves):
@@ -60,7 +80,7 @@ def wait_until_at(target, place, within=0.002):
 def lifts_by_every_means(page, scene):
     target = page.locator(f"{scene} [data-target]").first
     page.locator(f"{scene} .stage").scroll_into_view_if_needed()
-    for move in (by_mouse, by_touch, by_keyboard):
+    for move in (by_mouse, by_touch, by_pen, by_keyboard):
         start, scrolled = limb_end(target), page.evaluate("scrollY")
         move(page, [(target, (0, -16))])
         wait_for(target, f"status === 'reached' && residual < 0.001 && end[1] > {start[1] + 0.03}")
@@ -77,6 +97,23 @@ def two_fingers_hold_two_targets(page, unit):
     wait_for(hand, "status === 'short' && residual > 0.1")
     assert centre(bystander) == pytest.approx(before, abs=0.1), "the camera has moved"
     assert page.locator(f"{DOG} [data-guide=gap]:not([d=''])").count() == 1
+
+
+def the_picture_orbits_and_scrolls_unless_a_handle_is_held(page):
+    paw, bystander = handle(page, "left_fore"), handle(page, "left_hind")
+    box = page.locator(f"{DOG} .stage").bounding_box()
+    sky, before = np.array([box["x"] + 0.9 * box["width"], box["y"] + 0.35 * box["height"]]), centre(bystander)
+    by_touch(page, [(paw, (0, -5)), (sky, (-60, -60))])
+    settle(page)
+    assert centre(bystander) == pytest.approx(before, abs=0.1)
+    by_touch(page, [(sky, (-60, 0))])
+    settle(page)
+    assert math.dist(centre(bystander), before) > 10
+    page.select_option(f"{DOG} [name=view]", "start")
+    settle(page)
+    assert centre(bystander) == pytest.approx(before, abs=0.1)
+    by_touch(page, [(sky, (0, -90))])
+    page.wait_for_function("scrollY > 20")
 
 
 def the_door_opens_and_lets_the_light_out(page, unit):
@@ -106,7 +143,7 @@ def solvers_part_at_the_limits(page):
 
 
 @pytest.mark.parametrize("width", [360, 1280])
-def test_both_scenes_are_dragged_by_mouse_finger_and_keyboard(visit, width):
+def test_both_scenes_are_dragged_by_mouse_finger_pen_and_keyboard(visit, width):
     page = visit("scene/", width)
     wait_until_started(page, DOG)
     unit = page.locator(f"{DOG} .stage").bounding_box()["height"]
@@ -116,11 +153,15 @@ def test_both_scenes_are_dragged_by_mouse_finger_and_keyboard(visit, width):
     two_fingers_hold_two_targets(page, unit)
     if width < 600:
         the_door_opens_and_lets_the_light_out(page, unit)
+        the_picture_orbits_and_scrolls_unless_a_handle_is_held(page)
 
     page.locator(f"{SOLVERS} .stage").scroll_into_view_if_needed()
     wait_until_started(page, SOLVERS)
     lifts_by_every_means(page, SOLVERS)
     solvers_part_at_the_limits(page)
+    if width < 600:
+        settle(page)
+        survives_a_lost_context(page, SOLVERS)
 
 
 def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost_context(visit):
@@ -135,6 +176,9 @@ def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost
     wait_for(paw, "status === 'short'")
     assert residual(paw) > 0.05
     assert "short" in page.inner_text(f"{DOG} output")
+    assert paw.locator("span").get_attribute("data-reading").endswith("cm short")
+    gap = page.locator(f"{DOG} [data-guide=gap]:not([d=''])")
+    assert gap.evaluate("(line) => getComputedStyle(line).stroke") != "none"
     page.click(f"{DOG} [data-action=reset]")
     assert limb_end(paw) == pytest.approx(standing, abs=1e-3)
 
@@ -143,16 +187,7 @@ def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost
     assert math.dist(limb_end(paw), standing) > 0.2
     assert paw.get_attribute("data-status") == "planted"
 
-    before = picture(page)
-    page.locator(f"{DOG} canvas").evaluate("""async (canvas) => {
-      const losing = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
-      const after = (name) => new Promise((go) => canvas.addEventListener(name, () => setTimeout(go)));
-      losing.loseContext();
-      await after("webglcontextlost");
-      losing.restoreContext();
-      await after("webglcontextrestored");
-    }""")
-    assert (np.abs(picture(page) - before) > 20).mean() < 0.001
+    survives_a_lost_context(page, DOG)
 
 
 def test_an_address_names_a_frame_of_a_film_or_a_pose(visit, example_site):

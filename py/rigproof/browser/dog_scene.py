@@ -119,7 +119,7 @@ class DogScene:
         return self._awake()
 
     def frame(self) -> "array[float]":
-        """All that the view needs, in the order in which site/js/threshold-frame.js reads it."""
+        """All that the view needs, in the order in which site/js/threshold/frame.js reads it."""
         state, transforms = self.state, self.state.transforms()
         numbers: list[float] = []
         for place, rotation in transforms:

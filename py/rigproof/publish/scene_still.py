@@ -13,6 +13,7 @@ from rigproof.perform.validation import read_score
 
 FILM = "threshold.json"
 DOOR_AJAR = 0.62  # radians: lamplight gets out, and a hand can still reach the door
+WIDTH, HEIGHT = 1216, 544  # wider than the stage, which crops its sides as the live camera does
 CAMERA = Camera(position=(5.1, 1.5, 2.9), look_at=(1.05, 0.88, -0.3), fov_deg=29)  # holds it all in a square, too
 
 
@@ -32,7 +33,7 @@ def opening_score() -> Score:
             Reach(at=0, who="person", do="reach", limb="left_hand", to=(0.2, 1.14, 0.02), over=0),
             Carry(at=0, who="dog", do="carry", head=0.3, ears=0.8, tail=0.3, over=0),
         ),
-        picture=Picture(width=1152, height=648, sky=film.picture.sky),
+        picture=Picture(width=WIDTH, height=HEIGHT, sky=film.picture.sky),
         cameras=(CAMERA,),
         lights=film.lights,
     )
@@ -41,5 +42,5 @@ def opening_score() -> Score:
 def scene_still(score: Score) -> bytes:
     performance, _ = record(build_scene(score))
     jpeg = io.BytesIO()
-    stills(performance, [0])[0].save(jpeg, "JPEG", quality=70, optimize=True)
+    stills(performance, [0])[0].save(jpeg, "JPEG", quality=68, optimize=True, progressive=True)
     return jpeg.getvalue()

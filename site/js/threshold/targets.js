@@ -1,8 +1,8 @@
 // The handles of the Threshold scene: where a drag lands in the world, and what each one says.
 
 import * as THREE from "three";
-import { onStage, pointUnder } from "../canvas.js";
-import { distanceInWords, Guides } from "../guides.js";
+import { isBehind, onBall, onStage, pointUnder } from "../canvas.js";
+import { describe, distanceInWords, Guides } from "../guides.js";
 import { Handle, stageSize } from "../handles.js";
 
 const FAR_PX_A_METRE = 100; // with fewer, the usual marks would hide a dog
@@ -25,6 +25,10 @@ export class Targets {
       target.handle.element.dataset.kind = target.kind;
       target.gap = this.#guides.add("gap");
       if (target.kind === "gaze" || target.kind === "pole") target.stem = this.#guides.add("stem");
+      target.radius = target.point.distanceTo(target.guide);
+      target.handle.element.addEventListener("grab", () => {
+        target.far = isBehind(target.end, target.guide, camera.position);
+      });
       // A grab comes before the handle knows whether it is held: the arrow keys grab too.
       target.handle.element.addEventListener("grab", () => queueMicrotask(() => hold(name, target.handle.held)));
       target.handle.element.addEventListener("release", () => hold(name, false));
@@ -43,12 +47,12 @@ export class Targets {
     const shown = (point) => onStage(point, this.#camera, width, height);
     const door = this.#frame.doors.find((each) => each.word !== "at rest") ?? this.#frame.doors[0];
     for (const target of this.#frame.targets) {
-      const { handle, status, residual } = target;
+      const { handle, status } = target;
       const at = shown(target.point);
       const missed = status !== "reached" && status !== "planted" && status !== "stepping";
       target.gap(missed && shown(target.end), at);
       target.stem?.(shown(target.anchor), missed ? shown(target.end) : at);
-      handle.show({ ...at, residual, status: status === "at a limit" ? "limit" : status, ...words(target, door) });
+      handle.show({ ...at, ...words(target, door) });
       write(
         handle.element,
         "data-end",
@@ -66,10 +70,12 @@ export class Targets {
     this.#guides.remove();
   }
 
-  #pointFor({ kind, point, guide }, x, y) {
+  #pointFor({ kind, point, guide, radius, far }, x, y) {
     const ahead = this.#camera.getWorldDirection(new THREE.Vector3());
     const under = (normal, through = point) => pointUnder(x, y, this.#camera, this.stage, through, normal);
-    if (kind === "pole") return onBall(under(ahead, guide), guide, point, this.#camera.position);
+    const round = (size) => onBall(under(ahead, guide), this.#camera.position, new THREE.Sphere(guide, size), far);
+    if (kind === "gaze") return round(radius);
+    if (kind === "pole") return round(point.distanceTo(guide)).sub(guide).setLength(point.distanceTo(guide)).add(guide);
     if (kind === "body") return overFloor(under(ahead), point, ahead);
     if (Math.abs(guide.dot(ahead)) > SIDE_ON) return under(guide);
     return under(Math.abs(ahead.y) > 0.8 ? ahead : ahead.setY(0).normalize());
@@ -93,24 +99,12 @@ function overFloor(point, from, ahead) {
     .add(from);
 }
 
-/** A pole goes round its limb: on a ball about `centre`, and on the side of it where the pole is now. */
-function onBall(flat, centre, now, eye) {
-  const radius = now.distanceTo(centre);
-  const ray = flat.clone().sub(eye).normalize();
-  const nearest = new THREE.Ray(eye, ray).closestPointToPoint(centre, new THREE.Vector3());
-  const off = nearest.distanceTo(centre);
-  if (off >= radius) return nearest.sub(centre).setLength(radius).add(centre);
-  const behind = now.clone().sub(centre).dot(ray) > 0.5 * radius;
-  return nearest.addScaledVector(ray, Math.sqrt(radius ** 2 - off ** 2) * (behind ? 1 : -1));
-}
-
 function words({ label, status, residual }, door) {
-  const gap = distanceInWords(residual);
-  const push =
-    status === "pushing" && `${door.force.toFixed(0)} N: the ${door.name} ${door.word.replace("at", "is at")}`;
-  const tag = push || { short: `${gap} short`, "at a limit": `At a limit, ${gap}` }[status] || label;
-  const coasting = door?.word === "coasts" && !push ? ` The ${door.name} coasts.` : "";
-  return { tag, sentence: `${label}: ${push ? `pushing with ${push}` : status}. Residual ${gap}.${coasting}` };
+  const said = describe(label, status, residual);
+  if (status !== "pushing")
+    return door?.word === "coasts" ? { ...said, sentence: `${said.sentence} The ${door.name} coasts.` } : said;
+  const reading = `${door.force.toFixed(0)} N: the ${door.name} ${door.word.replace("at rest", "is at rest")}`;
+  return { ...said, reading, sentence: `${label}: pushing with ${reading}. Residual ${distanceInWords(residual)}.` };
 }
 
 function write(element, name, value) {

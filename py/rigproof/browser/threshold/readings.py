@@ -24,7 +24,7 @@ class Reading(NamedTuple):
     point: Vec  # where the handle is
     end: Vec  # how near the body has come
     status: str
-    guide: Vec = ZERO  # the normal of the plane in which it is best dragged; for a pole, the centre of its ring
+    guide: Vec = ZERO  # the normal of the plane in which it is best dragged; for a pole or a gaze, what it goes round
     anchor: Vec = ZERO  # of a gaze or a pole: the place on the body that it belongs to
 
 
@@ -89,6 +89,6 @@ def _gaze(name: str, point: Vec | None, state: State, transforms: Transforms) ->
     reach = GAZE_AHEAD_M * player.scale if point is None else distance(skull, point)
     seen, eyes = (along(skull, rotate(turn, FORWARD), ahead) for ahead in (reach, FACE_M * player.scale))
     if point is None or distance(point, seen) <= GAZE_WITHIN * reach:
-        return Reading(point or seen, seen, "reached", anchor=eyes)
+        return Reading(point or seen, seen, "reached", skull, eyes)
     turning = abs(actor.head_yaw[1]) + abs(actor.head_pitch[1]) > HEAD_TURNING
-    return Reading(point, seen, "on its way" if turning else "at a limit", anchor=eyes)
+    return Reading(point, seen, "on its way" if turning else "at a limit", skull, eyes)

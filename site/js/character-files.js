@@ -21,6 +21,8 @@ const examples = new Map(
 );
 
 async function exampleFiles(name) {
+  status.textContent = `Downloading ${name}…`;
+  if (receive) scene.dataset.check = "working";
   const response = await fetch(examples.get(name).dataset.example).catch(() => null);
   const file = response?.ok && (await response.blob().catch(() => null));
   if (!file) throw new Error("Could not download the example. Check the connection.");
@@ -43,7 +45,9 @@ async function hand(gathering, isExample = false) {
     waiting = [files, isExample];
     status.textContent = `${[...files.keys()][0]} will be checked as soon as Python has started.`;
   } catch (error) {
+    if (turn !== latest) return;
     status.textContent = error.message;
+    if (receive) scene.dataset.check = "failed";
   }
 }
 

@@ -23,6 +23,14 @@ def with_travel(data, factor):
     return rewrite_bvh(document, replace(document.clip, translations=translations))
 
 
+def thinned(data, step):
+    """A BVH file with every so many of its frames."""
+    head, _, rest = data.partition(b"Frames:")
+    _, frame_time, *rows = rest.strip().splitlines()
+    rows, seconds = rows[::step], float(frame_time.split()[-1]) * step
+    return b"\n".join([head + b"Frames: %d" % len(rows), b"Frame Time: %.7f" % seconds, *rows, b""])
+
+
 def read_clip(data, file, name=None, fps=None):
     if is_bvh(data, file):
         document = read_bvh(data, file)

@@ -18,7 +18,7 @@ from clip_samples import (
     with_loose_feet,
 )
 from gltf_samples import Sample
-from motion_figures import film_figures, planted_slide_figures
+from motion_figures import film_figures, planted_slide_figures, thinned
 from performing import example
 from rigproof.errors import InputError
 from rigproof.examples.clips import CYCLE_SECONDS, STANCE, STRIDE_M
@@ -277,9 +277,8 @@ def test_a_quadruped_has_the_same_four_feet_in_bvh_as_in_gltf():
 
 def test_captured_clips_give_the_same_plants_at_a_quarter_of_the_rate(corpus):
     for path in sorted((corpus / "motion").glob("*.bvh")):
-        head, rows = re.split(rb"Frame Time:.*\n", path.read_bytes())
         full = measured(path.read_bytes())
-        thin = measured(head + b"Frame Time: 0.0333333\n" + b"\n".join(rows.splitlines()[::4]))
+        thin = measured(thinned(path.read_bytes(), 4))
         for role in FEET:
             planted = np.zeros((2, thin["frames"]), bool)
             for row, (clip, step) in enumerate(((full, 4), (thin, 1))):

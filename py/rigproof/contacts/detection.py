@@ -162,7 +162,8 @@ def _with_touches(sole: Sole, height: Floats, rests: _Seeds, ground: float, pace
 def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
     """The steps in which the foot is held."""
     count = len(height)
-    above = height - np.repeat(seeds.levels, _cells(seeds.runs, count))
+    support = np.repeat(seeds.levels, _cells(seeds.runs, count))
+    above = height - support
     low, seeded = above < TOUCH, flags_of(seeds.runs, count)
     flat = runs_of((above < LIFT) & (above > -2 * LIFT) & (np.abs(sole.velocity[:, 1]) < REST_RISE))
     flat = flat[spans(flat) >= SKATE_SECONDS * sole.fps]
@@ -175,7 +176,7 @@ def _grown(sole: Sole, height: Floats, seeds: _Seeds, pace: Floats) -> Flags:
     for start, stop in seeds.runs[counts(held, seeds.runs) == 0].tolist():
         if start > 0 and stop < count:  # it comes down, and is off again at once
             held[start:stop] = height[start:stop] < height[start:stop].min() + TOUCH / 2
-    held |= flags_of(_skates_and_flickers(sole, held, low, height), count)
+    held |= flags_of(_skates_and_flickers(sole, held, low, height, support), count)
     runs = runs_of(held)
     at_an_end = (runs[:, 0] == 0) | (runs[:, 1] == count)
     lasting = (spans(runs) >= 0.5 * FLICKER_SECONDS * sole.fps) | at_an_end
@@ -201,12 +202,13 @@ def _steady(sole: Sole, seeds: Runs, pace: Floats) -> Flags:
     return np.asarray(steady | (unsteady[0] < (pace - RUNNING) / 3))
 
 
-def _skates_and_flickers(sole: Sole, held: Flags, low: Flags, height: Floats) -> Runs:
+def _skates_and_flickers(sole: Sole, held: Flags, low: Flags, height: Floats, support: Floats) -> Runs:
     """The gaps between held steps in which the foot does not leave the ground."""
     gaps = runs_of(~held)
     gaps = gaps[(gaps[:, 0] > 0) & (gaps[:, 1] < len(held))]
     before, after = height[gaps[:, 0] - 1], height[gaps[:, 1]]
-    unlifted = (highest(height, gaps) < np.maximum(before, after) + LIFT) & (np.abs(after - before) < SAME_LEVEL)
+    under = np.minimum(np.maximum(before, after), highest(support, gaps) + LIFT)  # it may rise before it sets off
+    unlifted = (highest(height, gaps) < under + LIFT) & (np.abs(after - before) < SAME_LEVEL)
     top = sole.heights[sole.leg.bearing].max(axis=0) / sole.size
     unlifted &= highest(top, gaps) < np.maximum(top[gaps[:, 0]], top[gaps[:, 1]]) + TOUCH  # nor its heel
     brief = (spans(gaps) < FLICKER_SECONDS * sole.fps) & (counts(low, gaps) == spans(gaps))

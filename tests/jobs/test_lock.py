@@ -11,7 +11,7 @@ import pytest
 from clip_samples import Z_UP, Motion, drifts, failed, measured, standing, swivelling, with_loose_feet
 from gltf_peers import ask_peers
 from gltf_samples import Sample
-from motion_figures import lock_figures, missed, read_clip, with_travel
+from motion_figures import lock_figures, missed, read_clip, thinned, with_travel
 from rigproof.contacts.lock_proofs import prove_lock
 from rigproof.decoders import DECODERS
 from rigproof.errors import InputError
@@ -78,6 +78,10 @@ def test_each_kind_of_file_is_locked(data):
 def test_captured_clips_keep_every_promise(corpus, factor):
     for path in sorted((corpus / "motion").glob("*.bvh")):
         assert_kept(with_travel(path.read_bytes(), factor))
+
+
+def test_a_low_quick_step_is_not_locked_as_a_skate(corpus):
+    assert_kept(thinned((corpus / "motion/cmu_131_03_hop_metres.bvh").read_bytes(), 2))
 
 
 @pytest.mark.parametrize(
@@ -168,6 +172,12 @@ def test_a_leg_without_a_knee_is_reported(corpus):
     data = (corpus / "characters/kenney_mini_female_a.glb").read_bytes()
     edits = b'{"feet": {"leftFoot": {"plants": [[8, 14]]}}}'.join([b'{"clips": {"walk": ', b"}}"])
     assert "no knee" in broken(lock(data, "a.glb", clip="walk", edits=edits))["unlocked"].message
+
+
+def test_a_leg_that_a_lock_would_fold_flat_or_sink_is_left_to_slide(corpus):
+    report = lock((corpus / "characters/m2m_horse.glb").read_bytes(), "a.glb", clip="lay_to_idle")
+    assert {"knees", "penetration"}.isdisjoint(broken(report))
+    assert "sink the foot" in broken(report)["unlocked"].message
 
 
 WORK = contacts(SLIDING.glb(), "a.glb").clips[0].work

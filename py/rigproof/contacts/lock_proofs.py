@@ -9,6 +9,7 @@ from rigproof.contacts.knees import backward_deg
 from rigproof.contacts.levels import levels_of
 from rigproof.contacts.locking import MAX_DROP, can_lock
 from rigproof.contacts.series import flags_of, lengths
+from rigproof.contacts.soles import Sole
 from rigproof.findings import Finding, quantity
 from rigproof.kinematics.nodes import lineage
 from rigproof.kinematics.rotations import Floats
@@ -41,13 +42,21 @@ def _unlocked(before: Footwork, after: Footwork) -> Finding:
     limit, reasons, first, count = MAX_DRIFT * before.figure.size, [], None, 0
     for role, foot in after.feet.items():
         if len(left := foot.plants[foot.drifts > limit]):
-            why = "the leg cannot reach so far" if can_lock(foot.sole.leg) else "the leg has no knee to bend"
+            why = _why_unlocked(before.feet[role].sole, foot.sole)
             reasons.append(f"{role} still slides in {stretches(flags_of(left, after.clip.frames))}: {why}.")
             first, count = first or (int(left[0, 0]), after.figure.label(foot.sole.leg.sole[0].node)), count + len(left)
     if first is None:
         return Finding("unlocked", "pass", "No plant is left sliding.", 0, 0)
     cure = "Give it a step there, or free that plant in the clip's .contacts.json."
     return Finding("unlocked", "fail", " ".join(reasons), count, 0, "", cure, *first)
+
+
+def _why_unlocked(was: Sole, now: Sole) -> str:
+    if not can_lock(now.leg):
+        return "the leg has no knee to bend"
+    if lengths(now.points - was.points).mean() < STILL * now.size:
+        return "holding it would bend the knee backwards or sink the foot"
+    return "the leg cannot reach so far"
 
 
 def _lowered(before: Footwork, after: Footwork) -> Finding:

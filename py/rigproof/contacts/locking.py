@@ -22,6 +22,7 @@ from rigproof.model import Clip
 HELD = 0.001  # of a leg: a plant that drifts less is left as it is
 MAX_SHIFT = 0.6  # of a leg: the farthest that a foot is moved
 MAX_DROP = 0.2  # of a leg: the farthest that the hips come down
+MIN_FOLD = np.radians(25.0)  # between thigh and shin, unless it already was less: a leg folded flat has no side
 ANCHORS = np.linspace(-0.5, 0.5, 11)  # of a plant's slide, from its middle: where it may be pinned
 CENTRING = 0.15  # the drop of the hips that is worth moving the anchor one unit for
 SETTLE_SECONDS = 0.025  # each way, over which a sole is brought level with its support
@@ -39,6 +40,7 @@ class Manner:
     carry_seconds: float = 0.15
     reluctance: float = 0.3  # legs a second by which heel or tip must be stiller than the ball, to be pinned instead
     settles: bool = True  # the sole is also held at the height of its support
+    spared: tuple[str, ...] = ()  # the roles of feet that stay where they are
 
 
 def can_lock(leg: Leg) -> bool:
@@ -75,7 +77,7 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
     """(frames, 3): how far to move the whole foot, which keeps its tilt and so its roll."""
     (frames, own), sole, size = _laps(work), foot.sole, work.figure.size
     lift = _lifts(work, foot, levels)
-    if foot.drifts.max(initial=0.0) < HELD * size and not lift.any():
+    if sole.leg.role in manner.spared or (foot.drifts.max(initial=0.0) < HELD * size and not lift.any()):
         return np.zeros((work.clip.frames, 3))
     plants, turning = foot.stances, flags_of(foot.swivels + np.array([-1, 0]) * (foot.swivels > 0), work.clip.frames)
     if work.loop is not None:
@@ -236,7 +238,7 @@ def _solve(work: Footwork, clip: Clip, leg: Leg, shift: Floats, changed: Flags) 
         scales=clip.scales,
         tip=tip,
     )
-    to_file = np.linalg.inv(figure.basis).T
+    to_file, inward = np.linalg.inv(figure.basis).T, np.einsum("fi,fi->f", hip - knee, ankle - knee)
     posed = pose_limb(
         chain,
         target @ to_file,
@@ -245,7 +247,7 @@ def _solve(work: Footwork, clip: Clip, leg: Leg, shift: Floats, changed: Flags) 
         bend_side=_into(_linear(figure, clip, leg.hip), pole),
         keep_end=attached,
         max_extension=np.clip(lengths(ankle - hip) / np.maximum(full, 1e-12), 0.9995, 1.0),
-        min_fold=0.0,
+        min_fold=np.minimum(np.arctan2(lengths(np.cross(hip - knee, ankle - knee)), inward), MIN_FOLD),
     )
     for node in (leg.hip, leg.knee, leg.ankle)[: 2 + attached]:
         clip.rotations[changed, node] = posed.rotations[changed, chain.nodes.index(node)]

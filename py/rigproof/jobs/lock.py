@@ -30,6 +30,7 @@ MANNERS = (
     Manner(extension=0.96, drop_seconds=1e9, carry_seconds=0.1, reluctance=BALL_ONLY, settles=False),
     Manner(extension=0.9, drop_seconds=1e9, ease_seconds=0.5, reluctance=BALL_ONLY, settles=False),
 )
+DAMAGE = ("knees", "penetration")  # promises that it is worse to break than to let a foot slide
 EULER_ERRORS_DEG = (GIMBAL_ERROR_DEG, 0.1)  # likewise: the smoothest curves through 90° may cost a foot its place
 
 
@@ -133,14 +134,32 @@ def _locked(opened: ClipFile, number: int, reports: list[ClipReport]) -> tuple[C
 
 
 def _best(work: Footwork, movable: Container[int] | None) -> Clip:
+    """A leg that a lock would damage is left to slide."""
+    clip, findings = _nearest(work, movable, ())
+    if _damages(findings):
+        alone = {role: Manner(spared=tuple(other for other in work.feet if other != role)) for role in work.feet}
+        spared = tuple(role for role, manner in alone.items() if _damages(_tried(work, manner, movable)[1]))
+        clip, findings = _nearest(work, movable, spared) if spared else (clip, findings)
+    return clip
+
+
+def _nearest(work: Footwork, movable: Container[int] | None, spared: tuple[str, ...]) -> tuple[Clip, list[Finding]]:
     """By the first manner that breaks no promise; or else by the one that comes nearest."""
-    best, least = work.clip, float("inf")
+    best, least = (work.clip, list[Finding]()), float("inf")
     for manner in MANNERS:
-        if (clip := lock_clip(work, manner, movable)) is work.clip:
-            return clip
-        misses = _misses(prove_lock(work, work.replayed(work.figure, clip)))
-        if (miss := sum(1 + min(each, 10.0) / 10 for each in misses)) < least - 0.01:
-            best, least = clip, miss
+        clip, findings = _tried(work, replace(manner, spared=spared), movable)
+        misses = _misses(findings)
+        if (miss := sum(1 + min(each, 10.0) / 10 for each in misses) + 10 * _damages(findings)) < least - 0.01:
+            best, least = (clip, findings), miss
         if not misses:
             break
     return best
+
+
+def _tried(work: Footwork, manner: Manner, movable: Container[int] | None) -> tuple[Clip, list[Finding]]:
+    clip = lock_clip(work, manner, movable)
+    return clip, [] if clip is work.clip else prove_lock(work, work.replayed(work.figure, clip))
+
+
+def _damages(findings: Iterable[Finding]) -> bool:
+    return any(each.status == "fail" and each.id in DAMAGE for each in findings)

@@ -50,15 +50,16 @@ def picture(page, scene=DOG):
 
 def settle(page):
     """Until the scene stops asking for frames."""
-    page.evaluate("""() => new Promise((done) => {
+    page.evaluate("""async () => {
       const ask = window.requestAnimationFrame;
-      let quiet = setTimeout(done, 1500);
-      window.requestAnimationFrame = (step) => ask((time) => {
-        clearTimeout(quiet);
-        step(time);
-        quiet = setTimeout(done, 700);
-      });
-    })""")
+      let asked;
+      window.requestAnimationFrame = (step) => (asked = ask(step));
+      do {
+        asked = 0;
+        for (let frame = 0; frame < 3; frame++) await new Promise((go) => ask(go));
+      } while (asked);
+      window.requestAnimationFrame = ask;
+    }""")
 
 
 def survives_a_lost_context(page, scene):

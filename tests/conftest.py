@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from command_line import rigproof
@@ -33,7 +34,13 @@ def example_site(tmp_path_factory):
     """The main job, once for the whole run. It lies in a folder of its own name, to be served under a sub-path."""
     if built := os.environ.get("RIGPROOF_TEST_SITE"):  # saves the wait while working on a page
         return Path(built).resolve()
-    site = tmp_path_factory.mktemp("host") / "some where" / "site"
-    done = rigproof("build", "-o", site)
-    assert done.returncode == 0, done.stderr
+    run = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:  # the workers share one site
+        run = run.parent
+    site = run / "host" / "some where" / "site"
+    with FileLock(run / "site.lock"):
+        if not (run / "site.built").exists():
+            done = rigproof("build", "-o", site)
+            assert done.returncode == 0, done.stderr
+            (run / "site.built").touch()
     return site

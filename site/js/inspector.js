@@ -40,8 +40,8 @@ function fillTable(table, limbs, measures) {
   return limbs.flatMap((limb) => {
     const row = body.insertRow();
     const name = Object.assign(add(row, "th"), { scope: "row", title: limb.title });
-    add(name, "span", limb.group);
-    name.append(` ${limb.name}`);
+    if (limb.group) add(name, "span", limb.group).after(" ");
+    name.append(limb.name);
     const curveIn = (lane) => lane.curves.find((curve) => curve.of === limb.title);
     const readers = [readMarks(limb), ...measures.map((lane) => readCurve(lane, curveIn(lane)))];
     return readers.map((read) => [row.insertCell(), read]);

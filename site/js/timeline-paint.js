@@ -153,26 +153,28 @@ function paintCurves(sheet, row, lane) {
   const { limit, top, unit } = lane;
   const [floor, tallest] = [row.top + row.height - 1, row.height - 3];
   const rise = (value) => tallest * (limit ? value / (value + limit) : value / (top || 1));
-  for (const values of [lane.free, lane.judged]) {
+  const layered = limit === null && lane.curves.length > 1; // each shows through the others
+  for (const values of layered ? lane.curves.map((curve) => curve.values) : [lane.free, lane.judged]) {
     for (let column = 0; column < width; column++) {
       const value = highest(values, start + (span * column) / width, start + (span * (column + 1)) / width);
       const [isFree, over] = [values === lane.free, limit !== null && value > limit];
       const height = isFree ? rise(value) : Math.max(rise(value), 1);
-      pen.globalAlpha = isFree ? 0.3 : over ? 1 : 0.6;
+      pen.globalAlpha = isFree || layered ? 0.3 : over ? 1 : 0.6;
       box(sheet, isFree ? "quiet" : over ? "fail" : "accent", column, floor - height, 1, height);
     }
   }
   pen.globalAlpha = 1;
-  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, unit)}`, floor - tallest / 2);
+  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, unit)}`, Math.round(floor - tallest / 2));
 }
 
 function paintLimit(sheet, row, label, level) {
   const edge = sheet.width - sheet.pen.measureText(label).width - 6;
-  for (let dash = 0; dash < edge - 3; dash += 6) box(sheet, "fail", dash, Math.round(level), 3, 1);
-  // A halo and not a plate, so that a fault behind the words still shows.
-  Object.assign(sheet.pen, { strokeStyle: sheet.colours.card, lineWidth: 3, lineJoin: "round" });
-  sheet.pen.strokeText(label, edge + 3, row.middle + 0.5);
-  write(sheet, "quiet", label, edge, sheet.width, row.middle);
+  box(sheet, "card", 0, level, edge, 1); // so that the dashes show on a curve that is over it
+  for (let dash = 0; dash < edge - 3; dash += 6) box(sheet, "fail", dash, level, 3, 1);
+  sheet.pen.globalAlpha = 0.72; // a fault behind the words still shows
+  box(sheet, "card", edge, row.middle - 6, sheet.width - edge, 12);
+  sheet.pen.globalAlpha = 1;
+  write(sheet, "ink", label, edge, sheet.width, row.middle);
 }
 
 /** Of every frame that a pixel covers, so that a fault of one frame is never lost. */

@@ -19,8 +19,12 @@ class Notes {
     panel.addEventListener("abandon", () => this.#showDrawings(), { capture: true });
     store.addEventListener("change", () => this.#show());
     room?.addEventListener("clip", () => this.#show());
-    room?.addEventListener("frame", () => this.#showDrawings());
-    room?.addEventListener("note", ({ detail }) => this.#itemOf(detail)?.focus());
+    for (const type of ["frame", "view"]) room?.addEventListener(type, () => this.#showDrawings());
+    room?.addEventListener("note", ({ detail }) => {
+      const { view } = this.#notes.find(({ id }) => id === detail) ?? {};
+      if (view) room.setView?.(view);
+      this.#itemOf(detail)?.focus();
+    });
     this.#show();
   }
 
@@ -52,7 +56,8 @@ class Notes {
     const here = this.#drawn.filter(
       ({ id, first, last }) => first <= frame && frame <= last && id !== this.form.editing?.id,
     );
-    this.form.sketch.show(here.flatMap((note) => note.drawing));
+    const inRegister = here.filter(({ view }) => !view || (this.room.hasView?.(view) ?? true));
+    this.form.sketch.show(inRegister.flatMap((note) => note.drawing));
   }
 
   #itemOf(id) {
@@ -117,7 +122,8 @@ class Notes {
 /**
  * `room` is null on a page without frames. Otherwise it has `frame`, `range`, `clip`, `limbs`, `picture`, `seek`,
  * `setRange`, `pause` and `showNotes`, and fires "frame", "range" and "note". A room of several clips also has
- * `openClip` and fires "clip"; one with a camera has `view` and `setView`, so that a drawing keeps its viewpoint.
+ * `openClip` and fires "clip"; one with a camera has `view`, `setView` and `hasView` and fires "view", so that a
+ * drawing keeps its viewpoint.
  */
 export function attachNotes(room) {
   new Notes(document.querySelector("[data-notes]"), room);

@@ -25,8 +25,8 @@ export class Room extends EventTarget {
 
   /** Shows a timeline in place of the one before. The screen must be ready to show its frames. */
   load(timeline, frame = timeline.opens ?? timeline.first) {
-    const { fps, frames, first, end, clip, loops } = timeline;
-    Object.assign(this, { fps, frames, first, end, clip, loops, range: null });
+    const { fps, frames, first, end, clip, loop } = timeline;
+    Object.assign(this, { fps, frames, first, end, clip, loop, range: null });
     this.lanes = [...timeline.lanes, { ...NOTES, marks: [] }].map(indexLane);
     this.limbs = this.lanes.filter((lane) => lane.limb).map((lane) => lane.title);
     this.stops = stopsOf(timeline);
@@ -86,7 +86,7 @@ export class Room extends EventTarget {
       if (frame !== this.frame) this.#arrive(frame);
       return true;
     }
-    if (this.range || this.loops) {
+    if (this.range || this.loop) {
       this.#show(rate > 0 ? first : last);
       this.play(rate);
     } else {
@@ -109,7 +109,7 @@ export class Room extends EventTarget {
   }
 
   get #bounds() {
-    return this.range ?? [this.first, this.end - 1];
+    return this.range ?? this.loop ?? [this.first, this.end - 1];
   }
 
   #within(frame) {

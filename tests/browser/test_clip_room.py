@@ -19,6 +19,14 @@ JOINTS = """async ([frame, take]) => {
   stage.set(frame, take, {});
   return stage.bare.nodes.map((_, node) => stage.bare.place(node).toArray().map((v, i) => v + reels.row(frame)[i]));
 }"""
+ONE_LAP = """new Promise((done) => {
+  const [timeline, frames] = [document.querySelector("[data-timeline]"), []];
+  new MutationObserver(() => {
+    frames.push(Number(timeline.dataset.frame));
+    if (frames.at(-1) < frames.at(-2) || frames.at(-1) === 0) done([...frames]);
+  }).observe(timeline, { attributeFilter: ["data-frame"] });
+  timeline.querySelector("[data-action=play]").click();
+})"""
 NO_WEBGL = """const get = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
   return kind === "2d" ? get.call(this, kind, ...rest) : null;
@@ -98,6 +106,9 @@ def test_a_finger_orbits_and_a_drawing_brings_its_viewpoint_back(room):
     page.click("[data-action=add]")
     drawn = picture(page)
     page.goto(page.url.partition("#")[0] + "?again")
+    press(page, "Home", *["ArrowRight"] * 30)
+    page.wait_for_selector('[data-shown="30"]')
+    assert not page.get_attribute(".picture svg path", "d")  # from here it would lie beside what it marks
     page.click(".note [data-field=where]")
     page.wait_for_selector("[data-show=feet][aria-pressed=true]")
     assert frame_of(page) == 30
@@ -117,8 +128,10 @@ def test_a_files_clips_load_on_demand_onto_its_mesh_and_keep_their_own_notes(roo
     assert not [address for address in page.asked if re.search(r"/motion/0/|/0\.html|/motion/1/0", address)]
     page.click("[data-show=mesh]")
     assert green(picture(page)) < 1000
-    press(page, "End", "ArrowLeft", "Space")
-    page.wait_for_function("document.querySelector('[data-timeline]').dataset.frame < 20")  # a loop goes round
+    press(page, "End", "ArrowLeft", "ArrowLeft", "s")
+    played = page.evaluate(ONE_LAP)
+    assert 33 not in played  # the last frame repeats the first, and would look like a hitch
+    assert played[-1] == 0
     press(page, "k", "Home", "ArrowRight")
     page.fill(".composer textarea", "too stiff")
     page.click("[data-action=add]")

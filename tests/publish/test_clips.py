@@ -12,7 +12,8 @@ from command_line import rigproof
 from rigproof.examples.clips import walk
 from rigproof.formats.gltf import write_glb
 from rigproof.jobs.contacts import contacts
-from rigproof.model import Clip, Model, Skeleton
+from rigproof.model import Capsule, Clip, Model, Skeleton, mesh_of
+from rigproof.publish.clip_lanes import clip_timeline
 from rigproof.publish.making import make_subject
 from rigproof.publish.sources import find_sources
 from rigproof.publish.subject import Options
@@ -68,6 +69,12 @@ def test_a_characters_report_lists_its_clips_worst_first_and_the_front_page_has_
     assert ((red > green + 80) & (green < blue + 30)).sum() > 50  # and the prints of its slides
 
 
+def test_a_loop_is_played_without_the_frame_that_repeats_its_first(site):
+    names = "hero/data/2.json", "walk/data/0.json"
+    spot, travelling = (clip_timeline(json.loads((site / f"clips/{name}").read_bytes())) for name in names)
+    assert (spot.frames, spot.loop, travelling.loop) == (34, (0, 32), None)
+
+
 def test_a_contacts_file_is_obeyed_and_remakes_its_own_page_alone(built, tmp_path):
     project = shutil.copytree(built[0], tmp_path / "project")
     edits = json.loads((project / "_site/clips/walk/edits.json").read_bytes())
@@ -100,3 +107,30 @@ def test_motion_without_a_mesh_or_without_legs_has_a_page_and_a_still_character_
     assert (bare.status, bare.facts["locked"], bare.facts["model"]) == ("fail", "locked.glb", None)
     assert (legless.status, legless.facts["locked"]) == ("skipped", None)
     assert "motion/0/0.bin" in legless.files
+
+
+def test_the_view_makes_room_for_a_bulky_mesh_but_not_for_scenery(tmp_path):
+    body, clip = walk(cycles=1.5)
+    skeleton = Skeleton.from_offsets([*body.names, "wall"], [*body.parents, -1], [*body.translations, (0, 0, 0)])
+    translations = np.pad(clip.translations, [(0, 0), (0, 1), (0, 0)])
+    rotations = np.concatenate([clip.rotations, np.tile([0.0, 0.0, 0.0, 1.0], (clip.frames, 1, 1))], axis=1)
+    clip = Clip("walk", clip.fps, translations, rotations)
+
+    def balls(name, nodes, radius):
+        return mesh_of(
+            name, [Capsule(node, (0, 0, 0), (0, 0, 0), radius, radius, "#404040") for node in nodes], skeleton
+        )
+
+    extras = {
+        "slim": (),
+        "bulky": (balls("belly", [body.names.index("Spine")], 0.9),),
+        "walled": (balls("wall", [len(body.names)], 9.0),),
+    }
+    rooms = {}
+    for name, extra in extras.items():
+        model = Model(skeleton, (balls("joints", body.order, 0.02), *extra))
+        (tmp_path / f"{name}.glb").write_bytes(write_glb(model, [clip]))
+        assert make_clips(tmp_path / f"{name}.glb", tmp_path / name).facts["scenery"] == (name == "walled")
+        rooms[name] = json.loads((tmp_path / name / "motion/0/stage.json").read_bytes())["room"]
+    assert rooms["bulky"][1] > 0.9 > rooms["slim"][1]
+    assert rooms["walled"] == pytest.approx(rooms["slim"], abs=0.05)

@@ -32,14 +32,17 @@ def clip_timeline(clip: Entry) -> Timeline:
     failed = (Finding.from_json(each) for each in clip["lock"] if each["status"] == "fail")
     unlocked = [replace(each, message=f"In the locked file: {each.message}") for each in failed]
     lanes.append(findings_lane([*map(Finding.from_json, clip["findings"]), *unlocked]))
-    return Timeline(clip["fps"], frames, 0, frames, lanes, clip["name"], opens=start, loops=clip["loop"])
+    # A last frame that repeats the first would be shown twice, and look like a hitch in the seam.
+    loop = (start, start + clip["period"] - 1) if clip["period"] else None
+    return Timeline(clip["fps"], frames, 0, frames, lanes, clip["name"], opens=start, loop=loop)
 
 
 def _steps(plants: Sequence[Entry], start: int, frames: int) -> list[Mark]:
     """The plants, and a swing in each gap."""
     marks = []
     for plant in plants:
-        state, drift = plant["state"], quantity(round(1000 * plant["drift_m"], 1), "mm")
+        state, metres = plant["state"], plant["drift_m"]
+        drift = quantity(round(1000 * metres, 1), "mm") if metres < 1 else quantity(metres, "m")
         said, label = _SAID[state], {"plant": "", "fail": drift, "free": "free"}[state]
         marks.append(Mark(state, plant["first"], plant["last"] + 1, f"{said}: a drift of {drift}", label, brief=said))
     edges = [(start, start), *((mark.first, mark.end) for mark in marks), (frames, frames)]

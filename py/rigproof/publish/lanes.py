@@ -10,7 +10,7 @@ from rigproof.findings import Finding
 LaneKind = Literal[
     "beats",  # labelled moments, each lasting until the next
     "contacts",  # holds and swings, whose edges a critic can step along
-    "curves",  # the highest of its curves is drawn
+    "curves",  # against a limit, the highest of its curves is drawn
     "sounds",
     "findings",
 ]
@@ -76,7 +76,7 @@ class Timeline:
     lanes: Sequence[Lane]  # the room adds one for notes
     clip: str = ""
     opens: int | None = None  # the frame that the room opens at, where that is not `first`
-    loops: bool = False  # playing goes on from its start
+    loop: tuple[int, int] | None = None  # the first and last frames that playing goes round
 
     def to_json(self) -> dict[str, Any]:
         """What `openRoom` of room.js takes."""

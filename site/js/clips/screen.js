@@ -2,6 +2,13 @@
 
 const TAKES = { given: [0], locked: [1], both: [0, 1] };
 const SWITCHES = ["mesh", "trails", "feet"];
+const SAME_VIEW = 0.01; // in radians, and in shares of the distance
+
+/** Whether a drawing made in the one lies in register in the other. */
+function isSameView(now, then) {
+  if (!now || `${now.takes}` !== `${then.takes}` || now.feet !== Boolean(then.feet)) return false;
+  return now.camera.every((part, index) => Math.abs(Math.sin((part - then.camera?.[index]) / 2)) < SAME_VIEW / 2);
+}
 
 /** The picture's `data-shown` is the frame that it has drawn. */
 export class ClipScreen {
@@ -16,6 +23,7 @@ export class ClipScreen {
 
   constructor(element) {
     this.element = element;
+    this.#choices.mesh = !("scenery" in element.dataset);
     this.buttons = [...document.querySelectorAll(".view-options button:not([data-full])")];
     for (const button of this.buttons) button.addEventListener("click", () => this.#press(button.dataset));
   }
@@ -24,6 +32,7 @@ export class ClipScreen {
     this.#room = room;
     room.view = () => this.#view?.stage && { ...this.#choices, camera: this.#view.viewpoint };
     room.setView = (view) => this.#restore(view);
+    room.hasView = (view) => isSameView(room.view(), view);
   }
 
   /** Before the room loads its timeline. */
@@ -74,6 +83,7 @@ export class ClipScreen {
     view.addEventListener("drawn", ({ detail: { frame, takes } }) => {
       Object.assign(this.element.dataset, { shown: frame, takes: takes.join(" ") });
       this.#report("");
+      this.#room.dispatchEvent(new Event("view"));
       view.canvas.ariaLabel = `${this.#clip.label} in 3D, at frame ${frame}`;
     });
     view.addEventListener("stuck", () => delete this.element.dataset.shown);

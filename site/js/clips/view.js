@@ -10,7 +10,8 @@ import { TRAIL_S } from "./trails.js";
 
 // Round from the way that the figure faces, and down from above, in radians.
 const ANGLES = { start: [-1.13, 1.26], side: [-Math.PI / 2, 1.5], front: [0, 1.45], top: [-Math.PI / 2, 0.05] };
-const FILLED = 0.74; // of the picture, by the figure
+const FILLED = 0.9; // of the picture, by the figure and the ground about its feet
+const FORESHORTENED = 0.3; // the ground, as the view starts
 const FEET = 0.62; // of a leg: half of what the close view shows
 const ZOOMS = [0.15, 6];
 const ZOOM_STEP = 1.3;
@@ -83,7 +84,7 @@ export class ClipView extends EventTarget {
     const [{ room, leg, heading }, controls] = [this.stage.reels, this.#controls];
     const [tall, wide] = this.choices.feet ? [FEET * leg, Math.max(FEET * leg, 0.6 * room[1])] : room;
     const paneAspect = this.picture.clientWidth / this.picture.clientHeight / this.#takes.length;
-    const half = Math.max(tall / 2 / FILLED, (1.15 * wide) / paneAspect);
+    const half = Math.max((tall / 2 + FORESHORTENED * wide) / FILLED, (1.15 * wide) / paneAspect);
     const distance = half / Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2));
     this.#distance = distance;
     Object.assign(this.#camera, { near: distance / 100, far: distance * 50 });

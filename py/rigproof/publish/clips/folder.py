@@ -14,14 +14,14 @@ from rigproof.model import Mesh
 from rigproof.publish.clips.measures import badness, findings_of, labels, measures, summary, summed_up
 from rigproof.publish.clips.poster import poster
 from rigproof.publish.clips.reels import motion_files
-from rigproof.publish.clips.staging import Staging, mesh_overhang, stage
+from rigproof.publish.clips.staging import Bulk, Staging, mesh_bulk, stage
 from rigproof.publish.clips.study import MotionFile, StudiedClip, Study
 from rigproof.publish.kinds.order import Made, Order
 
 
 def fill(order: Order, file: MotionFile) -> Made:
-    study = file.study()
-    clips = _write_clips(order, file.opened, study.clips)
+    study, bulk = file.study(), mesh_bulk(file.opened)
+    clips = _write_clips(order, file.opened, study.clips, bulk)
     order.write_card(f"pictures/{clips[0]['number']}.jpg")
     written = {"data/contacts.json": write_json(study.report.to_json()), "edits.json": study.report.edits_bytes()}
     locked = model = None
@@ -33,16 +33,16 @@ def fill(order: Order, file: MotionFile) -> Made:
     files.write_files(order.folder, written)
     unreadable = {name: str(error) for name, error in study.unreadable.items()}
     faults = [Finding("read", "fail", f"{name} is left out. {message}") for name, message in unreadable.items()]
-    facts = {"clips": clips, "locked": locked, "model": model, "unreadable": unreadable}
+    facts = {"clips": clips, "locked": locked, "model": model, "scenery": bulk.scenery, "unreadable": unreadable}
     return Made((*faults, *summed_up(study.clips)), facts)
 
 
-def _write_clips(order: Order, opened: ClipFile, clips: Sequence[StudiedClip]) -> list[dict[str, Any]]:
+def _write_clips(order: Order, opened: ClipFile, clips: Sequence[StudiedClip], bulk: Bulk) -> list[dict[str, Any]]:
     """Returns their summaries, worst first. The worst, which stands for the file, is pictured with its mesh."""
-    overhang, named, summaries = mesh_overhang(opened), labels(opened.names), list[dict[str, Any]]()
-    meshes = opened.document.model.meshes if isinstance(opened.document, GltfDocument) else ()
+    named, summaries = labels(opened.names), list[dict[str, Any]]()
+    meshes = opened.document.model.meshes if isinstance(opened.document, GltfDocument) and not bulk.scenery else ()
     for clip in sorted(clips, key=badness):
-        number, staging = opened.names.index(clip.name), stage(clip, opened, overhang)
+        number, staging = opened.names.index(clip.name), stage(clip, opened, bulk)
         pictured = _write_clip(order, number, clip, staging, () if summaries else meshes)
         summaries.append(summary(clip, named[clip.name]) | {"number": number, "pictured": pictured})
     return summaries

@@ -31,13 +31,14 @@ def measures(clip: StudiedClip, takes: Sequence[Sequence[Playback]]) -> dict[str
     lead = clip.before[0]
     proofs = [each for lock in clip.locks for each in _named(lock.before.actor, lock.findings)]
     left = [each for lock in clip.locks for each in _named(lock.before.actor, lock.after.findings)]
+    periods = [each.work.loop.period if each.work and each.work.loop else 0 for each in clip.before]
     return {
         "version": 1,
         "name": clip.name,
         "fps": lead.fps,
         "frames": lead.frames,
         "start": takes[0][0].start,
-        "loop": all(report.work and report.work.loop for report in clip.before),
+        "period": max(periods) if all(periods) else None,  # of a loop, in frames
         "max_drift_m": min(play.max_drift for play in takes[0]),
         "feet": [foot for report, *plays in zip(clip.before, *takes, strict=True) for foot in _feet(report, plays)],
         "findings": [each.to_json() for each in findings_of(clip)],
@@ -73,6 +74,7 @@ def labels(names: Sequence[str]) -> dict[str, str]:
 def summary(clip: StudiedClip, label: str) -> dict[str, Any]:
     findings, lead = findings_of(clip), clip.before[0]
     status = overall(findings)
+    proofs = [clip.unlocked] if clip.unlocked else [each for lock in clip.locks for each in lock.findings]
     travel = next((report.work.travel for report in clip.before if report.work), None)
     return {
         "name": clip.name,
@@ -83,7 +85,7 @@ def summary(clip: StudiedClip, label: str) -> dict[str, Any]:
         "fps": lead.fps,
         "drift_m": _mean_drift(clip.before),
         "locked_drift_m": _mean_drift([lock.after for lock in clip.locks]),
-        "lock_fails": bool(clip.unlocked) or any(overall(lock.findings) == "fail" for lock in clip.locks),
+        "lock_faults": list(dict.fromkeys(each.id for each in proofs if each.status == "fail")),
         "on_the_spot_m_s": None if travel is None else float(lengths(travel)),
     }
 

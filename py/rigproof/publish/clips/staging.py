@@ -20,7 +20,17 @@ from rigproof.publish.clips.study import StudiedClip
 FOLLOW_S = 0.5  # the camera follows the body's mean place over this long each way
 RISE_S = 1.0  # and the lowest foot's height, so that it climbs stairs and does not bob
 SKULL = 0.2  # of a leg: what a bare skeleton needs above its highest joint
-SAMPLES = 2000  # of a long clip's frames, to find how much room it needs
+SAMPLES = 2000  # of a long clip's frames or a large mesh's vertices, to find how much room it needs
+SCENERY = 2.0  # times a skeleton's extent: no part of a body is farther from its nearest joint
+
+
+@dataclass(frozen=True)
+class Bulk:
+    """How far a file's meshes reach beyond its joints, in metres. A cartoon's head may be half of its height."""
+
+    above: float = 0.0
+    beside: float = 0.0
+    scenery: bool = False  # which would hide the figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +49,7 @@ class Staging:
     skeleton: Skeleton
     basis: Floats  # (3, 3), from the file's space
     takes: Sequence[Take]  # as given, and locked if it is
-    overhang: float = 0.0  # of the mesh, above the highest joint
+    bulk: Bulk = Bulk()
 
     @property
     def lead(self) -> Playback:
@@ -69,8 +79,8 @@ class Staging:
         joints = np.concatenate([play.joints[frames] for play in self.takes[0].figures], axis=1)
         about = joints + (self.carried - self.followed)[frames, None]
         reaches = np.quantile([about[..., 1].max(axis=1), lengths(about[..., ::2]).max(axis=1)], 0.97, axis=1)
-        tall, leg = float(reaches[0]) + max(self.overhang, SKULL * self.lead.leg), self.lead.leg
-        return max(tall, leg), max(float(reaches[1]), 0.5 * leg, 0.35 * tall)
+        tall, leg = float(reaches[0]) + max(self.bulk.above, SKULL * self.lead.leg), self.lead.leg
+        return max(tall, leg), max(float(reaches[1]) + self.bulk.beside, 0.5 * leg, 0.35 * tall)
 
     def heading(self, frame: int) -> float:
         """The way that the first figure faces, in radians from +Z toward +X."""
@@ -81,12 +91,12 @@ class Staging:
         return math.atan2(-z, x)
 
 
-def stage(studied: StudiedClip, opened: ClipFile, overhang: float) -> Staging:
+def stage(studied: StudiedClip, opened: ClipFile, bulk: Bulk) -> Staging:
     if not opened.figures:
         return _legless(opened, opened.clip(opened.names.index(studied.name)))
     versions = filter(None, (studied.before, [each.after for each in studied.locks]))
     takes = [_take([report.work for report in reports if report.work]) for reports in versions]
-    return Staging(opened.skeleton, opened.figures[0].basis, takes, overhang)
+    return Staging(opened.skeleton, opened.figures[0].basis, takes, bulk)
 
 
 def _take(works: Sequence[Footwork]) -> Take:
@@ -114,14 +124,24 @@ def _middle(play: Playback) -> Floats:
     return np.asarray(play.joints[:, places or slice(None)].mean(axis=1))
 
 
-def mesh_overhang(opened: ClipFile) -> float:
-    """A cartoon's head may be half of its height. A mesh that reaches still higher is scenery."""
+def mesh_bulk(opened: ClipFile) -> Bulk:
     if not isinstance(opened.document, GltfDocument) or not opened.figures:
-        return 0.0
-    world, up = opened.skeleton.world(), opened.figures[0].basis[1]
-    joints = world[[node for figure in opened.figures for node in figure.nodes], :3, 3] @ up
-    tops = [(mesh.skinned(world) @ up).max(initial=0.0) - joints.max() for mesh in opened.document.model.meshes]
-    return max((float(top) for top in tops if top < 2 * np.ptp(joints)), default=0.0)
+        return Bulk()
+    world, basis = opened.skeleton.world(), opened.figures[0].basis
+    bodies = [world[list(figure.nodes), :3, 3] @ basis.T for figure in opened.figures]
+    joints, extent = np.concatenate(bodies), max(float(np.ptp(body, axis=0).max()) for body in bodies)
+    above, beside, scenery = 0.0, 0.0, False
+    for mesh in opened.document.model.meshes:
+        points = mesh.skinned(world) @ basis.T
+        if not len(points):
+            continue
+        offsets = points[:: math.ceil(len(points) / SAMPLES), None] - joints
+        if lengths(offsets).min(axis=1).max() > SCENERY * extent:
+            scenery = True
+        else:
+            above = max(above, float(points[:, 1].max() - joints[:, 1].max()))
+            beside = max(beside, float(np.median(lengths(offsets[..., ::2]).min(axis=1))))
+    return Bulk(scenery=True) if scenery else Bulk(above, beside)
 
 
 def _legless(opened: ClipFile, clip: Clip) -> Staging:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 Status = Literal["pass", "warn", "fail", "skipped", "waived"]
@@ -47,7 +47,7 @@ class Finding:
 
     def to_json(self) -> dict[str, Any]:
         """Six significant digits, so that rounding noise does not change a data file. JSON has no NaN: it is null."""
-        return asdict(self) | {"measured": _rounded(self.measured), "limit": _rounded(self.limit)}
+        return vars(self) | {"measured": _rounded(self.measured), "limit": _rounded(self.limit)}
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> "Finding":

@@ -246,7 +246,7 @@ def test_other_clips_and_stepped_keys_are_kept():
 def test_three_js_plays_what_is_written(data, to, scale):
     if not (Path(__file__).parents[2] / "node_modules/three").is_dir():
         pytest.skip("three.js is not installed; tests/run installs it")
-    if to == "bvh":  # its loader adds a root's OFFSET to the position channels
+    if to == "bvh" and name_of(data).endswith(".bvh"):  # its loader adds a root's OFFSET to the position channels
         data = data.replace(b"OFFSET 0.00000 93.00000", b"OFFSET 0 0")
     written, frame = lock(data, name_of(data), to=to).data, 50
     player = Path(__file__).with_name("play_bvh_in_three.mjs" if to == "bvh" else "play_in_three.mjs")

@@ -70,7 +70,10 @@ def write_bvh(skeleton: Skeleton, clip: Clip, nodes: Collection[int]) -> tuple[b
         back = turns[:, parent].mT if parent >= 0 else np.eye(3)
         offset = homes[index] - homes[parent] if parent >= 0 else np.zeros(3)
         shift = (back @ (points[:, index] - (points[:, parent] if parent >= 0 else 0.0))[..., None])[..., 0]
-        shifts = parent < 0 or np.abs(shift - offset).max() > RIGID * np.ptp(homes)
+        shifts = parent < 0 or np.ptp(shift, axis=0).max() > RIGID * np.ptp(homes)
+        offset = offset if shifts else shift[0]
+        if shifts and (parent < 0 or np.ptp(back, axis=0).max() < RIGID):
+            offset = np.zeros(3)  # it is no bone, and three.js adds an OFFSET to the channels that should replace it
         channels = (*(POSITIONS if shifts else ()), *(ROTATIONS[axis] for axis in FRESH_ORDER))
         numbers[index] = len(joints)
         joints.append(Joint(names[index], numbers[parent], False, tuple(offset.round(6).tolist()), channels))

@@ -131,7 +131,7 @@ def _print_contacts(report: ContactsReport) -> None:
         said = next(each.message for each in report.findings if each.id == "scale" or each is NO_LEGS)
         terminal.say(f"  {said} For one clip's findings, give --clip NAME.")
     for clip in report.clips if len(report.clips) <= 2 else ():
-        title = f"{report.file}: {clip.label}, {clip.frames:,} frames at {clip.fps:.5g} fps"
+        title = f"{report.file}: {clip.label}, {clip.frames:,} frame{'s' * (clip.frames != 1)} at {clip.fps:.5g} fps"
         terminal.print_status(overall(clip.findings), title)
         for role, foot in clip.work.feet.items() if clip.work else ():
             plants = [f"{each.first}–{each.last} ({quantity(round(each.drift_m, 4), 'm')})" for each in foot.listed()]

@@ -60,7 +60,11 @@ def _slide(work: Footwork) -> Finding:
     worst, frame, node, _ = _worst(work, held)
     mean, over = quantity(float(drifts.mean()), "m"), int((drifts > limit).sum())
     message = f"{len(drifts)} plants hold; the mean drift is {mean}."
-    if over:
+    if len(drifts) == 1:
+        message = f'Its one plant, of "{node}", {"slides" if over else "holds"}.'
+    elif over == 1:
+        message = f'1 of {len(drifts)} plants slides, "{node}" at frame {frame}; the mean drift is {mean}.'
+    elif over:
         message = f'{over} of {len(drifts)} plants slide, "{node}" the most at frame {frame}; the mean drift is {mean}.'
     cure = f"Run `rigproof lock`, or free a slide that is meant {_EDIT}."
     return Finding.at_most("slide", worst, limit, message, unit="m", cure=cure, frame=frame, node=node)

@@ -8,7 +8,7 @@ from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.knees import backward_deg
 from rigproof.contacts.levels import levels_of
 from rigproof.contacts.locking import MAX_DROP, can_lock
-from rigproof.contacts.series import flags_of, lengths
+from rigproof.contacts.series import Runs, flags_of, lengths
 from rigproof.contacts.soles import Sole
 from rigproof.findings import Finding, quantity
 from rigproof.kinematics.nodes import lineage
@@ -33,7 +33,8 @@ def drift_left(before: Footwork, after: Footwork) -> Finding:
     if not len(before.drifts):
         return Finding.skipped("drift", "It has no plant to lock.")
     was, now = float(before.drifts.mean()), float(after.drifts.mean())
-    message = f"The mean drift of {len(before.drifts)} plants was {quantity(was, 'm')}, and is {quantity(now, 'm')}."
+    subject = f"mean drift of {len(before.drifts)} plants" if len(before.drifts) > 1 else "drift of its one plant"
+    message = f"The {subject} was {quantity(was, 'm')}, and is {quantity(now, 'm')}."
     limit = max(DRIFT_LEFT * was, STILL * before.figure.size)
     return Finding.at_most("drift", now, limit, message, unit="m")
 
@@ -42,7 +43,7 @@ def _unlocked(before: Footwork, after: Footwork) -> Finding:
     limit, reasons, first, count = MAX_DRIFT * before.figure.size, [], None, 0
     for role, foot in after.feet.items():
         if len(left := foot.plants[foot.drifts > limit]):
-            why = _why_unlocked(before.feet[role].sole, foot.sole)
+            why = _why_unlocked(before.feet[role].sole, foot.sole, left)
             reasons.append(f"{role} still slides in {stretches(flags_of(left, after.clip.frames))}: {why}.")
             first, count = first or (int(left[0, 0]), after.figure.label(foot.sole.leg.sole[0].node)), count + len(left)
     if first is None:
@@ -51,11 +52,13 @@ def _unlocked(before: Footwork, after: Footwork) -> Finding:
     return Finding("unlocked", "fail", " ".join(reasons), count, 0, "", cure, *first)
 
 
-def _why_unlocked(was: Sole, now: Sole) -> str:
+def _why_unlocked(was: Sole, now: Sole, plants: Runs) -> str:
     if not can_lock(now.leg):
         return "the leg has no knee to bend"
     if lengths(now.points - was.points).mean() < STILL * now.size:
         return "holding it would bend the knee backwards or sink the foot"
+    if all(np.ptp(now.points[0, start:stop, ::2], axis=0).max() < MAX_DRIFT * now.size for start, stop in plants):
+        return "its ball is held, but the foot twists on it"
     return "the leg cannot reach so far"
 
 

@@ -122,20 +122,26 @@ def film_figures(files):
     return hits, truths, claims
 
 
-def planted_slide_figures(files, factor):
-    """A film whose actors' travel is scaled: the slide of all true plants that this makes, and the slide measured."""
+def planted_slide_figures(files, factor, to_take_off=False):
+    """A film whose actors' travel is scaled: the slide of all true plants that this makes, and the slide measured.
+
+    `to_take_off` counts the frame of a lift in its plant, where the film's foot has not yet moved in it.
+    """
     document = read_gltf(files["performance.glb"], "performance.glb")
     skeleton, [clip] = document.model.skeleton, document.clips()
     translations = clip.translations.copy()
     translations[:, [name.endswith("_hips") for name in skeleton.names], ::2] *= factor
     slid = replace(clip, translations=translations)
     at, since, true = slid.world(skeleton)[..., :3, 3], {}, 0.0
+    unslid = clip.world(skeleton)[..., :3, 3]
     events = [each for each in json.loads(files["data/contacts.json"])["events"] if not each["part"].endswith("hand")]
     for event in [*events, *({**each, "state": "lift", "frame": clip.frames} for each in events)]:
         if event["state"] == "plant":
             since.setdefault(event["node"], event["frame"])
         elif event["state"] in ("lift", "release") and event["node"] in since:
-            path = at[since.pop(event["node"]) : event["frame"], skeleton.names.index(event["node"])]
+            node, stop = skeleton.names.index(event["node"]), event["frame"]
+            stop += to_take_off and np.ptp(unslid[stop - 1 : stop + 1, node], axis=0).max() < 1e-4
+            path = at[since.pop(event["node"]) : stop, node]
             true += np.linalg.norm(path - path[:1], axis=-1).max(initial=0.0)
     report = contacts(write_glb(document.model, [slid]), "slid.glb")
     return true, sum(plant["drift_m"] for _, plants in _feet(report) for plant in plants)

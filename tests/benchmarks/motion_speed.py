@@ -4,6 +4,7 @@ A reader's work is to read the file and give every joint's position. Ours is to 
 the report. Each time is the least CPU time of several runs, taken in turn. Needs the `bench` extra.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -20,6 +21,7 @@ from pymotion.ops.skeleton import fk
 from rigproof.examples.clips import example_clips
 from rigproof.jobs.contacts import contacts
 
+DATA = Path(os.environ.get("RIGPROOF_TEST_DATA") or Path(__file__).resolve().parents[3] / "shared")
 LENGTHS = (1_000, 10_000, 100_000)
 SLOW_LIMIT = 1_500  # frames: beyond these, the readers that go frame by frame are left out
 
@@ -78,8 +80,7 @@ def peak_bytes(path):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    corpus = sorted((Path(__file__).resolve().parents[3] / "shared/corpus/motion").glob("*.bvh"))
-    paths = [*map(Path, sys.argv[1:])] or corpus
+    paths = [*map(Path, sys.argv[1:])] or sorted(DATA.glob("corpus/motion/*.bvh"))
     for path in paths:
         compare(path, ours(path)["clips"][0]["frames"])
     source = paths[0].read_bytes() if paths else next(iter(example_clips().values()))

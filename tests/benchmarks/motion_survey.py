@@ -1,38 +1,48 @@
-"""python tests/benchmarks/motion_survey.py [films] [bvh] [gltf]: every figure of site/docs/motion.md but the speed."""
+"""python tests/benchmarks/motion_survey.py [films] [bvh] [thinned] [gaits] [clips] [FILE.bvh...]
+
+Every figure of site/docs/motion.md but the speed.
+"""
 
 import json
 import os
 import sys
+from itertools import product
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from motion_figures import film_figures, lock_figures, missed, planted_slide_figures, with_travel
+from motion_figures import film_figures, lock_figures, missed, planted_slide_figures, thinned, with_travel
 from random_scores import random_score, random_stairs
+from rigproof.decoders import DECODERS
 from rigproof.examples import FOLDER
 from rigproof.jobs.contacts import clip_names
+from rigproof.jobs.lock import lock
 from rigproof.jobs.perform import perform
 from rigproof.perform.validation import read_score
 
 CORPUS = Path(os.environ.get("RIGPROOF_TEST_DATA") or Path(__file__).resolve().parents[3] / "shared") / "corpus"
-GAITS = ("walk", "run", "gallop", "sprint")
+GAITS = ("walk", "run", "trot", "gallop", "sprint")
+KNEELESS = ("kenney", "greenman", "snake")
 
 
 def scores():
     named = {name: (FOLDER / f"{name}.json").read_bytes() for name in ("threshold", "garden_gate")}
-    made = {f"random {seed}": random_score(seed, fps=(24, 30, 60)[seed % 3]) for seed in range(12)}
-    made |= {f"stairs {seed}": random_stairs(seed) for seed in range(6)}
+    made = {f"random {seed}": random_score(seed, fps=(24, 30, 60)[seed % 3]) for seed in range(30)}
+    made |= {f"stairs {seed}": random_stairs(seed) for seed in range(12)}
     return named | {name: json.dumps(score).encode() for name, score in made.items()}
 
 
 def survey_films(performed):
+    found = events = 0
     for name, files in performed:
         hits, truths, claims = film_figures(files)
-        slides = [planted_slide_figures(files, factor) for factor in (0.8, 1.2)]
-        errors = ", ".join(f"{measured / true - 1:+.0%}" for true, measured in slides)
+        found, events = found + hits, events + truths
+        slides = [planted_slide_figures(files, factor, whole) for whole, factor in product((False, True), (0.8, 1.2))]
+        errors = "{:+.1%}, {:+.1%}; to take-off by {:+.1%}, {:+.1%}".format(*(seen / true - 1 for true, seen in slides))
         print(
             f"{name:<12} {hits / truths:4.0%} of {truths:3} events in time, {claims:3} found; slide is off by {errors}"
         )
+    print(f"{found} of {events} events in time")
 
 
 def survey_locks(cases):
@@ -51,26 +61,49 @@ def survey_locks(cases):
     print(f"{met} of {total} keep every promise")
 
 
-def bvh_cases():
-    for path in sorted((CORPUS / "motion").glob("*.bvh")):
-        for factor in (1.0, 0.8, 1.2):
-            yield f"{path.stem} x{factor}", with_travel(path.read_bytes(), factor), path.name
+def bvh_cases(paths, steps=(1,)):
+    for path, step, factor in product(paths, steps, (1.0, 0.8, 1.2)):
+        yield f"{path.stem} /{step} x{factor}", with_travel(thinned(path.read_bytes(), step), factor), path.name
 
 
-def gltf_cases():
+def characters():
+    """Those that have clips and knees."""
     for path in sorted((CORPUS / "characters").glob("*.glb")):
         data = path.read_bytes()
-        names = [] if "kenney" in path.name else clip_names(data, path.name)  # their legs have no knees
+        if not any(word in path.name for word in KNEELESS) and (names := clip_names(data, path.name)):
+            yield path, data, names
+
+
+def survey_clips():
+    """By the lock's own findings."""
+    met = total = 0
+    for path, data, _ in characters():
+        for clip in lock(data, path.name, decoders=DECODERS).clips:
+            if told := [each.id for each in clip.findings if each.status == "fail"]:
+                print(path.stem, clip.before.name, "reports", *told)
+            met, total = met + (not told), total + 1
+    print(f"{met} of {total} keep every promise")
+
+
+def gait_cases():
+    for path, data, names in characters():
         for name in names:
             if len(names) == 1 or any(gait in name.lower() for gait in GAITS):
                 yield f"{path.stem} {name.rpartition('|')[2]}", data, path.name, name
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["films", "bvh", "gltf"]
+    parts = sys.argv[1:] or ["films", "bvh", "thinned", "gaits", "clips"]
+    captured = sorted((CORPUS / "motion").glob("*.bvh"))
     if "films" in parts:
         survey_films((name, perform(read_score(score, name)).files) for name, score in scores().items())
     if "bvh" in parts:
-        survey_locks(bvh_cases())
-    if "gltf" in parts:
-        survey_locks(gltf_cases())
+        survey_locks(bvh_cases(captured))
+    if "thinned" in parts:
+        survey_locks(bvh_cases(captured, (2, 4)))
+    if "gaits" in parts:
+        survey_locks(gait_cases())
+    if "clips" in parts:
+        survey_clips()
+    if given := [Path(each) for each in parts if each.lower().endswith(".bvh")]:
+        survey_locks(bvh_cases(given))

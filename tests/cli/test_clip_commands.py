@@ -30,6 +30,12 @@ def test_the_json_has_the_agreed_shape(folder):
     assert {"id", "status", "measured", "limit", "message"} <= set(clip["findings"][0])
 
 
+def test_several_clips_may_be_named(tmp_path):
+    (path := tmp_path / "a.glb").write_bytes(SLIDING.glb(SLIDING.edited(name="run"), SLIDING.edited(name="limp")))
+    done = rigproof("contacts", path, "--json", "--clip", "limp", "--clip", "walk")
+    assert [clip["name"] for clip in json.loads(done.stdout)["clips"]] == ["limp", "walk"]
+
+
 def test_a_saved_contacts_file_is_obeyed_by_lock_and_never_overwritten(folder, tmp_path):
     clip, saved = folder / "Slide.BVH", folder / "Slide.contacts.json"
     rigproof("contacts", clip, "--save")

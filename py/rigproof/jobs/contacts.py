@@ -1,6 +1,6 @@
 """`rigproof contacts`: a BVH or glTF file's bytes in; each clip's plants, their drift and the findings out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -87,7 +87,7 @@ def contacts(
     data: bytes,
     file: str,
     *,
-    clip: str | None = None,
+    clip: str | Sequence[str] | None = None,
     edits: bytes | None = None,
     sidecar: bytes | None = None,
     fetch: Fetch | None = None,
@@ -97,7 +97,7 @@ def contacts(
     up: str | None = None,
     fps: float | None = None,
 ) -> ContactsReport:
-    """Measure every clip of a .bvh, .glb, .gltf or .vrm, or the one named. Raises InputError for an unusable file.
+    """Measure every clip of a .bvh, .glb, .gltf or .vrm, or those named. Raises InputError for an unusable file.
 
     `edits` is its NAME.contacts.json and `sidecar` its NAME.rig.json. The last four go before what the file suggests.
     """

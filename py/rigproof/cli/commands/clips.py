@@ -8,7 +8,13 @@ import click
 
 from rigproof.cli.commands.options import HEIGHT, JSON, PATH
 
-CLIP = click.option("--clip", metavar="NAME", help="One of a glTF file's clips, instead of all.")
+CLIP = click.option(
+    "--clip",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda _context, _option, names: names or None,
+    help="One of a glTF file's clips, instead of all. It may be repeated.",
+)
 UNITS = click.option("--units", metavar="UNIT", help="The file's unit: m, cm, mm, in, ft, or a number of metres.")
 UP = click.option("--up", metavar="AXIS", help="The file's axis that points up, such as Y or Z.")
 FPS = click.option("--fps", type=float, metavar="RATE", help="A BVH file's true frame rate.")

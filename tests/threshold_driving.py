@@ -12,6 +12,15 @@ from rigproof.publish.live_files import SET, live_files
 from rigproof.publish.scene_still import opening_score
 
 ROW = 14  # floats of a target
+DRAGS = [  # from the opening: a target, and the two ends of its path
+    ("left_fore", (1.8, 0.0, -0.2), (1.6, 0.3, 0.2)),
+    ("pole", (1.9, 0.3, -0.4), (2.1, 0.3, -0.2)),
+    ("gaze", (1.5, 0.8, 0.3), (2.5, 1.0, 1.0)),
+    ("left_hand", (0.2, 1.1, 0.0), (-0.5, 1.1, 0.0)),
+    ("right_hind", (1.8, 0.0, -0.7), (3.0, 0.1, -2.0)),
+    ("body", (1.8, 0.5, -0.4), (3.0, 0.5, 0.8)),
+    ("person_body", (0.6, 1.2, -0.3), (1.5, 1.2, 0.5)),
+]
 
 
 @cache

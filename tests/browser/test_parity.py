@@ -7,17 +7,7 @@ import pytest
 
 from pyodide_runner import run_in_pyodide
 from rigproof.cutout.guide import DEFAULT_GUIDE
-from threshold_driving import opening
-
-DRAGS = [
-    ("left_fore", (1.8, 0.0, -0.2), (1.6, 0.3, 0.2)),
-    ("pole", (1.9, 0.3, -0.4), (2.1, 0.3, -0.2)),
-    ("gaze", (1.5, 0.8, 0.3), (2.5, 1.0, 1.0)),
-    ("left_hand", (0.2, 1.1, 0.0), (-0.5, 1.1, 0.0)),
-    ("right_hind", (1.8, 0.0, -0.7), (3.0, 0.1, -2.0)),
-    ("body", (1.8, 0.5, -0.4), (3.0, 0.5, 0.8)),
-    ("person_body", (0.6, 1.2, -0.3), (1.5, 1.2, 0.5)),
-]
+from threshold_driving import DRAGS, opening
 
 SCRIPT = """
 import json

@@ -1,4 +1,4 @@
-"""The Threshold and Solvers scenes as a visitor works them. A page is slow to start, so each serves many steps."""
+"""The scenes that need no file, as a visitor works them. A page is slow to start, so each serves many steps."""
 
 import json
 import math
@@ -6,7 +6,9 @@ import math
 import numpy as np
 import pytest
 
+from rigproof.browser.dog_scene import DogScene
 from scene_driving import (
+    CUTOUT,
     DOG,
     centre,
     drag,
@@ -17,76 +19,14 @@ from scene_driving import (
     survives_a_lost_context,
     wait_until_started,
 )
+from scene_inputs import by_mouse, by_touch, lifts_by_every_means, wait_for
+from threshold_driving import DRAGS, opening
 
 SOLVERS = '[data-scene="solvers"]'
 
 
 def handle(page, name, scene=DOG):
     return page.locator(f'{scene} [data-target="{name}"]')
-
-
-def by_mouse(page, moves):
-    ((target, by),) = moves
-    start = centre(target)
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*start + by, steps=2)
-    page.mouse.up()
-
-
-def by_touch(page, moves):
-    """A finger for each move, all down at once, on a handle or at a place."""
-    device = page.context.new_cdp_session(page)
-    starts = [target if isinstance(target, np.ndarray) else centre(target) for target, _ in moves]
-    for kind, share in (("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1)):
-        places = [start + np.multiply(by, share) for start, (_, by) in zip(starts, moves, strict=True)]
-        points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
-        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-
-def by_pen(page, moves):
-    ((target, by),) = moves
-    device, start = page.context.new_cdp_session(page), centre(target)
-    for kind, share in (("mousePressed", 0), ("mouseMoved", 0.5), ("mouseMoved", 1), ("mouseReleased", 1)):
-        x, y = start + np.multiply(by, share)
-        pen = {"pointerType": "pen", "button": "left", "buttons": int(kind != "mouseReleased"), "force": 0.5}
-        device.send("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, **pen})
-
-
-def by_keyboard(page, moves):
-    ((target, (_, down)),) = moves
-    target.focus()
-    for _ in range(round(-down / 8)):
-        page.keyboard.press("ArrowUp")
-
-
-def wait_for(target, condition):
-    """`condition` is JavaScript on the handle's `status`, its `residual` and its `end`."""
-    target.page.wait_for_function(
-        f"""({{ dataset }}) => {{
-          const [status, residual] = [dataset.status, Number(dataset.residual)];
-          const end = dataset.end.split(",").map(Number);
-          return {condition};
-        }}""",
-        arg=target.element_handle(),
-    )
-
-
-def wait_until_at(target, place, within=0.002):
-    wait_for(target, f"Math.hypot(...end.map((x, axis) => x - {list(place)}[axis])) < {within}")
-
-
-def lifts_by_every_means(page, scene):
-    target = page.locator(f"{scene} [data-target]").first
-    page.locator(f"{scene} .stage").scroll_into_view_if_needed()
-    for move in (by_mouse, by_touch, by_pen, by_keyboard):
-        start, scrolled = limb_end(target), page.evaluate("scrollY")
-        move(page, [(target, (0, -16))])
-        wait_for(target, f"status === 'reached' && residual < 0.001 && end[1] > {start[1] + 0.03}")
-        assert page.evaluate("scrollY") == scrolled
-        page.locator(f"{scene} [data-action=undo]").dispatch_event("click")
-        wait_until_at(target, start)
 
 
 def two_fingers_hold_two_targets(page, unit):
@@ -109,6 +49,10 @@ def the_picture_orbits_and_scrolls_unless_a_handle_is_held(page):
     by_touch(page, [(sky, (-60, 0))])
     settle(page)
     assert math.dist(centre(bystander), before) > 10
+    apart = math.dist(centre(paw), centre(bystander))
+    by_touch(page, [(sky - (30, 0), (-20, 0)), (sky, (10, 0))])
+    settle(page)
+    assert math.dist(centre(paw), centre(bystander)) > 1.2 * apart, "a pinch zooms"
     page.select_option(f"{DOG} [name=view]", "start")
     settle(page)
     assert centre(bystander) == pytest.approx(before, abs=0.1)
@@ -122,6 +66,28 @@ def the_door_opens_and_lets_the_light_out(page, unit):
     page.wait_for_function(f"document.querySelector('{DOG}').dataset.doorAngle > {ajar + 0.5}")
     porch = np.s_[-len(dark) // 8 :]
     assert (picture(page)[porch] - dark[porch] > 25).mean() > 0.1
+
+
+def a_replayed_drag_gives_the_native_pose(page):
+    steps = [(name, *point) for name, start, end in DRAGS for point in np.linspace(start, end, 45).tolist()]
+    native = DogScene(*opening())
+    for name, *point in steps:
+        native.drag(name, tuple(point))
+        native.advance(1 / 60)
+    pose = page.evaluate(
+        """async ([score, bookmark, steps]) => {
+          const openScene = await (await import("../js/python.js")).startPython(() => {});
+          const driver = openScene("dog", { build: (_, length) => new Float32Array(length) }, score, bookmark, 0);
+          for (const step of steps) {
+            driver.drag(...step);
+            driver.tick(1 / 60);
+          }
+          return driver._scene.state.transforms().toJs().map((each) => each.flat());
+        }""",
+        [*map(json.dumps, opening()), steps],
+    )
+    assert native.state.doors["door"].angle > 1
+    np.testing.assert_allclose(pose, [place + turn for place, turn in native.state.transforms()], rtol=0, atol=1e-9)
 
 
 def solvers_part_at_the_limits(page):
@@ -143,25 +109,31 @@ def solvers_part_at_the_limits(page):
 
 
 @pytest.mark.parametrize("width", [360, 1280])
-def test_both_scenes_are_dragged_by_mouse_finger_pen_and_keyboard(visit, width):
-    page = visit("scene/", width)
+def test_three_scenes_are_dragged_by_mouse_finger_pen_and_keyboard(visit, width):
+    page = visit("scene/", width, device_scale_factor=min(1, 480 / width))  # WebGL is drawn in software
     wait_until_started(page, DOG)
     unit = page.locator(f"{DOG} .stage").bounding_box()["height"]
     places = np.array([centre(each) for each in page.locator(f"{DOG} [data-target]").all()])
     assert min(math.dist(a, b) for index, a in enumerate(places) for b in places[:index]) > 6
-    lifts_by_every_means(page, DOG)
+    lifts_by_every_means(page, DOG, "left_fore")
     two_fingers_hold_two_targets(page, unit)
     if width < 600:
         the_door_opens_and_lets_the_light_out(page, unit)
         the_picture_orbits_and_scrolls_unless_a_handle_is_held(page)
+    else:
+        a_replayed_drag_gives_the_native_pose(page)
 
     page.locator(f"{SOLVERS} .stage").scroll_into_view_if_needed()
     wait_until_started(page, SOLVERS)
-    lifts_by_every_means(page, SOLVERS)
+    lifts_by_every_means(page, SOLVERS, "two_bone")
     solvers_part_at_the_limits(page)
     if width < 600:
         settle(page)
         survives_a_lost_context(page, SOLVERS)
+
+    page.locator(f"{CUTOUT} .stage").scroll_into_view_if_needed()
+    wait_until_started(page, CUTOUT)
+    lifts_by_every_means(page, CUTOUT, "left_hand", rise=-15)
 
 
 def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost_context(visit):

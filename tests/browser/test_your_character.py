@@ -19,6 +19,7 @@ from rigproof.formats.gltf.packing import as_text
 from rigproof.jobs.check import check
 from rigproof.jobs.contacts import contacts
 from scene_driving import centre, drag, limb_end, picture, residual, survives_a_lost_context
+from scene_inputs import lifts_by_every_means
 from skating_clip import skating_bvh, skating_glb
 
 SCENE = '[data-scene="character"]'
@@ -100,6 +101,7 @@ def statuses_of(findings):
 
 
 def poses_by_pointer_and_keys(it):
+    lifts_by_every_means(it.page, SCENE, "rightFoot")
     feet, hips, before = it.end("leftFoot"), it.end("hips"), picture(it.page, SCENE)
     it.drag("hips", (0, 25))
     assert it.end("hips")[1] < hips[1] - 0.05
@@ -109,14 +111,6 @@ def poses_by_pointer_and_keys(it):
     it.drag("leftHand", (110, -130) if it.page.viewport_size["width"] < 600 else (280, -200))
     assert it.handle("leftHand").get_attribute("data-status") == "short"
     assert residual(it.handle("leftHand")) > 0.05
-    foot = it.end("rightFoot")
-    it.handle("rightFoot").press("Shift+ArrowUp")
-    it.drawn()
-    assert it.end("rightFoot")[1] > foot[1] + 0.05
-    assert residual(it.handle("rightFoot")) < 1e-4
-    it.press("Undo")
-    it.drawn()
-    assert it.end("rightFoot") == pytest.approx(foot, abs=1e-3)
 
 
 def downloads_what_it_shows(it):

@@ -52,7 +52,7 @@ export class Handle {
     return this.#pointer !== null;
   }
 
-  /** `tag` stands by the handle, over any `reading`; `sentence` goes below the scene while this has the focus. */
+  /** `tag` stands by the handle, over any `reading`; `sentence` goes below the scene once this has had the focus. */
   show({ x, y, residual, status, tag, reading, sentence }) {
     [this.#x, this.#y] = this.#inside(x, y);
     const { element } = this;
@@ -65,7 +65,8 @@ export class Handle {
     if (tag !== was.tag) this.name.textContent = tag;
     if (reading !== was.reading) this.tag.dataset.reading = reading;
     if (now.edge !== was.edge) element.dataset.edge = now.edge;
-    if (sentence !== this.sentence && document.activeElement === element) this.readout.value = sentence;
+    const isTold = document.activeElement === element || this.readout.value === this.sentence;
+    if (isTold && sentence !== this.sentence) this.readout.value = sentence;
     this.#written = now;
     this.sentence = sentence;
   }

@@ -153,6 +153,7 @@ def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost
     assert gap.evaluate("(line) => getComputedStyle(line).stroke") != "none"
     page.click(f"{DOG} [data-action=reset]")
     assert limb_end(paw) == pytest.approx(standing, abs=1e-3)
+    assert "planted" in page.inner_text(f"{DOG} output")
 
     drag(page, handle(page, "body"), (-70, 0))
     settle(page)  # it would never return if the scene went on asking for frames

@@ -6,7 +6,7 @@ import { frameLoop } from "./clock.js";
 import { stageSize } from "./handles.js";
 import { keepHistory } from "./history.js";
 import { Frame } from "./threshold/frame.js";
-import { follow, takeShot } from "./threshold/framing.js";
+import { follow, takeIn, takeShot } from "./threshold/framing.js";
 import { Moments, OPENING } from "./threshold/moments.js";
 import { Sharpness } from "./threshold/sharpness.js";
 import { Targets } from "./threshold/targets.js";
@@ -57,6 +57,9 @@ class DogView {
     this.#controls.addEventListener("start", () => this.#orbit(true));
     this.#controls.addEventListener("end", () => this.#orbit(false));
     viewControls(this.scene, this.#controls, () => this.#frame.actors[0].heading);
+    this.scene.querySelector('[name="view"]').addEventListener("change", () => {
+      takeIn(this.#controls, this.#frame.pointsOf(this.#frame.names)); // they may have walked off
+    });
     await this.#wireButtons();
   }
 

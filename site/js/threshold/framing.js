@@ -19,11 +19,16 @@ export function takeShot(controls, { eye, target, fov_deg }, points) {
   camera.updateProjectionMatrix();
   camera.position.fromArray(eye);
   camera.lookAt(controls.target.fromArray(target));
-  const { min, max } = extent(camera, points);
+  takeIn(controls, points);
+  controls.saveState();
+}
+
+/** Keeps the direction of the view, and moves it only if a point is outside the picture. */
+export function takeIn(controls, points) {
+  const { min, max } = extent(controls.object, points);
   if (Math.max(-min.x, -min.y, max.x, max.y, max.z) > 0.97) fit(controls, points);
   controls.cursor.copy(controls.target);
   controls.update();
-  controls.saveState();
 }
 
 function fit({ object: camera, target }, points) {

@@ -10,6 +10,7 @@ import numpy as np
 from rigproof.character.clipping.swinging import Swung, swing
 from rigproof.character.clipping.takes import unsprung
 from rigproof.character.clipping.trial import read_take
+from rigproof.decoders import DECODERS
 from rigproof.formats.gltf import read_gltf
 from rigproof.publish.runtime import programs
 
@@ -19,7 +20,7 @@ def play_in_three_vrm(jobs):
     with tempfile.TemporaryDirectory() as scratch:
         listed = []
         for number, (data, clip, exact) in enumerate(jobs):
-            rest = read_gltf(data, "a.glb").model.skeleton.scales
+            rest = read_gltf(data, "a.glb", decoders=DECODERS).model.skeleton.scales
             scales = np.broadcast_to(rest if clip.scales is None else clip.scales, clip.translations.shape)
             Path(scratch, f"{number}.glb").write_bytes(data)
             np.concatenate([clip.translations, clip.rotations, scales], axis=-1).tofile(Path(scratch, str(number)))
@@ -36,7 +37,7 @@ def play_in_three_vrm(jobs):
 
 def joint_gaps(data, clip, theirs):
     """How far each joint of each chain is from where we put it, (frames, joints)."""
-    model = read_gltf(data, "a.glb").model
+    model = read_gltf(data, "a.glb", decoders=DECODERS).model
     (swung,) = swing(model.skeleton, model.springs, [unsprung(model, clip)])
     ours = np.stack([swung.world(frame) for frame in range(clip.frames)])
     nodes = [node for chain in model.springs.chains for node in chain.nodes[1:]]

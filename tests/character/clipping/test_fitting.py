@@ -1,23 +1,38 @@
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 import pytest
 
 from gltf_peers import ask_peers
-from rigproof.character.clipping.finding import MAX_DEPTH_M
+from rigproof.character.clipping import fitting
+from rigproof.character.clipping.finding import ARM_CURE, MAX_DEPTH_M, check_clipping
 from rigproof.character.clipping.fitting import fit_colliders
 from rigproof.character.clipping.outfit import outfit_of
+from rigproof.character.clipping.recipes import Recipe
+from rigproof.character.clipping.search import BROAD, Search
 from rigproof.character.clipping.takes import takes_of
 from rigproof.character.clipping.trial import try_on
 from rigproof.examples.characters import example_characters
+from rigproof.examples.skirted import with_springs
+from rigproof.formats.gltf import write_glb
+from rigproof.kinematics.rotations import from_axis_angle
+from rigproof.model import Clip
 from skirts import courier, figure_of
 from three_vrm import read_in_three_vrm
 
 
-@pytest.fixture(scope="module", params=["VRMC_springBone", "VRM"])
+@pytest.fixture(params=["VRMC_springBone", "VRM"])
 def fitted(request):
-    data = courier(vrm_0=request.param == "VRM")
+    return fit(request.param)
+
+
+@cache
+def fit(extension):
+    data = courier(vrm_0=extension == "VRM")
     written, notes = fit_colliders(figure_of(data), data)
     figure = figure_of(written)
-    return request.param, data, written, notes, figure, try_on(figure, outfit_of(figure), takes_of(figure))
+    return extension, data, written, notes, figure, try_on(figure, outfit_of(figure), takes_of(figure))
 
 
 def test_the_skirt_is_cleared_without_tearing_also_as_three_vrm_plays_it(fitted):
@@ -37,11 +52,42 @@ def test_the_file_is_valid_in_its_own_version_and_stands_as_it_did(fitted):
     assert np.abs(np.subtract(before["poses"], after["poses"])).max() < 1e-5
 
 
-def test_a_garment_that_passes_is_left_alone(fitted):
-    _, _, written, _, figure, _ = fitted
+def test_a_garment_that_passes_is_left_alone():
+    _, _, written, _, figure, _ = fit("VRM")
     again, notes = fit_colliders(figure, written)
     assert again is written
     assert notes[0].startswith("Fitted no colliders")
+
+
+def test_an_arm_through_a_garment_is_told_apart_from_what_colliders_cure():
+    figure = fit("VRMC_springBone")[4]
+    skeleton = figure.model.skeleton
+    rotations = np.tile(skeleton.rotations, (2, 1, 1))
+    rotations[1, figure.roles["leftUpperArm"]] = from_axis_angle((0, 0, -1), np.radians(40))
+    clip = Clip("Hands down", 2.0, np.tile(skeleton.translations, (2, 1, 1)), rotations)
+    data = with_springs(write_glb(figure.model, [clip]), figure.model.springs)
+    assert fit_colliders(figure_of(data), data) == (
+        data,
+        ['Arms get no colliders, and one goes through its skirt in "Hands down".'],
+    )
+    finding = check_clipping(figure_of(data)).finding
+    assert (finding.status, finding.cure) == ("fail", ARM_CURE)
+
+
+def test_a_fit_that_clears_the_legs_is_refused_if_it_fails_cloth(monkeypatch):
+    def with_a_stray(search):
+        attempt = search.attempt(Recipe(**BROAD, cling=0.06, steady=True))
+        assert attempt.passes(search.limit)
+        body, skirt = attempt.model.meshes
+        joints, weights = skirt.joints.copy(), skirt.weights.copy()
+        joints[0], weights[0] = (0, joints[-1].max(), 0, 0), (0.7, 0.3, 0, 0)  # the waistband, pulled by the hem
+        meshes = body, replace(skirt, joints=joints, weights=weights)
+        yield replace(attempt, model=replace(attempt.model, meshes=meshes))
+
+    monkeypatch.setattr(Search, "candidates", with_a_stray)
+    monkeypatch.setattr(fitting, "_is_better", lambda *_: True)
+    data = courier()
+    assert fit_colliders(figure_of(data), data)[0] is data
 
 
 def test_a_character_without_springs_is_left_alone():

@@ -11,12 +11,14 @@ from rigproof.character.clipping.takes import takes_of
 from rigproof.character.clipping.trial import Result, Trial, try_on
 from rigproof.character.figure import Figure, Outcome
 from rigproof.character.placement import joined
+from rigproof.character.roles import ARM
 from rigproof.findings import Finding
 from rigproof.kinematics.rotations import Floats
 
 MAX_DEPTH_M = 0.01
 SHOWN_DEPTH_M = 0.002  # a place that is less deep than this is not marked in the picture
 CURE = "Run `rigproof fix --fit-colliders`."
+ARM_CURE = "Move the arm clear in that clip, or give it a collider."  # the fitting gives it none
 
 _WORDS = {"UpperLeg": "thigh", "LowerLeg": "shin", "LowerArm": "forearm", "spine": "waist", "upperChest": "chest"}
 
@@ -67,9 +69,13 @@ def check_clipping(figure: Figure) -> Outcome[Clipping]:
     message += f" {_played(figure, trial)} Its edges stretch to {trial.stretch:.1f} times their length at most."
     if faults := figure.model.springs.faults:
         message += f" Damaged springs were left out ({faults[0]})."
-    at = frame if depth_m else None
-    finding = Finding.at_most("clipping", depth_m, MAX_DEPTH_M, message, unit="m", cure=CURE, frame=at, node=bone)
+    at, cure = frame if depth_m else None, ARM_CURE if is_arm(worst.reading.part) else CURE
+    finding = Finding.at_most("clipping", depth_m, MAX_DEPTH_M, message, unit="m", cure=cure, frame=at, node=bone)
     return Outcome(finding, _evidence(figure, trial, moment))
+
+
+def is_arm(part: int) -> bool:
+    return part >= 0 and PARTS[part].endswith(ARM)
 
 
 def part_in_words(part: int) -> str:

@@ -1,16 +1,20 @@
-"""`fix --fit-colliders`: each garment gets the measures that help it, and keeps them if the written file is better."""
+"""`fix --fit-colliders`: each garment gets the measures that help it, and keeps them if the written file is better.
+
+Arms get no colliders: they pass between chains, and would fling those that they met. So a fit is judged without them.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from rigproof.character.clipping.finding import MAX_DEPTH_M, garment_of
+from rigproof.character.clipping.finding import MAX_DEPTH_M, garment_of, is_arm
 from rigproof.character.clipping.garments import HAIR, Garment, garments_of, leaders
 from rigproof.character.clipping.recipes import Recipe
 from rigproof.character.clipping.search import AIM, Search, stretch_limit
 from rigproof.character.clipping.takes import takes_of
-from rigproof.character.clipping.trial import Trial, try_on
+from rigproof.character.clipping.trial import Trial, try_on, with_arms
+from rigproof.character.cloth.check import check_cloth
 from rigproof.character.figure import Figure
 from rigproof.character.placement import joined
 from rigproof.formats.gltf import Decoders, Fetch, read_gltf
@@ -35,16 +39,15 @@ def fit_colliders(
     if not (takes := takes_of(figure, always_generated=True)):
         return data, ["Fitted no colliders: it has no clips, and only a biped can be given a run."]
     for garment in garments_of(figure, outfit):
-        before = try_on(figure, replace(outfit, measured=garment.vertices), takes)
+        before = try_on(figure, replace(outfit, measured=garment.vertices), takes, arms=False)
+        open_draft = partial(Draft, data, figure.document.file, fetch, decoders)
         if before.worst.reading.depth <= MAX_DEPTH_M * figure.metre:
-            continue
-        if fit := _best_fit(
-            figure, garment, before, partial(Draft, data, figure.document.file, fetch, decoders), decoders
-        ):
-            notes.append(_told(garment, fit, before))
+            notes += _on_arms(figure, garment, before)
+        elif fit := _best_fit(figure, garment, before, open_draft, decoders):
+            notes += [_told(garment, fit, before), *_on_arms(figure, garment, fit.trial)]
             data, figure, outfit = fit.data, fit.figure, fit.trial.gauge.outfit
         else:
-            notes.append(f"Left its {garment.name} as it was: nothing tried made it clip less without tearing it.")
+            notes.append(f"Left its {garment.name} as it was: nothing tried made it clip much less without tearing it.")
     return data, notes or [
         f"Fitted no colliders: its body goes no more than {MAX_DEPTH_M * 1000:.0f} mm into anything."
     ]
@@ -68,18 +71,28 @@ def _best_fit(
     figure: Figure, garment: Garment, before: Trial, open_draft: Callable[[], Draft], decoders: Decoders | None
 ) -> _Fit | None:
     search, takes, fits = Search(figure, garment, before), [result.take for result in before.results], list[_Fit]()
-    for attempt in islice(search.candidates() if search.depth_m > MAX_DEPTH_M else (), MAX_WRITTEN):
+    torn = _torn_chains(figure)
+    for attempt in islice(search.candidates(), MAX_WRITTEN):
         if not attempt.passes(search.limit) and any(fit.depth_m <= MAX_DEPTH_M for fit in fits):
             break
         data = written(open_draft(), figure, garment, attempt.model)
         document = read_gltf(data, figure.document.file, decoders=decoders)
         fitted = replace(figure, document=document, survey=replace(figure.survey, model=document.model))
-        after = try_on(fitted, before.gauge.outfit.reweighted(figure.model, document.model), takes)
+        if not _torn_chains(fitted) <= torn:
+            continue
+        after = try_on(fitted, before.gauge.outfit.reweighted(figure.model, document.model), takes, arms=False)
         if _is_better(before, after, figure.metre):
             fits.append(_Fit(attempt.recipe, data, fitted, after))
             if fits[-1].depth_m <= AIM * MAX_DEPTH_M or not attempt.passes(search.limit):
                 break
     return min(fits, key=lambda fit: fit.depth_m, default=None)
+
+
+def _torn_chains(figure: Figure) -> set[int]:
+    """The last nodes of those that fail `cloth`."""
+    swing = check_cloth(figure).evidence
+    pairs = zip(swing.bent.strains, swing.faults, strict=True) if swing else ()
+    return {strain.chain.nodes[-1] for strain, fault in pairs if fault}
 
 
 def _is_better(before: Trial, after: Trial, metre: float) -> bool:
@@ -116,6 +129,14 @@ def _write_weights(draft: Draft, figure: Figure, model: Model) -> None:
                 draft, draft.root.at("nodes", node).follow("skin", "skins"), Skin(new.joint_nodes, new.inverse_binds)
             )
             draft.commit()
+
+
+def _on_arms(figure: Figure, garment: Garment, trial: Trial) -> list[str]:
+    """If they are now the worst of it."""
+    worst = with_arms(trial).worst
+    if not is_arm(worst.reading.part) or worst.reading.depth <= MAX_DEPTH_M * figure.metre:
+        return []
+    return [f"Arms get no colliders, and one goes through its {garment.name} in {worst.take.title}."]
 
 
 def _told(garment: Garment, fit: _Fit, before: Trial) -> str:

@@ -70,15 +70,13 @@ class Attempt:
 
 class Search:
     def __init__(self, figure: Figure, garment: Garment, before: Trial) -> None:
-        """`before` is the garment as it came, in every take. The search plays the worst of them, and ignores arms."""
+        """`before` is the garment as it came, in every take and without arms. The search plays the worst takes."""
         self.figure, self.garment, self._gauge = figure, garment, before.gauge
         ranked = sorted(before.results, key=lambda result: -result.reading.depth)
         kept = [each for each in ranked if each.take.animation][:MAX_OWN_TAKES]
         kept += [each for each in before.results if not each.take.animation]
         self.takes, self._motions = [each.take for each in kept], [each.swung.unsprung for each in kept]
         self.limit = stretch_limit(before)
-        if any(each.take.animation for each in kept):
-            kept = self._read(self._gauge, [each.swung for each in kept])
         self.depth_m = max(each.reading.depth for each in kept) / figure.metre
         poses = np.concatenate([motion[::4] for motion in self._motions])
         self._tailor = Tailor(figure, before.gauge.outfit, garment, poses)

@@ -35,15 +35,27 @@ class Trial:
         return max(result.reading.stretch for result in self.results)
 
 
-def try_on(figure: Figure, outfit: Outfit, takes: Sequence[Take]) -> Trial:
-    """Arms count only in its own clips: in a generated move, their path is ours."""
+def try_on(figure: Figure, outfit: Outfit, takes: Sequence[Take], arms: bool = True) -> Trial:
     model = figure.model
     motions = [unsprung(model, clip) for clip in (standing(model.skeleton), *(take.clip for take in takes))]
     settled, *played = swing(model.skeleton, model.springs, motions)
     gauge = Gauge(outfit, figure.height, [figure.survey.world, settled.world(-1)])
-    stride = stride_for(takes, MAX_READINGS)
-    pairs = zip(takes, played, strict=True)
-    return Trial(gauge, tuple(read_take(gauge, take, swung, stride, bool(take.animation)) for take, swung in pairs))
+    return _read(gauge, takes, played, arms)
+
+
+def with_arms(trial: Trial) -> Trial:
+    """One that was tried without them, read again."""
+    takes = [result.take for result in trial.results]
+    if not any(take.animation for take in takes):
+        return trial
+    return _read(trial.gauge, takes, [result.swung for result in trial.results], True)
+
+
+def _read(gauge: Gauge, takes: Sequence[Take], played: Sequence[Swung], arms: bool) -> Trial:
+    """Arms count only in its own clips: in a generated move, their path is ours."""
+    stride, pairs = stride_for(takes, MAX_READINGS), zip(takes, played, strict=True)
+    results = (read_take(gauge, take, swung, stride, arms and bool(take.animation)) for take, swung in pairs)
+    return Trial(gauge, tuple(results))
 
 
 def stride_for(takes: Sequence[Take], readings: int) -> int:

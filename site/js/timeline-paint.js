@@ -1,6 +1,6 @@
 // Paints the ruler and the lanes in view.
 
-import { marksIn, quantity } from "./lanes.js";
+import { marksIn } from "./lanes.js";
 
 const TOKENS = ["page", "card", "ink", "quiet", "rule", "accent", "on-accent", "pass", "warn", "fail"];
 const COLOUR_OF_STATE = {
@@ -150,7 +150,7 @@ function paintNote(sheet, row, mark) {
 /** A limit is half way up, and the scale bends above it: a hair over the limit and a metre over it both show. */
 function paintCurves(sheet, row, lane) {
   const { pen, width, start, span } = sheet;
-  const { limit, top, unit } = lane;
+  const { limit, top } = lane;
   const [floor, tallest] = [row.top + row.height - 1, row.height - 3];
   const rise = (value) => tallest * (limit ? value / (value + limit) : value / (top || 1));
   const layered = limit === null && lane.curves.length > 1; // each shows through the others
@@ -164,14 +164,14 @@ function paintCurves(sheet, row, lane) {
     }
   }
   pen.globalAlpha = 1;
-  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, unit)}`, Math.round(floor - tallest / 2));
+  if (limit !== null) paintLimit(sheet, row, `limit ${lane.limit_text}`, Math.round(floor - tallest / 2));
 }
 
 function paintLimit(sheet, row, label, level) {
   const edge = sheet.width - sheet.pen.measureText(label).width - 6;
   box(sheet, "card", 0, level, edge, 1); // so that the dashes show on a curve that is over it
   for (let dash = 0; dash < edge - 3; dash += 6) box(sheet, "fail", dash, level, 3, 1);
-  sheet.pen.globalAlpha = 0.72; // a fault behind the words still shows
+  sheet.pen.globalAlpha = 0.82; // a fault behind the words still shows
   box(sheet, "card", edge, row.middle - 6, sheet.width - edge, 12);
   sheet.pen.globalAlpha = 1;
   write(sheet, "ink", label, edge, sheet.width, row.middle);

@@ -19,7 +19,7 @@ def review_bytes(**fields):
 
 DAMAGED = {  # by words that the message must have
     "version 2": review_bytes(version=2),
-    "its version": review_bytes(version="1"),
+    "version must be a whole number": review_bytes(version="1"),
     "not a Rigproof review": b"[]",
     "JSON": review_bytes(notes=[note("a")])[:-9],
     "must be a list": review_bytes(notes={}),

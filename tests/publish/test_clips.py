@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from clip_project import ON_THE_SPOT_M_S, clip_project
+from clip_project import ON_THE_SPOT_M_S, clip_project, hero
 from command_line import rigproof
 from rigproof.examples.clips import walk
 from rigproof.formats.gltf import write_glb
@@ -134,3 +134,12 @@ def test_the_view_makes_room_for_a_bulky_mesh_but_not_for_scenery(tmp_path):
         rooms[name] = json.loads((tmp_path / name / "motion/0/stage.json").read_bytes())["room"]
     assert rooms["bulky"][1] > 0.9 > rooms["slim"][1]
     assert rooms["walled"] == pytest.approx(rooms["slim"], abs=0.05)
+
+
+def test_strict_holds_a_character_to_its_clips_only_once_it_has_a_contacts_file(tmp_path):
+    (tmp_path / "hero.glb").write_bytes(hero())
+    done = rigproof("build", "hero.glb", "--strict", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
+    assert "--strict leaves out the clips of hero.glb" in done.stdout + done.stderr
+    (tmp_path / "hero.contacts.json").write_text("{}")
+    assert rigproof("build", "hero.glb", "--strict", cwd=tmp_path).returncode == 1

@@ -16,10 +16,10 @@ from rigproof import files
 from rigproof.cli import terminal
 from rigproof.cli.progress import StepPrinter
 from rigproof.errors import InputError, RigproofError, SetupError
-from rigproof.findings import WORST_FIRST
+from rigproof.findings import WORST_FIRST, Finding
 from rigproof.publish.build import Built, build
 from rigproof.publish.sources import KINDS
-from rigproof.publish.subject import Options
+from rigproof.publish.subject import Options, Subject
 from rigproof.rosters import roster_of
 from rigproof.workers import worker_pool
 
@@ -47,8 +47,20 @@ def run_build(
             _watch(inputs, folder, before, partial(_build_and_tell, inputs, folder, options, executor))
     if serve:
         serve()
-    findings = [finding for subject in built.subjects for finding in subject.findings] if strict else []
+    findings = _strictly(built.subjects) if strict else []
     return terminal.exit_status(findings, any(notice.status == "unreadable" for notice in built.notices))
+
+
+def _strictly(subjects: Sequence[Subject]) -> list[Finding]:
+    """A character is not held to its clips unless its owner asks: most have a roll or a fall that slides by design."""
+    characters = {subject.file for subject in subjects if subject.kind == "rigs"}
+    findings: list[Finding] = []
+    for subject in subjects:
+        if subject.kind != "clips" or subject.file not in characters or subject.facts["edited"]:
+            findings += subject.findings
+        elif subject.status == "fail":
+            terminal.say(f"--strict leaves out the clips of {subject.file}: it has no .contacts.json beside it.")
+    return findings
 
 
 def run_serve(folder: Path, host: str, port: int) -> None:

@@ -86,8 +86,8 @@ def broad(part: Part, facing: Floats, radius: float, margin: float) -> Rod:
     radius = max(radius, 1.3 * float(np.abs(aside).max()))
     least = offsets @ facing - np.sqrt(radius**2 - aside**2)  # where the middle must be, to hold each point
     peaks = np.array([own[least[own].argmax()] for own in _slices(np.clip(along, *reach))])
-    slope = _line(along[peaks], least[peaks, None], np.array([0.0, 1.0]))[:, 0] @ (-1.0, 1.0)
-    slope = float(np.clip(slope, -0.2, 0.2))
+    rise = _line(along[peaks], least[peaks, None], np.array([0.0, 1.0]))[:, 0] @ (-1.0, 1.0)
+    slope = float(np.clip(rise, -0.2, 0.2))
     out = (least - slope * np.clip(along, *reach)).max() + slope * reach
     ends = snug.ends.mean(axis=0) + (reach - reach.mean())[:, None] * part.axis + out[:, None] * facing
     return Rod(ends, radius + margin)

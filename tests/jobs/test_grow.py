@@ -250,10 +250,10 @@ json.dumps(fix(base64.b64decode({base64.b64encode(OUTFIT)!r}), "test.glb", grow_
 def test_a_skirt_is_grown_and_then_kept_off_the_legs_in_one_go():
     grown = Grown(dressed(worn(wardrobe.skirt(), "Hips")), fit_colliders=True)
     clipping = next(finding for finding in grown.report.after.findings if finding.id == "clipping")
-    assert grown.report.changes[0].startswith("Grew 10 chains")
+    assert grown.report.changes[0].startswith("Grew 12 chains")
     assert len(grown.report.changes) > 1
     assert grown.cloth.status == "pass"
-    assert clipping.measured < 0.03
+    assert clipping.status == "pass"
 
 
 def test_the_command_grows_chains_only_when_asked(tmp_path):

@@ -114,7 +114,10 @@ def _abreast(clump: Clump, own: Mask) -> list[Floats]:
     openings = np.diff(seen, append=seen[0] + 2 * np.pi)
     is_ring = openings.max() < math.radians(25)
     span = 2 * np.pi - (0.0 if is_ring else openings.max())
-    count = min(round(span * radius / BREADTH[clump.kind]), MAX_ABREAST, _columns(offsets[own]))
+    count = round(span * radius / BREADTH[clump.kind])
+    if is_ring and clump.kind == "Skirt":
+        count = MAX_ABREAST  # however slim: a thigh needs a chain in front of it, or it slips between two
+    count = min(count, MAX_ABREAST, _columns(offsets[own]))
     if count < 2 or (not is_ring and _is_narrow(clump, own)):
         return [np.ones(len(own))]
     if is_ring:

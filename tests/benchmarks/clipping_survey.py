@@ -81,9 +81,10 @@ def skirt(name, data):
     started = time.process_time()
     fitted, notes = fit_colliders(figure_of(data), data, None, DECODERS)
     seconds, after = time.process_time() - started, trial_of(fitted)
-    columns = (trial_of(data).results, after.results, read_in_three_vrm(fitted, after))
-    print(name, "| before {} | after {} | in three-vrm {} |".format(*map(worst, columns)), f"{seconds:.0f} s", *notes)
-    return fitted
+    before = trial_of(data)
+    columns = (before.results, read_in_three_vrm(data, before), after.results, read_in_three_vrm(fitted, after))
+    depths = "| before {} | in three-vrm {} | after {} | in three-vrm {} |".format(*map(worst, columns))
+    print(name, depths, f"{seconds:.0f} s", *notes)
 
 
 def main(folder, *chosen):

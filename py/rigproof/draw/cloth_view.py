@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from rigproof.character.cloth.check import Swing
 from rigproof.character.figure import Figure
+from rigproof.character.roles import TRUNK
 from rigproof.draw.portrait import INK, PAPER, Camera, Picture, png, portrait, view_from
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Mesh
@@ -12,6 +13,7 @@ from rigproof.model.solids import srgb
 
 MAX_RINGS = 60  # round the worst offenders, which may be hidden inside the body
 ROOM = 0.12  # of the height, shown around the chains
+BEHIND = 0.02  # of the height, beyond the trunk
 
 # By share of the limit. It darkens past the limit, so that it reads without its hues too.
 _RAMP = {0.0: "#5aa9e6", 0.5: "#a8dcd9", 0.95: "#ffd95a", 1.0: "#f0482e", 1.5: "#a3102e"}
@@ -30,13 +32,22 @@ def cloth_pictures(figure: Figure, swing: Swing) -> list[Picture]:
     for side, round_deg in _VIEWS.items():
         view = view_from(figure.axes, round_deg, 8.0)
         picture, camera = portrait(meshes, np.eye(4)[None], view, around)
-        _draw_marks(picture, camera, lines, [fault is not None for fault in swing.faults], ringed)
+        pairs = zip(lines, swing.faults, strict=True)
+        seen = [(line, bool(fault)) for line, fault in pairs if not _is_behind(figure, line, round_deg)]
+        _draw_marks(picture, camera, seen, ringed)
         _draw_scale(picture)
         caption = f"From the {side}, with the chains bent." + " Rings mark vertices over a limit." * bool(len(ringed))
         pictures.append(Picture(f"cloth-{side}.png", png(picture), caption))
     if len(offenders):
         pictures.append(_close_up(figure, swing, meshes, int(np.nanargmax(heat))))
     return pictures
+
+
+def _is_behind(figure: Figure, line: Floats, round_deg: float) -> bool:
+    """Drawn through the body, it would seem to lie on the near side. The opposite view shows it."""
+    joints = figure.survey.at[[figure.roles[role] for role in TRUNK if role in figure.roles] or slice(None)]
+    nearest = joints[np.linalg.norm(joints - line[0], axis=1).argmin()]
+    return bool((line.mean(axis=0) - nearest) @ view_from(figure.axes, round_deg)[2] < -BEHIND * figure.height)
 
 
 def _close_up(figure: Figure, swing: Swing, meshes: list[Mesh], vertex: int) -> Picture:
@@ -50,7 +61,7 @@ def _close_up(figure: Figure, swing: Swing, meshes: list[Mesh], vertex: int) -> 
     picture, camera = portrait(meshes, np.eye(4)[None], view, _with_room(figure, np.concatenate([line, point])))
     for dot in camera.project(np.linspace(joint[0], point[0], 24))[:, :2]:
         ImageDraw.Draw(picture).circle(tuple(dot), picture.width / 400, _OFFENDER)
-    _draw_marks(picture, camera, [line], [True], point)
+    _draw_marks(picture, camera, [(line, True)], point)
     _draw_scale(picture)
     caption = f'The worst vertex, and "{bent.strains[number].chain.name}", which pulls it.'
     return Picture("cloth-worst.png", png(picture), caption)
@@ -78,9 +89,9 @@ def _painted(figure: Figure, points: Floats, heat: Floats) -> list[Mesh]:
     return meshes
 
 
-def _draw_marks(picture: Image.Image, camera: Camera, lines: list[Floats], failed: list[bool], ringed: Floats) -> None:
+def _draw_marks(picture: Image.Image, camera: Camera, lines: list[tuple[Floats, bool]], ringed: Floats) -> None:
     pen, unit = ImageDraw.Draw(picture), picture.width / 360
-    for line, has_failed in zip(lines, failed, strict=True):
+    for line, has_failed in lines:
         joints, colour = [tuple(joint) for joint in camera.project(line)[:, :2]], _OFFENDER if has_failed else INK
         pen.line(joints, "white", round(2.2 * unit), "curve")
         pen.line(joints, colour, round(1.2 * unit), "curve")

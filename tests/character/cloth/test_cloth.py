@@ -163,6 +163,12 @@ def test_the_heat_map_is_red_only_where_there_are_offenders():
     assert [count > 50 for count in red_pixels(with_strays(tailed()))] == [True] * 3
 
 
+def test_beads_that_touch_at_a_point_do_not_tear(corpus):
+    path = corpus / "gltf-conformance/VRMC_springBone/sphere-collider.gltf"
+    figure = figure_of(path.read_bytes(), fetch=lambda name: path.with_name(name).read_bytes())
+    assert check_cloth(figure).finding.status == "pass"
+
+
 def test_real_tails_pass(corpus):
     for name in ("khronos_fox", "m2m_dog", "m2m_horse", "quaternius_wolf"):
         outcome = check_cloth(figure_of((corpus / "characters" / f"{name}.glb").read_bytes(), decoders=DECODERS))

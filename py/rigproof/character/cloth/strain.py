@@ -83,9 +83,20 @@ def _strain(
 
 def _edges_at(fabric: Fabric, moved: Mask) -> Ints:
     """With the seams, as edges of no length."""
-    seams = np.stack([np.arange(len(moved)), fabric.welded], axis=1)[fabric.drawn]
+    seams = _seams(fabric, moved)
     edges = np.concatenate([edges_of(fabric.triangles[moved[fabric.triangles].any(axis=1)]), seams])
     return np.asarray(edges[moved[edges].any(axis=1) & (edges[:, 0] != edges[:, 1])])
+
+
+def _seams(fabric: Fabric, moved: Mask) -> Ints:
+    """Pairs of vertices at one place, whose triangles share a side. Beads that touch at a point are not sewn."""
+    near = np.isin(fabric.welded, fabric.welded[moved])
+    sides = fabric.triangles[near[fabric.triangles].any(axis=1)][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    sides = np.take_along_axis(sides, fabric.welded[sides].argsort(axis=1), axis=1)
+    low, high = fabric.welded[sides].T.astype(np.int64)
+    _, firsts, places = np.unique((low << 32 | high)[low != high], return_index=True, return_inverse=True)
+    sides = sides[low != high]
+    return np.stack([sides.ravel(), sides[firsts[places]].ravel()], axis=1)
 
 
 def _line(fabric: Fabric, chain: Chain, flesh: Floats) -> Floats:

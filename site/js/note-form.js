@@ -1,12 +1,14 @@
 // The form in which a note is written or edited: its text, its frames, its limb and its drawing.
 
 import { Sketch } from "./sketch.js";
+import { withStorage } from "./storage.js";
 
 export const framesInWords = (first, last) => (last > first ? `Frames ${first}–${last}` : `Frame ${first}`);
 
 export class NoteForm {
   #editing = null;
   #pinned = null; // the place of a drawing or of a note being edited, which no longer follows the playhead
+  #waiting = []; // unfinished notes that an edit has interrupted
 
   /** `onSave(fields, older)` gets the note, and the one that was edited if any. `room` is null on a page without frames. */
   constructor(panel, room, onSave) {
@@ -23,6 +25,7 @@ export class NoteForm {
     });
     this.#button("cancel").addEventListener("click", () => this.#clear());
     if (room) this.#joinRoom(panel.querySelector('[data-item="sketch"]').content.firstElementChild.cloneNode(true));
+    this.#outliveThePage();
     this.form.hidden = false;
   }
 
@@ -30,16 +33,48 @@ export class NoteForm {
     return this.#editing;
   }
 
+  /** What was being written comes back, on its own frames, once this edit is saved or cancelled. */
   edit(note) {
-    this.#editing = note;
-    this.fields.text.value = note.text ?? "";
+    if (this.#editing?.id !== note.id) {
+      const draft = this.#draft();
+      if (draft) this.#waiting.push({ ...draft, pinned: this.room && this.#place() });
+      const pinned = { first: note.first ?? null, last: note.last ?? null, clip: note.clip ?? "" };
+      this.#fill({ ...note, editing: note, pinned: this.room && pinned });
+    }
+    this.fields.text.focus();
+  }
+
+  /** What the form holds that is not saved, or null. */
+  #draft() {
+    const [text, limb, drawing] = [this.fields.text.value, this.fields.limb.value, this.sketch?.strokes ?? []];
+    const words = ({ text = "", drawing = [] }) => JSON.stringify([text.trim(), drawing]);
+    const draft = { text, limb, drawing, editing: this.#editing, pinned: this.#pinned };
+    return words(draft) === words(this.#editing ?? {}) ? null : draft;
+  }
+
+  #fill({ text = "", limb = "", drawing = [], editing = null, pinned = null } = {}) {
+    this.#editing = editing;
+    this.#pinned = pinned;
+    this.fields.text.value = text;
     if (this.room) {
-      this.#offerLimbs(note.limb);
-      this.sketch.begin(note.drawing ?? []);
-      this.#pinned = { first: note.first ?? null, last: note.last ?? null, clip: note.clip ?? "" };
+      this.#offerLimbs(limb);
+      this.sketch.begin(drawing);
+      this.fields.where.value = this.room.range ? "range" : "frame";
     }
     this.#refresh();
-    this.fields.text.focus();
+  }
+
+  /** A critic follows a link in the middle of a note, and a phone drops a hidden tab without asking. */
+  #outliveThePage() {
+    const key = `rigproof-drafts 1 ${location.pathname.replace(/index\.html$/, "")}`;
+    this.#waiting = withStorage((kept) => JSON.parse(kept.getItem(key)), "sessionStorage") ?? [];
+    if (this.#waiting.length > 0) this.#fill(this.#waiting.pop());
+    const keep = () => {
+      const drafts = JSON.stringify([...this.#waiting, this.#draft()].filter(Boolean));
+      withStorage((kept) => kept.setItem(key, drafts), "sessionStorage");
+    };
+    document.addEventListener("visibilitychange", keep);
+    addEventListener("pagehide", keep);
   }
 
   #button(action) {
@@ -56,7 +91,7 @@ export class NoteForm {
       fields.where.value = room.range ? "range" : "frame";
       this.#refresh();
     });
-    room.addEventListener("clip", () => this.#offerLimbs(""));
+    room.addEventListener("clip", () => this.#offerLimbs(this.#pinned ? fields.limb.value : ""));
     this.#button("draw").addEventListener("click", () => this.#draw(!this.sketch.active));
     for (const control of [fields.where, fields.limb, this.#button("draw")]) control.hidden = false;
     this.#offerLimbs("");
@@ -122,16 +157,8 @@ export class NoteForm {
 
   #clear() {
     const wasEditing = this.#editing;
-    this.#editing = null;
-    this.#pinned = null;
-    this.fields.text.value = "";
-    if (this.room) {
-      this.sketch.begin([]);
-      this.#draw(false);
-      this.fields.where.value = this.room.range ? "range" : "frame";
-      this.fields.limb.value = "";
-    }
-    this.#refresh();
+    this.#fill(this.#waiting.pop());
+    if (this.room) this.#draw(false);
     if (wasEditing) this.form.dispatchEvent(new Event("abandon"));
   }
 }

@@ -101,8 +101,8 @@ class Notes {
   }
 
   async #edit(note) {
+    this.form.edit(note); // first, so that an unfinished note keeps the frame that it was on
     if (this.room && Number.isInteger(note.first)) await this.#goTo(note);
-    this.form.edit(note);
     this.#showDrawings();
   }
 

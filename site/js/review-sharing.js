@@ -18,14 +18,17 @@ function tally(review) {
   return `${count(notes, "note")} and ${count(verdicts, "verdict")}`;
 }
 
-/** A page comes with what was published about its own subject only. */
+/** The review, and what it holds in words. A page comes with what was published about its own subject only. */
 async function wholeReview() {
+  let extent = "from the whole site";
   if (panel.dataset.published) {
     const response = await fetch(address(panel.dataset.published)).catch(() => null);
-    const published = await response?.json().catch(() => null);
+    const published = response?.ok && (await response.json().catch(() => null));
     if (published) store.publish(published);
+    else extent = "without what is published on other pages, which could not be fetched";
   }
-  return store.latest();
+  const review = store.latest();
+  return [review, `${tally(review)}, ${extent}`];
 }
 
 const fileName = (suffix) => `rigproof-review-${new Date().toISOString().slice(0, 10)}.${suffix}`;
@@ -41,18 +44,18 @@ function shareable(text) {
 }
 
 async function save(suffix, write) {
-  const review = await wholeReview();
+  const [review, holds] = await wholeReview();
   saveFile(fileName(suffix), write(review));
   saved ||= suffix === "json";
-  status.textContent = `Saved ${tally(review)}, from the whole site.`;
+  status.textContent = `Saved ${holds}.`;
 }
 
 async function share() {
-  const review = await wholeReview();
+  const [review, holds] = await wholeReview();
   try {
     await navigator.share({ files: [shareable(asJson(review))] });
     saved = true;
-    status.textContent = `Shared ${tally(review)}, from the whole site.`;
+    status.textContent = `Shared ${holds}.`;
   } catch (error) {
     if (error.name !== "AbortError") await save("json", asJson);
   }
@@ -70,6 +73,7 @@ async function importFiles() {
       sentences.push(error.message);
     }
   }
+  if (store.atRisk) sentences.push("This browser refuses to store them, so they last only while this page is open.");
   status.textContent = sentences.join(" ");
 }
 

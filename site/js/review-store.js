@@ -58,6 +58,7 @@ class ReviewStore extends EventTarget {
   add(kind, fields, older = []) {
     const replaces = [...new Set(older.flatMap((entry) => [...(entry.replaces ?? []), entry.id]))];
     const entry = { ...fields, id: newId(), time: new Date().toISOString(), replaces };
+    this.#renameTwins(kind, older);
     if (this.#keep(kind, entry)) for (const old of older) this.#erase(keyOf(kind, old));
     this.#changed();
     return entry;
@@ -70,6 +71,15 @@ class ReviewStore extends EventTarget {
     for (const kind of KINDS) for (const entry of review[kind]) if (!replaced.has(entry.id)) this.#keep(kind, entry);
     this.#changed();
     return [...this.#current().keys()].filter((key) => !before.has(key)).length;
+  }
+
+  /** A note that was copied by hand shares its original's id, and must not be replaced along with it. */
+  #renameTwins(kind, older) {
+    const keys = older.map((old) => keyOf(kind, old));
+    for (const [key, [of, twin]] of this.#current()) {
+      if (of !== kind || keys.includes(key) || !older.some(({ id }) => id === twin.id)) continue;
+      this.#keep(kind, { ...twin, id: newId(), replaces: [...(twin.replaces ?? []), twin.id] });
+    }
   }
 
   #current() {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from command_line import rigproof
-from review_samples import DAMAGED, FILM, review_bytes
+from review_samples import DAMAGED, FILM, note, review_bytes
 
 SCORE = {"version": 1, "seconds": 1, "picture": {"width": 320, "height": 180}, "actors": {"rex": {"body": "dog"}}}
 WORDS = '=HYPERLINK("x") <img src=x onerror=alert(1)>\nthe paw, “late”'
@@ -71,8 +71,8 @@ def test_a_note_survives_reload_export_import_and_a_rebuild(room, project):
     assert (page.inner_text(TEXTS), page.is_visible("[data-unseen]")) == (WORDS, False)
     assert drawn(page).startswith("M0.25,0.5")
     saved = download(page, "save")
-    (note,), (verdict,) = json.loads(saved)["notes"], json.loads(saved)["verdicts"]
-    assert (note["first"], note["limb"], note["critic"], verdict["verdict"]) == (7, limb, "Critic A", "approved")
+    (kept,), (verdict,) = json.loads(saved)["notes"], json.loads(saved)["verdicts"]
+    assert (kept["first"], kept["limb"], kept["critic"], verdict["verdict"]) == (7, limb, "Critic A", "approved")
     rows = list(csv.DictReader(io.StringIO(download(page, "csv").decode("utf-8-sig"), newline="")))
     assert [(row["status"], row["text"]) for row in rows] == [("approved", ""), ("open", f"'{WORDS}")]
 
@@ -138,3 +138,53 @@ def test_the_page_refuses_the_same_files_as_a_build_and_takes_nothing_from_them(
         assert words in import_review(page, data)
     assert "0 notes" in import_review(page, review_bytes())
     assert page.locator(".note").count() == 0
+
+
+def test_an_unfinished_note_outlasts_an_edit_of_another_and_a_reload(room):
+    page = room(360)
+    add_note(page, "Older")
+    page.evaluate("location.hash = 'frame=15'")
+    page.wait_for_selector("[data-timeline][data-frame='15']")
+    page.fill(".composer textarea", "Half written")
+    page.click(".note [data-action=edit]")
+    page.wait_for_selector("[data-timeline][data-frame='7']")
+    page.fill(".composer textarea", "Older, reworded")
+    page.reload()
+    page.click("button:text-is('Save note')")
+    page.click("button:text-is('Add note')")
+    page.reload()
+    notes = json.loads(download(page, "save"))["notes"]
+    assert [(each["text"], each["first"]) for each in notes] == [("Older, reworded", 7), ("Half written", 15)]
+    assert page.input_value(".composer textarea") == ""
+
+
+def test_on_a_phone_no_button_covers_the_picture_while_drawing(room):
+    page = room(360)
+    page.click("[data-action=draw]")
+    picture, buttons = (page.locator(f".sketch > {each}").bounding_box() for each in ("svg", ".actions"))
+    assert buttons["y"] >= picture["y"] + picture["height"] - 1
+    page.touchscreen.tap(picture["x"] + picture["width"] * 0.9, picture["y"] + picture["height"] * 0.1)
+    assert drawn(page).startswith("M0.9")
+    page.tap("[data-action=done]")
+    assert page.get_attribute("[data-action=draw]", "aria-pressed") == "false"
+
+
+def test_resolving_a_note_spares_its_copy_that_has_the_same_id(room):
+    page = room()
+    import_review(page, review_bytes(notes=[note("a", text="One"), note("a", text="Two")]))
+    page.click(".note:has-text('One') [data-action=resolve]")
+    saved = json.loads(download(page, "save"))["notes"]
+    assert sorted((each["text"], "resolved" in each) for each in saved) == [("One", True), ("Two", False)]
+
+
+def test_the_operator_page_says_when_an_import_is_not_stored_or_a_file_is_not_whole(visit, host, project):
+    full = "Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError') }"
+    page = visit(
+        "", site=host(project / "_site"), prepare=lambda page: page.add_init_script(full), errors_expected=True
+    )
+    page.locator("#unjudged").scroll_into_view_if_needed()
+    page.wait_for_selector("[data-sharing]")
+    assert "refuses to store" in import_review(page, review_bytes(notes=[note("a")]))
+    page.eval_on_selector("[data-sharing]", "panel => panel.dataset.published = 'gone.json'")
+    assert b"The paw slides." in download(page, "save")
+    assert "could not be fetched" in page.inner_text("[data-sharing] [role=status]")

@@ -58,7 +58,7 @@ class DogView {
     this.#controls.addEventListener("end", () => this.#orbit(false));
     viewControls(this.scene, this.#controls, () => this.#frame.actors[0].heading);
     this.scene.querySelector('[name="view"]').addEventListener("change", () => {
-      takeIn(this.#controls, this.#frame.pointsOf(this.#frame.names)); // they may have walked off
+      takeIn(this.#controls, this.#frame.pointsOf(this.#frame.names), this.#controls.getDistance());
     });
     await this.#wireButtons();
   }

@@ -23,15 +23,15 @@ export function takeShot(controls, { eye, target, fov_deg }, points) {
   controls.saveState();
 }
 
-/** Keeps the direction of the view, and moves it only if a point is outside the picture. */
-export function takeIn(controls, points) {
+/** Keeps the direction of the view. Only if a point is outside the picture does it move, to no less than `nearest`. */
+export function takeIn(controls, points, nearest = 0) {
   const { min, max } = extent(controls.object, points);
-  if (Math.max(-min.x, -min.y, max.x, max.y, max.z) > 0.97) fit(controls, points);
+  if (Math.max(-min.x, -min.y, max.x, max.y, max.z) > 0.97) fit(controls, points, nearest);
   controls.cursor.copy(controls.target);
   controls.update();
 }
 
-function fit({ object: camera, target }, points) {
+function fit({ object: camera, target }, points, nearest) {
   const back = camera.position.clone().sub(target).normalize();
   const turned = points.map((point) => point.clone().applyQuaternion(camera.quaternion.clone().invert()));
   const middle = new THREE.Box3().setFromPoints(turned).getCenter(new THREE.Vector3());
@@ -41,7 +41,7 @@ function fit({ object: camera, target }, points) {
     return z + (Math.max(Math.abs(x) / camera.aspect, Math.abs(y)) + ROOM_M / 2) / slope;
   });
   target.copy(middle.applyQuaternion(camera.quaternion));
-  camera.position.copy(target).addScaledVector(back, Math.max(...needs));
+  camera.position.copy(target).addScaledVector(back, Math.max(nearest, ...needs));
 }
 
 /** Slides the camera until the points are inside the picture. Returns whether it has further to go. */

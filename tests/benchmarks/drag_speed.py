@@ -26,6 +26,7 @@ from scene_driving import DOG, centre, wait_until_started
 SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 ROUNDS, STEPS_A_TARGET = 2, 120
 LONG_DRAG, WARM_UP = 10_000, 1_000
+LONG_DRAGS = 3  # compiled code and caches fill once, and a leak would show in each
 CIRCLES = {  # the middle and the half-axes of each target's path
     "left_fore": ((1.7, 0.2, 0.1), (0.1, 0.15, 0.3)),
     "left_hand": ((0.0, 1.1, 0.0), (0.3, 0.1, 0.0)),
@@ -100,9 +101,11 @@ def long_drag(page, device):
     page.evaluate("bench.takeOverFrames()")
     page.mouse.down()
     page.evaluate("(steps) => bench.dragRound(steps)", WARM_UP)
-    before = heaps(page, device)
-    frames = page.evaluate("(steps) => bench.dragRound(steps)", LONG_DRAG)
-    return np.array(frames), before, heaps(page, device)
+    frames, sizes = [], [heaps(page, device)]
+    for _ in range(LONG_DRAGS):
+        frames += page.evaluate("(steps) => bench.dragRound(steps)", LONG_DRAG)
+        sizes.append(heaps(page, device))
+    return np.array(frames), sizes
 
 
 def report(label, times):
@@ -121,7 +124,7 @@ def main(site):
         wait_until_started(page, DOG)
         device = page.context.new_cdp_session(page)
         times = time_steps(page, device, site)
-        frames, before, after = long_drag(page, device)
+        frames, sizes = long_drag(page, device)
         print(f"Chromium {browser.version}, Python {sys.version.split()[0]}, {len(times['native'])} steps")
         browser.close()
     report("Native step", times["native"])
@@ -132,8 +135,9 @@ def main(site):
     print(
         f"Browser over native: {ratio:.2f}x (at most 4x). 95th percentile: {slow / (1000 / 60):.0%} of a 60 Hz frame."
     )
-    for name, size in before.items():
-        print(f"{name:28} {size:12,} bytes, and {after[name] - size:+,} after {LONG_DRAG:,} more steps")
+    for name, size in sizes[0].items():
+        changes = ", ".join(f"{change:+,}" for change in np.diff([each[name] for each in sizes]))
+        print(f"{name:28} {size:12,} bytes, then with each {LONG_DRAG:,} steps {changes}")
 
 
 if __name__ == "__main__":

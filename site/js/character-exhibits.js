@@ -99,9 +99,8 @@ export class WorstTake {
     const numbered = (step) => Math.round((step * frames_per_s) / steps_per_s);
     playhead.span = { first: 0, frames: steps, fps: steps_per_s, numbered };
     this.showWorst();
-    stage.readout.value = deepest
-      ? `Deepest at ${moment}. Pink dots are inside the body.`
-      : "Nothing that swings goes inside the body.";
+    const dotted = marks.length ? " Pink dots are inside the body." : "";
+    stage.readout.value = deepest ? `Deepest at ${moment}.${dotted}` : "Nothing that swings goes inside the body.";
   }
 
   showWorst() {

@@ -153,7 +153,13 @@ class SolversScene:
         self._seconds = [self._timed(solver, None) for solver in SOLVERS]
 
     def _timed(self, solver: Solver, previous: Any) -> float:
-        """Seconds for a solve that has just been made once, so that no preparing of code is counted."""
+        """Seconds for a solve that has just been made once, so that no preparing of code is counted.
+
+        The better of two tries: one interruption would make a solver look thirty times slower than it is.
+        """
+        return min(self._mean_seconds(solver, previous) for _ in range(2))
+
+    def _mean_seconds(self, solver: Solver, previous: Any) -> float:
         began, solves = perf_counter(), 0
         while not solves or perf_counter() - began < TIMED_FOR_S:
             solver.solve(self.target, self.limited, previous)

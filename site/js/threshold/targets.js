@@ -103,7 +103,8 @@ function words({ label, status, residual }, door) {
   const said = describe(label, status, residual);
   if (status !== "pushing")
     return door?.word === "coasts" ? { ...said, sentence: `${said.sentence} The ${door.name} coasts.` } : said;
-  const reading = `${door.force.toFixed(0)} N: the ${door.name} ${door.word.replace("at rest", "is at rest")}`;
+  if (door.word === "at rest") return { ...describe(label, `on the ${door.name}`, residual), status };
+  const reading = `${door.force.toFixed(0)} N: the ${door.name} ${door.word}`;
   return { ...said, reading, sentence: `${label}: pushing with ${reading}. Residual ${distanceInWords(residual)}.` };
 }
 

@@ -83,7 +83,7 @@ def test_a_skirt_gets_an_even_ring_of_chains_that_share_the_cloth_between_them(o
     ring = [chain for chain in outfit.chains if chain.name.startswith("Skirt")]
     hems = outfit.figure.survey.at[[chain.nodes[-1] for chain in ring]]
     steps = np.diff(np.sort(np.arctan2(hems[:, 0], hems[:, 2])))
-    assert len(ring) >= 8
+    assert len(ring) == 12
     assert steps == pytest.approx(2 * np.pi / len(ring), rel=0.15)
     assert hems[:, 1] == pytest.approx(0.55, abs=0.02)
     shares = np.array([outfit.on([chain]) for chain in ring])[:, -36:]
@@ -247,11 +247,11 @@ json.dumps(fix(base64.b64decode({base64.b64encode(OUTFIT)!r}), "test.glb", grow_
     assert run_in_pyodide(source) == list(outfit.report.changes)
 
 
-def test_a_skirt_is_grown_and_then_kept_off_the_legs_in_one_go():
-    grown = Grown(dressed(worn(wardrobe.skirt(), "Hips")), fit_colliders=True)
+def test_hair_is_grown_and_then_kept_out_of_the_body_in_one_go():
+    grown = Grown(dressed(worn(wardrobe.forked(), "Head")), fit_colliders=True)
     clipping = next(finding for finding in grown.report.after.findings if finding.id == "clipping")
-    assert grown.report.changes[0].startswith("Grew 12 chains")
-    assert len(grown.report.changes) > 1
+    assert grown.report.changes[0].startswith("Grew 2 chains")
+    assert grown.report.changes[1].startswith("Fitted its hair")
     assert grown.cloth.status == "pass"
     assert clipping.status == "pass"
 

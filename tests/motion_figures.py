@@ -64,7 +64,10 @@ def lock_figures(data, file, name=None):
     ]
     feet, body = [node for nodes in under.values() for node in nodes], list(work.figure.nodes)
     legs = {node for leg in under for node in (leg.hip, leg.knee, leg.ankle)}
-    others = [node for node in body if node not in legs]
+    paws = [node for node in body if skeleton.parents[node] in {leg.ankle for leg in under}]  # may undo a hock's turn
+    tilts = [clip.world(skeleton)[:, paws][..., :3, :3] for clip in (old, new)]
+    level = np.abs(tilts[1] - tilts[0]).max(axis=(0, 2, 3)) < 1e-4 * np.abs(tilts[0]).max(axis=(0, 2, 3))
+    others = [node for node in body if node not in legs and node not in np.array(paws)[level]]
     was, now = was[work.start :], now[work.start :]
     peaks = [np.linalg.norm(np.diff(at[:, body], 2, axis=0), axis=-1).max(axis=0) * old.fps**2 for at in (was, now)]
     bones = [(node, skeleton.parents[node]) for node in body if not legs.isdisjoint(lines[node][:-1])]

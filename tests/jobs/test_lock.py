@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from clip_samples import Z_UP, Motion, drifts, failed, measured, standing, swivelling, with_loose_feet
+from clip_samples import FEET, Z_UP, Motion, drifts, failed, measured, spans, standing, swivelling, with_loose_feet
 from gltf_peers import ask_peers
 from gltf_samples import Sample
 from motion_figures import lock_figures, missed, read_clip, thinned, with_travel
@@ -177,7 +177,50 @@ def test_a_leg_without_a_knee_is_reported(corpus):
 def test_a_leg_that_a_lock_would_fold_flat_or_sink_is_left_to_slide(corpus):
     report = lock((corpus / "characters/m2m_horse.glb").read_bytes(), "a.glb", clip="lay_to_idle")
     assert {"knees", "penetration"}.isdisjoint(broken(report))
-    assert "sink the foot" in broken(report)["unlocked"].message
+    assert set(broken(report)) == {"drift", "unlocked"}
+    [clip] = report.clips
+    was, now = (each.work.feet for each in (clip.before, clip.after))
+    assert now["rightFoot"].sole.points == pytest.approx(was["rightFoot"].sole.points, abs=1e-4)
+    assert now["rightHand"].drifts.max() < 0.01 * was["rightHand"].drifts.max()
+
+
+def test_a_plant_beyond_reach_is_left_alone_and_the_others_are_locked():
+    dragged = SLIDING.moved(np.outer(np.clip((np.arange(SLIDING.clip.frames) - 38) / 10, 0, 1), (0, 0, 1.6)))
+    plants = {foot: {"plants": spans(measured(SLIDING.glb()), foot)} for foot in FEET}
+    [clip] = lock(dragged.glb(), "a.glb", edits=json.dumps({"feet": plants}).encode()).clips
+    was, now = clip.before.work.drifts, clip.after.work.drifts
+    assert set(broken(clip)) == {"drift", "unlocked"}
+    assert (was > 1).sum() == 1
+    assert now == pytest.approx(np.where(was > 1, was, 0.0), abs=0.004)
+
+
+def test_a_plant_whose_lock_would_jolt_the_leg_is_left_alone_and_reported():
+    """A foot wags on its ankle: to hold the ball would shake the whole leg."""
+    data = standing(crouch=0.15).turned("LeftFoot", "Y", 40 * np.sin(np.arange(61) * 0.9)).bvh()
+    report = lock(data, "a.bvh", edits=b'{"feet": {"leftFoot": {"plants": [[0, 60]]}}}')
+    assert set(broken(report)) == {"drift", "unlocked"}
+    assert broken(report)["unlocked"].message == "leftFoot still slides in frames 0–60: holding it would jolt the leg."
+    assert read_bvh(report.data, "a.bvh").rows == read_bvh(data, "a.bvh").rows
+
+
+@pytest.mark.parametrize(("file", "name"), [("quaternius_wolf", "AnimalArmature|Walk"), ("m2m_horse", "Trot")])
+def test_an_animals_straight_or_folded_leg_is_locked_without_a_jolt(corpus, file, name):
+    [clip] = assert_kept((corpus / f"characters/{file}.glb").read_bytes(), name)["report"].clips
+    balls = [leg.sole[0].node for leg in clip.before.work.figure.legs]
+    was, now = (each.work.clip.world(each.work.figure.skeleton)[:, balls] for each in (clip.before, clip.after))
+    assert now[..., :3, :3] == pytest.approx(was[..., :3, :3], abs=1e-4 * np.abs(was[..., :3, :3]).max())
+    assert "pops" not in broken(clip.after)
+
+
+def test_bones_keep_their_lengths_under_a_thigh_that_is_scaled_along_one_axis():
+    scales = np.ones_like(SLIDING.clip.translations)
+    scales[:, [SLIDING.node("LeftUpLeg"), SLIDING.node("RightUpLeg")], 2] = 1.15
+    assert assert_kept(SLIDING.edited(scales=scales).glb())["bones"] < 1e-4
+
+
+def test_a_foot_holds_in_a_last_frame_that_only_nearly_repeats_the_first():
+    swaying = standing().moved(np.outer(np.sin(np.arange(61) * 2 * np.pi / 60.8), (0.0, 0.0, 0.06)))
+    assert assert_kept(swaying.edited(name="idle loop").glb())["drift"][1] < 1e-4
 
 
 WORK = contacts(SLIDING.glb(), "a.glb").clips[0].work
@@ -198,6 +241,7 @@ def stretched(motion):
         ("hips", LOCKED.moved((0, -0.2, 0))),
         ("path", LOCKED.moved((0.01, 0, 0))),
         ("acceleration", LOCKED.turned("LeftLeg", "X", 15.0, [28])),
+        ("acceleration", LOCKED.turned("Spine", "X", 6.0, [28]).turned("Chest", "X", -6.0, [28])),
         ("penetration", LOCKED.moved((0, -0.01, 0))),
         ("bones", stretched(LOCKED)),
         ("knees", LOCKED.turned("LeftLeg", "X", -50.0)),

@@ -19,6 +19,7 @@ MAX_HOVER = 0.045
 HIDDEN_SOLE = 0.12  # a skeleton alone does not show how far its lowest joint is above the sole
 MAX_FLIGHT_SECONDS = 1.2  # a jump that long rises 1.8 m
 MAX_POP = 0.05
+POP_FRAMES = 4  # each way, by which a pop is judged
 MAX_BACKWARD_DEG = 15.0
 MAX_SEAM = 0.03
 FINDING_IDS = ("slide", "penetration", "floating", "pops", "knees", "travel", "seam")
@@ -102,9 +103,19 @@ def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
     return Finding("floating", "pass", "Every plant stands on the ground or on a stair.", hover, limit, "m")
 
 
+def pop_sizes(work: Footwork) -> Floats:
+    """(main joints, frames - start). A loop's ends are judged by what is played beside them; its seam is no pop."""
+    paths, limit = work.paths[:, work.start :], MAX_POP * work.figure.size
+    if work.loop is None:
+        return jolts(paths, limit)
+    sizes = jolts(work.loop.wrapped(paths, POP_FRAMES, POP_FRAMES, work.loop.advance), limit)[:, POP_FRAMES:-POP_FRAMES]
+    sizes[:, 0] = 0.0
+    return sizes
+
+
 def _pops(work: Footwork) -> Finding:
     limit, worst = MAX_POP * work.figure.size, np.zeros(work.clip.frames)
-    sizes = jolts(work.paths[:, work.start :], limit)
+    sizes = pop_sizes(work)
     worst[work.start :] = sizes.max(axis=0)
     if not worst.any():
         return Finding("pops", "pass", "No joint jumps.", 0.0, limit, "m")

@@ -61,6 +61,11 @@ class Figure:
         nodes += [self.skeleton.roles[role] for role in _WATCHED if role in self.skeleton.roles]
         return tuple(dict.fromkeys(nodes + [mark.node for leg in self.legs for mark in leg.sole]))
 
+    @cached_property
+    def all_joints(self) -> tuple[int, ...]:
+        """The main ones first."""
+        return tuple(dict.fromkeys(self.main_joints + self.nodes))
+
     def label(self, node: int) -> str:
         return self.skeleton.names[node] or f"node {node}"
 

@@ -95,6 +95,12 @@ class Footwork:
         return dict(zip(self.nodes, self.paths, strict=True))
 
     @cached_property
+    def accelerations(self) -> Floats:
+        """(joints, frames - start - 2): of each of `figure.all_joints`, in metres a second squared."""
+        paths = self.figure.trace(self.clip, [*map(Mark, self.figure.all_joints)])[:, self.start :]
+        return lengths(np.diff(paths, 2, axis=1)) * self.clip.fps**2
+
+    @cached_property
     def hips(self) -> Floats:
         """(frames, 3): between the tops of the legs."""
         return _between_hips(self.figure, self.paths)

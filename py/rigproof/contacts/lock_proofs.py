@@ -1,14 +1,17 @@
 """What a lock promises, measured on two versions of a clip over the first one's plants."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from rigproof.contacts.faults import MAX_DRIFT, stretches
+from rigproof.contacts.faults import MAX_DRIFT, pop_sizes, stretches
 from rigproof.contacts.figure import Mark
 from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.knees import backward_deg
+from rigproof.contacts.leg_posing import fetlock
 from rigproof.contacts.levels import levels_of
-from rigproof.contacts.locking import MAX_DROP, can_lock
-from rigproof.contacts.series import Runs, flags_of, lengths
+from rigproof.contacts.locking import MAX_DROP, Spared, can_lock
+from rigproof.contacts.series import Flags, flags_of, lengths, runs_of
 from rigproof.contacts.soles import Sole
 from rigproof.findings import Finding, quantity
 from rigproof.kinematics.nodes import lineage
@@ -18,15 +21,57 @@ DRIFT_LEFT = 0.1  # of the mean drift, or
 STILL = 0.005  # of a leg: 4 mm on an adult
 UNMOVED = 1e-3  # of a leg: rounding in a written file stays far below this
 MAX_JOLT = 2.0  # times a joint's peak acceleration
+HEADROOM = 0.99  # of that, so that the rounding of a written file does not take it over
 GENTLE = 2.0  # legs a second squared: so little is not seen, whatever it is a multiple of
 NEW_DEPTH = 0.003  # of a leg
 NEW_BACKWARD_DEG = 5.0
 
+# Why a plant still slides.
+TOO_FAR = "the leg cannot reach so far"
+JOLT = "holding it would jolt the leg"
+SINK = "holding it would sink the foot"
+BACKWARD = "holding it would bend the knee backwards"
+DISTORT = "holding it would distort the body"
+SEAM = "holding it would open the loop's seam"
 
-def prove_lock(before: Footwork, after: Footwork) -> list[Finding]:
-    found = [drift_left(before, after), _unlocked(before, after), _lowered(before, after), _path(before, after)]
+
+def prove_lock(before: Footwork, after: Footwork, spared: Sequence[Spared] = ()) -> list[Finding]:
+    found = [drift_left(before, after), _unlocked(after, spared), _lowered(before, after), _path(before, after)]
     found += [acceleration(before, after), _depth(before, after), _bones(before, after), _knees(before, after)]
     return [*found, _upper_body(before, after)] + ([_seam(before, after)] if before.loop else [])
+
+
+def harms(before: Footwork, after: Footwork) -> Iterator[Spared]:
+    """Where a lock has made the clip worse, and in which leg: "" for none."""
+    legs, joints, start, frames = before.figure.legs, before.figure.all_joints, before.start, before.clip.frames
+    owners = {node: leg.role for leg in legs for node in (leg.knee, leg.ankle, *(mark.node for mark in leg.sole))}
+    jolted = np.zeros((len(joints), frames), dtype=bool)
+    jolted[:, start + 1 : -1] = after.accelerations >= HEADROOM * MAX_JOLT * peak_accelerations(before)[:, None]
+    was, now = (pop_sizes(work) > 0 for work in (before, after))
+    jolted[: len(now), start:] |= now & ~was.any(axis=0)
+    found: list[tuple[str, Flags, str]] = []
+    for leg, deeper, bent in zip(legs, _deeper(before, after), _more_backward(before, after), strict=True):
+        found += [
+            (leg.role, deeper > NEW_DEPTH * before.figure.size, SINK),
+            (leg.role, bent > NEW_BACKWARD_DEG, BACKWARD),
+        ]
+    found += [(owners.get(node, ""), flags, JOLT) for node, flags in zip(joints, jolted, strict=True)]
+    for role, flags, why in found:
+        yield from (Spared(role, first, stop, why) for first, stop in runs_of(flags).tolist())
+    if before.loop and _seam(before, after).status == "fail":
+        yield Spared(owners.get(before.nodes[int(after.loop.gaps.argmax())], "") if after.loop else "", 0, 1, SEAM)
+    if any(proof(before, after).status == "fail" for proof in (_lowered, _path, _bones, _upper_body)):
+        yield Spared("", 0, frames, DISTORT)
+
+
+def peak_accelerations(work: Footwork) -> Floats:
+    """Of each joint, and no less than what is gentle."""
+    return np.asarray(work.accelerations.max(axis=1, initial=GENTLE * work.figure.size))
+
+
+def twists(sole: Sole, start: int, stop: int) -> bool:
+    """Of a plant that drifts: is its ball held, while the foot turns on it?"""
+    return bool(lengths(sole.points[0, start:stop, ::2] - sole.points[0, start, ::2]).max() < MAX_DRIFT * sole.size)
 
 
 def drift_left(before: Footwork, after: Footwork) -> Finding:
@@ -39,12 +84,14 @@ def drift_left(before: Footwork, after: Footwork) -> Finding:
     return Finding.at_most("drift", now, limit, message, unit="m")
 
 
-def _unlocked(before: Footwork, after: Footwork) -> Finding:
-    limit, reasons, first, count = MAX_DRIFT * before.figure.size, [], None, 0
+def _unlocked(after: Footwork, spared: Sequence[Spared]) -> Finding:
+    limit, reasons, first, count = MAX_DRIFT * after.figure.size, [], None, 0
     for role, foot in after.feet.items():
         if len(left := foot.plants[foot.drifts > limit]):
-            why = _why_unlocked(before.feet[role].sole, foot.sole, left)
-            reasons.append(f"{role} still slides in {stretches(flags_of(left, after.clip.frames))}: {why}.")
+            whys = np.array([_why_unlocked(foot.sole, start, stop, spared) for start, stop in left.tolist()])
+            for why in dict.fromkeys(whys.tolist()):
+                frames = stretches(flags_of(left[whys == why], after.clip.frames))
+                reasons.append(f"{role} still slides in {frames}: {why}.")
             first, count = first or (int(left[0, 0]), after.figure.label(foot.sole.leg.sole[0].node)), count + len(left)
     if first is None:
         return Finding("unlocked", "pass", "No plant is left sliding.", 0, 0)
@@ -52,14 +99,11 @@ def _unlocked(before: Footwork, after: Footwork) -> Finding:
     return Finding("unlocked", "fail", " ".join(reasons), count, 0, "", cure, *first)
 
 
-def _why_unlocked(was: Sole, now: Sole, plants: Runs) -> str:
-    if not can_lock(now.leg):
+def _why_unlocked(sole: Sole, start: int, stop: int, spared: Sequence[Spared]) -> str:
+    if not can_lock(sole.leg):
         return "the leg has no knee to bend"
-    if lengths(now.points - was.points).mean() < STILL * now.size:
-        return "holding it would bend the knee backwards or sink the foot"
-    if all(np.ptp(now.points[0, start:stop, ::2], axis=0).max() < MAX_DRIFT * now.size for start, stop in plants):
-        return "its ball is held, but the foot twists on it"
-    return "the leg cannot reach so far"
+    whys = (each.why for each in spared if each.role == sole.leg.role and each.meets(start, stop))
+    return next(whys, "its ball is held, but the foot twists on it" if twists(sole, start, stop) else TOO_FAR)
 
 
 def _lowered(before: Footwork, after: Footwork) -> Finding:
@@ -81,10 +125,10 @@ def _path(before: Footwork, after: Footwork) -> Finding:
 def acceleration(before: Footwork, after: Footwork) -> Finding:
     if before.clip.frames - before.start < 3:
         return Finding.skipped("acceleration", "It is too short to have any.")
-    was, now = (lengths(np.diff(work.paths[:, work.start :], 2, axis=1)) * work.clip.fps**2 for work in (before, after))
-    ratios = now.max(axis=1) / np.maximum(was.max(axis=1), GENTLE * before.figure.size)
+    now = after.accelerations
+    ratios = now.max(axis=1) / peak_accelerations(before)
     worst = int(ratios.argmax())
-    node, frame = before.figure.label(before.nodes[worst]), int(now[worst].argmax()) + 1 + before.start
+    node, frame = before.figure.label(before.figure.all_joints[worst]), int(now[worst].argmax()) + 1 + before.start
     message = "No joint's peak acceleration doubles." if ratios[worst] <= MAX_JOLT else f'"{node}" now jolts.'
     cure = "Trim or free the plant there in the clip's .contacts.json."
     return Finding.at_most(
@@ -92,33 +136,43 @@ def acceleration(before: Footwork, after: Footwork) -> Finding:
     )
 
 
+def _deeper(before: Footwork, after: Footwork) -> Floats:
+    """(feet, frames), against each foot's own deepest: a plant pinned at its usual height was higher at its ends."""
+    depths = np.array([own.depth for own in levels_of(before).values()])
+    sunk = np.array([before.feet[role].sole.height - foot.sole.height for role, foot in after.feet.items()])
+    return np.asarray(depths + sunk - depths.max(axis=1, keepdims=True, initial=0.0))
+
+
 def _depth(before: Footwork, after: Footwork) -> Finding:
-    """Against each foot's own deepest, since a plant that is pinned at its usual height was higher at its ends."""
-    levels, limit = levels_of(before), NEW_DEPTH * before.figure.size
-    worst, frame, node = 0.0, None, None
-    for role, foot in after.feet.items():
-        was = levels[role].depth
-        now = was + before.feet[role].sole.height - foot.sole.height
-        if (deeper := float(now.max() - max(was.max(), 0.0))) > worst:
-            worst, frame, node = deeper, int(now.argmax()), after.figure.label(foot.sole.leg.sole[0].node)
+    deeper, limit = _deeper(before, after), NEW_DEPTH * before.figure.size
+    worst, frame, node = max(float(deeper.max()), 0.0), None, None
+    if worst > 0:
+        leg, frame = divmod(int(deeper.argmax()), deeper.shape[1])
+        node = after.figure.label(after.figure.legs[leg].sole[0].node)
     message = "No foot sinks deeper than it did." if worst <= limit else f'"{node}" sinks deeper than it did.'
     return Finding.at_most("penetration", worst, limit, message, unit="m", frame=frame, node=node)
 
 
 def _bones(before: Footwork, after: Footwork) -> Finding:
     def spans(work: Footwork) -> Floats:
-        lines = [[leg.hip, leg.knee, leg.ankle, leg.sole[0].node] for leg in work.figure.legs]
-        paths = [[work.joints[node] for node in line if node in work.joints] for line in lines]
-        return np.concatenate([lengths(np.diff(line, axis=0)) for line in paths])
+        figure = work.figure
+        lines = [[leg.hip, leg.knee, leg.ankle, fetlock(figure, leg), leg.sole[0].node] for leg in figure.legs]
+        paths = [figure.trace(work.clip, [Mark(node) for node in line if node is not None]) for line in lines]
+        return np.concatenate([lengths(np.diff(line[:, work.start :], axis=0)) for line in paths])
 
     change, limit = float(np.abs(spans(after) - spans(before)).max(initial=0.0)), UNMOVED * before.figure.size
     message = "Every bone keeps its length." if change <= limit else "A bone of a leg changes its length."
     return Finding.at_most("bones", change, limit, message, unit="m")
 
 
-def _knees(before: Footwork, after: Footwork) -> Finding:
+def _more_backward(before: Footwork, after: Footwork) -> Floats:
+    """(legs, frames), in degrees."""
     was, now = (np.array([backward_deg(work, leg) for leg in work.figure.legs]) for work in (before, after))
-    more = ((now - was.max(axis=1, keepdims=True)) * (was == 0)).max(axis=0)
+    return np.asarray((now - was.max(axis=1, keepdims=True)) * (was == 0))
+
+
+def _knees(before: Footwork, after: Footwork) -> Finding:
+    more = _more_backward(before, after).max(axis=0)
     worst = max(float(more.max()), 0.0)
     message = "Each knee keeps its side." if worst <= NEW_BACKWARD_DEG else "A knee now bends backwards."
     return Finding.at_most("knees", worst, NEW_BACKWARD_DEG, message, unit="°", frame=int(more.argmax()))

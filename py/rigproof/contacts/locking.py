@@ -1,20 +1,20 @@
 """The foot lock: each plant is pinned, the hips come down where a leg would overstretch, and the legs are solved."""
 
-from collections.abc import Container
-from dataclasses import dataclass, replace
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rigproof.contacts.easing import eased, envelope
 from rigproof.contacts.faults import MAX_DEPTH, MAX_HOVER
-from rigproof.contacts.figure import Figure, Leg, Mark
+from rigproof.contacts.figure import Leg, Mark
 from rigproof.contacts.footwork import Foot, Footwork
-from rigproof.contacts.knees import hinge
+from rigproof.contacts.leg_posing import foot_joints, lean_hock, leg_paths, move_node, pose_leg
 from rigproof.contacts.levels import Levels, levels_of
 from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of, smoothed, spans
 from rigproof.contacts.soles import HORIZONTAL
 from rigproof.contacts.swivels import SWIVEL_SPEED
-from rigproof.kinematics import Chain, pose_limb
 from rigproof.kinematics.nodes import lineage
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip
@@ -22,12 +22,10 @@ from rigproof.model import Clip
 HELD = 0.001  # of a leg: a plant that drifts less is left as it is
 MAX_SHIFT = 0.6  # of a leg: the farthest that a foot is moved
 MAX_DROP = 0.2  # of a leg: the farthest that the hips come down
-MIN_FOLD = np.radians(25.0)  # between thigh and shin, unless it already was less: a leg folded flat has no side
 ANCHORS = np.linspace(-0.5, 0.5, 11)  # of a plant's slide, from its middle: where it may be pinned
 CENTRING = 0.15  # the drop of the hips that is worth moving the anchor one unit for
 SETTLE_SECONDS = 0.025  # each way, over which a sole is brought level with its support
 BALL_ONLY = 1e9  # a reluctance that nothing overcomes
-STRAIGHT = 0.08  # of a leg: a knee nearer than this to the line from hip to ankle does not show its side well
 
 
 @dataclass(frozen=True)
@@ -40,27 +38,54 @@ class Manner:
     carry_seconds: float = 0.15
     reluctance: float = 0.3  # legs a second by which heel or tip must be stiller than the ball, to be pinned instead
     settles: bool = True  # the sole is also held at the height of its support
-    spared: tuple[str, ...] = ()  # the roles of feet that stay where they are
+
+
+class Spared(NamedTuple):
+    """Frames in which a foot is left where it is."""
+
+    role: str
+    start: int
+    stop: int
+    why: str
+
+    def meets(self, start: int, stop: int) -> bool:
+        return self.start < stop and start < self.stop
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """In metres."""
+
+    shifts: dict[Leg, Floats]  # (frames, 3), of each foot
+    pelvis: int | None  # the node that lowers the body
+    drop: Floats  # (frames,)
+    leans: dict[Leg, Floats] = field(default_factory=dict)  # (frames, 3), of a hock about its paw
 
 
 def can_lock(leg: Leg) -> bool:
     return leg.knee is not None and leg.ankle is not None
 
 
-def lock_clip(work: Footwork, manner: Manner, movable: Container[int] | None = None) -> Clip:
-    """`movable` are the nodes whose translation the file can animate; all, unless given."""
-    figure, levels = work.figure, levels_of(work)
-    legs = [leg for leg in figure.legs if can_lock(leg)]
-    shifts = {leg: _shifts(work, work.feet[leg.role], levels[leg.role], manner) for leg in legs}
-    if not any(shift.any() for shift in shifts.values()):
+def plan_lock(work: Footwork, manner: Manner, spared: Sequence[Spared], movable: Container[int] | None) -> Plan:
+    """`movable` are the nodes whose translation the file can animate; all, for None."""
+    levels, shifts = levels_of(work), {}
+    for leg in filter(can_lock, work.figure.legs):
+        left = np.array([(each.start, each.stop) for each in spared if each.role == leg.role], dtype=np.intp)
+        shifts[leg] = _shifts(work, work.feet[leg.role], levels[leg.role], manner, flags_of(left, work.clip.frames))
+    pelvis = _pelvis(work, movable)
+    return Plan(shifts, pelvis, np.zeros(work.clip.frames) if pelvis is None else _drop(work, shifts, manner))
+
+
+def lock_clip(work: Footwork, plan: Plan) -> Clip:
+    if not any(shift.any() for shift in plan.shifts.values()):
         return work.clip
     clip = replace(work.clip, translations=work.clip.translations.copy(), rotations=work.clip.rotations.copy())
-    pelvis, drop = _pelvis(work, movable), np.zeros(clip.frames)
-    if pelvis is not None:
-        drop = _drop(work, shifts, manner)
-        _move(figure, clip, pelvis, np.outer(drop, (0.0, -1.0, 0.0)))
-    for leg, shift in shifts.items():
-        _solve(work, clip, leg, shift, shift.any(axis=1) | (drop > 0))
+    if plan.pelvis is not None:
+        move_node(work.figure, clip, plan.pelvis, np.outer(plan.drop, (0.0, -1.0, 0.0)))
+    for leg, shift in plan.shifts.items():
+        lean = plan.leans.get(leg, np.zeros_like(shift))
+        pose_leg(work, clip, leg, shift + lean, (shift + lean).any(axis=1) | (plan.drop > 0))
+        lean_hock(work.figure, clip, leg, lean)
     return clip
 
 
@@ -73,11 +98,11 @@ def _laps(work: Footwork) -> tuple[np.ndarray, slice]:
     return work.start + np.arange(2 * period + count) % period, slice(period, period + count)
 
 
-def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Floats:
+def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner, spared: Flags) -> Floats:
     """(frames, 3): how far to move the whole foot, which keeps its tilt and so its roll."""
     (frames, own), sole, size = _laps(work), foot.sole, work.figure.size
     lift = _lifts(work, foot, levels)
-    if sole.leg.role in manner.spared or (foot.drifts.max(initial=0.0) < HELD * size and not lift.any()):
+    if foot.drifts.max(initial=0.0) < HELD * size and not lift.any():
         return np.zeros((work.clip.frames, 3))
     plants, turning = foot.stances, flags_of(foot.swivels + np.array([-1, 0]) * (foot.swivels > 0), work.clip.frames)
     if work.loop is not None:
@@ -93,14 +118,17 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
         reluctance[:] = BALL_ONLY
     shifts, measured = -sole.slips(plants, reluctance), lengths(sole.slips(plants))
     height = smoothed(sole.height, round(SETTLE_SECONDS * sole.fps))
-    joints = work.figure.trace(work.clip, _foot_joints(work.figure, sole.leg))[:, frames, 1]
-    hip, _, ankle, full = _bones(work, sole.leg)
+    joints = work.figure.trace(work.clip, foot_joints(work.figure, sole.leg))[:, frames, 1]
+    hip, _, ankle, full = leg_paths(work, sole.leg)
     legs, reach = (ankle - hip)[frames], _reach(ankle - hip, full, manner)[frames]
     for start, stop in plants.tolist():
         held = shifts[start:stop]
+        if spared[frames[start:stop]].any():
+            held[:] = 0.0
+            continue
         held -= (held.max(axis=0) + held.min(axis=0)) / 2
         held[:, 1] = (np.median(height[start:stop]) - height[start:stop]) * manner.settles
-        held += _anchor(held, legs[start:stop], reach[start:stop])
+        held += _anchor(held, legs[start:stop], reach[start:stop], size)
         held *= measured[start:stop].max() >= HELD * size
         held *= min(1.0, MAX_SHIFT * size / max(lengths(held).max(), 1e-12))
         lifted = max(lift[frames[start:stop]], key=abs)
@@ -108,21 +136,23 @@ def _shifts(work: Footwork, foot: Foot, levels: Levels, manner: Manner) -> Float
     shifts = eased(shifts, plants, sole.fps, manner.ease_seconds, manner.carry_seconds)
     shifts[:, 1] = _above_supports(shifts[:, 1], sole.height, plants)
     shifts[:, 1] = np.maximum(shifts[:, 1], _down_to_lowest(joints, lift.min()))
-    return _in_clip(work, shifts[own])
+    shifts = _in_clip(work, shifts[own])
+    if work.loop is not None and len(foot.plants) and foot.plants[-1, 1] == work.clip.frames and shifts[-2].any():
+        # A last frame that only nearly repeats the first was planned as the first.
+        shifts[-1] += (sole.points[0, own.stop - 1] - foot.sole.points[0, -1]) * HORIZONTAL
+    return shifts
 
 
-def _foot_joints(figure: Figure, leg: Leg) -> list[Mark]:
-    nodes = [leg.sole[0].node if leg.ankle is None else leg.ankle]
-    for node in nodes:
-        nodes += figure.skeleton.children[node]
-    return [*map(Mark, nodes)]
-
-
-def _anchor(shifts: Floats, legs: Floats, reach: Floats) -> Floats:
-    """Where along its slide to pin a plant, so that the hips come down least."""
-    offsets = np.outer(ANCHORS, (shifts[-1] - shifts[0]) * HORIZONTAL)
-    drops = np.maximum(_overreach(legs + shifts + offsets[:, None], reach).max(axis=1), 0.0)
-    return np.asarray(offsets[(drops + CENTRING * lengths(offsets)).argmin()])
+def _anchor(shifts: Floats, legs: Floats, reach: Floats, size: float) -> Floats:
+    """Where along its slide to pin a plant: within the leg's reach, and so that the hips come down least."""
+    slide = (shifts[-1] - shifts[0]) * HORIZONTAL
+    if lengths(outmost := (shifts[lengths(shifts - shifts[0]).argmax()] - shifts[0]) * HORIZONTAL) > 2 * lengths(slide):
+        slide = outmost  # it slides out and back
+    offsets = np.outer(ANCHORS, slide)
+    moved = shifts + offsets[:, None]
+    drops = np.maximum(_overreach(legs + moved, reach).max(axis=1), 0.0)
+    beyond = np.maximum(lengths(moved) - MAX_SHIFT * size, lengths((legs + moved) * HORIZONTAL) - reach).max(axis=1)
+    return np.asarray(offsets[(drops + CENTRING * lengths(offsets) + 10 * np.maximum(beyond, 0.0)).argmin()])
 
 
 def _down_to_lowest(heights: Floats, lift: float) -> Floats:
@@ -167,16 +197,10 @@ def _in_clip(work: Footwork, values: Floats) -> Floats:
     return np.concatenate([np.zeros((work.start, *values.shape[1:])), values])
 
 
-def _bones(work: Footwork, leg: Leg) -> tuple[Floats, Floats, Floats, Floats]:
-    """The paths of hip, knee and ankle, and the leg's length."""
-    hip, knee, ankle = (work.joints[node] for node in (leg.hip, leg.knee, leg.ankle) if node is not None)
-    return hip, knee, ankle, lengths(knee - hip) + lengths(ankle - knee)
-
-
 def _drop(work: Footwork, shifts: dict[Leg, Floats], manner: Manner) -> Floats:
     needed = np.zeros(work.clip.frames)
     for leg, shift in shifts.items():
-        hip, _, ankle, full = _bones(work, leg)
+        hip, _, ankle, full = leg_paths(work, leg)
         to = ankle + shift - hip
         helps = shift.any(axis=1) & (flags_of(work.feet[leg.role].stances, len(hip)) | (-to[:, 1] > 0.7 * full))
         needed = np.maximum(needed, _overreach(to, _reach(ankle - hip, full, manner)) * helps)
@@ -199,69 +223,3 @@ def _pelvis(work: Footwork, movable: Container[int] | None) -> int | None:
     if moved and figure.trace(clip, [Mark(moved[0])])[0, :, 1].mean() > work.ground + 0.4 * figure.size:
         return moved[0]
     return next(iter(options), None)
-
-
-def _linear(figure: Figure, clip: Clip, node: int) -> Floats:
-    """(frames, 3, 3): from the node's frame, or the file's for -1, to metres with Y up."""
-    if node < 0:
-        return figure.basis[None]
-    origin, *axes = figure.trace(clip, [Mark(node), *(Mark(node, tuple(axis)) for axis in np.eye(3).tolist())])
-    return np.stack([axis - origin for axis in axes], axis=-1)
-
-
-def _into(linear: Floats, vectors: Floats) -> Floats:
-    """A node that is scaled to nothing has no directions, and is given none."""
-    flat = np.abs(np.linalg.det(linear)) < 1e-30
-    return np.asarray(np.linalg.solve(np.where(flat[:, None, None], np.eye(3), linear), vectors[..., None])[..., 0])
-
-
-def _move(figure: Figure, clip: Clip, node: int, shift: Floats) -> None:
-    clip.translations[:, node] += _into(_linear(figure, clip, figure.skeleton.parents[node]), shift)
-
-
-def _solve(work: Footwork, clip: Clip, leg: Leg, shift: Floats, changed: Flags) -> None:
-    """Turn the leg in `clip` so that its foot is `shift` from where it was."""
-    figure, skeleton = work.figure, work.figure.skeleton
-    if leg.knee is None or leg.ankle is None or not changed.any():
-        return
-    hip, knee, ankle, full = _bones(work, leg)
-    target, attached = ankle + shift, leg.knee in lineage(skeleton.parents, leg.ankle)
-    lowered, now = figure.trace(clip, [Mark(leg.hip), Mark(leg.ankle)])
-    pole = _pole(hip, knee, ankle, lengths(target - lowered), hinge(work, leg))
-    tip = None if attached else _into(_linear(figure, clip, leg.knee), ankle - knee)
-    chain = Chain.from_skeleton(
-        skeleton,
-        leg.hip,
-        leg.ankle if attached else leg.knee,
-        translations=clip.translations,
-        rotations=clip.rotations,
-        scales=clip.scales,
-        tip=tip,
-    )
-    to_file, inward = np.linalg.inv(figure.basis).T, np.einsum("fi,fi->f", hip - knee, ankle - knee)
-    posed = pose_limb(
-        chain,
-        target @ to_file,
-        pole @ to_file,
-        middle=chain.nodes.index(leg.knee),
-        bend_side=_into(_linear(figure, clip, leg.hip), pole),
-        keep_end=attached,
-        max_extension=np.clip(lengths(ankle - hip) / np.maximum(full, 1e-12), 0.9995, 1.0),
-        min_fold=np.minimum(np.arctan2(lengths(np.cross(hip - knee, ankle - knee)), inward), MIN_FOLD),
-    )
-    for node in (leg.hip, leg.knee, leg.ankle)[: 2 + attached]:
-        clip.rotations[changed, node] = posed.rotations[changed, chain.nodes.index(node)]
-    if not attached:
-        _move(figure, clip, leg.ankle, (posed.points[:, -1] @ figure.basis.T - now) * changed[:, None])
-
-
-def _pole(hip: Floats, knee: Floats, ankle: Floats, reach: Floats, hinges: Floats) -> Floats:
-    """Where the knee points now. A leg that is nearly straight bends further only to its natural side."""
-    span, upper, lower = np.maximum(lengths(ankle - hip), 1e-12), lengths(knee - hip), lengths(ankle - knee)
-    axis = (ankle - hip) / span[:, None]
-    side = knee - hip - axis * np.einsum("fi,fi->f", knee - hip, axis)[:, None]
-    along = (reach**2 + upper**2 - lower**2) / (2 * np.maximum(reach, 1e-12))
-    more = np.sqrt(np.maximum(upper**2 - along**2 - lengths(side) ** 2, 0.0))
-    doubt = np.maximum(1 - lengths(side) / np.maximum(STRAIGHT * (upper + lower), 1e-12), 0.0)
-    pole = side + np.cross(axis, hinges) * (doubt * (2 * more + 1e-4 * upper))[:, None]
-    return np.where(lengths(pole)[:, None] > 1e-12, pole, (0.0, 0.0, 1.0))

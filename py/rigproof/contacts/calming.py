@@ -1,0 +1,234 @@
+"""Takes the jolts out of a lock, by trying small changes to what its plants leave free.
+
+A knee's path magnifies the foot's where the leg is nearly straight or deeply folded, so no one easing suits every leg.
+Free are where each plant is pinned, the foot's way through the air, the height of the hips, and on an animal
+the lean of the bone below the hock.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.contacts.easing import eased
+from rigproof.contacts.figure import Mark
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.leg_posing import fetlock, knee_pole, leg_paths
+from rigproof.contacts.lock_proofs import peak_accelerations
+from rigproof.contacts.locking import MAX_DROP, MAX_SHIFT, Plan
+from rigproof.contacts.series import Flags, flags_of, lengths, runs_of
+from rigproof.kinematics.nodes import lineage
+from rigproof.kinematics.rotations import Floats
+
+CALM = 1.6  # times a joint's peak acceleration: what is aimed at, well short of the promise
+WORTH_CALMING = 1.75
+STEPS = np.array([0.001, 0.004, 0.016, 0.05])  # of a leg
+BUMP_SECONDS = (0.07, 0.14, 0.3)  # from the middle of a change to its end
+BUMP_PLACES = (0.0, -0.5, 0.5, -1.0, 1.0)  # of those, from the jolt
+THRIFT = 20.0  # the cost of a foot that is a leg from its place for a second. The hips cost twice all feet
+OVERREACH = 3e3  # the cost of a leg too short by its own length, in one frame
+MAX_ROUNDS = 40  # of work on one jolt each; and as many again for every ten seconds of clip
+CARRIED_JOINTS = 8
+UP = np.array([0.0, 1.0, 0.0])
+
+Frames = NDArray[np.intp]
+
+
+@dataclass(eq=False)
+class _Limb:
+    """Over one lap, in legs."""
+
+    hip: Floats
+    knee: Floats
+    ankle: Floats
+    pole: Floats
+    reach: Floats
+    lowest: Floats  # the foot may not be shifted below this
+    planted: Flags
+    pinned: Flags  # plants that may be pinned elsewhere
+    cannon: Floats | None  # from the fetlock up to a hock
+    change: Floats  # (frames, 6): the foot's shift, and the way that a hock leans
+    nodes: list[int]  # places among the main joints: hip, knee, ankle, and those that go with the foot
+
+
+def calmed(work: Footwork, plan: Plan) -> Plan:
+    lap = _Lap(work, plan)
+    spent = np.zeros(lap.count, dtype=bool)
+    for _ in range(round(MAX_ROUNDS * (1 + lap.count / lap.fps / 10))):
+        ratios = lap.worst() * ~spent
+        if ratios[frame := int(ratios.argmax())] < WORTH_CALMING:
+            break
+        spent[frame] = not lap.calm(frame)
+    frames = np.arange(work.clip.frames - work.start) % lap.count
+
+    def in_clip(values: Floats) -> Floats:
+        return np.concatenate([np.zeros((work.start, *values.shape[1:])), values[frames] * work.figure.size])
+
+    shifts = {  # as changes, since a loop's repeated frame may have a shift of its own
+        leg: shift + in_clip(lap.limbs[leg].change[:, :3] - shift[work.start :][: lap.count] / work.figure.size)
+        for leg, shift in plan.shifts.items()
+    }
+    leans = {leg: in_clip(_lean(limb, np.arange(lap.count), limb.change)) for leg, limb in lap.limbs.items()}
+    return Plan(shifts, plan.pelvis, in_clip(lap.drop), leans)
+
+
+class _Lap:
+    """A clip, or one period of a loop, with a model of how a plan moves its main joints."""
+
+    def __init__(self, work: Footwork, plan: Plan) -> None:
+        size, peaks, carried = work.figure.size, peak_accelerations(work), _carried(work, plan)
+        joints = [*work.nodes, *(work.figure.all_joints[place] for place in carried)]
+        peaks, paths = peaks[[*range(len(work.nodes)), *carried]], work.figure.trace(work.clip, [*map(Mark, joints)])
+        paths, self.carried = paths[:, work.start :], [*range(len(work.nodes), len(joints))]
+        self.fps, self.loops, self.lowers = work.clip.fps, work.loop is not None, plan.pelvis is not None
+        self.count = work.loop.period if work.loop else paths.shape[1]
+        own = slice(work.start, work.start + self.count)
+        padded = (
+            work.loop.wrapped(paths, 1, 1, work.loop.advance) if work.loop else paths[:, [0, *range(self.count), -1]]
+        )
+        self.swerves = np.diff(padded[:, : self.count + 2], 2, axis=1) / size
+        self.peaks = np.maximum(peaks[:, None] / (size * self.fps**2), lengths(self.swerves))
+        if not self.loops:
+            self.peaks[:, [0, -1]] = np.inf
+        self.drop, self.limbs = plan.drop[own] / size, {}
+        for leg, shift in plan.shifts.items():
+            hip, knee, ankle, full = leg_paths(work, leg)
+            span = lengths(ankle + shift - hip + np.outer(plan.drop, UP))
+            reach = np.maximum.reduce([0.995 * full, lengths(ankle - hip), np.minimum(span, full)])
+            planted = flags_of(work.feet[leg.role].contacts, len(hip)) | flags_of(work.feet[leg.role].stances, len(hip))
+            pinned = flags_of(work.feet[leg.role].stances, len(hip)) & shift.any(axis=1)
+            nodes = dict.fromkeys((leg.hip, leg.knee, leg.ankle, *(mark.node for mark in leg.sole)))
+            joint = fetlock(work.figure, leg)
+            cannon = None if joint is None else (ankle - work.figure.trace(work.clip, [Mark(joint)])[0])[own] / size
+            self.limbs[leg] = _Limb(
+                hip=hip[own] / size,
+                knee=knee[own] / size,
+                ankle=ankle[own] / size,
+                pole=knee_pole(work, leg, span)[own],
+                reach=reach[own] / size,
+                lowest=np.minimum(shift[own, 1], 0.0) / size,
+                planted=planted[own],
+                pinned=pinned[own],
+                cannon=cannon,
+                change=np.pad(shift[own] / size, ((0, 0), (0, 3))),
+                nodes=[place for node in nodes for place, each in enumerate(work.nodes) if each == node],
+            )
+
+    def worst(self) -> Floats:
+        """(frames,): the greatest of the joints' accelerations, each over its old peak."""
+        frames = self._window(0, self.count)
+        drop = self.drop[frames]
+        ratios = [self._ratios(self.carried, -drop[:, None] * UP, frames)]
+        for limb in self.limbs.values():
+            ratios.append(self._ratios(limb.nodes, _moves(limb, frames, limb.change[frames], drop)[0], frames))
+        return np.asarray(np.concatenate(ratios).max(axis=0))
+
+    def calm(self, frame: int) -> bool:
+        """Try each change about this frame, and keep those that help. Did any?"""
+        gain, near = 0.0, self._window(frame, frame + 1)
+        for limb in self.limbs.values():
+            moves, _ = _moves(limb, near, limb.change[near], self.drop[near])
+            if self._ratios(limb.nodes, moves, near).max() > CALM:
+                gain += sum(self._change(limb, *change) for change in self._foot_changes(limb, frame))
+        if self.lowers:
+            whole = [(self._window(0, self.count), np.ones(self.count + 2))] * self.loops
+            gain += sum(self._lower(*change) for change in (*self._bumps(frame), *whole))
+        return gain > 1e-3
+
+    def _window(self, start: int, stop: int) -> Frames:
+        """Those frames and one more at each end."""
+        if not self.loops:
+            return np.clip(np.arange(max(start, 0) - 1, min(stop, self.count) + 1), 0, self.count - 1)
+        return np.arange(start - 1, min(stop, start + self.count) + 1) % self.count
+
+    def _bumps(self, frame: int) -> Iterator[tuple[Frames, Floats]]:
+        for seconds in BUMP_SECONDS:
+            radius = max(seconds * self.fps, 1.5)
+            for middle in sorted({frame + round(place * radius) for place in BUMP_PLACES}):
+                if self.loops or 0 <= middle < self.count:
+                    frames = self._window(middle - int(radius) - 1, middle + int(radius) + 2)
+                    away = np.abs(frames - middle)
+                    away = np.minimum(away % self.count, -away % self.count) if self.loops else away
+                    yield frames, np.cos(np.minimum(away / radius, 1.0) * np.pi / 2) ** 2 * (away < radius)
+
+    def _foot_changes(self, limb: _Limb, frame: int) -> Iterator[tuple[Frames, Floats, Floats]]:
+        """Each is a window, a weight for each of its frames, and the axes along which the foot may go."""
+        laps, reach = 3 if self.loops else 1, round(BUMP_SECONDS[-1] * self.fps)
+        order, middle = np.arange(laps * self.count) % self.count, frame + self.count * self.loops
+        plants = runs_of(limb.planted[order])
+        for start, stop in plants[(plants[:, 0] <= middle + reach) & (plants[:, 1] >= middle - reach)].tolist():
+            if limb.pinned[order[start:stop]].any():
+                frames = self._window(start - 2 * reach, stop + 2 * reach)
+                weights = np.zeros((len(order), 3))
+                weights[np.isin(order, order[start:stop])] = 1.0
+                weights = eased(weights, plants, self.fps, BUMP_SECONDS[-1], 0.0)
+                yield frames, weights[frames + self.count * self.loops, 0], np.eye(6)[[0, 2]]
+        for frames, weights in self._bumps(frame):
+            if limb.cannon is not None:
+                yield frames, weights, np.eye(6)[3:]
+            if (aloft := weights * ~limb.planted[frames]).any():
+                yield frames, aloft, np.eye(6)[:3]
+
+    def _change(self, limb: _Limb, frames: Frames, weights: Floats, axes: Floats) -> float:
+        moves = np.concatenate([np.zeros((1, 6)), *(np.outer([*STEPS, *-STEPS], axis) for axis in axes)])
+        changes = limb.change[frames] + weights[:, None] * moves[:, None]
+        costs, far = self._cost(limb, frames, changes, self.drop[frames]), lengths(changes[..., :3])
+        barred = (changes[..., 1] < limb.lowest[frames]) | (far > np.maximum(MAX_SHIFT, far[0]))
+        best = int(np.where(barred.any(axis=1), np.inf, costs).argmin())
+        limb.change[frames] = changes[best]
+        return float(costs[0] - costs[best])
+
+    def _lower(self, frames: Frames, weights: Floats) -> float:
+        drops = np.clip(self.drop[frames] + np.outer([0.0, *STEPS, *-STEPS], weights), 0.0, MAX_DROP)
+        costs = _excess(self._ratios(self.carried, -drops[:, None, :, None] * UP, frames))
+        costs += sum(self._cost(limb, frames, limb.change[frames], drops) for limb in self.limbs.values())
+        self.drop[frames] = drops[costs.argmin()]
+        return float(costs[0] - costs.min())
+
+    def _cost(self, limb: _Limb, frames: Frames, changes: Floats, drops: Floats) -> Floats:
+        moves, short = _moves(limb, frames, changes, drops)
+        spent = THRIFT / self.fps * (lengths(changes) ** 2 + 2 * drops**2) + OVERREACH * short
+        return np.asarray(_excess(self._ratios(limb.nodes, moves, frames)) + spent[..., 1:-1].sum(axis=-1))
+
+    def _ratios(self, nodes: list[int], moves: Floats, frames: Frames) -> Floats:
+        """For `moves` (..., nodes, window, 3): accelerations over their old peaks, within the window's ends."""
+        at = np.ix_(np.array(nodes, dtype=np.intp), frames[1:-1])
+        return np.asarray(lengths(self.swerves[at] + np.diff(moves, 2, axis=-2)) / self.peaks[at])
+
+
+def _carried(work: Footwork, plan: Plan) -> list[int]:
+    """Places among all the joints: of those that only come down with the hips, the few that accelerate least."""
+    figure, tops = work.figure, {node for leg in plan.shifts for node in (leg.hip, leg.ankle)}
+    lines = [lineage(figure.skeleton.parents, node) for node in figure.all_joints]
+    places = [place for place, line in enumerate(lines) if plan.pelvis in line and tops.isdisjoint(line)]
+    return sorted(places, key=peak_accelerations(work).item)[:CARRIED_JOINTS]
+
+
+def _excess(ratios: Floats) -> Floats:
+    return np.asarray((np.maximum(ratios - CALM, 0.0) ** 2).sum(axis=(-2, -1)))
+
+
+def _lean(limb: _Limb, frames: Frames, changes: Floats) -> Floats:
+    """How far a hock moves about its paw."""
+    if limb.cannon is None:
+        return np.zeros_like(changes[..., 3:])
+    cannon = limb.cannon[frames]
+    leant = cannon + changes[..., 3:]
+    return np.asarray(leant * (lengths(cannon) / np.maximum(lengths(leant), 1e-12))[..., None] - cannon)
+
+
+def _moves(limb: _Limb, frames: Frames, changes: Floats, drops: Floats) -> tuple[Floats, Floats]:
+    """How far each of its nodes is moved, (..., nodes, window, 3); and by how much the leg is too short."""
+    hip, knee, ankle, pole = (each[frames] for each in (limb.hip, limb.knee, limb.ankle, limb.pole))
+    lowering, upper, lower = -drops[..., None] * UP, lengths(knee - hip), lengths(ankle - knee)
+    shifts = changes[..., :3]
+    moving = shifts + _lean(limb, frames, changes)
+    to = ankle + moving - hip - lowering
+    span = np.maximum(lengths(to), 1e-9)
+    axis, along = to / span[..., None], np.clip((span**2 + upper**2 - lower**2) / (2 * span), -upper, upper)
+    side = pole - axis * (pole * axis).sum(axis=-1, keepdims=True)
+    out = np.sqrt(upper**2 - along**2) / np.maximum(lengths(side), 1e-12)
+    bending = hip + lowering + axis * along[..., None] + side * out[..., None] - knee
+    moves = np.broadcast_arrays(lowering, bending, moving, *[shifts] * (len(limb.nodes) - 3))
+    return np.stack(moves, axis=-3), np.maximum(span - limb.reach[frames], 0.0)

@@ -1,0 +1,158 @@
+"""A leg turned to a new place for its foot, in the clip's own nodes and spaces."""
+
+import numpy as np
+
+from rigproof.contacts.figure import Figure, Leg, Mark
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.knees import hinge
+from rigproof.contacts.series import Flags, lengths
+from rigproof.kinematics import Chain, pose_limb
+from rigproof.kinematics.nodes import lineage
+from rigproof.kinematics.rotations import Floats, from_axis_angle, inverse, multiply
+from rigproof.model import Clip
+
+MIN_FOLD = np.radians(25.0)  # between thigh and shin, unless it already was less: a leg folded flat has no side
+STRAIGHT = 0.08  # of a leg: a knee nearer than this to the line from hip to ankle does not show its side well
+STRETCHED = 1e-4  # of a leg: a bone's length is restored once it is off by this
+RESTORING_ROUNDS = 12
+
+
+def leg_paths(work: Footwork, leg: Leg) -> tuple[Floats, Floats, Floats, Floats]:
+    """The paths of hip, knee and ankle, and the leg's length."""
+    hip, knee, ankle = (work.joints[node] for node in (leg.hip, leg.knee, leg.ankle) if node is not None)
+    return hip, knee, ankle, lengths(knee - hip) + lengths(ankle - knee)
+
+
+def foot_joints(figure: Figure, leg: Leg) -> list[Mark]:
+    """Parents before their children."""
+    nodes = [leg.sole[0].node if leg.ankle is None else leg.ankle]
+    for node in nodes:
+        nodes += figure.skeleton.children[node]
+    return [*map(Mark, nodes)]
+
+
+def fetlock(figure: Figure, leg: Leg) -> int | None:
+    """Where the ankle is a hock, which the sole does not reach back to: the joint at the foot of the bone below it."""
+    lines = [lineage(figure.skeleton.parents, mark.node) for mark in leg.sole]
+    if leg.ankle is None or not _is_attached(figure, leg) or any(leg.ankle not in line[:-1] for line in lines):
+        return None
+    below = {line[line.index(leg.ankle) + 1] for line in lines}
+    return below.pop() if len(below) == 1 else None
+
+
+def move_node(figure: Figure, clip: Clip, node: int, shift: Floats) -> None:
+    clip.translations[:, node] += _into(_linear(figure, clip, figure.skeleton.parents[node]), shift)
+
+
+def pose_leg(work: Footwork, clip: Clip, leg: Leg, shift: Floats, changed: Flags) -> None:
+    """Turn the leg in `clip` so that its foot is `shift` from where it was.
+
+    Under a bone that is scaled along one axis, those below stretch as they turn. Their translations take that back.
+    """
+    if leg.knee is None or leg.ankle is None or not changed.any():
+        return
+    figure, (_, knee, ankle, _) = work.figure, leg_paths(work, leg)
+    shin, least, turned = lengths(ankle - knee), STRETCHED * figure.size, [leg.hip, leg.knee, leg.ankle]
+    given, excess, step = clip.rotations[:, turned], np.zeros(len(shin)), np.zeros(len(shin))
+    for left in reversed(range(RESTORING_ROUNDS)):
+        _turn(work, clip, leg, shift, changed)
+        now = lengths(np.subtract(*figure.trace(clip, [Mark(leg.ankle), Mark(leg.knee)])))
+        if not left or np.abs(now - shin)[changed].max() < least or not _is_attached(figure, leg):
+            break
+        line = lineage(figure.skeleton.parents, leg.ankle)
+        # By the secant, in logarithms: a shorter shin straightens the knee, which may undo most of the shortening.
+        last, excess = excess, np.log(np.maximum(now, least) / np.maximum(shin, least)) * changed
+        step = -excess / np.clip(np.divide(excess - last, step, out=np.ones(len(step)), where=step != 0), 0.1, 3.0)
+        clip.translations[:, line[line.index(leg.knee) + 1 :]] *= np.exp(step)[:, None, None]
+        clip.rotations[:, turned] = given
+    _restore_foot(work, clip, leg, changed)
+
+
+def lean_hock(figure: Figure, clip: Clip, leg: Leg, lean: Floats) -> None:
+    """For a hock that was put `lean` beyond its place: turn the bone below it back to the paw, which keeps its tilt."""
+    hock, joint, leaning = leg.ankle, fetlock(figure, leg), lean.any(axis=1)
+    if hock is None or joint is None or not leaning.any():
+        return
+    bone = np.subtract(*figure.trace(clip, [Mark(joint), Mark(hock)]))
+    space = _linear(figure, clip, figure.skeleton.parents[hock])
+    old, new = (_into(space, each)[leaning] for each in (bone, bone - lean))
+    axis, was = np.cross(old, new), clip.rotations[leaning, hock]
+    angle = np.arctan2(lengths(axis), (old * new).sum(axis=1))
+    now = multiply(from_axis_angle(axis / np.maximum(lengths(axis), 1e-300)[:, None], angle), was)
+    clip.rotations[leaning, hock] = now
+    clip.rotations[leaning, joint] = multiply(multiply(inverse(now), was), clip.rotations[leaning, joint])
+
+
+def knee_pole(work: Footwork, leg: Leg, reach: Floats) -> Floats:
+    """Where the knee points now. A leg that is nearly straight bends further only to its natural side."""
+    hip, knee, ankle, _ = leg_paths(work, leg)
+    span, upper, lower = np.maximum(lengths(ankle - hip), 1e-12), lengths(knee - hip), lengths(ankle - knee)
+    axis = (ankle - hip) / span[:, None]
+    side = knee - hip - axis * np.einsum("fi,fi->f", knee - hip, axis)[:, None]
+    along = (reach**2 + upper**2 - lower**2) / (2 * np.maximum(reach, 1e-12))
+    more = np.sqrt(np.maximum(upper**2 - along**2 - lengths(side) ** 2, 0.0))
+    doubt = np.maximum(1 - lengths(side) / np.maximum(STRAIGHT * (upper + lower), 1e-12), 0.0)
+    pole = side + np.cross(axis, hinge(work, leg)) * (doubt * (2 * more + 1e-4 * upper))[:, None]
+    return np.where(lengths(pole)[:, None] > 1e-12, pole, (0.0, 0.0, 1.0))
+
+
+def _is_attached(figure: Figure, leg: Leg) -> bool:
+    return leg.ankle is not None and leg.knee in lineage(figure.skeleton.parents, leg.ankle)
+
+
+def _restore_foot(work: Footwork, clip: Clip, leg: Leg, changed: Flags) -> None:
+    """Put each joint of the foot back where it was about the ankle."""
+    figure, joints = work.figure, foot_joints(work.figure, leg)
+    was, now = (figure.trace(each, joints) for each in (work.clip, clip))
+    wanted = was - was[0] + now[0]
+    if lengths(wanted - now)[:, changed].max() > STRETCHED * figure.size:
+        for joint, path in zip(joints[1:], wanted[1:], strict=True):
+            move_node(figure, clip, joint.node, (path - figure.trace(clip, [joint])[0]) * changed[:, None])
+
+
+def _turn(work: Footwork, clip: Clip, leg: Leg, shift: Floats, changed: Flags) -> None:
+    figure, skeleton = work.figure, work.figure.skeleton
+    assert leg.knee is not None and leg.ankle is not None
+    hip, knee, ankle, full = leg_paths(work, leg)
+    target, attached = ankle + shift, _is_attached(figure, leg)
+    lowered, now = figure.trace(clip, [Mark(leg.hip), Mark(leg.ankle)])
+    pole = knee_pole(work, leg, lengths(target - lowered))
+    tip = None if attached else _into(_linear(figure, clip, leg.knee), ankle - knee)
+    chain = Chain.from_skeleton(
+        skeleton,
+        leg.hip,
+        leg.ankle if attached else leg.knee,
+        translations=clip.translations,
+        rotations=clip.rotations,
+        scales=clip.scales,
+        tip=tip,
+    )
+    to_file, inward = np.linalg.inv(figure.basis).T, np.einsum("fi,fi->f", hip - knee, ankle - knee)
+    posed = pose_limb(
+        chain,
+        target @ to_file,
+        pole @ to_file,
+        middle=chain.nodes.index(leg.knee),
+        bend_side=_into(_linear(figure, clip, leg.hip), pole),
+        keep_end=attached,
+        max_extension=np.clip(lengths(ankle - hip) / np.maximum(full, 1e-12), 0.9995, 1.0),
+        min_fold=np.minimum(np.arctan2(lengths(np.cross(hip - knee, ankle - knee)), inward), MIN_FOLD),
+    )
+    for node in (leg.hip, leg.knee, leg.ankle)[: 2 + attached]:
+        clip.rotations[changed, node] = posed.rotations[changed, chain.nodes.index(node)]
+    if not attached:
+        move_node(figure, clip, leg.ankle, (posed.points[:, -1] @ figure.basis.T - now) * changed[:, None])
+
+
+def _linear(figure: Figure, clip: Clip, node: int) -> Floats:
+    """(frames, 3, 3): from the node's frame, or the file's for -1, to metres with Y up."""
+    if node < 0:
+        return figure.basis[None]
+    origin, *axes = figure.trace(clip, [Mark(node), *(Mark(node, tuple(axis)) for axis in np.eye(3).tolist())])
+    return np.stack([axis - origin for axis in axes], axis=-1)
+
+
+def _into(linear: Floats, vectors: Floats) -> Floats:
+    """A node that is scaled to nothing has no directions, and is given none."""
+    flat = np.abs(np.linalg.det(linear)) < 1e-30
+    return np.asarray(np.linalg.solve(np.where(flat[:, None, None], np.eye(3), linear), vectors[..., None])[..., 0])

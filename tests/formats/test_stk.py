@@ -38,6 +38,13 @@ def test_a_bad_drawing_is_told_where_and_why(data, words):
     assert words in str(caught.value)
 
 
+def test_a_key_that_only_sounds_like_ours_is_kept_and_a_misspelt_guide_is_not():
+    document = json.loads(drawing(shape={"filled": True}, scaled=False)) | {"guid": "5f1c", "guides": [{"x": 9}]}
+    assert json.loads(write_stk(read_stk(json.dumps(document).encode(), "x"))) == document
+    with pytest.raises(InputError, match='Did you mean "guide"'):
+        read_stk(json.dumps(document | {"guides": {"torso": {"length": 9}}}).encode(), "x")
+
+
 def test_another_programs_keys_are_kept_but_a_local_path_is_not_published():
     read = read_stk(drawing(folder="C:\\Users\\me", note="a/b"), "x")
     private, public = (json.loads(write_stk(read, public))["parts"]["head"] for public in (False, True))

@@ -281,10 +281,17 @@ def _table(source: JsonFile, path: KeyPath, value: Any, known: Iterable[str]) ->
     if not isinstance(value, dict):
         raise source.error(path, "an object is needed here", "Write its keys and values between { and }.")
     absent = [key for key in known if key not in value]
-    for key in value:
-        if key not in known and difflib.get_close_matches(key.casefold(), absent, cutoff=0.8):
+    for key in (key for key in value if key not in known):
+        if any(_could_be(ours, value[key]) for ours in difflib.get_close_matches(key.casefold(), absent, cutoff=0.8)):
             raise source.error((*path, key), f'"{key}" looks misspelt', suggest(key, absent))
     return {key: entry for key, entry in value.items() if entry is not None or key in ("fill", "stroke")}
+
+
+def _could_be(key: str, value: Any) -> bool:
+    """A "guid" that holds text is no slip for "guide", nor is "filled": true one for "fill"."""
+    if key == "guide":
+        return isinstance(value, dict) and any(name in PART_NAMES for name in value)
+    return key == "closed" or not isinstance(value, bool)
 
 
 def _list(source: JsonFile, path: KeyPath, value: Any) -> list[Any]:

@@ -44,6 +44,20 @@ def test_the_locked_download_holds_still_where_the_input_slid(built, site):
     assert json.loads((site / "clips/walk/data/contacts.json").read_bytes()) == given.to_json()
 
 
+def test_a_clip_is_another_cut_when_its_plants_change_and_not_when_it_is_moved(built, site, tmp_path):
+    def cut(name):
+        [source] = find_sources([tmp_path / "in"]).sources
+        return make_subject(source, "", Options(downloads=False), tmp_path / name).cut
+
+    (tmp_path / "in/takes").mkdir(parents=True)
+    shutil.copy(built[0] / "in/walk.bvh", tmp_path / "in/takes")
+    published = re.search(r'data-cut="(\w+)"', (site / "clips/walk/index.html").read_text())[1]
+    assert cut("moved") == published
+    edits = (site / "clips/walk/edits.json").read_text().replace('"free": []', '"free": [[0, 40]]', 1)
+    (tmp_path / "in/takes/walk.contacts.json").write_text(edits)
+    assert cut("freed") != published
+
+
 def test_a_bad_file_or_clip_gets_a_notice_and_costs_the_others_nothing(built, site):
     done, front = built[1], (site / "index.html").read_text()
     assert done.returncode == 2

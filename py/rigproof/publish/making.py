@@ -35,7 +35,7 @@ def make_subject(
         made = MAKERS[source.kind].make(Order(source, fetch, options, folder, executor, progress))
     title = made.title or source.shown.rpartition(".")[0]
     written = digests_below(folder)
-    cut = digest(_content(source), *reads.values(), written.get("data/contacts.json", ""))
+    cut = digest(_content(source), *reads.values(), made.seen)
     return Subject(source.kind, source.url, source.shown, title, made.findings, made.facts, key, reads, written, cut)
 
 

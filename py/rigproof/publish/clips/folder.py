@@ -34,7 +34,13 @@ def fill(order: Order, file: MotionFile) -> Made:
     unreadable = {name: str(error) for name, error in study.unreadable.items()}
     faults = [Finding("read", "fail", f"{name} is left out. {message}") for name, message in unreadable.items()]
     facts = {"clips": clips, "locked": locked, "model": model, "scenery": bulk.scenery, "unreadable": unreadable}
-    return Made((*faults, *summed_up(study.clips)), facts | {"edited": file.edits is not None})
+    return Made((*faults, *summed_up(study.clips)), facts | {"edited": file.edits is not None}, seen=_plants(study))
+
+
+def _plants(study: Study) -> str:
+    """They decide the locked take. The measures beside them also change with the file's folder and with --height."""
+    feet = (foot for clip in study.report.to_json()["clips"] for foot in clip["feet"].values())
+    return repr([[(each["first"], each["last"], each["free"]) for each in foot["plants"]] for foot in feet])
 
 
 def _write_clips(order: Order, opened: ClipFile, clips: Sequence[StudiedClip], bulk: Bulk) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rigproof import files
+from rigproof.publish.assets import digest
 from rigproof.publish.kinds.order import Made, Order, Page
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
@@ -46,7 +47,7 @@ def make(order: Order) -> Made:
         "captioned": report.captioned,
         "downloads": {each.path: each.title for each in report.files if (order.folder / each.path).exists()},
     }
-    return Made(report.findings, facts, score.title)
+    return Made(report.findings, facts, score.title, digest((order.folder / "data/contacts.json").read_bytes()))
 
 
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:

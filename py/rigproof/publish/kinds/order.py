@@ -40,6 +40,7 @@ class Made:
     findings: tuple[Finding, ...] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
     title: str = ""
+    seen: str = ""  # what a critic sees besides its files, and which makes another cut when it changes
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from rigproof.cutout.painting import paints_of
+from rigproof.cutout.pictures import box_around
+from rigproof.cutout.puppet import STANDING, lay_out, on_screen
+from rigproof.draw.puppet_view import puppet_png
 from rigproof.examples import FOLDER
 from rigproof.jobs.mount import mount
 from svg_figures import STYLED
@@ -34,14 +38,20 @@ def by_three_js(page, address, glb):
     return trimmed(Image.open(io.BytesIO(b64decode(png))))
 
 
+def as_bitmap(report):
+    matrices = on_screen(report.mounts, lay_out(report.drawing, report.guide, STANDING))
+    clear = Image.open(io.BytesIO(puppet_png(paints_of(report.mounts, matrices), box_around(report.mounts, matrices))))
+    return trimmed(Image.alpha_composite(Image.new("RGBA", clear.size, "white"), clear))
+
+
 @pytest.mark.parametrize("data", [STYLED, (FOLDER / "gardener.svg").read_bytes()], ids=["styled", "gardener"])
-def test_the_svg_and_the_glb_look_like_the_drawing(chromium, host, data):
+def test_the_svg_the_glb_and_the_bitmap_look_like_the_drawing(chromium, host, data):
     report = mount(data, "x.svg")
     with chromium.new_page(viewport={"width": 900, "height": 900}) as page:
         drawn, written = (by_chromium(page, each) for each in (data, report.export(".svg", "x")))
         rigged = by_three_js(page, host(THREE), report.export(".glb", "x"))
     around = [np.roll(drawn, (x, y), axis=(0, 1)) for x in (-1, 0, 1) for y in (-1, 0, 1)]
     darkest, lightest = np.min(around, axis=0), np.max(around, axis=0)  # an edge may fall anywhere within a pixel
-    for picture in (written, rigged):
+    for picture in (written, rigged, as_bitmap(report)):
         wrong = np.maximum(darkest - picture, picture - lightest).max(axis=2) > 48
         assert wrong.sum() < 30  # an eye is about 50 pixels

@@ -63,8 +63,11 @@ def test_no_downloads_publishes_no_model_and_no_motion(project):
         if re.search(r'"\w+\.glb', (project / "_site" / page / "index.html").read_text())
     ]
     assert (project / "_site/rigs/hero/after-front.png").is_file()
-    assert not list((project / "_site/cutouts").rglob("*.stk"))
-    assert 'id="sheet-0"' in (project / "_site/cutouts/puppet/index.html").read_text()
+    cutout = {path.name: path.read_bytes() for path in (project / "_site/cutouts/puppet").iterdir()}
+    assert cutout.keys() == {"index.html", "mount.json", "pictures.json", "family.png", "placement.png"}
+    assert not [name for name, data in cutout.items() if b"<path" in data]
+    assert b'href="placement.png' in cutout["index.html"]
+    assert "cutouts/puppet/placement.png" in (project / "_site/index.html").read_text()
 
 
 def test_a_buffer_that_changes_beside_its_gltf_is_noticed(project):

@@ -90,11 +90,6 @@ class CutoutScene:
             kind: panel.markup(kind, self._mounts, holds_outlines=kind == "placed") for kind, panel in panels.items()
         }
 
-    def compared(self) -> dict[str, str]:
-        """Those two pictures, for a page that has no others."""
-        panels = self._comparison.panels(self._mounts)
-        return {kind: each.markup(kind, self._mounts, holds_outlines=kind == "family") for kind, each in panels.items()}
-
     def view(self, changed: str = "", compared: bool = False) -> dict[str, Any]:
         """What moves in the pictures, and the handles. After a drag of a hand, a foot or the head, only the puppet."""
         panels, handles = {"mounted": self._puppet_panel()}, self._pose_handles()

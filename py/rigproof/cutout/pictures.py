@@ -118,6 +118,12 @@ class Panel:
             groups.append(element("g", drawn, transform=affine.to_svg(self.matrices[name]), **{f"data_{kind}": name}))
         return picture(self.marks.box, self.label, *groups, element("g", self.marks.markup(), class_="marks"))
 
+    def markup_over(self, address: str) -> str:
+        """With a bitmap of the parts, which covers the box, in place of their outlines."""
+        x, y, width, height = self.marks.box
+        parts = element("image", href=address, x=x, y=y, width=width, height=height, preserveAspectRatio="none")
+        return picture(self.marks.box, self.label, parts, element("g", self.marks.markup(), class_="marks"))
+
 
 def _circle(at: Point, radius: float, **attributes: object) -> str:
     return element("circle", cx=at[0], cy=at[1], r=radius, **attributes)

@@ -2,21 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from rigproof.cutout.filling import Filler, Region
 from rigproof.cutout.mounting import Mount
+from rigproof.cutout.painting import Paint, paints_of
 from rigproof.cutout.posing import ends_of
-from rigproof.cutout.puppet import Bones, PosedBone, hips_of, on_screen, sheets
+from rigproof.cutout.puppet import Bones, PosedBone, hips_of, on_screen
 from rigproof.cutout.shading import ramp_png, ramp_uvs
-from rigproof.cutout.strokes import stroke_pieces
 from rigproof.errors import RigproofError
 from rigproof.formats.gltf.write import write_unlit_glb
-from rigproof.formats.stk import Gradient, Ring, Shape
-from rigproof.formats.svg.colours import Rgba, parse_colour, to_hex
+from rigproof.formats.svg.colours import parse_colour, to_hex
 from rigproof.kinematics.rotations import Floats
 from rigproof.model import Clip, Mesh, Model, Skeleton
 from rigproof.model.mesh import Surface
@@ -26,25 +24,11 @@ LAYER_STEP = 2e-4  # of the height: a 24-bit depth buffer tells this apart from 
 MAX_THICKNESS = 0.05  # of the height
 
 
-@dataclass(frozen=True, eq=False)
-class _Paint:
-    """One shape's fill or stroke."""
-
-    part: str
-    colour: Rgba
-    gradient: Gradient | None  # on the screen
-    triangles: Floats  # (triangles, 3, 2) on the screen
-
-    @property
-    def material(self) -> object:
-        return (self.gradient.kind, self.gradient.stops) if self.gradient else self.colour
-
-
 def rigged_glb(
     mounts: Mapping[str, Mount], rest: Bones, posed: Bones | None = None, height_m: float = HEIGHT_M
 ) -> bytes:
     """Each shape is wholly on its part's bone. A pose is kept as an animation of one frame."""
-    paints = list(_paints(mounts, rest))
+    paints = list(paints_of(mounts, on_screen(mounts, rest)))
     if not paints:
         raise RigproofError("none of its parts has a fill or a stroke to make a mesh of")
     corners = np.concatenate([paint.triangles.reshape(-1, 2) for paint in paints])
@@ -52,7 +36,7 @@ def rigged_glb(
     to_world = np.array([[scale, 0, -scale * hips_of(rest)[0]], [0, -scale, scale * corners[:, 1].max()]])
     skeleton = _skeleton(rest, rest, to_world)
     step = height_m * min(LAYER_STEP, MAX_THICKNESS / len(paints))
-    by_material: dict[object, list[tuple[_Paint, float]]] = defaultdict(list)
+    by_material: dict[object, list[tuple[Paint, float]]] = defaultdict(list)
     for index, paint in enumerate(paints):
         by_material[paint.material].append((paint, (index - len(paints) / 2) * step))
     meshes = tuple(_mesh(layers, skeleton, to_world) for layers in by_material.values())
@@ -61,38 +45,6 @@ def rigged_glb(
         moved = _skeleton(rest, posed, to_world)
         clips.append(Clip("pose", 1.0, moved.translations[None], moved.rotations[None]))
     return write_unlit_glb(Model(skeleton, meshes), "puppet", clips)
-
-
-def _paints(mounts: Mapping[str, Mount], rest: Bones) -> Iterator[_Paint]:
-    filler, matrices = Filler(), on_screen(mounts, rest)
-    for name, shapes in sheets(mounts):
-        for colour, gradient, pieces in (each for shape in shapes for each in _convex_pieces(shape, filler)):
-            fans = [(piece[0], piece[i], piece[i + 1]) for piece in pieces for i in range(1, len(piece) - 1)]
-            triangles = np.array(fans).reshape(-1, 3, 2) @ matrices[name][:2, :2].T + matrices[name][:2, 2]
-            first, second = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
-            areas = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
-            triangles[areas > 0] = triangles[areas > 0, ::-1]  # anticlockwise once Y is up
-            if (solid := np.abs(areas) > 1e-9).any():
-                moved = gradient and gradient.moved(matrices[name])
-                yield _Paint(name, colour, moved if moved and moved.has_area else None, triangles[solid])
-
-
-def _convex_pieces(shape: Shape, filler: Filler) -> Iterator[tuple[Rgba, Gradient | None, Sequence[Ring]]]:
-    fill, stroke = _colour(shape.fill, (0.0, 0.0, 0.0, 1.0)), _colour(shape.stroke, (0.0, 0.0, 0.0, 0.0))
-    if fill[3]:
-        yield fill, shape.fill_gradient, list(filler.trapezoids([Region(shape.rings, shape.fill_rule)]))
-    if stroke[3] and shape.width:
-        pieces = stroke_pieces(shape)
-        overlaps_show = stroke[3] < 1
-        yield stroke, shape.stroke_gradient, list(filler.trapezoids([Region(pieces)])) if overlaps_show else pieces
-
-
-def _colour(text: str, otherwise: Rgba) -> Rgba:
-    """A .stk may name a colour that no browser knows, which then paints its default."""
-    try:
-        return parse_colour(text)
-    except ValueError:
-        return otherwise
 
 
 def _skeleton(rest: Bones, bones: Bones, to_world: Floats) -> Skeleton:
@@ -121,7 +73,7 @@ def _skeleton(rest: Bones, bones: Bones, to_world: Floats) -> Skeleton:
     )
 
 
-def _mesh(layers: list[tuple[_Paint, float]], skeleton: Skeleton, to_world: Floats) -> Mesh:
+def _mesh(layers: list[tuple[Paint, float]], skeleton: Skeleton, to_world: Floats) -> Mesh:
     """All that has one material. Not every importer shows vertex colours, and an animator can change a material."""
     rows, triangles, count = [], [], 0
     for paint, depth in layers:

@@ -22,7 +22,7 @@ class Card:
 
     @property
     def picture(self) -> str:
-        return "card.jpg" if "card.jpg" in self.subject.files else "puppet.svg"
+        return next((name for name in ("card.jpg", "placement.png") if name in self.subject.files), "puppet.svg")
 
     @property
     def trouble(self) -> list[str]:

@@ -3,15 +3,20 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rigproof import files
 from rigproof.errors import InputError
 from rigproof.findings import Finding
 from rigproof.formats.stk import read_stk, write_stk
 from rigproof.formats.text import write_json
+from rigproof.publish.assets import digest
 from rigproof.publish.kinds.order import Made, Order, Page
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
+
+if TYPE_CHECKING:
+    from rigproof.jobs.mount import MountReport
 
 DRAWING = "drawing.stk"
 COMPARED = "pictures.json"  # in its place, where only pictures are published
@@ -22,25 +27,46 @@ def settings(source: Source, options: Options) -> object:
 
 
 def make(order: Order) -> Made:
-    from rigproof.browser.cutout_scene import CutoutScene
-    from rigproof.cutout.pictures import pose_picture
     from rigproof.jobs.mount import mount
 
     report = mount(order.read(), order.source.shown)
-    findings, downloads = report.findings, order.options.downloads
-    made = {"mount.json": write_json(report.to_json(), indent=1)}
-    if downloads:
-        made[DRAWING] = write_stk(report.drawing, public=True)
-    else:
-        made[COMPARED] = write_json(CutoutScene(report.drawing).compared())
+    made, warnings = _copies(report, order.source.shown) if order.options.downloads else _bitmaps(report)
+    files.write_files(order.folder, made | {"mount.json": write_json(report.to_json(), indent=1)})
+    return Made((*report.findings, *warnings))
+
+
+def _copies(report: "MountReport", shown: str) -> tuple[dict[str, bytes], list[Finding]]:
+    from rigproof.cutout.pictures import pose_picture
+
+    made = {DRAWING: write_stk(report.drawing, public=True)}
     made["puppet.svg"] = pose_picture({}, {}).encode()  # its card needs a picture even if no part can be mounted
     try:
-        for suffix in (".svg", ".glb") if downloads else (".svg",):
-            made[f"puppet{suffix}"] = report.export(suffix, order.source.shown)
+        for suffix in (".svg", ".glb"):
+            made[f"puppet{suffix}"] = report.export(suffix, shown)
     except InputError as error:
-        findings += (Finding("drawing", "warn", f"There is no .glb: {error.cause}.", cure=error.cure, node="drawing"),)
-    files.write_files(order.folder, made)
-    return Made(findings)
+        return made, [Finding("drawing", "warn", f"There is no .glb: {error.cause}.", cure=error.cure, node="drawing")]
+    return made, []
+
+
+def _bitmaps(report: "MountReport") -> tuple[dict[str, bytes], list[Finding]]:
+    """A vector picture would be the drawing itself."""
+    from rigproof.cutout.comparison import Comparison
+    from rigproof.cutout.filling import TooIntricateError
+    from rigproof.cutout.painting import paints_of
+    from rigproof.cutout.puppet import STANDING, lay_out
+    from rigproof.draw.puppet_view import puppet_png
+
+    rest = lay_out(report.drawing, report.guide, STANDING)
+    made, markup, warnings = {}, {}, []
+    for kind, panel in Comparison(report.mounts, report.guide, rest).panels(report.mounts).items():
+        try:
+            paints = list(paints_of(report.mounts, panel.matrices))
+        except TooIntricateError as error:
+            paints, cure = [], "Redraw it with plain filled shapes."
+            warnings = [Finding("drawing", "warn", f"There is no picture: {error}.", cure=cure, node="drawing")]
+        made[f"{kind}.png"] = png = puppet_png(paints, panel.marks.box)
+        markup[kind] = panel.markup_over(f"{kind}.png?v={digest(png)}")
+    return made | {COMPARED: write_json(markup)}, warnings
 
 
 def scene_files(drawing: bytes, shown: str) -> dict[str, bytes]:

@@ -10,6 +10,8 @@ import pytest
 from command_line import contents, rigproof, start, wait_for_line
 from rigproof.examples.characters import example_characters
 from rigproof.publish import swap
+from rigproof.publish.build import LICENCE_WARNING
+from rigproof.publish.kinds.scene import EXAMPLES
 
 
 def made(done):
@@ -25,7 +27,7 @@ def test_with_nothing_changed_nothing_is_made_or_written(project):
     before = (project / "_site" / "index.html").stat()
     os.utime(project / "in" / "hero.glb")
     done = rigproof("build", "in", cwd=project)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, f"{LICENCE_WARNING}\n")
     assert (project / "_site" / "index.html").stat().st_ino == before.st_ino
     assert "serve _site" in done.stdout.splitlines()[-1]
 
@@ -54,9 +56,10 @@ def test_a_roster_remakes_only_the_characters_that_it_covers(project):
 
 
 def test_no_downloads_publishes_no_model_and_no_motion(project):
-    assert "--no-downloads" in rigproof("build", "in", cwd=project).stdout
+    assert "--no-downloads" in rigproof("build", "in", cwd=project).stderr
     rigproof("build", "in", "--no-downloads", "--height", "3", cwd=project)
-    assert not list((project / "_site").rglob("*.glb"))
+    models = {path.relative_to(project / "_site").as_posix() for path in (project / "_site").rglob("*.glb")}
+    assert models <= {f"scene/{name}" for name in EXAMPLES}  # Rigproof's own
     assert not [
         page
         for page in ("rigs/hero", "films/short")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gltf_samples import Sample
 from rigproof.examples.clips import CYCLE_SECONDS, STANCE, walk
 from rigproof.formats.gltf import write_glb
 from rigproof.jobs.contacts import contacts
@@ -140,6 +141,22 @@ def with_loose_feet(motion):
     rotations[:, feet] = from_matrix(world[:, feet, :3, :3])
     loose = Skeleton.from_offsets([*skeleton.names, "Root"], [*parents, -1], offsets)
     return Motion(loose, replace(motion.clip, translations=shifts, rotations=rotations))
+
+
+def keyed(motion, interpolation, every):
+    """With a key on only some frames. A spline's tangents are those of the whole motion."""
+    sample, times = Sample(motion.glb()), np.arange(motion.clip.frames) / motion.clip.fps
+    [animation] = sample.json["animations"]
+    for channel in animation["channels"]:
+        values = getattr(motion.clip, channel["target"]["path"] + "s")[:, channel["target"]["node"]]
+        slopes = np.gradient(values, times, axis=0)
+        keys = np.stack([slopes, values, slopes] if interpolation == "CUBICSPLINE" else [values], axis=1)[::every]
+        animation["samplers"][channel["sampler"]] = {
+            "input": sample.accessor(times[::every], min=[0], max=[times[::every][-1]]),
+            "output": sample.accessor(keys.reshape(-1, values.shape[1])),
+            "interpolation": interpolation,
+        }
+    return sample.glb()
 
 
 def true_plants(role, seconds):

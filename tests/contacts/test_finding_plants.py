@@ -9,6 +9,7 @@ from clip_samples import (
     Motion,
     drifts,
     failed,
+    keyed,
     measured,
     spans,
     standing,
@@ -17,7 +18,6 @@ from clip_samples import (
     turn,
     with_loose_feet,
 )
-from gltf_samples import Sample
 from motion_figures import film_figures, planted_slide_figures, thinned
 from performing import example
 from rigproof.errors import InputError
@@ -210,22 +210,6 @@ def test_a_t_pose_in_the_first_frame_is_left_out(at_origin):
 def test_a_clip_of_a_few_frames_stands(frames):
     clip = measured(standing().frames(slice(frames)).bvh())
     assert (spans(clip, "leftFoot"), failed(clip)) == ([(0, frames - 1)], [])
-
-
-def keyed(motion, interpolation, every):
-    """With a key on only some frames. A spline's tangents are those of the whole motion."""
-    sample, times = Sample(motion.glb()), np.arange(motion.clip.frames) / motion.clip.fps
-    [animation] = sample.json["animations"]
-    for channel in animation["channels"]:
-        values = getattr(motion.clip, channel["target"]["path"] + "s")[:, channel["target"]["node"]]
-        slopes = np.gradient(values, times, axis=0)
-        keys = np.stack([slopes, values, slopes] if interpolation == "CUBICSPLINE" else [values], axis=1)[::every]
-        animation["samplers"][channel["sampler"]] = {
-            "input": sample.accessor(times[::every], min=[0], max=[times[::every][-1]]),
-            "output": sample.accessor(keys.reshape(-1, values.shape[1])),
-            "interpolation": interpolation,
-        }
-    return sample.glb()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from clip_samples import FEET, Z_UP, Motion, drifts, failed, measured, spans, standing, swivelling, with_loose_feet
+from clip_samples import (
+    FEET,
+    Z_UP,
+    Motion,
+    drifts,
+    failed,
+    keyed,
+    measured,
+    spans,
+    standing,
+    swivelling,
+    with_loose_feet,
+)
 from gltf_peers import ask_peers
 from gltf_samples import Sample
 from motion_figures import lock_figures, missed, read_clip, thinned, with_travel
@@ -263,6 +275,17 @@ def test_the_seams_proof_fails_on_a_seam():
     assert "seam" in [
         each.id for each in prove_lock(work, work.replayed(work.figure, opened.clip)) if each.status == "fail"
     ]
+
+
+def test_a_spline_with_few_keys_holds_between_them():
+    data = keyed(SLIDING, "CUBICSPLINE", 2)
+    [clip] = (report := lock(data, "a.glb")).clips
+    skeleton, fine = read_clip(report.data, "a.glb", fps=120)
+    ball = fine.world(skeleton)[:, SLIDING.node("LeftToeBase"), (0, 2), 3]
+    first, last = clip.before.work.feet["leftFoot"].plants[1] + (4, -2)
+    step = round(120 / clip.before.fps)
+    assert clip.before.fps == 30
+    assert np.ptp(ball[first * step : last * step], axis=0).max() < 0.004
 
 
 def test_other_clips_and_stepped_keys_are_kept():

@@ -17,7 +17,7 @@ from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.leg_posing import fetlock, knee_pole, leg_paths
 from rigproof.contacts.lock_proofs import peak_accelerations
 from rigproof.contacts.locking import MAX_DROP, MAX_SHIFT, Plan
-from rigproof.contacts.series import Flags, flags_of, lengths, runs_of
+from rigproof.contacts.series import Flags, Runs, flags_of, lengths, runs_of
 from rigproof.kinematics.nodes import lineage
 from rigproof.kinematics.rotations import Floats
 
@@ -28,7 +28,8 @@ BUMP_SECONDS = (0.07, 0.14, 0.3)  # from the middle of a change to its end
 BUMP_PLACES = (0.0, -0.5, 0.5, -1.0, 1.0)  # of those, from the jolt
 THRIFT = 20.0  # the cost of a foot that is a leg from its place for a second. The hips cost twice all feet
 OVERREACH = 3e3  # the cost of a leg too short by its own length, in one frame
-MAX_ROUNDS = 40  # of work on one jolt each; and as many again for every ten seconds of clip
+MAX_ROUNDS = 20  # of work on one jolt each; and as many again for every second of clip
+RECHECK_SECONDS = 2.0  # each way from a jolt that was worked on
 CARRIED_JOINTS = 8
 UP = np.array([0.0, 1.0, 0.0])
 
@@ -46,6 +47,7 @@ class _Limb:
     reach: Floats
     lowest: Floats  # the foot may not be shifted below this
     planted: Flags
+    plants: Runs  # a loop's also as they lie in the laps before and after
     pinned: Flags  # plants that may be pinned elsewhere
     cannon: Floats | None  # from the fetlock up to a hock
     change: Floats  # (frames, 6): the foot's shift, and the way that a hock leans
@@ -54,12 +56,13 @@ class _Limb:
 
 def calmed(work: Footwork, plan: Plan) -> Plan:
     lap = _Lap(work, plan)
-    spent = np.zeros(lap.count, dtype=bool)
-    for _ in range(round(MAX_ROUNDS * (1 + lap.count / lap.fps / 10))):
-        ratios = lap.worst() * ~spent
+    spent, ratios = np.zeros(lap.count, dtype=bool), lap.worst(lap.window(0, lap.count))
+    for _ in range(round(MAX_ROUNDS * (1 + lap.count / lap.fps))):
         if ratios[frame := int(ratios.argmax())] < WORTH_CALMING:
             break
         spent[frame] = not lap.calm(frame)
+        near = lap.window(frame - round(RECHECK_SECONDS * lap.fps), frame + round(RECHECK_SECONDS * lap.fps))
+        ratios[near[1:-1]] = lap.worst(near) * ~spent[near[1:-1]]
     frames = np.arange(work.clip.frames - work.start) % lap.count
 
     def in_clip(values: Floats) -> Floats:
@@ -109,15 +112,15 @@ class _Lap:
                 reach=reach[own] / size,
                 lowest=np.minimum(shift[own, 1], 0.0) / size,
                 planted=planted[own],
+                plants=runs_of(np.tile(planted[own], 3)) - self.count if self.loops else runs_of(planted[own]),
                 pinned=pinned[own],
                 cannon=cannon,
                 change=np.pad(shift[own] / size, ((0, 0), (0, 3))),
                 nodes=[place for node in nodes for place, each in enumerate(work.nodes) if each == node],
             )
 
-    def worst(self) -> Floats:
-        """(frames,): the greatest of the joints' accelerations, each over its old peak."""
-        frames = self._window(0, self.count)
+    def worst(self, frames: Frames) -> Floats:
+        """Within a window's ends: the greatest of the joints' accelerations, each over its old peak."""
         drop = self.drop[frames]
         ratios = [self._ratios(self.carried, -drop[:, None] * UP, frames)]
         for limb in self.limbs.values():
@@ -126,17 +129,17 @@ class _Lap:
 
     def calm(self, frame: int) -> bool:
         """Try each change about this frame, and keep those that help. Did any?"""
-        gain, near = 0.0, self._window(frame, frame + 1)
+        gain, near = 0.0, self.window(frame, frame + 1)
         for limb in self.limbs.values():
             moves, _ = _moves(limb, near, limb.change[near], self.drop[near])
             if self._ratios(limb.nodes, moves, near).max() > CALM:
                 gain += sum(self._change(limb, *change) for change in self._foot_changes(limb, frame))
         if self.lowers:
-            whole = [(self._window(0, self.count), np.ones(self.count + 2))] * self.loops
+            whole = [(self.window(0, self.count), np.ones(self.count + 2))] * self.loops
             gain += sum(self._lower(*change) for change in (*self._bumps(frame), *whole))
         return gain > 1e-3
 
-    def _window(self, start: int, stop: int) -> Frames:
+    def window(self, start: int, stop: int) -> Frames:
         """Those frames and one more at each end."""
         if not self.loops:
             return np.clip(np.arange(max(start, 0) - 1, min(stop, self.count) + 1), 0, self.count - 1)
@@ -147,23 +150,28 @@ class _Lap:
             radius = max(seconds * self.fps, 1.5)
             for middle in sorted({frame + round(place * radius) for place in BUMP_PLACES}):
                 if self.loops or 0 <= middle < self.count:
-                    frames = self._window(middle - int(radius) - 1, middle + int(radius) + 2)
+                    frames = self.window(middle - int(radius) - 1, middle + int(radius) + 2)
                     away = np.abs(frames - middle)
                     away = np.minimum(away % self.count, -away % self.count) if self.loops else away
                     yield frames, np.cos(np.minimum(away / radius, 1.0) * np.pi / 2) ** 2 * (away < radius)
 
     def _foot_changes(self, limb: _Limb, frame: int) -> Iterator[tuple[Frames, Floats, Floats]]:
         """Each is a window, a weight for each of its frames, and the axes along which the foot may go."""
-        laps, reach = 3 if self.loops else 1, round(BUMP_SECONDS[-1] * self.fps)
-        order, middle = np.arange(laps * self.count) % self.count, frame + self.count * self.loops
-        plants = runs_of(limb.planted[order])
-        for start, stop in plants[(plants[:, 0] <= middle + reach) & (plants[:, 1] >= middle - reach)].tolist():
-            if limb.pinned[order[start:stop]].any():
-                frames = self._window(start - 2 * reach, stop + 2 * reach)
-                weights = np.zeros((len(order), 3))
-                weights[np.isin(order, order[start:stop])] = 1.0
-                weights = eased(weights, plants, self.fps, BUMP_SECONDS[-1], 0.0)
-                yield frames, weights[frames + self.count * self.loops, 0], np.eye(6)[[0, 2]]
+        reach = round(BUMP_SECONDS[-1] * self.fps)
+        for start, stop in limb.plants[(limb.plants[:, 0] <= frame + reach) & (limb.plants[:, 1] >= frame - reach)]:
+            frames, around = (
+                self.window(start - 2 * reach, stop + 2 * reach),
+                np.arange(start - 3 * reach, stop + 3 * reach),
+            )
+            if not limb.pinned[np.arange(start, stop) % self.count].any():
+                continue
+            around = around % self.count if self.loops else around[(around >= 0) & (around < self.count)]
+            held = np.isin(around, np.arange(start, stop) % self.count)[:, None] * np.ones(3)
+            weights = np.zeros(self.count)
+            np.maximum.at(
+                weights, around, eased(held, runs_of(limb.planted[around]), self.fps, BUMP_SECONDS[-1], 0.0)[:, 0]
+            )
+            yield frames, weights[frames], np.eye(6)[[0, 2]]
         for frames, weights in self._bumps(frame):
             if limb.cannon is not None:
                 yield frames, weights, np.eye(6)[3:]

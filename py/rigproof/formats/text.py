@@ -25,7 +25,7 @@ def decode_text(data: bytes) -> str:
         text = data.decode(marked_or_padded)
     except UnicodeDecodeError:
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text  # one letter is found far sooner
 
 
 @dataclass(frozen=True)

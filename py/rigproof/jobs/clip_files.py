@@ -22,6 +22,7 @@ from rigproof.model import Clip, Skeleton
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 USUAL_LEG_M = {False: 0.85, True: 0.6}  # of a person, and of an animal on all fours
 SPARSE_FPS = 10.0  # keys farther apart than this are poses, and the motion lies between them
+SPARSE_CURVE_FPS = 23.0  # likewise, for CUBICSPLINE keys
 LONGEST_LEG_M = 10.0  # a glTF file with longer ones is hardly in metres
 
 # The first unit in which the leg has a length within these metres is taken.
@@ -151,8 +152,10 @@ def open_clips(
 
 
 def _sampled(animation: Animation, skeleton: Skeleton) -> Clip:
-    rate = animation.key_rate()
-    return animation.clip(skeleton, rate if rate >= SPARSE_FPS else rate * math.ceil(24 / rate))
+    """A lock writes straight lines between its frames, so a curve needs enough of them to stay one."""
+    rate, curved = animation.key_rate(), any(track.interpolation == "CUBICSPLINE" for track in animation.tracks)
+    sparse = rate < (SPARSE_CURVE_FPS if curved else SPARSE_FPS)
+    return animation.clip(skeleton, rate * math.ceil(24 / rate) if sparse else rate)
 
 
 def _up(document: BvhDocument | GltfDocument, walker: Walker) -> str:

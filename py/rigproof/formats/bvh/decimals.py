@@ -9,7 +9,8 @@ MOST_PLACES = 60  # that a decimal point is moved, either way
 MOST_WHOLE = 10**18  # more digits than these may have overflowed
 
 _PLAIN = b"0123456789+-. \t\n"
-_EXPONENTS_APART = bytes.maketrans(b"eE", b"  ")
+_FOREIGN = b"?"
+_WHOLES = bytes(each if each in _PLAIN else ord(" " if each in b"eE" else _FOREIGN) for each in range(256))
 _POWERS = np.array([float(f"1e{power}") for power in range(-MOST_PLACES, MOST_PLACES + 1)])
 
 
@@ -28,48 +29,43 @@ def read_decimals(rows: list[str], width: int) -> Floats | None:
 
 def _numbers(text: bytes, width: int) -> Floats | None:
     """`text` begins and ends with a line break. Its *words* are the numbers, and their exponents apart from them."""
-    marks = text.translate(None, _PLAIN)
-    if marks.strip(b"eE"):
+    if _FOREIGN in (digits := text.translate(_WHOLES, b".")):
         return None
-    written = np.frombuffer(text, np.uint8)
-    text = text.translate(_EXPONENTS_APART) if marks else text
     letters = np.frombuffer(text, np.uint8)
-    solid = letters > ord(" ")
+    solid = letters - np.uint8(ord("+")) <= ord("9") - ord("+")  # what is lower wraps round
     edges = (solid[1:] != solid[:-1]).nonzero()[0]
     before, last = edges[::2], edges[1::2]
-    places = _places(letters, before, last)
-    if places is None:
+    signed = letters[1:].take(before) < ord(".")
+    if not len(last) or np.count_nonzero(signed) != np.count_nonzero(solid & (letters < ord("."))):
         return None
-    wholes = np.fromstring(text.replace(b".", b""), np.int64, sep=" ")
-    if marks:
-        is_number = written[before] <= ord(" ")
-        raised = (~is_number).nonzero()[0] - 1
-        if len(raised) != len(marks) or raised[0] < 0 or not is_number[raised].all():
+    room, numbers, exponents = last - before - signed, None, before[:0]  # a word's room is its digits and point
+    if marks := np.count_nonzero(letters > ord("9")):
+        is_exponent = letters.take(before) > ord("9")
+        numbers, exponents = (~is_exponent).nonzero()[0], is_exponent.nonzero()[0]
+        if len(exponents) != marks or is_exponent[0] or is_exponent[exponents - 1].any():
             return None
-        if (last[raised] + 1 != before[raised + 1]).any() or (places[raised + 1] >= 0).any():
+        if (last[exponents - 1] + 1 != before[exponents]).any() or not room[exponents].all():
             return None
-        places = np.maximum(places, 0)
-        places[raised] -= wholes[raised + 1].clip(-999, 999).astype(np.intp)
-        wholes, places, before = wholes[is_number], places[is_number], before[is_number]
-    else:
-        places = np.maximum(places, 0)
+        before, last, room = before.take(numbers), last.take(numbers), room.take(numbers)
     counts = before.searchsorted((letters == ord("\n")).nonzero()[0])
-    if (counts[1:] - counts[:-1] != width).any() or np.abs(places).max() > MOST_PLACES:
+    if (counts[1:] - counts[:-1] != width).any() or (places := _places(letters, before, last, room)) is None:
         return None
-    return wholes / _POWERS[places + MOST_PLACES] if wholes.min() > -MOST_WHOLE and wholes.max() < MOST_WHOLE else None
+    wholes = np.fromstring(digits, np.int64, sep=" ")
+    if numbers is not None:
+        places[exponents - np.arange(1, marks + 1)] -= wholes[exponents].clip(-999, 999).astype(np.intp)
+        wholes = wholes.take(numbers)
+    if max(places.max(), -places.min()) > MOST_PLACES or wholes.min() <= -MOST_WHOLE or wholes.max() >= MOST_WHOLE:
+        return None
+    return np.asarray(wholes / _POWERS.take(places + MOST_PLACES))
 
 
-def _places(letters: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray | None:
-    """Each word's digits after its point, or -1. None unless each has a digit, a point at most, and no sign within."""
-    first, dots = letters[1:][before], (letters == ord(".")).nonzero()[0]
-    signed = first < ord(".")
-    if np.count_nonzero(signed) != np.count_nonzero((letters > ord(" ")) & (letters < ord("."))):
-        return None
+def _places(letters: np.ndarray, before: np.ndarray, last: np.ndarray, room: np.ndarray) -> np.ndarray | None:
+    """Each number's digits after its point. None unless every point has its own number, and each number a digit."""
+    dots = (letters == ord(".")).nonzero()[0]
     if len(dots) == len(last) and (dots > before).all() and (dots <= last).all():
-        places = last - dots
-    else:
-        owners, places = last.searchsorted(dots), np.full(len(last), -1, np.intp)
-        if (owners[1:] == owners[:-1]).any():
-            return None
-        places[owners] = last[owners] - dots
-    return places if len(last) and (last - before - signed > (places >= 0)).all() else None
+        return last - dots if room.min() > 1 else None
+    owners, places = last.searchsorted(dots), np.full(len(last), -1, np.intp)
+    if (owners[1:] == owners[:-1]).any() or (owners == len(last)).any() or (dots <= before[owners]).any():
+        return None
+    places[owners] = last[owners] - dots
+    return np.maximum(places, 0) if (room > (places >= 0)).all() else None

@@ -3,6 +3,7 @@ import json
 import re
 import socket
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +26,13 @@ def test_init_overwrites_nothing(tmp_path):
 def test_check_takes_a_folder_and_exits_by_its_worst_file(examples):
     done = rigproof("check", examples, "--json", "--deep")
     reports = json.loads(done.stdout)
-    assert (done.returncode, sorted(report["verdict"] for report in reports)) == (1, ["fixable", "fixable", "pass"])
+    assert done.returncode == 1
+    assert {Path(report["file"]).stem: report["verdict"] for report in reports} == {
+        "courier": "pass",
+        "courier_backwards": "fixable",
+        "courier_skirted": "pass",
+        "courier_toppled": "fixable",
+    }
     sound = next(report for report in reports if report["verdict"] == "pass")
     assert rigproof("check", sound["file"], "--height", sound["height_m"]).returncode == 0
     turned = rigproof("check", sound["file"], "--forward", "-z")

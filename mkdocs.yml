@@ -55,7 +55,7 @@ nav:
       - Start-up and browsers: docs/starting.md
   - Python:
       - Python API: docs/api.md
-      - Solvers: docs/kinematics.md
+      - IK solvers: docs/kinematics.md
       - Whole body: docs/whole-body.md
       - Solver speed: docs/solver-speed.md
       - Developing: docs/developing.md

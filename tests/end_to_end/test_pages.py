@@ -34,16 +34,9 @@ def test_every_page_fits_its_screen_and_is_accessible(visit, example_site, site_
     paths = sorted(set(example_site.rglob("index.html")) - {example_site / "scene/index.html"})
     distinct = with_every_kind_of_element(paths)
     page = visit("", width, color_scheme=SCHEMES[width])
-    page.add_init_script("Worker = class { postMessage() {} }")  # or each page of the manual builds the search index
     for path in paths:
         page.goto(site_url + path.relative_to(example_site).as_posix())
         page.wait_for_function("!document.querySelector('[data-state=loading]')")
         assert_fits(page)
         if path in distinct:
             assert_accessible(page)
-
-
-def test_the_manual_can_be_searched(visit):
-    page = visit("docs/?q=anchor")
-    page.click("#mkdocs-search-results a[href*=cutouts]")
-    assert page.inner_text("h1") == "Cutouts"

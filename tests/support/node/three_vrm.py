@@ -9,10 +9,10 @@ import numpy as np
 
 from rigproof.character.clipping.evaluate import read_take
 from rigproof.character.clipping.stress_clips import unsprung
-from rigproof.character.springs.simulate import Swung, swing
 from rigproof.decoders import DECODERS
 from rigproof.formats.gltf import read_gltf
 from rigproof.publish.runtime import programs
+from rigproof.rig.springs.simulate import Swung, swing
 
 
 def play_in_three_vrm(jobs):

@@ -8,7 +8,7 @@ from rigproof.character.character import Character
 from rigproof.character.clipping.garment_split import Outfit
 from rigproof.character.clipping.penetration import Gauge, Reading
 from rigproof.character.clipping.stress_clips import Take, standing, unsprung
-from rigproof.character.springs.simulate import Swung, swing
+from rigproof.rig.springs.simulate import Swung, swing
 
 MAX_READINGS = 300  # with more steps than this, every nth is read, and then all those around each take's worst
 

@@ -9,10 +9,10 @@ from rigproof.character.checks.placement import joined
 from rigproof.character.clipping.evaluate import Result, Trial, evaluate
 from rigproof.character.clipping.garment_split import PARTS, Outfit, is_part, outfit_of
 from rigproof.character.clipping.stress_clips import takes_of
-from rigproof.character.springs.simulate import STEPS_PER_S
 from rigproof.findings import Finding, in_words
 from rigproof.maths.arrays import Floats
 from rigproof.rig.roles import ARM
+from rigproof.rig.springs.simulate import STEPS_PER_S
 
 MAX_DEPTH_M = 0.01
 SHOWN_DEPTH_M = 0.002  # a place that is less deep than this is not marked in the picture

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from rigproof.character.character import Character
-from rigproof.character.springs.simulate import bones_of
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.graph import Ints, Mask, components, edges_of
 from rigproof.maths.triangles import normals_of
 from rigproof.model import Mesh, Model
 from rigproof.model.mesh import join, weld
 from rigproof.rig.roles import ARM, LEG, SIDES, TRUNK
+from rigproof.rig.springs.simulate import bones_of
 
 MIN_SWING = 0.05  # of a vertex's weight, on bones that swing: with less it is body
 LOOSE_FRACTION = 0.4  # of an island's area: where this much swings, its fixed waistband or scalp is garment too

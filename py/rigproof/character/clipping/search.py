@@ -13,8 +13,8 @@ from rigproof.character.clipping.finding import MAX_DEPTH_M
 from rigproof.character.clipping.garments import Garment
 from rigproof.character.clipping.penetration import Gauge
 from rigproof.character.clipping.weight_transfer import transfer_weights
-from rigproof.character.springs.simulate import Swung, swing
 from rigproof.model import Model
+from rigproof.rig.springs.simulate import Swung, swing
 
 MAX_STRETCH = 3.0  # times an edge's length: beyond that, and beyond what it was before, it counts as torn
 EASY_STRETCH = 1.5

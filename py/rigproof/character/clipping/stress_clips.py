@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rigproof.character.character import Character
-from rigproof.character.springs.constraints import apply_constraints
-from rigproof.character.springs.simulate import STEPS_PER_S, bones_of
 from rigproof.formats.gltf import Animation
 from rigproof.maths.arrays import Floats, dots, lengths, turn_between, units
 from rigproof.maths.easing import smoothstep
@@ -20,6 +18,8 @@ from rigproof.model import Clip, Model, Skeleton
 from rigproof.rig.retarget import ROOT, PoseTransfer, RolePose
 from rigproof.rig.rig import Rig
 from rigproof.rig.roles import LEG, SIDES
+from rigproof.rig.springs.constraints import apply_constraints
+from rigproof.rig.springs.simulate import STEPS_PER_S, bones_of
 
 SETTLING_STEPS = 40  # from the rest pose into a clip's first, and for standing springs to come to rest
 MAX_CLIP_S = 10.0

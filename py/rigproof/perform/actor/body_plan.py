@@ -95,6 +95,16 @@ class Locomotion:
         return self.gaits.get(name) or self.gaits["walk"]
 
 
+class Scales(NamedTuple):
+    """Of a body and its parts, against the built-in body of its kind."""
+
+    whole: float
+    leg: float
+    trunk: float
+    girth: float
+    head: float
+
+
 class Tail(NamedTuple):
     links: int = 0
     link: float = 0.0  # metres

@@ -83,6 +83,7 @@ class Hand(Copyable):
     dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
+    curl: Spring = AT_REST  # of a cast actor's fingers: 0 is flat, 1 is a grip
 
     prop: str = ""  # that it grips or pushes. The prop sets the fields below, and gives them their meaning.
     face: float = 1.0  # which face of a door: 1 for the one that leads as it opens

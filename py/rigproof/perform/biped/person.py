@@ -2,7 +2,7 @@
 
 from math import atan2, hypot, sqrt
 
-from rigproof.perform.actor.body_plan import SIDES, BodyPlan, Bones, Gait, LimbNodes, LimbPlan, Locomotion
+from rigproof.perform.actor.body_plan import SIDES, BodyPlan, Bones, Gait, LimbNodes, LimbPlan, Locomotion, Scales
 from rigproof.perform.biped.hands import pose_arms
 from rigproof.perform.biped.person_solids import person_solids
 from rigproof.perform.biped.step import homes, step_biped
@@ -24,7 +24,13 @@ def person_plan(actor: Actor) -> BodyPlan:
     shape = actor.proportions
     own_height = HIP_HEIGHT * shape.legs + (WAIST + RIBS + COLLAR) * shape.body + CROWN * shape.head
     scale = (actor.height or HEIGHT) / own_height
-    leg, trunk, girth, head = (scale * factor for factor in (shape.legs, shape.body, shape.girth, shape.head))
+    return person_sized(
+        Scales(scale, *(scale * factor for factor in (shape.legs, shape.body, shape.girth, shape.head)))
+    )
+
+
+def person_sized(scales: Scales) -> BodyPlan:
+    scale, leg, trunk, girth, head = scales
     bones = Bones()
     bones.add("hips", None, (0.0, 0.0, 0.0))
     bones.add("spine", "hips", (0.0, WAIST * trunk, 0.0))

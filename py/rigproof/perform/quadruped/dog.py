@@ -11,6 +11,7 @@ from rigproof.perform.actor.body_plan import (
     LimbPlan,
     Locomotion,
     NeckRise,
+    Scales,
     Tail,
 )
 from rigproof.perform.quadruped.dog_solids import dog_solids
@@ -33,7 +34,11 @@ TAIL_RADIUS = 0.036  # at its thickest
 def dog_plan(actor: Actor) -> BodyPlan:
     shape = actor.proportions
     scale = (actor.height or HEIGHT) / (SPINE_HEIGHT * shape.legs + CHEST_RADIUS * shape.girth)
-    leg, trunk, girth, head = (scale * factor for factor in (shape.legs, shape.body, shape.girth, shape.head))
+    return dog_sized(Scales(scale, *(scale * factor for factor in (shape.legs, shape.body, shape.girth, shape.head))))
+
+
+def dog_sized(scales: Scales) -> BodyPlan:
+    scale, leg, trunk, girth, head = scales
     bones = Bones()
     bones.add("hips", None, (0.0, 0.0, 0.0))
     bones.add("spine", "hips", (0.0, 0.0, SPINE / 2 * trunk))

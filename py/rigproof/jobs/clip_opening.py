@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rigproof.formats.bvh import is_bvh
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.input_file import InputFile
 from rigproof.formats.roster import ClipRule
 from rigproof.jobs.clip_files import ClipFile, Reading, open_clips
-from rigproof.jobs.contact_edits import SUFFIX, EditsFile, base_name, edits_file
+from rigproof.jobs.contact_edits import EditsFile, base_name, edits_file
 
 LIFE_SIZE_LEG_M = (0.1, 4.0)
 
@@ -29,7 +30,7 @@ def open_as_said(source: InputFile, options: Reading, edits: bytes | None, rules
         return Opened(replace(clips, notes=(*clips.notes, note)) if note else clips, said, reading)
 
     def without_edits(why: str) -> Opened:
-        cure = f"This file's own would be {base_name(file)}{SUFFIX}."
+        cure = f"This file's own would be {base_name(file)}{CONTACTS_SUFFIX}."
         return opened(EditsFile(rules=rules), f"{base_name(edits_file(file))} is not applied: {why}. {cure}")
 
     said, unitless = replace(EditsFile.read(edits, file), rules=rules), is_bvh(source.data, file)

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from rigproof.contacts.edits import Edits, FootEdits, Frames
 from rigproof.contacts.footwork import Footwork
 from rigproof.errors import ArgumentError, suggest
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.roster import READING_KEYS, ClipRule, Ground, Waiver
 from rigproof.formats.schema import Dialect, Form, Version, refuse_newer, shown
 from rigproof.formats.text import JsonFile, KeyPath, read_json
@@ -18,7 +19,6 @@ from rigproof.jobs.clip_files import ClipFile, Reading, find_clip
 from rigproof.rig.rig import Rig
 
 VERSION = 1
-SUFFIX = ".contacts.json"
 
 _CLIP = ("ground", "loop", "in_place", "free", "feet", "notes")
 _REPORTED = (  # keys of `contacts --json`, which are ignored
@@ -80,7 +80,7 @@ class _Foot:
 
 
 def edits_file(file: str) -> str:
-    return posixpath.splitext(file)[0] + SUFFIX
+    return posixpath.splitext(file)[0] + CONTACTS_SUFFIX
 
 
 def label(clip: str, actor: str) -> str:

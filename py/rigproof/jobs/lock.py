@@ -138,5 +138,6 @@ def _searched(trials: Trials, terms: Terms) -> Trial:
 
 def _movable(opened: ClipFile) -> frozenset[int] | None:
     if not isinstance(opened.document, BvhDocument):
-        return None
+        vrma = opened.document.vrma
+        return vrma and frozenset(node for role, node in vrma.bones.items() if role == "hips")
     return frozenset(node for node, joint in enumerate(opened.document.joints) if set(POSITIONS) <= set(joint.channels))

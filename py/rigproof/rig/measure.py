@@ -129,7 +129,7 @@ def upright(up: str) -> Floats:
 
 def rigs_in(document: GltfDocument, sidecar: Sidecar) -> list[Rig]:
     """One for each armature that has legs, in the file's units: see `in_metres`. The sidecar describes the first."""
-    vrm = document.vrm
+    vrm = document.vrm or document.vrma
     if not document.model.skeleton.names:
         return []
     model = _in_a_pose(document)

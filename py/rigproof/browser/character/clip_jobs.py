@@ -10,7 +10,7 @@ import numpy as np
 from rigproof.browser.character.to_json import bounds, shown_findings, shown_skeleton
 from rigproof.browser.upload import Upload
 from rigproof.findings import Finding, any_failed, overall
-from rigproof.jobs.contact_edits import SUFFIX
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.jobs.contacts import ClipReport, contacts
 from rigproof.jobs.playback import Motion, pack, take_of
 from rigproof.maths.axes import nearest_axis
@@ -19,7 +19,7 @@ MAX_PLAYED = 1_000_000  # frames times nodes: of a longer clip, only some frames
 
 
 def measure(upload: Upload, file: str, clip: str | None = None) -> dict[str, Any]:
-    report = contacts(**vars(upload.open(file)), clip=clip, edits=upload.companion(file, SUFFIX))
+    report = contacts(**vars(upload.open(file)), clip=clip, edits=upload.companion(file, CONTACTS_SUFFIX))
     return _take(report.clips, [each.findings for each in report.clips]) | {"edits": report.edits_bytes()}
 
 
@@ -27,7 +27,7 @@ def lock(upload: Upload, file: str, clip: str | None = None) -> dict[str, Any]:
     """The take is of the written file. Its findings are the lock's own, and the other contact findings again."""
     from rigproof.jobs.lock import lock as lock_file
 
-    report = lock_file(**vars(upload.open(file)), clip=clip, edits=upload.companion(file, SUFFIX))
+    report = lock_file(**vars(upload.open(file)), clip=clip, edits=upload.companion(file, CONTACTS_SUFFIX))
     findings = [_merged(one.findings, one.after.findings) for one in report.clips]
     take = _take([each.shown for each in report.clips], findings)
     take["facts"] |= {"Lock": "Fails" if any_failed(report.findings) else "Passes"}

@@ -12,22 +12,22 @@ from rigproof.disk.outputs import guarding
 from rigproof.disk.roster import expected_of, idle_rules
 from rigproof.errors import InputError
 from rigproof.findings import WORST_FIRST, Finding, overall, quantity
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.roster import FILE_NAME, ClipRule, Expected, is_named
 from rigproof.jobs.clip_files import Reading
-from rigproof.jobs.contact_edits import SUFFIX
 from rigproof.jobs.contacts import FORMAT_VERSION, NO_LEGS, ClipReport, ContactsReport, contacts
 
 LISTED_PLANTS = 12  # of each foot, in the terminal
 IN_FULL = 2  # a file with more clips than this gets one line for each
 
-SUFFIXES = (".glb", ".bvh", ".gltf", ".vrm")
+SUFFIXES = (".glb", ".bvh", ".gltf", ".vrm", ".vrma")
 
 
 def run_contacts(given: Path, options: Mapping[str, Any], save: bool, as_json: bool) -> int:
     patterns: dict[str, bool] = {}  # of clips in rigproof.toml, and whether each has matched one
 
     def job(path: Path) -> ContactsReport:
-        arguments = job_arguments(path)
+        arguments = job_arguments(path, expected_of(path, str(path), Expected()))
         report = contacts(**arguments, **options)
         _note_matches(patterns, arguments["rules"], report)
         if save and report.clips:
@@ -58,13 +58,13 @@ def run_contacts(given: Path, options: Mapping[str, Any], save: bool, as_json: b
     return terminal.exit_status(findings, any("findings" in entry for entry in entries))
 
 
-def job_arguments(path: Path) -> dict[str, Any]:
+def job_arguments(path: Path, expected: Expected) -> dict[str, Any]:
     """The file with its sidecars and its rules from rigproof.toml."""
     shown = str(path)
     return {
         **vars(read_input(path, shown)),
-        "edits": files.read_sidecar(path, shown, SUFFIX),
-        "rules": expected_of(path, shown, Expected()).clips,
+        "edits": files.read_sidecar(path, shown, CONTACTS_SUFFIX),
+        "rules": expected.clips,
     }
 
 
@@ -85,9 +85,9 @@ def _note_matches(patterns: dict[str, bool], rules: Sequence[ClipRule], report: 
 
 
 def _save(report: ContactsReport, path: Path, as_json: bool) -> None:
-    target = files.sidecar_path(path, SUFFIX)
+    target = files.sidecar_path(path, CONTACTS_SUFFIX)
     if not report.edited and files.is_file(target):  # that name belongs to another file with this stem
-        target = path.with_name(path.name + SUFFIX)
+        target = path.with_name(path.name + CONTACTS_SUFFIX)
     with guarding([path]) as outputs:
         outputs.create({target: report.edits_bytes()}, "Edit it, or delete it first.")
     (terminal.complain if as_json else terminal.say)(f"Wrote {target}")

@@ -13,14 +13,14 @@ from rigproof.disk.outputs import Outputs, guarding
 from rigproof.disk.roster import expected_of
 from rigproof.errors import InputError, SetupError
 from rigproof.findings import WORST_FIRST, Finding, overall, quantity
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.gltf.packing import as_text
 from rigproof.formats.roster import Expected
 from rigproof.formats.text import read_json
 from rigproof.jobs.clip_writing import Format
-from rigproof.jobs.contact_edits import SUFFIX
 from rigproof.jobs.lock import Companions, LockedClip, LockReport, check_max_shift, lock
 
-_COMPANIONS = (SUFFIX, files.SIDECAR_SUFFIX)  # in the order of `Companions`
+_COMPANIONS = (CONTACTS_SUFFIX, files.SIDECAR_SUFFIX)  # in the order of `Companions`
 
 
 def run_lock(given: Path, out: Path, options: Mapping[str, Any], max_shift: float, as_json: bool, force: bool) -> int:
@@ -67,14 +67,15 @@ def _sidecar_target(path: Path, target: Path, suffix: str) -> Path:
 def _lock_file(path: Path, target: Path, options: Mapping[str, Any], outputs: Outputs) -> tuple[LockReport, list[Path]]:
     """Also returns the sidecars that it wrote."""
     suffix, beside = target.suffix.lower(), [files.sidecar_path(target, each) for each in _COMPANIONS]
-    if suffix == ".vrm" != path.suffix.lower():
+    if suffix in (".vrm", ".vrma") and suffix != path.suffix.lower():
         raise InputError(str(path), "`lock` does not turn it into a VRM", "Give -o a .glb or .bvh name.")
-    arguments = job_arguments(path)
+    expected = expected_of(path, str(path), Expected())
+    arguments = job_arguments(path, expected)
     stale = [each for each in beside if outputs.is_ours(each) and _is_only_for(target, each)]
     present = Companions(*(each.read_bytes() if files.is_file(each) and each not in stale else None for each in beside))
     to: Format = "bvh" if suffix == ".bvh" else "glb"
     report = lock(**arguments, to=to, output=str(target), present=present, **options)
-    if expected_of(path, str(path), Expected()).owner_allows:
+    if expected.owner_allows:
         report = replace(report, licence="")
     companions = {
         place: data

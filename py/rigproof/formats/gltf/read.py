@@ -14,7 +14,7 @@ from rigproof.formats.gltf.meshes import Skin, read_meshes, read_skin
 from rigproof.formats.gltf.nodes import read_skeleton, shown_nodes
 from rigproof.formats.gltf.springs import read_springs
 from rigproof.formats.gltf.uris import Fetch
-from rigproof.formats.gltf.vrm import Vrm, read_vrm, spring_nodes
+from rigproof.formats.gltf.vrm import Vrm, Vrma, read_vrm, read_vrma, spring_nodes
 from rigproof.model import Clip, Model
 
 
@@ -30,6 +30,7 @@ class GltfDocument:
     vrm: Vrm | None
     spring_nodes: frozenset[int]
     missing_textures: tuple[InputError, ...]
+    vrma: Vrma | None = None
 
     def clips(self, fps: float | None = None) -> tuple[Clip, ...]:
         """Every animation, sampled. With no `fps`, evenly spaced keys become frames one for one."""
@@ -53,4 +54,5 @@ def read_gltf(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: D
         vrm=read_vrm(root),
         spring_nodes=spring_nodes(root, skeleton),
         missing_textures=tuple(materials.missing),
+        vrma=read_vrma(root),
     )

@@ -1,10 +1,12 @@
-"""What VRM 0.x and 1.0 add to glTF: which node is which bone, and which nodes swing on springs."""
+"""What VRM 0.x, 1.0 and VRMA add to glTF: which node is which bone, and which nodes swing on springs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rigproof.formats.gltf.entry import Entry
 from rigproof.model import Skeleton
+
+VRMA = "VRMC_vrm_animation"
 
 _THUMBS_OF_VERSION_0 = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
 
@@ -19,10 +21,36 @@ class Vrm:
         return "+Z" if self.version else "-Z"
 
 
+@dataclass(frozen=True)
+class Vrma(Vrm):
+    """A VRM animation. An expression's weight is the X of its node's translation; the gaze is a node's rotation."""
+
+    expressions: Mapping[str, int]
+    look_at: int | None
+
+    @property
+    def face_nodes(self) -> frozenset[int]:
+        """They hold numbers, and are no places in the scene."""
+        return frozenset((*self.expressions.values(), *(() if self.look_at is None else (self.look_at,))))
+
+
+def read_vrma(root: Entry) -> Vrma | None:
+    if not (extension := root.extension(VRMA)):
+        return None
+    if (version := extension.text("specVersion", "1.0")).partition(".")[0] != "1":
+        raise extension.error(f"it is a VRM animation of version {version[:20]}", "Export it as version 1.0.")
+    expressions, look_at = extension.child("expressions"), extension.child("lookAt")
+    return Vrma(
+        1,
+        _table(extension.child("humanoid").child("humanBones")),
+        _table(expressions.child("custom")) | _table(expressions.child("preset")),
+        look_at.index("node", "nodes") if _has_node(look_at) else None,
+    )
+
+
 def read_vrm(root: Entry) -> Vrm | None:
     if extension := root.extension("VRMC_vrm"):
-        table = extension.child("humanoid").child("humanBones")
-        return Vrm(1, _mapped({name: table.child(name) for name in table.value}))
+        return Vrm(1, _table(extension.child("humanoid").child("humanBones")))
     if extension := root.extension("VRM"):
         entries = extension.child("humanoid").children("humanBones")
         return Vrm(0, _mapped({_modern(entry.text("bone", "")): entry for entry in entries}))
@@ -42,6 +70,10 @@ def spring_nodes(root: Entry, skeleton: Skeleton) -> frozenset[int]:
         joints = (joint for spring in extension.children("springs") for joint in spring.children("joints"))
         nodes.update(joint.index("node", "nodes") for joint in joints if _has_node(joint))
     return frozenset(nodes)
+
+
+def _table(table: Entry) -> dict[str, int]:
+    return _mapped({name: table.child(name) for name in table.value})
 
 
 def _mapped(entries: Mapping[str, Entry]) -> dict[str, int]:

@@ -9,7 +9,7 @@ from rigproof.publish.assets import PACKAGE, files_below
 
 IN_THE_BROWSER = (
     *("__init__", "browser", "character", "contacts", "cutout", "errors"),
-    *("findings", "formats", "jobs", "kinematics", "lazy_imports", "maths", "model", "perform", "rig"),
+    *("findings", "formats", "jobs", "kinematics", "lazy_imports", "maths", "model", "perform", "retarget", "rig"),
 )
 ON_FIRST_USE = ("charset_normalizer", "coloraide", "svgelements")  # pure Python; a page fetches one when it is imported
 

@@ -1,0 +1,1 @@
+"""Any clip on any character, with its contacts kept."""

@@ -1,0 +1,26 @@
+"""A character prepared once, for any number of clips."""
+
+from dataclasses import dataclass, field
+
+from rigproof.rig.bones import Bones, measure_bones
+from rigproof.rig.posed import ClipWriter
+from rigproof.rig.rest_pose import RestPose
+from rigproof.rig.rig import Rig
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """It can be pickled."""
+
+    rig: Rig
+    rest: RestPose  # its mesh
+    bones: Bones
+    floor: float  # the height that it stands on, in metres
+    writer: ClipWriter = field(default_factory=ClipWriter)
+
+
+def prepare(rig: Rig, rest: RestPose) -> Target:
+    """Of a biped or a quadruped, as `Character.rig` and `Character.rest` give it."""
+    springs = rest.model.springs
+    unkeyed = {node for chain in springs.chains for node in chain.nodes} | {each.node for each in springs.constraints}
+    return Target(rig, rest, measure_bones(rig, frozenset(unkeyed)), rig.floor or 0.0)

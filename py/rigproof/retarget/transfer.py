@@ -1,0 +1,57 @@
+"""One clip put on one character."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rigproof.contacts.events import Event
+from rigproof.contacts.root_conversion import carried, carriers
+from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.transforms import UP
+from rigproof.model import Clip
+from rigproof.retarget.source import Source
+from rigproof.retarget.target import Target
+from rigproof.rig.motion import copy_pose
+from rigproof.rig.rig import Rig
+
+Travel = Literal["keep", "in_place", "root_motion"]
+
+
+@dataclass(frozen=True, eq=False)
+class Retargeted:
+    clip: Clip  # on the target's whole skeleton, with the source's name, rate and frames
+    rotated: tuple[int, ...]  # the nodes whose rotations are to be keyed
+    translated: tuple[int, ...]  # and those whose translations are
+    events: tuple[Event, ...]  # each plant and lift. Positions are in metres with Y up
+    speed: float  # metres a second over the ground: the mean of its root motion, or what it leaves out in place
+    belt: Floats  # (frames, 3), in metres with Y up: add it to any path to have that path over the ground
+    scale: float  # the target's leg over the source's
+    floor: float  # the height of the ground, in metres
+
+
+def refusal(source: Rig, target: Rig) -> str:
+    """Why no clip of that body can be put on this one; empty if it can."""
+    for rig, which in ((source, "the clip's body"), (target, "the character")):
+        if rig.body == "other" or not rig.leg_length or "hips" not in rig.roles:
+            return f"{which} is neither a biped nor a quadruped"
+    return "" if source.body == target.body else f"the clip is of a {source.body} and the character is a {target.body}"
+
+
+def retarget_clip(source: Source, target: Target, travel: Travel = "keep", *, raw: bool = False) -> Retargeted:
+    """For a pair with no `refusal`. `raw` only copies rotations and scales the path of the hips, as engines do."""
+    rig, work, heading = target.rig, source.footwork, target.bones.heading
+    scale = rig.leg_length / source.rig.leg_length
+    hips = (source.motion.hips - work.ground * UP) * scale + target.floor * UP
+    posed = copy_pose(source.motion, target.bones, hips)
+    clip, transfer = target.writer.write(posed, source.clip.name, source.clip.fps)
+    root, belt, translated = source.root @ heading.T * scale, source.belt @ heading.T * scale, transfer.translated
+    seconds = max(clip.frames - 1 - work.start, 1) / clip.fps
+    speed = float(lengths(np.diff(root + belt, axis=0)).sum() / seconds)
+    if travel == "in_place":
+        clip, belt = carried(rig, clip, -root, None), belt + root
+    elif travel == "root_motion":
+        clip, belt = carried(rig, clip, belt, root + belt), np.zeros_like(belt)
+    if travel != "keep":
+        translated = list(dict.fromkeys(translated + carriers(rig)))
+    return Retargeted(clip, tuple(transfer.nodes), tuple(translated), (), speed, belt, scale, target.floor)

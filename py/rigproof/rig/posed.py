@@ -1,0 +1,111 @@
+"""A body posed by role in every frame of a clip, for solvers to change before it becomes local transforms."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, dots
+from rigproof.model import Clip
+from rigproof.rig.bones import PELVIS, Bones
+from rigproof.rig.retarget import ROOT, PoseTransfer
+
+
+def turned(rotations: Floats, vectors: Floats) -> Floats:
+    """(frames, 3): one vector, or one for each frame, under (frames, 3, 3) rotations."""
+    return np.asarray(np.einsum("...ij,...j->...i", rotations, vectors))
+
+
+def between_thighs(joints: Mapping[str, Floats]) -> Floats:
+    thighs = [joints[name] for name in ("leftUpperLeg", "rightUpperLeg") if name in joints] or [joints["hips"]]
+    return (thighs[0] + thighs[-1]) / 2
+
+
+class Posed:
+    """In body space. Rotations are from the rest pose and in the world, so a bone keeps its own as its parent turns."""
+
+    def __init__(self, bones: Bones, rotations: dict[str, Floats], hips: Floats) -> None:
+        """`rotations` are (frames, 3, 3). `hips`, (frames, 3), is the path of the point between the thighs."""
+        self.bones, self.rotations, self.hips = bones, rotations, hips
+        self._pivot = between_thighs({name: bone.joint for name, bone in bones.by_name.items()})
+        self._offsets: dict[str, Floats] = {}  # of joints from `hips`
+        self._nudges: dict[str, Floats] = {}
+
+    def joint(self, name: str) -> Floats:
+        """(frames, 3)"""
+        return self.hips + self._offset(name)
+
+    def point(self, name: str, at_rest: Floats) -> Floats:
+        """(frames, 3): where a bone takes a point of the rest pose, or another point in each frame."""
+        return self.joint(name) + turned(self.rotations[name], at_rest - self.bones[name].joint)
+
+    def heights(self, name: str, at_rest: Floats) -> Floats:
+        """(frames, points): how high a bone takes several points of the rest pose."""
+        return np.asarray(self.joint(name)[:, 1:2] + self.rotations[name][:, 1] @ (at_rest - self.bones[name].joint).T)
+
+    def end(self, role: str) -> Floats:
+        """(frames, 3): the wrist or ankle of a limb, or its tip if it has neither."""
+        return (
+            self.joint(role) if role in self.bones else self.point(self.bones.of_limb(role)[-1], self.bones.ends[role])
+        )
+
+    def put(self, name: str, rotation: Floats) -> None:
+        """Set one bone's rotation. The bones below it move with it, and keep their own."""
+        self.rotations[name] = rotation
+        self._forget([*self.rotations] if name in (PELVIS, "hips") else self.below(name)[1:])
+
+    def turn(self, name: str, rotation: Floats) -> None:
+        """Rotate a bone about its joint, with all the bones below it."""
+        for each in (below := self.below(name)):
+            self.rotations[each] = rotation @ self.rotations[each]
+        self._forget(below)
+
+    def nudge(self, name: str, offset: Floats) -> None:
+        """Move a joint off its place on its parent, as a leg with no knee must to shorten."""
+        self._nudges[name] = self._nudges.get(name, 0.0) + offset
+        self._forget(self.below(name))
+
+    @property
+    def nudged(self) -> list[str]:
+        return list(self._nudges)
+
+    def below(self, name: str) -> list[str]:
+        """The bone, and those that it carries."""
+        names = {name: None}
+        for each, bone in self.bones.by_name.items():
+            if bone.parent in names and each in self.rotations:
+                names[each] = None
+        return list(names)
+
+    def _forget(self, names: list[str]) -> None:
+        for name in names:
+            self._offsets.pop(name, None)
+
+    def _offset(self, name: str) -> Floats:
+        if name not in self._offsets:
+            bone = self.bones[name]
+            if name in (PELVIS, "hips"):
+                offset = turned(self.rotations["hips"], bone.joint - self._pivot)
+            else:
+                offset = turned(self.rotations[bone.parent], bone.joint - self.bones[bone.parent].joint)
+                offset += self._offset(bone.parent)
+            self._offsets[name] = offset + self._nudges[name] if name in self._nudges else offset
+        return self._offsets[name]
+
+
+class ClipWriter:
+    """Prepared once for a body, it makes clips of its poses."""
+
+    def __init__(self) -> None:
+        self._transfers: dict[tuple[tuple[str, ...], ...], PoseTransfer] = {}
+
+    def write(self, posed: Posed, name: str, fps: float) -> tuple[Clip, PoseTransfer]:
+        """The clip, and the transfer that made it, which lists the nodes that it changes."""
+        bones, key = posed.bones, (tuple(posed.rotations), tuple(posed.nudged))
+        if key not in self._transfers:
+            parents = {each: ROOT if each in posed.nudged else bones[each].parent for each in posed.rotations}
+            nodes = {each: bones[each].node for each in posed.rotations}
+            self._transfers[key] = PoseTransfer(bones.rig, bones.to_body, parents, nodes)
+        translations, rotations = (transfer := self._transfers[key]).placed(posed.rotations, posed.joint)
+        flips = np.where(dots(rotations[1:], rotations[:-1]) < 0, -1.0, 1.0).cumprod(axis=0)
+        rotations[1:] *= flips[..., None]  # some players blend keys without looking for the shorter way
+        return Clip(name, fps, translations, rotations), transfer

@@ -7,6 +7,7 @@ from typing import TypeVar
 from rigproof.cli import terminal
 from rigproof.disk import files
 from rigproof.errors import InputError
+from rigproof.formats.suffixes import written_name
 from rigproof.formats.unsupported import refuse_other_kind
 
 Report = TypeVar("Report")
@@ -20,8 +21,16 @@ def expand(paths: Sequence[Path], suffixes: Collection[str]) -> list[Path]:
 def targets(given: Path, paths: Sequence[Path], out: Path) -> dict[Path, Path]:
     """Each input's output path: a folder's tree is mirrored below `out`; a file goes into `out`, or becomes it."""
     if files.is_folder(given):
-        return {path: out / path.relative_to(given) for path in paths if path != given} or {given: out / given.name}
-    return {given: out / given.name if files.is_folder(out) or not out.suffix else out}
+        mirrored = {path: out / path.relative_to(given).with_name(_name(path)) for path in paths if path != given}
+        return mirrored or {given: out / given.name}
+    return {given: out / _name(given) if files.is_folder(out) or not out.suffix else out}
+
+
+def _name(path: Path) -> str:
+    """Of its output. Where walk.glb lies beside walk.fbx, the FBX file's is walk.fbx.glb."""
+    name = written_name(path.name)
+    is_taken = name != path.name and files.is_file(files.as_spelt_on_disk(path.with_name(name)))
+    return f"{path.name}.glb" if is_taken else name
 
 
 def each(

@@ -10,14 +10,13 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from rigproof.errors import InputError, RigproofError, SetupError, suggest
+from rigproof.formats import companions
 
 MAX_FILE_BYTES = 2**30
 SITE_MANIFEST = ".rigproof-site.json"  # marks a folder as a built site
 
-CHARACTER_SUFFIXES = (".glb", ".gltf", ".vrm")
-FOREIGN_MODEL_SUFFIXES = (".fbx", ".blend")  # listed so that they get a message, and are not silently skipped
-SIDECAR_SUFFIX = ".rig.json"
-COMPANION_SUFFIXES = (SIDECAR_SUFFIX, ".contacts.json")  # of files that describe a model with the same stem
+SIDECAR_SUFFIX = companions.SIDECAR_SUFFIX
+COMPANION_SUFFIXES = (SIDECAR_SUFFIX, companions.CONTACTS_SUFFIX)  # of files that describe a model with the same stem
 
 Fetch = Callable[[str], bytes]
 Identity = tuple[int, int] | Path

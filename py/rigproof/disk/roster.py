@@ -8,6 +8,7 @@ from pathlib import Path
 from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.roster import FILE_NAME, Expected, Rule, Vocabulary, read_roster
+from rigproof.formats.suffixes import CLIP_SUFFIXES
 
 
 def expected_of(path: Path, shown: str, flags: Expected) -> Expected:
@@ -38,7 +39,7 @@ def _idle_rules(characters: Iterable[Path]) -> list[str]:
     sentences = []
     for roster in dict.fromkeys(filter(None, map(roster_of, characters))):
         idle = list(_rules(roster, FILE_NAME))
-        for path in files.walk(roster.parent, (*files.CHARACTER_SUFFIXES, ".bvh")):
+        for path in files.walk(roster.parent, CLIP_SUFFIXES):
             if not (idle := [rule for rule in idle if not rule.covers(_below(roster, path))]):
                 break
         sentences += [f"{FILE_NAME}, line {rule.line}: no file matches {' or '.join(rule.globs)}." for rule in idle]

@@ -11,6 +11,7 @@ from typing import Literal
 from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.review import is_review
+from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES
 from rigproof.formats.text import decode_text, read_json
 from rigproof.formats.unsupported import refuse_foreign
 from rigproof.publish.privacy.messages import public_message
@@ -19,12 +20,12 @@ Kind = Literal["films", "rigs", "clips", "cutouts", "scene"]  # also the site's 
 
 KINDS: dict[str, Kind] = {
     ".json": "films",
-    **dict.fromkeys((".bvh", ".vrma"), "clips"),
+    **dict.fromkeys(MOTION_SUFFIXES, "clips"),
     **dict.fromkeys((".stk", ".svg"), "cutouts"),
-    **dict.fromkeys(files.CHARACTER_SUFFIXES, "rigs"),
+    **dict.fromkeys(CHARACTER_SUFFIXES, "rigs"),
 }
 WHAT_WE_READ = (
-    "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm), "
+    "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm, .fbx), "
     "motion (.bvh, .vrma) and cutouts (.stk, .svg)."
 )
 EDITS_SUFFIX = ".contacts.json"
@@ -121,7 +122,7 @@ def _below(folder: Path, bounds: Sequence[Path], unfollowed: dict[Path, str]) ->
             unfollowed[path] = _printable(path.relative_to(folder).as_posix())
         return path not in unfollowed
 
-    for path in files.walk(folder, (*KINDS, *files.FOREIGN_MODEL_SUFFIXES, ".txt"), is_followed):
+    for path in files.walk(folder, (*KINDS, *FOREIGN_MODEL_SUFFIXES, ".txt"), is_followed):
         name = path.name.lower()
         if not is_followed(path) or (name.endswith(EDITS_SUFFIX) and _has_its_clip(path)):
             continue

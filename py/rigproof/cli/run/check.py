@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from rigproof.cli import batch, terminal
-from rigproof.disk import files
 from rigproof.disk.character_file import CharacterFile
 from rigproof.disk.outputs import guarding
 from rigproof.disk.roster import idle_rules
 from rigproof.errors import InputError, SetupError
 from rigproof.findings import WORST_FIRST, Finding, overall, quantity
 from rigproof.formats.roster import Expected
+from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES
 from rigproof.jobs.check import CharacterReport
 
-SUFFIXES = (*files.CHARACTER_SUFFIXES, *files.FOREIGN_MODEL_SUFFIXES)
+SUFFIXES = (*CHARACTER_SUFFIXES, *FOREIGN_MODEL_SUFFIXES)
 _VERDICTS_WORST_FIRST = ("unreadable", "rejected", "fixable", "pass")
 
 

@@ -14,13 +14,12 @@ from rigproof.errors import InputError
 from rigproof.findings import WORST_FIRST, Finding, overall, quantity
 from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.roster import FILE_NAME, ClipRule, Expected, is_named
+from rigproof.formats.suffixes import CLIP_SUFFIXES, FOREIGN_MODEL_SUFFIXES
 from rigproof.jobs.clip_files import Reading
 from rigproof.jobs.contacts import FORMAT_VERSION, NO_LEGS, ClipReport, ContactsReport, contacts
 
 LISTED_PLANTS = 12  # of each foot, in the terminal
 IN_FULL = 2  # a file with more clips than this gets one line for each
-
-SUFFIXES = (".glb", ".bvh", ".gltf", ".vrm", ".vrma")
 
 
 def run_contacts(given: Path, options: Mapping[str, Any], save: bool, as_json: bool) -> int:
@@ -71,7 +70,7 @@ def job_arguments(path: Path, expected: Expected) -> dict[str, Any]:
 def clip_paths(given: Path, options: Mapping[str, Any]) -> list[Path]:
     """The files to read. The options are checked first, so that a bad one is reported once."""
     Reading.checked(**{key: value for key, value in options.items() if key != "clip"})
-    return batch.expand([given], (*SUFFIXES, *files.FOREIGN_MODEL_SUFFIXES))
+    return batch.expand([given], (*CLIP_SUFFIXES, *FOREIGN_MODEL_SUFFIXES))
 
 
 def unreadable_json(path: Path, error: InputError) -> dict[str, Any]:

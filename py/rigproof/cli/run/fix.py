@@ -11,6 +11,7 @@ from rigproof.disk.outputs import Outputs, guarding
 from rigproof.errors import InputError, SetupError
 from rigproof.findings import Finding, any_failed
 from rigproof.formats.roster import Expected
+from rigproof.formats.suffixes import CHARACTER_SUFFIXES, GLTF_SUFFIXES
 from rigproof.formats.text import read_json
 from rigproof.jobs.check import CharacterReport
 
@@ -30,7 +31,7 @@ def run_fix(
 ) -> int:
     paths = batch.expand([given], SUFFIXES)
     targets, sidecars = batch.targets(given, paths, out), set[Path]()
-    if targets.get(given) == out and _is_character(given) and not _is_character(out):
+    if targets.get(given) == out and given.suffix.lower() in CHARACTER_SUFFIXES and not _is_gltf(out):
         raise SetupError(f"-o needs a name that ends in .glb, .gltf or .vrm, or a folder, not {out}.")
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
     with guarding([given], paths, named=out, force=force) as outputs:
@@ -54,8 +55,8 @@ def run_fix(
     return terminal.exit_status(findings, unreadable)
 
 
-def _is_character(path: Path) -> bool:
-    return path.suffix.lower() in files.CHARACTER_SUFFIXES
+def _is_gltf(path: Path) -> bool:
+    return path.suffix.lower() in GLTF_SUFFIXES
 
 
 def _earlier(sidecar: Path, outputs: Outputs) -> bytes | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rigproof.cli import batch, terminal
-from rigproof.cli.run.contacts import SUFFIXES, clip_paths, job_arguments, unreadable_json
+from rigproof.cli.run.contacts import clip_paths, job_arguments, unreadable_json
 from rigproof.contacts.lock.verdict import OF_READING
 from rigproof.disk import files
 from rigproof.disk.outputs import Outputs, guarding
@@ -16,6 +16,7 @@ from rigproof.findings import WORST_FIRST, Finding, overall, quantity
 from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.gltf.packing import as_text
 from rigproof.formats.roster import Expected
+from rigproof.formats.suffixes import CLIP_SUFFIXES, GLTF_SUFFIXES, MOTION_SUFFIXES
 from rigproof.formats.text import read_json
 from rigproof.jobs.clip_writing import Format
 from rigproof.jobs.lock import Companions, LockedClip, LockReport, check_max_shift, lock
@@ -27,7 +28,7 @@ def run_lock(given: Path, out: Path, options: Mapping[str, Any], max_shift: floa
     check_max_shift(max_shift)
     paths = clip_paths(given, options)
     targets, options = batch.targets(given, paths, out), {**options, "max_shift": max_shift}
-    if targets.get(given) == out and out.suffix.lower() not in SUFFIXES:
+    if targets.get(given) == out and out.suffix.lower() not in (*GLTF_SUFFIXES, *MOTION_SUFFIXES):
         raise SetupError(f"-o needs a name that ends in .glb or .bvh, or a folder, not {out}.")
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
     with guarding([given], paths, named=out, force=force) as outputs:
@@ -89,7 +90,7 @@ def _lock_file(path: Path, target: Path, options: Mapping[str, Any], outputs: Ou
 
 def _is_only_for(target: Path, companion: Path) -> bool:
     """Not so for walk.rig.json where walk.bvh and walk.glb both exist, unless it names its file."""
-    others = {files.sidecar_path(target, suffix) for suffix in SUFFIXES if suffix != target.suffix.lower()}
+    others = {files.sidecar_path(target, suffix) for suffix in CLIP_SUFFIXES if suffix != target.suffix.lower()}
     if files.folded(companion.name).startswith(files.folded(target.name) + ".") or not any(map(files.is_file, others)):
         return True
     said = read_json(companion.read_bytes(), str(companion)).value

@@ -67,7 +67,7 @@ def test_each_frame_is_its_own_still_across_segments_and_the_cut(stroll):
     frames = [49, 50, 60, 61, 62]
     drawn = np.array(stills(record(score_of(STROLL, cameras=CUT)), frames), dtype=float)
     for number, frame in enumerate(frames):
-        [(_, planes)] = pictures(stroll[0] / "film.mp4", range(frame, frame + 1), 24)
+        [(_, planes)] = pictures((stroll[0] / "film.mp4").read_bytes(), range(frame, frame + 1), 24)
         errors = np.abs(drawn - np.array(image_of(planes))).mean(axis=(1, 2, 3))
         assert errors.argmin() == number and errors.min() < 2
 
@@ -91,7 +91,7 @@ def test_a_draft_of_some_frames_skips_what_it_cannot_prove_and_clears_stale_char
     (tmp_path / "spectrogram.png").write_bytes(b"of another film")
     report = filmed(score_of(STROLL, picture={}), tmp_path, draft=True, frames=range(100, 1000))
     assert (report.first_frame, report.frames, report.width, report.height) == (100, 44, 480, 270)
-    assert len(list(pictures(tmp_path / "film.mp4", range(1000), 24))) == 44
+    assert len(list(pictures((tmp_path / "film.mp4").read_bytes(), range(1000), 24))) == 44
     skipped = {finding.id for finding in report.findings if finding.status == "skipped"}
     assert skipped >= {"onset", "head_low", "sound_sync", "sound_peak"}
     assert {file.path for file in report.files} == contents(tmp_path).keys()
@@ -145,7 +145,8 @@ def test_threshold_passes_its_proofs_and_would_fail_them_half_a_second_late(exam
     performance = record(score)
     for cue in score.cues:
         search = search_of(cue, 24, 768)
-        early = pictures(folder / "film.mp4", range(max(search.start - 12, 0), search.stop - 12), 24, luma_only=True)
+        film = (folder / "film.mp4").read_bytes()
+        early = pictures(film, range(max(search.start - 12, 0), search.stop - 12), 24, luma_only=True)
         regions = regions_of(performance, shots_of(performance), cue.actor, search)
         late = ((frame + 12, luma) for frame, luma in early)
         assert measure_onset(cue, regions, late).finding().status == "fail", cue.label

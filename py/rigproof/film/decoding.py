@@ -1,8 +1,8 @@
 """Reading a film back, as a player would."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,11 @@ from rigproof.draw.tiles import Bytes
 from rigproof.film.sound.waves import RATE
 
 
-def pictures(film: Path, frames: range, fps: float, luma_only: bool = False) -> Iterator[tuple[int, Bytes]]:
+def pictures(film: bytes, frames: range, fps: float, luma_only: bool = False) -> Iterator[tuple[int, Bytes]]:
     """Those of these frames that the film has, numbered by when they are shown: as yuv420p planes, or luma alone."""
     import av
 
-    with av.open(str(film), "r") as container:
+    with av.open(io.BytesIO(film), "r") as container:
         stream = container.streams.video[0]
         stream.codec_context.thread_count = 1
         container.seek(int(frames.start / fps * av.time_base) + 1)
@@ -36,12 +36,12 @@ class Heard:
     peak: float  # of either channel
 
 
-def heard(film: Path, length: int) -> Heard:
+def heard(film: bytes, length: int) -> Heard:
     """The first `length` samples."""
     import av
 
     samples, peak = np.zeros(length, dtype=np.float16), 0.0
-    with av.open(str(film), "r") as container:
+    with av.open(io.BytesIO(film), "r") as container:
         for frame in container.decode(audio=0):
             block, first = frame.to_ndarray(), round((frame.time or 0) * RATE)
             peak = max(peak, float(np.abs(block).max()))

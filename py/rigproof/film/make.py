@@ -91,7 +91,7 @@ def make_film(
     If anything fails, the folder keeps the files that it had.
 
     Args:
-        executor: Draws, encodes and measures the film. Its workers must be able to read `folder`.
+        executor: Draws, encodes and measures the film. Its workers need no access to `folder`.
         progress: Is told the frames done and their total.
         fetch: Gives the bytes of a WAV file that the score names.
         draft: Film at no more than 480 px wide, and skip the proofs of picture and sound.
@@ -142,11 +142,12 @@ def _produce(
     overlay = overlay_json(performance, plan.shots, plan.shown)
     join(film, _in_order(segments, len(plan.shown), progress), sound.result)
 
-    stills = _stills(jobs, film, performance, plan.shots, plan.shown, plan.draft)
+    written = film.read_bytes()
+    stills = _stills(jobs, written, performance, plan.shots, plan.shown, plan.draft)
     if plan.draft or len(plan.shown) < score.frames:
         seen = skip_proofs(score, plan.shots, plan.track, "a draft" if plan.draft else "only a part of the film")
     else:
-        seen = prove_film(jobs, film, performance, plan.shots, plan.track, plan.title)
+        seen = prove_film(jobs, written, performance, plan.shots, plan.track, plan.title)
     findings = (*motion.findings, *seen.findings)
     assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}
     files = {**motion.files, **seen.files, **charts.result(), **{name: job.result() for name, job in stills.items()}}
@@ -237,7 +238,7 @@ def _in_order(
 
 
 def _stills(
-    jobs: Executor, film: Path, performance: Performance, shots: Sequence[Shot], shown: range, draft: bool
+    jobs: Executor, film: bytes, performance: Performance, shots: Sequence[Shot], shown: range, draft: bool
 ) -> dict[str, Future[bytes]]:
     fps = performance.score.fps
     stills = {

@@ -15,7 +15,7 @@ from rigproof.formats.roster import FILE_NAME
 from rigproof.formats.text import write_json
 from rigproof.publish.addresses import keep_addresses
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
-from rigproof.publish.cache import make_subject, subject_key
+from rigproof.publish.cache import make_subject, parcel_of, subject_files, subject_key
 from rigproof.publish.identity import identify, with_identity
 from rigproof.publish.output import Output, claim
 from rigproof.publish.privacy.paths import PathRemover
@@ -23,6 +23,7 @@ from rigproof.publish.reviews import PUBLISHED, gather
 from rigproof.publish.runtime import ensure_runtime
 from rigproof.publish.sources import Notice, Source, find_sources
 from rigproof.publish.subject import Options, Subject
+from rigproof.workers import run_ahead
 
 SCENE = Source("scene", CUTOUT_FILE, CUTOUT_FILE.name, "scene/")
 OTHER_REVIEW_FILE = "review-published.json"  # used where the user keeps their own review.json in the site
@@ -132,26 +133,33 @@ def _make_or_keep(
 ) -> list[tuple[Subject, Path]]:
     """Each subject with the folder that holds its files. A source that cannot be read adds a notice instead."""
     ready: dict[str, tuple[Subject, Path]] = {}
-    pending: list[tuple[Source, Path, partial[Subject] | Future[Subject]]] = []
+    stale: dict[Source, str] = {}  # with their keys
     for source in sources:
         try:
             key = subject_key(source, options)
         except InputError as error:
             notices.append(Notice.unreadable(error))
             continue
-        last, folder = output.last.subjects.get(source.url), output.scratch / "made" / source.url
+        last = output.last.subjects.get(source.url)
         if last and last.is_current(source, key, output.folder / source.url):
             ready[source.url] = last, output.folder / source.url
-        elif source.kind == "films":  # made here, because it spreads its own frames over the executor
-            pending.append(
-                (source, folder, partial(make_subject, source, key, options, folder, executor, progress.count))
-            )
         else:
-            pending.append((source, folder, executor.submit(make_subject, source, key, options, folder)))
-    for source, folder, work in pending:
+            stale[source] = key
+
+    def start(source: Source) -> Future[tuple[Subject, dict[str, bytes]]]:
+        return executor.submit(subject_files, source, parcel_of(source, options), stale[source], options)
+
+    sent = run_ahead(executor, [partial(start, source) for source in stale if source.kind != "films"])
+    for source, key in stale.items():
         progress.say(f"Making {source.url}")
+        folder = output.scratch / "made" / source.url
         try:
-            ready[source.url] = work.result() if isinstance(work, Future) else work(), folder
+            if source.kind == "films":  # made here, because it spreads its own frames over the executor
+                subject = make_subject(source, key, options, folder, executor, progress.count)
+            else:
+                subject, made = next(sent).result()
+                files.write_files(folder, made)
+            ready[source.url] = subject, folder
         except InputError as error:
             if source is SCENE:
                 raise

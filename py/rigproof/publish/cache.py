@@ -1,25 +1,45 @@
 """Builds one subject's files, and computes the cache key that says when they can be reused."""
 
 import json
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rigproof.disk import files
 from rigproof.disk.roster import expected_of
 from rigproof.formats.text import read_json
-from rigproof.publish.assets import digest
+from rigproof.publish.assets import digest, files_below
 from rigproof.publish.kinds import MAKERS
 from rigproof.publish.kinds.task import BuildResult, BuildTask
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Identity, Options, Subject, code_digest, digests_below, recording
+
+if TYPE_CHECKING:
+    from rigproof.jobs.parcel import Parcel
+
+_MODELS = ("rigs", "clips")  # the kinds that sidecars and rigproof.toml apply to
 
 
 def subject_key(source: Source, options: Options) -> str:
     with files.confined_to(source.bounds):
         settings = MAKERS[source.kind].settings(source, options), _owner_allows(source, options)
     return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr(settings))
+
+
+def parcel_of(source: Source, options: Options) -> "Parcel":
+    """All that the subject is made from. Only a film, which is made on this machine, reads more from its folder."""
+    from rigproof.disk.parcel import read_parcel  # late: a fully cached build needs no NumPy
+    from rigproof.formats.input_file import InputFile
+    from rigproof.jobs.parcel import Parcel
+
+    with files.blaming(source.shown), files.confined_to(source.bounds):
+        if source.kind in _MODELS:
+            return read_parcel(source.path, source.shown, options.flags)
+        fetch = files.beside(source.path, source.shown) if source.kind == "films" else None
+        return Parcel(InputFile(files.read_file(source.path, source.shown), source.shown, fetch))
 
 
 def make_subject(
@@ -30,15 +50,26 @@ def make_subject(
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Subject:
-    """Fill `folder`. A film needs the executor; the other kinds are themselves run on it."""
-    reads: dict[str, str] = {}
-    fetch = recording(files.beside(source.path, source.shown), reads)
+    """Fill `folder` on this machine. A film needs the executor; the other kinds are themselves run on it."""
     folder.mkdir(parents=True)
-    with files.blaming(source.shown), files.confined_to(source.bounds):
-        result = _make_for_publishing(BuildTask(source, fetch, options, folder, executor, progress))
+    return _made(BuildTask(source, parcel_of(source, options), options, folder, executor, progress), key)
+
+
+def subject_files(source: Source, parcel: "Parcel", key: str, options: Options) -> tuple[Subject, dict[str, bytes]]:
+    """A subject and its files by name, made on any worker."""
+    with tempfile.TemporaryDirectory(prefix="rigproof-") as scratch:
+        subject = _made(BuildTask(source, parcel, options, folder := Path(scratch)), key)
+        return subject, {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_below(folder)}
+
+
+def _made(task: BuildTask, key: str) -> Subject:
+    source, file, reads = task.source, task.parcel.source, dict[str, str]()
+    noting = replace(file, fetch=file.fetch and recording(file.fetch, reads))
+    with files.blaming(source.shown):
+        result = _make_for_publishing(replace(task, parcel=replace(task.parcel, source=noting)))
     title = result.title or source.shown.rpartition(".")[0]
-    written = digests_below(folder)
-    content = _content(source), *reads.values()
+    written = digests_below(task.folder)
+    content = _content(task), *reads.values()
     cut, identity = digest(*content, result.seen), Identity(content=digest(*content))
     return Subject(
         source.kind, source.url, source.shown, title, result.findings, result.facts, key, reads, written, cut, identity
@@ -50,19 +81,18 @@ def _make_for_publishing(task: BuildTask) -> BuildResult:
     from rigproof.publish.credits import credit_facts, licence_of
     from rigproof.publish.privacy.folder import make_public
 
-    licence = licence_of(task.source)
-    withheld = bool(licence.against_publishing) and not _owner_allows(task.source, task.options)
+    licence = licence_of(task.source, task.read())
+    withheld = bool(licence.against_publishing) and not task.parcel.expected.owner_allows
     options = replace(task.options, downloads=task.options.downloads and not withheld)
     result = MAKERS[task.source.kind].make(replace(task, options=options))
     return make_public(replace(result, facts={**result.facts, "credit": credit_facts(licence, withheld)}), task.folder)
 
 
 def _owner_allows(source: Source, options: Options) -> bool:
-    is_model = source.kind in ("rigs", "clips") and source.path.suffix.lower() != ".bvh"
-    return is_model and bool(expected_of(source.path, source.shown, options.flags).owner_allows)
+    return source.kind in _MODELS and bool(expected_of(source.path, source.shown, options.flags).owner_allows)
 
 
-def _content(source: Source) -> bytes | str:
+def _content(task: BuildTask) -> bytes | str:
     """The source's bytes. A score is normalised, so that its layout and comments do not count."""
-    data = files.read_file(source.path, source.shown)
+    data, source = task.read(), task.source
     return json.dumps(read_json(data, source.shown).value, sort_keys=True) if source.kind == "films" else data

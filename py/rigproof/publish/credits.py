@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.gltf.container import unpack
 from rigproof.formats.gltf.licence import Licence, read_licence
@@ -33,10 +32,9 @@ def is_credit(comment: str) -> bool:
     return bool(_CREDIT.search(comment))
 
 
-def licence_of(source: Source) -> Licence:
+def licence_of(source: Source, data: bytes) -> Licence:
     if source.kind in ("films", "scene"):
         return Licence()
-    data = files.read_file(source.path, source.shown)
     if source.kind == "cutouts":
         try:
             return _of_svg(data, source.shown) if source.path.suffix.lower() == ".svg" else _of_stk(data, source.shown)

@@ -76,5 +76,7 @@ class Rushes:
         segment = encode_segment(pictures or self.pictures, lens.width, lens.height, self.performance.score.fps)
         join(film, [segment], lambda: encode_sound([self.sound if sound is None else sound]))
         with ThreadPoolExecutor(1) as executor:
-            findings = prove_film(executor, film, self.performance, self.shots, self.track, "test").findings
+            findings = prove_film(
+                executor, film.read_bytes(), self.performance, self.shots, self.track, "test"
+            ).findings
         return {name: [each for each in findings if each.id == name] for name in {each.id for each in findings}}

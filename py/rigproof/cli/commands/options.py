@@ -37,4 +37,5 @@ FORWARD = click.option(
     "--forward", metavar="AXIS", callback=_forward, help="Where it should face: +Z (-Z for VRM 0.x)."
 )
 FORCE = click.option("--force", is_flag=True, help="Also replace files that Rigproof did not write. Never an input.")
+CLUSTER = click.option("--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
 JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")

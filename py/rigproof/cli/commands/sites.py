@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from rigproof.cli.commands.options import FORCE, FORWARD, HEIGHT, PATH
+from rigproof.cli.commands.options import CLUSTER, FORCE, FORWARD, HEIGHT, PATH
 from rigproof.formats.roster import Expected
 
 
@@ -39,6 +39,7 @@ PORT = click.option(
 @HOST
 @PORT
 @FORCE
+@CLUSTER
 def build(
     inputs: tuple[Path, ...],
     output: Path,
@@ -53,6 +54,7 @@ def build(
     host: str,
     port: int,
     force: bool,
+    cluster: str | None,
 ) -> None:
     """Build a site from scores, characters and cutouts.
 
@@ -62,7 +64,7 @@ def build(
     from rigproof.publish.subject import Options
 
     options = Options(Expected(height, forward), draft, frames, downloads)
-    sys.exit(run_build(inputs, output, options, strict, watch, (host, port) if serve else None, force))
+    sys.exit(run_build(inputs, output, options, strict, watch, (host, port) if serve else None, force, cluster))
 
 
 @click.command()

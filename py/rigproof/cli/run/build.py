@@ -18,8 +18,8 @@ from rigproof.errors import InputError, RigproofError, SetupError
 from rigproof.findings import WORST_FIRST, Finding
 from rigproof.publish.build import Built, build
 from rigproof.publish.sources import KINDS
-from rigproof.publish.subject import Options, Subject
-from rigproof.workers import worker_pool
+from rigproof.publish.subject import Options, Subject, code_digest
+from rigproof.workers import cluster_pool, worker_pool
 
 POLL_S = 0.3
 _REFERRED_TO = (".bin", ".png", ".jpg", ".jpeg", ".webp", ".wav", ".toml")
@@ -33,6 +33,7 @@ def run_build(
     watch: bool,
     address: tuple[str, int] | None,
     force: bool = False,
+    cluster: str | None = None,
 ) -> int:
     if watch and not inputs:
         raise SetupError("--watch needs files to watch. Run `rigproof init DIR`, then `rigproof build DIR --watch`.")
@@ -41,7 +42,7 @@ def run_build(
             terminal.complain(f"{given} is not there. {hint}")
     serve = _server(folder, *address) if address else None  # a port that is taken should fail before the long part
     before = _snapshot(inputs, folder) if watch else {}
-    with worker_pool() as executor:
+    with worker_pool() if cluster is None else cluster_pool(cluster, code_digest) as executor:
         built = _build_and_report(inputs, folder, options, executor, force)
         if not serve and built.published:
             terminal.say(f"View it with: {command_line('serve', folder)}")

@@ -1,8 +1,7 @@
-"""Jobs that read the finished film. Each takes its path and returns plain data, so that any worker can do it."""
+"""Jobs that read the finished film. Each takes its bytes and returns plain data, so that any worker can do it."""
 
 import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from PIL import Image
@@ -22,15 +21,15 @@ MAX_POSTER_BYTES = 80_000
 SHEET_CELL_PX = 480
 
 
-def watch_onset(film: Path, cue: Cue, regions: Regions) -> Onset:
+def watch_onset(film: bytes, cue: Cue, regions: Regions) -> Onset:
     return measure_onset(cue, regions, pictures(film, regions.frames, regions.fps, luma_only=True))
 
 
-def watch_head_height(film: Path, regions: Regions) -> Floats:
+def watch_head_height(film: bytes, regions: Regions) -> Floats:
     return measure_head_height(regions, pictures(film, regions.frames, regions.fps, luma_only=True))
 
 
-def listen(film: Path, track: Track, title: str, cues: Sequence[Cue]) -> tuple[list[Finding], dict[str, Any], bytes]:
+def listen(film: bytes, track: Track, title: str, cues: Sequence[Cue]) -> tuple[list[Finding], dict[str, Any], bytes]:
     """The sound's findings, its levels and its spectrogram."""
     from rigproof.film.charts.spectrogram import spectrogram
 
@@ -40,7 +39,7 @@ def listen(film: Path, track: Track, title: str, cues: Sequence[Cue]) -> tuple[l
     return [check_sync(hearings, track.fps), check_peak(sound)], levels_json(track, sound, hearings), chart
 
 
-def poster(film: Path, frame: int, fps: float) -> bytes:
+def poster(film: bytes, frame: int, fps: float) -> bytes:
     """The best JPEG of a frame that is small enough for a page's first screen."""
     image = _image(film, frame, fps)
     while True:
@@ -50,7 +49,7 @@ def poster(film: Path, frame: int, fps: float) -> bytes:
         image = image.resize((image.width * 3 // 4, image.height * 3 // 4), Image.Resampling.LANCZOS)
 
 
-def contact_sheet(film: Path, labels: Mapping[int, str], fps: float) -> bytes:
+def contact_sheet(film: bytes, labels: Mapping[int, str], fps: float) -> bytes:
     cells = []
     for frame in labels:
         cells.append(_image(film, frame, fps))
@@ -58,7 +57,7 @@ def contact_sheet(film: Path, labels: Mapping[int, str], fps: float) -> bytes:
     return _jpeg(sheet(cells, list(labels.values())), 88)
 
 
-def _image(film: Path, frame: int, fps: float) -> Image.Image:
+def _image(film: bytes, frame: int, fps: float) -> Image.Image:
     [(_, planes)] = pictures(film, range(frame, frame + 1), fps)
     return image_of(planes)
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from rigproof.film.framing import Shot
@@ -29,7 +28,7 @@ class FilmProofs:
 
 
 def prove_film(
-    executor: Executor, film: Path, performance: Performance, shots: Sequence[Shot], track: Track, title: str
+    executor: Executor, film: bytes, performance: Performance, shots: Sequence[Shot], track: Track, title: str
 ) -> FilmProofs:
     """Measure `film` against the performance that it should show."""
     score, count, cues = performance.score, performance.clip.frames, _cues(performance.score)

@@ -4,12 +4,15 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rigproof.disk import files
 from rigproof.findings import Finding
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options
+
+if TYPE_CHECKING:
+    from rigproof.jobs.parcel import Parcel
 
 CARD_PX = 260  # twice its size on the operator page, which has to stay light for a phone
 
@@ -17,14 +20,18 @@ CARD_PX = 260  # twice its size on the operator page, which has to stay light fo
 @dataclass(frozen=True)
 class BuildTask:
     source: Source
-    fetch: files.Fetch
+    parcel: "Parcel"  # all that it may read: it may run on another machine
     options: Options
     folder: Path
     executor: Executor | None = None  # a film spreads its frames over it; the other kinds run on it
     progress: Callable[[int, int], None] | None = None
 
+    @property
+    def fetch(self) -> files.Fetch | None:
+        return self.parcel.source.fetch
+
     def read(self) -> bytes:
-        return files.read_file(self.source.path, self.source.shown)
+        return self.parcel.source.data
 
     def write_card(self, picture: str) -> None:
         """`card.jpg`, for the operator page, from a picture in the folder."""

@@ -20,14 +20,11 @@ def settings(source: Source, options: Options) -> object:
 
 
 def make(task: BuildTask) -> BuildResult:
-    from rigproof.decoders import DECODERS
-    from rigproof.formats.input_file import InputFile
     from rigproof.publish.kinds.clip.analysis import MotionFile
     from rigproof.publish.kinds.clip.files import fill
 
-    (edits, sidecar), height = _beside(task.source), task.options.flags.height
-    source = InputFile(task.read(), task.source.shown, task.fetch, DECODERS, sidecar)
-    return fill(task, MotionFile(source, edits, height, _rules(task.source)))
+    parcel = task.parcel
+    return fill(task, MotionFile(parcel.source, parcel.edits, task.options.flags.height, parcel.expected.clips))
 
 
 def _rules(source: Source) -> tuple[ClipRule, ...]:

@@ -1,7 +1,6 @@
 """`rigs/NAME/`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from rigproof.disk import files
@@ -20,8 +19,7 @@ def make(task: BuildTask) -> BuildResult:
     from rigproof.disk.character_file import CharacterFile
     from rigproof.publish.kinds.rig.files import rig_files
 
-    character = CharacterFile.read(task.source.path, task.source.shown, task.options.flags, deep=True)
-    character = replace(character, source=replace(character.source, fetch=task.fetch))
+    character = CharacterFile(task.parcel.source, task.parcel.expected, deep=True)
     written, facts = rig_files(character, task.options.downloads)
     files.write_files(task.folder, written)
     upright_biped = character.report.body == "biped" and character.report.up == "+Y"

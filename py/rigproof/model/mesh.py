@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from rigproof.maths.graph import Ints, Mask
 from rigproof.maths.triangles import cells
 
 Indices = NDArray[np.int32]
+Wrap = Literal["repeat", "clamp", "mirror"]
 
 MIN_WEIGHT = 1e-4  # a vertex whose weights add up to less has none
 _BATCH = 2048  # vertices that are skinned at once: their matrices fit in a processor's cache
@@ -25,6 +27,11 @@ class Surface:
     image: bytes | None = None  # as stored: PNG, JPEG or WebP
     uvs: Floats | None = None  # (vertices, 2), with the material's texture transform applied
     cutoff: float = 0.0  # nothing is drawn where alpha is below this
+    blended: bool = False  # alpha is transparency; `cutoff` stands in for it in a picture that has none
+    double_sided: bool = False
+    shading: Literal["lit", "toon", "unlit"] = "lit"  # "toon" is VRM's MToon
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # of the texture, across and down
+    nearest: bool = False  # the texture's pixels stay square when it is enlarged
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,7 @@ class Mesh:
     surface: Surface = Surface()
     rigid: bool = False  # its file gave it no skin, so it follows the node that carries it
     nan_weights: Mask | None = None  # (vertices,): its file gave these a NaN weight, which is read as 0
+    alphas: Floats | None = None  # (vertices,): of the vertex colours
 
     @cached_property
     def weighted(self) -> Mask:

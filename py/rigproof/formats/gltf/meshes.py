@@ -61,6 +61,7 @@ def read_meshes(shown: Iterable[int], skins: list[Skin], accessors: Accessors, m
             surface=materials.surface(primitive, source.uv_set),
             rigid=rigid,
             nan_weights=nan,
+            alphas=colours[:, 3] if colours is not None and colours.shape[1] == 4 else None,
         )
 
 

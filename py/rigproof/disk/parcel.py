@@ -9,18 +9,18 @@ from rigproof.disk import files
 from rigproof.disk.input_file import read_input
 from rigproof.disk.roster import expected_of
 from rigproof.errors import InputError
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.gltf import uris
 from rigproof.formats.gltf.container import unpack
 from rigproof.formats.input_file import InputFile
 from rigproof.formats.roster import Expected
-from rigproof.jobs.contact_edits import SUFFIX
 from rigproof.jobs.parcel import Parcel
 
 
 def read_parcel(path: Path, shown: str, flags: Expected) -> Parcel:
     """`shown` is its name for messages, and `flags` override rigproof.toml."""
     source = with_references(read_input(path, shown))
-    return Parcel(source, files.read_sidecar(path, shown, SUFFIX), expected_of(path, shown, flags))
+    return Parcel(source, files.read_sidecar(path, shown, CONTACTS_SUFFIX), expected_of(path, shown, flags))
 
 
 @dataclass(frozen=True)

@@ -133,11 +133,11 @@ def measure(opened: ClipFile, number: int, said: EditsFile, whole: bool = True) 
 
 
 def report_on(opened: ClipFile, work: Footwork) -> ClipReport:
-    findings = (*judge(work), opened.scale, _read(opened, work))
+    findings = (*judge(work), opened.scale, read_finding(opened, work))
     return ClipReport(work.clip.name, work.clip.fps, work.clip.frames, findings, work.rig.name, work)
 
 
-def _read(opened: ClipFile, work: Footwork) -> Finding:
+def read_finding(opened: ClipFile, work: Footwork) -> Finding:
     notes = [*opened.notes, *filter(None, [_pace(opened, work)])]
     first = "Frame 0 is" if work.start == 1 else f"Frames 0–{work.start - 1} are"
     pose = [f"{first} a T-pose or the like, and not measured."] * bool(work.start)

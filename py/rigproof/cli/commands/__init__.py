@@ -2,7 +2,7 @@
 
 import click
 
-from rigproof.cli.commands import check, clips, fix, mount, sites
+from rigproof.cli.commands import check, clips, fix, mount, retarget, sites
 
 
 @click.group(
@@ -16,6 +16,7 @@ from rigproof.cli.commands import check, clips, fix, mount, sites
         mount.mount,
         clips.contacts,
         clips.lock,
+        retarget.retarget,
     ],
     epilog="Exit status: 0 nothing failed, 1 a finding failed, 2 bad usage or an unreadable input.",
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,0 +1,102 @@
+"""A file of clips, analysed once for any number of characters."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rigproof.errors import InputError, suggest
+from rigproof.findings import Finding
+from rigproof.formats.gltf import GltfDocument
+from rigproof.formats.gltf.licence import Licence, read_licence
+from rigproof.formats.roster import Waiver, is_named
+from rigproof.jobs.clip_files import ClipFile, Reading, find_clip
+from rigproof.jobs.clip_opening import open_as_said
+from rigproof.jobs.contact_edits import EditsFile, label
+from rigproof.jobs.contacts import NO_LEGS, read_finding
+from rigproof.jobs.parcel import Parcel
+from rigproof.maths.arrays import Floats
+from rigproof.retarget.source import Source, analyse
+from rigproof.retarget.transfer import refusal
+from rigproof.rig.bones import Bones, measure_bones
+from rigproof.rig.rig import Rig
+
+
+@dataclass(frozen=True, eq=False)
+class LibraryClip:
+    name: str
+    source: Source
+    times: Floats  # of its frames, in seconds, as its file has them
+    stepped: bool  # its poses are held until the next, and not blended
+    warnings: tuple[Finding, ...]  # on how it was read
+    waivers: Sequence[Waiver]
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """It can be pickled."""
+
+    file: str
+    names: tuple[str, ...] = ()  # of all its clips, chosen or not
+    clips: tuple[LibraryClip, ...] = ()
+    unusable: Mapping[str, InputError] = field(default_factory=dict)  # the chosen clips that cannot be read
+    licence: Licence = field(default_factory=Licence)
+    owner_allows: bool = False
+
+
+def read_library(parcel: Parcel, reading: Reading, wanted: Sequence[str] | None = None) -> Library:
+    """`wanted` are names or globs of clips; those that this file lacks are passed over. It may have no clips at all."""
+    file = parcel.source.file
+    opened, said, _ = open_as_said(parcel.source, reading, parcel.edits, parcel.expected.clips)
+    numbers = range(len(opened.names)) if wanted is None else chosen_clips(opened.names, wanted)
+    bodies = {rig: measure_bones(rig) for rig in opened.rigs if not refusal(rig, rig)} if numbers else {}
+    if numbers and not bodies:
+        cause = refusal(opened.rigs[0], opened.rigs[0]) if opened.rigs else "no legs were found in it"
+        raise InputError(file, f"it cannot be retargeted: {cause}", NO_LEGS.cure if not opened.rigs else "")
+    clips, unusable = list[LibraryClip](), dict[str, InputError]()
+    for number in numbers:
+        try:
+            clips += _analysed(opened, said, number, bodies)
+        except InputError as error:
+            unusable[opened.names[number]] = error
+    licence = read_licence(opened.document.json) if isinstance(opened.document, GltfDocument) else Licence()
+    return Library(file, opened.names, tuple(clips), unusable, licence, bool(parcel.expected.owner_allows))
+
+
+def chosen_clips(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """A name is taken as `contacts` takes it, or else as a glob."""
+
+    def matches(pattern: str) -> list[int]:
+        with suppress(InputError):
+            return [find_clip(pattern, names, InputError)]
+        return [number for number, name in enumerate(names) if is_named(name, pattern)]
+
+    return list(dict.fromkeys(number for pattern in wanted for number in matches(pattern)))
+
+
+def require_clips(wanted: Sequence[str] | None, names: Sequence[str], where: str) -> None:
+    """Raises InputError unless each of `wanted` is among `names`, which are those of all the files."""
+    for pattern in wanted or ():
+        if not chosen_clips(names, [pattern]):
+            raise InputError(where, f'there is no clip called "{pattern}"', suggest(pattern, names))
+
+
+def _analysed(opened: ClipFile, said: EditsFile, number: int, bodies: Mapping[Rig, Bones]) -> Iterator[LibraryClip]:
+    """One for each figure that the clip moves. Where there are several, each is named after its figure."""
+    clip, rigs = opened.clip(number, whole=False), list(bodies)
+    times, stepped = np.arange(clip.frames) / clip.fps, False
+    if isinstance(opened.document, GltfDocument):
+        animation = opened.document.animations[number]
+        times, keyed = (
+            np.minimum(animation.span[0] + times, animation.span[1]),
+            {each.node for each in animation.tracks},
+        )
+        stepped = bool(keyed) and all(track.interpolation == "STEP" for track in animation.tracks)
+        rigs = [rig for rig in rigs if keyed.intersection(rig.nodes)] or rigs[:1]
+    for rig in rigs:
+        source = analyse(rig, clip, said.edits(opened, clip.name, rig, clip.frames), bodies[rig])
+        read = (opened.scale, read_finding(opened, source.footwork))
+        warnings = tuple(each for each in read if each.status in ("warn", "fail"))
+        name = label(clip.name, rig.name) if len(rigs) > 1 else clip.name
+        yield LibraryClip(name, source, times, stepped, warnings, said.waivers(clip.name))

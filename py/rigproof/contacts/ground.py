@@ -21,6 +21,7 @@ class Levels:
     """One foot's heights in metres. Under a plant there is a stair, or else the ground."""
 
     under: Floats  # (plants,)
+    stairs: Flags  # (plants,): that is not the ground
     depth: Floats  # (frames,) below what is under it
     hover: Floats  # (frames,) of a plant above what is under it
 
@@ -53,7 +54,7 @@ def levels_of(work: Footwork) -> dict[str, Levels]:
             height = np.where(
                 on_edges, np.maximum(foot.sole.heights[foot.sole.leg.bearing].max(axis=0), height), height
             )
-        levels[role] = Levels(under, floor - height, hover)
+        levels[role] = Levels(under, under != beneath, floor - height, hover)
     return levels
 
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from rigproof.contacts.edits import Edits
 from rigproof.contacts.footwork import Footwork, find_footwork
-from rigproof.contacts.root_conversion import belt_path, root_path
+from rigproof.contacts.grounding.bearings import Bearings, find_bearings
+from rigproof.contacts.grounding.feet import with_true_feet
+from rigproof.contacts.root_conversion import root_path
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip
 from rigproof.rig.bones import Bones, measure_bones
@@ -18,8 +20,13 @@ class Source:
 
     footwork: Footwork  # its plants, other contacts, ground and loop
     motion: Motion  # its pose by role
+    bearings: Bearings  # what its ground contacts ask of any body
     root: Floats  # the root motion that is in `motion`
-    belt: Floats  # the root motion that a clip in place leaves out
+
+    @property
+    def belt(self) -> Floats:
+        """The root motion that a clip in place leaves out."""
+        return self.bearings.belt
 
     @property
     def rig(self) -> Rig:
@@ -34,4 +41,5 @@ def analyse(rig: Rig, clip: Clip, edits: Edits | None = None, bones: Bones | Non
     """`bones`, from `measure_bones(rig)`, saves measuring them again for each clip of a library."""
     bones, work = bones or measure_bones(rig), find_footwork(rig, clip, edits or Edits())
     motion = read_motion(bones, clip, work.start)
-    return Source(work, motion, root_path(work) @ bones.heading, belt_path(work) @ bones.heading)
+    bearings = find_bearings(work, motion)
+    return Source(work, with_true_feet(motion, work, bearings), bearings, root_path(work) @ bones.heading)

@@ -1,8 +1,10 @@
 """A character prepared once, for any number of clips."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rigproof.rig.bones import Bones, measure_bones
+from rigproof.rig.pads import Pad, floor_of, measure_pads
 from rigproof.rig.posed import ClipWriter
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Rig
@@ -15,6 +17,7 @@ class Target:
     rig: Rig
     rest: RestPose  # its mesh
     bones: Bones
+    pads: Mapping[str, Pad]  # the parts of its mesh that may bear on the ground
     floor: float  # the height that it stands on, in metres
     writer: ClipWriter = field(default_factory=ClipWriter)
 
@@ -23,4 +26,6 @@ def prepare(rig: Rig, rest: RestPose) -> Target:
     """Of a biped or a quadruped, as `Character.rig` and `Character.rest` give it."""
     springs = rest.model.springs
     unkeyed = {node for chain in springs.chains for node in chain.nodes} | {each.node for each in springs.constraints}
-    return Target(rig, rest, measure_bones(rig, frozenset(unkeyed)), rig.floor or 0.0)
+    bones = measure_bones(rig, frozenset(unkeyed))
+    pads = measure_pads(bones, rest, frozenset(unkeyed))
+    return Target(rig, rest, bones, pads, floor_of(pads, bones))

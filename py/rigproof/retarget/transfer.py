@@ -6,14 +6,16 @@ from typing import Literal
 import numpy as np
 
 from rigproof.contacts.events import Event
+from rigproof.contacts.grounding.footfalls import footfalls
+from rigproof.contacts.grounding.limbs import keep_on_ground
+from rigproof.contacts.grounding.placing import copied
 from rigproof.contacts.root_conversion import carried, carriers
 from rigproof.maths.arrays import Floats, lengths
-from rigproof.maths.transforms import UP
 from rigproof.model import Clip
 from rigproof.retarget.source import Source
 from rigproof.retarget.target import Target
-from rigproof.rig.motion import copy_pose
 from rigproof.rig.rig import Rig
+from rigproof.rig.twist import share_twist
 
 Travel = Literal["keep", "in_place", "root_motion"]
 
@@ -41,17 +43,18 @@ def refusal(source: Rig, target: Rig) -> str:
 def retarget_clip(source: Source, target: Target, travel: Travel = "keep", *, raw: bool = False) -> Retargeted:
     """For a pair with no `refusal`. `raw` only copies rotations and scales the path of the hips, as engines do."""
     rig, work, heading = target.rig, source.footwork, target.bones.heading
-    scale = rig.leg_length / source.rig.leg_length
-    hips = (source.motion.hips - work.ground * UP) * scale + target.floor * UP
-    posed = copy_pose(source.motion, target.bones, hips)
+    scene = copied(source.motion, source.bearings, target.bones, target.pads)
+    posed, scale = scene.posed, scene.scale
+    if not raw:
+        keep_on_ground(scene)
+        share_twist(posed)
     clip, transfer = target.writer.write(posed, source.clip.name, source.clip.fps)
     root, belt, translated = source.root @ heading.T * scale, source.belt @ heading.T * scale, transfer.translated
     seconds = max(clip.frames - 1 - work.start, 1) / clip.fps
     speed = float(lengths(np.diff(root + belt, axis=0)).sum() / seconds)
-    if travel == "in_place":
-        clip, belt = carried(rig, clip, -root, None), belt + root
-    elif travel == "root_motion":
-        clip, belt = carried(rig, clip, belt, root + belt), np.zeros_like(belt)
-    if travel != "keep":
+    offset = {"keep": np.zeros_like(belt), "in_place": -root, "root_motion": belt}[travel]
+    if root.any() or offset.any():
+        clip = carried(rig, clip, offset, root + offset)
         translated = list(dict.fromkeys(translated + carriers(rig)))
-    return Retargeted(clip, tuple(transfer.nodes), tuple(translated), (), speed, belt, scale, target.floor)
+    events = footfalls(scene, offset)
+    return Retargeted(clip, tuple(transfer.nodes), tuple(translated), events, speed, belt - offset, scale, target.floor)

@@ -6,6 +6,7 @@ down, or a frame of a capture. A T-pose here stands on +Y, faces +Z and has its 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,7 @@ from rigproof.kinematics.hierarchy import lineage
 from rigproof.maths.arrays import Floats, across, angle_deg, cross, length, lengths, turn_between, unit
 from rigproof.maths.axes import AXES, nearest_axis
 from rigproof.maths.transforms import AHEAD, LEFT, UP, basis, moved
+from rigproof.rig.bone_map.name_hints import is_twist_name
 from rigproof.rig.retarget import ROOT
 from rigproof.rig.rig import Limb, Rig
 from rigproof.rig.roles import ARM, FINGERS, LEG, SIDES
@@ -21,6 +23,8 @@ from rigproof.rig.roles import ARM, FINGERS, LEG, SIDES
 PELVIS = "pelvis"  # a bone above the hips that the thighs hang from
 SQUARE_DEG = 20.0  # a facing this near an axis is that axis, and a trunk this near the vertical is upright
 BENT_DEG = (10.0, 30.0)  # from a bend that may be an accident to one that shows the plane of the hinge
+ON_THE_BONE = 0.15  # of a bone's length: a twist bone lies this near its line
+TWIST_SHARES = (0.3, 0.8)  # the least and the most of a roll that one takes
 LOW_ROOT = 0.5  # of the hips' height: a root bone lies below it
 
 
@@ -41,6 +45,15 @@ class Chain:
 
 
 @dataclass(frozen=True, eq=False)
+class Twist:
+    """A bone that rolls about the one that it lies along."""
+
+    towards: str  # the bone whose roll it shares
+    fraction: float
+    axis: Floats  # at rest
+
+
+@dataclass(frozen=True, eq=False)
 class Bones:
     """Body space is in metres with +Y up, and the body at rest faces +Z. It has the file's origin."""
 
@@ -49,6 +62,8 @@ class Bones:
     by_name: Mapping[str, Bone]  # parents first. A name is a role, `PELVIS`, or as "spine.0"
     chains: Mapping[str, Chain]  # "spine", "neck" and "tail"
     ends: Mapping[str, Floats]  # where each limb ends at rest, by its role
+    bends: Mapping[str, Floats]  # the way that its knee or elbow points at rest
+    twists: Mapping[str, Twist]  # by name, as "leftLowerArm.0"
 
     def __getitem__(self, name: str) -> Bone:
         return self.by_name[name]
@@ -62,9 +77,26 @@ class Bones:
         return np.asarray(self.rig.basis @ self.to_body[:3, :3].T * self.rig.metre**2)
 
     @property
+    def origin(self) -> Floats:
+        """The point that it stands over at rest, at a height of zero. A capture's rest pose is nowhere."""
+        hips = moved(self.to_body, self.rig.rest[[leg.hip for leg in self.rig.legs[:2]], :3, 3]).mean(axis=0)
+        return np.asarray(hips * (1, 0, 1) * (self.rig.floor is not None or self.rig.legs[0].clearance is not None))
+
+    @property
     def chest(self) -> str:
         """The bone that carries the arms."""
         return ("hips", *self.chains["spine"].names)[-1]
+
+    def below(self, name: str) -> list[str]:
+        """The bone, and those that it carries."""
+        return self._below[name]
+
+    @cached_property
+    def _below(self) -> dict[str, list[str]]:
+        below = {name: [name] for name in self.by_name}
+        for name, bone in reversed(list(self.by_name.items())):
+            below.get(bone.parent, []).extend(below[name])
+        return below
 
     def of_limb(self, role: str) -> list[str]:
         """The upper, lower and end bone of a limb, as far as it has them."""
@@ -96,7 +128,10 @@ def measure_bones(rig: Rig, unkeyed: frozenset[int] = frozenset()) -> Bones:
     limbs = [limb for limb in rig.limbs if limb.can_be_posed and limb.role[:-4] in SIDES]
     for limb in limbs:
         layout.limb(limb, chest)
-    return Bones(rig, to_body, layout.bones, chains, {limb.role: layout.end(limb) for limb in limbs})
+    twists = {name: twist for limb in limbs for name, twist in layout.twists(limb, unkeyed).items()}
+    return Bones(
+        rig, to_body, layout.bones, chains, {limb.role: layout.end(limb) for limb in limbs}, layout.bends, twists
+    )
 
 
 def _heading(facing: Floats) -> Floats:
@@ -122,6 +157,7 @@ class _Layout:
     def __init__(self, rig: Rig, to_body: Floats) -> None:
         self.rig, self.roles, self.parents, self.to_body = rig, rig.roles, rig.skeleton.parents, to_body
         self.at, self.bones = moved(to_body, rig.rest[:, :3, 3]), dict[str, Bone]()
+        self.bends: dict[str, Floats] = {}
         self.upright = to_body[:3, :3] @ rig.axes.T * rig.metre
         self.hips = self.roles.get("hips", self.parents[rig.legs[0].hip])
 
@@ -212,6 +248,27 @@ class _Layout:
         elif not limb.bears_weight:
             self._fingers(side, parent, last)
 
+    def twists(self, limb: Limb, unkeyed: frozenset[int]) -> dict[str, Twist]:
+        """Of bones that lie along a limb's own: near the trunk they roll less than it, near its end as the end does."""
+        names, twists = limb_roles(limb.role), {}
+        for host, onward in pairwise(names) if all(name in self.bones for name in names) else ():
+            bone, span = self.bones[host], self.bones[onward].joint - self.bones[host].joint
+            line, is_upper = lineage(self.parents, self.bones[onward].node), host == names[0]
+            nodes = list(self.rig.skeleton.children[bone.node])
+            for node in nodes:
+                place = float((self.at[node] - bone.joint) @ span / max(span @ span, 1e-18))
+                astray = length(self.at[node] - bone.joint - place * span)
+                if node == line[-1] or not -0.05 < place < 1.05 or astray > ON_THE_BONE * length(span):
+                    continue
+                nodes += self.rig.skeleton.children[node]
+                is_named = is_twist_name(self.rig.skeleton.names[node])
+                if node not in unkeyed and node in self.rig.nodes and (is_named or (node in line and not is_upper)):
+                    towards = bone.parent if is_upper else onward
+                    fraction = float(np.clip(1 - place if is_upper else place, *TWIST_SHARES))
+                    if (name := self.add(f"{host}.{len(twists)}", node, host, bone.frame)) != host:
+                        twists[name] = Twist(towards, fraction, unit(span))
+        return twists
+
     def _limb_frames(self, limb: Limb, girdle: Floats) -> tuple[Floats, Floats, Floats]:
         side, is_arm = limb.role[:-4], not limb.bears_weight and limb.role.endswith("Hand")
         along, usual = (LEFT * (1 if side == "left" else -1), -AHEAD) if is_arm else (-UP, AHEAD)
@@ -224,6 +281,9 @@ class _Layout:
             shown *= -1 if shown @ upper @ usual < -0.5 else 1  # a knee that points backward keeps the thigh's front
             sure = np.interp(angle_deg(first, second), BENT_DEG, (0.0, 1.0))
             upper = _onto(along, usual, first, sure * shown + (1 - sure) * upper @ usual)
+        bent = angle_deg(first, second) > BENT_DEG[0 if self.rig.body == "quadruped" else 1]
+        usual = -usual if limb.bears_weight and limb.role.endswith("Hand") else usual
+        self.bends[limb.role] = unit(first - second) if bent else upper @ usual
         lower = turn_between(first, second) @ upper
         return upper, lower, self._hand(side, limb, lower, along) if is_arm else self._foot(limb)
 

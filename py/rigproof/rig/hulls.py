@@ -69,6 +69,12 @@ def body_parts(
     return tuple(parts)
 
 
+def outermost(points: Floats, coarse: bool = False) -> list[int]:
+    """The indices of those that lie farthest in some direction: of 98, or if `coarse` of 26."""
+    directions = _DIRECTIONS[(np.abs(_DIRECTIONS) != 1).all(axis=1)] if coarse else _DIRECTIONS
+    return sorted(set((directions @ points.T).argmax(axis=1).tolist()))
+
+
 def _hulls(
     rest: RestPose, nodes: Iterable[int], centre: Floats | None = None, radius: float = np.inf
 ) -> tuple[Hull, ...]:
@@ -78,8 +84,9 @@ def _hulls(
         if centre is not None:
             points = points[np.linalg.norm(points - centre, axis=1) < radius]
         if len(points):
-            outermost = points[sorted(set((_DIRECTIONS @ points.T).argmax(axis=1).tolist()))]
-            local = np.linalg.lstsq(rest.world[node, :3, :3], (outermost - rest.at[node]).T, rcond=None)[0]
+            local = np.linalg.lstsq(
+                rest.world[node, :3, :3], (points[outermost(points)] - rest.at[node]).T, rcond=None
+            )[0]
             hulls.append(Hull(node, local.T))
     return tuple(hulls)
 

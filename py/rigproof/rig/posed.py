@@ -36,11 +36,11 @@ class Posed:
 
     def point(self, name: str, at_rest: Floats) -> Floats:
         """(frames, 3): where a bone takes a point of the rest pose, or another point in each frame."""
-        return self.joint(name) + turned(self.rotations[name], at_rest - self.bones[name].joint)
+        return self.joint(name) + turned(self.rotation(name), at_rest - self.bones[name].joint)
 
-    def heights(self, name: str, at_rest: Floats) -> Floats:
-        """(frames, points): how high a bone takes several points of the rest pose."""
-        return np.asarray(self.joint(name)[:, 1:2] + self.rotations[name][:, 1] @ (at_rest - self.bones[name].joint).T)
+    def rotation(self, name: str) -> Floats:
+        """Also of a bone that is not posed, such as a finger that the source lacks."""
+        return self.rotations[name] if name in self.rotations else self.rotation(self.bones[name].parent)
 
     def end(self, role: str) -> Floats:
         """(frames, 3): the wrist or ankle of a limb, or its tip if it has neither."""
@@ -51,30 +51,26 @@ class Posed:
     def put(self, name: str, rotation: Floats) -> None:
         """Set one bone's rotation. The bones below it move with it, and keep their own."""
         self.rotations[name] = rotation
-        self._forget([*self.rotations] if name in (PELVIS, "hips") else self.below(name)[1:])
+        self._forget([*self._offsets] if name in (PELVIS, "hips") else self.bones.below(name)[1:])
 
     def turn(self, name: str, rotation: Floats) -> None:
         """Rotate a bone about its joint, with all the bones below it."""
-        for each in (below := self.below(name)):
+        for each in self.below(name):
             self.rotations[each] = rotation @ self.rotations[each]
-        self._forget(below)
+        self._forget(self.bones.below(name))
 
     def nudge(self, name: str, offset: Floats) -> None:
         """Move a joint off its place on its parent, as a leg with no knee must to shorten."""
         self._nudges[name] = self._nudges.get(name, 0.0) + offset
-        self._forget(self.below(name))
+        self._forget(self.bones.below(name))
 
     @property
     def nudged(self) -> list[str]:
         return list(self._nudges)
 
     def below(self, name: str) -> list[str]:
-        """The bone, and those that it carries."""
-        names = {name: None}
-        for each, bone in self.bones.by_name.items():
-            if bone.parent in names and each in self.rotations:
-                names[each] = None
-        return list(names)
+        """The bone, and the posed ones that it carries."""
+        return [each for each in self.bones.below(name) if each in self.rotations]
 
     def _forget(self, names: list[str]) -> None:
         for name in names:
@@ -86,7 +82,7 @@ class Posed:
             if name in (PELVIS, "hips"):
                 offset = turned(self.rotations["hips"], bone.joint - self._pivot)
             else:
-                offset = turned(self.rotations[bone.parent], bone.joint - self.bones[bone.parent].joint)
+                offset = turned(self.rotation(bone.parent), bone.joint - self.bones[bone.parent].joint)
                 offset += self._offset(bone.parent)
             self._offsets[name] = offset + self._nudges[name] if name in self._nudges else offset
         return self._offsets[name]

@@ -142,6 +142,11 @@ def read_name(name: str) -> Hint:
     return Hint(part, side, girdle, stem, *flags)
 
 
+def is_twist_name(name: str) -> bool:
+    hint = read_name(name)
+    return not hint.control and bool(re.search(r"twist|\broll\b", hint.stem))
+
+
 def _part(stem: str) -> str:
     return next((part for part, pattern in _PATTERNS.items() if pattern.search(stem)), "")
 

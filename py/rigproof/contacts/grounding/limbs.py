@@ -1,0 +1,115 @@
+"""Soles and palms put on the ground and held still there, rolling on their own mesh."""
+
+import numpy as np
+
+from rigproof.contacts.grounding.bearings import Bearing
+from rigproof.contacts.grounding.body import TRUNK_PARTS, Grounding, settle, sunk
+from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.transforms import UP
+from rigproof.rig.reach import limb_length, reach_limb
+
+# Lengths are in legs.
+TOUCHING = 0.002  # a vertex this far above the lowest one is a third as likely to be what the foot stands on
+STILL = 0.05  # a second: of the vertices that touch, the foot turns about those that are about this still
+FARTHEST = 0.4  # a foot is moved no farther to hold it: the source itself slides there
+STRAIGHTEN = 0.7  # of the way from the copied pose to straight: beyond it the hips come down, or a knee would snap
+DEEPEST_DROP = 0.25
+DROP_SECONDS = 0.12  # each way
+ROUNDS = 3  # where knees bear: bending a leg to place its foot moves its knee
+
+
+def keep_on_ground(scene: Grounding) -> None:
+    """Changes `scene.posed`."""
+    if scene.bearings.floor is None:
+        return
+    posed, others = scene.posed, scene.bearings.others
+    for _ in range(ROUNDS if any(name in TRUNK_PARTS and each.down.any() for name, each in others.items()) else 1):
+        settle(scene)
+        goals = {role: goal for role in posed.bones.ends if (goal := _goal(scene, role)) is not None}
+        _lower_hips(scene, goals)
+        for role, goal in goals.items():
+            reach_limb(posed, role, _within_reach(scene, role, goal))
+    for role in goals:
+        _finish(scene, role)
+
+
+def _finish(scene: Grounding, role: str) -> None:
+    """A sole that the shin carries has turned with it. A leg with no knee slides in its socket to change its length."""
+    posed = scene.posed
+    upper, *lower = (name for name in posed.bones.of_limb(role) if name != role)
+    if not lower and role in scene.bearings.feet and (goal := _goal(scene, role)) is not None:
+        posed.nudge(upper, goal - posed.end(role))
+    elif lower and lower[0] in scene.pads[role].names and role in scene.bearings.feet:
+        for _ in range(1 if role in posed.bones else 2):
+            if (goal := _goal(scene, role)) is not None:
+                reach_limb(posed, role, _within_reach(scene, role, goal))
+
+
+def _bearing(scene: Grounding, role: str) -> Bearing | None:
+    return scene.bearings.feet.get(role) or scene.bearings.others.get(role)
+
+
+def _goal(scene: Grounding, role: str) -> Floats | None:
+    """(frames, 3): where the limb's end must be. None if it is free as it is."""
+    posed, pad, bearings, curves = scene.posed, scene.pads[role], scene.bearings, scene.bearings.curves
+    bearing = _bearing(scene, role)
+    if bearing is None:
+        if bearings.floor is None or not pad.may_reach(posed, floor := scene.level(bearings.floor)):
+            return None
+        lift = curves.above(floor - pad.underside(posed))
+        return posed.end(role) + np.outer(lift, UP) if lift.any() else None
+    end, heights = posed.end(role), pad.along(posed, 1)
+    underside, belt = heights.min(axis=0), scene.scale * np.diff(bearings.belt, axis=0)
+    astray = np.diff(end, axis=0) + belt - scene.scale * bearing.steps
+    if role in bearings.feet:
+        shift = np.insert(curves.cancelling(_slips(scene, role, heights, astray, belt), bearing.held), 1, 0.0, axis=1)
+    else:
+        shift = curves.cancelling(astray, bearing.held)
+    shift /= np.maximum(lengths(shift) / (FARTHEST * scene.size), 1.0)[:, None]
+    shift[:, 1] += (scene.level(bearing.height) - underside - shift[:, 1]) * bearing.weight
+    shift[:, 1] += curves.above(scene.level(bearing.floor) - underside - shift[:, 1] - 1e-9) * ~bearing.down
+    return np.asarray(end + shift)
+
+
+def _slips(scene: Grounding, role: str, heights: Floats, astray: Floats, belt: Floats) -> Floats:
+    """(frames - 1, 2): how far the sole slides in each step, at the vertices that it stands on.
+
+    Of a flat sole, those are the ones that would be stillest if its ankle moved as the source's does.
+    """
+    pad, size = scene.pads[role], scene.size
+    moves = [np.diff(pad.along(scene.posed, axis), axis=1) + belt[:, axis] for axis in (0, 2)]
+    above = heights[:, 1:] + heights[:, :-1]
+    above -= above.min(axis=0)
+    unrest = (moves[0] - astray[:, 0]) ** 2 + (moves[1] - astray[:, 2]) ** 2
+    unrest += (STILL * size / scene.bearings.curves.fps) ** 2
+    weights = np.exp(np.maximum(above / (-2 * TOUCHING * size), -30.0)) / unrest
+    return np.asarray(np.array([np.einsum("ps,ps->s", weights, each) for each in moves]) / weights.sum(axis=0)).T
+
+
+def _easy_reach(scene: Grounding, role: str) -> tuple[Floats, Floats, float]:
+    """The limb's root, how far it reaches without snapping straight, and its whole length."""
+    root, whole = scene.posed.joint(scene.posed.bones.of_limb(role)[0]), limb_length(scene.posed, role)
+    now = lengths(scene.posed.end(role) - root)
+    return root, now + STRAIGHTEN * (whole - now), whole
+
+
+def _lower_hips(scene: Grounding, goals: dict[str, Floats]) -> None:
+    """Until each planted foot is within reach, or the trunk is on the floor."""
+    posed, drop = scene.posed, np.zeros(len(scene.posed.hips))
+    for role, bearing in scene.bearings.feet.items():
+        if role in goals and len({*posed.bones.of_limb(role)} - {role}) == 2:
+            root, reach, _ = _easy_reach(scene, role)
+            offset = root - goals[role]
+            upright = np.sqrt(np.maximum(reach**2 - offset[:, 0] ** 2 - offset[:, 2] ** 2, 0.0))
+            drop = np.maximum(drop, (offset[:, 1] - upright) * bearing.down * np.clip(2 * offset[:, 1] / reach, 0, 1))
+    if drop.max() > 0:
+        drop = np.minimum(drop, np.clip(-sunk(scene), 0.0, DEEPEST_DROP * scene.size))
+        posed.hips = posed.hips - np.outer(scene.bearings.curves.above(drop, DROP_SECONDS), UP)
+
+
+def _within_reach(scene: Grounding, role: str, goal: Floats) -> Floats:
+    """The limb eases into being straight."""
+    root, easy, whole = _easy_reach(scene, role)
+    wanted, room = lengths(goal - root), np.maximum(whole - easy, 1e-9)
+    eased = np.minimum(wanted, easy) + room * np.tanh(np.maximum(wanted - easy, 0.0) / room)
+    return np.asarray(root + (goal - root) * (eased / np.maximum(wanted, 1e-12))[:, None])

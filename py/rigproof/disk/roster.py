@@ -65,7 +65,8 @@ def _parsed(data: bytes, shown: str) -> tuple[Rule, ...]:
     from rigproof.contacts.findings import FINDING_IDS as CLIP_FINDING_IDS
     from rigproof.jobs.clip_files import Reading
     from rigproof.maths.axes import forward_axis  # late: a fully cached build needs no NumPy
+    from rigproof.retarget.proofs import FINDING_IDS as RETARGET_FINDING_IDS
     from rigproof.rig.roles import ROLES
 
-    of_clips = (*CLIP_FINDING_IDS, "scale", "read")
+    of_clips = (*dict.fromkeys(CLIP_FINDING_IDS + RETARGET_FINDING_IDS), "scale", "read")
     return read_roster(data, shown, Vocabulary(ROLES, FINDING_IDS, forward_axis, of_clips, Reading.checked))

@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from rigproof.character.waivers import waive
-from rigproof.contacts.edits import Edits
-from rigproof.contacts.findings import judge
-from rigproof.contacts.footwork import find_footwork
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
 from rigproof.formats.gltf import Decoders, Fetch, GltfDocument
@@ -25,6 +22,7 @@ from rigproof.jobs.parcel import Parcel
 from rigproof.jobs.retarget_library import Library, LibraryClip, read_library, require_clips
 from rigproof.jobs.retarget_report import RetargetedClip, RetargetReport
 from rigproof.model import Clip
+from rigproof.retarget.proofs import prove
 from rigproof.retarget.target import Target, prepare
 from rigproof.retarget.transfer import Retargeted, Travel, refusal, retarget_clip
 
@@ -178,11 +176,12 @@ def _added(
 def _proved(pairs: Sequence[Pair], written: GltfDocument, expected: Expected) -> Iterator[Pair]:
     """Each clip is read back from the written file, and only that is measured."""
     skeleton, rules = written.model.skeleton, EditsFile(rules=expected.clips)
+    target = replace(pairs[0].target, rest=replace(pairs[0].target.rest, model=written.model))
     for pair, animation in zip(pairs, written.animations[-len(pairs) :], strict=True):
         given, name, fps = pair.given, pair.report.name, pair.report.fps
         translations, rotations, _ = animation.poses(skeleton, given.times, ON_A_KEY / fps)
         result = replace(pair.result, clip=Clip(name, fps, translations, rotations))
-        proofs = judge(find_footwork(pair.target.rig, result.clip, Edits()))
+        proofs = prove(given.source, target, result.clip, result.belt)
         findings = (*proofs, *given.warnings, *_renamed(pair.report))
         findings = waive(findings, [*given.waivers, *rules.waivers(name)])
         yield replace(pair, report=replace(pair.report, findings=findings), result=result)

@@ -17,6 +17,7 @@ from rigproof.jobs.contact_edits import EditsFile, label
 from rigproof.jobs.contacts import NO_LEGS, read_finding
 from rigproof.jobs.parcel import Parcel
 from rigproof.maths.arrays import Floats
+from rigproof.retarget.shape import Shape, measure_shape
 from rigproof.retarget.source import Source, analyse
 from rigproof.retarget.transfer import refusal
 from rigproof.rig.bones import Bones, measure_bones
@@ -54,10 +55,12 @@ def read_library(parcel: Parcel, reading: Reading, wanted: Sequence[str] | None 
     if numbers and not bodies:
         cause = refusal(opened.rigs[0], opened.rigs[0]) if opened.rigs else "no legs were found in it"
         raise InputError(file, f"it cannot be retargeted: {cause}", NO_LEGS.cure if not opened.rigs else "")
+    model = opened.document.model if isinstance(opened.document, GltfDocument) else None
+    shapes = {rig: measure_shape(rig, model) for rig in bodies if rig.body == "biped"}
     clips, unusable = list[LibraryClip](), dict[str, InputError]()
     for number in numbers:
         try:
-            clips += _analysed(opened, said, number, bodies)
+            clips += _analysed(opened, said, number, bodies, shapes)
         except InputError as error:
             unusable[opened.names[number]] = error
     licence = read_licence(opened.document.json) if isinstance(opened.document, GltfDocument) else Licence()
@@ -82,7 +85,9 @@ def require_clips(wanted: Sequence[str] | None, names: Sequence[str], where: str
             raise InputError(where, f'there is no clip called "{pattern}"', suggest(pattern, names))
 
 
-def _analysed(opened: ClipFile, said: EditsFile, number: int, bodies: Mapping[Rig, Bones]) -> Iterator[LibraryClip]:
+def _analysed(
+    opened: ClipFile, said: EditsFile, number: int, bodies: Mapping[Rig, Bones], shapes: Mapping[Rig, Shape]
+) -> Iterator[LibraryClip]:
     """One for each figure that the clip moves. Where there are several, each is named after its figure."""
     clip, rigs = opened.clip(number, whole=False), list(bodies)
     times, stepped = np.arange(clip.frames) / clip.fps, False
@@ -96,6 +101,7 @@ def _analysed(opened: ClipFile, said: EditsFile, number: int, bodies: Mapping[Ri
         rigs = [rig for rig in rigs if keyed.intersection(rig.nodes)] or rigs[:1]
     for rig in rigs:
         source = analyse(rig, clip, said.edits(opened, clip.name, rig, clip.frames), bodies[rig])
+        source = source.with_touches(shapes[rig]) if rig in shapes else source
         read = (opened.scale, read_finding(opened, source.footwork))
         warnings = tuple(each for each in read if each.status in ("warn", "fail"))
         name = label(clip.name, rig.name) if len(rigs) > 1 else clip.name

@@ -1,6 +1,6 @@
 """A clip analysed once, for any number of characters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rigproof.contacts.edits import Edits
 from rigproof.contacts.footwork import Footwork, find_footwork
@@ -9,6 +9,8 @@ from rigproof.contacts.grounding.feet import with_true_feet
 from rigproof.contacts.root_conversion import root_path
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip
+from rigproof.retarget.shape import Shape
+from rigproof.retarget.touches import Touch, find_touches
 from rigproof.rig.bones import Bones, measure_bones
 from rigproof.rig.motion import Motion, read_motion
 from rigproof.rig.rig import Rig
@@ -22,6 +24,7 @@ class Source:
     motion: Motion  # its pose by role
     bearings: Bearings  # what its ground contacts ask of any body
     root: Floats  # the root motion that is in `motion`
+    touches: tuple[Touch, ...] = ()  # of its hands on each other and on its body
 
     @property
     def belt(self) -> Floats:
@@ -35,6 +38,10 @@ class Source:
     @property
     def clip(self) -> Clip:
         return self.footwork.clip
+
+    def with_touches(self, shape: Shape) -> "Source":
+        """With those that its own body's `shape` shows."""
+        return replace(self, touches=find_touches(self.footwork, shape, self.motion.bones.heading))
 
 
 def analyse(rig: Rig, clip: Clip, edits: Edits | None = None, bones: Bones | None = None) -> Source:

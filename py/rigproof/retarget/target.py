@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from rigproof.retarget.shape import Shape, measure_shape
 from rigproof.rig.bones import Bones, measure_bones
 from rigproof.rig.pads import Pad, floor_of, measure_pads
 from rigproof.rig.posed import ClipWriter
@@ -20,6 +22,10 @@ class Target:
     pads: Mapping[str, Pad]  # the parts of its mesh that may bear on the ground
     floor: float  # the height that it stands on, in metres
     writer: ClipWriter = field(default_factory=ClipWriter)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return measure_shape(self.rig, self.rest.model)
 
 
 def prepare(rig: Rig, rest: RestPose) -> Target:

@@ -1,0 +1,73 @@
+"""The trunk, head and thighs as a few convex blocks that follow the skin, and how deep a point lies in them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, units
+from rigproof.maths.transforms import basis
+from rigproof.retarget.skin import Patch, Placed
+from rigproof.rig.rig import Limb, Rig
+
+SLICES = {"trunk": 4, "head": 2, "leftUpperLeg": 1, "rightUpperLeg": 1}  # so that a waist or a neck stays narrow
+OVERLAP = 0.02  # of the height, each way: a point between two slices is deep in one of them
+STRAY = 0.015  # the fraction of a slice's points that may lie beyond each face: a horn or a buckle is not its bulk
+
+
+def _ring(count: int, rise: float) -> Floats:
+    turns = np.arange(count) * 2 * np.pi / count
+    return np.column_stack([np.cos(turns), np.full(count, rise), np.sin(turns)])
+
+
+_FACES = units(np.concatenate([_ring(12, 0.0), _ring(8, 0.8), _ring(8, -0.8), [(0, 1, 0), (0, -1, 0)]]))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    part: str
+    node: int  # that turns its faces
+    normals: Floats  # (faces, 3), in that node's frame; unit in the world
+    corners: Patch  # for each face, the point of the skin that it passes through
+
+
+def fit_blocks(rig: Rig, clouds: Mapping[str, Patch], height: float) -> tuple[Block, ...]:
+    """`clouds` are points of each part's surface."""
+    rest, blocks = Placed.at_rest(rig), []
+    axes = basis(rig.basis @ rig.axes[0], rig.basis @ rig.up).T
+    for part in (part for part in SLICES if part in clouds):
+        points = rest.points(clouds[part])[0] @ axes.T
+        edges = np.linspace(points[:, 1].min(), points[:, 1].max(), SLICES[part] + 1)
+        for low, high in zip(edges[:-1] - OVERLAP * height, edges[1:] + OVERLAP * height, strict=True):
+            own = np.flatnonzero((points[:, 1] >= low) & (points[:, 1] <= high))
+            if len(own) < 8:
+                continue
+            normals = units(_FACES / np.sqrt(np.maximum(np.ptp(points[own], axis=0), OVERLAP * height)))
+            corners = own[np.argsort(normals @ points[own].T, axis=1)[:, -1 - int(STRAY * len(own))]]
+            node = int(clouds[part].nodes[clouds[part].rows[own, :, 3].sum(axis=0).argmax()])
+            local = normals @ axes @ np.linalg.pinv(rest.axes(node)[0]).T
+            blocks.append(Block(part, node, local, clouds[part].chosen(corners)))
+    return tuple(blocks)
+
+
+def obstacles(blocks: Sequence[Block], limb: Limb) -> slice:
+    """Which of them a limb must clear: a thigh, only the trunk and the head."""
+    return slice(sum(not (limb.bears_weight and block.part.endswith("Leg")) for block in blocks))
+
+
+def faces_of(blocks: Sequence[Block], placed: Placed) -> Floats:
+    """(frames, blocks, faces, 4): each face's outward normal, and the offset that makes it 0 on the face."""
+    planes = np.empty((len(placed), len(blocks), len(_FACES), 4), np.float32)
+    for own, block in zip(planes.swapaxes(0, 1), blocks, strict=True):
+        normals = block.normals @ placed.axes(block.node).mT
+        own[..., :3], own[..., 3] = normals, -(normals @ placed.points(block.corners).mT).max(axis=2)
+    return np.asarray(planes)
+
+
+def depths(planes: Floats, points: Floats) -> Floats:
+    """(frames, blocks, points): metres inside each block, or below 0 outside it, of (frames, points, 3)."""
+    frames, blocks, faces, _ = planes.shape
+    columns = np.ones((frames, 4, points.shape[1]), np.float32)
+    columns[:, :3] = points.mT
+    heights = planes.reshape(frames, blocks * faces, 4) @ columns
+    return np.asarray(-heights.reshape(frames, blocks, faces, -1).max(axis=2))

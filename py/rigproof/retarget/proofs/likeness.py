@@ -1,0 +1,82 @@
+"""Is it the same motion: do the limbs point as the source's do, and does the body go the way that it faces?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.soles import HORIZONTAL
+from rigproof.findings import Finding, quantity
+from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
+from rigproof.maths.series import median, smoothed
+from rigproof.maths.transforms import UP
+from rigproof.retarget.proofs.pair import Pair
+from rigproof.rig.bones import limb_roles
+
+MAX_LIMB_DEG = (12.0, 35.0)  # for human proportions, and for a stylised body
+MAX_FACING_DEG = 45.0
+SWAY_SECONDS = 0.25  # each way: over this, the sway of the hips is not travel
+SLOWEST = 0.15  # legs a second: a body that is slower on the whole has no direction of travel
+
+
+def check_limbs(pair: Pair) -> Finding:
+    """The median over the clip for each bone, and the worst of those."""
+    angles = {name: median(each) for name, each in _angles_deg(pair)}
+    if not angles:
+        return Finding.skipped("limb_angle", "It has no limb that the source has.")
+    node, shape = max(angles, key=lambda name: np.nan_to_num(angles[name], nan=np.inf)), pair.shape
+    kind = f"a stylised body: {shape.unlike_a_person}" if shape.stylised else "human proportions"
+    worst = quantity(float(angles[node]), "°")
+    message = f'"{node}" is farthest from its source, by a median of {worst}. The limits are for {kind}.'
+    cure = "Check the roles of that limb. If they are right, its contacts ask for another pose on this body."
+    limit = MAX_LIMB_DEG[shape.stylised]
+    return Finding.at_most("limb_angle", float(angles[node]), limit, message, unit="°", cure=cure, node=node)
+
+
+def _angles_deg(pair: Pair) -> Iterator[tuple[str, Floats]]:
+    """A limb that has no middle joint, on either side, is compared as a whole."""
+    motion, start = pair.source.motion, pair.source.footwork.start
+    for limb in (each for each in pair.rig.limbs if each.role in motion.ends and each.can_be_posed):
+        upper, lower, _ = limb_roles(limb.role)
+        bones = {limb.hip: upper} | ({limb.knee: lower} if limb.knee is not None and lower in motion.joints else {})
+        was = np.diff([*(motion.joints[role] for role in bones.values()), motion.ends[limb.role]], axis=0)
+        now = (
+            np.diff([*map(pair.placed.origin, bones), pair.placed.marker(limb.end)], axis=0) @ pair.target.bones.heading
+        )
+        angles = np.degrees(np.arccos(np.clip(dots(units(was), units(now)), -1.0, 1.0)))
+        yield from zip(map(pair.rig.label, bones), angles[:, start:], strict=True)
+
+
+def check_facing(pair: Pair) -> Finding:
+    """The way that the character's front points as it travels, against the source's; or else as it stands."""
+    source, work = pair.source, pair.work
+    was, now = _left(source.footwork) @ source.motion.bones.heading, _left(work) @ pair.target.bones.heading
+    angle = _mean_angle_deg(was, now)
+    message = "It faces as its source does."
+    steps = _travel(source.motion.hips + source.belt, was, work)
+    if lengths(steps).sum() * work.clip.fps > SLOWEST * source.rig.leg_length * max(len(steps), 1):
+        angle = max(angle, _mean_angle_deg(steps, _travel(work.hips + pair.belt, _left(work), work)))
+        message = "It faces the way that it travels, as its source does."
+    if not angle <= MAX_FACING_DEG:
+        message = f"It is turned by {quantity(angle, '°')} from its source, or from the way that it should travel."
+    cure = "Check its facing and its left and right with `rigproof check`."
+    return Finding.at_most("facing", angle, MAX_FACING_DEG, message, unit="°", cure=cure)
+
+
+def _left(work: Footwork) -> Floats:
+    """(frames, 3): across the hips, level. It is short while the body lies on its side."""
+    sides = [work.joints[leg.hip] * (1 if leg.role.startswith("left") else -1) for leg in work.rig.legs[:2]]
+    return np.asarray(units(sides[0] + sides[-1]) * HORIZONTAL)
+
+
+def _travel(path: Floats, left: Floats, work: Footwork) -> Floats:
+    """(steps, 3): leftward, 0 and forward, in the body's own terms."""
+    steps = np.diff(path, axis=0)
+    own = np.column_stack([dots(steps, left[1:]), np.zeros(len(steps)), dots(steps, crosses(left[1:], UP))])
+    return smoothed(own[work.start :], round(SWAY_SECONDS * work.clip.fps))
+
+
+def _mean_angle_deg(first: Floats, second: Floats) -> float:
+    """Long vectors count for more."""
+    cosine = dots(first, second).sum() / max(float((lengths(first) * lengths(second)).sum()), 1e-12)
+    return float(np.degrees(np.arccos(np.clip(cosine, -1.0, 1.0))))

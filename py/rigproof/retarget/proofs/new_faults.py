@@ -1,0 +1,81 @@
+"""Pops, backward knees and an open seam, as `contacts` measures them, where the source has none."""
+
+import numpy as np
+
+from rigproof.contacts.findings import (
+    MAX_BACKWARD_DEG,
+    MAX_POP,
+    MAX_SEAM,
+    PERSONS_LEG,
+    POP_FRAMES,
+    pop_sizes,
+    stretches,
+)
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.knees import backward_deg
+from rigproof.contacts.measures import spikes
+from rigproof.findings import Finding, quantity
+from rigproof.maths.series import Flags, runs_of, widened
+from rigproof.retarget.proofs.pair import Pair
+
+NEARLY = 0.5  # of a limit: a fault this large in the source is the source's, though longer limbs take it over
+_REPORT = "That is a fault in Rigproof, unless a role is wrong: see `rigproof check`."
+
+
+def _size(pair: Pair) -> float:
+    """On stubby legs a jump is judged beside the body's height, as `contacts` does."""
+    return max(pair.rig.leg_length, PERSONS_LEG * pair.rig.stature)
+
+
+def _counted(id: str, new: dict[str, Flags], passed: str, failed: str) -> Finding:
+    """The number of stretches of frames in which any of these bones has the fault."""
+    frames = np.any(list(new.values()), axis=0)
+    if not frames.any():
+        return Finding(id, "pass", passed, 0, 0)
+    first = int(frames.argmax())
+    node = next(name for name, flags in new.items() if flags[first])
+    message = f'{failed} in {stretches(frames)}, first "{node}". The source has no such fault there.'
+    return Finding(id, "fail", message, len(runs_of(frames)), 0, "", _REPORT, first, node)
+
+
+def check_pops(pair: Pair) -> Finding:
+    was, start = pair.source.footwork, pair.work.start
+    popped = np.pad(pop_sizes(pair.work) > MAX_POP * _size(pair), ((0, 0), (start, 0)))
+    if popped.any():
+        own = spikes(was.paths[:, start:], NEARLY * MAX_POP * was.rig.leg_length) + pop_sizes(was)
+        popped[:, start:] &= ~widened(own.max(axis=0) > 0, POP_FRAMES)
+    new = dict(zip(map(pair.rig.label, pair.work.nodes), popped, strict=True))
+    return _counted("pops", new, "No joint jumps where the source's does not.", "Joints jump")
+
+
+def check_knees(pair: Pair) -> Finding:
+    was, new = pair.source.footwork, {}
+    own = {leg.role: leg for leg in was.rig.legs}
+    for leg in pair.rig.legs:
+        if leg.knee is not None and leg.ankle is not None:
+            bent = backward_deg(pair.work, leg) > MAX_BACKWARD_DEG
+            if bent.any() and leg.role in own:
+                bent &= ~widened(backward_deg(was, own[leg.role]) > NEARLY * MAX_BACKWARD_DEG, POP_FRAMES)
+            new[pair.rig.label(leg.knee)] = bent
+    if not new:
+        return Finding.skipped("knees", "Its legs have no knees.")
+    return _counted("knees", new, "No knee bends backwards where the source's does not.", "A knee bends backwards")
+
+
+def check_seam(pair: Pair) -> Finding:
+    was, work = pair.source.footwork, pair.work
+    if was.loop is None:
+        return Finding.skipped("seam", "It is not a loop.")
+    (own, _), (gap, node) = _widest_jump(was), _widest_jump(work)
+    own /= was.rig.leg_length
+    if gap <= max(MAX_SEAM, own / NEARLY) * _size(pair):
+        return Finding(
+            "seam", "pass", "It loops cleanly." if own <= MAX_SEAM else "Its seam is open, as the source's is.", 0, 0
+        )
+    message = f'"{node}" jumps by {quantity(gap, "m")} as the loop starts again, and does not in the source.'
+    return Finding("seam", "fail", message, 1, 0, "", _REPORT, pair.clip.frames - 1, node)
+
+
+def _widest_jump(work: Footwork) -> tuple[float, str]:
+    jumps = work.loop.jumps(work.paths[:, work.start :]) if work.loop else np.zeros(1)
+    return float(jumps.max()), work.rig.label(work.nodes[int(jumps.argmax())])

@@ -1,0 +1,65 @@
+"""What the proofs are given: a source, and its clip on a character as that was written and read back."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rigproof.contacts.findings import stretches
+from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.root_motion import measure_seam
+from rigproof.findings import Finding
+from rigproof.maths.arrays import Floats
+from rigproof.model import Clip, Marker
+from rigproof.retarget.shape import Shape
+from rigproof.retarget.skin import Placed
+from rigproof.retarget.source import Source
+from rigproof.retarget.target import Target
+from rigproof.rig.rig import Rig
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    source: Source
+    target: Target
+    clip: Clip  # frame for frame with the source's
+    belt: Floats  # (frames, 3), in metres: how far a game carries the character, by the speed that was reported
+
+    @property
+    def shape(self) -> Shape:
+        return self.target.shape
+
+    @property
+    def rig(self) -> Rig:
+        return self.shape.rig
+
+    @property
+    def scale(self) -> float:
+        return self.rig.leg_length / self.source.rig.leg_length
+
+    @property
+    def floor(self) -> float:
+        return self.target.floor if self.rig.floor is None else self.rig.floor
+
+    @cached_property
+    def placed(self) -> Placed:
+        return Placed.of(self.rig, self.clip, self.shape.nodes)
+
+    @cached_property
+    def work(self) -> Footwork:
+        """The character's joints in the source's place. Its feet and supports are still the source's."""
+        was, rig = self.source.footwork, self.rig
+        paths = np.array([self.placed.marker(Marker(node)) for node in rig.main_joints])
+        work = replace(was, rig=rig, clip=self.clip, paths=paths)
+        return replace(work, loop=was.loop and measure_seam(paths[:, was.start :], work.hips[was.start :]))
+
+
+def worst_of(
+    id: str, values: dict[str, Floats], limit: float, unit: str, passed: str, failed: str, cure: str
+) -> Finding:
+    """Of a measure in each frame, by the name of its bone. `failed` has a place for its {frames} and its {node}."""
+    table = np.nan_to_num(np.array(list(values.values())), nan=np.inf)
+    row, frame = divmod(int(table.argmax()), table.shape[1])
+    node, over = list(values)[row], table.max(axis=0) > limit
+    message = failed.format(frames=stretches(over), node=f'"{node}"') if over.any() else passed
+    return Finding.at_most(id, table[row, frame], limit, message, unit=unit, cure=cure, frame=frame, node=node)

@@ -139,6 +139,16 @@ def test_a_figure_throws_its_shadow_where_the_lamp_sends_it():
     assert before >= beside
 
 
+def test_the_floor_is_darkest_just_outside_a_foot_and_not_under_a_lifted_one():
+    def floor_beside(height):
+        return at(paint(FLOOR, ball((1, height, 0), 0.03, RED), lens=lens), (1.055, 0, 0), lens)[1]
+
+    lens = replace(ABOVE, eye=(1, 2, 0.1))
+    bare = at(paint(FLOOR, lens=lens), (1.055, 0, 0), lens)[1]
+    assert floor_beside(0.03) < 0.65 * bare
+    assert floor_beside(0.4) > 0.75 * bare
+
+
 @pytest.mark.parametrize("unseen", [False, True])
 def test_a_door_blocks_the_lamp_until_it_opens_even_when_it_is_cut_away(unseen):
     door = Box(1, (0, 1, 1), (0.04, 2, 2), RED)

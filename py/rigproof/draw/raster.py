@@ -1,4 +1,7 @@
-"""Triangle meshes into pixels, seen without perspective, through a depth buffer."""
+"""Triangle meshes into the reports' pictures, seen without perspective, through a depth buffer.
+
+It is NumPy, so that a check or a report compiles nothing. A film's meshes are drawn by `toon/meshes/`.
+"""
 
 import io
 import warnings
@@ -37,7 +40,7 @@ class Projected:
     texture: Texture | None
 
 
-def decode_texture(image: bytes) -> Texture | None:
+def decode_texture(image: bytes, side: int = MAX_TEXTURE_SIDE, has_alpha: bool = True) -> Texture | None:
     """RGBA; None for a picture that cannot be decoded, as the mesh is worth seeing without it."""
     try:
         with (
@@ -46,9 +49,11 @@ def decode_texture(image: bytes) -> Texture | None:
         ):
             if stored.width * stored.height > MAX_TEXTURE_PIXELS:
                 return None
-            stored.draft("RGB", (MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE))
-            step = -(-max(stored.size) // MAX_TEXTURE_SIDE)
-            return np.asarray(stored.convert("RGBA"))[::step, ::step].copy()
+            stored.draft("RGB", (side, side))
+            picture = stored.convert("RGBA")
+            if not has_alpha:
+                picture.putalpha(255)  # or the colour of its clear texels would be lost as it is made smaller
+            return np.asarray(picture.reduce(-(-max(stored.size) // side)))
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
         return None
 

@@ -1,12 +1,15 @@
 """A subject's capsules as arrays, ready to be posed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rigproof.draw.camera import Lens
-from rigproof.draw.tiles import Indices, Mask
+from rigproof.draw.tiles import Indices, Mask, Singles
+from rigproof.draw.toon.capsule_shadows import Shade
+from rigproof.draw.toon.capsules import INK_LIFT_PX, Capsules, Projection, Surface
+from rigproof.draw.toon.plate import Plate
 from rigproof.maths.arrays import Floats
 from rigproof.model.solids import Capsule, srgb
 
@@ -14,6 +17,10 @@ FAR_LIMB_DARKNESS = 0.30
 RING_SIZE, RING_LIFT = 0.42, 2.0  # of the radius of the limb that it is on
 SMALLEST_SHADOW_M = 0.04  # a capsule that stands out from a larger one by less adds nothing to its shadow
 CATCH_UP_EVERY = 4  # frames
+
+# How far each may move before it is redrawn. The softer its edge, the less the lag shows.
+FIGURE_HOLD_PX, SHADOW_HOLD_PX, GROUND_SHADE_HOLD_PX = 0.3, 0.8, 1.5
+COLOUR_HOLD = 1 / 255
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,59 @@ class LastDrawn:
         moved = np.take(strayed, self._nodes)
         self.ends[:, moved] = ends[:, moved]
         return moved
+
+
+class MovingCapsules:
+    """Capsules over a plate that holds still: what the renderer asks of them."""
+
+    def __init__(self, capsules: ActorCapsules, plate: Plate, world: Floats) -> None:
+        self._plate, self._capsules, lens = plate, capsules, plate.lens
+        ends, casters, nodes = capsules.ends(world, lens), capsules.casters, capsules.nodes
+        self._hold, self._colours = LastDrawn(ends, nodes, lens, FIGURE_HOLD_PX), capsules.colours(world, lens)
+        self.shades = [Shade(receivers, capsules.radii[:, casters]) for receivers in plate.receivers]
+        self._shade_holds = [
+            LastDrawn(ends[:, casters], nodes[casters], lens, SHADOW_HOLD_PX if layer else GROUND_SHADE_HOLD_PX)
+            for layer in range(len(self.shades))
+        ]
+        self._projection: Projection | None = None
+
+    def follow(self, world: Floats, stale: Mask) -> Indices:
+        capsules, lens, first = self._capsules, self._plate.lens, self._projection is None
+        ends, colours = capsules.ends(world, lens), capsules.colours(world, lens)
+        changed = self._hold.follow(ends) | (np.abs(colours - self._colours) > COLOUR_HOLD).any(axis=1) | first
+        if changed.any():
+            self._colours[changed] = colours[changed]
+            self._project(changed, stale)
+        shaded = [np.zeros(0, np.intp)]
+        for shade, hold in zip(self.shades, self._shade_holds, strict=True):
+            if (moved := hold.follow(ends[:, capsules.casters]) | first).any():
+                shaded.append(shade.cast(hold.ends, moved))
+        return np.concatenate(shaded)
+
+    def surfaces(self, wanted: Mask) -> Iterator[Surface]:
+        for surface in self._projection.surfaces(wanted) if self._projection else ():
+            shown = _unhidden(self._plate, surface)
+            yield replace(surface, cover=surface.cover * shown, ink=surface.ink * shown)
+
+    def _project(self, changed: Mask, stale: Mask) -> None:
+        """Mark as stale every tile in which a changed capsule shows or showed."""
+        plate, capsules, ends = self._plate, self._capsules, self._hold.ends
+        light = plate.light_on(ends.reshape(1, -1, 3)).reshape(*ends.shape[:2], -1)
+        posed = Capsules(ends, capsules.radii, self._colours, capsules.groups, light)
+        before, self._projection = self._projection, Projection(posed, plate.lens, plate.grid)
+        for tile, capsule in (each.pairs for each in (before, self._projection) if each):
+            stale[tile[changed[capsule]]] = True
+
+
+def _unhidden(plate: Plate, surface: Surface) -> Singles:
+    """The fraction of each pixel in which the figure is in front of the set."""
+    depth = surface.distance * plate.cosines[surface.tiles]
+    depth *= 1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / plate.lens.focal_px)
+    shown: Singles = np.ones(depth.shape, dtype=np.float32)
+    doubtful = np.flatnonzero(((depth > plate.nearest[surface.tiles, None]) & (surface.cover > 0)).any(axis=1))
+    in_front = depth[doubtful, None] < plate.depths[surface.tiles[doubtful]]
+    shown[doubtful] = in_front.sum(axis=1, dtype=np.float32) / 4
+    return shown
 
 
 def _groups(capsules: Sequence[Capsule], limbs: Sequence[DrawnLimb], rings: int) -> Indices:

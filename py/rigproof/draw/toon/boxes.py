@@ -16,9 +16,9 @@ LATER_WINS = 4e-7  # relative depth by which each box is brought forward, so tha
 FARTHEST_M = 1e4
 SAME_PLACE_M = 1e-6
 
-_SUBPIXELS = np.array([(-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125)], dtype=np.float32)
+SUBPIXELS = np.array([(-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125)], dtype=np.float32)
 _PIXEL_BASIS = np.array([LOCAL_X, LOCAL_Y, np.ones(PIXELS)], dtype=np.float32)
-_SUBPIXEL_BASES = _PIXEL_BASIS + np.pad(_SUBPIXELS, ((0, 0), (0, 1)))[:, :, None]
+_SUBPIXEL_BASES = _PIXEL_BASIS + np.pad(SUBPIXELS, ((0, 0), (0, 1)))[:, :, None]
 _NORMALS = np.concatenate([np.eye(3), -np.eye(3)])
 _ACROSS = np.roll(_NORMALS, 1, axis=1)
 _ALONG = np.cross(_NORMALS, _ACROSS)

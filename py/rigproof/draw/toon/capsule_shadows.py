@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from rigproof.draw.lighting import Source
+from rigproof.draw.lighting import SKYLIGHT, Source
 from rigproof.draw.tiles import Grid, Indices, Mask, Singles, order_of
 from rigproof.draw.toon.box_shadows import SHARPEST_M
 from rigproof.maths.arrays import Floats
 from rigproof.maths.easing import smoothstep
 
 LONGEST_BLUR_M = np.float32(1.5)  # a shadow grows no softer beyond this distance from a figure
+CONTACT_REACH_M = 0.04  # the sky's shade spreads this far round a foot, which would otherwise hide it and seem to float
+SKY_HALF_M = 0.9  # at this height a capsule's shade is half as dark, so that the darkest place is at the foot
 UNSEEN = 0.07  # a shadow fainter than this changes no level of the picture
 PAIRS_AT_ONCE = 1024
 BLOCK = 4  # tiles along the side of a block, which is tested as a whole before its tiles are
@@ -24,8 +26,8 @@ class Receivers:
     """
 
     def __init__(self, source: Source, grid: Grid) -> None:
-        self.source = source
-        self._probes = np.zeros((grid.count, 3, 16), dtype=np.float32)  # across, up, away
+        self.source, self._halo_m = source, CONTACT_REACH_M if source is SKYLIGHT else 0.0
+        self.probes = np.zeros((grid.count, 3, 16), dtype=np.float32)  # across, up, away
         self._low = np.full((3, grid.count + 1), _FAR)  # of each tile's lit probes; the last tile is nowhere
         self._high = -self._low
         rows, columns = -(-grid.rows // BLOCK), -(-grid.columns // BLOCK)
@@ -38,13 +40,20 @@ class Receivers:
         """Set these tiles' (tiles, 16, 3) probes. Only those that are `lit` can be shadowed."""
         probes = np.array([values.T for values in self.source.chart(points)[:3]])
         unlit = np.ascontiguousarray(~lit.T) * _FAR
-        self._probes[tiles] = probes.transpose(2, 0, 1)
+        self.probes[tiles] = probes.transpose(2, 0, 1)
         self._low[:, tiles], self._high[:, tiles] = (probes + unlit).min(axis=1), (probes - unlit).max(axis=1)
         self._bounds = None
 
     @property
     def count(self) -> int:
-        return len(self._probes)
+        return len(self.probes)
+
+    def within(self, low: Floats, high: Floats, away: float) -> Indices:
+        """The tiles that have light inside a box of the chart, and beyond a distance."""
+        (left, bottom, _), (right, top, farthest) = self._low, self._high
+        return np.flatnonzero(
+            (left < high[0]) & (right > low[0]) & (bottom < high[1]) & (top > low[1]) & (farthest > away)
+        )
 
     def candidates(self, ends: Floats, radii: Floats) -> tuple[Singles, Mask]:
         """Project capsules, (2, capsules, 3) and (2, capsules), and mark which may be darkest: (blocks, capsules)."""
@@ -77,7 +86,7 @@ class Receivers:
         counts = np.diff(firsts, append=len(tile))
         firsts = firsts[order_of(counts)[::-1]]  # the tiles that reach any layer are then the first so many
         tiles, widths = tile[firsts], np.cumsum(np.bincount(counts)[:0:-1])[::-1]
-        probes = np.take(self._probes, tiles, axis=0).transpose(1, 2, 0).copy()
+        probes = np.take(self.probes, tiles, axis=0).transpose(1, 2, 0).copy()
         dark, layer = np.zeros_like(probes[0]), 0
         while layer < len(widths):
             width = widths[layer]
@@ -97,7 +106,7 @@ class Receivers:
 
     def _charted(self, ends: Floats, radii: Floats) -> Singles:
         u, v, away, scale = self.source.chart(ends)
-        du, dv, r = u[1] - u[0], v[1] - v[0], radii * scale
+        du, dv, r = u[1] - u[0], v[1] - v[0], (radii + self._halo_m) * scale
         line = [u[0], v[0], du, dv, 1 / (du * du + dv * dv + 1e-12), r[0], r[1] - r[0]]
         return np.array([*line, away[0], away[1] - away[0], 2 * scale.mean(axis=0)], dtype=np.float32)
 
@@ -110,9 +119,12 @@ class Receivers:
         u -= t * du
         v -= t * dv
         behind = away - away0 - t * deeper
-        sharpness = 1 / ((behind.clip(_ZERO, LONGEST_BLUR_M) * self.source.spread + SHARPEST_M) * scale)
+        gap = behind.clip(_ZERO, LONGEST_BLUR_M)
+        sharpness = 1 / ((gap * self.source.spread + (SHARPEST_M + self._halo_m / 2)) * scale)
         radius = (r0 + t * dr) * sharpness
         faint = (4 * radius).clip(_ZERO, _ONE)  # what is thinner than its blur cannot hide the whole light
+        if self._halo_m:
+            faint *= SKY_HALF_M / (gap + SKY_HALF_M)
         return radius - np.sqrt(u * u + v * v) * sharpness + 0.5, sharpness, faint, behind
 
     def _darkness_bounds(self, table: Singles, discs: Singles) -> tuple[Singles, Singles]:

@@ -27,6 +27,7 @@ from rigproof.draw.tiles import (
 from rigproof.maths.arrays import Floats
 
 INK_PX_AT_720 = 1.9
+INK_LIFT_PX = 14  # ink is drawn this much nearer than it is, so that the floor does not cut a paw's outline
 MERGE_DEPTH = 0.55  # of a capsule's radius: how far under the surface it still bends the normal
 MARKING_BLEND_PX = 0.55  # the depth over which one colour gives way to another
 SMALLEST_FORM_PX = 7  # a thinner capsule is inked and merged as if it were this thick, or fingers become scribble
@@ -52,7 +53,7 @@ class Capsules:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """What some tiles show of the capsules. The last two axes of each array are (tiles, 64)."""
+    """What some tiles show of capsules or of meshes. The last two axes of each array are (tiles, 64)."""
 
     tiles: Indices
     colour: Singles  # 3

@@ -1,11 +1,12 @@
 """The set as one camera sees it, kept as a layer for each light so that a shadow only has to scale one of them."""
 
 from collections.abc import Sequence, Set
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rigproof.draw.camera import Lens
-from rigproof.draw.lighting import SKYLIGHT, Lighting, Source
+from rigproof.draw.lighting import SKYLIGHT, Lighting, Reals, Source
 from rigproof.draw.tiles import (
     LOCAL_X,
     LOCAL_Y,
@@ -20,6 +21,7 @@ from rigproof.draw.tiles import (
     Singles,
     flat_samples,
     levels_of,
+    samples_of,
 )
 from rigproof.draw.toon.backdrop import backdrop
 from rigproof.draw.toon.box_shadows import BoxShadows, open_sky, probe_blurs
@@ -28,8 +30,12 @@ from rigproof.draw.toon.capsule_shadows import Receivers
 from rigproof.maths.arrays import Floats
 from rigproof.model.solids import Box
 
+if TYPE_CHECKING:
+    from rigproof.draw.toon.meshes.scenery import Scenery
+
 OFF_SURFACE_M = 0.004  # probes float by this much, so that a face does not shadow itself
 HAZE_M = 22.0  # beyond what the camera looks at: the distance over which the ground fades into the backdrop
+FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
 TILES_AT_ONCE = 2048  # bounds the working memory of a large picture
 
 _PROBES_APART = np.hypot(*(axis[PROBE_PIXELS, None] - axis[PROBE_PIXELS] for axis in (LOCAL_X, LOCAL_Y)))
@@ -39,7 +45,7 @@ class Plate:
     """Layer 0 is the light of the sky; each of the lighting's sources has one more.
 
     `fixed` boxes are drawn once. `moving` ones are drawn again, with their shadows, when their pose changes.
-    Those that are `unseen` only block light.
+    Those that are `unseen` only block light. `scenery` is drawn with the fixed boxes, without its shadows.
     """
 
     def __init__(
@@ -50,7 +56,9 @@ class Plate:
         lens: Lens,
         lighting: Lighting,
         world: Floats,
+        scenery: "Scenery | None" = None,
     ):
+        self._scenery = scenery
         self.lens, self.lighting, self.grid = lens, lighting, Grid(lens.width, lens.height)
         self._moving, self._seen_moving = moving, [box for box in moving if box not in unseen]
         self._fixed = Boxes.posed([box for box in fixed if box not in unseen], world)
@@ -65,6 +73,7 @@ class Plate:
         self._reach = np.zeros((layers, count, 16), dtype=np.float32)  # light at the probes, past the fixed boxes
         self._passed = np.ones((layers, count, 16), dtype=np.float32)  # its fraction that passes the moving ones
         self._probes = np.zeros((layers, count, 16, 3), dtype=np.float32)
+        self.upward = np.zeros((count, 16), dtype=np.float32)  # how squarely each probe faces the sky
         self._blurs = np.zeros(count, dtype=np.float32)
         self.layers = np.zeros((layers, count, SAMPLES), dtype=np.float32)
         self.samples = np.zeros((count, SAMPLES), dtype=np.float32)
@@ -113,11 +122,15 @@ class Plate:
             self.layers[:, tiles], self.samples[tiles], self.levels[tiles] = layers, samples, levels_of(samples)
         return True
 
-    def light_at(self, source: int, points: Singles, blur_m: float) -> Singles:
-        """The fraction of a source's light that the set lets through to (n, 3) points."""
-        fixed, moving = (shadows[source] for shadows in (self._fixed_shadows, self._moving_shadows))
-        blurs = np.array([blur_m], dtype=np.float32)
-        return np.asarray(fixed.light_at(points[None], blurs)[0] * moving.light_at(points[None], blurs)[0])
+    def light_on(self, points: Floats) -> Floats:
+        """For each source, at (groups, n, 3) points: its strength, and that times the way to it in view space."""
+        carried, singles = [np.zeros((*points.shape[:2], 0))], points.astype(np.float32)
+        blurs = np.full(len(points), FIGURE_BLUR_M, dtype=np.float32)
+        for source, fixed, moving in zip(self.lighting.sources, self._fixed_shadows, self._moving_shadows, strict=True):
+            passed = fixed.light_at(singles, blurs) * moving.light_at(singles, blurs)
+            strength = (source.falloff(points) * passed)[..., None]
+            carried += [strength, strength * (source.toward(points) @ self.lens.axes.T * (1, 1, -1))]
+        return np.dstack(carried)
 
     def _draw(self, faces: Faces, tiles: Indices) -> None:
         paints = flat_samples(self._face_colours(faces))
@@ -127,17 +140,36 @@ class Plate:
         for seen in cover(faces, self.grid, tiles):
             self._fill(seen, paints)
             normals[seen.tiles], probe_depths[seen.tiles] = self._surface_at_probes(seen, faces)
+        if self._scenery:
+            self._draw_scenery(self._scenery, tiles, normals, probe_depths)
         self.nearest[tiles] = self.depths[tiles].min(axis=(1, 2))
         self._show_backdrop(tiles[self._beyond[tiles].max(axis=1) > 0])
         self._light(tiles, normals[tiles], probe_depths[tiles])
 
     def _face_colours(self, faces: Faces) -> Floats:
         """(layers, faces, 3). Each face is one tone, so that planes part cleanly where they meet."""
+        return np.asarray(self._lights(faces.normals, faces.centres) * faces.colours)
+
+    def _lights(self, normals: Reals, points: Reals) -> Floats:
+        """(layers, n, 3): the full light on surfaces at (n, 3) points."""
         key = -self.lens.axes[2] * 0.6 + self.lens.axes[0] * 0.8
-        skyward = 0.80 + 0.20 * faces.normals[:, 1] + 0.09 * (faces.normals @ key) * (1 - faces.normals[:, 1] ** 2)
+        skyward = 0.80 + 0.20 * normals[:, 1] + 0.09 * (normals @ key) * (1 - normals[:, 1] ** 2)
         lights = [np.outer(skyward, self.lighting.ambient)]
-        lights += [np.outer(_facing(source, faces), source.colour) for source in self.lighting.sources]
-        return np.asarray(np.array(lights) * faces.colours)
+        lights += [np.outer(_facing(source, normals, points), source.colour) for source in self.lighting.sources]
+        return np.array(lights)
+
+    def _draw_scenery(self, scenery: "Scenery", tiles: Indices, normals: Singles, probe_depths: Singles) -> None:
+        """Over the boxes. It takes the probes of the pixels that it mostly covers."""
+        tiles, shown, colour, normal, points, depths = scenery.seen(tiles, self.depths)
+        through, nearest = (1 - shown) @ PIXELS_TO_SAMPLES, depths.min(axis=0)
+        for layer, light in enumerate(self._lights(normal.reshape(3, -1).T, points.reshape(3, -1).T)):
+            paint = samples_of(light.T.reshape(colour.shape).astype(np.float32) * colour * shown)
+            self._paint[layer, tiles] = self._paint[layer, tiles] * through + paint
+        self._beyond[tiles] *= through
+        self.depths[tiles] = np.minimum(self.depths[tiles], depths.transpose(1, 0, 2))
+        taken = ((depths < FARTHEST_M).sum(axis=0) >= 2)[:, PROBE_PIXELS]
+        normals[tiles] = np.where(taken[..., None], normal[..., PROBE_PIXELS].transpose(1, 2, 0), normals[tiles])
+        probe_depths[tiles] = np.where(taken, nearest[:, PROBE_PIXELS], probe_depths[tiles])
 
     def _fill(self, seen: Coverage, paints: Singles) -> None:
         depths = 1 / seen.nearness
@@ -174,7 +206,7 @@ class Plate:
         rays = np.stack([x * depths, y * depths, depths], axis=-1) @ self.lens.rays.T.astype(np.float32)
         points = rays + np.array(self.lens.eye, dtype=np.float32) + normals * np.float32(OFF_SURFACE_M)
         solid = depths < FARTHEST_M / 2
-        self._blurs[tiles] = probe_blurs(points)
+        self._blurs[tiles], self.upward[tiles] = probe_blurs(points), np.maximum(normals[..., 1], 0)
         self._reach[0, tiles] = open_sky(self._bulk, points, normals)
         self.receivers[0].place(tiles, points, solid)
         for layer, (source, shadows) in enumerate(zip(self.lighting.sources, self._fixed_shadows, strict=True), 1):
@@ -197,9 +229,9 @@ def _moved_onto(points: Singles, wanted: Mask) -> Singles:
     return moved
 
 
-def _facing(source: Source, faces: Faces) -> Floats:
+def _facing(source: Source, normals: Reals, points: Reals) -> Floats:
     """How squarely a face meets the light. Grazing light is favoured: it is what lies on a floor."""
-    cosine = np.einsum("fi,fi->f", faces.normals, source.toward(faces.centres))
+    cosine = np.einsum("fi,fi->f", normals, source.toward(points))
     return np.asarray(np.clip(cosine / 0.12, 0, 1) * (0.8 + 0.2 * cosine))
 
 

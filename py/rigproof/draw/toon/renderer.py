@@ -1,7 +1,8 @@
-"""Frames of a model made of solids: the set's plate, the figures' shadows on it, and the figures."""
+"""Frames of a model: the set's plate, the figures' shadows on it, and the figures, which are capsules or meshes."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,30 +19,49 @@ from rigproof.draw.tiles import (
     levels_of,
     samples_of,
 )
-from rigproof.draw.toon.actors import ActorCapsules, DrawnLimb, LastDrawn
-from rigproof.draw.toon.capsule_shadows import Shade
-from rigproof.draw.toon.capsules import Capsules, Projection, Surface
+from rigproof.draw.toon.actors import FIGURE_HOLD_PX, ActorCapsules, DrawnLimb, MovingCapsules
+from rigproof.draw.toon.capsules import Surface
+from rigproof.draw.toon.meshes.figure import Figure
 from rigproof.draw.toon.plate import Plate
 from rigproof.maths.arrays import Floats
 from rigproof.model.solids import Box, Capsule, Solid
 
-INK = np.array([0.075, 0.055, 0.06], dtype=np.float32)[:, None, None]
-GROUND_SHADE = 0.42  # the fraction of the light that a figure takes from the ground under it
-INK_LIFT_PX = 14  # ink is drawn this much nearer than it is, so that the floor does not cut a paw's outline
-FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
-KEY_DIRECTION = np.array([0.42, -0.72, 0.55], dtype=np.float32)  # right, down, towards the eye
+if TYPE_CHECKING:
+    from rigproof.draw.toon.meshes.subject import SubjectMeshes
 
-# How far each may move before it is redrawn. The softer its edge, the less the lag shows.
-FIGURE_HOLD_PX, SHADOW_HOLD_PX, GROUND_SHADE_HOLD_PX = 0.3, 0.8, 2.0
-COLOUR_HOLD = 1 / 255
+INK = np.array([0.075, 0.055, 0.06], dtype=np.float32)[:, None, None]
+GROUND_SHADE = 0.58  # the fraction of the light that a figure takes from the ground under it
+KEY_DIRECTION = np.array([0.42, -0.72, 0.55], dtype=np.float32)  # right, down, towards the eye
 
 
 @dataclass(frozen=True)
 class Subject:
     solids: tuple[Solid, ...]
-    still_nodes: Collection[int]  # boxes on these are drawn only once
+    still_nodes: Collection[int]  # boxes and meshes on these are drawn only once
     limbs: tuple[DrawnLimb, ...] = ()
     unseen: frozenset[Box] = frozenset()  # these only block light
+    figures: tuple[Figure, ...] = ()
+
+
+class Shadow(Protocol):
+    """In one light."""
+
+    falls: Mask  # (tiles,)
+    dark: Singles  # (tiles, 16): from 0 to 1, in the tiles where it falls
+
+
+class Figures(Protocol):
+    """All the moving things of one kind."""
+
+    @property
+    def shades(self) -> Sequence[Shadow]:
+        """One for each of the plate's layers."""
+
+    def follow(self, world: Floats, stale: Mask) -> Indices:
+        """Take a pose. Mark as stale the tiles in which the figures change, and give those in which shadows do."""
+
+    def surfaces(self, wanted: Mask) -> Iterator[Surface]:
+        """Of the wanted tiles, those in which anything may show. The set already hides what it should."""
 
 
 class Renderer:
@@ -51,8 +71,10 @@ class Renderer:
         boxes = [solid for solid in subject.solids if isinstance(solid, Box)]
         fixed = [box for box in boxes if box.node in subject.still_nodes]
         moving = [box for box in boxes if box.node not in subject.still_nodes]
-        self._plate = Plate(fixed, moving, subject.unseen, lens, lighting, world)
-        self._figures = ActorCapsules([solid for solid in subject.solids if isinstance(solid, Capsule)], subject.limbs)
+        self._meshes = _meshes_of(subject, lens, world)
+        scenery = self._meshes.scenery if self._meshes else None
+        self._plate = Plate(fixed, moving, subject.unseen, lens, lighting, world, scenery)
+        self._capsules = ActorCapsules([solid for solid in subject.solids if isinstance(solid, Capsule)], subject.limbs)
 
     def frame(self, world: Floats) -> Bytes:
         return next(self.frames([world]))
@@ -62,96 +84,101 @@ class Renderer:
         canvas = None
         for world in worlds:
             if self._plate.pose(world, FIGURE_HOLD_PX if canvas else 0) or canvas is None:
-                canvas = _Canvas(self._plate, self._figures, world)
-            else:
-                canvas.follow(world)
+                canvas = self._canvas(world)
+            canvas.follow(world)
             yield self._plate.grid.planes(canvas.levels)
+
+    def _canvas(self, world: Floats) -> "_Canvas":
+        plate, meshes = self._plate, self._meshes
+        figures: list[Figures] = [MovingCapsules(self._capsules, plate, world)] if len(self._capsules.nodes) else []
+        if meshes is None:
+            return _Canvas(plate, figures, ())
+        return _Canvas(plate, [*figures, *meshes.moving(plate, world)], meshes.scenery_shades(plate))
+
+
+def _meshes_of(subject: Subject, lens: Lens, world: Floats) -> "SubjectMeshes | None":
+    if not (figures := [figure for figure in subject.figures if figure.meshes]):
+        return None
+    from rigproof.draw.toon.meshes.subject import SubjectMeshes
+
+    return SubjectMeshes(figures, set(subject.still_nodes), lens, world)
 
 
 class _Canvas:
     """The figures and their shadows over a plate that holds still."""
 
-    def __init__(self, plate: Plate, figures: ActorCapsules, world: Floats) -> None:
-        self._plate, self._figures, lens, count = plate, figures, plate.lens, plate.grid.count
-        ends, casters = figures.ends(world, lens), figures.casters
-        self._hold, self._colours = LastDrawn(ends, figures.nodes, lens, FIGURE_HOLD_PX), figures.colours(world, lens)
-        self._shades = [Shade(receivers, figures.radii[:, casters]) for receivers in plate.receivers]
-        self._shade_holds = [
-            LastDrawn(ends[:, casters], figures.nodes[casters], lens, SHADOW_HOLD_PX if layer else GROUND_SHADE_HOLD_PX)
-            for layer in range(len(self._shades))
-        ]
-        self._shown: tuple[Indices, Indices] = (np.zeros(0, dtype=np.intp),) * 2  # (tile, capsule) pairs
+    def __init__(self, plate: Plate, figures: list[Figures], scenery_shades: Sequence[Shadow]) -> None:
+        self._plate, self._figures, count = plate, figures, plate.grid.count
+        by_kind = [kind.shades for kind in figures] + ([scenery_shades] if scenery_shades else [])
+        self._shades = list(zip(*by_kind, strict=True))  # by light
         self._covered = np.zeros(count, dtype=bool)
         self._paint = np.empty((count, SAMPLES), dtype=np.float32)  # of the figures, in the tiles that they cover
         self._through = np.empty((count, SAMPLES), dtype=np.float32)  # the fraction of the set that shows there
         self.levels = plate.levels.copy()
-        self._redraw(np.ones(len(figures.nodes), dtype=bool), [np.ones(len(casters), dtype=bool)] * len(self._shades))
+        for shade in scenery_shades:
+            self._compose(np.flatnonzero(shade.falls))
 
     def follow(self, world: Floats) -> None:
-        figures, lens = self._figures, self._plate.lens
-        ends, colours = figures.ends(world, lens), figures.colours(world, lens)
-        changed = self._hold.follow(ends) | (np.abs(colours - self._colours) > COLOUR_HOLD).any(axis=1)
-        self._colours[changed] = colours[changed]
-        self._redraw(changed, [hold.follow(ends[:, figures.casters]) for hold in self._shade_holds])
-
-    def _redraw(self, changed: Mask, moved_casters: list[Mask]) -> None:
         stale = np.zeros(len(self._covered), dtype=bool)
-        if changed.any():
-            self._draw_figures(changed, stale)
-        for shade, hold, moved in zip(self._shades, self._shade_holds, moved_casters, strict=True):
-            if moved.any():
-                stale[shade.cast(hold.ends, moved)] = True
+        shaded = [kind.follow(world, stale) for kind in self._figures]
+        if stale.any():
+            self._draw_figures(stale)
+        for tiles in shaded:
+            stale[tiles] = True
         self._compose(np.flatnonzero(stale))
 
-    def _draw_figures(self, changed: Mask, stale: Mask) -> None:
-        """Draw, and mark as stale, every tile in which a changed capsule shows or showed."""
-        plate, figures, ends = self._plate, self._figures, self._hold.ends
-        capsules = Capsules(ends, figures.radii, self._colours, figures.groups, _light_on(plate, ends))
-        projection = Projection(capsules, plate.lens, plate.grid)
-        for tile, capsule in (self._shown, projection.pairs):
-            stale[tile[changed[capsule]]] = True
-        self._shown, self._covered[stale] = projection.pairs, False
-        for surface in projection.surfaces(stale):
-            shown = _unhidden(plate, surface)
-            cover, ink = surface.cover * shown, surface.ink * shown
-            rgb = _shaded(plate.lighting, surface)
-            rgb *= cover - ink
-            rgb += INK * ink
-            self._covered[surface.tiles] = True
-            self._paint[surface.tiles], self._through[surface.tiles] = samples_of(rgb), (1 - cover) @ PIXELS_TO_SAMPLES
+    def _draw_figures(self, stale: Mask) -> None:
+        """Every kind of figure is lit here. Where two kinds meet, each pixel has the nearer one over the other."""
+        self._covered[stale] = False
+        under: list[_Lit] = []
+        for kind in self._figures:
+            drawn = []
+            for surface in kind.surfaces(stale):
+                rgb = _shaded(self._plate.lighting, surface)
+                rgb *= surface.cover - surface.ink
+                rgb += INK * surface.ink
+                drawn.append(lit := _Lit(surface.tiles, rgb, surface.cover, surface.distance))
+                if self._covered[lit.tiles].any():
+                    for other in under:
+                        _merge(lit, other)
+                self._covered[lit.tiles] = True
+                self._paint[lit.tiles], self._through[lit.tiles] = samples_of(rgb), (1 - lit.cover) @ PIXELS_TO_SAMPLES
+            under = drawn
 
     def _compose(self, tiles: Indices) -> None:
         plate = self._plate
         samples = np.take(plate.samples, tiles, axis=0)
-        for layer, shade in reversed(list(enumerate(self._shades))):
-            rows = np.flatnonzero(shade.falls[tiles])
+        for layer, shades in reversed(list(enumerate(self._shades))):
+            rows, dark = _darkest(shades, tiles)
             # The soft shade comes last and dims whatever light is left, so that it grounds a paw in lamplight too.
             light = np.take(plate.layers[layer], tiles[rows], axis=0) if layer else samples[rows] * GROUND_SHADE
-            samples[rows] -= light * (np.take(shade.dark, tiles[rows], axis=0) @ PROBES_TO_SAMPLES)
+            samples[rows] -= light * (dark @ PROBES_TO_SAMPLES)
         rows = np.flatnonzero(self._covered[tiles])
         samples[rows] = samples[rows] * self._through[tiles[rows]] + self._paint[tiles[rows]]
         self.levels[tiles] = levels_of(samples)
 
 
-def _light_on(plate: Plate, ends: Floats) -> Floats:
-    """For each source, at each end of each capsule: its strength, and that times the way to it in view space."""
-    carried = [np.zeros((*ends.shape[:2], 0))]
-    for index, source in enumerate(plate.lighting.sources):
-        passed = plate.light_at(index, ends.reshape(-1, 3).astype(np.float32), FIGURE_BLUR_M)
-        strength = (source.falloff(ends) * passed.reshape(ends.shape[:2]))[..., None]
-        carried += [strength, strength * (source.toward(ends) @ plate.lens.axes.T * (1, 1, -1))]
-    return np.dstack(carried)
+class _Lit(NamedTuple):
+    tiles: Indices
+    rgb: Singles  # (3, tiles, 64), times the cover
+    cover: Singles
+    distance: Singles
 
 
-def _unhidden(plate: Plate, surface: Surface) -> Singles:
-    """The fraction of each pixel in which the figure is in front of the set."""
-    depth = surface.distance * plate.cosines[surface.tiles]
-    depth *= 1 - (surface.ink > 0.3) * np.float32(INK_LIFT_PX / plate.lens.focal_px)
-    shown: Singles = np.ones(depth.shape, dtype=np.float32)
-    doubtful = np.flatnonzero(((depth > plate.nearest[surface.tiles, None]) & (surface.cover > 0)).any(axis=1))
-    in_front = depth[doubtful, None] < plate.depths[surface.tiles[doubtful]]
-    shown[doubtful] = in_front.sum(axis=1, dtype=np.float32) / 4
-    return shown
+def _merge(lit: _Lit, other: _Lit) -> None:
+    """Put `other` into `lit`, in the tiles that they share."""
+    _, rows, others = np.intersect1d(lit.tiles, other.tiles, assume_unique=True, return_indices=True)
+    in_front, own, theirs = lit.distance[rows] < other.distance[others], lit.cover[rows], other.cover[others]
+    kept, added = np.where(in_front, 1, 1 - theirs), np.where(in_front, 1 - own, 1)
+    lit.rgb[:, rows], lit.cover[rows] = lit.rgb[:, rows] * kept + other.rgb[:, others] * added, own + theirs * (1 - own)
+
+
+def _darkest(shades: Sequence[Shadow], tiles: Indices) -> tuple[Indices, Singles]:
+    """Those of the tiles on which any of the shadows falls, by their places, and the darkness of their probes."""
+    rows = np.flatnonzero(np.any([shade.falls[tiles] for shade in shades], axis=0))
+    if len(shades) == 1:
+        return rows, np.take(shades[0].dark, tiles[rows], axis=0)
+    return rows, np.max([np.where(own.falls[tiles[rows], None], own.dark[tiles[rows]], 0) for own in shades], axis=0)
 
 
 def _shaded(lighting: Lighting, surface: Surface) -> Singles:

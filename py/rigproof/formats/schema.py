@@ -68,11 +68,16 @@ def restore(kind: Any, value: Any) -> Any:
 def plain(value: Any) -> Any:
     """Dataclasses as JSON values. A field that has its default is left out."""
     if is_dataclass(value):
-        own = ((each, getattr(value, each.name)) for each in fields(value))
+        own = ((each, getattr(value, each.name)) for each in _keys(value))
         return {each.name: plain(item) for each, item in own if each.default is MISSING or item != each.default}
     if isinstance(value, Mapping):
         return {name: plain(item) for name, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _keys(kind: Any) -> list[Field[Any]]:
+    """A field with `is_key` false in its metadata is no part of the file."""
+    return [each for each in fields(kind) if each.metadata.get("is_key", True)]
 
 
 def refuse_newer(top: Any, error_at: ErrorAt, noun: str, newest: int) -> None:
@@ -223,7 +228,7 @@ def _mapping(read_key: _Reader, read_item: _Reader, dialect: Dialect) -> _Reader
 
 
 def _record(kind: Any, dialect: Dialect) -> _Reader:
-    known = {each.name: each for each in fields(kind)}
+    known = {each.name: each for each in _keys(kind)}
     required = [name for name, each in known.items() if each.default is each.default_factory is MISSING]
     as_object = _object(required or list(known)[:1])
     reader_of = cache(lambda name: _field(known[name], _hints(kind)[name], dialect))  # late: most keys are never given

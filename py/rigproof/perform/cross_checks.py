@@ -20,7 +20,7 @@ MAX_ACTOR_FRAMES = 400_000  # actors times frames, which is what memory grows wi
 
 def check_references(score: Score, source: JsonFile) -> None:
     _check_sizes(score, source)
-    plans = {name: plan_of(actor) for name, actor in score.actors.items()}
+    plans = {name: plan_of(score, name) for name in score.actors}
     _check_names(score, plans, source)
     terrain = Terrain(score.stage)
     for name, actor in score.actors.items():

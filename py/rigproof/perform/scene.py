@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from rigproof.errors import ArgumentError
 from rigproof.maths.vectors import ZERO, Vec
 from rigproof.model import Solid
 from rigproof.perform.actor.body_plan import BodyPlan, LimbNodes
@@ -11,11 +12,14 @@ from rigproof.perform.biped.person import person_plan
 from rigproof.perform.quadruped.dog import dog_plan
 from rigproof.perform.score.actions import Walk
 from rigproof.perform.score.fields import Body, Spot
-from rigproof.perform.score.score import Actor, Floor, Score, Stage
+from rigproof.perform.score.score import Floor, Score, Stage
 from rigproof.perform.stage.door import DoorProp
 from rigproof.perform.stage.prop import Prop
 from rigproof.perform.stage.solids import stage_solids
 from rigproof.perform.stage.terrain import Terrain
+
+if TYPE_CHECKING:
+    from rigproof.perform.cast.casting import Casting
 
 BUILT_IN_BODIES = {"dog": dog_plan, "person": person_plan}
 PROP_KINDS = {"door": DoorProp.of, "gate": DoorProp.of}
@@ -32,6 +36,7 @@ class Player:
     nodes: range  # all of them; the first is the hips, its root
     roles: Mapping[str, int]  # VRM 1.0 names, and "muzzle" (its tip) and "chin"; a dog has "tail0" to "tail6" too
     limbs: Mapping[str, LimbNodes]
+    casting: "Casting | None" = None  # of a cast actor, whose `nodes` are its stand-in's and whose solids are not drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,14 @@ class Scene:
         return {name: prop for name, prop in self.props.items() if isinstance(prop, DoorProp)}
 
 
-def plan_of(actor: Actor) -> BodyPlan:
+def plan_of(score: Score, name: str) -> BodyPlan:
+    actor = score.actors[name]
+    if casting := score.files.castings.get(name):
+        from rigproof.perform.cast.casting import cast_plan  # late: a scene with no cast starts sooner
+
+        return cast_plan(casting)
+    if actor.model is not None or actor.body is None:
+        raise ArgumentError(f'the model of "{name}" is not loaded: pass the score through `load_files`')
     return BUILT_IN_BODIES[actor.body](actor)
 
 
@@ -69,13 +81,15 @@ def build_scene(score: Score) -> Scene:
         stage = replace(stage, walls=tuple(piece for wall in stage.walls for piece in prop.cut(wall)))
         nodes += prop.nodes()
     solids = [*stage_solids(stage), *(solid for prop in props.values() for solid in prop.solids())]
-    plans, players = {name: plan_of(actor) for name, actor in score.actors.items()}, {}
+    plans, players = {name: plan_of(score, name) for name in score.actors}, {}
     for name, plan in plans.items():
         first, bones = len(nodes), plan.bones
-        players[name] = _player(name, plan, first)
+        casting = score.files.castings.get(name)
+        players[name] = replace(_player(name, plan, first), casting=casting)
         solids += [replace(solid, node=solid.node + first) for solid in plan.solids(plan, score.actors[name].colour)]
         for bone, parent, offset in zip(bones.names, bones.parents, bones.offsets, strict=True):
-            nodes.append((f"{name}_{bone}", parent + first if parent >= 0 else -1, offset))
+            label = casting.anchors[bone].label if casting else bone
+            nodes.append((f"{name}_{label}", parent + first if parent >= 0 else -1, offset))
     names, parents, offsets = zip(*nodes, strict=True)
     terrain = Terrain(stage)
     return Scene(score, 1 / score.fps, stage, terrain, plans, players, props, names, parents, offsets, tuple(solids))

@@ -1,6 +1,7 @@
 """Reads a score from JSON, and gives the JSON Schema of scores."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from rigproof.errors import InputError
@@ -8,6 +9,7 @@ from rigproof.formats.schema import Dialect, refuse_newer
 from rigproof.formats.text import JsonFile, KeyPath, read_json
 from rigproof.perform.cross_checks import check_references
 from rigproof.perform.score.fields import MAX_DISTANCE_M
+from rigproof.perform.score.files import ScoreFiles
 from rigproof.perform.score.score import VERSION, Score
 
 MAX_SCORE_BYTES = 16_000_000
@@ -18,7 +20,8 @@ MAX_NUMBER = 1e9
 def read_score(data: bytes, file: str) -> Score:
     """The score in `data`, the bytes of a JSON file in any common encoding. `file` is its name, for messages.
 
-    Raises InputError with the line and the key of the first thing that is wrong.
+    Raises InputError with the line and the key of the first thing that is wrong. What depends on a file that the score
+    names is checked once that is loaded, by `rigproof.jobs.score_files.load_files`.
     """
     if len(data) > MAX_SCORE_BYTES:
         raise InputError(file, f"it is over {MAX_SCORE_BYTES // 1_000_000} MB", "Check that this is a score.")
@@ -29,6 +32,8 @@ def read_score(data: bytes, file: str) -> Score:
     given = _usable(source.value, (), source)
     given.pop("$schema", None)
     score: Score = Dialect(MAX_NUMBER).read(Score, given, source.error)
+    if score.lacks_files:
+        return replace(score, files=ScoreFiles(source=source))
     check_references(score, source)
     return score
 
@@ -39,6 +44,7 @@ def score_schema() -> dict[str, Any]:
 
     Score.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]  # its parts inherit this
     schema = TypeAdapter(Score).json_schema()
+    del schema["properties"]["files"]
     schema["properties"]["$schema"] = {"type": "string", "description": "Where an editor finds this schema."}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "Rigproof score"}
 

@@ -13,8 +13,7 @@ from rigproof.character.character import Character
 from rigproof.character.clipping.garment_split import PARTS, Outfit
 from rigproof.maths.arrays import Floats, dots, lengths, units
 from rigproof.model.springs import Collider, Point
-
-SLICES = 6  # along a part, in each of which its girth is measured
+from rigproof.rig.capsule_fit import fit_capsule, fitted_line, slices
 
 _NEXT = {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "UpperArm": "LowerArm", "LowerArm": "Hand"}
 
@@ -61,19 +60,8 @@ def parts_of(character: Character, outfit: Outfit) -> list[Part]:
 
 def fitted(part: Part, margin: float) -> Rod:
     """Through the middle of the skinned volume, and as thick as most of it."""
-    along = part.points @ part.axis
-    level = part.points - along[:, None] * part.axis
-    across = np.linalg.svd(part.axis[None])[2][1:]
-    middles, girths, heights = [], [], []
-    for own in _slices(along):
-        flat = level[own] @ across.T
-        middles.append((flat.min(axis=0) + flat.max(axis=0)) / 2 @ across)
-        girths.append(lengths(level[own] - middles[-1]).max())
-        heights.append(along[own].mean())
-    radius = float(np.quantile(girths, 0.7))
-    middle, half = (along.max() + along.min()) / 2, max(np.ptp(along) / 2 - 0.8 * radius, 0.0)
-    ends = middle + np.array([-half, half])
-    return Rod(_line(np.array(heights), np.array(middles), ends) + ends[:, None] * part.axis, radius + margin)
+    ends, radius = fit_capsule(part.points, part.axis)
+    return Rod(ends, radius + margin)
 
 
 def broad(part: Part, facing: Floats, radius: float, margin: float) -> Rod:
@@ -84,8 +72,8 @@ def broad(part: Part, facing: Floats, radius: float, margin: float) -> Rod:
     aside = offsets @ np.cross(part.axis, facing)
     radius = max(radius, 1.3 * float(np.abs(aside).max()))
     least = offsets @ facing - np.sqrt(radius**2 - aside**2)  # where the middle must be, to hold each point
-    peaks = np.array([own[least[own].argmax()] for own in _slices(np.clip(along, *reach))])
-    rise = _line(along[peaks], least[peaks, None], np.array([0.0, 1.0]))[:, 0] @ (-1.0, 1.0)
+    peaks = np.array([own[least[own].argmax()] for own in slices(np.clip(along, *reach))])
+    rise = fitted_line(along[peaks], least[peaks, None], np.array([0.0, 1.0]))[:, 0] @ (-1.0, 1.0)
     slope = float(np.clip(rise, -0.2, 0.2))
     out = (least - slope * np.clip(along, *reach)).max() + slope * reach
     ends = snug.ends.mean(axis=0) + (reach - reach.mean())[:, None] * part.axis + out[:, None] * facing
@@ -117,18 +105,6 @@ def _axis(character: Character, role: str, points: Floats) -> Floats:
     if role.endswith(("Foot", "Hand")):
         return np.asarray(np.linalg.eigh(np.cov(points.T))[1][:, -1])
     return character.rig.up
-
-
-def _slices(along: Floats) -> list[np.ndarray]:
-    places = np.minimum((along - along.min()) / max(float(np.ptp(along)), 1e-30) * SLICES, SLICES - 1).astype(np.intp)
-    return [np.flatnonzero(places == place) for place in np.unique(places)]
-
-
-def _line(x: Floats, values: Floats, at: Floats) -> Floats:
-    """The least-squares line through rows of values, read off at other places."""
-    spread = x - x.mean()
-    slope = spread @ (values - values.mean(axis=0)) / max(float(spread @ spread), 1e-30)
-    return np.asarray(values.mean(axis=0) + (at - x.mean())[:, None] * slope)
 
 
 def _point(values: Floats) -> Point:

@@ -82,9 +82,14 @@ def _picture(image: Entry, accessors: Accessors, stand_in: bytes | None) -> tupl
         data = b""
     if not data or data.startswith(b"version https://git-lfs"):
         return None if stand_in is None else (stand_in, "image/png")
+    return data, image_type(data) or image.text("mimeType", "image/png")
+
+
+def image_type(data: bytes) -> str:
+    """The MIME type that its first bytes show; "" if they show none."""
     kind = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
     kind = "avif" if data[4:12] == b"ftypavif" else kind
-    return data, f"image/{kind}" if kind else image.text("mimeType", "image/png")
+    return f"image/{kind}" if kind else ""
 
 
 def _declare_buffers(root: Entry, size: int, unpacked_size: int, meshopt: str | None) -> None:

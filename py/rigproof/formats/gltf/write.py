@@ -1,9 +1,9 @@
-"""A model of our own making, with its clips, as a .glb."""
+"""A model of our own making, with its clips and with meshes grafted from other files, as a .glb."""
 
 import struct
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rigproof.formats.text import write_json
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip, Mesh, Model, Skeleton
+from rigproof.model.mesh import Surface
 
 MAX_PRIMITIVES = 256  # Godot takes no more in one mesh
 
@@ -19,7 +20,38 @@ _TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (16,): "MAT4"}
 _VERTICES, _INDICES = 34962, 34963
 _UNLIT = "KHR_materials_unlit"
 _CLAMPED = {"magFilter": 9729, "minFilter": 9729, "wrapS": 33071, "wrapT": 33071}
+_ASSET = {"version": "2.0", "generator": "Rigproof"}
+_TABLES = {"index": "textures", "source": "images", "sampler": "samplers"}  # what these keys refer to
 _MATTE = {"name": "matte", "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 0.9}}
+
+
+class Part(NamedTuple):
+    """One primitive of another file."""
+
+    node: int  # that shows it
+    mesh: Mesh
+    material: int | None
+    attributes: Mapping[str, Floats]  # as its material reads them: texture coordinates, colours and tangents
+
+
+@dataclass(frozen=True, eq=False)
+class Graft:
+    """What `formats.gltf.graft` takes from a file. Its tables keep that file's JSON and numbering."""
+
+    parts: tuple[Part, ...]
+    materials: list[Any]
+    textures: list[Any]
+    samplers: list[Any]
+    images: tuple[tuple[bytes, str], ...]  # each with its MIME type
+    required: tuple[str, ...]  # extensions
+
+    def moved(self, first: int) -> "Graft":
+        """For a skeleton in which the file's nodes are numbered from `first`."""
+        parts = (
+            part._replace(node=part.node + first, mesh=replace(part.mesh, joint_nodes=part.mesh.joint_nodes + first))
+            for part in self.parts
+        )
+        return replace(self, parts=tuple(parts))
 
 
 @dataclass
@@ -49,15 +81,58 @@ class _Buffer:
         return len(self.views) - 1
 
 
-def write_glb(model: Model, clips: Sequence[Clip] = ()) -> bytes:
-    """Skeleton nodes keep their numbers; a node for each mesh follows them. A mesh's joints need a common root."""
+def write_glb(model: Model, clips: Sequence[Clip] = (), grafts: Sequence[Graft] = (), credit: str = "") -> bytes:
+    """Skeleton nodes keep their numbers; a node for each mesh follows them. A mesh's joints need a common root.
+
+    A graft's parts are shown by the nodes that they name. `credit` is the file's copyright notice.
+    """
     buffer = _Buffer()
-    content = {
+    content: dict[str, Any] = {
         "materials": [_MATTE] if model.meshes else [],
         "meshes": [{"name": mesh.name, "primitives": [_primitive(mesh, 0, buffer)]} for mesh in model.meshes],
         "skins": [_skin(mesh, buffer) for mesh in model.meshes],
     }
-    return _packed(model.skeleton, content, clips, buffer)
+    shown = {node: entry for graft in grafts for node, entry in _grafted(graft, content, buffer).items()}
+    if credit:
+        content["asset"] = _ASSET | {"copyright": credit}
+    return _packed(model.skeleton, content, clips, buffer, shown)
+
+
+def _grafted(graft: Graft, content: dict[str, Any], buffer: _Buffer) -> dict[int, dict[str, int]]:
+    """Adds it to `content`. Returns the mesh and the skin of each node that shows a part."""
+    firsts = {key: len(content.setdefault(key, [])) for key in ("materials", "textures", "samplers", "images")}
+    used = set[str]()
+    for key in ("materials", "textures", "samplers"):
+        content[key] += [_renumbered(entry, firsts, used) for entry in getattr(graft, key)]
+    content["images"] += [{"mimeType": kind, "bufferView": buffer.add_bytes(data)} for data, kind in graft.images]
+    for key, names in (("extensionsUsed", used), ("extensionsRequired", used & set(graft.required))):
+        content[key] = sorted(names.union(content.get(key, ())))
+    shown, skins = dict[int, dict[str, int]](), dict[int, int]()
+    for node, mesh, material, attributes in graft.parts:
+        if node not in shown:
+            shown[node] = {"mesh": len(content["meshes"])}
+            content["meshes"].append({"name": mesh.name, "primitives": []})
+        if not mesh.rigid:
+            if id(mesh.inverse_binds) not in skins:
+                skins[id(mesh.inverse_binds)] = len(content["skins"])
+                content["skins"].append(_skin(mesh, buffer))
+            shown[node]["skin"] = skins[id(mesh.inverse_binds)]
+        bare = replace(mesh, colours=None, surface=Surface())
+        primitive = _primitive(bare, None if material is None else firsts["materials"] + material, buffer)
+        primitive["attributes"] |= {name: buffer.add(values, target=_VERTICES) for name, values in attributes.items()}
+        content["meshes"][shown[node]["mesh"]]["primitives"].append(primitive)
+    return shown
+
+
+def _renumbered(value: Any, firsts: Mapping[str, int], used: set[str]) -> Any:
+    """A material, a texture or a sampler, for a file whose own come first. Its extensions are added to `used`."""
+    if not isinstance(value, dict):
+        return value
+    used.update(value.get("extensions", ()))
+    return {
+        key: item + firsts[_TABLES[key]] if key in _TABLES and type(item) is int else _renumbered(item, firsts, used)
+        for key, item in value.items()
+    }
 
 
 def write_unlit_glb(model: Model, name: str, clips: Sequence[Clip] = ()) -> bytes:
@@ -77,16 +152,18 @@ def write_unlit_glb(model: Model, name: str, clips: Sequence[Clip] = ()) -> byte
         "textures": [{"source": index, "sampler": 0} for index in range(len(images))],
         "samplers": [_CLAMPED] if images else [],
     }
-    return _packed(model.skeleton, content, clips, buffer)
+    return _packed(model.skeleton, content, clips, buffer, {})
 
 
-def _packed(skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: _Buffer) -> bytes:
-    nodes = [_node(skeleton, node) for node in range(len(skeleton.names))]
+def _packed(skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: _Buffer, shown: Mapping[int, Any]) -> bytes:
+    """`shown` has the mesh of each node of the skeleton that shows one. Those before them each get a new node."""
+    nodes = [_node(skeleton, node) | shown.get(node, {}) for node in range(len(skeleton.names))]
+    own = content["meshes"][: len(content["meshes"]) - len(shown)]
     roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
-    roots += range(len(nodes), len(nodes) + len(content["meshes"]))
-    nodes += [{"name": mesh["name"], "mesh": index, "skin": index} for index, mesh in enumerate(content["meshes"])]
+    roots += range(len(nodes), len(nodes) + len(own))
+    nodes += [{"name": mesh["name"], "mesh": index, "skin": index} for index, mesh in enumerate(own)]
     document = {
-        "asset": {"version": "2.0", "generator": "Rigproof"},
+        "asset": _ASSET,
         "scenes": [{"nodes": roots}],
         "nodes": nodes,
         **content,
@@ -141,7 +218,7 @@ def _unlit_material(mesh: Mesh, images: list[bytes]) -> dict[str, Any]:
     }
 
 
-def _primitive(mesh: Mesh, material: int, buffer: _Buffer) -> dict[str, Any]:
+def _primitive(mesh: Mesh, material: int | None, buffer: _Buffer) -> dict[str, Any]:
     attributes = {"POSITION": buffer.add(mesh.positions, target=_VERTICES, bounds=True)}
     if mesh.normals is not None:
         attributes["NORMAL"] = buffer.add(mesh.normals, target=_VERTICES)
@@ -151,11 +228,11 @@ def _primitive(mesh: Mesh, material: int, buffer: _Buffer) -> dict[str, Any]:
         attributes["TEXCOORD_0"] = buffer.add(mesh.surface.uvs, target=_VERTICES)
     to_fours = ((0, 0), (0, -mesh.joints.shape[1] % 4))
     joints, weights = np.pad(np.where(mesh.weights > 0, mesh.joints, 0), to_fours), np.pad(mesh.weights, to_fours)
-    for first in range(0, joints.shape[1], 4):
+    for first in range(0, 0 if mesh.rigid else joints.shape[1], 4):
         attributes[f"JOINTS_{first // 4}"] = buffer.add(joints[:, first : first + 4], "<u2", _VERTICES)
         attributes[f"WEIGHTS_{first // 4}"] = buffer.add(weights[:, first : first + 4], target=_VERTICES)
     indices = buffer.add(mesh.triangles.ravel(), "<u2" if len(mesh.positions) < 0xFFFF else "<u4", _INDICES)
-    return {"attributes": attributes, "indices": indices, "material": material}
+    return {"attributes": attributes, "indices": indices} | ({} if material is None else {"material": material})
 
 
 def _skin(mesh: Mesh, buffer: _Buffer) -> dict[str, Any]:

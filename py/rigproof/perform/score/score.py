@@ -7,6 +7,7 @@ from typing import Literal
 from rigproof.errors import ArgumentError
 from rigproof.perform.score.actions import Choice
 from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Position, Span, Spot, colour_key, key
+from rigproof.perform.score.files import ScoreFiles
 from rigproof.perform.score.presentation import Camera, Cue, Light, Picture, Voice
 
 VERSION = 1
@@ -101,7 +102,8 @@ class Proportions:
 
 @dataclass(frozen=True, kw_only=True)
 class Actor:
-    body: Body
+    body: Body | None = field(default=None, metadata=key('A built-in body. It may be left out with a "model".'))
+    model: str | None = field(default=None, metadata=key("A character file beside or below the score."))
     position: Spot = field(default=(0.0, 0.0), metadata=key("[x, z]: the floor there gives the height."))
     facing: Direction = "+x"
     height: float | None = field(
@@ -109,6 +111,14 @@ class Actor:
     )
     proportions: Proportions = Proportions()
     colour: str | None = field(default=None, metadata=colour_key("Of a dog's coat or a person's top"))
+
+    def __post_init__(self) -> None:
+        if self.body is None and self.model is None:
+            raise ArgumentError('the key "body" is missing. Write "dog" or "person", or name a character as "model"')
+        if self.model is not None and self.proportions != Proportions():
+            raise ArgumentError("proportions are for a built-in body, and a model has its own")
+        if self.model is not None and self.colour is not None:
+            raise ArgumentError("colour is for a built-in body, and a model has its own")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,12 +139,18 @@ class Score:
     lights: tuple[Light, ...] = ()
     voices: tuple[Voice, ...] = ()
     cues: tuple[Cue, ...] = ()
+    files: ScoreFiles = field(default=ScoreFiles(), compare=False, repr=False, metadata={"is_key": False})
 
     def __post_init__(self) -> None:
         if not self.actors:
             raise ArgumentError("actors must hold at least one actor")
         if self.frames > MAX_FRAMES:
             raise ArgumentError(f"seconds times fps must be at most {MAX_FRAMES:,} frames")
+
+    @property
+    def lacks_files(self) -> bool:
+        """Does it name a file that has not been loaded?"""
+        return any(actor.model is not None and name not in self.files.castings for name, actor in self.actors.items())
 
     @property
     def frames(self) -> int:

@@ -1,0 +1,107 @@
+"""What was measured of a character, as plain numbers that can be stored as JSON, and the body plan made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from rigproof.maths.affine import Affine
+from rigproof.maths.easing import follow
+from rigproof.maths.vectors import Quat, Vec
+from rigproof.model import Capsule
+from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan, Scales, Tail
+from rigproof.perform.biped.hands import pose_arms
+from rigproof.perform.biped.person import person_sized
+from rigproof.perform.cast.puppet import Puppet
+from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.quadruped.dog import dog_sized
+from rigproof.perform.score.fields import Body, Span
+
+SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
+CURLS = {"rest": 0.3, "reach": 0.12, "grip": 1.0}  # of the fingers, by act; flat for the others
+CURL_SECONDS = 0.12
+
+
+class Placement(NamedTuple):
+    """Takes a file's space to metres, standing on a height of 0 and facing +Z."""
+
+    translation: Vec
+    rotation: Quat
+    scale: float
+
+
+class Anchor(NamedTuple):
+    """Where a node of the stand-in lies in the character."""
+
+    label: str  # the node's name, without the actor's
+    node: int  # of the file
+    frame: Affine  # in that node's space
+
+
+@dataclass(frozen=True, kw_only=True)
+class Casting:
+    """Lengths are metres, at the actor's size."""
+
+    body: Body
+    placement: Placement
+    scales: Scales
+    sizes: Mapping[str, float]  # fields of `BodyPlan`
+    limbs: Mapping[str, Mapping[str, float]]  # by limb, fields of `LimbPlan`. An arm that cannot act is left out.
+    offsets: Mapping[str, Vec]  # by role
+    instep: Span
+    tail: Tail
+    footprint: Span
+    bumpers: tuple[Vec, ...]
+    capsules: tuple[Capsule, ...]  # on the stand-in's nodes, and never drawn: they are for framing and shadows
+    anchors: Mapping[str, Anchor]  # by role
+    puppet: Puppet
+
+
+def cast_plan(casting: Casting) -> BodyPlan:
+    """The stand-in."""
+    base = SIZED_BODIES[casting.body](casting.scales)
+    legs, arms = (
+        tuple(_changed(limb, casting.limbs[limb.name]) for limb in limbs if limb.name in casting.limbs)
+        for limbs in (base.legs, base.arms)
+    )
+    offsets = [casting.offsets.get(role, own) for role, own in zip(base.bones.names, base.bones.offsets, strict=True)]
+    for limb in legs + arms:
+        _lay_out(limb, offsets)
+    behind, ahead = map(max, base.locomotion.shin_room, casting.footprint)
+    room = replace(base.locomotion, footprint=casting.footprint, shin_room=(behind, ahead), bumpers=casting.bumpers)
+    return replace(
+        _changed(base, casting.sizes),
+        step_arms=_pose_arms_and_fingers if arms else None,
+        solids=partial(_own_capsules, casting.capsules),
+        bones=replace(base.bones, offsets=offsets),
+        legs=legs,
+        arms=arms,
+        locomotion=room,
+        instep=casting.instep,
+        tail=casting.tail,
+    )
+
+
+def _changed(plan: Any, changes: Mapping[str, float]) -> Any:
+    return replace(plan, **changes)
+
+
+def _lay_out(limb: LimbPlan, offsets: list[Vec]) -> None:
+    nodes = limb.nodes
+    offsets[nodes.middle], offsets[nodes.wrist] = (0.0, -limb.upper, 0.0), (0.0, -limb.lower, 0.0)
+    if nodes.walks:
+        offsets[nodes.end - 1], offsets[nodes.end] = (0.0, -limb.pastern, 0.0), (0.0, -limb.sole, 0.0)
+    else:
+        offsets[nodes.end] = (0.0, -limb.pastern, -limb.sole)
+
+
+def _own_capsules(capsules: tuple[Capsule, ...], _plan: BodyPlan, _colour: str | None) -> list[Capsule]:
+    return list(capsules)
+
+
+def _pose_arms_and_fingers(now: StepContext) -> None:
+    """Fingers stay open on the way to a grip, and lie flat on a floor."""
+    pose_arms(now)
+    for hand in now.actor.hands:
+        flat = (hand.act == "grip") != hand.touching or (hand.act == "rest" and hand.elapsed < 0.5 * hand.over)
+        hand.curl = follow(hand.curl, 0.0 if flat else CURLS.get(hand.act, 0.0), CURL_SECONDS, now.dt)

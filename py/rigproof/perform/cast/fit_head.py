@@ -1,0 +1,45 @@
+"""The stand-in's neck and head, fitted to a character's."""
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats
+from rigproof.maths.vectors import IDENTITY, Quat
+from rigproof.perform.cast.standing import TINY_M, Fit, Seat
+
+FACE_WIDTH = 0.2  # of the head's: the muzzle and the chin are this near to its middle plane
+
+
+def head_skin(fit: Fit) -> Floats:
+    """Without what swings on springs. Empty where it has no head."""
+    body, head = fit.body, fit.body.roles.get("head")
+    if head is None or not body.rig.neck:
+        return np.zeros((0, 3))
+    swinging = {node for chain in body.rest.model.springs.chains for node in chain.nodes}
+    return body.skin(set(body.rest.below(head)) - swinging)
+
+
+def fit_neck(fit: Fit, carrier: int, rotation: Quat = IDENTITY) -> None:
+    """`rotation` is that of the stand-in's neck. A head with no neck turns on the spot."""
+    body, bones = fit.body, fit.body.rig.neck
+    if not bones or bones[0] in fit.drives:
+        return
+    if len(bones) > 1:
+        fit.joint(bones[0], "neck", rotation, carrier)
+    else:
+        fit.seats["neck"] = Seat(carrier, body.at[bones[0]] - (0.0, TINY_M, TINY_M), rotation)
+    fit.joint(bones[-1], "head", carrier=bones[0] if len(bones) > 1 else carrier)
+
+
+def fit_face(fit: Fit, chin_ahead: float) -> None:
+    """The muzzle is the foremost of the lower face. The chin is lowest, this fraction of the way out to there."""
+    skin = head_skin(fit)
+    if "head" not in fit.seats or not len(skin):
+        return
+    node, joint, _ = fit.seats["head"]
+    aside = np.abs(skin[:, 0] - joint[0])
+    skin = skin[aside <= max(FACE_WIDTH * np.ptp(skin[:, 0]), aside.min())]
+    lower = skin[skin[:, 1] <= skin[:, 1].min() + 0.6 * np.ptp(skin[:, 1])]
+    muzzle = lower[lower[:, 2].argmax()]
+    jaw = lower[lower[:, 2] >= min(joint[2] + chin_ahead * (muzzle[2] - joint[2]), muzzle[2])]
+    for role, (_, y, z) in (("muzzle", muzzle), ("chin", jaw[jaw[:, 1].argmin()])):
+        fit.seats[role] = Seat(node, np.array([joint[0], y, z]))

@@ -1,0 +1,132 @@
+"""Casts a character: measures its body, fits a stand-in to it, and wires the two together."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats
+from rigproof.maths.quaternions import inverse, rotate, to_matrix
+from rigproof.maths.transforms import plain
+from rigproof.maths.vectors import Vec
+from rigproof.model import Capsule
+from rigproof.perform.actor.body_plan import BodyPlan, Tail
+from rigproof.perform.cast.casting import SIZED_BODIES, Casting, cast_plan
+from rigproof.perform.cast.fit_biped import fit_biped
+from rigproof.perform.cast.fit_quadruped import fit_quadruped, withers
+from rigproof.perform.cast.puppet import Puppet
+from rigproof.perform.cast.standing import CannotActError, Fit, Standing
+from rigproof.perform.cast.wiring import all_seats, anchors_of, puppet_of
+from rigproof.perform.score.fields import Body
+from rigproof.rig.capsule_fit import fit_capsule
+from rigproof.rig.rest_pose import RestPose
+from rigproof.rig.rig import Rig
+from rigproof.rig.roles import SIDES, opposite
+
+BODIES: dict[str, Body] = {"biped": "person", "quadruped": "dog"}
+IN_SIDECAR = "If it has such bones, give them their roles in its sidecar."
+PROXY_COLOUR = "#808080"
+
+
+def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
+    """`height` is in metres: a biped's whole, a quadruped's at the withers. Raises CannotActError."""
+    _refuse(rest, rig)
+    rig = _unmirrored(rig)
+    kind, body = BODIES[rig.body], Standing.of(rest, rig, 1 / rig.metre)
+    if height:
+        own = float(body.vertices[:, 1].max()) if kind == "person" else withers(body)
+        body = Standing.of(rest, rig, height / own / rig.metre)
+    fit, tail, instep = Fit(body), Tail(), (0.0, 0.0)
+    if kind == "person":
+        scales, foot = fit_biped(fit)
+        instep, footprint = foot.instep, foot.footprint
+    else:
+        scales, tail, footprint = fit_quadruped(fit)
+    base = SIZED_BODIES[kind](scales)
+    casting = Casting(
+        body=kind,
+        placement=body.placement,
+        scales=scales,
+        sizes=fit.sizes,
+        limbs={name: limb.sizes for name, limb in fit.limbs.items()},
+        offsets=_offsets(fit, base) | fit.offsets,
+        instep=instep,
+        tail=tail,
+        footprint=footprint,
+        bumpers=_bumpers(fit, base),
+        capsules=(),
+        anchors={},
+        puppet=Puppet((), (), (), ()),
+    )
+    plan = cast_plan(casting)
+    return replace(casting, capsules=_capsules(fit, plan), anchors=anchors_of(fit, plan), puppet=puppet_of(fit, plan))
+
+
+def plan_from(rig: Rig, rest: RestPose, height: float | None = None) -> BodyPlan:
+    """The body plan of a character. Its soles, palms and girth are measured on the mesh of `rest`."""
+    return cast_plan(cast(rest, rig, height))
+
+
+def _refuse(rest: RestPose, rig: Rig) -> None:
+    if not rest.has_mesh:
+        raise CannotActError("it has no mesh", 'Export the character with its skin. A clip alone is for "play".')
+    if not rig.legs:
+        raise CannotActError("it has no legs", IN_SIDECAR)
+    fores = sum(leg.role.endswith("Hand") for leg in rig.legs)
+    if (rig.body, len(rig.legs), fores) not in (("biped", 2, 0), ("quadruped", 4, 2)):
+        cause = f"it stands on {len(rig.legs)} leg{'s' * (len(rig.legs) > 1)}, and is not read as a biped or a quadruped"
+        raise CannotActError(cause, "If it is one, name its limbs in its sidecar.")
+    if any(leg.middle is None for leg in rig.legs):
+        raise CannotActError("it has no knees", IN_SIDECAR)
+    if not all(leg.can_be_posed for leg in rig.legs) or not rig.height:
+        raise CannotActError("a leg has no length, or a scale of zero", "Run `rigproof check` on it.")
+
+
+def _unmirrored(rig: Rig) -> Rig:
+    """A mirrored body acts as it looks: the limb on its left is its left one, whatever its bones are called."""
+    left, right = (rig.rest[rig.roles[side + "UpperLeg"], :3, 3] for side in SIDES)
+    if (left - right) @ rig.axes[0] > 0:
+        return rig
+    skeleton = replace(rig.skeleton, roles={opposite(role): node for role, node in rig.roles.items()})
+    return replace(rig, skeleton=skeleton, limbs=tuple(replace(limb, role=limb.twin) for limb in rig.limbs))
+
+
+def _offsets(fit: Fit, plan: BodyPlan) -> dict[str, Vec]:
+    offsets = {}
+    for role, seat in fit.seats.items():
+        parent = plan.bones.parents[plan.roles[role]]
+        if parent >= 0 and (above := fit.seats.get(plan.bones.names[parent])):
+            offsets[role] = plain(rotate(inverse(above.rotation), seat.at - above.at))
+    return offsets
+
+
+def _bumpers(fit: Fit, plan: BodyPlan) -> tuple[Vec, ...]:
+    """As wide as its shoulders; and on four legs, the front one at its nose."""
+    *trunk, front = plan.locomotion.bumpers
+    if plan.body == "dog":
+        nose = float(fit.seats["muzzle"].at[2] - fit.seats["spine"].at[2]) if "muzzle" in fit.seats else sum(front[1:])
+        return *trunk, (0.0, max(nose - 0.9 * front[2], trunk[-1][1]), front[2])
+    arm = fit.limbs.get("left_hand")
+    half = abs(float(fit.seats["leftUpperArm"].at[0])) + 2.5 * arm.sizes["middle_radius"] if arm else 0.0
+    wider = max(1.0, half / (trunk[0][0] + trunk[0][2]))
+    return *((left * wider, ahead, radius * wider) for left, ahead, radius in trunk), front
+
+
+def _capsules(fit: Fit, plan: BodyPlan) -> tuple[Capsule, ...]:
+    """One round the skin that each node of the stand-in moves. The hips, the chest and the head always have one."""
+    body, seats, driven = fit.body, all_seats(fit, plan), list(fit.drives)
+    roles = np.array([*(drive.role for drive in fit.drives.values()), ""])
+    owners = roles[body.rest.skeleton.nearest_above(driven)[body.rest.vertex_owners]]
+    capsules = []
+    for role, node in plan.roles.items():
+        points: Floats = (body.vertices[owners == role] - seats[role].at) @ to_matrix(seats[role].rotation)
+        if role.startswith("tail"):
+            ends, radius = np.array([[0.0, 0.0, 0.0], [0.0, 0.0, -plan.tail.link]]), plan.tail.radius
+        elif len(points) > 3:
+            ends, radius = fit_capsule(points, np.eye(3)[np.ptp(points, axis=0).argmax()])
+        elif role in ("hips", "chest", "head"):
+            ends, radius = np.zeros((2, 3)), plan.pelvis_radius
+        else:
+            continue
+        radius = max(radius, 0.005 * plan.scale)
+        capsules.append(Capsule(node, plain(ends[0]), plain(ends[1]), radius, radius, PROXY_COLOUR, role))
+    return tuple(capsules)

@@ -9,7 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With no allocation there is no need to count references to arrays, which would cost more than the arithmetic.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
-_INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+_INLINED: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def compiled(function: Function) -> Function:

@@ -36,11 +36,15 @@ class _Fetched:
 
 
 def with_references(source: InputFile) -> InputFile:
-    """With a glTF file's buffers and textures read now. What is wrong with the file is left for its reader to say."""
-    outcomes, read = dict[str, bytes | InputError](), source.fetch
+    return replace(source, fetch=source.fetch and _Fetched(references(source.data, source.file, source.fetch)))
+
+
+def references(data: bytes, file: str, read: uris.Fetch) -> dict[str, bytes | InputError]:
+    """A glTF file's buffers and textures by path. What is wrong with the file itself is left for its reader to say."""
+    outcomes = dict[str, bytes | InputError]()
 
     def fetch(reference: str) -> bytes:
-        if read and reference not in outcomes:
+        if reference not in outcomes:
             try:
                 outcomes[reference] = read(reference)
             except InputError as error:
@@ -48,9 +52,9 @@ def with_references(source: InputFile) -> InputFile:
         return b""
 
     with suppress(InputError):
-        root = unpack(source.data, source.file)[0]
+        root = unpack(data, file)[0]
         for entry in (entry for key in ("buffers", "images") for entry in root.children(key)):
             with suppress(InputError):
                 if entry.text("uri")[:5].lower() != "data:":
                     uris.load(entry, fetch)
-    return replace(source, fetch=_Fetched(outcomes))
+    return outcomes

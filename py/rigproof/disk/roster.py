@@ -1,13 +1,13 @@
 """Finding the rigproof.toml that applies to a file: the nearest one, in its folder or above."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 
 from rigproof.disk import files
 from rigproof.errors import InputError
-from rigproof.formats.roster import FILE_NAME, Expected, Rule, Vocabulary, read_roster
+from rigproof.formats.roster import FILE_NAME, Expected, Rule, Vocabulary, covers, read_roster
 from rigproof.formats.suffixes import CLIP_SUFFIXES
 
 
@@ -20,6 +20,12 @@ def expected_of(path: Path, shown: str, flags: Expected) -> Expected:
             if rule.covers(_below(roster, path)):
                 expected = expected.overridden_by(rule.expected)
     return expected.overridden_by(flags)
+
+
+def is_covered(path: Path, globs: Collection[str], beside: Path) -> bool:
+    """Whether globs in the roster of `beside` match `path`."""
+    roster = roster_of(beside)
+    return bool(roster and _absolute(path).is_relative_to(roster.parent) and covers(globs, _below(roster, path)))
 
 
 def roster_of(path: Path) -> Path | None:

@@ -54,6 +54,17 @@ def is_named(clip: str, pattern: str) -> bool:
 
 
 @dataclass(frozen=True)
+class RetargetRule:
+    """Clips that `build` puts on a character."""
+
+    motions: tuple[str, ...]  # globs
+    clips: tuple[str, ...] | None = None  # names or globs, in place of all
+    in_place: bool = False
+    root_motion: bool = False
+    hold: str | None = None
+
+
+@dataclass(frozen=True)
 class Expected:
     """What one file should be, by the roster, the command line or a job's arguments. None leaves the default."""
 
@@ -63,13 +74,15 @@ class Expected:
     waivers: tuple[Waiver, ...] = ()
     owner_allows: bool | None = None  # the owner permits publishing and changing it, though its licence does not
     clips: tuple[ClipRule, ...] = ()  # a later one overrides an earlier
+    retargets: tuple[RetargetRule, ...] = ()
 
     def overridden_by(self, later: "Expected") -> "Expected":
         waivers = {waiver.finding: waiver for waiver in (*self.waivers, *later.waivers)}
         roles = self.required_roles if later.required_roles is None else later.required_roles
         owner_allows = self.owner_allows if later.owner_allows is None else later.owner_allows
         height, forward = later.height or self.height, later.forward or self.forward
-        return Expected(height, forward, roles, tuple(waivers.values()), owner_allows, self.clips + later.clips)
+        clips, retargets = self.clips + later.clips, self.retargets + later.retargets
+        return Expected(height, forward, roles, tuple(waivers.values()), owner_allows, clips, retargets)
 
 
 @dataclass(frozen=True)
@@ -79,8 +92,12 @@ class Rule:
     line: int
 
     def covers(self, path: str) -> bool:
-        """`path` is below the roster's folder, with forward slashes."""
-        return any(_matches(_segments(glob if "/" in glob else f"**/{glob}"), _segments(path)) for glob in self.globs)
+        return covers(self.globs, path)
+
+
+def covers(globs: Collection[str], path: str) -> bool:
+    """`path` is below the roster's folder, with forward slashes."""
+    return any(_matches(_segments(glob if "/" in glob else f"**/{glob}"), _segments(path)) for glob in globs)
 
 
 def _segments(path: str) -> list[str]:
@@ -167,12 +184,27 @@ class _WaiversTable:
 
 
 @dataclass(frozen=True)
+class _RetargetTable:
+    motion: Annotated[_Texts, Form("a glob", 'Say which clips, such as motion = "clips/*.bvh".', prepare=_filled)]
+    onto: Annotated[_Texts, Form("a glob", 'Say which characters, such as onto = "*.glb".', prepare=_filled)]
+    clip: _Texts | None = None
+    in_place: bool = False
+    root_motion: bool = False
+    hold: _Text | None = None
+
+    @property
+    def glob(self) -> tuple[str, ...]:
+        return self.onto
+
+
+@dataclass(frozen=True)
 class _Roster:
     version: float = VERSION
     project: Any = None  # read by `publish`
     characters: Annotated[tuple[_CharactersTable, ...], _tables("characters")] = ()
     clips: Annotated[tuple[_ClipsTable, ...], _tables("clips")] = ()
     waivers: Annotated[tuple[_WaiversTable, ...], _tables("waivers")] = ()
+    retarget: Annotated[tuple[_RetargetTable, ...], _tables("retarget")] = ()
 
 
 def read_roster(data: bytes, file: str, vocabulary: Vocabulary) -> tuple[Rule, ...]:
@@ -180,7 +212,9 @@ def read_roster(data: bytes, file: str, vocabulary: Vocabulary) -> tuple[Rule, .
     source = read_toml(data, file)
     refuse_newer(source.value, source.error, "roster", VERSION)
     roster, rules = Dialect(largest=1e300).read(_Roster, source.value, source.error), []
-    for name, expected_by in (("characters", _characters), ("clips", _clips), ("waivers", _waiver)):
+    readers: dict[str, Callable[[Any, Vocabulary], Expected]]
+    readers = {"characters": _characters, "clips": _clips, "waivers": _waiver, "retarget": _retarget}
+    for name, expected_by in readers.items():
         for index, table in enumerate(getattr(roster, name)):
             try:
                 expected = expected_by(table, vocabulary)
@@ -214,6 +248,15 @@ def _clips(table: _ClipsTable, vocabulary: Vocabulary) -> Expected:
         except ArgumentError as error:
             raise SchemaError(str(error), "", key) from None
     return Expected(clips=(ClipRule(table.clip or ("*",), options),))
+
+
+def _retarget(table: _RetargetTable, _: Vocabulary) -> Expected:
+    if table.in_place and table.root_motion:
+        raise SchemaError("a clip is either in place or has root motion", "Keep one of the two keys.", "root_motion")
+    motions = tuple(glob.replace("\\", "/") for glob in table.motion)
+    return Expected(
+        retargets=(RetargetRule(motions, table.clip or None, table.in_place, table.root_motion, table.hold),)
+    )
 
 
 def _waiver(table: _WaiversTable, vocabulary: Vocabulary) -> Expected:

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 
 from rigproof.character.waivers import waive
+from rigproof.contacts.edits import Edits, FootEdits, Frames
+from rigproof.contacts.footwork import Footwork, find_footwork
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
 from rigproof.formats.gltf import Decoders, Fetch, GltfDocument
@@ -21,6 +24,7 @@ from rigproof.jobs.contact_edits import EditsFile, base_name
 from rigproof.jobs.parcel import Parcel
 from rigproof.jobs.retarget_library import Library, LibraryClip, read_library, require_clips
 from rigproof.jobs.retarget_report import RetargetedClip, RetargetReport
+from rigproof.maths.series import Runs
 from rigproof.model import Clip
 from rigproof.retarget.proofs import prove
 from rigproof.retarget.target import Target, prepare
@@ -54,6 +58,20 @@ class Pair:
     given: LibraryClip
     result: Retargeted  # its `clip` is read back from the written file
     target: Target
+
+    @cached_property
+    def footwork(self) -> Footwork:
+        """What the character's feet do over the source's plants."""
+        feet = {
+            role: FootEdits(_stretches(foot.contacts), free=_stretches(foot.freed))
+            for role, foot in self.given.source.footwork.feet.items()
+        }
+        edits = Edits(self.result.floor, (), self.report.loop, self.report.in_place, feet)
+        return find_footwork(self.target.rig, self.result.clip, edits)
+
+
+def _stretches(runs: Runs) -> Frames:
+    return tuple((start, stop - 1) for start, stop in runs.tolist())
 
 
 def retarget(
@@ -133,7 +151,7 @@ def retarget_libraries(
                 unusable.append(error)
                 continue
             taken.add(name := _free_name(given.name, taken, asked))
-            pairs.append(Pair(_added(draft, given, result, target, name, library.file), given, result, target))
+            pairs.append(Pair(_added(draft, given, result, target, name, library), given, result, target))
         if library.file not in refused and library.clips and not library.owner_allows:
             forbidding.append((library.file, library.licence))
     if not pairs:
@@ -162,15 +180,17 @@ def _free_name(name: str, taken: set[str], asked: set[str]) -> str:
 
 
 def _added(
-    draft: Draft, given: LibraryClip, result: Retargeted, target: Target, name: str, file: str
+    draft: Draft, given: LibraryClip, result: Retargeted, target: Target, name: str, library: Library
 ) -> RetargetedClip:
     clip, skeleton, work = replace(result.clip, name=name), target.rig.skeleton, given.source.footwork
     entry = add_animation(draft, skeleton, clip, given.times, result.translated, result.rotated, given.stepped)
     in_place, loops, speed = bool(result.belt.any()), work.loop is not None, round(result.speed, 5)
     events = retarget_events.timed_events(result.events, given.times, work.start, loops)
-    for_games = {"in_place": in_place, "loop": loops, "speed_m_s": speed, "events": events}
+    for_games: dict[str, object] = {"in_place": in_place, "loop": loops, "speed_m_s": speed, "events": events}
+    if credit := [*library.licence.authors, *library.licence.copyright, *library.licence.terms]:
+        for_games["credit"] = credit
     entry.value["extras"] = {retarget_events.KEY: {"version": retarget_events.VERSION, **for_games}}
-    return RetargetedClip(name, file, given.name, clip.fps, clip.frames, in_place, loops, speed, tuple(events))
+    return RetargetedClip(name, library.file, given.name, clip.fps, clip.frames, in_place, loops, speed, tuple(events))
 
 
 def _proved(pairs: Sequence[Pair], written: GltfDocument, expected: Expected) -> Iterator[Pair]:

@@ -63,8 +63,14 @@ def read_library(parcel: Parcel, reading: Reading, wanted: Sequence[str] | None 
             clips += _analysed(opened, said, number, bodies, shapes)
         except InputError as error:
             unusable[opened.names[number]] = error
-    licence = read_licence(opened.document.json) if isinstance(opened.document, GltfDocument) else Licence()
-    return Library(file, opened.names, tuple(clips), unusable, licence, bool(parcel.expected.owner_allows))
+    return Library(file, opened.names, tuple(clips), unusable, _licence(opened), bool(parcel.expected.owner_allows))
+
+
+def _licence(opened: ClipFile) -> Licence:
+    """A BVH file has only its comments to state one in."""
+    if isinstance(opened.document, GltfDocument):
+        return read_licence(opened.document.json)
+    return Licence(copyright=tuple(line.lstrip("#/ ") for line in opened.document.comments))
 
 
 def chosen_clips(names: Sequence[str], wanted: Sequence[str]) -> list[int]:

@@ -18,6 +18,7 @@ from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
 from rigproof.publish.cache import make_subject, parcel_of, subject_files, subject_key
 from rigproof.publish.identity import identify, with_identity
 from rigproof.publish.output import Output, claim
+from rigproof.publish.pairings import analyse_motions, with_pairings
 from rigproof.publish.privacy.paths import PathRemover
 from rigproof.publish.reviews import PUBLISHED, gather
 from rigproof.publish.runtime import ensure_runtime
@@ -55,7 +56,7 @@ def build(
         _refuse_input_within(folder, given)
     with claim(folder) as output:
         runtime = ensure_runtime(progress.say)
-        found = find_sources(inputs)
+        found = with_pairings(find_sources(inputs))
         linked = (
             files.sidecar_path(each.path, suffix) for each in found.sources for suffix in files.COMPANION_SUFFIXES
         )
@@ -64,7 +65,7 @@ def build(
         examples = not found.sources and not found.notices  # a review given alone refers to the examples
         if examples:
             files.write_files(output.scratch / "examples", example_files())
-            found = replace(find_sources([output.scratch / "examples"]), reviews=found.reviews)
+            found = replace(with_pairings(find_sources([output.scratch / "examples"])), reviews=found.reviews)
         identities = keep_addresses(identify(found.sources, [] if examples else inputs), output.last.subjects.values())
         sources, notices = list(identities), found.notices
         if options.downloads and sources and not examples:
@@ -147,8 +148,10 @@ def _make_or_keep(
             stale[source] = key
 
     def start(source: Source) -> Future[tuple[Subject, dict[str, bytes]]]:
-        return executor.submit(subject_files, source, parcel_of(source, options), stale[source], options)
+        own = (libraries[pairing.reading] for pairing in source.pairings)
+        return executor.submit(subject_files, source, parcel_of(source, options), stale[source], options, *own)
 
+    libraries = analyse_motions(stale, options, executor)
     sent = run_ahead(executor, [partial(start, source) for source in stale if source.kind != "films"])
     for source, key in stale.items():
         progress.say(f"Making {source.url}")

@@ -1,6 +1,7 @@
 """Builds one subject's files, and computes the cache key that says when they can be reused."""
 
 import json
+import pickle
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -20,7 +21,7 @@ from rigproof.publish.subject import Identity, Options, Subject, code_digest, di
 if TYPE_CHECKING:
     from rigproof.jobs.parcel import Parcel
 
-_MODELS = ("rigs", "clips")  # the kinds that sidecars and rigproof.toml apply to
+_MODELS = ("rigs", "clips", "retargets")  # the kinds that sidecars and rigproof.toml apply to
 
 
 def subject_key(source: Source, options: Options) -> str:
@@ -55,10 +56,13 @@ def make_subject(
     return _made(BuildTask(source, parcel_of(source, options), options, folder, executor, progress), key)
 
 
-def subject_files(source: Source, parcel: "Parcel", key: str, options: Options) -> tuple[Subject, dict[str, bytes]]:
-    """A subject and its files by name, made on any worker."""
+def subject_files(
+    source: Source, parcel: "Parcel", key: str, options: Options, *libraries: bytes
+) -> tuple[Subject, dict[str, bytes]]:
+    """A subject and its files by name, made on any worker. `libraries` are pickled, one for each of its pairings."""
     with tempfile.TemporaryDirectory(prefix="rigproof-") as scratch:
-        subject = _made(BuildTask(source, parcel, options, folder := Path(scratch)), key)
+        folder, unpickled = Path(scratch), [*map(pickle.loads, libraries)]
+        subject = _made(BuildTask(source, parcel, options, folder, libraries=unpickled), key)
         return subject, {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_below(folder)}
 
 
@@ -78,11 +82,13 @@ def _made(task: BuildTask, key: str) -> Subject:
 
 def _make_for_publishing(task: BuildTask) -> BuildResult:
     """Builds the subject, withholds copies that its licence forbids, adds its credit and removes private data."""
-    from rigproof.publish.credits import credit_facts, licence_of
+    from rigproof.publish.credits import credit_facts, joined, licence_of
     from rigproof.publish.privacy.folder import make_public
 
-    licence = licence_of(task.source, task.read())
-    withheld = bool(licence.against_publishing) and not task.parcel.expected.owner_allows
+    stated = [(licence_of(task.source, task.read()), task.parcel.expected.owner_allows)]
+    stated += [(library.licence, library.owner_allows) for library in task.libraries]
+    licence = joined([each for each, _ in stated])
+    withheld = any(each.against_publishing and not owner_allows for each, owner_allows in stated)
     options = replace(task.options, downloads=task.options.downloads and not withheld)
     result = MAKERS[task.source.kind].make(replace(task, options=options))
     return make_public(replace(result, facts={**result.facts, "credit": credit_facts(licence, withheld)}), task.folder)

@@ -1,6 +1,7 @@
 """The author and the licence that a source states, for its page, and whether that licence lets it be published."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from rigproof.errors import InputError
@@ -44,6 +45,18 @@ def licence_of(source: Source, data: bytes) -> Licence:
         return read_licence(unpack(data, source.shown)[0].value)
     except InputError:
         return _of_bvh(data) if source.path.suffix.lower() == ".bvh" else Licence()
+
+
+def joined(licences: Sequence[Licence]) -> Licence:
+    """Of something that is made from several files: every credit, and the strictest terms."""
+    return Licence(
+        tuple(dict.fromkeys(text for each in licences for text in each.authors)),
+        tuple(dict.fromkeys(text for each in licences for text in each.copyright)),
+        tuple(dict.fromkeys(text for each in licences for text in each.terms)),
+        any(each.forbids_copies for each in licences),
+        any(each.forbids_changes for each in licences),
+        max(each.doubt for each in licences),
+    )
 
 
 def credit_facts(licence: Licence, withheld: bool) -> dict[str, Any]:

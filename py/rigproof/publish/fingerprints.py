@@ -12,7 +12,7 @@ from rigproof.formats.text import write_json
 from rigproof.publish.assets import digest
 from rigproof.publish.subject import Subject
 
-JUDGED_KINDS = ("films", "clips", "rigs")
+JUDGED_KINDS = ("films", "clips", "retargets", "rigs")
 TABLE_FILE = "subjects.js"
 MAX_FORMER = 100  # about twenty renamings
 

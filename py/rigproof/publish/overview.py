@@ -10,7 +10,7 @@ from rigproof.publish.reviews import JUDGED_KINDS, judge
 from rigproof.publish.subject import Subject
 
 FEATURED_FILM = "films/threshold/"  # leads the page where a site has it; else the first film does
-SHELVES = {"films": "Films", "rigs": "Characters", "clips": "Clips", "cutouts": "Cutouts"}
+SHELVES = {"films": "Films", "rigs": "Characters", "clips": "Clips", "retargets": "Retargeted", "cutouts": "Cutouts"}
 CARDS_UP_FRONT = 6  # on each shelf; the rest are folded away as short lines
 PICTURE_BUDGET = 70_000  # bytes of cards' pictures that may load with the page; others wait until they are in view
 

@@ -15,6 +15,7 @@ from rigproof.formats.text import write_json
 from rigproof.publish.assets import ASSETS, digest
 from rigproof.publish.fingerprints import TABLE_FILE, Fingerprints
 from rigproof.publish.kinds import MAKERS
+from rigproof.publish.kinds.retarget.pages import table_of
 from rigproof.publish.overview import overview
 from rigproof.publish.reviews import PUBLISHED, judge
 from rigproof.publish.sources import Notice
@@ -71,6 +72,8 @@ def render_pages(
     notices = sorted(notices, key=lambda notice: notice.status != "unreadable")
     if rigs := [card.subject for card in listing.cards if card.subject.kind == "rigs"]:
         render("rigs/index.html", "roster", rigs=rigs, notices=notices)
+    if retargets := [subject for subject in site if subject.kind == "retargets"]:
+        render("retargets/index.html", "retargets", table=table_of(retargets))
     if notices[NOTICES_UP_FRONT:]:
         render("not-built.html", "not_built", notices=notices)
     scene = next(subject for subject in site if subject.kind == "scene")

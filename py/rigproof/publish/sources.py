@@ -11,12 +11,13 @@ from typing import Literal
 from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.review import is_review
+from rigproof.formats.roster import RetargetRule
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES
 from rigproof.formats.text import decode_text, read_json
 from rigproof.formats.unsupported import refuse_foreign
 from rigproof.publish.privacy.messages import public_message
 
-Kind = Literal["films", "rigs", "clips", "cutouts", "scene"]  # also the site's folders
+Kind = Literal["films", "rigs", "clips", "retargets", "cutouts", "scene"]  # also the site's folders
 
 KINDS: dict[str, Kind] = {
     ".json": "films",
@@ -42,6 +43,18 @@ class Source:
     shown: str  # never a local path: the file's name, or its place below the folder that was given
     url: str  # of its folder in the site, such as "rigs/knight/"
     bounds: tuple[Path, ...] = ()  # the inputs, if it was found in a folder: links that leave them are not followed
+    pairings: tuple["Pairing", ...] = ()  # the clips that are put on it
+
+
+@dataclass(frozen=True)
+class Pairing:
+    motion: Source
+    rule: RetargetRule
+    key: str  # a digest of all that the motion is read from
+
+    @property
+    def reading(self) -> tuple[Source, tuple[str, ...] | None]:
+        return self.motion, self.rule.clips
 
 
 @dataclass(frozen=True)

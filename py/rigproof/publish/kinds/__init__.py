@@ -10,6 +10,7 @@ from typing import Protocol
 from rigproof.publish.kinds import cutouts
 from rigproof.publish.kinds.clip import pages as clips
 from rigproof.publish.kinds.film import pages as films
+from rigproof.publish.kinds.retarget import pages as retargets
 from rigproof.publish.kinds.rig import pages as rigs
 from rigproof.publish.kinds.scene import pages as scene
 from rigproof.publish.kinds.task import BuildResult, BuildTask, Page
@@ -28,4 +29,11 @@ class Maker(Protocol):
         """`folder` holds what `make` wrote."""
 
 
-MAKERS: dict[Kind, Maker] = {"films": films, "rigs": rigs, "clips": clips, "cutouts": cutouts, "scene": scene}
+MAKERS: dict[Kind, Maker] = {
+    "films": films,
+    "rigs": rigs,
+    "clips": clips,
+    "retargets": retargets,
+    "cutouts": cutouts,
+    "scene": scene,
+}

@@ -1,6 +1,6 @@
 """The input and output of building one subject."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from rigproof.publish.subject import Options
 
 if TYPE_CHECKING:
     from rigproof.jobs.parcel import Parcel
+    from rigproof.jobs.retarget_library import Library
 
 CARD_PX = 260  # twice its size on the operator page, which has to stay light for a phone
 
@@ -25,6 +26,7 @@ class BuildTask:
     folder: Path
     executor: Executor | None = None  # a film spreads its frames over it; the other kinds run on it
     progress: Callable[[int, int], None] | None = None
+    libraries: Sequence["Library"] = ()  # one for each of the source's pairings
 
     @property
     def fetch(self) -> files.Fetch | None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from rigproof.formats.gltf.licence import EXTRAS_KEYS
 
-_NEEDED_EXTRAS = ("targetNames", "MSFT_screencoverage")  # morph targets' names, and when each level of detail shows
+# Morph targets' names, when each level of detail shows, and a retargeted clip's speed and foot events.
+_NEEDED_EXTRAS = ("targetNames", "MSFT_screencoverage", "rigproof")
 _READ_BY_ENGINES = re.compile(r"VRM$|(?:KHR|EXT|VRMC|ADOBE|AGI|CESIUM|FB|GODOT|MOZ|MPEG|MSFT|NV|OMI)_")
 _XMP = ("KHR_xmp_json_ld", "KHR_xmp")
 _CREDIT = re.compile(r"authors?|creators?|copyright|licen[cs]e(?:_?url)?|credits?|attribution", re.IGNORECASE)

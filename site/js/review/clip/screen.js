@@ -65,7 +65,7 @@ export class ClipScreen {
     if (clip !== this.#clip) return;
     try {
       this.#view.show(this.#room.frame);
-      await this.#view.open((name) => `${motion}${clip.number}/${name}?v=${version}`);
+      await this.#view.open((name) => `${motion}${clip.number}/${name}?v=${version}`, "paired" in this.element.dataset);
     } catch (error) {
       this.#broken = clip === this.#clip; // the next seek tries again
       return this.#broken && this.#report(`The motion ${error.message}.`);

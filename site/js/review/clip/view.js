@@ -1,4 +1,4 @@
-// The 3D picture of a clip: its takes side by side, through one camera that follows and orbits.
+// The 3D picture of a clip: its takes side by side, or its source beside it, through one camera that follows and orbits.
 
 import * as THREE from "three";
 import { Figure } from "../../three/skinned-model.js";
@@ -19,6 +19,7 @@ const REST_MS = 120; // the wait before the chunks round the playhead are fetche
 /** Fires "drawn", or "stuck" if a frame cannot be had. `choices` has `takes`, `mesh`, `trails` and `feet`. */
 export class ClipView extends EventTarget {
   stage = null;
+  #source = null; // the stage of the clip that this one was retargeted from
   #viewport;
   #distance = 1; // at which the figure fits the picture
   #figure = null;
@@ -36,16 +37,17 @@ export class ClipView extends EventTarget {
     this.#viewport.mount();
   }
 
-  /** Another clip, seen as the last one was. */
-  async open(addressOf) {
-    const opening = Chunks.open(addressOf);
+  /** Another clip, seen as the last one was. One that is `paired` has its source's files in source/. */
+  async open(addressOf, paired = false) {
+    const opening = Promise.all([Chunks.open(addressOf), paired && Chunks.open((name) => addressOf(`source/${name}`))]);
     const view = this.stage && this.viewpoint;
     this.#opening = opening;
-    const chunks = await opening;
+    const [chunks, source] = await opening;
     if (opening !== this.#opening) return;
     this.#opening = null;
-    this.stage?.discard();
+    for (const stage of this.#stages) stage.discard();
     this.stage = new Stage(chunks);
+    this.#source = source && new Stage(source);
     if (this.#figure) this.stage.dress(this.#figure);
     this.viewpoint = view ?? [...ANGLES.start, 1];
     this.show(this.#frame);
@@ -63,7 +65,7 @@ export class ClipView extends EventTarget {
   show(frame) {
     this.#frame = frame;
     if (!this.stage || this.#opening) return;
-    if (!this.stage.chunks.has(frame)) return this.#catchUp();
+    if (!this.#has(frame)) return this.#catchUp();
     this.#viewport.requestDraw();
     this.#resting ||= setTimeout(() => this.#fetchAround(), REST_MS);
   }
@@ -77,17 +79,13 @@ export class ClipView extends EventTarget {
 
   /** It also fits the camera to the choices. */
   set viewpoint([azimuth, polar, zoom]) {
-    const { room, leg, heading } = this.stage.chunks;
-    const { camera, controls, width, height } = this.#viewport;
-    const [tall, wide] = this.choices.feet ? [FEET * leg, Math.max(FEET * leg, 0.6 * room[1])] : room;
-    const paneAspect = width / height / this.#takes.length;
-    const half = Math.max((tall / 2 + FORESHORTENED * wide) / FILLED, (1.15 * wide) / paneAspect);
-    const distance = half / Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2));
+    const { camera, controls } = this.#viewport;
+    const { distance, target } = this.#fit(this.stage);
     this.#distance = distance;
     Object.assign(camera, { near: distance / 100, far: distance * 50 });
     Object.assign(controls, { minDistance: ZOOMS[0] * distance, maxDistance: ZOOMS[1] * distance });
-    controls.target.set(0, (this.choices.feet ? 0.3 : 0.46) * tall, 0);
-    this.#viewport.lookFrom(zoom * distance, azimuth + heading, polar);
+    controls.target.copy(target);
+    this.#viewport.lookFrom(zoom * distance, azimuth + this.stage.chunks.heading, polar);
     this.#viewport.requestDraw();
   }
 
@@ -100,7 +98,38 @@ export class ClipView extends EventTarget {
   }
 
   get #takes() {
-    return this.stage.chunks.takes.length > 1 ? this.choices.takes : [0];
+    return this.#source || this.stage.chunks.takes.length > 1 ? this.choices.takes : [0];
+  }
+
+  get #stages() {
+    return [this.#source, this.stage].filter(Boolean);
+  }
+
+  #has(...frames) {
+    return this.#stages.every(({ chunks }) => chunks.has(...frames));
+  }
+
+  #need(...frames) {
+    return Promise.all(this.#stages.map(({ chunks }) => chunks.need(...frames)));
+  }
+
+  /** What a camera looks at, and from how far, for that stage's figure to fit its pane. */
+  #fit({ chunks: { room, leg } }) {
+    const { width, height } = this.#viewport;
+    const [tall, wide] = this.choices.feet ? [FEET * leg, Math.max(FEET * leg, 0.6 * room[1])] : room;
+    const paneAspect = width / height / this.#takes.length;
+    const half = Math.max((tall / 2 + FORESHORTENED * wide) / FILLED, (1.15 * wide) / paneAspect);
+    const target = new THREE.Vector3(0, (this.choices.feet ? 0.3 : 0.46) * tall, 0);
+    return { target, distance: half / Math.tan(THREE.MathUtils.degToRad(FOV_DEG / 2)) };
+  }
+
+  /** It sees the source from the same side as the character, and as large, whatever the size and facing of each. */
+  #sourceCamera() {
+    const [[azimuth, polar, zoom], { target, distance }] = [this.viewpoint, this.#fit(this.#source)];
+    const camera = new THREE.PerspectiveCamera(FOV_DEG, this.#viewport.camera.aspect, distance / 100, distance * 50);
+    camera.position.setFromSphericalCoords(zoom * distance, polar, azimuth + this.#source.chunks.heading).add(target);
+    camera.lookAt(target);
+    return camera;
   }
 
   /** One chunk at a time, for the latest frame wanted: a drag along a long clip does not fetch all that it passes. */
@@ -109,7 +138,7 @@ export class ClipView extends EventTarget {
     const [{ stage }, frame] = [this, this.#frame];
     this.#fetching = true;
     this.report("Loading the motion…");
-    const error = await stage.chunks.need(frame).catch((failure) => failure);
+    const error = await this.#need(frame).catch((failure) => failure);
     this.#fetching = false;
     if (!(error instanceof Error) || frame !== this.#frame || stage !== this.stage) return this.show(this.#frame);
     this.report(`This frame ${error.message}.`);
@@ -121,8 +150,8 @@ export class ClipView extends EventTarget {
     const { chunks } = this.stage;
     const span = [-1, 1].map((way) => this.#frame + way * Math.ceil(TRAIL_S * chunks.fps));
     this.#resting = 0;
-    if (this.#opening || this.#fetching || chunks.has(...span)) return;
-    chunks.need(...span).then(
+    if (this.#opening || this.#fetching || this.#has(...span)) return;
+    this.#need(...span).then(
       () => this.#viewport.requestDraw(),
       () => {}, // it is reported if the playhead gets there
     );
@@ -130,7 +159,7 @@ export class ClipView extends EventTarget {
 
   #render() {
     const [stage, frame] = [this.stage, this.#frame];
-    if (this.#opening || !stage?.chunks.has(frame) || frame >= stage.chunks.frames) return;
+    if (this.#opening || !stage || !this.#has(frame) || frame >= stage.chunks.frames) return;
     const { renderer, camera, width: x, height: y } = this.#viewport;
     const takes = this.#takes;
     camera.aspect = x / takes.length / y;
@@ -140,8 +169,9 @@ export class ClipView extends EventTarget {
       const box = [(pane * x) / takes.length, 0, x / takes.length, y];
       renderer.setViewport(...box);
       renderer.setScissor(...box);
-      stage.set(frame, take, this.choices);
-      renderer.render(stage, camera);
+      const shown = this.#source ? this.#stages[take] : stage;
+      shown.set(frame, this.#source ? 0 : take, this.choices);
+      renderer.render(shown, shown === stage ? camera : this.#sourceCamera());
     }
     this.dispatchEvent(new CustomEvent("drawn", { detail: { frame, takes } }));
   }

@@ -22,7 +22,8 @@ from rigproof.publish.privacy.messages import stored_message
 
 
 def fill(task: BuildTask, file: MotionFile) -> BuildResult:
-    analysis, bulk = file.analyse(), mesh_extent(file.opened)
+    analysis, document = file.analyse(), file.opened.document
+    bulk = mesh_extent(document.model, file.opened.rigs) if isinstance(document, GltfDocument) else MeshExtent()
     clips = _write_clips(task, file.opened, analysis.clips, bulk)
     task.write_card(f"pictures/{clips[0]['number']}.jpg")
     written = {"data/contacts.json": write_json(analysis.report.to_json()), "edits.json": analysis.report.edits_bytes()}
@@ -55,12 +56,12 @@ def _write_clips(
     meshes = opened.document.model.meshes if isinstance(opened.document, GltfDocument) and not bulk.scenery else ()
     for clip in sorted(clips, key=badness):
         number, staging = opened.names.index(clip.name), stage(clip, opened, bulk)
-        pictured = _write_clip(task, number, clip, staging, () if summaries else meshes)
+        pictured = write_clip(task, number, clip, staging, () if summaries else meshes)
         summaries.append(summary(clip, named[clip.name]) | {"number": number, "pictured": pictured})
     return summaries
 
 
-def _write_clip(task: BuildTask, number: int, clip: AnalysedClip, staging: Staging, meshes: Sequence[Mesh]) -> int:
+def write_clip(task: BuildTask, number: int, clip: AnalysedClip, staging: Staging, meshes: Sequence[Mesh]) -> int:
     """Returns the frame that its picture shows."""
     faults = (each.frame for each in findings_of(clip) if each.status == "fail" and each.frame is not None)
     frame = next(faults, clip.before[0].frames // 2)
@@ -68,11 +69,11 @@ def _write_clip(task: BuildTask, number: int, clip: AnalysedClip, staging: Stagi
     written = {f"data/{number}.json": write_json(measured), f"pictures/{number}.jpg": poster(staging, frame, meshes)}
     files.write_files(task.folder, written)
     if task.options.downloads:
-        _write_motion(task.folder / "motion" / str(number), staging)
+        write_motion(task.folder / "motion" / str(number), staging)
     return frame
 
 
-def _write_motion(folder: Path, staging: Staging) -> None:
+def write_motion(folder: Path, staging: Staging) -> None:
     description, chunks = pack(staging)
     framing = {"room": staging.room, "heading": staging.heading(staging.lead.start), "balls": _balls(staging.takes[0])}
     files.write_files(folder, {"stage.json": write_json(description | framing)})

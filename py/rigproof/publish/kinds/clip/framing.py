@@ -1,6 +1,7 @@
 """How a clip is framed on its page: how much room its figures need, and which way they face."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,8 +12,9 @@ from rigproof.formats.gltf import GltfDocument
 from rigproof.jobs.clip_files import ClipFile
 from rigproof.jobs.playback import Motion, Take, take_of
 from rigproof.maths.arrays import lengths
-from rigproof.model import Clip, Marker
+from rigproof.model import Clip, Marker, Model
 from rigproof.publish.kinds.clip.analysis import AnalysedClip
+from rigproof.rig.rig import Rig
 
 HEADROOM = 0.2  # of a leg: the headroom that a bare skeleton needs above its highest joint
 SAMPLES = 2000  # of a long clip's frames or a large mesh's vertices, to find how much room it needs
@@ -61,14 +63,14 @@ def stage(analysed: AnalysedClip, opened: ClipFile, bulk: MeshExtent) -> Staging
     return Staging(opened.skeleton, opened.rigs[0].basis, takes, bulk)
 
 
-def mesh_extent(opened: ClipFile) -> MeshExtent:
-    if not isinstance(opened.document, GltfDocument) or not opened.rigs:
+def mesh_extent(model: Model, rigs: Sequence[Rig]) -> MeshExtent:
+    if not rigs:
         return MeshExtent()
-    world, basis = opened.skeleton.world(), opened.rigs[0].basis
-    bodies = [world[list(rig.nodes), :3, 3] @ basis.T for rig in opened.rigs]
+    world, basis = model.skeleton.world(), rigs[0].basis
+    bodies = [world[list(rig.nodes), :3, 3] @ basis.T for rig in rigs]
     joints, extent = np.concatenate(bodies), max(float(np.ptp(body, axis=0).max()) for body in bodies)
     above, beside, scenery = 0.0, 0.0, False
-    for mesh in opened.document.model.meshes:
+    for mesh in model.meshes:
         points = mesh.skinned(world) @ basis.T
         if not len(points):
             continue

@@ -1,6 +1,7 @@
 """`rigs/NAME/`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rigproof.disk import files
@@ -11,7 +12,7 @@ from rigproof.publish.subject import Options, Subject
 
 
 def settings(source: Source, options: Options) -> object:
-    expected = expected_of(source.path, source.shown, options.flags)
+    expected = replace(expected_of(source.path, source.shown, options.flags), retargets=())
     return expected, files.read_sidecar(source.path, source.shown), options.downloads
 
 

@@ -1,0 +1,1 @@
+"""A character with the clips that rigproof.toml puts on it: `retargets/NAME/`."""

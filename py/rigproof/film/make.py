@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from rigproof.contacts import Event
+from rigproof.decoders import DECODERS
 from rigproof.disk.files import write_files
 from rigproof.errors import InputError, SetupError
 from rigproof.film.encoding import encode_sound, join
@@ -24,7 +25,7 @@ from rigproof.film.sound.track import Track, mix, sample_of, track_of, voice_wav
 from rigproof.film.thumbnails import poster_frame, sheet_labels
 from rigproof.findings import Finding
 from rigproof.formats.text import write_json
-from rigproof.jobs.perform import write_and_prove
+from rigproof.jobs.perform import with_files, write_and_prove
 from rigproof.perform.performance import Performance
 from rigproof.perform.proofs.data_files import FORMAT_VERSION
 from rigproof.perform.recording import Watch, record
@@ -93,7 +94,7 @@ def make_film(
     Args:
         executor: Draws, encodes and measures the film. Its workers need no access to `folder`.
         progress: Is told the frames done and their total.
-        fetch: Gives the bytes of a WAV file that the score names.
+        fetch: Gives the bytes of a model, a clip or a WAV file that the score names.
         draft: Film at no more than 480 px wide, and skip the proofs of picture and sound.
         frames: Film only these of the score's frames, counted from 0, and skip the same proofs.
         file: The score's name in messages.
@@ -102,7 +103,7 @@ def make_film(
     shown = _shown(score, frames, file)
     with _Jobs(executor) as jobs:
         waves = voice_waves(score.voices, jobs, fetch, file)
-        performance = record(score, watch)
+        performance = record(with_files(score, fetch, DECODERS), watch)
         shots = shots_of(performance)
         if draft:
             shots = [resized(shot, min(DRAFT_WIDTH_PX, shot.lens.width)) for shot in shots]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from rigproof.contacts.events import contacts_json
 from rigproof.findings import Finding
-from rigproof.formats.gltf import write_glb
+from rigproof.formats.gltf import Decoders, Fetch
 from rigproof.formats.text import write_json
+from rigproof.perform.export import performance_glb
 from rigproof.perform.performance import Performance
 from rigproof.perform.proofs import gather, prove
 from rigproof.perform.proofs.data_files import FORMAT_VERSION, residuals_json, solver_compare_json
@@ -20,16 +21,27 @@ class Performed:
     files: dict[str, bytes]  # by path from the film's folder
 
 
-def perform(score: Score) -> Performed:
+def perform(score: Score, *, fetch: Fetch | None = None, decoders: Decoders | None = None) -> Performed:
     """Perform `score`, from `read_score`, and prove the motion that was written.
 
     A demand that no body could meet is not an error: it is performed as far as it can be, and fails a finding.
+    fetch: gives the bytes of a file that the score names, by its path from the score's folder.
+    decoders: for Draco, meshopt and FBX.
     """
-    return write_and_prove(record(score))
+    return write_and_prove(record(with_files(score, fetch, decoders)))
+
+
+def with_files(score: Score, fetch: Fetch | None, decoders: Decoders | None) -> Score:
+    """`load_files`, which is imported only for a score that needs it."""
+    if not score.lacks_files:
+        return score
+    from rigproof.jobs.score_files import load_files
+
+    return load_files(score, fetch, decoders)
 
 
 def write_and_prove(performance: Performance) -> Performed:
-    glb = write_glb(performance.model, [performance.clip])
+    glb = performance_glb(performance)
     evidence = gather(performance, glb)
     findings = tuple(prove(evidence))
     assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}

@@ -14,6 +14,7 @@ from rigproof.formats.input_file import InputFile
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES
 from rigproof.formats.text import JsonFile, KeyPath
 from rigproof.perform.cast.casting import Casting
+from rigproof.perform.cast.live import with_cast
 from rigproof.perform.cast.measure import cast
 from rigproof.perform.cast.model_file import ModelFile
 from rigproof.perform.cast.standing import CannotActError
@@ -31,12 +32,9 @@ def load_files(score: Score, fetch: Fetch | None, decoders: Decoders | None = No
     fetch: gives the bytes of a file by its path from the score's folder, or raises InputError.
     decoders: for Draco, meshopt and FBX.
     """
-    if not score.lacks_files:
-        return score
     folder = _Folder(score.files.source or JsonFile("the score", {}, ""), fetch, decoders)
     castings = {name: folder.cast(name, actor) for name, actor in score.actors.items() if actor.model is not None}
-    actors = score.actors | {name: replace(score.actors[name], body=each.body) for name, each in castings.items()}
-    score = replace(score, actors=actors, files=ScoreFiles(castings=castings, models=folder.models))
+    score = with_cast(replace(score, files=ScoreFiles(models=folder.models)), castings)
     check_references(score, folder.score)
     return score
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy import bool_
 from numpy.typing import NDArray
 
 from rigproof.contacts import Event
 from rigproof.maths.arrays import Floats
-from rigproof.model import Clip, Model
+from rigproof.model import Clip, Mesh, Model
 from rigproof.perform.direction.director import Demand
 from rigproof.perform.scene import Scene
 from rigproof.perform.score.score import Score
+
+if TYPE_CHECKING:
+    from rigproof.perform.cast.model_file import PlacedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class Performance:
     events: tuple[Event, ...]  # in order of frame
     tracks: Mapping[tuple[str, str], LimbTrack]  # by actor and limb
     demands: tuple[Demand[Any], ...]
+    placed: "tuple[PlacedModel, ...]" = ()  # the score's models. Their nodes come after those of the scene.
+    skins: tuple[Mesh, ...] = ()  # their meshes, which end `model.meshes`; the others are tessellated solids
 
     @property
     def score(self) -> Score:

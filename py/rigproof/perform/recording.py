@@ -28,6 +28,7 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
     state = _pre_rolled(state, directors)
     events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
     rotations, roots, targets, planted = (array("d") for _ in range(4))
+    curls = {name: array("d") for name, player in scene.players.items() if player.casting}
     for frame in range(frames):
         if frame:
             state = step(state, {name: director.goals_at(state, frame - 1) for name, director in directors.items()})
@@ -35,6 +36,8 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
         if watch:
             watch(state, {name: director.goals for name, director in directors.items()})
         rotations.extend(chain.from_iterable(state.rotations()))
+        for name, own in curls.items():
+            own.extend([hand.curl[0] for hand in state.actors[name].hands])
         for actor in state.actors.values():
             roots.extend(actor.root)
             targets.extend(chain.from_iterable([foot.point for foot in actor.feet]))
@@ -46,7 +49,12 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
     points, locks = np.reshape(targets, (frames, -1, 3)), np.reshape(planted, (frames, -1)) > 0
     tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
     demands = tuple(demand for director in directors.values() for demand in director.demands)
-    return Performance(scene, _model(scene, clip), clip, tuple(events), tracks, demands)
+    performance = Performance(scene, _model(scene, clip), clip, tuple(events), tracks, demands)
+    if not curls:
+        return performance
+    from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner
+
+    return dressed(performance, {name: np.reshape(own, (frames, len(own) // frames)) for name, own in curls.items()})
 
 
 def model_of(state: State) -> Model:
@@ -79,8 +87,9 @@ def _standing_contacts(state: State) -> list[Contact]:
 
 def _event(state: State, frame: int, contact: Contact) -> Event:
     part = "muzzle" if contact.part == "breath" else contact.part
-    position = state.locate(contact.actor, part)
-    return Event(frame, *contact[:3], f"{contact.actor}_{part}", position, *contact[3:])
+    player, position = state.scene.players.get(contact.actor), state.locate(contact.actor, part)
+    node = state.scene.names[player.roles[part]] if player else f"{contact.actor}_{part}"
+    return Event(frame, *contact[:3], node, position, *contact[3:])
 
 
 def _clip(scene: Scene, rotations: Floats, roots: Floats) -> Clip:
@@ -100,7 +109,7 @@ def _model(scene: Scene, clip: Clip) -> Model:
     skeleton = Skeleton(scene.names, scene.parents, clip.translations[0], clip.rotations[0], scales)
     owners: dict[str, Sequence[int]] = {"stage": [0]}
     owners |= {name: [prop.node] for name, prop in scene.props.items()}
-    owners |= {name: player.nodes for name, player in scene.players.items()}
+    owners |= {name: player.nodes for name, player in scene.players.items() if not player.casting}
     meshes = [
         mesh_of(f"{name}_mesh", [solid for solid in scene.solids if solid.node in nodes], skeleton)
         for name, nodes in owners.items()

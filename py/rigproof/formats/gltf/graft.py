@@ -32,7 +32,9 @@ def read_graft(packed: Draft, model: Model) -> Graft:
             material = entry.index("material", "materials") if "material" in entry else None
             parts.append(Part(node, _valid(mesh), material, dict(_attributes(Primitive(entry, packed.accessors)))))
     images = tuple(_image(image, packed) for image in root.children("images"))
-    tables = {key: [_known(entry.value) for entry in root.children(key)] for key in ("materials", "textures", "samplers")}
+    tables = {
+        key: [_known(entry.value) for entry in root.children(key)] for key in ("materials", "textures", "samplers")
+    }
     required = tuple(name for name in root.items("extensionsRequired") if str(name).startswith(_KNOWN))
     return Graft(tuple(parts), images=images, required=required, **tables)
 

@@ -55,12 +55,19 @@ def shortened(reference: str) -> str:
     return f".../{name if '.' in name else ''}"
 
 
-def _relative_path(entry: Entry, uri: str) -> str:
-    written = _written(uri)
+def path_beside(typed: str) -> tuple[str, str]:
+    """A path as a `Fetch` takes it, and ""; or, if it may not be read, a safe form of it for a message, and why."""
+    written = typed.replace("\\", "/")
     if problem := _problem(written):
-        shown = written if problem == _NO_NAME else shortened(written)
-        raise entry.error(f"{shown[:200]!r} {problem}, and is not read", _KEEP_BESIDE, "uri")
-    return posixpath.normpath(written)
+        return (written if problem == _NO_NAME else shortened(written))[:200], problem
+    return posixpath.normpath(written), ""
+
+
+def _relative_path(entry: Entry, uri: str) -> str:
+    path, problem = path_beside(_written(uri))
+    if problem:
+        raise entry.error(f"{path!r} {problem}, and is not read", _KEEP_BESIDE, "uri")
+    return path
 
 
 def _written(uri: str) -> str:

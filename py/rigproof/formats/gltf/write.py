@@ -155,7 +155,9 @@ def write_unlit_glb(model: Model, name: str, clips: Sequence[Clip] = ()) -> byte
     return _packed(model.skeleton, content, clips, buffer, {})
 
 
-def _packed(skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: _Buffer, shown: Mapping[int, Any]) -> bytes:
+def _packed(
+    skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: _Buffer, shown: Mapping[int, Any]
+) -> bytes:
     """`shown` has the mesh of each node of the skeleton that shows one. Those before them each get a new node."""
     nodes = [_node(skeleton, node) | shown.get(node, {}) for node in range(len(skeleton.names))]
     own = content["meshes"][: len(content["meshes"]) - len(shown)]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rigproof.maths.affine import Affine
 from rigproof.maths.easing import follow
@@ -20,6 +20,8 @@ from rigproof.perform.score.fields import Body, Span
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
 CURLS = {"rest": 0.3, "reach": 0.12, "grip": 1.0}  # of the fingers, by act; flat for the others
 CURL_SECONDS = 0.12
+
+Plan = TypeVar("Plan", BodyPlan, LimbPlan)
 
 
 class Placement(NamedTuple):
@@ -82,7 +84,7 @@ def cast_plan(casting: Casting) -> BodyPlan:
     )
 
 
-def _changed(plan: Any, changes: Mapping[str, float]) -> Any:
+def _changed(plan: Plan, changes: Mapping[str, Any]) -> Plan:
     return replace(plan, **changes)
 
 

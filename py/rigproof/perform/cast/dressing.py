@@ -1,4 +1,4 @@
-"""Adds the cast's own nodes and meshes to a recording of their stand-ins, and takes the stand-ins out for export."""
+"""Adds the cast's own nodes and meshes to a recording of their stand-ins."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rigproof.formats.gltf import write_glb
 from rigproof.maths.arrays import Floats
 from rigproof.maths.quaternions import from_matrix, normalize
 from rigproof.maths.transforms import plain
@@ -32,11 +31,15 @@ def dressed(bare: Performance, curls: Mapping[str, Floats]) -> Performance:
             skeletons.append(placed_skeleton(name, file, casting.placement, markers))
             clips.append(_posed(bare, player, skeletons[-1], curls[name]))
             own = slice(1, 1 + _size(file.model.skeleton))
-            add_secondary_motion(file.model, replace(clips[-1], **{key: each[:, own] for key, each in _tracks(clips[-1])}))
+            add_secondary_motion(
+                file.model, replace(clips[-1], **{key: each[:, own] for key, each in _tracks(clips[-1])})
+            )
             placed.append(PlacedModel(name, file, range(first, first + _size(skeletons[-1]))))
     clip = Clip(bare.clip.name, bare.clip.fps, *(_joined(clips, key, 1) for key in ("translations", "rotations")))
     firsts = np.cumsum([0, *map(_size, skeletons)]).tolist()
-    parents = [up if up < 0 else up + first for each, first in zip(skeletons, firsts, strict=False) for up in each.parents]
+    parents = [
+        up if up < 0 else up + first for each, first in zip(skeletons, firsts, strict=False) for up in each.parents
+    ]
     names = tuple(name for each in skeletons for name in each.names)
     skeleton = Skeleton(names, tuple(parents), clip.translations[0], clip.rotations[0], _joined(skeletons, "scales", 0))
     skins = tuple(part.mesh for each in placed for part in each.graft.parts)
@@ -82,38 +85,10 @@ def _with_own_contacts(performance: Performance) -> Performance:
     skeleton, events = performance.model.skeleton, performance.events
     nodes = {skeleton.names[node]: node for each in performance.placed for node in each.nodes}
     named = sorted({event.node for event in events} & nodes.keys())
-    paths = dict(zip(named, performance.clip.trace(skeleton, [Marker(nodes[name]) for name in named], np.eye(3)), strict=True))
-    moved = (replace(each, position=plain(paths[each.node][each.frame])) if each.node in paths else each for each in events)
+    paths = dict(
+        zip(named, performance.clip.trace(skeleton, [Marker(nodes[name]) for name in named], np.eye(3)), strict=True)
+    )
+    moved = (
+        replace(each, position=plain(paths[each.node][each.frame])) if each.node in paths else each for each in events
+    )
     return replace(performance, events=tuple(moved))
-
-
-def written_nodes(performance: Performance) -> dict[int, int]:
-    """The number in performance.glb of each node that is there: all but the stand-ins'."""
-    stand_ins = {node for player in performance.scene.players.values() if player.casting for node in player.nodes}
-    kept = (node for node in range(_size(performance.model.skeleton)) if node not in stand_ins)
-    return {node: number for number, node in enumerate(kept)}
-
-
-def performance_glb(performance: Performance) -> bytes:
-    model, clip, numbers = performance.model, performance.clip, written_nodes(performance)
-    if not performance.placed:
-        return write_glb(model, [clip])
-    kept, old = list(numbers), model.skeleton
-    names, parents = tuple(old.names[node] for node in kept), tuple(numbers.get(old.parents[node], -1) for node in kept)
-    meshes = tuple(
-        replace(mesh, joint_nodes=np.array([numbers[node] for node in mesh.joint_nodes.tolist()], np.int32))
-        for mesh in model.meshes[: len(model.meshes) - len(performance.skins)]
-    )
-    return write_glb(
-        Model(Skeleton(names, parents, old.translations[kept], old.rotations[kept], old.scales[kept]), meshes),
-        [replace(clip, translations=clip.translations[:, kept], rotations=clip.rotations[:, kept])],
-        [each.file.graft.moved(numbers[each.first]) for each in performance.placed],
-        credit_of(performance.placed),
-    )
-
-
-def credit_of(placed: Sequence[PlacedModel]) -> str:
-    """What each model says of its authors and its terms, which a copy of it must keep."""
-    licences = {each.name: each.file.licence for each in placed}
-    lines = {name: (*each.authors, *each.copyright, *each.terms) for name, each in licences.items()}
-    return "\n".join(f"{name}: {'; '.join(words)}" for name, words in lines.items() if words)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats, cross, length, unit
+from rigproof.maths.arrays import Floats, cross, crosses, length
 from rigproof.maths.easing import clamp
 from rigproof.maths.transforms import AHEAD, LEFT, UP
 from rigproof.maths.vectors import IDENTITY, from_euler, inverse, multiply
@@ -19,7 +19,8 @@ from rigproof.rig.rig import Limb
 FLAT = 0.012  # of a leg: vertices this near to the lowest are the sole
 FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
-PALM_AT = 0.42  # of the way from the wrist to the fingertips
+PALM_AT = (0.42, 0.34, 0.5)  # of the way from the wrist to the fingertips
+MAX_PALM_DEPTH = 0.7  # of the same length: skin that is farther off the bone is not the hand's
 HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
 
 
@@ -30,7 +31,7 @@ class Foot(NamedTuple):
 
 
 def fit_biped(fit: Fit) -> tuple[Scales, Foot]:
-    body, legs, arms = fit.body, fit.body.pair("Foot"), fit.body.pair("Hand")
+    legs, arms = fit.body.pair("Foot"), fit.body.pair("Hand")
     hips, chest = _trunk(fit, legs, arms)
     fit_neck(fit, chest)
     fit_face(fit, 0.3)
@@ -39,13 +40,10 @@ def fit_biped(fit: Fit) -> tuple[Scales, Foot]:
     for arm in arms:
         side, sign = SIDES[arm.role == "rightHand"]
         (_arm if can_act else _stiff_arm)(fit, arm, side, sign, chest)
-    foot = Foot(*(_mean([getattr(each, name) for each in feet]) for name in Foot._fields))
+    (left, right), instep = feet, np.mean([foot.instep for foot in feet], axis=0).tolist()
+    behind, ahead = map(max, left.footprint, right.footprint)
+    foot = Foot((instep[0], instep[1]), (behind, ahead), max(left.heel, right.heel))
     return _sizes(fit, foot), foot
-
-
-def _mean(values: list[Span]) -> Span:
-    mean: Span = np.mean(values, axis=0).tolist()
-    return (mean[0], mean[1]) if isinstance(mean, list) else mean
 
 
 def _trunk(fit: Fit, legs: list[Limb], arms: list[Limb]) -> tuple[int, int]:
@@ -99,7 +97,10 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     if toes is not None:
         fit.drive(toes, f"{side}Toes", flat, last)
         nodes.append(toes)
-    fit.seats[f"{side}Toes"], fit.seats[name] = Seat(nodes[-1], contact + thick * UP, flat), Seat(nodes[-1], contact, flat)
+    fit.seats[f"{side}Toes"], fit.seats[name] = (
+        Seat(nodes[-1], contact + thick * UP, flat),
+        Seat(nodes[-1], contact, flat),
+    )
     bends = -1.0 if leg.knee_side < 0 else 1.0
     sizes |= {"pastern": hypot(above, behind), "sole": thick, "rest_tilt": tilt, "bends": bends}
     fit.limbs[name] = FittedLimb(nodes, sizes)
@@ -143,7 +144,7 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int) -> None:
     frame = body.frames[f"{side}Hand"] @ np.stack([sign * LEFT, AHEAD, -UP], axis=1)
     along, _, palm = frame.T
     reach = max(float((skin @ along).max(initial=0.0)), 0.2 * sizes["lower"])
-    pastern, depth = PALM_AT * reach, _palm_depth(body.skin([arm.ankle]) - wrist, frame, palm, reach)
+    pastern, depth = _palm(fit, wrist, along, palm, reach)
     rotation = quat(np.stack([cross(along, palm), -along, -palm], axis=1))
     fit.joint(arm.ankle, f"{side}Hand", rotation, arm.knee)
     fit.seats[name] = Seat(arm.ankle, wrist + pastern * along + depth * palm, rotation)
@@ -151,13 +152,19 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int) -> None:
     fit.sizes["hand_length"] = reach
 
 
-def _palm_depth(skin: Floats, frame: Floats, palm: Floats, reach: float) -> float:
-    """From the hand's bone out to the skin of its palm: of the few vertices nearest to the palm's middle."""
-    skin = skin[skin @ palm > np.median(skin @ palm)] if len(skin) > 1 else skin
-    if not len(skin):
-        return 0.1 * reach
-    away = np.hypot(skin @ frame[:, 0] - PALM_AT * reach, skin @ frame[:, 1])
-    return max(float((skin[away <= max(0.18 * reach, 1.3 * away.min())] @ palm).max()), TINY_M)
+def _palm(fit: Fit, wrist: Floats, along: Floats, palm: Floats, reach: float) -> tuple[float, float]:
+    """How far along the hand, and how far off its bone: where the skin of the palm's middle line stands out most."""
+    corners = fit.body.triangles - wrist
+    corners = corners[np.linalg.norm(corners, axis=2).min(axis=1) < reach]
+    flat, best = corners - (corners @ palm)[..., None] * palm, (PALM_AT[0] * reach, 0.0)
+    for distance in (share * reach for share in PALM_AT):
+        spokes = flat - distance * along
+        areas = crosses(np.roll(spokes, -1, axis=1), np.roll(spokes, -2, axis=1)) @ palm  # facing each corner
+        hit = ((areas >= 0).all(axis=1) | (areas <= 0).all(axis=1)) & areas.any(axis=1)
+        depths = (areas[hit] * (corners[hit] @ palm)).sum(axis=1) / areas[hit].sum(axis=1)
+        if (depth := float(depths[depths < MAX_PALM_DEPTH * reach].max(initial=0.0))) > best[1]:
+            best = distance, depth
+    return best[0], best[1] or 0.1 * reach
 
 
 def _far_end(fit: Fit, arm: Limb) -> Floats:

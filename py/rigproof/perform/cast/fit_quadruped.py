@@ -69,7 +69,10 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
         "neck": max(length(neck), TINY_M) if "neck" in fit.seats else dog.NECK * whole,
         "shoulder_blade": blade,
     }
-    head, width = head_skin(fit), float(np.mean([body.at[legs[0][0], 0] - body.at[legs[1][0], 0] for legs in (fores, hinds)]))
+    head, width = (
+        head_skin(fit),
+        float(np.mean([body.at[legs[0][0], 0] - body.at[legs[1][0], 0] for legs in (fores, hinds)])),
+    )
     skull = float(np.ptp(head[:, 2])) / 0.3 if len(head) else whole
     scales = Scales(whole, float(pelvis[1] + shoulders[1]) / 0.98, spine / dog.SPINE, width / 0.14, skull)
     behind, ahead = np.max(prints, axis=0).tolist()
@@ -89,7 +92,7 @@ def _leg_nodes(body: Standing, leg: Limb) -> list[int]:
     if leg.sole[0].is_joint and nodes[-1] in (line := body.rest.above(leg.sole[0].node)):
         nodes += [*reversed(line[: line.index(nodes[-1])]), leg.sole[0].node]
     paw = next((node for node in nodes[2:] if body.at[node, 1] < PAW_HEIGHT * body.at[nodes[0], 1]), None)
-    return nodes[:3] if paw in (None, *nodes[2:3]) else [*nodes[:3], paw]
+    return nodes[:3] if paw is None or paw == nodes[2] else [*nodes[:3], paw]
 
 
 def _blade(body: Standing, leg: list[int], twin: int) -> int | None:

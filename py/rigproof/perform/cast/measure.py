@@ -73,7 +73,9 @@ def _refuse(rest: RestPose, rig: Rig) -> None:
         raise CannotActError("it has no legs", IN_SIDECAR)
     fores = sum(leg.role.endswith("Hand") for leg in rig.legs)
     if (rig.body, len(rig.legs), fores) not in (("biped", 2, 0), ("quadruped", 4, 2)):
-        cause = f"it stands on {len(rig.legs)} leg{'s' * (len(rig.legs) > 1)}, and is not read as a biped or a quadruped"
+        cause = (
+            f"it stands on {len(rig.legs)} leg{'s' * (len(rig.legs) > 1)}, and is not read as a biped or a quadruped"
+        )
         raise CannotActError(cause, "If it is one, name its limbs in its sidecar.")
     if any(leg.middle is None for leg in rig.legs):
         raise CannotActError("it has no knees", IN_SIDECAR)

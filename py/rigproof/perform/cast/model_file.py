@@ -58,7 +58,9 @@ class PlacedModel:
         return self.file.graft.moved(self.first)
 
 
-def placed_skeleton(name: str, file: ModelFile, placement: Placement, markers: Sequence[tuple[str, int, Vec]]) -> Skeleton:
+def placed_skeleton(
+    name: str, file: ModelFile, placement: Placement, markers: Sequence[tuple[str, int, Vec]]
+) -> Skeleton:
     """The nodes of a `PlacedModel`, numbered from 0. Each marker is a name, a node of the file, and an offset."""
     own = file.model.skeleton
     labels = [label or f"node {node}" for node, label in enumerate(own.names)] + [label for label, _, _ in markers]

@@ -130,7 +130,7 @@ def _girdle(limbs: Sequence[PuppetLimb], at: Sequence[Vec], places: Sequence[Vec
 
 
 def _lay_back(puppet: Puppet, turns: list[Quat], at: Sequence[Vec], places: Sequence[Vec]) -> None:
-    """A real spine runs above the stand-in's, and bends elsewhere. Tilt it until the shoulders are as far up and out."""
+    """A real spine runs above the stand-in's, and bends elsewhere. Tilt it to bring the shoulders into line."""
     (hind, hind_wanted), (fore, fore_wanted) = (_girdle(puppet.limbs[end::2], at, places) for end in (0, 1))
     chest = at[puppet.back[-1]]
     tilt = between(unit(sub(chest, hind)), unit(sub(sub(fore_wanted, sub(fore, chest)), hind_wanted)))

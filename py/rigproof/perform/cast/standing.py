@@ -63,6 +63,11 @@ class Standing:
     def vertices(self) -> Floats:
         return moved(self.matrix, self.rest.vertices)
 
+    @cached_property
+    def triangles(self) -> Floats:
+        """(triangles, 3, 3)"""
+        return np.concatenate([mesh.skinned(self.world)[mesh.weighted_triangles] for mesh in self.rest.body_meshes])
+
     @property
     def roles(self) -> Mapping[str, int]:
         return self.rig.roles

@@ -25,7 +25,9 @@ def puppet_of(fit: Fit, plan: BodyPlan) -> Puppet:
     for limb in plan.legs + plan.arms:
         nodes, own = fit.limbs[limb.name].nodes, limb.nodes
         contact = plain(fit.seats[limb.name].at - body.at[nodes[-1]])
-        limbs.append(PuppetLimb(tuple(map(index.__getitem__, nodes)), contact, own.root, own.end, limb.bends, own.walks))
+        limbs.append(
+            PuppetLimb(tuple(map(index.__getitem__, nodes)), contact, own.root, own.end, limb.bends, own.walks)
+        )
     joints = tuple(_joint(body, node, drive, index, plan) for node, drive in drives.items())
     back = tuple(index[node] for node in fit.back) if len(fit.back) > 1 else ()
     return Puppet(joints, back, tuple(limbs), tuple(_fingers(fit)) if plan.arms else ())
@@ -49,7 +51,9 @@ def _joint(body: Standing, node: int, drive: Drive, index: dict[int, int], plan:
     parent = body.world[skeleton.parents[node]] if skeleton.parents[node] >= 0 else body.matrix
     axes, into_parent = _rotation_of(parent), None
     if drive.carrier is None or drive.carrier != above:
-        into_parent = _affine(np.linalg.pinv(parent) @ rigid(np.eye(3), np.zeros(3) if above is None else body.at[above]))
+        into_parent = _affine(
+            np.linalg.pinv(parent) @ rigid(np.eye(3), np.zeros(3) if above is None else body.at[above])
+        )
     return Joint(
         node=node,
         follows=plan.roles[drive.role] if drive.role else TRAVEL,
@@ -95,7 +99,9 @@ def _fingers(fit: Fit) -> list[Finger]:
                 turns = np.array([0.0, closed]) - twist_deg(cross(palm, axis), direction, axis)
                 own = unrotate(_rotation_of(body.world[node]), plain(axis))
                 if axis.any() and node not in fit.drives:
-                    fingers.append(Finger(node, hand, _rest_rotation(body, node), own, *np.radians(turns - before).tolist()))
+                    fingers.append(
+                        Finger(node, hand, _rest_rotation(body, node), own, *np.radians(turns - before).tolist())
+                    )
                 before = turns
     return fingers
 

@@ -1,6 +1,6 @@
 """What the proofs measure: the forward kinematics of the written file, beside the contacts that it claims."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from rigproof.contacts import Plant, plants_of, slip
 from rigproof.findings import Finding
-from rigproof.formats.gltf import read_gltf
+from rigproof.formats.gltf import GltfDocument, read_gltf
 from rigproof.maths.arrays import Floats
 from rigproof.perform.actor.body_plan import LimbNodes, LimbPlan
 from rigproof.perform.biped.hands import elbow_direction
+from rigproof.perform.export import written_nodes
 from rigproof.perform.performance import Performance
 from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.scene import Scene
@@ -43,6 +44,7 @@ class Evidence:
     axes: NDArray[np.float32]  # (frames, nodes, 3, 3): each node's X, Y and Z are the columns
     chains: tuple[Chain, ...]
     door_angles: Mapping[str, Floats]
+    document: GltfDocument
 
     @property
     def legs(self) -> list[Chain]:
@@ -63,7 +65,8 @@ class Evidence:
 
 def gather(performance: Performance, glb: bytes) -> Evidence:
     scene = performance.scene
-    points, axes = _played(scene, glb)
+    document = read_gltf(glb, "performance.glb")
+    points, axes = _traced(performance, document)
     plants = plants_of(performance.events, len(points))
     chains = [
         _chain(scene, performance, points, axes, actor, limb, plants)
@@ -74,19 +77,32 @@ def gather(performance: Performance, glb: bytes) -> Evidence:
     for name, door in scene.doors.items():
         x, _, z = (points[:, door.handle] - points[:, door.node]).T
         angles[name] = (door.swing * (np.arctan2(x, z) - door.shut_yaw) + 1.0) % (2 * np.pi) - 1.0
-    return Evidence(scene, performance, points, axes, tuple(chains), angles)
+    return Evidence(scene, performance, points, axes, tuple(chains), angles, document)
 
 
-def _played(scene: Scene, glb: bytes) -> tuple[Floats, NDArray[np.float32]]:
-    """The file's one animation, sampled at the score's frames."""
-    document, frames, nodes = read_gltf(glb, "performance.glb"), scene.score.frames, len(scene.names)
-    (animation,), skeleton = document.animations, document.model.skeleton
-    points, axes = np.empty((frames, nodes, 3)), np.empty((frames, nodes, 3, 3), dtype=np.float32)
+def played(scene: Scene, document: GltfDocument) -> Iterator[tuple[slice, Floats]]:
+    """The file's one animation at the score's frames, a block at a time, as the world matrices of its nodes."""
+    (animation,), skeleton, frames = document.animations, document.model.skeleton, scene.score.frames
     for first in range(0, frames, BLOCK_FRAMES):
         block = slice(first, min(first + BLOCK_FRAMES, frames))
         times = np.arange(first, block.stop, dtype=np.float64) * scene.dt
-        world = skeleton.world(*animation.poses(skeleton, times, KEY_ROUNDING_S))
-        points[block], axes[block] = world[:, :nodes, :3, 3], world[:, :nodes, :3, :3]
+        yield block, skeleton.world(*animation.poses(skeleton, times, KEY_ROUNDING_S))
+
+
+def _traced(performance: Performance, document: GltfDocument) -> tuple[Floats, NDArray[np.float32]]:
+    """The scene's nodes. Those of a stand-in are not in the file: they are read from the character's own bones."""
+    scene, numbers = performance.scene, written_nodes(performance)
+    frames, nodes = scene.score.frames, len(scene.names)
+    carriers, within = [numbers.get(node, 0) for node in range(nodes)], np.tile(np.eye(4), (nodes, 1, 1))
+    for placed in performance.placed:
+        player = scene.players[placed.name]
+        for role, anchor in player.casting.anchors.items() if player.casting else ():
+            carriers[player.roles[role]] = numbers[placed.first + anchor.node]
+            within[player.roles[role], :3] = np.transpose(anchor.frame)
+    points, axes = np.empty((frames, nodes, 3)), np.empty((frames, nodes, 3, 3), dtype=np.float32)
+    for block, world in played(scene, document):
+        own = world[:, carriers] @ within if performance.placed else world[:, :nodes]
+        points[block], axes[block] = own[..., :3, 3], own[..., :3, :3]
     return points, axes
 
 

@@ -54,19 +54,30 @@ class Swung:
 
 def swing(skeleton: Skeleton, springs: Springs, motions: Sequence[Floats]) -> list[Swung]:
     """Each motion is world matrices, (frames, nodes, 4, 4), with the springs' own joints at their rest rotations."""
-    bones = bones_of(springs, skeleton)
-    carriers = skeleton.nearest_above([bone.joint.node for bone in bones])
-    start = np.stack([motion[0] for motion in motions])
-    tiers = [_Tier(bones, chosen, skeleton, springs, carriers, start) for chosen in _tiers(bones, skeleton, springs)]
-    results = [np.empty((len(motion), len(bones) + 1, 4, 4)) for motion in motions]
+    simulation = Simulation(skeleton, springs, np.stack([motion[0] for motion in motions]))
+    results = [np.empty((len(motion), len(simulation.bones) + 1, 4, 4)) for motion in motions]
     for frame in range(max(map(len, motions))):
-        world = np.stack([motion[min(frame, len(motion) - 1)] for motion in motions])
-        deltas = np.tile(np.eye(4), (len(motions), len(bones) + 1, 1, 1))
-        for tier in tiers:
-            tier.step(world, deltas)
+        deltas = simulation.step(np.stack([motion[min(frame, len(motion) - 1)] for motion in motions]))
         for result, delta in zip(results, deltas, strict=True):
             result[frame : frame + 1] = delta
-    return [Swung(motion, result, carriers) for motion, result in zip(motions, results, strict=True)]
+    return [Swung(motion, result, simulation.carriers) for motion, result in zip(motions, results, strict=True)]
+
+
+class Simulation:
+    """`swing`, one step at a time. Poses are world matrices, (motions, nodes, 4, 4)."""
+
+    def __init__(self, skeleton: Skeleton, springs: Springs, start: Floats) -> None:
+        bones = self.bones = bones_of(springs, skeleton)
+        self.carriers = skeleton.nearest_above([bone.joint.node for bone in bones])
+        tiers = _tiers(bones, skeleton, springs)
+        self._tiers = [_Tier(bones, chosen, skeleton, springs, self.carriers, start) for chosen in tiers]
+
+    def step(self, world: Floats) -> Floats:
+        """The deltas, (motions, bones + 1, 4, 4)."""
+        deltas = np.tile(np.eye(4), (len(world), len(self.bones) + 1, 1, 1))
+        for tier in self._tiers:
+            tier.step(world, deltas)
+        return deltas
 
 
 def _tiers(bones: list[Bone], skeleton: Skeleton, springs: Springs) -> list[list[int]]:

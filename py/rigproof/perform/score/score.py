@@ -139,7 +139,7 @@ class Score:
     lights: tuple[Light, ...] = ()
     voices: tuple[Voice, ...] = ()
     cues: tuple[Cue, ...] = ()
-    files: ScoreFiles = field(default=ScoreFiles(), compare=False, repr=False, metadata={"is_key": False})
+    files: ScoreFiles = field(default_factory=ScoreFiles, compare=False, repr=False, metadata={"is_key": False})
 
     def __post_init__(self) -> None:
         if not self.actors:

@@ -20,7 +20,8 @@ from rigproof.maths.arrays import Floats
 from rigproof.retarget.shape import Shape, measure_shape
 from rigproof.retarget.source import Source, analyse
 from rigproof.retarget.transfer import refusal
-from rigproof.rig.bones import Bones, measure_bones
+from rigproof.rig.bones import Bones
+from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.rig import Rig
 
 

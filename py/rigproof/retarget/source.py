@@ -11,7 +11,8 @@ from rigproof.maths.arrays import Floats
 from rigproof.model import Clip
 from rigproof.retarget.shape import Shape
 from rigproof.retarget.touches import Touch, find_touches
-from rigproof.rig.bones import Bones, measure_bones
+from rigproof.rig.bones import Bones
+from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.motion import Motion, read_motion
 from rigproof.rig.rig import Rig
 

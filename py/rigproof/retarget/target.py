@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rigproof.retarget.shape import Shape, measure_shape
-from rigproof.rig.bones import Bones, measure_bones
+from rigproof.rig.bones import Bones
+from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.pads import Pad, floor_of, measure_pads
 from rigproof.rig.posed import ClipWriter
 from rigproof.rig.rest_pose import RestPose

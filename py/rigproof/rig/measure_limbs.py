@@ -33,6 +33,8 @@ def measure_limbs(
             ankle = next((child for child in rest.skeleton.children[leg.knee] if child in rest.joints), None)
         limb = _limb(rest, leg.name, leg.hip, leg.knee, ankle, axes[2], extent, on_all_fours)
         sole = _sole(rest, roles, axes[1], on_all_fours, leg.hip, leg.knee, ankle)
+        if ankle is None and leg.knee is None:
+            limb = replace(limb, end=sole[0], paw=sole[0])
         has_tip = len(sole) > 1 and rest.skeleton.parents[sole[1].node] in rest.below(sole[0].node)
         limbs[leg.name] = replace(limb, sole=sole, toe_tip=sole[1].node if has_tip and not on_all_fours else None)
     limbs = {role: replace(leg, knee_side=_knee_side(rest, leg, limbs)) for role, leg in limbs.items()}
@@ -133,7 +135,10 @@ def _sole(
     at = rest.at
     if ankle is None:
         last = hip if knee is None else knee
-        return (_marker(rest, last, far_end(rest.volume_of(rest.below(last)), at[hip], at[last])),)
+        tip = far_end(volume := rest.volume_of(rest.below(last)), at[hip], at[last])
+        depth = float(((at[hip] - volume.points) @ up).max(initial=0.0))
+        is_a_ball = length(tip - at[hip]) < depth / 2  # a foot with no leg lies all round its joint
+        return (_marker(rest, last, at[hip] - depth * up if is_a_ball else tip),)
     leg = length(at[ankle] - at[hip])
     below = [node for node in rest.below(ankle) if node in rest.joints or rest.hints[node].tip]
     below = [node for node in below if not rest.hints[node].control or node == ankle] or [ankle]

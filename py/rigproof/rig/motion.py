@@ -9,8 +9,11 @@ from rigproof.maths.arrays import Floats, crosses, dots, turn_between, units
 from rigproof.model import Clip
 from rigproof.rig.bones import PELVIS, Bones, limb_roles
 from rigproof.rig.posed import Posed, between_thighs, turned
+from rigproof.rig.reach import reach_limb
 
 ALIGNED = 0.9999  # cosine: a bone within a degree of its next joint points at it
+
+_OPTIONAL = ("Metacarpal", "Proximal", "Intermediate", "Distal", "jaw")  # left unkeyed where the source has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,16 +76,23 @@ def copy_pose(motion: Motion, bones: Bones, hips: Floats) -> Posed:
     for name, bone in bones.by_name.items():
         if name in wanted:
             rotations[name] = wanted[name] @ bone.frame.T
-        elif name.endswith("Toes") or not name.endswith(("Proximal", "Intermediate", "Distal", "Metacarpal", "jaw")):
+        elif not name.endswith(_OPTIONAL) or any(each in wanted for each in bones.below(name)):
             rotations[name] = rotations[bone.parent]
-    for name in [name for name in rotations if name not in (PELVIS, "hips")]:  # a finger may lack its first joint
-        while (name := bones[name].parent) not in rotations:
-            rotations[name] = rotations[_posed_above(bones, name, rotations)]
-    return Posed(bones, rotations, hips)
+    posed = Posed(bones, rotations, hips)
+    for role in sorted((bones.bird_legs ^ motion.bones.bird_legs) & bones.ends.keys() & motion.ends.keys()):
+        _fold_own_way(motion, posed, role)
+    return posed
 
 
-def _posed_above(bones: Bones, name: str, rotations: Mapping[str, Floats]) -> str:
-    return name if name in rotations else _posed_above(bones, bones[name].parent, rotations)
+def _fold_own_way(motion: Motion, posed: Posed, role: str) -> None:
+    """A knee that points the other way from the source's copies only where the leg reaches."""
+    bones, (upper, lower, _) = posed.bones, limb_roles(role)
+    if lower in bones:
+        reach = (motion.ends[role] - motion.joints[upper]) * (bones.leg / motion.bones.leg)
+        at_rest = units(bones.ends[role] - bones[upper].joint)
+        posed.put(upper, turn_between(turned(posed.rotations[upper], at_rest), units(reach)) @ posed.rotations[upper])
+        posed.put(lower, posed.rotations[upper])
+        reach_limb(posed, role, posed.joint(upper) + reach)
 
 
 def _trunk(motion: Motion, bones: Bones) -> dict[str, Floats]:

@@ -46,7 +46,7 @@ class Pad:
 
 
 def measure_pads(bones: Bones, rest: RestPose, unkeyed: frozenset[int] = frozenset()) -> dict[str, Pad]:
-    """By each limb's role, and as "leftKnee", "rightKnee", "seat", "trunk" and "head". Hair and cloth bear nothing."""
+    """By each limb's role, and as "leftKnee", "seat", "trunk", "head", "tail.0" and so on. Hair and cloth have none."""
     skin, size = _Skin(bones, rest, unkeyed), bones.rig.leg_length
     at, pads = skin.points, dict[str, Pad | None]()
     for role in bones.ends:
@@ -67,6 +67,7 @@ def measure_pads(bones: Bones, rest: RestPose, unkeyed: frozenset[int] = frozens
     pads["seat"] = skin.pad((skin.of([PELVIS, "hips"]) | lap) & unhanging, "hips")
     pads["trunk"] = skin.pad(skin.of(list(bones.chains["spine"].names)) & unhanging, bones.chest)
     pads["head"] = skin.pad(skin.of(["head", "jaw"]) & unhanging, "head")
+    pads |= {name: skin.pad(skin.of([name]), name) for name in bones.chains["tail"].names}
     return {name: pad for name, pad in pads.items() if pad}
 
 

@@ -84,7 +84,7 @@ def _foot(work: Footwork, foot: Foot, levels: Levels, curves: Curves, steps: Flo
     height = np.maximum(own + curves.eased((floor - own)[:, None], down)[:, 0], floor)
     low, high = NEAR_GROUND
     near = np.maximum(1 - smoothstep(np.clip(((height - floor) / size - low) / (high - low), 0.0, 1.0)), down)
-    return Bearing(down, held, height, curves.above(near), curves.above(down * 1.0), floor, steps)
+    return Bearing(down, held, height, curves.above(near), curves.around(down), floor, steps)
 
 
 def _lower_plant(under: Floats, planted: Flags) -> Floats:
@@ -103,5 +103,5 @@ def _support(work: Footwork, support: Support, curves: Curves, floor: Floats, st
     for start, stop in runs_of(down).tolist():
         resting[start:stop] = median(own[start:stop])
     height = np.maximum(own - curves.bridged(resting, down), 0.0)
-    weight = curves.above(down * 1.0, SETTLE_SECONDS)
+    weight = curves.around(down, SETTLE_SECONDS)
     return Bearing(down, held, height, weight, weight, floor, steps)

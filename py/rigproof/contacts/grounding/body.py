@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,6 +36,18 @@ class Grounding:
     def size(self) -> float:
         return self.posed.bones.rig.leg_length
 
+    @cached_property
+    def bearing(self) -> dict[str, Bearing]:
+        """The parts that it has, and that are ever on the ground."""
+        parts = {**self.bearings.feet, **self.bearings.others}
+        return {name: each for name, each in parts.items() if name in self.pads and each.down.any()}
+
+    @cached_property
+    def shares(self) -> Floats:
+        """(parts, frames): how much each of them counts in placing the body."""
+        parts = self.bearing.items()
+        return np.array([each.stance**3 * FIRM if name in TRUNK_PARTS else each.stance for name, each in parts])
+
     def level(self, heights: Floats) -> Floats:
         """The source's heights, for this body."""
         return self.ground + self.scale * heights
@@ -44,19 +57,21 @@ class Grounding:
         return self.level(bearing.height) - self.pads[name].underside(self.posed)
 
 
-def settle(scene: Grounding) -> None:
-    """Moves the body to fit its contacts by least squares, and then lifts it clear of the floor."""
-    posed, bearings, curves = scene.posed, scene.bearings, scene.bearings.curves
-    parts = {name: each for name, each in {**bearings.feet, **bearings.others}.items() if name in scene.pads}
-    parts = {name: each for name, each in parts.items() if each.down.any()}
-    if parts:
-        weights = np.array([_share(name, each) for name, each in parts.items()])
-        if posed.bones.rig.body == "quadruped" or parts.keys() - bearings.feet.keys():
-            _tilt(scene, parts, weights)
+def fit_height(scene: Grounding) -> None:
+    """To the weighted mean of what its contacts ask. Between contacts it flies as the source does."""
+    if parts := scene.bearing:
+        curves, weights = scene.bearings.curves, scene.shares
         rises, total = np.array([scene.rise(name, each) for name, each in parts.items()]), weights.sum(axis=0)
         rise = curves.bridged((weights * rises).sum(axis=0) / np.maximum(total, 1e-9), total > 0.5)
-        posed.hips = posed.hips + np.outer(curves.smooth(rise), UP)
-    posed.hips = posed.hips + np.outer(curves.above(sunk(scene), CLEAR_SECONDS), UP)
+        scene.posed.hips = scene.posed.hips + np.outer(curves.smooth(rise), UP)
+
+
+def settle(scene: Grounding) -> None:
+    """Fits the body to its contacts by least squares, and then lifts it clear of the floor."""
+    if scene.bearing and (len(scene.bearings.feet) > 2 or scene.bearing.keys() - scene.bearings.feet.keys()):
+        _tilt(scene, scene.bearing, scene.shares)
+        fit_height(scene)
+    scene.posed.hips = scene.posed.hips + np.outer(scene.bearings.curves.above(sunk(scene), CLEAR_SECONDS), UP)
 
 
 def sunk(scene: Grounding) -> Floats:
@@ -68,10 +83,6 @@ def sunk(scene: Grounding) -> Floats:
             if pad.may_reach(scene.posed, floor):
                 depth = np.maximum(depth, floor - pad.underside(scene.posed))
     return depth
-
-
-def _share(name: str, bearing: Bearing) -> Floats:
-    return bearing.stance**3 * FIRM if name in TRUNK_PARTS else bearing.stance
 
 
 def _tilt(scene: Grounding, parts: Mapping[str, Bearing], weights: Floats) -> None:

@@ -50,6 +50,10 @@ class Curves:
             return np.zeros(self.frames)
         return self._over(lambda each: envelope(np.maximum(each, 0.0), self._radius(seconds)), values)
 
+    def around(self, flags: Flags, seconds: float = SMOOTH_SECONDS) -> Floats:
+        """1 where they are set, and easing to 0 beside them."""
+        return self.above(flags.astype(np.float64), seconds)
+
     def eased(self, values: Floats, given: Flags, carry_seconds: float = CARRY_SECONDS) -> Floats:
         """(frames, axes) that count only where `given`, carried across short gaps and to nothing in long ones."""
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from rigproof.contacts.grounding.bearings import Bearing
-from rigproof.contacts.grounding.body import TRUNK_PARTS, Grounding, settle, sunk
+from rigproof.contacts.grounding.body import TRUNK_PARTS, Grounding, fit_height, settle, sunk
+from rigproof.contacts.grounding.lifting import lift_head, lift_tail
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.transforms import UP
 from rigproof.rig.reach import limb_length, reach_limb
@@ -23,6 +24,8 @@ def keep_on_ground(scene: Grounding) -> None:
     if scene.bearings.floor is None:
         return
     posed, others = scene.posed, scene.bearings.others
+    fit_height(scene)
+    lift_head(scene)
     for _ in range(ROUNDS if any(name in TRUNK_PARTS and each.down.any() for name, each in others.items()) else 1):
         settle(scene)
         goals = {role: goal for role in posed.bones.ends if (goal := _goal(scene, role)) is not None}
@@ -31,6 +34,7 @@ def keep_on_ground(scene: Grounding) -> None:
             reach_limb(posed, role, _within_reach(scene, role, goal))
     for role in goals:
         _finish(scene, role)
+    lift_tail(scene)
 
 
 def _finish(scene: Grounding, role: str) -> None:

@@ -13,7 +13,7 @@ from rigproof.rig.pads import Pad, floor_of
 def copied(motion: Motion, bearings: Bearings, bones: Bones, pads: Mapping[str, Pad]) -> Grounding:
     """With rotations copied and the path of the hips scaled by the legs, as engines do. `keep_on_ground` comes next."""
     source, ground = motion.bones, floor_of(pads, bones)
-    scale = bones.rig.leg_length / source.rig.leg_length
+    scale = bones.leg / source.leg
     hips = (motion.hips - source.origin - bearings.ground * UP) * scale + bones.origin + ground * UP
     hips[:, 1] += _ankle_height(bones, ground) - scale * _ankle_height(source, source.rig.floor)
     return Grounding(copy_pose(motion, bones, hips), pads, bearings, scale, ground)

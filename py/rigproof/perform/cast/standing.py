@@ -13,7 +13,7 @@ from rigproof.maths.quaternions import from_matrix
 from rigproof.maths.transforms import LEFT, basis, moved, plain
 from rigproof.maths.vectors import IDENTITY, Quat, Vec
 from rigproof.perform.cast.casting import Placement
-from rigproof.rig.bones import measure_bones
+from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Limb, Rig
 from rigproof.rig.roles import SIDES

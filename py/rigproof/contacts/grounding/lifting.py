@@ -1,0 +1,46 @@
+"""A large head or a long tail, turned up just enough to stay out of the floor."""
+
+import numpy as np
+
+from rigproof.contacts.grounding.body import Grounding
+from rigproof.maths.arrays import Floats, crosses, lengths, units
+from rigproof.maths.quaternions import from_axis_angle, to_matrix
+from rigproof.maths.transforms import UP
+
+NECK_BEND, TAIL_BEND = np.radians(35), np.radians(100)  # at most, at one joint
+FAR = 0.6  # of the farthest vertex from the joint: turning does little for those that are nearer
+LIFT_SECONDS = 0.15  # each way
+
+
+def lift_head(scene: Grounding) -> None:
+    posed = scene.posed
+    if "head" in scene.pads:
+        outward = posed.point("head", scene.pads["head"].at_rest.mean(axis=0)) - posed.joint("head")
+        _lift(scene, "head", units(outward), NECK_BEND)
+
+
+def lift_tail(scene: Grounding) -> None:
+    posed = scene.posed
+    for name in posed.bones.chains["tail"].names:
+        if name in scene.pads:
+            outward = units(posed.point(name, scene.pads[name].at_rest.mean(axis=0)) - posed.joint(name))
+            _lift(scene, name, outward + 2 * units(posed.joint("hips") - posed.joint(posed.bones.chest)), TAIL_BEND)
+
+
+def _lift(scene: Grounding, name: str, outward: Floats, most: float) -> None:
+    """In the upright plane through `outward`, (frames, 3). Where that is near the vertical, there is no such plane."""
+    posed, pad = scene.posed, scene.pads[name]
+    if scene.bearings.floor is None or not pad.may_reach(posed, floor := scene.level(scene.bearings.floor)):
+        return
+    joint, heights = posed.joint(name), pad.along(posed, 1)
+    if not (heights < floor).any():
+        return
+    axis = crosses(outward, UP)
+    sure, axis = np.minimum(2 * lengths(axis), 1.0), units(axis)
+    out = (pad.along(posed, 0) - joint[:, 0]) * axis[:, 2] - (pad.along(posed, 2) - joint[:, 2]) * axis[:, 0]
+    up = heights - joint[:, 1]
+    radii = np.maximum(np.hypot(out, up), 1e-9)
+    needed = np.arcsin(np.clip((floor - joint[:, 1]) / radii, -1.0, 0.0)) - np.arctan2(up, out)
+    needed *= (heights < floor) * np.clip((radii / radii.max(axis=0) - FAR) / (1 - FAR) * 2, 0.0, 1.0)
+    angle = scene.bearings.curves.above(np.minimum(needed.max(axis=0), most), LIFT_SECONDS)
+    posed.turn(name, to_matrix(from_axis_angle(axis, angle * sure)))

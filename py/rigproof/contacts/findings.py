@@ -29,6 +29,7 @@ PERSONS_LEG = 0.45  # a fraction of their height
 FINDING_IDS = ("slide", "penetration", "floating", "pops", "knees", "travel", "seam")
 
 _EDIT = "in the clip's .contacts.json"
+_TO_THE_GROUND = f"Run `rigproof convert --ground`, or if its floor is there, set the ground {_EDIT}."
 
 
 def judge(work: Footwork) -> list[Finding]:
@@ -134,13 +135,21 @@ def _penetration(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
         when = "" if stood_on else "As it jumps or swims, " if work.adrift else "As it sits or lies, "
         message = f'{when}feet sink below the ground in {stretches(depths > limit)}, "{node}" the deepest.'
         message, cure = message[0].upper() + message[1:], f"Raise them, or set the ground {_EDIT}."
+        cure = _moved_whole(work, -limit) or cure
         finding = Finding("penetration", "fail" if stood_on else "warn", message, depth, limit, "m", cure, frame, node)
         return _against_stature(work, finding)
     if work.edits.ground is None and work.rig.floor is None and -work.ground > limit:
         message = f"Its ground is {quantity(-work.ground, 'm')} below zero: on a floor at zero, the feet sink that far."
-        cure = f"Raise the clip, or if its floor is there, set the ground {_EDIT}."
+        cure = _TO_THE_GROUND
         return Finding("penetration", "warn", message, -work.ground, limit, "m", cure)
     return Finding("penetration", "pass", "No foot sinks into the ground.", depth, limit, "m")
+
+
+def _moved_whole(work: Footwork, limit: float) -> str:
+    """The cure for a misplaced clip: most plants are over halfway to the limit, which is negative below the ground."""
+    supports = np.concatenate([foot.supports for foot in work.feet.values()])
+    is_misplaced = work.edits.ground is None and len(supports) and np.median((supports - work.ground) / limit) > 0.5
+    return _TO_THE_GROUND if is_misplaced else ""
 
 
 def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
@@ -150,6 +159,7 @@ def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
     if hover > limit:
         message = f'Feet stand on air in {stretches(hovers > limit)}, "{node}" the highest.'
         cure = f"Lower them, or if there is a step, list its height under ground {_EDIT}."
+        cure = _moved_whole(work, limit) or cure
         return _against_stature(work, Finding("floating", "fail", message, hover, limit, "m", cure, frame, node))
     frames, fps = work.clip.frames, work.clip.fps * work.slowed
     flights = runs_of(airborne(work))
@@ -164,7 +174,7 @@ def _floating(work: Footwork, levels: Mapping[str, Levels]) -> Finding:
         return Finding("floating", "pass", message, hover, limit, "m")
     start, stop = hovering[spans(hovering).argmax()].tolist()
     message = f"It stands as if on a floor in {stretches(flags_of(hovering, frames))}, but nothing touches the ground."
-    cure = f"Unless it hovers, lower it, or set the ground {_EDIT}."
+    cure = f"Unless it hovers, run `rigproof convert --ground`, or set the ground {_EDIT}."
     return Finding("floating", "warn", message, (stop - start) / fps, MAX_FLIGHT_SECONDS, "s", cure, start)
 
 
@@ -193,7 +203,7 @@ def _pops(work: Footwork) -> Finding:
         return Finding("pops", "pass", "No joint jumps.", 0.0, limit, "m")
     name = work.rig.label(work.nodes[int(sizes.max(axis=1).argmax())])
     message = f'Joints jump on their way into {stretches(worst > 0)}, "{name}" the farthest.'
-    cure = "Smooth or delete the keys there."
+    cure = "Run `rigproof convert --despike`, or smooth or delete the keys there."
     finding = Finding("pops", "fail", message, float(worst.max()), limit, "m", cure, int(worst.argmax()), name)
     return _against_stature(work, finding)
 
@@ -236,6 +246,6 @@ def _seam(work: Footwork) -> Finding:
     jumps = work.loop.jumps(work.paths[:, work.start :])
     limit, node = MAX_SEAM * work.rig.leg_length, work.rig.label(work.nodes[int(jumps.argmax())])
     message = "It loops cleanly." if jumps.max() <= limit else f'"{node}" jumps as the loop starts again.'
-    cure = f'Make the last frame match the first, or set "loop" to false {_EDIT}.'
+    cure = f'Run `rigproof convert --loop`, or set "loop" to false {_EDIT}.'
     last = work.clip.frames - 1
     return Finding.at_most("seam", float(jumps.max()), limit, message, unit="m", cure=cure, frame=last, node=node)

@@ -83,4 +83,8 @@ def _first_step(joints: Floats) -> Floats:
 def is_loop(seam: Loop, joints: Floats, name: str, on_the_spot: bool, fps: float, size: float) -> bool:
     cycle = on_the_spot and seam.gap < CYCLE_GAP * size and seam.period < CYCLE_SECONDS * fps
     closed = seam.gap < 4 * CLOSED * size and seam.jumps(joints).max() < CLOSED * size
-    return closed or cycle or bool(_NAMED_LOOP.search(name))
+    return closed or cycle or is_named_loop(name)
+
+
+def is_named_loop(name: str) -> bool:
+    return bool(_NAMED_LOOP.search(name))

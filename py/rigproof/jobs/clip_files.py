@@ -9,6 +9,7 @@ from posixpath import commonprefix
 from rigproof.errors import ArgumentError, InputError, suggest
 from rigproof.findings import Finding
 from rigproof.formats.bvh import BvhDocument, is_bvh, read_bvh
+from rigproof.formats.bvh.hierarchy import POSITIONS
 from rigproof.formats.bvh.read import MAX_FPS, MIN_FPS
 from rigproof.formats.gltf import Animation, GltfDocument
 from rigproof.formats.gltf.container import unpack
@@ -79,14 +80,23 @@ class ClipFile:
     def upright(self) -> Floats:
         return upright(self.up)
 
+    @property
+    def movable(self) -> frozenset[int] | None:
+        """The nodes whose translation the file can animate; None for all."""
+        if isinstance(self.document, BvhDocument):
+            joints = enumerate(self.document.joints)
+            return frozenset(node for node, joint in joints if set(POSITIONS) <= set(joint.channels))
+        vrma = self.document.vrma
+        return frozenset(node for role, node in vrma.bones.items() if role == "hips") if vrma else None
+
     def clip(self, number: int, whole: bool = True) -> Clip:
         """Unless it is `whole`, a glTF clip is sampled as it is read. That suits measuring, and not editing."""
         if isinstance(self.document, BvhDocument):
             return self.document.clip
         animation = self.document.animations[number]
         if whole:
-            return replace(animation.clip(self.skeleton, _rate(animation)), name=self.names[number])
-        return KeyedClip(self.names[number], animation, self.skeleton, _rate(animation))
+            return replace(animation.clip(self.skeleton, sampling_rate(animation)), name=self.names[number])
+        return KeyedClip(self.names[number], animation, self.skeleton, sampling_rate(animation))
 
     def chosen(self, name: str | Sequence[str] | None) -> list[int]:
         """All its clips, or those named. Blender's "Armature|Walk" answers to "walk" too."""
@@ -143,7 +153,7 @@ def open_clips(source: InputFile, reading: Reading) -> ClipFile:
     return ClipFile(document, tuple(names), rigs, metres, up, scale, notes, bool(reading.fps))
 
 
-def _rate(animation: Animation) -> float:
+def sampling_rate(animation: Animation) -> float:
     """A lock writes straight lines between its frames, so a curve needs enough of them to stay one."""
     rate, curved = animation.key_rate(), any(track.interpolation == "CUBICSPLINE" for track in animation.tracks)
     sparse = rate < (SPARSE_CURVE_FPS if curved else SPARSE_FPS)

@@ -1,13 +1,16 @@
-"""The sidecar and the contacts file of a lock's input, as they must read beside its output."""
+"""The sidecar and the contacts file of an input, as they must read beside what `lock` or `convert` writes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rigproof.formats.bvh import BvhDocument
 from rigproof.formats.bvh.read import clip_name
+from rigproof.formats.gltf import Decoders
+from rigproof.formats.input_file import InputFile
 from rigproof.formats.roster import READING_KEYS
 from rigproof.formats.text import read_json
 from rigproof.jobs.clip_files import ClipFile, Reading
+from rigproof.jobs.clip_opening import Opened, open_as_said
 from rigproof.jobs.clip_writing import Format, Written
 from rigproof.jobs.contact_edits import VERSION, EditsFile, base_name, editable_json, label
 from rigproof.maths.axes import AXES, nearest_axis
@@ -27,6 +30,37 @@ class Companions(NamedTuple):
 
     def over(self, others: "Companions") -> "Companions":
         return Companions(*(other if own is None else own for own, other in zip(self, others, strict=True)))
+
+
+def reopened(
+    written: Written, output: str, carried: Companions, present: Companions, decoders: Decoders | None
+) -> tuple[Opened, Companions]:
+    """The written file and its companions. A skeleton that has lost its mesh may newly need a sidecar."""
+
+    def opened(carried: Companions) -> tuple[Opened, Companions]:
+        edits, sidecar = carried.over(present)
+        return open_as_said(InputFile(written.data, output, None, decoders, sidecar), Reading(), edits), carried
+
+    def found(back: Opened) -> int:
+        return sum(any(_same_legs(own, each) for each in back.clips.rigs) for own in written.rigs)
+
+    first = opened(carried)
+    if carried.over(present).sidecar is not None or found(first[0]) == len(written.rigs):
+        return first
+    named = opened(carried._replace(sidecar=sidecar_of_roles(written.rigs[0], {})))
+    return max(first, named, key=lambda each: found(each[0]))
+
+
+def _same_legs(one: Rig, other: Rig) -> bool:
+    ours, theirs = ({(leg.role, leg.hip, leg.knee, leg.ankle) for leg in each.legs} for each in (one, other))
+    return ours == theirs
+
+
+def as_no_loop(edits: bytes | None, output: str) -> bytes:
+    said = (
+        {"version": VERSION, "file": base_name(output)} if edits is None else EditsFile.read(edits, output).source.value
+    )
+    return editable_json(said | {"loop": False})
 
 
 def carried_sidecar(sidecar: bytes | None, opened: ClipFile, written: Written, to: Format) -> bytes | None:

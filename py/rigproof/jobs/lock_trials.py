@@ -10,15 +10,17 @@ from rigproof.contacts.lock.retry import slides
 from rigproof.contacts.lock.search import Lock
 from rigproof.contacts.lock.settings import Terms
 from rigproof.contacts.lock.verdict import OF_READING, OF_SLIDE, verdict, worsened
+from rigproof.contacts.root_motion import is_named_loop
 from rigproof.findings import Finding, any_failed
 from rigproof.formats.bvh import BvhDocument
+from rigproof.formats.bvh.read import clip_name
 from rigproof.formats.bvh.write import GIMBAL_ERROR_DEG
 from rigproof.formats.input_file import InputFile
 from rigproof.jobs.clip_files import ClipFile, Reading
-from rigproof.jobs.clip_opening import Opened, open_as_said
+from rigproof.jobs.clip_opening import Opened
 from rigproof.jobs.clip_writing import Changes, Format, Written, as_bvh, as_glb, read_back
 from rigproof.jobs.contacts import NO_LEGS, ClipReport, measure
-from rigproof.jobs.lock_companions import Companions, carried_edits, carried_sidecar, sidecar_of_roles
+from rigproof.jobs.lock_companions import Companions, as_no_loop, carried_edits, carried_sidecar, reopened
 from rigproof.model import Clip
 from rigproof.rig.rig import Rig
 
@@ -128,22 +130,13 @@ class Trials:
         return Trial(dict(locks), written.data, carried, clips)
 
     def _reopened(self, written: Written) -> tuple[Opened, Companions]:
-        """The written file and its companions. A skeleton that has lost its mesh may newly need a sidecar."""
-
-        def opened(carried: Companions) -> tuple[Opened, Companions]:
-            edits, sidecar = carried.over(self.present)
-            result = InputFile(written.data, self.output, None, self.source.decoders, sidecar)
-            return open_as_said(result, Reading(), edits), carried
-
-        def found(back: Opened) -> int:
-            return sum(any(_same_legs(own, each) for each in back.clips.rigs) for own in written.rigs)
-
+        """A clip that is no loop does not become one by the word "loop" in the name of its BVH file."""
         edits = carried_edits(self.given.edits, self.reading, self.opened, list(self._clips), self.to, self.output)
-        first = opened(Companions(edits, carried_sidecar(self.given.sidecar, self.opened, written, self.to)))
-        if first[1].over(self.present).sidecar is not None or found(first[0]) == len(written.rigs):
-            return first
-        named = opened(Companions(edits, sidecar_of_roles(written.rigs[0], {})))
-        return max(first, named, key=lambda each: found(each[0]))
+        works = [report.work for report in self.before.values() if report.work]
+        if self.to == "bvh" and is_named_loop(clip_name(self.output)) and not any(work.loop for work in works):
+            edits = as_no_loop(edits, self.output)
+        carried = Companions(edits, carried_sidecar(self.given.sidecar, self.opened, written, self.to))
+        return reopened(written, self.output, carried, self.present, self.source.decoders)
 
     def _judged(
         self, subject: Subject, written: Written, back: ClipFile, fresh: list[ClipReport], lock: Lock | None
@@ -180,8 +173,3 @@ def _merged(old: Clip, new: Clip, other: Clip) -> Clip:
 
 def _same_body(one: Rig, other: Rig) -> bool:
     return not {leg.hip for leg in one.legs}.isdisjoint(other.nodes)
-
-
-def _same_legs(one: Rig, other: Rig) -> bool:
-    ours, theirs = ({(leg.role, leg.hip, leg.knee, leg.ankle) for leg in each.legs} for each in (one, other))
-    return ours == theirs

@@ -65,3 +65,9 @@ def turn_onto(start: Floats, end: Floats, about: Floats) -> Floats:
 def moved_each(matrices: Floats, points: Floats) -> Floats:
     """Each point by its own (4, 4) matrix."""
     return np.asarray(np.einsum("...ij,...j->...i", matrices[..., :3, :3], points) + matrices[..., :3, 3])
+
+
+def nearest_rotation(matrices: Floats) -> Floats:
+    """Of (..., 3, 3) matrices with any scale and shear. That of a mirrored one is mirrored too."""
+    left, _, right = np.linalg.svd(matrices)
+    return np.asarray(left @ right)

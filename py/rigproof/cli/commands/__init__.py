@@ -16,6 +16,7 @@ from rigproof.cli.commands import check, clips, fix, mount, retarget, sites
         mount.mount,
         clips.contacts,
         clips.lock,
+        clips.convert,
         retarget.retarget,
     ],
     epilog="Exit status: 0 nothing failed, 1 a finding failed, 2 bad usage or an unreadable input.",

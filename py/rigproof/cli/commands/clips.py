@@ -1,4 +1,4 @@
-"""`contacts` and `lock`."""
+"""`contacts`, `lock` and `convert`."""
 
 import sys
 from pathlib import Path
@@ -41,7 +41,7 @@ def contacts(path: Path, as_json: bool, save: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("path", metavar="FILE", type=PATH)
-@click.option("-o", "--output", type=PATH, metavar="OUT", required=True, help="A .glb or .bvh, or a folder for them.")
+@click.option("-o", "--output", type=PATH, metavar="OUT", required=True, help="A .glb, .bvh or .vrma, or a folder.")
 @CLIP
 @JSON
 @UNITS
@@ -65,3 +65,38 @@ def lock(path: Path, output: Path, max_shift: float, as_json: bool, force: bool,
     from rigproof.cli.run.lock import run_lock
 
     sys.exit(run_lock(path, output, options, max_shift, as_json, force))
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, metavar="OUT", required=True, help="A .glb, .gltf, .bvh or .vrma, or a folder."
+)
+@click.option(
+    "--to",
+    type=click.Choice(["glb", "gltf", "bvh", "vrma"], case_sensitive=False),
+    help="The format, where OUT is a folder.",
+)
+@CLIP
+@click.option("--trim", metavar="A:B", help="Keep frames A to B, as 10:90; or seconds, as 0.5s:3s.")
+@click.option("--fps", type=float, metavar="RATE", help="Resample at this rate. It lasts as long as it did.")
+@click.option("--mirror", is_flag=True, help="Change over left and right.")
+@click.option("--in-place", is_flag=True, help="Take out its root motion.")
+@click.option("--root-motion", is_flag=True, help="Make a clip that plays in place travel.")
+@click.option("--loop", is_flag=True, help="Cut it to its best whole cycle, and close the seam.")
+@click.option("--despike", is_flag=True, help="Remove pops, and a T-pose at the start.")
+@click.option("--ground", is_flag=True, help="Put its floor at zero.")
+@JSON
+@UNITS
+@HEIGHT
+@UP
+@click.option("--source-fps", type=float, metavar="RATE", help="A BVH file's true frame rate.")
+@FORCE
+def convert(path: Path, output: Path, to: str | None, as_json: bool, force: bool, **options: Any) -> None:
+    """Change a file's format; trim, mirror, loop or despike its clips.
+
+    FILE is any character or clip, or a folder of them. What is written is read back and measured.
+    """
+    from rigproof.cli.run.convert import run_convert
+
+    sys.exit(run_convert(path, output, to, options, as_json, force))

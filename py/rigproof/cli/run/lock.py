@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rigproof.cli import batch, terminal
+from rigproof.cli.run.companions import CompanionFiles, companion_targets
 from rigproof.cli.run.contacts import clip_paths, job_arguments, unreadable_json
 from rigproof.contacts.lock.verdict import OF_READING
 from rigproof.disk import files
@@ -13,15 +14,10 @@ from rigproof.disk.outputs import Outputs, guarding
 from rigproof.disk.roster import expected_of
 from rigproof.errors import InputError, SetupError
 from rigproof.findings import WORST_FIRST, Finding, overall, quantity
-from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.gltf.packing import as_text
 from rigproof.formats.roster import Expected
-from rigproof.formats.suffixes import CLIP_SUFFIXES, GLTF_SUFFIXES, MOTION_SUFFIXES
-from rigproof.formats.text import read_json
-from rigproof.jobs.clip_writing import Format
-from rigproof.jobs.lock import Companions, LockedClip, LockReport, check_max_shift, lock
-
-_COMPANIONS = (CONTACTS_SUFFIX, files.SIDECAR_SUFFIX)  # in the order of `Companions`
+from rigproof.formats.suffixes import GLTF_SUFFIXES, MOTION_SUFFIXES
+from rigproof.jobs.lock import LockedClip, LockFormat, LockReport, check_max_shift, lock
 
 
 def run_lock(given: Path, out: Path, options: Mapping[str, Any], max_shift: float, as_json: bool, force: bool) -> int:
@@ -29,10 +25,10 @@ def run_lock(given: Path, out: Path, options: Mapping[str, Any], max_shift: floa
     paths = clip_paths(given, options)
     targets, options = batch.targets(given, paths, out), {**options, "max_shift": max_shift}
     if targets.get(given) == out and out.suffix.lower() not in (*GLTF_SUFFIXES, *MOTION_SUFFIXES):
-        raise SetupError(f"-o needs a name that ends in .glb or .bvh, or a folder, not {out}.")
+        raise SetupError(f"-o needs a name that ends in .glb, .bvh or .vrma, or a folder, not {out}.")
     entries, findings, unreadable = list[dict[str, Any]](), list[Finding](), False
     with guarding([given], paths, named=out, force=force) as outputs:
-        outputs.plan({path: [target, *_sidecar_targets(path, target)] for path, target in targets.items()})
+        outputs.plan({path: [target, *companion_targets(path, target)] for path, target in targets.items()})
         for path, done in batch.each("lock", paths, lambda path: _lock_file(path, targets[path], options, outputs)):
             if isinstance(done, InputError):
                 entries.append(unreadable_json(path, done) | {"output": None})
@@ -48,53 +44,16 @@ def run_lock(given: Path, out: Path, options: Mapping[str, Any], max_shift: floa
     return terminal.exit_status(findings, unreadable)
 
 
-def _sidecar_targets(path: Path, target: Path) -> list[Path]:
-    """The output paths of the input's sidecars."""
-    return [
-        _sidecar_target(path, target, suffix)
-        for suffix in _COMPANIONS
-        if files.is_file(files.sidecar_path(path, suffix))
-    ]
-
-
-def _sidecar_target(path: Path, target: Path, suffix: str) -> Path:
-    """A sidecar's output path. If walk.glb is written beside walk.bvh, it gets walk.glb.rig.json, not the input's."""
-    shared = files.real(path.parent) == files.real(target.parent) and files.folded(path.stem) == files.folded(
-        target.stem
-    )
-    return target.with_name(target.name + suffix) if shared else files.sidecar_path(target, suffix)
-
-
 def _lock_file(path: Path, target: Path, options: Mapping[str, Any], outputs: Outputs) -> tuple[LockReport, list[Path]]:
     """Also returns the sidecars that it wrote."""
-    suffix, beside = target.suffix.lower(), [files.sidecar_path(target, each) for each in _COMPANIONS]
-    if suffix in (".vrm", ".vrma") and suffix != path.suffix.lower():
-        raise InputError(str(path), "`lock` does not turn it into a VRM", "Give -o a .glb or .bvh name.")
-    expected = expected_of(path, str(path), Expected())
-    arguments = job_arguments(path, expected)
-    stale = [each for each in beside if outputs.is_ours(each) and _is_only_for(target, each)]
-    present = Companions(*(each.read_bytes() if files.is_file(each) and each not in stale else None for each in beside))
-    to: Format = "bvh" if suffix == ".bvh" else "glb"
-    report = lock(**arguments, to=to, output=str(target), present=present, **options)
-    if expected.owner_allows:
-        report = replace(report, licence="")
-    companions = {
-        place: data
-        for kind, data, there, held in zip(_COMPANIONS, report.companions, beside, present, strict=True)
-        if data is not None and ((place := _sidecar_target(path, target, kind)) == there or data != held)
-    }
-    outputs.write({target: as_text(report.data, str(path)) if suffix == ".gltf" else report.data} | companions)
-    outputs.remove(each for each in stale if each not in companions)  # they spoke of the file that is now replaced
-    return report, list(companions)
-
-
-def _is_only_for(target: Path, companion: Path) -> bool:
-    """Not so for walk.rig.json where walk.bvh and walk.glb both exist, unless it names its file."""
-    others = {files.sidecar_path(target, suffix) for suffix in CLIP_SUFFIXES if suffix != target.suffix.lower()}
-    if files.folded(companion.name).startswith(files.folded(target.name) + ".") or not any(map(files.is_file, others)):
-        return True
-    said = read_json(companion.read_bytes(), str(companion)).value
-    return bool(said.get("file") == target.name)
+    suffix, expected = target.suffix.lower(), expected_of(path, str(path), Expected())
+    if suffix == ".vrm" != path.suffix.lower():
+        raise InputError(str(path), "`lock` does not turn it into a VRM", "Give -o a .glb, .bvh or .vrma name.")
+    arguments, beside = job_arguments(path, expected), CompanionFiles(path, target, outputs)
+    to: LockFormat = "bvh" if suffix == ".bvh" else "vrma" if suffix == ".vrma" else "glb"
+    report = lock(**arguments, to=to, output=str(target), present=beside.present, **options)
+    companions = beside.write(as_text(report.data, str(path)) if suffix == ".gltf" else report.data, report.companions)
+    return replace(report, licence="") if expected.owner_allows else report, companions
 
 
 def _print_lock(report: LockReport, written: list[Path]) -> None:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from rigproof.formats.bvh.hierarchy import POSITIONS, ROTATIONS, Joint, write_hi
 from rigproof.formats.bvh.read import BvhDocument, columns
 from rigproof.maths.arrays import Floats
 from rigproof.maths.quaternions import from_matrix
+from rigproof.maths.transforms import nearest_rotation
 from rigproof.model import Clip, Skeleton
 
 FRESH_ORDER = (2, 0, 1)  # Z, X, Y: the format's most usual
@@ -37,6 +40,30 @@ def rewrite_bvh(document: BvhDocument, clip: Clip, error_deg: float = GIMBAL_ERR
     return _file(document.joints, clip.frames, document.frame_time, rows, document.comments)
 
 
+def on_frames(document: BvhDocument, frames: Sequence[int], fps: float) -> BvhDocument:
+    """These of its frames, at that rate: something to rewrite with a clip that was cut or resampled."""
+    old, chosen = document.clip, list(frames)
+    clip = Clip(old.name, fps, old.translations[chosen], old.rotations[chosen])
+    rows, frame_time = [document.rows[frame] for frame in frames], document.frame_time
+    frame_time = frame_time if fps == old.fps else f"{1 / fps:.8f}"
+    return replace(document, clip=clip, rows=rows, values=document.values[chosen], frame_time=frame_time)
+
+
+def suits_every_reader(document: BvhDocument, clip: Clip) -> bool:
+    """Can its own hierarchy hold the clip, and do three.js and Blender then both read it as we do?"""
+    joints = [(node, joint) for node, joint in enumerate(document.joints) if not joint.is_end]
+    names, moves = (
+        [joint.name for _, joint in joints],
+        (clip.translations != document.skeleton.translations).any(axis=(0, 2)),
+    )
+
+    def is_plain(node: int, joint: Joint) -> bool:
+        shifts = set(joint.channels) == {*POSITIONS, *ROTATIONS} and not any(joint.offset)
+        return shifts or (set(joint.channels) == set(ROTATIONS) and not moves[node])
+
+    return document.skeleton.parents.count(-1) == 1 and _joint_names(names) == names and all(starmap(is_plain, joints))
+
+
 def _curves(rotations: Floats, axes: list[int], old: Floats, from_first: bool, error_deg: float) -> Floats:
     """New angles, with NaN where the `old` are kept. Frame 0, which may be a T-pose, is kept unless `from_first`."""
     first, start, angles = int(not from_first), np.zeros(3), old.copy()
@@ -55,21 +82,32 @@ def _patched(row: str, places: Iterable[int], numbers: list[float]) -> str:
 
 
 def write_bvh(
-    skeleton: Skeleton, clip: Clip, nodes: Collection[int], tips: Mapping[int, Sequence[float]] | None = None
+    skeleton: Skeleton,
+    clip: Clip,
+    nodes: Collection[int],
+    tips: Mapping[int, Sequence[float]] | None = None,
+    comments: Sequence[str] = (),
 ) -> tuple[bytes, dict[int, int]]:
     """A new BVH file of `nodes` that keeps their world positions; and their numbers in that file.
 
     BVH has no rest rotation and no scale, so both are baked in. `tips` say where last bones end, each in its own frame.
+    three.js adds position channels to a joint's OFFSET, and Blender puts them in its place. So a joint that has them
+    gets an OFFSET of zero, and a bone that stretches gets a still joint above it to hold its length at rest.
     """
     order, parents = _depth_first(skeleton, nodes)
     rest, world = skeleton.world()[order], clip.world(skeleton)[:, order]
     names = _joint_names([skeleton.names[node] or f"joint{node}" for node in order] + ["Scene"])
-    rotations, points, homes = _unscaled(world) @ _unscaled(rest).mT, world[..., :3, 3], rest[:, :3, 3]
+    rotations, points, homes = (
+        nearest_rotation(world[..., :3, :3]) @ nearest_rotation(rest[:, :3, :3]).mT,
+        world[..., :3, 3],
+        rest[:, :3, 3],
+    )
     ends = [own[:3, :3] @ (tips or {}).get(node, np.zeros(3)) for node, own in zip(order, rest, strict=True)]
     if parents.count(-1) > 1:  # loaders take one ROOT
         names, parents = [names[-1], *names[:-1]], [-1, *(parent + 1 for parent in parents)]
         rotations, ends = np.insert(rotations, 0, np.eye(3), axis=1), [np.zeros(3), *ends]
         points, homes = np.insert(points, 0, 0.0, axis=1), np.insert(homes, 0, 0.0, axis=0)
+    holders = _joint_names([*names, *(f"offset{index}" for index in range(len(parents)))])[len(names) :]
     joints, curves, numbers = list[Joint](), list[Floats](), {-1: -1}
     for index, parent in enumerate(parents):
         back = rotations[:, parent].mT if parent >= 0 else np.eye(3)
@@ -77,11 +115,15 @@ def write_bvh(
         shift = (back @ (points[:, index] - (points[:, parent] if parent >= 0 else 0.0))[..., None])[..., 0]
         shifts = parent < 0 or np.ptp(shift, axis=0).max() > RIGID * np.ptp(homes)
         offset = offset if shifts else shift[0]
-        if shifts and (parent < 0 or np.ptp(back, axis=0).max() < RIGID):
-            offset = np.zeros(3)  # it is no bone, and three.js adds an OFFSET to the channels that should replace it
-        channels = (*(POSITIONS if shifts else ()), *(ROTATIONS[axis] for axis in FRESH_ORDER))
-        numbers[index] = len(joints)
-        joints.append(Joint(names[index], numbers[parent], False, tuple(offset.round(6).tolist()), channels))
+        above, turning = numbers[parent], tuple(ROTATIONS[axis] for axis in FRESH_ORDER)
+        if shifts and parent >= 0 and np.ptp(back, axis=0).max() > RIGID and offset.round(6).any():
+            joints.append(Joint(holders[index], above, False, tuple(offset.round(6).tolist()), turning))
+            curves.append(np.zeros_like(shift))
+            above, shift = len(joints) - 1, shift - offset
+        numbers[index], offset = len(joints), np.zeros(3) if shifts else offset.round(6)
+        joints.append(
+            Joint(names[index], above, False, tuple(offset.tolist()), (*(POSITIONS if shifts else ()), *turning))
+        )
         if index not in parents:
             joints.append(Joint("", numbers[index], True, tuple((ends[index].round(6) + 0.0).tolist())))
         angles = to_angles(from_matrix(back @ rotations[:, index]), FRESH_ORDER, np.zeros(3))
@@ -89,7 +131,7 @@ def write_bvh(
     table = np.concatenate(curves, axis=1).round(6) + 0.0
     rows = (" ".join(map("{:.6f}".format, row.tolist())) for row in table)
     placed = dict(zip(order, list(numbers.values())[-len(order) :], strict=True))
-    return _file(joints, clip.frames, f"{1 / clip.fps:.8f}", rows), placed
+    return _file(joints, clip.frames, f"{1 / clip.fps:.8f}", rows, comments), placed
 
 
 def _joint_names(names: Sequence[str]) -> list[str]:
@@ -116,12 +158,6 @@ def _depth_first(skeleton: Skeleton, nodes: Collection[int]) -> tuple[list[int],
             above = len(order) - 1
         waiting += [(child, above) for child in reversed(skeleton.children[node])]
     return order, parents
-
-
-def _unscaled(matrices: Floats) -> Floats:
-    """The nearest rotations, or mirrored ones."""
-    left, _, right = np.linalg.svd(matrices[..., :3, :3])
-    return np.asarray(left @ right)
 
 
 def _file(

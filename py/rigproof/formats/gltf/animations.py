@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigproof.errors import ArgumentError, InputError, suggest
-from rigproof.formats.gltf.accessors import Accessors
+from rigproof.formats.gltf.accessors import WIDTHS, Accessors
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.limits import MAX_CLIP_TRANSFORMS
 from rigproof.maths.arrays import Floats
@@ -139,28 +139,33 @@ def node_target(channel: Entry) -> tuple[int, str] | None:
 
 
 def read_animation(animation: Entry, number: int, accessors: Accessors) -> Animation:
-    samplers, channels = animation.children("samplers"), animation.children("channels")
-    tracks, ordered = list[Track](), set[int]()
-    for channel in channels:
-        if (target := node_target(channel)) is None:
-            continue
-        node, path = target
-        if (chosen := channel.integer("sampler")) >= len(samplers):
-            raise channel.error(f"it refers to sampler {chosen}, but there are {len(samplers)}", key="sampler")
-        sampler = samplers[chosen]
-        interpolation = sampler.text("interpolation", "LINEAR")
-        if interpolation not in _INTERPOLATIONS:
-            cause = f'"{interpolation[:40]}" is not an interpolation'
-            raise sampler.error(cause, suggest(interpolation[:40], _INTERPOLATIONS), "interpolation")
-        times, stored = accessors.floats(sampler, "input", 1)[:, 0], accessors.floats(sampler, "output", _WIDTHS[path])
-        accessors.spend(channel, len(stored))  # counted for each channel, even where they share their keys
-        if sampler.integer("input") not in ordered and (times[1:] < times[:-1]).any():
-            raise sampler.error("its key times run backwards", key="input")
-        ordered.add(sampler.integer("input"))
-        if len(stored) != len(times) * (3 if interpolation == "CUBICSPLINE" else 1):
-            raise sampler.error(f"it has {len(times):,} key times but {len(stored):,} values")
-        tracks.append(Track(node, path, interpolation, times, stored))
-    return Animation(animation.file, animation.name(f"animation {number}"), tuple(tracks), len(channels) - len(tracks))
+    channels, ordered = animation.children("channels"), set[int]()
+    targets = ((channel, target) for channel in channels if (target := node_target(channel)))
+    tracks = tuple(read_track(animation, channel, *target, accessors, ordered) for channel, target in targets)
+    return Animation(animation.file, animation.name(f"animation {number}"), tracks, len(channels) - len(tracks))
+
+
+def read_track(
+    animation: Entry, channel: Entry, node: int, path: str, accessors: Accessors, ordered: set[int]
+) -> Track:
+    """Any other `path` than a node's has as many numbers a key as are stored. `ordered` are times already checked."""
+    if (chosen := channel.integer("sampler")) >= (count := len(animation.items("samplers"))):
+        raise channel.error(f"it refers to sampler {chosen}, but there are {count}", key="sampler")
+    sampler = animation.at("samplers", chosen)
+    interpolation = sampler.text("interpolation", "LINEAR")
+    if interpolation not in _INTERPOLATIONS:
+        cause = f'"{interpolation[:40]}" is not an interpolation'
+        raise sampler.error(cause, suggest(interpolation[:40], _INTERPOLATIONS), "interpolation")
+    times = accessors.floats(sampler, "input", 1)[:, 0]
+    stored = accessors.floats(sampler, "output", *((_WIDTHS[path],) if path in _WIDTHS else WIDTHS.values()))
+    accessors.spend(channel, len(stored))  # counted for each channel, even where they share their keys
+    if sampler.integer("input") not in ordered and (times[1:] < times[:-1]).any():
+        raise sampler.error("its key times run backwards", key="input")
+    ordered.add(sampler.integer("input"))
+    rows = len(times) * (3 if interpolation == "CUBICSPLINE" else 1)
+    if len(stored) % rows or (path in _WIDTHS and len(stored) != rows):
+        raise sampler.error(f"it has {len(times):,} key times but {len(stored):,} values")
+    return Track(node, path, interpolation, times, stored.reshape(rows, -1))
 
 
 def _slack(rate: float, latest: float) -> float:

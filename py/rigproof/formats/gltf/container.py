@@ -12,7 +12,7 @@ _FETCH_AGAIN = "Download, copy or export it again."
 _CONVERT = "Export the character as glTF 2.0 (.glb); Blender imports most formats."
 
 # Required extensions that we either implement or may ignore, as they change no vertex and no bone.
-_KNOWN = (
+KNOWN_EXTENSIONS = (
     *("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_mesh_quantization"),
     *("KHR_materials_", "EXT_materials_", "KHR_texture_", "EXT_texture_", "MSFT_texture_", "KHR_techniques_"),
     *("KHR_lights_", "EXT_lights_", "KHR_xmp", "KHR_animation_pointer", "VRM"),
@@ -34,7 +34,7 @@ def unpack(data: bytes, file: str) -> tuple[Entry, memoryview | None]:
     root = Entry(file, value)
     _refuse_other_versions(root.child("asset"))
     for name in root.items("extensionsRequired"):
-        if not (isinstance(name, str) and name.startswith(_KNOWN)):
+        if not (isinstance(name, str) and name.startswith(KNOWN_EXTENSIONS)):
             cause = f"it needs the extension {str(name)[:80]}, which Rigproof does not read"
             raise root.error(cause, "Export it without that extension.", "extensionsRequired")
     return root, binary

@@ -88,7 +88,8 @@ class Draft:
             self._left.add(owner.index("bufferView", "bufferViews"))
 
     def commit(self) -> None:
-        users, writes = Counter(self._references()), list[tuple[Entry, _Version, bool]]()
+        users = Counter(holder.integer(key) for holder, key in self.accessor_users())
+        writes = list[tuple[Entry, _Version, bool]]()
         for old, versions in self._pending.items():
             source = self.root.at("accessors", old) if old >= 0 else Entry(self.root.file, {})
             vacated = old >= 0 and sum(len(version.references) for version in versions.values()) >= users[old]
@@ -103,7 +104,7 @@ class Draft:
             version.bounds |= "min" in accessor
             self._empty(accessor)
         writes += self._evicted()
-        self._free += sorted(self._left - set(self._views_in_use()) - set(self._free))
+        self._free += sorted(self._left - {each.integer("bufferView") for each in self.view_users()} - set(self._free))
         for accessor, version, was_sparse in writes:
             self._store(accessor, version, was_sparse)
         self._pending, self._left = {}, set()
@@ -116,7 +117,7 @@ class Draft:
             self._add_view(bytes(4), {})
         return packing.packed(self.accessors, stand_in)
 
-    def _references(self) -> Iterator[int]:
+    def accessor_users(self) -> Iterator[tuple[Entry, str]]:
         """Each use of an accessor that glTF itself defines."""
         holders = [(skin, "inverseBindMatrices") for skin in self.root.children("skins")]
         for primitive in self.primitives():
@@ -124,13 +125,13 @@ class Draft:
             holders += [(primitive, "indices"), *((table, key) for table in tables for key in table.value)]
         for animation in self.root.children("animations"):
             holders += [(sampler, key) for sampler in animation.children("samplers") for key in ("input", "output")]
-        return (holder.integer(key) for holder, key in holders if key in holder)
+        return ((holder, key) for holder, key in holders if key in holder)
 
-    def _views_in_use(self) -> Iterator[int]:
+    def view_users(self) -> Iterator[Entry]:
         holders = [part for accessor in self.root.children("accessors") for part in _parts(accessor)]
         holders += self.root.children("images")
         holders += filter(None, (primitive.extension(DRACO) for primitive in self.primitives()))
-        return (holder.integer("bufferView") for holder in holders if "bufferView" in holder)
+        return (holder for holder in holders if "bufferView" in holder)
 
     def _empty(self, accessor: Entry) -> None:
         for part in _parts(accessor):

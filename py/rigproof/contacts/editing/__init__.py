@@ -1,0 +1,1 @@
+"""Everyday edits of a clip: trim, rate, mirror, loop, despike and ground."""

@@ -1,0 +1,145 @@
+"""Pops taken out of a take, and a T-pose off its start.
+
+A spike leaves its course and comes back, so the frames on both sides miss it the same way. An impact changes the
+course for good: the frames before it lead straight to it, and it is left alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rigproof.contacts.editing.take import Curves, Take
+from rigproof.contacts.findings import pop_sizes
+from rigproof.contacts.footwork import Footwork
+from rigproof.maths.arrays import Floats, dots, lengths, units
+from rigproof.maths.easing import smoothstep
+from rigproof.maths.quaternions import normalize
+from rigproof.maths.series import Flags, quantile, widened
+from rigproof.model import Marker
+from rigproof.rig.roles import SIDES
+
+LEAST_DEG = 6.0  # a smaller spike is a capture's noise
+LEAST_SHIFT = 0.02  # of the body's size, likewise
+LEAST_SCALE = 0.1  # of a node's largest scale
+LEAST_NUMBER = 0.25  # of the range of a morph weight or the like
+AT_A_POP = 0.15  # times these, in frames where a joint is seen to jump: small turns add up along a limb
+SPIKE_RATIO, POP_RATIO = 4.0, 2.0  # against the roughness round it: anywhere, and where a joint is seen to jump
+LONGEST_POP = 3  # frames away from its course, where a joint is seen to jump. Elsewhere it is one
+SPREAD_SECONDS = 0.15  # each way, over which a jump that does not come back is spread
+FARTHEST_JUMP = 0.5  # of the body's size: a node that jumps farther and stays has been put there on purpose
+BLEND_SECONDS = 0.5  # a T-pose is held and blended out within this
+BLEND_SPEED, BLEND_RATIO = 1.5, 2.0  # the hands then pass this many legs a second, and this many times their usual
+
+
+def opening_frames(work: Footwork) -> int:
+    """How many frames at the start are a T-pose, or on the way from one to the motion."""
+    roles, size, fps = work.rig.roles, work.rig.leg_length, work.clip.fps * work.slowed
+    if work.loop or not all(side + part in roles for side in SIDES for part in ("UpperArm", "Hand")):
+        return work.start
+    arms = [roles[side + part] for part in ("UpperArm", "Hand") for side in SIDES]
+    paths = work.rig.trace(work.clip, [*map(Marker, arms)])
+    hands, window = paths[2:] - paths[:2], round(BLEND_SECONDS * fps)
+    speeds = lengths(np.diff(hands, axis=1)).min(axis=0) * (fps / size)
+    if len(speeds) < window + 4 or not _is_t_pose(hands[:, 0]):
+        return work.start
+    usual = quantile(speeds[window : 4 * window], 0.9)
+    quick = np.flatnonzero(speeds[:window] > max(BLEND_SPEED, BLEND_RATIO * usual))
+    if not len(quick):
+        return work.start
+    first = int(quick[-1]) + 1
+    while first < window and usual < speeds[first] < speeds[first - 1]:
+        first += 1
+    return work.start if _is_t_pose(hands[:, first]) else max(first, work.start)
+
+
+def _is_t_pose(hands: Floats) -> bool:
+    """`hands` are both, from their shoulders: they point opposite ways, within 25°."""
+    left, right = units(hands)
+    return bool(left @ right < -0.9)
+
+
+def popped_frames(works: Sequence[Footwork], frames: int) -> Flags:
+    """Those that a joint jumps into."""
+    popped = np.zeros(frames, dtype=bool)
+    for work in works:
+        popped[work.start :] |= pop_sizes(work).any(axis=0)
+    return popped
+
+
+def without_spikes(take: Take, sizes: Floats, popped: Flags) -> Take:
+    """`sizes` has the body's size in the units of each node's translation."""
+
+    def mended(curves: Curves) -> Floats:
+        values, least = curves.values.copy(), _least(curves, sizes)
+        for width in range(1, LONGEST_POP + 1 if popped.any() else 2):
+            _mend(replace(curves, values=values), least, popped, width)
+        return values
+
+    return take.changed(mended)
+
+
+def without_jumps(take: Take, sizes: Floats, popped: Flags) -> Take:
+    """Each jump that does not come back is spread over the frames round it. At either end it is simply taken back."""
+    count, radius = take.clip.frames, max(round(SPREAD_SECONDS * take.clip.fps), 3)
+
+    def mended(curves: Curves) -> Floats:
+        values, least = curves.values.copy(), _least(curves, sizes) * AT_A_POP
+        for frame in np.flatnonzero(popped).tolist():
+            near = np.arange(max(frame - radius, 0), min(frame + radius, count))
+            own = curves.beside(values[near], values[frame - 1])
+            steps, at = np.diff(own, axis=0), frame - 1 - near[0]
+            beside = steps[[each for each in (at - 1, at + 1) if 0 <= each < len(steps)]]
+            jump = steps[at] - beside.mean(axis=0)
+            chosen = ~curves.stepped & (lengths(jump) > np.maximum(least, lengths(beside[0] - beside[-1])))
+            if curves.kind == "translation":
+                chosen &= lengths(jump) < FARTHEST_JUMP * sizes
+            eased = smoothstep((near - near[0]) / (len(near) - 1))
+            share = np.ones(len(near)) if frame == 1 else np.zeros(len(near)) if frame == count - 1 else eased
+            new = curves.valid(own + (share - (near >= frame))[:, None, None] * jump)
+            values[near] = np.where(chosen[:, None], new, values[near])
+        return values
+
+    return take.changed(mended)
+
+
+def _least(curves: Curves, sizes: Floats) -> Floats:
+    """(curves,): the smallest spike that counts."""
+    if curves.kind == "translation":
+        return LEAST_SHIFT * sizes
+    if curves.kind == "rotation":
+        return np.full(curves.values.shape[1], np.radians(LEAST_DEG) / 2)
+    if curves.kind == "scale":
+        return np.asarray(LEAST_SCALE * np.abs(curves.values).max(axis=(0, 2)))
+    return LEAST_NUMBER * np.maximum(lengths(np.ptp(curves.values, axis=0)), 1.0)
+
+
+def _mend(curves: Curves, least: Floats, popped: Flags, width: int) -> None:
+    """Puts each spike of this many frames back on its course, in place."""
+    values, count = curves.values, len(curves.values)
+    if count < width + 4:
+        return
+    seen = widened(popped, 1)
+    leasts = np.where(seen[:, None], AT_A_POP * least, least if width == 1 else np.inf)
+    swerves = lengths(curves.beside(values[1:], values[:-1]) - values[:-1])
+    moves = np.maximum(swerves[:-width], swerves[width:]) > leasts[1:-width] / 2
+    starts, own = np.nonzero(moves & (~curves.stepped | seen[1:-width, None]))
+    starts += 1
+    frames = starts + np.arange(-3, width + 3)[:, None]
+    near = curves.beside(values[frames.clip(0, count - 1), own], values[starts - 1, own])
+    before, after, inside = near[2], near[-3], ((frames >= 0) & (frames < count))[..., None]
+    chord = (after - before) / (width + 1)
+    arriving = np.where(inside[1], before - near[1], chord)
+    leaving = np.where(inside[-2], near[-2] - after, chord)
+    misses = near[3] - before - arriving, near[-4] - after + leaving
+    bends = (near[0] - 2 * near[1] + before) * inside[0], (near[-1] - 2 * near[-2] + after) * inside[-1]
+    rough = lengths(np.stack([arriving - chord, leaving - chord, *bends])).max(axis=0)
+    size, ratio = lengths(np.stack(misses)).min(axis=0), np.where(seen[starts], POP_RATIO, SPIKE_RATIO)
+    spiked = (dots(*misses) > 0) & (size > leasts[starts, own]) & (size > ratio * rough)
+    for step in range(1, width + 1):  # on the cubic through two frames on each side
+        t, pull = step / (width + 1), (width + 1) / ((width + 2) * (width + 3))
+        bow = (arriving - chord) * (width + 2 - step) - (leaving - chord) * (step + 1)
+        course = (before + step * chord + t * (1 - t) * (width + 1) * pull * bow)[spiked]
+        if curves.kind == "number":
+            course = course.clip(near[:, spiked].min(axis=0), near[:, spiked].max(axis=0))
+        values[starts[spiked] + step - 1, own[spiked]] = normalize(course) if curves.kind == "rotation" else course

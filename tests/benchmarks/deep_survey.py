@@ -14,13 +14,14 @@ from rigproof.disk import files
 from rigproof.findings import quantity
 from rigproof.formats.gltf import read_gltf
 from rigproof.formats.roster import Expected
+from rigproof.formats.suffixes import GLTF_SUFFIXES
 from rigproof.jobs.check import examine
 from rigproof.jobs.deep import run_deep
 from rigproof.rig.sidecar import Sidecar
 
 if __name__ == "__main__":
     statuses, seconds, held = defaultdict(Counter), defaultdict(list), []
-    for path in files.walk(Path(sys.argv[1]), files.CHARACTER_SUFFIXES):
+    for path in files.walk(Path(sys.argv[1]), GLTF_SUFFIXES):
         document = read_gltf(path.read_bytes(), path.name, fetch=files.beside(path, path.name), decoders=DECODERS)
         character = examine(document, Sidecar(), Expected()).character
         for name in DEEP_IDS:

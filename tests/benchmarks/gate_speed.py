@@ -14,7 +14,7 @@ import numpy as np
 
 from rigproof.examples.characters import biped
 from rigproof.formats.gltf import write_glb
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 
 VALIDATE = """(async () => { for (const path of process.argv.slice(1))
     await require('gltf-validator').validateBytes(new Uint8Array(fs.readFileSync(path))) })()"""

@@ -15,6 +15,7 @@ from rigproof.character.clipping.stress_clips import takes_of
 from rigproof.decoders import DECODERS
 from rigproof.disk import files
 from rigproof.findings import quantity
+from rigproof.formats.suffixes import GLTF_SUFFIXES
 from rigproof.jobs.fix import fix, pack
 from support.characters import wardrobe
 from support.node.gltf_peers import ask_peers
@@ -24,7 +25,7 @@ from support.node.three_vrm import joint_gaps, play_in_three_vrm
 def characters(folder):
     yield "godette-stripped.vrm", wardrobe.stripped((folder / "godette.vrm").read_bytes())
     yield "forked.glb", wardrobe.dressed(wardrobe.worn(wardrobe.forked(), "Head"))
-    for path in files.walk(folder, files.CHARACTER_SUFFIXES):
+    for path in files.walk(folder, GLTF_SUFFIXES):
         yield path.name, pack(path.read_bytes(), path.name, fetch=files.beside(path, path.name), decoders=DECODERS)
 
 

@@ -20,7 +20,7 @@ import pinocchio
 from solver_ours import timed
 from solver_work import HERE, NEAR, success_of_poses
 
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 
 ATTEMPTS = 12
 

@@ -17,7 +17,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from playwright.sync_api import sync_playwright
 
-from rigproof.publish.runtime import cache_folder, downloads
+from rigproof.publish.runtime import downloads
+from rigproof.tools.cache import cache_folder
+from rigproof.tools.npm import npm_packages
 from support.command_line import rigproof, start, wait_for_line
 from support.install_tools import chromium_on_path
 
@@ -42,7 +44,7 @@ FETCHED = """performance.getEntries().filter((each) => each.startTime <= solvedA
 def write_stock_page(folder):
     store = cache_folder() / "downloads"
     wheel = downloads.numpy_wheel(store)
-    shutil.copytree(downloads.npm_packages(store) / "node_modules" / "pyodide", folder / "pyodide")
+    shutil.copytree(npm_packages() / "node_modules" / "pyodide", folder / "pyodide")
     shutil.copy(wheel, folder)
     (folder / "index.html").write_text(STOCK_PAGE.format(wheel=wheel.name))
 

@@ -27,7 +27,7 @@ def statuses(done):
 def test_a_roster_is_listed_worst_first_and_written_as_junit(cast):
     (cast / "old\x01.fbx").write_bytes(b"Kaydara FBX Binary  \0")
     done = rigproof("check", "cast", "--junit", "out/report.xml", cwd=cast.parent)
-    assert (done.returncode, "Blender" in done.stderr) == (2, True)
+    assert (done.returncode, "cut short" in done.stderr) == (2, True)
     assert [line.split()[0] for line in done.stdout.splitlines()[-5:-1]] == ["unreadable", "fixable", "fixable", "pass"]
     root = ElementTree.parse(cast.parent / "out/report.xml").getroot()
     assert (root.get("errors"), root.get("failures"), len(root)) == ("1", "3", 4)

@@ -10,7 +10,7 @@ from rigproof.disk.files import beside
 from rigproof.errors import ArgumentError, InputError
 from rigproof.examples.characters import HEIGHT_M, example_characters
 from rigproof.jobs.check import CharacterReport, check
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 from support.gltf.gltf_samples import Sample
 from support.paths import NODE_MODULES, PROJECT
 

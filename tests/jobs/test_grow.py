@@ -13,7 +13,7 @@ from rigproof.decoders import DECODERS
 from rigproof.formats.gltf import read_gltf, write_glb
 from rigproof.jobs.fix import fix
 from rigproof.model import Clip, Model
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 from support.characters import wardrobe
 from support.characters.wardrobe import COURIER, character_of, dressed, split, worn
 from support.command_line import in_process

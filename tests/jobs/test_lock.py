@@ -15,7 +15,7 @@ from rigproof.formats.bvh import read_bvh
 from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.contacts import contacts
 from rigproof.jobs.lock import lock
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 from support.accuracy.motion_figures import lock_figures, missed, read_clip, thinned, with_travel
 from support.clips.clip_samples import (
     FEET,

@@ -12,7 +12,7 @@ from rigproof.formats.bvh import read_bvh
 from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.contacts import contacts
 from rigproof.jobs.lock import Companions, lock
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 from support.accuracy.motion_figures import read_clip
 from support.clips.clip_samples import Z_UP, Motion, drifts, measured
 from support.gltf.gltf_samples import Sample

@@ -4,7 +4,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 from support.paths import NODE_MODULES, NODE_SCRIPTS, PROJECT
 from support.scores.performing import Take, example, example_score
 

@@ -135,7 +135,7 @@ def test_a_bad_input_gets_a_line_and_the_rest_is_built(project):
     done = in_process("build", project / "in", cwd=project)
     page = (project / "_site/index.html").read_text()
     assert done.returncode == 2
-    assert "&lt;b&gt;old &amp; bad.fbx: this is an FBX file" in page
+    assert "&lt;b&gt;old &amp; bad.fbx: the file is cut short" in page
     assert ("cut.glb" in page, "cut.glb" in done.stderr) == (True, True)
     assert ("package.json" in page, "not a score" in done.stderr) == (False, True)
     assert 'href="rigs/hero/"' in page

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rigproof.errors import SetupError
 from rigproof.publish.assets import digest
-from rigproof.publish.runtime import ensure_runtime, programs
+from rigproof.publish.runtime import ensure_runtime
+from rigproof.tools import programs
 from support.paths import NODE_MODULES, PROJECT
 
 

@@ -4,12 +4,14 @@ import posixpath
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from rigproof.errors import InputError
 from rigproof.formats.gltf import Decoders, Fetch
 from rigproof.formats.gltf.limits import MAX_FILE_BYTES
 from rigproof.formats.input_file import InputFile
+from rigproof.formats.suffixes import is_fbx
 
 SIDECAR = ".rig.json"
 
@@ -46,6 +48,9 @@ class Upload:
         return None if found is None else self.read(found)
 
     def open(self, path: str) -> InputFile:
+        return _converted(self, path) if is_fbx(path) else self._opened(path)
+
+    def _opened(self, path: str) -> InputFile:
         return InputFile(self.read(path), path, self._beside(path), self.decoders, self.companion(path, SIDECAR))
 
     def _beside(self, path: str) -> Fetch:
@@ -64,6 +69,12 @@ class Upload:
             return path
         by_folded = {_folded(name): name for name in self.files}
         return by_folded.get(_folded(path)) or by_folded.get(_folded(posixpath.basename(path)))
+
+
+@lru_cache(maxsize=2)
+def _converted(upload: Upload, path: str) -> InputFile:
+    """A page runs many jobs on one character and one file of clips, and each is converted once."""
+    return upload._opened(path)
 
 
 def _folded(name: str) -> str:

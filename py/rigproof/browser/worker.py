@@ -28,7 +28,7 @@ class DecoderNeededError(Exception):
 
 def run(job: str, key: int, files: Any, options: str) -> Any:
     given = {path: Given(file.size, partial(_read, file)) for path, file in files}
-    upload, arguments = Upload(key, given, Decoders(_draco, _meshopt)), json.loads(options)
+    upload, arguments = Upload(key, given, Decoders(_draco, _meshopt, _fbx)), json.loads(options)
     module, _, function = job.rpartition(".")
     try:
         answer = getattr(import_module(f"rigproof.browser.{module}"), function)(upload, **arguments)
@@ -79,6 +79,10 @@ def _meshopt(data: bytes, count: int, stride: int, mode: str, transform: str) ->
         from rigproof.formats.gltf.meshopt import decode_meshopt
 
         return decode_meshopt(data, count, stride, mode, transform)  # slower, but it says what is wrong
+
+
+def _fbx(data: bytes) -> bytes:
+    return bytes(_decoder("fbx")(to_js(data)).to_bytes())
 
 
 xworker.onmessage = host.serve(create_proxy(run), create_proxy(driver.install))

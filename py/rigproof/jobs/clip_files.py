@@ -149,7 +149,7 @@ def open_clips(source: InputFile, reading: Reading) -> ClipFile:
     metres, scale = settle_scale(found[0], reading.units, reading.height, up, clip)
     actors = _distinct([_actor(rig) for rig in found]) if len(found) > 1 else [""]
     rigs = tuple(replace(in_metres(rig, metres, up), name=actor) for actor, rig in zip(actors, found, strict=True))
-    notes = document.notes if isinstance(document, BvhDocument) else ()
+    notes = document.notes if isinstance(document, BvhDocument) else document.losses
     return ClipFile(document, tuple(names), rigs, metres, up, scale, notes, bool(reading.fps))
 
 

@@ -95,7 +95,7 @@ def fix(
         raise ArgumentError(f'"{unknown[0]}" is not a finding that is repaired. {suggest(unknown[0], REPAIRS)}')
     expected = expect(height, forward, required_roles)
     source = InputFile(data, file, fetch, decoders, sidecar)
-    document = source.gltf()
+    data, document = source.data, source.gltf()
     own = read_sidecar(sidecar, sidecar_file(file), document.model.skeleton.names)  # no repair renumbers a node
     given = _given(replace(own, source=own.source or sha256(data).hexdigest()[:16]), previous, document, leave)
     first = examine(document, given, expected)

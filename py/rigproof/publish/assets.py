@@ -1,23 +1,11 @@
-"""Where the site's own files are, and digests of files."""
+"""The site's own files, and digests of files."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parents[1]
+from rigproof.tools.cache import ASSETS, PACKAGE, digest
 
-# A wheel carries site/, templates/, mkdocs.yml and the npm pins inside the package; a checkout has them at its top.
-ASSETS = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parents[1]
-
-
-def digest(*parts: bytes | str) -> str:
-    """A short hash. Each part's length is included, so that moving a byte from one to the next changes it."""
-    hasher = hashlib.sha256()
-    for part in parts:
-        data = part.encode(errors="backslashreplace") if isinstance(part, str) else part
-        hasher.update(len(data).to_bytes(8, "little"))
-        hasher.update(data)
-    return hasher.hexdigest()[:16]
+__all__ = ["ASSETS", "PACKAGE", "digest", "digest_files", "files_below"]
 
 
 def files_below(folder: Path) -> list[Path]:

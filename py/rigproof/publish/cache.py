@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 
 from rigproof.disk import files
 from rigproof.disk.roster import expected_of
+from rigproof.formats.suffixes import is_fbx
 from rigproof.formats.text import read_json
 from rigproof.publish.assets import digest, files_below
+from rigproof.publish.fbx_sources import texture_digests
 from rigproof.publish.kinds import MAKERS
 from rigproof.publish.kinds.task import BuildResult, BuildTask
 from rigproof.publish.sources import Source
@@ -27,7 +29,8 @@ _MODELS = ("rigs", "clips", "retargets")  # the kinds that sidecars and rigproof
 def subject_key(source: Source, options: Options) -> str:
     with files.confined_to(source.bounds):
         settings = MAKERS[source.kind].settings(source, options), _owner_allows(source, options)
-    return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr(settings))
+    textures = texture_digests(source.path, source.shown) if is_fbx(source.shown) else []
+    return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr((settings, textures)))
 
 
 def parcel_of(source: Source, options: Options) -> "Parcel":

@@ -12,9 +12,10 @@ from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.review import is_review
 from rigproof.formats.roster import RetargetRule
-from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES
+from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES, is_fbx
 from rigproof.formats.text import decode_text, read_json
 from rigproof.formats.unsupported import refuse_foreign
+from rigproof.publish.fbx_sources import contents_of
 from rigproof.publish.privacy.messages import public_message
 
 Kind = Literal["films", "rigs", "clips", "retargets", "cutouts", "scene"]  # also the site's folders
@@ -195,7 +196,10 @@ def _meant_as_a_score(data: bytes, shown: str) -> bool:
 
 
 def _kinds(path: Path, shown: str) -> list[Kind]:
-    """An animated character has two pages."""
+    """An animated character has two pages. An FBX file of motion alone is a clip, as a BVH file is."""
+    if is_fbx(path.name):
+        has_mesh, has_clips, _ = contents_of(path, shown)
+        return ["rigs"] if not has_clips else ["rigs", "clips"] if has_mesh else ["clips"]
     if kind := KINDS.get(path.suffix.lower()):
         return [kind, "clips"] if kind == "rigs" and _is_animated(path, shown) else [kind]
     refuse_foreign(files.read_file(path, shown), shown)

@@ -23,7 +23,10 @@ async function answerTo(message, run, install) {
   const [json, binary] = run(message.job, message.key, message.files, message.options);
   const answer = { ...JSON.parse(json), ...Object.fromEntries(binary) };
   if (!answer.needs) return answer;
-  const [library, load] = [message.libraries[answer.needs], { draco: loadDraco, meshopt: loadMeshopt }[answer.needs]];
+  const [library, load] = [
+    message.libraries[answer.needs],
+    { draco: loadDraco, meshopt: loadMeshopt, fbx: loadFbx }[answer.needs],
+  ];
   if (!library && !load) throw new Error(`No module named ${answer.needs}`);
   try {
     if (load) decoders.set(answer.needs, await load(message.decoders));
@@ -46,6 +49,8 @@ async function importScript(url, ending = "") {
   const source = new Blob([await (await download(url)).text(), ending], { type: "text/javascript" });
   return import(URL.createObjectURL(source));
 }
+
+const loadFbx = async (folder) => (await importScript(`${folder}fbx.js`)).parseFbx;
 
 async function loadMeshopt(folder) {
   const { MeshoptDecoder } = await importScript(`${folder}meshopt_decoder.module.js`);

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from rigproof.publish.runtime import programs
+from rigproof.tools import programs
 
 
 def ask_peers(files):

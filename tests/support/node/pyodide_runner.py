@@ -5,8 +5,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from rigproof.publish.runtime import ensure_runtime, programs
+from rigproof.publish.runtime import ensure_runtime
 from rigproof.publish.runtime.package_zip import ON_FIRST_USE, library_zip, package_zip
+from rigproof.tools import programs
 
 # V8 would spend a third of each start on optimising parts of Python that a short run hardly uses again.
 OPTIMISE_LATE = "--wasm-tiering-budget=200000000"

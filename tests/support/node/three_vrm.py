@@ -11,8 +11,8 @@ from rigproof.character.clipping.evaluate import read_take
 from rigproof.character.clipping.stress_clips import unsprung
 from rigproof.decoders import DECODERS
 from rigproof.formats.gltf import read_gltf
-from rigproof.publish.runtime import programs
 from rigproof.rig.springs.simulate import Swung, swing
+from rigproof.tools import programs
 
 
 def play_in_three_vrm(jobs):

@@ -303,6 +303,8 @@ def _engine_traps(document: GltfDocument, rest: RestPose, bone_map: BoneMap) -> 
         yield _fault(
             "warn", "It has no mesh.", "That is right for a file of clips; otherwise export the mesh too.", 0, 1
         )
+    if document.losses:
+        yield _fault("warn", " ".join(document.losses), "", len(document.losses))
     if missing := document.missing_textures:
         message = f"A texture cannot be read: {missing[0].cause.rstrip('.')}."
         yield _fault("warn", message, missing[0].cure, len(missing))

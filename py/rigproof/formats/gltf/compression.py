@@ -23,3 +23,5 @@ class Decoders:
 
     draco: DracoDecoder | None = None
     meshopt: MeshoptDecoder | None = None
+    fbx: Callable[[bytes], bytes] | None = None  # an FBX file to its records, as tools/fbx/parse.js packs them
+    png: Callable[[bytes], bytes] | None = None  # a picture that glTF cannot hold, such as a TGA, to a PNG

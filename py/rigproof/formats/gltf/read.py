@@ -15,7 +15,10 @@ from rigproof.formats.gltf.nodes import read_skeleton, shown_nodes
 from rigproof.formats.gltf.springs import read_springs
 from rigproof.formats.gltf.uris import Fetch
 from rigproof.formats.gltf.vrm import Vrm, Vrma, read_vrm, read_vrma, spring_nodes
+from rigproof.formats.suffixes import is_fbx
 from rigproof.model import Clip, Model
+
+LOSSES = "lostFromFbx"  # in the asset's extras
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,7 @@ class GltfDocument:
     spring_nodes: frozenset[int]
     missing_textures: tuple[InputError, ...]
     vrma: Vrma | None = None
+    losses: tuple[str, ...] = ()  # of an FBX file: what its glTF lacks, each as a warning
 
     def clips(self, fps: float | None = None) -> tuple[Clip, ...]:
         """Every animation, sampled. With no `fps`, evenly spaced keys become frames one for one."""
@@ -55,4 +59,10 @@ def read_gltf(data: bytes, file: str, *, fetch: Fetch | None = None, decoders: D
         spring_nodes=spring_nodes(root, skeleton),
         missing_textures=tuple(materials.missing),
         vrma=read_vrma(root),
+        losses=_losses(root.value["asset"]) if is_fbx(file) else (),
     )
+
+
+def _losses(asset: Mapping[str, Any]) -> tuple[str, ...]:
+    listed = extras.get(LOSSES) if isinstance(extras := asset.get("extras"), dict) else None
+    return tuple(map(str, listed)) if isinstance(listed, list) else ()

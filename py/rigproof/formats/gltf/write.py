@@ -55,7 +55,7 @@ class Graft:
 
 
 @dataclass
-class _Buffer:
+class Buffer:
     data: bytearray = field(default_factory=bytearray)
     views: list[dict[str, Any]] = field(default_factory=list)
     accessors: list[dict[str, Any]] = field(default_factory=list)
@@ -86,7 +86,7 @@ def write_glb(model: Model, clips: Sequence[Clip] = (), grafts: Sequence[Graft] 
 
     A graft's parts are shown by the nodes that they name. `credit` is the file's copyright notice.
     """
-    buffer = _Buffer()
+    buffer = Buffer()
     content: dict[str, Any] = {
         "materials": [_MATTE] if model.meshes else [],
         "meshes": [{"name": mesh.name, "primitives": [_primitive(mesh, 0, buffer)]} for mesh in model.meshes],
@@ -98,7 +98,7 @@ def write_glb(model: Model, clips: Sequence[Clip] = (), grafts: Sequence[Graft] 
     return _packed(model.skeleton, content, clips, buffer, shown)
 
 
-def _grafted(graft: Graft, content: dict[str, Any], buffer: _Buffer) -> dict[int, dict[str, int]]:
+def _grafted(graft: Graft, content: dict[str, Any], buffer: Buffer) -> dict[int, dict[str, int]]:
     """Adds it to `content`. Returns the mesh and the skin of each node that shows a part."""
     firsts = {key: len(content.setdefault(key, [])) for key in ("materials", "textures", "samplers", "images")}
     used = set[str]()
@@ -140,7 +140,7 @@ def write_unlit_glb(model: Model, name: str, clips: Sequence[Clip] = ()) -> byte
 
     An image is a PNG, and is clamped at its edges.
     """
-    buffer, images = _Buffer(), list[bytes]()
+    buffer, images = Buffer(), list[bytes]()
     primitives = [_primitive(mesh, index, buffer) for index, mesh in enumerate(model.meshes)]
     runs = [primitives[first : first + MAX_PRIMITIVES] for first in range(0, len(primitives), MAX_PRIMITIVES)]
     content = {
@@ -156,10 +156,10 @@ def write_unlit_glb(model: Model, name: str, clips: Sequence[Clip] = ()) -> byte
 
 
 def _packed(
-    skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: _Buffer, shown: Mapping[int, Any]
+    skeleton: Skeleton, content: dict[str, Any], clips: Sequence[Clip], buffer: Buffer, shown: Mapping[int, Any]
 ) -> bytes:
     """`shown` has the mesh of each node of the skeleton that shows one. Those before them each get a new node."""
-    nodes = [_node(skeleton, node) | shown.get(node, {}) for node in range(len(skeleton.names))]
+    nodes = [node_entry(skeleton, node) | shown.get(node, {}) for node in range(len(skeleton.names))]
     own = content["meshes"][: len(content["meshes"]) - len(shown)]
     roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
     roots += range(len(nodes), len(nodes) + len(own))
@@ -185,7 +185,7 @@ def pack_glb(document: dict[str, Any], binary: bytes) -> bytes:
     return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
 
-def _node(skeleton: Skeleton, node: int) -> dict[str, Any]:
+def node_entry(skeleton: Skeleton, node: int) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": skeleton.names[node]}
     for key, values, default in (
         ("translation", skeleton.translations, [0, 0, 0]),
@@ -199,14 +199,14 @@ def _node(skeleton: Skeleton, node: int) -> dict[str, Any]:
     return entry
 
 
-def _linear(srgb: Floats) -> Floats:
+def to_linear(srgb: Floats) -> Floats:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
 def _unlit_material(mesh: Mesh, images: list[bytes]) -> dict[str, Any]:
     """Double-sided. An image's alpha counts only where the surface has a `cutoff`."""
     surface = mesh.surface
-    colour = [*_linear(np.array(surface.tint[:3])).round(6).tolist(), surface.tint[3]]
+    colour = [*to_linear(np.array(surface.tint[:3])).round(6).tolist(), surface.tint[3]]
     paint: dict[str, Any] = {"baseColorFactor": colour, "metallicFactor": 0}
     if surface.image:
         paint["baseColorTexture"] = {"index": len(images)}
@@ -220,12 +220,12 @@ def _unlit_material(mesh: Mesh, images: list[bytes]) -> dict[str, Any]:
     }
 
 
-def _primitive(mesh: Mesh, material: int | None, buffer: _Buffer) -> dict[str, Any]:
+def _primitive(mesh: Mesh, material: int | None, buffer: Buffer) -> dict[str, Any]:
     attributes = {"POSITION": buffer.add(mesh.positions, target=_VERTICES, bounds=True)}
     if mesh.normals is not None:
         attributes["NORMAL"] = buffer.add(mesh.normals, target=_VERTICES)
     if mesh.colours is not None:
-        attributes["COLOR_0"] = buffer.add(_linear(mesh.colours), target=_VERTICES)
+        attributes["COLOR_0"] = buffer.add(to_linear(mesh.colours), target=_VERTICES)
     if mesh.surface.uvs is not None:
         attributes["TEXCOORD_0"] = buffer.add(mesh.surface.uvs, target=_VERTICES)
     to_fours = ((0, 0), (0, -mesh.joints.shape[1] % 4))
@@ -237,12 +237,12 @@ def _primitive(mesh: Mesh, material: int | None, buffer: _Buffer) -> dict[str, A
     return {"attributes": attributes, "indices": indices} | ({} if material is None else {"material": material})
 
 
-def _skin(mesh: Mesh, buffer: _Buffer) -> dict[str, Any]:
+def _skin(mesh: Mesh, buffer: Buffer) -> dict[str, Any]:
     column_major = mesh.inverse_binds.transpose(0, 2, 1).reshape(-1, 16)
     return {"joints": mesh.joint_nodes.tolist(), "inverseBindMatrices": buffer.add(column_major)}
 
 
-def _animation(clip: Clip, skeleton: Skeleton, buffer: _Buffer) -> dict[str, Any]:
+def _animation(clip: Clip, skeleton: Skeleton, buffer: Buffer) -> dict[str, Any]:
     """One channel for each track that differs from the rest pose."""
     times = buffer.add(np.arange(clip.frames) / clip.fps, bounds=True)
     tracks = [

@@ -1,30 +1,25 @@
 """Pyodide, NumPy, PyScript and three.js: fetched once, packed for a quick start, and cached for each user."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock
-from platformdirs import user_cache_path
-
 from rigproof.errors import SetupError
 from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
-from rigproof.publish.runtime import downloads, programs
+from rigproof.publish.runtime import downloads
+from rigproof.tools import fbx_parser, programs
+from rigproof.tools.cache import cache_folder, storing
+from rigproof.tools.npm import npm_packages
 
 _RECIPE = Path(__file__).with_name("recipe")
 _CHECKSUM = ".contents"
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("RIGPROOF_CACHE") or user_cache_path("rigproof", appauthor=False)).resolve()
-
-
 def runtime_name() -> str:
     """Changes with any pin or packing step, so that a browser never mixes two runtimes."""
     pins = (ASSETS / "package-lock.json").read_bytes()
-    return digest(pins, downloads.NUMPY_SHA256, digest_files(files_below(_RECIPE), _RECIPE))
+    return digest(pins, downloads.NUMPY_SHA256, fbx_parser.bundle_name(), digest_files(files_below(_RECIPE), _RECIPE))
 
 
 def ensure_runtime(say: Callable[[str], None] = lambda _: None) -> Path:
@@ -33,14 +28,9 @@ def ensure_runtime(say: Callable[[str], None] = lambda _: None) -> Path:
     runtime = cache / f"runtime-{runtime_name()}"
     if _is_intact(runtime):
         return runtime
-    try:
-        cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache / "runtime.lock"):
-            if not _is_intact(runtime):
-                _make(runtime, cache / "downloads", say)
-    except OSError as error:
-        cure = "Set RIGPROOF_CACHE to a folder that you can write to."
-        raise SetupError(f"The browser runtime cannot be stored in {cache}: {error.strerror}. {cure}") from error
+    with storing("The browser runtime", "runtime"):
+        if not _is_intact(runtime):
+            _make(runtime, cache / "downloads", say)
     return runtime
 
 
@@ -52,7 +42,7 @@ def _is_intact(runtime: Path) -> bool:
 def _make(runtime: Path, store: Path, say: Callable[[str], None]) -> None:
     try:
         say("Fetching Pyodide, PyScript and three.js (once)")
-        packages = downloads.npm_packages(store)
+        packages = npm_packages()
         say("Fetching NumPy for the browser (once)")
         wheel = downloads.numpy_wheel(store)
     except SetupError as error:
@@ -63,6 +53,7 @@ def _make(runtime: Path, store: Path, say: Callable[[str], None]) -> None:
         packed = Path(scratch, "runtime")
         if failure := programs.failure_of([*programs.node(), _RECIPE / "pack.mjs", packages, wheel, packed]):
             raise programs.failed(f"The browser runtime could not be packed. Delete {store} and try again.", failure)
+        shutil.copyfile(fbx_parser.bundle(), packed / "three" / "fbx.js")
         (packed / _CHECKSUM).write_text(digest_files(files_below(packed), packed))
         shutil.rmtree(runtime, ignore_errors=True)
         packed.rename(runtime)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rigproof.errors import SetupError
 from rigproof.publish.assets import digest
-from rigproof.publish.runtime import cache_folder, programs
+from rigproof.tools import programs
+from rigproof.tools.cache import cache_folder
 
 KEPT = 16  # versions of the package, in the cache
 
@@ -31,6 +32,6 @@ def _compile(package: bytes, runtime: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         archive = Path(scratch, "package.zip")
         archive.write_bytes(package)
-        if failure := programs.failure_of([*programs.node(), _SCRIPT, runtime, archive]):
+        if failure := programs.failure_of([*programs.node(install=False), _SCRIPT, runtime, archive]):
             raise SetupError(failure)
         archive.replace(target)

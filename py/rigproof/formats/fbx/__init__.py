@@ -1,0 +1,1 @@
+"""FBX as glTF. A library parses the file into records (`Decoders.fbx`), and these modules say what the records mean."""

@@ -1,0 +1,1 @@
+"""Node, the pinned npm packages and the FBX parser made from them. Each installs itself when it is first needed."""

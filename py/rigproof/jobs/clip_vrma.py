@@ -16,8 +16,8 @@ from rigproof.jobs.clip_writing import Written, credit_of
 from rigproof.maths.quaternions import from_matrix, to_matrix
 from rigproof.maths.transforms import moved, nearest_rotation
 from rigproof.model import Clip
-from rigproof.rig.bones import measure_bones
 from rigproof.rig.humanoid import Humanoid, why_no_humanoid
+from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.rig import Rig
 
 LOWEST_HIPS = 0.25  # of a leg: hips that rest lower than this are not standing on the ground

@@ -93,7 +93,7 @@ class Editor:
         self.told["despike"] = " ".join(told) or "It has no pop and no T-pose, and is left as it was."
 
     def mirror(self) -> None:
-        """Where one leg is the longer, the same turns put a foot elsewhere. Feet that held still are held still again."""
+        """Where one leg is the longer, the same turns move a foot. Feet that held still are held again."""
         before, twins = self.works, self.stage.twins
         assert twins
         self.take = with_sides_swapped(mirrored(self.take, self.stage.skeleton, twins), self.sided)

@@ -145,3 +145,8 @@ def nearest_pairs(first: Floats, second: Floats) -> Floats:
     left[..., :3], left[..., 3], right[..., :3], right[..., 4] = own, dots(own, own), -2 * other, dots(other, other)
     rows, columns = np.divmod((left @ right.mT).reshape(len(first), -1).argmin(axis=1), other.shape[1])
     return np.asarray(other[frames, columns] - own[frames, rows])
+
+
+def in_every_frame(rows: Floats, frames: Ints, every: Ints) -> Floats:
+    """Rows that belong to `frames`, joined by straight lines."""
+    return np.column_stack([np.interp(every, frames, column) for column in rows.T])

@@ -10,7 +10,7 @@ from rigproof.maths.arrays import Floats, dots, lengths, units
 from rigproof.maths.graph import Ints
 from rigproof.maths.series import Flags, flags_of, runs_of, smoothed, spans
 from rigproof.retarget.shape import Shape, from_core
-from rigproof.retarget.skin import Patch, Placed, sampled_frames
+from rigproof.retarget.skin import Patch, Placed, in_every_frame, sampled_frames
 from rigproof.rig.bones import limb_roles
 from rigproof.rig.rig import Limb
 
@@ -91,7 +91,7 @@ def find_touches(work: Footwork, shape: Shape, heading: Floats) -> tuple[Touch, 
         runs = runs_of(gap < MEETS * shape.height)
         for first, stop in runs[spans(runs) >= least].tolist():
             rows = np.column_stack([along, way @ heading, gap / shape.parts[arm.role].girth])[first:stop]
-            touches.append(_in_every_frame(arm.role, name, frames[first:stop], rows))
+            touches.append(_touch(arm.role, name, frames[first:stop], rows))
             for hand in touches[-1].hands:
                 busy[hand][first:stop] = True
     return tuple(touches)
@@ -131,7 +131,6 @@ def _gaps(shape: Shape, placed: Placed, hand: str, part: str, way: Floats, near:
     return gaps
 
 
-def _in_every_frame(hand: str, part: str, frames: Ints, rows: Floats) -> Touch:
-    every = np.arange(frames[0], frames[-1] + 1)
-    along, x, y, z, gap = (np.interp(every, frames, column) for column in rows.T)
-    return Touch(hand, part, int(frames[0]), along, units(np.column_stack([x, y, z])), gap)
+def _touch(hand: str, part: str, frames: Ints, rows: Floats) -> Touch:
+    rows = in_every_frame(rows, frames, np.arange(frames[0], frames[-1] + 1))
+    return Touch(hand, part, int(frames[0]), rows[:, 0], units(rows[:, 1:4]), rows[:, 4])

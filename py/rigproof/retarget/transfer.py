@@ -12,6 +12,8 @@ from rigproof.contacts.grounding.placing import copied
 from rigproof.contacts.root_conversion import carried, carriers
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.model import Clip
+from rigproof.retarget.clearance import clear_limbs
+from rigproof.retarget.hands import keep_touches
 from rigproof.retarget.source import Source
 from rigproof.retarget.target import Target
 from rigproof.rig.rig import Rig
@@ -47,6 +49,8 @@ def retarget_clip(source: Source, target: Target, travel: Travel = "keep", *, ra
     posed, scale = scene.posed, scene.scale
     if not raw:
         keep_on_ground(scene)
+        keep_touches(posed, target.shape, source)
+        clear_limbs(scene, target.shape, source)
         share_twist(posed)
     clip, transfer = target.writer.write(posed, source.clip.name, source.clip.fps)
     root, belt, translated = source.root @ heading.T * scale, source.belt @ heading.T * scale, transfer.translated

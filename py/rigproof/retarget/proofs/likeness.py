@@ -1,6 +1,7 @@
 """Is it the same motion: do the limbs point as the source's do, and does the body go the way that it faces?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.soles import HORIZONTAL
 from rigproof.findings import Finding, quantity
 from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
-from rigproof.maths.series import median, smoothed
+from rigproof.maths.series import Flags, flags_of, median, smoothed
 from rigproof.maths.transforms import UP
 from rigproof.retarget.proofs.pair import Pair
 from rigproof.rig.bones import limb_roles
@@ -20,21 +21,38 @@ SLOWEST = 0.15  # legs a second: a body that is slower on the whole has no direc
 
 
 def check_limbs(pair: Pair) -> Finding:
-    """The median over the clip for each bone, and the worst of those."""
-    angles = {name: median(each) for name, each in _angles_deg(pair)}
-    if not angles:
+    """The median over the clip for each bone, and the worst of those.
+
+    It only warns where an arm is over the limit just to keep a hand's contact, and the bones as a whole are within it.
+    """
+    if not (angles := list(_angles_deg(pair))):
         return Finding.skipped("limb_angle", "It has no limb that the source has.")
-    node, shape = max(angles, key=lambda name: np.nan_to_num(angles[name], nan=np.inf)), pair.shape
+    node, _, own = max(angles, key=lambda each: float(median(each[2])))
+    shape, worst, limit = pair.shape, float(median(own)), MAX_LIMB_DEG[pair.shape.stylised]
     kind = f"a stylised body: {shape.unlike_a_person}" if shape.stylised else "human proportions"
-    worst = quantity(float(angles[node]), "°")
-    message = f'"{node}" is farthest from its source, by a median of {worst}. The limits are for {kind}.'
+    message = f'"{node}" is farthest from its source, by a median of {quantity(worst, "°")}. The limits are for {kind}.'
     cure = "Check the roles of that limb. If they are right, its contacts ask for another pose on this body."
-    limit = MAX_LIMB_DEG[shape.stylised]
-    return Finding.at_most("limb_angle", float(angles[node]), limit, message, unit="°", cure=cure, node=node)
+    finding = Finding.at_most("limb_angle", worst, limit, message, unit="°", cure=cure, node=node)
+    if finding.status == "pass":
+        return finding
+    free = max(float(median(own * ~_in_contact(pair, role))) for _, role, own in angles)
+    if max(free, float(median(np.concatenate([own for *_, own in angles])))) > limit:
+        return finding
+    return replace(finding, status="warn", message=f"{message} That keeps a hand on what it touches.", cure="")
 
 
-def _angles_deg(pair: Pair) -> Iterator[tuple[str, Floats]]:
-    """A limb that has no middle joint, on either side, is compared as a whole."""
+def _in_contact(pair: Pair, role: str) -> Flags:
+    """From the source's first frame of motion: that limb's hand touches the body or the other hand, or bears."""
+    work, flags = pair.source.footwork, np.zeros(pair.clip.frames, dtype=bool)
+    for touch in pair.source.touches:
+        flags[touch.frames] |= role in touch.hands
+    if role in work.supports:
+        flags |= flags_of(work.supports[role].runs, pair.clip.frames)
+    return flags[work.start :]
+
+
+def _angles_deg(pair: Pair) -> Iterator[tuple[str, str, Floats]]:
+    """By bone, with its limb's role. A limb that has no middle joint, on either side, is compared as a whole."""
     motion, start = pair.source.motion, pair.source.footwork.start
     for limb in (each for each in pair.rig.limbs if each.role in motion.ends and each.can_be_posed):
         upper, lower, _ = limb_roles(limb.role)
@@ -44,7 +62,8 @@ def _angles_deg(pair: Pair) -> Iterator[tuple[str, Floats]]:
             np.diff([*map(pair.placed.origin, bones), pair.placed.marker(limb.end)], axis=0) @ pair.target.bones.heading
         )
         angles = np.degrees(np.arccos(np.clip(dots(units(was), units(now)), -1.0, 1.0)))
-        yield from zip(map(pair.rig.label, bones), angles[:, start:], strict=True)
+        for node, own in zip(bones, np.nan_to_num(angles[:, start:], nan=180.0), strict=True):
+            yield pair.rig.label(node), limb.role, own
 
 
 def check_facing(pair: Pair) -> Finding:

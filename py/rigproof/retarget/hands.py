@@ -1,0 +1,143 @@
+"""Hands brought to what they touch in the source, on this body's own mesh."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, dots, lengths, units
+from rigproof.maths.series import smoothed
+from rigproof.retarget.clearance import PRESS, Body
+from rigproof.retarget.shape import Shape, from_core
+from rigproof.retarget.skin import BATCH, Placed, in_every_frame, nearest_pairs
+from rigproof.retarget.source import Source
+from rigproof.retarget.touches import RATE, Touch, approach_gap, hand_points
+from rigproof.rig.bones import limb_roles
+from rigproof.rig.posed import Posed
+from rigproof.rig.reach import limb_length, reach_limb
+
+STRAIGHTEST = 0.98  # of an arm's length: a straighter elbow snaps
+SLACK = (0.012, 0.025)  # of the height, for human proportions and for a stylised body: a gap that is left alone
+GIVE = (0.2, 0.35)  # likewise, of a part's length: how far a hand may rest from the source's place, to keep its pose
+FOLLOWS = 1.3  # so that all of a hand moves with its wrist
+DEEPEST = (-0.1, -0.8)  # radii of the hand: into the body, and into the other hand, round which it may close
+ROUNDS = 6  # of moving both hands out of the body, and of bringing them within reach
+
+_Step = Callable[["_Contact"], list[Floats]]
+
+
+def keep_touches(posed: Posed, shape: Shape, source: Source) -> None:
+    """Changes `posed`. A hand keeps its rotation. Where it cannot reach its place, it goes as near as it can."""
+    roles = {arm.role for arm in shape.arms} & posed.bones.ends.keys()
+    touches = [each for each in source.touches if roles.issuperset(each.hands) and each.part in shape.parts]
+    for step in (_Contact.place, _Contact.close, _Contact.close) if touches else ():
+        if not _move_hands(posed, shape, source, touches, step):
+            break
+
+
+def _move_hands(posed: Posed, shape: Shape, source: Source, touches: Sequence[Touch], step: _Step) -> bool:
+    """Returns whether any had to move."""
+    curves, offsets, given = source.bearings.curves, dict[str, Floats](), dict[str, np.ndarray]()
+    for touch in touches:
+        rows = np.unique(
+            np.append(np.arange(0, len(touch.along), max(round(curves.fps / RATE), 1)), len(touch.along) - 1)
+        )
+        batches = np.array_split(rows, len(rows) // (2 * BATCH) + 1)
+        moves = np.concatenate([step(_Contact(posed, shape, touch, some)) for some in batches], axis=1)
+        for role, move in zip(touch.hands, moves, strict=True):
+            own = offsets.setdefault(role, np.zeros((curves.frames, 3)))
+            own[touch.frames] = in_every_frame(smoothed(move, 1), touch.frames[rows], touch.frames)
+            given.setdefault(role, np.zeros(curves.frames, dtype=bool))[touch.frames] = True
+    moved = [role for role, own in offsets.items() if own.any()]
+    for role in moved:
+        own, flags, start = offsets[role], given[role], source.footwork.start
+        if curves.period == curves.frames - 1 and flags[-1] and not flags[0]:
+            own[0] = own[-1]
+        own = curves.eased(own, curves.closed(flags), 1 / RATE)
+        own[:start] = own[start]
+        if bearing := source.bearings.others.get(role):  # a hand on the ground stays there
+            own *= np.maximum(1 - curves.above(bearing.held.astype(float)), flags)[:, None]
+        reach_limb(posed, role, _within_reach(posed, role, posed.end(role) + own, slice(None)))
+    return bool(moved)
+
+
+def _within_reach(posed: Posed, role: str, goal: Floats, frames: slice | np.ndarray) -> Floats:
+    """An arm with no elbow reaches only as far as it does, and no less."""
+    top, *lower = (name for name in posed.bones.of_limb(role) if name != role)
+    root = posed.joint(top)[frames]
+    now, wanted = lengths(posed.end(role)[frames] - root), np.maximum(lengths(goal - root), 1e-12)
+    reach = np.minimum(wanted, np.maximum(now, STRAIGHTEST * limb_length(posed, role))) if lower else now
+    return np.asarray(root + (goal - root) * (reach / wanted)[:, None])
+
+
+class _Contact:
+    """Some frames of one touch. Each step gives an offset, (frames, 3), for each of its hands."""
+
+    def __init__(self, posed: Posed, shape: Shape, touch: Touch, rows: np.ndarray) -> None:
+        self.posed, self.shape, self.touch, self.rows, self.frames = posed, shape, touch, rows, touch.frames[rows]
+        self.placed = Placed.of_posed(posed, shape.nodes, self.frames)
+        self.hand = self.placed.points(hand_points(shape, touch.hand))
+        self.part = self.placed.points(shape.parts[touch.part].surface)
+
+    def place(self) -> list[Floats]:
+        """At about the source's place on the part; then in or out until they touch, and clear of the rest."""
+        shape, touch, hand = self.shape, self.touch, self.shape.parts[self.touch.hand]
+        palm = self.placed.points(hand.core)[:, 0]
+        anchor, way = self._aim(palm)
+        offset, wanted = anchor - palm, np.clip(touch.gap[self.rows], DEEPEST[len(touch.hands) - 1], 0.0) * hand.girth
+        offset += (wanted - approach_gap(self.hand + offset[:, None], self.part, way, shape.height))[:, None] * way
+        offsets = self._reachable([offset] if len(touch.hands) == 1 else [offset / 2, -offset / 2])
+        return self._out_of_the_body(offsets) if shape.blocks else offsets
+
+    def close(self) -> list[Floats]:
+        """Across whatever gap is left."""
+        gap, slack = nearest_pairs(self.hand, self.part), SLACK[self.shape.stylised] * self.shape.height
+        gap *= (1 - slack / np.maximum(lengths(gap), slack))[:, None]
+        offsets = [gap] if len(self.touch.hands) == 1 else [gap / 2, -gap / 2]
+        return self._reachable(offsets) if gap.any() else offsets
+
+    def _aim(self, palm: Floats) -> tuple[Floats, Floats]:
+        """A place on the part's core, and the way from there to the hand. Both give a little to where the hand is."""
+        touch, core = self.touch, self.placed.points(self.shape.parts[self.touch.part].core)
+        (own_way, own_along), along, way = from_core(palm, core), touch.along[self.rows], touch.way[self.rows]
+        give = GIVE[self.shape.stylised] / len(touch.hands) ** 2
+        along, lean = np.clip(own_along, along - give, along + give), own_way / self.shape.parts[touch.part].girth
+        lean -= dots(lean, way)[:, None] * way
+        lean /= np.maximum(lengths(lean) / (2 * give), 1.0)[:, None]
+        return core[:, 0] + along[:, None] * (core[:, 1] - core[:, 0]), units(way + lean)
+
+    def _out_of_the_body(self, offsets: list[Floats]) -> list[Floats]:
+        """The hands, with their forearms, moved together out of whatever they do not touch."""
+        shape, hands, body = self.shape, self.touch.hands, Body.of(self.shape, self.placed)
+        body = body.within(slice(None), [block.part != self.touch.part for block in shape.blocks])
+        points, follows = zip(*map(self._arm, hands), strict=True)
+        for _ in range(ROUNDS if body.planes.size else 0):
+            moved = [
+                own + follow * offset[:, None] for own, follow, offset in zip(points, follows, offsets, strict=True)
+            ]
+            frame, point, depth, way = body.inside(np.concatenate(moved, axis=1), PRESS * shape.height)
+            if not len(frame):
+                break
+            push, shares = np.zeros_like(offsets[0]), np.concatenate(follows)[point, 0] * depth
+            np.add.at(push, frame, way * (depth * shares / np.bincount(frame, depth)[frame])[:, None])
+            offsets = self._reachable([offset + push for offset in offsets])
+        return offsets
+
+    def _arm(self, role: str) -> tuple[Floats, Floats]:
+        """Its points, and the fraction of the hand's offset that each follows, (points, 1)."""
+        points = self.placed.points(self.shape.probes.get(role, self.shape.parts[role].outline))
+        top, end = (each[self.frames[0]] for each in (self.posed.joint(limb_roles(role)[0]), self.posed.end(role)))
+        near, far = lengths(points[0] - top), lengths(points[0] - end)
+        return points, np.minimum(FOLLOWS * near / (near + far), 1.0)[:, None]
+
+    def _reachable(self, offsets: list[Floats]) -> list[Floats]:
+        """Two hands that meet go together to where both arms reach."""
+        ends = [self.posed.end(role)[self.frames] for role in self.touch.hands]
+        goals = np.add(ends, offsets)
+        for _ in range(ROUNDS):
+            reached = np.array(
+                [_within_reach(self.posed, *each, self.frames) for each in zip(self.touch.hands, goals, strict=True)]
+            )
+            if len(goals) == 1 or np.allclose(reached, goals):
+                break
+            goals += (reached - goals).mean(axis=0)
+        return list(reached - ends)

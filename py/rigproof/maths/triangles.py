@@ -28,7 +28,7 @@ def nearest_triangles(points: Floats, corners: Floats, beyond: float = 0.0) -> t
         far = np.flatnonzero(most > beyond)
         rows, columns = np.nonzero(apart[far] <= (most[far, None] + radii) ** 2 * (1 + 1e-9))
         if len(rows):
-            found = _from_triangle(points[places[far[rows]]], corners[columns])
+            found = from_triangle(points[places[far[rows]]], corners[columns])
             best = np.lexsort((dots(found, found), rows))[np.flatnonzero(np.diff(rows, prepend=-1))]
             offsets[places[far[rows[best]]]], nearest[places[far[rows[best]]]] = found[best], columns[best]
     return offsets, nearest
@@ -67,7 +67,8 @@ def _batches(points: int, triangles: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, points, size)]
 
 
-def _from_triangle(points: Floats, corners: Floats) -> Floats:
+def from_triangle(points: Floats, corners: Floats) -> Floats:
+    """For each point, the offset to it from the nearest place on its own triangle."""
     edges, offsets = corners[:, [1, 2, 0]] - corners, points[:, None] - corners
     shares = np.clip(dots(offsets, edges) / np.maximum(dots(edges, edges), 1e-30), 0, 1)
     from_edges = offsets - shares[..., None] * edges

@@ -16,6 +16,7 @@ from rigproof.formats.text import read_json
 from rigproof.publish.assets import digest, files_below
 from rigproof.publish.fbx_sources import texture_digests
 from rigproof.publish.kinds import MAKERS
+from rigproof.publish.kinds.film import pages as film
 from rigproof.publish.kinds.task import BuildResult, BuildTask
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Identity, Options, Subject, code_digest, digests_below, recording
@@ -90,6 +91,7 @@ def _make_for_publishing(task: BuildTask) -> BuildResult:
 
     stated = [(licence_of(task.source, task.read()), task.parcel.expected.owner_allows)]
     stated += [(library.licence, library.owner_allows) for library in task.libraries]
+    stated += film.licences(task) if task.source.kind == "films" else ()
     licence = joined([each for each, _ in stated])
     withheld = any(each.against_publishing and not owner_allows for each, owner_allows in stated)
     options = replace(task.options, downloads=task.options.downloads and not withheld)

@@ -20,7 +20,16 @@ def prove(evidence: Evidence) -> list[Finding]:
         footing.swing_clearance(evidence),
         footing.support(evidence),
         footing.forced_releases(evidence),
+        *_mesh_contacts(evidence),
         *door.door_causes(evidence),
         *clearance.chin_on_paws(evidence),
         *actions.demands_met(evidence),
     ]
+
+
+def _mesh_contacts(evidence: Evidence) -> list[Finding]:
+    if not evidence.skins:
+        return []
+    from rigproof.perform.proofs.soles import mesh_contacts  # late: a score with no cast is proved sooner
+
+    return mesh_contacts(evidence)

@@ -1,12 +1,15 @@
 """Proofs of surfaces: no body goes through a floor, a wall or a door, and a resting chin lies on the paws."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import ceil, dist
 
 import numpy as np
 
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
+from rigproof.maths.graph import Ints
+from rigproof.maths.vectors import Vec
 from rigproof.model import Capsule
 from rigproof.perform.direction.director import Demand
 from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
@@ -17,6 +20,8 @@ MAX_DEPTH_M = 0.01
 MAX_CHIN_GAP_M = 0.01
 BALL_SPACING = 1.2  # radii between the spheres that sample a capsule; the error is then a fifth of a radius at most
 BOTTOMLESS = -1e4  # a floor is solid all the way down, so nothing can hide below it
+
+Balls = tuple[int, Ints, Floats, Floats]  # a node, some frames, (3, balls, frames) centres, and radii
 
 PENETRATION = Proof(
     "penetration",
@@ -35,20 +40,46 @@ CHIN_ON_PAWS = Proof(
 
 
 def penetration(evidence: Evidence) -> Finding:
-    solids = [solid for solid in evidence.performance.model.solids if isinstance(solid, Capsule)]
-    actors = {node for player in evidence.scene.players.values() for node in player.nodes}
     depth, frame, node, what = 0.0, None, None, ""
+    for own, frames, centres, radii in chain(_capsule_balls(evidence), _skin_points(evidence)):
+        for name, distances in _distances(evidence, frames, centres, radii.max()):
+            depths = (radii[:, None] - distances).max(axis=0)
+            if not depths.max() <= depth:
+                depth, frame, node, what = float(depths.max()), int(frames[depths.argmax()]), own, name
+    return PENETRATION.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what)
+
+
+def _capsule_balls(evidence: Evidence) -> Iterator[Balls]:
+    solids = [solid for solid in evidence.performance.model.solids if isinstance(solid, Capsule)]
+    actors = {node for player in evidence.scene.players.values() if not player.casting for node in player.nodes}
     for own in sorted(actors & {solid.node for solid in solids}):
         centres, radii = _balls([solid for solid in solids if solid.node == own])
         for first in range(0, len(evidence.points), BLOCK_FRAMES):
-            block = slice(first, first + BLOCK_FRAMES)
+            block = slice(first, min(first + BLOCK_FRAMES, len(evidence.points)))
             axes = evidence.axes[block, own].transpose(1, 2, 0).astype(np.float64, order="C")
-            world = evidence.points[block, own].T[:, None] + centres @ axes
-            for name, distances in _distances(evidence, block, world, radii.max()):
-                depths = (radii[:, None] - distances).max(axis=0)
-                if not depths.max() <= depth:
-                    depth, frame, node, what = float(depths.max()), first + int(depths.argmax()), own, name
-    return PENETRATION.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what)
+            yield own, np.arange(first, block.stop), evidence.points[block, own].T[:, None] + centres @ axes, radii
+
+
+def _skin_points(evidence: Evidence) -> Iterator[Balls]:
+    """The vertices of each part of the cast, in the frames in which the box round them meets anything."""
+    patches = [
+        (evidence.scene.players[name].nodes[part], skin.patch(skin.outline(skin.vertices([part]))))
+        for name, skin in evidence.skins.items()
+        for part in np.unique(skin.parts[skin.drawn]).tolist()
+    ]
+    for block, world in evidence.worlds() if patches else ():
+        frames = np.arange(block.start, block.stop)
+        for own, patch in patches:
+            points = patch.at(world)
+            low, high = points.min(axis=2).T, points.max(axis=2).T
+            near = np.zeros(len(frames), dtype=np.bool_)
+            for _, least, most in _boxes(evidence):
+                near |= ((low.T < most) & (high.T > least)).all(axis=1)
+            for name in evidence.scene.props:
+                gaps = prop_distance(evidence, name, (low + high)[:, None] / 2, frames)[0]
+                near |= gaps < np.linalg.norm(high - low, axis=0) / 2
+            if near.any():
+                yield own, frames[near], points[near].transpose(1, 2, 0), np.zeros(points.shape[2])
 
 
 def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
@@ -61,11 +92,15 @@ def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
     return balls[:, :3], balls[:, 3]
 
 
-def _distances(evidence: Evidence, block: slice, centres: Floats, radius: float) -> Iterator[tuple[str, Floats]]:
+def _boxes(evidence: Evidence) -> list[tuple[str, Vec, Vec]]:
+    terrain = evidence.scene.terrain
+    boxes = [("the floor", (x0, BOTTOMLESS, z0), (x1, top, z1)) for x0, x1, z0, z1, top in terrain.floors]
+    return boxes + [("a wall", (x0, y0, z0), (x1, y1, z1)) for x0, x1, z0, z1, y0, y1 in terrain.walls]
+
+
+def _distances(evidence: Evidence, block: Ints, centres: Floats, radius: float) -> Iterator[tuple[str, Floats]]:
     """From (3, balls, frames) centres to each thing that the balls come near."""
-    scene = evidence.scene
-    boxes = [("the floor", (x0, BOTTOMLESS, z0), (x1, top, z1)) for x0, x1, z0, z1, top in scene.terrain.floors]
-    boxes += [("a wall", (x0, y0, z0), (x1, y1, z1)) for x0, x1, z0, z1, y0, y1 in scene.terrain.walls]
+    scene, boxes = evidence.scene, _boxes(evidence)
     least, most = (centres.min(axis=(1, 2)) - radius).tolist(), (centres.max(axis=(1, 2)) + radius).tolist()
     for name, low, high in boxes:
         if not any(least[axis] >= high[axis] or most[axis] <= low[axis] for axis in range(3)):
@@ -81,7 +116,7 @@ def box_distance(points: Sequence[Floats] | Floats, low: Sequence[float], high: 
     return np.asarray(outside + np.minimum(np.maximum(np.maximum(x, y), z), 0.0))
 
 
-def prop_distance(evidence: Evidence, name: str, points: Floats, block: slice = slice(None)) -> Floats:
+def prop_distance(evidence: Evidence, name: str, points: Floats, block: slice | Ints = slice(None)) -> Floats:
     """From (3, count, frames) points to a prop's collision box, which may be turned about Y."""
     node, bounds = evidence.scene.props[name].node, evidence.scene.props[name].bounds
     x, y, z = points - evidence.points[block, node].T[:, None]
@@ -93,6 +128,8 @@ def prop_distance(evidence: Evidence, name: str, points: Floats, block: slice = 
 def chin_gaps(evidence: Evidence, dog: str) -> Floats:
     """Metres from a dog's chin to the surface of its nearer forepaw or pastern. It is negative inside one."""
     player = evidence.scene.players[dog]
+    if player.casting:
+        return _chin_to_skin(evidence, dog)
     fores = [player.limbs[name] for name in ("left_fore", "right_fore")]
     nodes = {node for limb in fores for node in range(limb.wrist, limb.end + 1)}
     gaps = []
@@ -105,6 +142,19 @@ def chin_gaps(evidence: Evidence, dog: str) -> Floats:
             radius = solid.start_radius + (solid.end_radius - solid.start_radius) * fraction
             gaps.append(np.linalg.norm(chin - fraction[:, None] * axis, axis=-1) - radius)
     return np.asarray(np.min(gaps, axis=0))
+
+
+def _chin_to_skin(evidence: Evidence, dog: str) -> Floats:
+    """To the mesh of the forelegs, from the elbows down. It is never negative."""
+    from rigproof.perform.proofs.skin import gaps_to  # late: a score with no cast is proved sooner
+
+    skin, plan, gaps = evidence.skins[dog], evidence.scene.plans[dog], np.zeros(len(evidence.points))
+    own = skin.vertices([node for leg in plan.legs[1::2] for node in range(leg.nodes.middle, leg.nodes.end + 1)])
+    patch, triangles = skin.surface(skin.outline(own if len(own) else skin.drawn))
+    chin = evidence.points[:, evidence.scene.players[dog].roles["chin"]]
+    for block, world in evidence.worlds():
+        gaps[block] = gaps_to(chin[block], patch.at(world), triangles)
+    return gaps
 
 
 def chin_on_paws(evidence: Evidence) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from rigproof.perform.export import written_nodes
 from rigproof.perform.performance import Performance
 from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.scene import Scene
+
+if TYPE_CHECKING:
+    from rigproof.perform.proofs.skin import Skin
 
 BLOCK_FRAMES = 768  # measured at a time, which bounds the memory of a long film
 KEY_ROUNDING_S = 5e-4  # a 32-bit time near an hour can be off by this much
@@ -45,6 +48,12 @@ class Evidence:
     chains: tuple[Chain, ...]
     door_angles: Mapping[str, Floats]
     document: GltfDocument
+    skins: "Mapping[str, Skin]"  # of the cast, by actor
+    opening: Floats | None  # the first block of `worlds`, kept where there is a cast
+
+    def worlds(self) -> Iterator[tuple[slice, Floats]]:
+        """The world matrices of the file's own nodes, a block of frames at a time."""
+        return played(self.scene, self.document, self.opening)
 
     @property
     def legs(self) -> list[Chain]:
@@ -66,7 +75,8 @@ class Evidence:
 def gather(performance: Performance, glb: bytes) -> Evidence:
     scene = performance.scene
     document = read_gltf(glb, "performance.glb")
-    points, axes = _traced(performance, document)
+    opening = next(played(scene, document))[1] if performance.placed else None
+    points, axes = _traced(performance, played(scene, document, opening))
     plants = plants_of(performance.events, len(points))
     chains = [
         _chain(scene, performance, points, axes, actor, limb, plants)
@@ -77,19 +87,30 @@ def gather(performance: Performance, glb: bytes) -> Evidence:
     for name, door in scene.doors.items():
         x, _, z = (points[:, door.handle] - points[:, door.node]).T
         angles[name] = (door.swing * (np.arctan2(x, z) - door.shut_yaw) + 1.0) % (2 * np.pi) - 1.0
-    return Evidence(scene, performance, points, axes, tuple(chains), angles, document)
+    return Evidence(scene, performance, points, axes, tuple(chains), angles, document, _skins(performance, document), opening)
 
 
-def played(scene: Scene, document: GltfDocument) -> Iterator[tuple[slice, Floats]]:
+def _skins(performance: Performance, document: GltfDocument) -> "dict[str, Skin]":
+    skins = {}
+    for placed in performance.placed:
+        if casting := performance.scene.players[placed.name].casting:
+            from rigproof.perform.proofs.skin import Skin  # late: a score with no cast is proved sooner
+
+            skins[placed.name] = Skin(document.model, written_nodes(performance)[placed.first], placed.file, casting)
+    return skins
+
+
+def played(scene: Scene, document: GltfDocument, opening: Floats | None = None) -> Iterator[tuple[slice, Floats]]:
     """The file's one animation at the score's frames, a block at a time, as the world matrices of its nodes."""
     (animation,), skeleton, frames = document.animations, document.model.skeleton, scene.score.frames
     for first in range(0, frames, BLOCK_FRAMES):
         block = slice(first, min(first + BLOCK_FRAMES, frames))
         times = np.arange(first, block.stop, dtype=np.float64) * scene.dt
-        yield block, skeleton.world(*animation.poses(skeleton, times, KEY_ROUNDING_S))
+        known = None if first else opening
+        yield block, skeleton.world(*animation.poses(skeleton, times, KEY_ROUNDING_S)) if known is None else known
 
 
-def _traced(performance: Performance, document: GltfDocument) -> tuple[Floats, NDArray[np.float32]]:
+def _traced(performance: Performance, worlds: Iterator[tuple[slice, Floats]]) -> tuple[Floats, NDArray[np.float32]]:
     """The scene's nodes. Those of a stand-in are not in the file: they are read from the character's own bones."""
     scene, numbers = performance.scene, written_nodes(performance)
     frames, nodes = scene.score.frames, len(scene.names)
@@ -100,7 +121,7 @@ def _traced(performance: Performance, document: GltfDocument) -> tuple[Floats, N
             carriers[player.roles[role]] = numbers[placed.first + anchor.node]
             within[player.roles[role], :3] = np.transpose(anchor.frame)
     points, axes = np.empty((frames, nodes, 3)), np.empty((frames, nodes, 3, 3), dtype=np.float32)
-    for block, world in played(scene, document):
+    for block, world in worlds:
         own = world[:, carriers] @ within if performance.placed else world[:, :nodes]
         points[block], axes[block] = own[..., :3, 3], own[..., :3, :3]
     return points, axes

@@ -148,6 +148,11 @@ class Score:
             raise ArgumentError(f"seconds times fps must be at most {MAX_FRAMES:,} frames")
 
     @property
+    def named_files(self) -> list[str]:
+        """The models and the clips, as they are written."""
+        return list(dict.fromkeys(actor.model for actor in self.actors.values() if actor.model is not None))
+
+    @property
     def lacks_files(self) -> bool:
         """Does it name a file that has not been loaded?"""
         return any(actor.model is not None and name not in self.files.castings for name, actor in self.actors.items())

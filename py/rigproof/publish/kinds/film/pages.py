@@ -1,17 +1,61 @@
 """`films/NAME/`."""
 
+import posixpath
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rigproof.disk import files
+from rigproof.disk.roster import expected_of
+from rigproof.errors import InputError
+from rigproof.formats.text import decode_text
 from rigproof.publish.assets import digest
 from rigproof.publish.kinds.task import BuildResult, BuildTask, Page
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
 
+if TYPE_CHECKING:
+    from rigproof.formats.gltf.licence import Licence
+
 
 def settings(source: Source, options: Options) -> object:
-    return options.draft, options.frames, options.downloads
+    allowed = [_owner_allows(each, options) for each in _named(source).values()]
+    return options.draft, options.frames, options.downloads, *allowed
+
+
+def licences(task: BuildTask) -> Iterator[tuple["Licence", bool]]:
+    """Of each model and clip that the score names, with whether its owner allows more than that does."""
+    from rigproof.publish.credits import licence_of
+
+    for reference, named in _named(task.source).items():
+        with suppress(InputError):  # `make` reports it
+            yield licence_of(named, task.fetch(reference)), _owner_allows(named, task.options)
+
+
+def _named(source: Source) -> dict[str, Source]:
+    """By their paths from the score's folder. None if the score cannot be read, which `make` reports."""
+    data = files.read_file(source.path, source.shown)
+    if not re.search(r"model|play|\\u", decode_text(data)):  # a fully cached build is quicker without the performer
+        return {}
+    from rigproof.formats.gltf.uris import path_beside
+    from rigproof.perform.validation import read_score
+
+    try:
+        paths = [path for path, problem in map(path_beside, read_score(data, source.shown).named_files) if not problem]
+    except InputError:
+        return {}
+    folder = posixpath.dirname(source.shown)
+    return {
+        path: replace(source, kind="rigs", path=source.path.parent / path, shown=posixpath.join(folder, path))
+        for path in paths
+    }
+
+
+def _owner_allows(named: Source, options: Options) -> bool:
+    return bool(expected_of(named.path, named.shown, options.flags).owner_allows)
 
 
 def make(task: BuildTask) -> BuildResult:

@@ -1,0 +1,77 @@
+"""One actor of a performance as a file of its own, with the performance as a clip."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rigproof.contacts.events import Event
+from rigproof.formats.gltf import write_glb
+from rigproof.formats.gltf.editor import Draft
+from rigproof.formats.gltf.entry import Entry
+from rigproof.formats.gltf.new_animation import add_animation
+from rigproof.formats.gltf.nodes import shown_nodes, write_transform
+from rigproof.jobs import retarget_events
+from rigproof.maths.arrays import Floats
+from rigproof.maths.transforms import moved, plain
+from rigproof.model import Clip, Model, Skeleton, mesh_of
+from rigproof.perform.cast.model_file import PlacedModel
+from rigproof.perform.performance import Performance
+
+SAME_SIZE = 1e-6  # a model that was scaled or turned by less than this is left as it is
+
+
+def actor_glb(performance: Performance, actor: str) -> bytes:
+    """It moves as on the stage. Its nodes have their own names, and its contacts are events in the clip's `extras`.
+
+    A cast actor is its own file with one more clip, so it keeps its other clips, morph targets and extensions.
+    """
+    placed = next((each for each in performance.placed if each.name == actor), None)
+    events = [replace(each, node=each.node.removeprefix(f"{actor}_")) for each in performance.events if each.actor == actor]
+    draft, entry = _cast(performance, placed, events) if placed else _built_in(performance, actor)
+    timed = retarget_events.timed_events(tuple(events), _times(performance.clip), 0, loops=False)
+    entry.value["extras"] = {retarget_events.KEY: {"version": retarget_events.VERSION, "events": timed}}
+    return draft.pack()
+
+
+def _times(clip: Clip) -> Floats:
+    return np.arange(clip.frames) / clip.fps
+
+
+def _built_in(performance: Performance, actor: str) -> tuple[Draft, Entry]:
+    whole, nodes, bones = performance.model, performance.scene.players[actor].nodes, performance.scene.plans[actor].bones
+    clip = Clip("performance", performance.clip.fps, performance.clip.translations[:, nodes], performance.clip.rotations[:, nodes])
+    skeleton = Skeleton(tuple(bones.names), tuple(bones.parents), clip.translations[0], clip.rotations[0], np.ones((len(nodes), 3)))
+    solids = [replace(solid, node=solid.node - nodes[0]) for solid in whole.solids if solid.node in nodes]
+    draft = Draft(write_glb(Model(skeleton, (mesh_of(actor, solids, skeleton),)), [clip]), f"{actor}.glb")
+    return draft, draft.root.at("animations", 0)
+
+
+def _cast(performance: Performance, placed: PlacedModel, events: list[Event]) -> tuple[Draft, Entry]:
+    """Gives each of `events` the bone that carries its contact point, since the file has no node there."""
+    draft, skeleton, whole = Draft(placed.file.glb, placed.file.path), placed.file.model.skeleton, performance.model.skeleton
+    nodes, taken = placed.nodes[1 : 1 + len(skeleton.names)], {each.name() for each in draft.root.children("animations")}
+    name = next(each for each in ("performance", *(f"performance ({n + 2})" for n in range(len(taken)))) if each not in taken)
+    clip = Clip(name, performance.clip.fps, performance.clip.translations[:, nodes], performance.clip.rotations[:, nodes])
+    casting = performance.scene.players[placed.name].casting
+    assert casting
+    bones = {anchor.label: skeleton.names[anchor.node] for anchor in casting.anchors.values()}
+    events[:] = [replace(each, node=bones[each.node]) for each in events]
+    top = placed.nodes[0]
+    if abs(whole.scales[top, 0] - 1) > SAME_SIZE or np.abs(whole.rotations[top, :3]).max() > SAME_SIZE:
+        _hang_from(draft, skeleton, whole.translations[top], whole.rotations[top], whole.scales[top])
+    else:
+        clip, events[:] = clip, [replace(each, position=plain(each.position - whole.translations[top])) for each in events]
+    translated = np.flatnonzero((clip.translations != skeleton.translations).any(axis=(0, 2))).tolist()
+    rotated = np.flatnonzero((clip.rotations != skeleton.rotations).any(axis=(0, 2))).tolist()
+    return draft, add_animation(draft, skeleton, clip, _times(clip), translated, rotated)
+
+
+def _hang_from(draft: Draft, skeleton: Skeleton, translation: Floats, rotation: Floats, scale: Floats) -> None:
+    """A new root, which takes the character to metres and stands it up."""
+    roots = [node for node, parent in enumerate(skeleton.parents) if parent < 0]
+    shown = sorted(set(roots) & set(shown_nodes(draft.root, skeleton)))
+    top = draft.append("nodes", {"name": "performance", "children": shown})
+    write_transform(draft.root.at("nodes", top), translation, rotation, scale)
+    for scene in draft.root.children("scenes"):
+        if set(shown) & set(scene.items("nodes")):
+            scene.value["nodes"] = [top, *(node for node in scene.items("nodes") if node not in shown)]

@@ -1,0 +1,86 @@
+"""A cast actor's mesh as it was written, in patches that are small enough to skin in every frame."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, dots, lengths
+from rigproof.maths.graph import Ints
+from rigproof.maths.transforms import moved
+from rigproof.maths.triangles import cells, from_triangle
+from rigproof.model import Model
+from rigproof.model.mesh import join
+from rigproof.perform.cast.casting import Casting
+from rigproof.perform.cast.model_file import ModelFile, placed_skeleton
+from rigproof.perform.cast.puppet import TRAVEL
+from rigproof.rig.hulls import outermost
+
+SPACING = 0.025  # metres, at the built-in size, between the vertices that stand for a part
+NEAREST = 24  # triangles, by their middles, among which the one nearest to a point is sought
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Some vertices, skinned by one matrix product."""
+
+    nodes: Ints
+    columns: Floats  # (nodes * 4, vertices): each vertex in each node's space, times its weight
+
+    def at(self, world: Floats) -> Floats:
+        """(frames, 3, vertices), under (frames, nodes, 4, 4) world matrices."""
+        rows = world[:, self.nodes, :3].transpose(0, 2, 1, 3).reshape(len(world) * 3, -1)
+        return np.asarray(rows @ self.columns).reshape(len(world), 3, -1)
+
+
+class Skin:
+    """`first` is the number, in the written model, of node 0 of the actor's own file."""
+
+    def __init__(self, written: Model, first: int, file: ModelFile, casting: Casting) -> None:
+        own, skeleton = range(first, first + len(file.model.skeleton.names)), file.model.skeleton
+        self.mesh = join([mesh for mesh in written.meshes if int(mesh.joint_nodes[0]) in own])
+        world = np.tile(np.eye(4), (len(written.skeleton.names), 1, 1))
+        world[own] = placed_skeleton("", file, casting.placement, ()).world()[1:]
+        self.rest, self.scale = self.mesh.blended(world), casting.scales.whole  # standing, in metres
+        strongest = np.take_along_axis(self.mesh.joints, self.mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
+        joints = casting.puppet.joints
+        drivers = skeleton.nearest_above([joint.node for joint in joints])[self.mesh.joint_nodes[strongest] - first]
+        self.parts = np.array([0 if joint.follows == TRAVEL else joint.follows for joint in joints] + [0])[drivers]
+        anchors = casting.anchors.items()
+        self.contacts = {role: moved(world[first + each.node], np.array(each.frame[3])) for role, each in anchors}
+        self.drawn = np.unique(self.mesh.triangles)
+
+    def vertices(self, parts: Collection[int]) -> Ints:
+        """Those that these nodes of the stand-in move most."""
+        return np.asarray(self.drawn[np.isin(self.parts[self.drawn], list(parts))], dtype=np.intp)
+
+    def outline(self, vertices: Ints) -> Ints:
+        """The outermost of them, and an even sample of the rest."""
+        points = self.rest[vertices]
+        return vertices[np.union1d(outermost(points), cells(points, SPACING * self.scale)[0])]
+
+    def surface(self, vertices: Ints) -> tuple[Patch, Ints]:
+        """The triangles that have one of these vertices, as a patch and as (triangles, 3) places in it."""
+        triangles = self.mesh.triangles[np.isin(self.mesh.triangles, vertices).any(axis=1)]
+        used, corners = np.unique(triangles, return_inverse=True)
+        return self.patch(used.astype(np.intp)), corners.reshape(-1, 3)
+
+    def patch(self, vertices: Ints) -> Patch:
+        mesh = self.mesh
+        joints, weights = mesh.joints[vertices], mesh.weights[vertices]
+        used = np.unique(joints[weights > 0])
+        columns = np.ones((len(used), 4, len(vertices)))
+        for column, joint in zip(columns, used, strict=True):
+            column[:3] = moved(mesh.inverse_binds[joint], mesh.positions[vertices]).T
+            column *= (weights * (joints == joint)).sum(axis=1)
+        return Patch(mesh.joint_nodes[used].astype(np.intp), columns.reshape(-1, len(vertices)))
+
+
+def gaps_to(points: Floats, vertices: Floats, triangles: Ints) -> Floats:
+    """Metres from a point to a surface in each frame. `vertices` are (frames, 3, vertices)."""
+    offsets = (vertices - points[..., None]).transpose(0, 2, 1)
+    middles = sum(offsets[:, corner] for corner in triangles.T)
+    count = min(NEAREST, len(triangles))
+    near = triangles[np.argpartition(dots(middles, middles), count - 1, axis=1)[:, :count]]
+    corners = offsets[np.arange(len(points))[:, None, None], near].reshape(-1, 3, 3)
+    return np.asarray(lengths(from_triangle(np.zeros((len(corners), 3)), corners)).reshape(-1, count).min(axis=1))

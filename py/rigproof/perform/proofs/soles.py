@@ -1,0 +1,105 @@
+"""Proofs of a cast actor's contacts, on its skinned mesh: soles hold still on the floor, and palms touch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rigproof.findings import Finding
+from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.graph import Ints
+from rigproof.maths.triangles import cells
+from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.skin import Skin, gaps_to
+from rigproof.perform.proofs.wording import Proof
+
+MAX_SKATE_M = 0.008  # in one plant
+MAX_SOLE_GAP_M = 0.012
+MAX_PALM_GAP_M = 0.01
+SOLE_HEIGHT = 0.04  # of a leg's length: at rest, vertices this near to the lowest may touch the floor
+TOUCHING_M = 0.003  # those this near to the lowest in a frame do
+SPACING_M = 0.004  # closer vertices are measured as one
+PALM_VERTICES = 120  # those nearest to the contact point at rest
+REWEIGHT = "Weight the skin there to the bone of the hand or foot alone."
+
+SOLE_SKATE = Proof(
+    "sole_skate",
+    "m",
+    "No planted sole of a cast actor's mesh skates more than {amount} in a plant.",
+    "The sole of {part} skates {amount} in one plant, at {when}.",
+    REWEIGHT,
+)
+SOLE_HEIGHT_PROOF = Proof(
+    "sole_height",
+    "m",
+    "Every planted sole of a cast actor's mesh lies within {amount} of the floor.",
+    "The sole of {part} is {amount} off the floor's surface while it is planted, at {when}.",
+    REWEIGHT,
+)
+PALM_CONTACT = Proof(
+    "palm_contact",
+    "m",
+    "The skin of every cast palm is within {amount} of what it touches.",
+    "The skin of {part} is {amount} from what it touches, at {when}.",
+    REWEIGHT,
+)
+
+
+def mesh_contacts(evidence: Evidence) -> list[Finding]:
+    cast = [chain for chain in evidence.chains if chain.actor in evidence.skins]
+    soles = {leg.nodes.end: _sole(evidence, leg) for leg in cast if leg.nodes.walks}
+    skates, gaps = ({node: each[place] for node, each in soles.items()} for place in (0, 1))
+    findings = [evidence.worst(SOLE_SKATE, skates, MAX_SKATE_M), evidence.worst(SOLE_HEIGHT_PROOF, gaps, MAX_SOLE_GAP_M)]
+    touches = {arm: _touching(evidence, arm) for arm in cast if not arm.nodes.walks}
+    palms = {arm.nodes.end: _palm(evidence, arm, frames) for arm, frames in touches.items() if frames.any()}
+    return findings + ([evidence.worst(PALM_CONTACT, palms, MAX_PALM_GAP_M)] if palms else [])
+
+
+def _lower_limb(skin: Skin, chain: Chain) -> Ints:
+    """From the knee or the elbow down. A limb with no skin there is measured by the whole mesh."""
+    own = skin.vertices(range(chain.plan.nodes.middle, chain.plan.nodes.end + 1))
+    return own if len(own) else skin.drawn
+
+
+def _sole(evidence: Evidence, leg: Chain) -> tuple[Floats, Floats]:
+    """For each planted frame: metres that the sole has skated in this plant, and from its lowest point to the floor.
+
+    It skates as far as the stillest of the vertices that touch, so a foot may roll or pivot.
+    """
+    skin, frames = evidence.skins[leg.actor], len(leg.planted)
+    own = _lower_limb(skin, leg)
+    own = own[skin.rest[own, 1] <= skin.rest[own, 1].min() + SOLE_HEIGHT * (leg.plan.upper + leg.plan.lower)]
+    patch = skin.patch(own[np.union1d(cells(skin.rest[own], SPACING_M)[0], skin.rest[own, 1].argmin())])
+    lowest, steps, last = np.empty(frames), np.empty((frames, 2)), None
+    for block, world in evidence.worlds():
+        now = patch.at(world)
+        before, last = np.concatenate([now[:1] if last is None else last, now[:-1]]), now[-1:]
+        heights, moves = np.maximum(now[:, 1], before[:, 1]), (now - before)[:, ::2].transpose(0, 2, 1)
+        touching = heights <= heights.min(axis=1, keepdims=True) + TOUCHING_M
+        stillest = np.where(touching, lengths(moves), np.inf).argmin(axis=1)
+        lowest[block], steps[block] = now[:, 1].min(axis=1), moves[np.arange(len(now)), stillest]
+    skate, gap = np.zeros(frames), np.zeros(frames)
+    for plant in leg.plants:
+        (x, _, z), after = evidence.points[plant.first, leg.nodes.end].tolist(), plant.last + 1
+        skate[plant.first + 1 : after] = lengths(steps[plant.first + 1 : after].cumsum(axis=0))
+        gap[plant.first : after] = np.abs(lowest[plant.first : after] - evidence.scene.terrain.height(x, z, 1e-4))
+    return skate, np.minimum(gap, 1000.0)
+
+
+def _touching(evidence: Evidence, arm: Chain) -> NDArray[np.bool_]:
+    """The frames in which the contacts say that the hand is on a floor or a prop."""
+    frames, name = np.zeros_like(arm.planted), evidence.scene.names[arm.nodes.end]
+    for event in evidence.performance.events:
+        if event.node == name and event.on != "thigh":
+            frames[event.frame :] = event.state != "release"
+    return frames
+
+
+def _palm(evidence: Evidence, arm: Chain, touching: NDArray[np.bool_]) -> Floats:
+    """Metres from the hand's target to its skin."""
+    skin, targets = evidence.skins[arm.actor], evidence.performance.tracks[arm.actor, arm.plan.name].targets
+    own, gaps = _lower_limb(skin, arm), np.zeros(len(touching))
+    away = lengths(skin.rest[own] - skin.contacts[arm.plan.name])
+    patch, triangles = skin.surface(own[np.argsort(away, kind="stable")[:PALM_VERTICES]])
+    for block, world in evidence.worlds():
+        if (now := touching[block]).any():
+            gaps[block][now] = gaps_to(targets[block][now], patch.at(world[now]), triangles)
+    return gaps

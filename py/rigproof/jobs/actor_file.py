@@ -12,7 +12,6 @@ from rigproof.formats.gltf.new_animation import add_animation
 from rigproof.formats.gltf.nodes import shown_nodes, write_transform
 from rigproof.jobs import retarget_events
 from rigproof.maths.arrays import Floats
-from rigproof.maths.transforms import moved, plain
 from rigproof.model import Clip, Model, Skeleton, mesh_of
 from rigproof.perform.cast.model_file import PlacedModel
 from rigproof.perform.performance import Performance
@@ -26,7 +25,9 @@ def actor_glb(performance: Performance, actor: str) -> bytes:
     A cast actor is its own file with one more clip, so it keeps its other clips, morph targets and extensions.
     """
     placed = next((each for each in performance.placed if each.name == actor), None)
-    events = [replace(each, node=each.node.removeprefix(f"{actor}_")) for each in performance.events if each.actor == actor]
+    events = [
+        replace(each, node=each.node.removeprefix(f"{actor}_")) for each in performance.events if each.actor == actor
+    ]
     draft, entry = _cast(performance, placed, events) if placed else _built_in(performance, actor)
     timed = retarget_events.timed_events(tuple(events), _times(performance.clip), 0, loops=False)
     entry.value["extras"] = {retarget_events.KEY: {"version": retarget_events.VERSION, "events": timed}}
@@ -38,9 +39,20 @@ def _times(clip: Clip) -> Floats:
 
 
 def _built_in(performance: Performance, actor: str) -> tuple[Draft, Entry]:
-    whole, nodes, bones = performance.model, performance.scene.players[actor].nodes, performance.scene.plans[actor].bones
-    clip = Clip("performance", performance.clip.fps, performance.clip.translations[:, nodes], performance.clip.rotations[:, nodes])
-    skeleton = Skeleton(tuple(bones.names), tuple(bones.parents), clip.translations[0], clip.rotations[0], np.ones((len(nodes), 3)))
+    whole, nodes, bones = (
+        performance.model,
+        performance.scene.players[actor].nodes,
+        performance.scene.plans[actor].bones,
+    )
+    clip = Clip(
+        "performance",
+        performance.clip.fps,
+        performance.clip.translations[:, nodes],
+        performance.clip.rotations[:, nodes],
+    )
+    skeleton = Skeleton(
+        tuple(bones.names), tuple(bones.parents), clip.translations[0], clip.rotations[0], np.ones((len(nodes), 3))
+    )
     solids = [replace(solid, node=solid.node - nodes[0]) for solid in whole.solids if solid.node in nodes]
     draft = Draft(write_glb(Model(skeleton, (mesh_of(actor, solids, skeleton),)), [clip]), f"{actor}.glb")
     return draft, draft.root.at("animations", 0)
@@ -48,10 +60,21 @@ def _built_in(performance: Performance, actor: str) -> tuple[Draft, Entry]:
 
 def _cast(performance: Performance, placed: PlacedModel, events: list[Event]) -> tuple[Draft, Entry]:
     """Gives each of `events` the bone that carries its contact point, since the file has no node there."""
-    draft, skeleton, whole = Draft(placed.file.glb, placed.file.path), placed.file.model.skeleton, performance.model.skeleton
-    nodes, taken = placed.nodes[1 : 1 + len(skeleton.names)], {each.name() for each in draft.root.children("animations")}
-    name = next(each for each in ("performance", *(f"performance ({n + 2})" for n in range(len(taken)))) if each not in taken)
-    clip = Clip(name, performance.clip.fps, performance.clip.translations[:, nodes], performance.clip.rotations[:, nodes])
+    draft, skeleton, whole = (
+        Draft(placed.file.glb, placed.file.path),
+        placed.file.model.skeleton,
+        performance.model.skeleton,
+    )
+    nodes, taken = (
+        placed.nodes[1 : 1 + len(skeleton.names)],
+        {each.name() for each in draft.root.children("animations")},
+    )
+    name = next(
+        each for each in ("performance", *(f"performance ({n + 2})" for n in range(len(taken)))) if each not in taken
+    )
+    clip = Clip(
+        name, performance.clip.fps, performance.clip.translations[:, nodes], performance.clip.rotations[:, nodes]
+    )
     casting = performance.scene.players[placed.name].casting
     assert casting
     bones = {anchor.label: skeleton.names[anchor.node] for anchor in casting.anchors.values()}
@@ -59,8 +82,6 @@ def _cast(performance: Performance, placed: PlacedModel, events: list[Event]) ->
     top = placed.nodes[0]
     if abs(whole.scales[top, 0] - 1) > SAME_SIZE or np.abs(whole.rotations[top, :3]).max() > SAME_SIZE:
         _hang_from(draft, skeleton, whole.translations[top], whole.rotations[top], whole.scales[top])
-    else:
-        clip, events[:] = clip, [replace(each, position=plain(each.position - whole.translations[top])) for each in events]
     translated = np.flatnonzero((clip.translations != skeleton.translations).any(axis=(0, 2))).tolist()
     rotated = np.flatnonzero((clip.rotations != skeleton.rotations).any(axis=(0, 2))).tolist()
     return draft, add_animation(draft, skeleton, clip, _times(clip), translated, rotated)

@@ -91,10 +91,11 @@ def _make_for_publishing(task: BuildTask) -> BuildResult:
 
     stated = [(licence_of(task.source, task.read()), task.parcel.expected.owner_allows)]
     stated += [(library.licence, library.owner_allows) for library in task.libraries]
-    stated += film.licences(task) if task.source.kind == "films" else ()
+    is_film = task.source.kind == "films"  # it withholds only the files that hold such a model
+    stated += film.licences(task).values() if is_film else ()
     licence = joined([each for each, _ in stated])
     withheld = any(each.against_publishing and not owner_allows for each, owner_allows in stated)
-    options = replace(task.options, downloads=task.options.downloads and not withheld)
+    options = replace(task.options, downloads=task.options.downloads and (is_film or not withheld))
     result = MAKERS[task.source.kind].make(replace(task, options=options))
     return make_public(replace(result, facts={**result.facts, "credit": credit_facts(licence, withheld)}), task.folder)
 

@@ -90,9 +90,10 @@ def init(folder: Path) -> None:
 @click.command()
 @click.argument("score", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="DIR", required=True, help="For performance.glb and data/.")
+@click.option("--actor", metavar="NAME", help="Write only this actor, with the performance as a clip, as NAME.glb.")
 @FORCE
-def perform(score: Path, output: Path, force: bool) -> None:
+def perform(score: Path, output: Path, actor: str | None, force: bool) -> None:
     """Solve and prove a score, with no picture or sound."""
     from rigproof.cli.run.perform import run_perform
 
-    sys.exit(run_perform(score, output, force))
+    sys.exit(run_perform(score, output, force, actor))

@@ -25,7 +25,7 @@ Plan = TypeVar("Plan", BodyPlan, LimbPlan)
 
 
 class Placement(NamedTuple):
-    """Takes a file's space to metres, standing on a height of 0 and facing +Z."""
+    """Takes a file's space to metres, with +Y up and the model facing +Z."""
 
     translation: Vec
     rotation: Quat

@@ -10,8 +10,8 @@ import numpy as np
 from rigproof.errors import RigproofError
 from rigproof.maths.arrays import Floats, length, unit
 from rigproof.maths.quaternions import from_matrix
-from rigproof.maths.transforms import LEFT, basis, moved, plain
-from rigproof.maths.vectors import IDENTITY, Quat, Vec
+from rigproof.maths.transforms import LEFT, basis, moved
+from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec
 from rigproof.perform.cast.casting import Placement
 from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.rest_pose import RestPose
@@ -49,7 +49,7 @@ class Standing:
     @property
     def placement(self) -> Placement:
         metres = length(self.matrix[0, :3])
-        return Placement(plain(self.matrix[:3, 3]), quat(self.matrix[:3, :3] / metres), metres)
+        return Placement(ZERO, quat(self.matrix[:3, :3] / metres), metres)
 
     @cached_property
     def world(self) -> Floats:

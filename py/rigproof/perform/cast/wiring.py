@@ -52,7 +52,7 @@ def _joint(body: Standing, node: int, drive: Drive, index: dict[int, int], plan:
     axes, into_parent = _rotation_of(parent), None
     if drive.carrier is None or drive.carrier != above:
         into_parent = _affine(
-            np.linalg.pinv(parent) @ rigid(np.eye(3), np.zeros(3) if above is None else body.at[above])
+            np.linalg.pinv(parent) @ rigid(np.eye(3), body.matrix[:3, 3] if above is None else body.at[above])
         )
     return Joint(
         node=node,

@@ -74,7 +74,7 @@ def _skin_points(evidence: Evidence) -> Iterator[Balls]:
             low, high = points.min(axis=2).T, points.max(axis=2).T
             near = np.zeros(len(frames), dtype=np.bool_)
             for _, least, most in _boxes(evidence):
-                near |= ((low.T < most) & (high.T > least)).all(axis=1)
+                near |= ((most > low.T) & (least < high.T)).all(axis=1)
             for name in evidence.scene.props:
                 gaps = prop_distance(evidence, name, (low + high)[:, None] / 2, frames)[0]
                 near |= gaps < np.linalg.norm(high - low, axis=0) / 2

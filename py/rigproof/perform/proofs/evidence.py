@@ -87,7 +87,9 @@ def gather(performance: Performance, glb: bytes) -> Evidence:
     for name, door in scene.doors.items():
         x, _, z = (points[:, door.handle] - points[:, door.node]).T
         angles[name] = (door.swing * (np.arctan2(x, z) - door.shut_yaw) + 1.0) % (2 * np.pi) - 1.0
-    return Evidence(scene, performance, points, axes, tuple(chains), angles, document, _skins(performance, document), opening)
+    return Evidence(
+        scene, performance, points, axes, tuple(chains), angles, document, _skins(performance, document), opening
+    )
 
 
 def _skins(performance: Performance, document: GltfDocument) -> "dict[str, Skin]":

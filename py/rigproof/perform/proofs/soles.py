@@ -47,7 +47,10 @@ def mesh_contacts(evidence: Evidence) -> list[Finding]:
     cast = [chain for chain in evidence.chains if chain.actor in evidence.skins]
     soles = {leg.nodes.end: _sole(evidence, leg) for leg in cast if leg.nodes.walks}
     skates, gaps = ({node: each[place] for node, each in soles.items()} for place in (0, 1))
-    findings = [evidence.worst(SOLE_SKATE, skates, MAX_SKATE_M), evidence.worst(SOLE_HEIGHT_PROOF, gaps, MAX_SOLE_GAP_M)]
+    findings = [
+        evidence.worst(SOLE_SKATE, skates, MAX_SKATE_M),
+        evidence.worst(SOLE_HEIGHT_PROOF, gaps, MAX_SOLE_GAP_M),
+    ]
     touches = {arm: _touching(evidence, arm) for arm in cast if not arm.nodes.walks}
     palms = {arm.nodes.end: _palm(evidence, arm, frames) for arm, frames in touches.items() if frames.any()}
     return findings + ([evidence.worst(PALM_CONTACT, palms, MAX_PALM_GAP_M)] if palms else [])

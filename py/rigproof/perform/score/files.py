@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rigproof.formats.gltf.licence import Licence
     from rigproof.formats.text import JsonFile
     from rigproof.perform.cast.casting import Casting
     from rigproof.perform.cast.model_file import ModelFile
@@ -22,6 +23,11 @@ class ScoreFiles:
         self.castings = castings or {}  # by actor
         self.models = models or {}  # by the path that the score gives
         self.source = source  # until they are loaded: the score's text, for the line of an error
+
+    @property
+    def licences(self) -> "dict[str, Licence]":
+        """By each file's path from the score's folder."""
+        return {each.path: each.licence for each in self.models.values()}
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> dict[str, Any]:

@@ -26,13 +26,16 @@ def settings(source: Source, options: Options) -> object:
     return options.draft, options.frames, options.downloads, *allowed
 
 
-def licences(task: BuildTask) -> Iterator[tuple["Licence", bool]]:
-    """Of each model and clip that the score names, with whether its owner allows more than that does."""
+def licences(task: BuildTask) -> dict[str, tuple["Licence", bool]]:
+    """By path, for each model and clip that the score names: its licence, and whether its owner allows more than that does."""
     from rigproof.publish.credits import licence_of
 
+    stated = {}
     for reference, named in _named(task.source).items():
         with suppress(InputError):  # `make` reports it
-            yield licence_of(named, task.fetch(reference)), _owner_allows(named, task.options)
+            if task.fetch:
+                stated[reference] = licence_of(named, task.fetch(reference)), _owner_allows(named, task.options)
+    return stated
 
 
 def _named(source: Source) -> dict[str, Source]:
@@ -79,9 +82,11 @@ def make(task: BuildTask) -> BuildResult:
         watch=snapshots.note if options.downloads else None,
     )
     task.write_card("poster.jpg")
-    if options.downloads:
+    against = {path: each.against_publishing for path, (each, allowed) in licences(task).items() if not allowed}
+    withheld = {path: why for path, why in against.items() if why}
+    if options.downloads and not withheld:
         files.write_files(task.folder, live_files(report.performance, snapshots))
-    else:
+    if withheld or not options.downloads:
         (task.folder / "performance.glb").unlink()
     facts = {
         "fps": report.fps,

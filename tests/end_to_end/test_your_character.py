@@ -13,10 +13,13 @@ from PIL import Image
 from rigproof.decoders import DECODERS
 from rigproof.errors import InputError
 from rigproof.examples.characters import biped, example_characters
+from rigproof.examples.clips import example_clips
 from rigproof.formats.gltf import read_gltf, write_glb
 from rigproof.formats.gltf.packing import as_text
 from rigproof.jobs.check import check
 from rigproof.jobs.contacts import contacts
+from rigproof.jobs.fix import fix
+from rigproof.jobs.retarget import retarget
 from rigproof.model import Clip
 from support.clips.skating_clip import skating_bvh, skating_glb
 from support.driving.accessibility import assert_accessible
@@ -343,6 +346,28 @@ def test_compressed_files_give_the_desktops_findings(desktop, corpus):
         assert "bones" not in it[".progress"].inner_text()
 
 
+def takes_a_dropped_clip(it):
+    walk = example_clips()["sliding_walk.bvh"]
+    it.drop("walk.BVH", walk)
+    it.page.wait_for_selector(f"{SCENE}[data-showing=motion] [data-save-with=one]:not([hidden])")
+    it.wait()
+    name, repaired = it.scene.locator(".verdict b").inner_text(), fix(TOPPLED, "a.glb").model_bytes
+    assert it.statuses("motion") == statuses_of(retarget(walk, "walk.BVH", repaired, name).findings)
+    before = picture(it.page, SCENE)
+    it['[data-tools="motion"] [name="frame"]'].fill("15")
+    it.drawn()
+    assert np.abs(picture(it.page, SCENE) - before).mean() > 0.5
+    it.assert_accessible()
+    it['[name="travel"]'].select_option("in_place")
+    it.wait()
+    assert "In-place speed" in it["[data-report=motion] .facts"].inner_text()
+    name, data = it.download("With this clip")
+    (clip,) = contacts(data, name).to_json()["clips"]
+    assert (name, clip["name"], clip["in_place"]) == ("courier_toppled-repaired-walk.glb", "walk", True)
+    it.drop("walk.BVH", skating_bvh())
+    it.wait()
+
+
 def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_locked(visit):
     it = Visitor(visit, 360)
     it.pick({"mine.rig.json": b"{}"})  # before its character, and before Python has started
@@ -357,8 +382,10 @@ def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_loc
     it.press("Link to this pose")
     it.page.wait_for_url("**#scene=character&pose=*")
     link = it.page.url.partition("#")[2]
-    it.drop("walk.BVH", skating_bvh())
+    takes_a_dropped_clip(it)
+    it.press("Open the clip by itself")
     it.wait()
+    assert it["[data-action=join]"].inner_text() == "Put walk.BVH on courier_toppled.glb"
     assert it.statuses("clip") == statuses_of(contacts(skating_bvh(), "a.bvh").findings)
     locks(it, "a.bvh")
     it.page.evaluate("(link) => { location.hash = 'character'; location.hash = link; }", link)

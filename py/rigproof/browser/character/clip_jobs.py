@@ -9,6 +9,7 @@ import numpy as np
 
 from rigproof.browser.character.to_json import bounds, shown_findings, shown_skeleton
 from rigproof.browser.upload import Upload
+from rigproof.contacts.footwork import Footwork
 from rigproof.findings import Finding, any_failed, overall
 from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.jobs.contacts import ClipReport, contacts
@@ -49,14 +50,13 @@ def _take(actors: Sequence[ClipReport], findings: Sequence[Iterable[Finding]]) -
         for actor, own in zip(actors, findings, strict=True)
         for finding in own
     ]
-    first = actors[0]
+    first, works = actors[0], [actor.work for actor in actors if actor.work]
     facts = {"Frames": str(first.frames), "Rate": f"{first.fps:.4g} fps"}
-    return {"status": overall(named), "findings": shown_findings(named), "facts": facts} | _played(actors)
+    return {"status": overall(named), "findings": shown_findings(named), "facts": facts} | played(works)
 
 
-def _played(actors: Sequence[ClipReport]) -> dict[str, Any]:
+def played(works: Sequence[Footwork]) -> dict[str, Any]:
     """The packed clip, and what the page needs to set a studio round it. Empty where there are no legs."""
-    works = [actor.work for actor in actors if actor.work]
     if not works:
         return {}
     take, skeleton = take_of(works), works[0].rig.skeleton

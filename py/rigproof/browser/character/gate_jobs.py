@@ -46,6 +46,7 @@ def inspect(upload: Upload, file: str, height: float | None = None, forward: str
         "skeleton": shown_skeleton(character.model.skeleton, now.rest.joints),
         "bounds": bounds(now.rest.vertices if now.rest.has_mesh else now.rest.at),
         "clips": clip_names(source.data, file),
+        "has_mesh": now.rest.has_mesh,
         "rig": pickle.dumps(character.rig),
         "sidecar": _sidecar_of(now, character.sidecar),
         "model": packed(source),

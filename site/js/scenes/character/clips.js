@@ -1,42 +1,28 @@
 // The mode in which a clip is measured, locked and played: original or locked, on one playhead.
 
-import * as THREE from "three";
 import { saveFile } from "../../page/download.js";
-import { basisOf, Figure } from "../../three/skinned-model.js";
-import { discard } from "../../three/studio.js";
+import { Figure } from "../../three/skinned-model.js";
 import { nameOf, stemOf } from "./companions.js";
 import { lock, measure, takesOf } from "./locks.js";
-import { SliderPlayhead } from "./slider.js";
-
-const ASKEW_RAD = 1.2; // feet slide along the way that they walk, so look from the side
-const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
-const LIKELY_FIRST = [/walk$/i, /walk/i, /run/i];
-
-function legendOf({ takes: [{ plants }] }) {
-  const anyFree = plants.flat().some(([, , state]) => state === "free");
-  return `Green footprints hold still, and red ones slide.${anyFree ? " Violet ones are free to slide." : ""}`;
-}
+import { likelyClip, Player } from "./player.js";
 
 export class Clips {
   #source;
   #version;
-  #take = null;
-  #playhead;
-  #entered = false;
-  #trails;
+  #player;
 
   /** `attempt(doing, work)` runs `work(signal)` in place of whatever is under way. */
   constructor(scene, stage, report, attempt) {
     Object.assign(this, { stage, report, attempt });
     const form = scene.querySelector('[data-tools="clips"]');
     this.parts = form.elements;
-    this.#playhead = new SliderPlayhead(form, () => stage.requestDraw());
+    this.#player = new Player(form, stage);
     const { clip, original, locked } = this.parts;
     clip.addEventListener("change", () => this.#open());
     this.parts.lock.addEventListener("click", () => attempt("Locking the feet", (signal) => this.#lock(signal)));
     for (const button of [original, locked]) button.addEventListener("click", () => this.#show(button.name));
     scene.querySelector('[data-report="clip"]').addEventListener("click", ({ target: { dataset } }) => {
-      if (dataset.seek) this.#seek(Number(dataset.seek));
+      if (dataset.seek) this.#player.seek(Number(dataset.seek));
       if (dataset.save) this.#save(dataset.save);
     });
   }
@@ -44,7 +30,7 @@ export class Clips {
   /** The one that `know` will choose: the same as now, where it is of the same file. */
   choice(source, names = []) {
     if (source.isSameFile(this.#source) && names.includes(this.#clip)) return this.#clip;
-    return LIKELY_FIRST.map((kind) => names.find((name) => kind.test(name))).find(Boolean) ?? names[0] ?? null;
+    return likelyClip(names);
   }
 
   /** `names` are those of a character's clips; a .bvh has one clip, which has no name. */
@@ -52,7 +38,7 @@ export class Clips {
     const [{ clip }, chosen] = [this.parts, this.choice(source, names)];
     this.#source = source;
     this.#version = version;
-    this.#take = null;
+    this.#player.show(null);
     clip.replaceChildren(...names.map((name) => new Option(name, name)));
     clip.value = chosen;
     clip.parentElement.hidden = names.length === 0;
@@ -85,23 +71,16 @@ export class Clips {
   }
 
   enter() {
-    this.#entered = true;
+    this.#player.enter();
     this.#open();
   }
 
   leave() {
-    this.#entered = false;
-    this.#playhead.pause();
-    this.stage.figure?.stand(new THREE.Matrix4());
-    this.stage.restoreStudio();
+    this.#player.leave();
   }
 
   step() {
-    const [play, frame] = [this.#take?.play, this.#playhead.frame];
-    if (!play) return;
-    const followed = this.stage.figure.showFrame(play, frame);
-    this.stage.studio.slide(followed, play.ground);
-    this.#trails.show(frame, followed);
+    this.#player.step();
   }
 
   get #clip() {
@@ -123,9 +102,9 @@ export class Clips {
   }
 
   #begin() {
-    this.#playhead.pause();
+    this.#player.playhead.pause();
     this.#show(this.#takes.locked ? "locked" : "original", true);
-    this.#playOnce();
+    this.#player.playOnce();
   }
 
   async #lock(signal) {
@@ -137,7 +116,7 @@ export class Clips {
     const hadFocus = document.activeElement === this.parts.lock;
     this.#show("locked");
     if (hadFocus) this.parts.locked.focus({ preventScroll: true });
-    if (!this.#playhead.rate) this.#playOnce();
+    if (!this.#player.playhead.rate) this.#player.playOnce();
   }
 
   #markLocked() {
@@ -147,39 +126,16 @@ export class Clips {
   }
 
   #show(which, anew = false) {
-    const { stage, parts } = this;
+    const { parts } = this;
     const take = this.#takes[which] ?? null;
     const locked = Boolean(this.#takes.locked);
-    this.#take = take;
     this.report.showClip(take, this.#source.lockedClips.size > 0);
     if (take && !parts.clip.length) this.report.title(nameOf(this.#version.options.file), take.status, take.status);
     parts.lock.hidden = locked || !take?.play;
-    parts.play.parentElement.hidden = !take?.play;
     for (const button of [parts.original, parts.locked]) {
       Object.assign(button, { hidden: !locked, ariaPressed: String(button.name === which) });
     }
-    if (!this.#entered) return;
-    if (this.#trails) discard(this.#trails);
-    stage.readout.value = take?.play ? legendOf(take.play) : "";
-    if (!take?.play) return;
-    const { play } = take;
-    this.#trails = take.trails();
-    stage.extras.add(this.#trails);
-    this.#playhead.load(play);
-    if (anew) {
-      this.#playhead.seek(play.start);
-      stage.borrowStudio(play.bounds, basisOf(play), play.forward, ASKEW_RAD);
-    }
-    stage.requestDraw();
-  }
-
-  #playOnce() {
-    if (this.#entered && this.#take?.play && !prefersStill.matches) this.#playhead.playClip({ repeat: false });
-  }
-
-  #seek(frame) {
-    this.#playhead.seek(frame);
-    this.stage.element.scrollIntoView({ block: "nearest" });
+    this.#player.show(take, anew);
   }
 
   #save(what) {

@@ -11,7 +11,7 @@ const plain = (stem) =>
   stem
     .normalize()
     .toLowerCase()
-    .replace(/\.(glb|gltf|vrm|bvh)$/, "")
+    .replace(/\.(glb|gltf|vrma?|bvh)$/, "")
     .replace(/ ?\(\d+\)$/, "");
 
 /** `[companions, others]`: a list of `{kind, name, stem, blob}`, and a Map of the remaining files. */

@@ -8,8 +8,12 @@ const status = scene.querySelector(".progress");
 let receive = null;
 const waiting = [];
 let latest = 0;
+let pickingMotion = false;
 
-/** `listener` gets a Map of Blobs by path, and whether that is an example; also for those given before now. */
+/**
+ * `listener` gets a Map of Blobs by path, whether that is an example, and whether it was picked for its clips; also
+ * for those given before now.
+ */
 export function onFiles(listener) {
   receive = listener;
   for (const given of waiting.splice(0)) receive(...given);
@@ -34,13 +38,13 @@ export function giveExample(name) {
   return examples.has(name);
 }
 
-async function hand(gathering, isExample = false) {
+async function hand(gathering, isExample = false, asMotion = false) {
   const turn = ++latest;
   scene.dispatchEvent(new Event("start"));
   try {
     const files = await gathering;
     if (turn !== latest || !files.size) return;
-    if (receive) return receive(files, isExample);
+    if (receive) return receive(files, isExample, asMotion);
     waiting.push([files, isExample]);
     status.textContent = `${[...files.keys()][0]} will be checked as soon as Python has started.`;
   } catch (error) {
@@ -53,7 +57,8 @@ async function hand(gathering, isExample = false) {
 const byName = (files) => new Map([...files].map((file) => [file.name, file]));
 
 function takePicked() {
-  if (input.files.length) hand(byName(input.files));
+  if (input.files.length) hand(byName(input.files), false, pickingMotion);
+  pickingMotion = false;
   input.value = ""; // or the same file, exported again, could not be picked again
 }
 
@@ -75,6 +80,13 @@ async function entriesOf(reader) {
 }
 
 input.addEventListener("change", takePicked);
+input.addEventListener("click", () => {
+  pickingMotion = false;
+});
+scene.querySelector('[data-action="add-clip"]').addEventListener("click", () => {
+  input.click();
+  pickingMotion = true;
+});
 takePicked();
 for (const [name, button] of examples) button.addEventListener("click", () => giveExample(name));
 

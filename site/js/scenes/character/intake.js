@@ -6,7 +6,10 @@ import { Source } from "./source.js";
 const namesOf = (companions) => companions.map(({ name }) => name);
 const lastOfEachKind = (companions) => [...new Map(companions.map((each) => [each.kind, each])).values()];
 
-/** A plan is `{source, edits, targets, adding}`, where `adding` are companions that are not among the edits yet. */
+/**
+ * A plan is `{source, edits, targets, adding, motion}`. `adding` are companions that are not among the edits yet, and
+ * `motion` is the source of clips to put on it.
+ */
 export class Intake {
   #last = null; // the plan that was made last, whose source may have been refused for a file that it lacks
   #first = []; // companions that came before there was a character: they are for the next, whatever its name
@@ -15,15 +18,20 @@ export class Intake {
   /**
    * `plans` to try in turn until one is not refused, and the names of companions that are `unused`. There are no plans
    * for a companion that has to wait. `current` is the plan that is being opened or is on show, if any.
+   * `asMotion` says that the files are for their clips, whatever else they hold.
    */
-  take(files, isExample, current) {
+  take(files, isExample, current, asMotion = false) {
     const [companions, others] = sortOut(files);
     const isAlone = others.size === 0;
+    const motion = !isAlone && !isExample && current && !current.source.isClip && motionOf(files, others);
+    if (motion && (asMotion || motion.isClip)) return { plans: [{ ...current, motion }], unused: [] };
     if (isAlone && !current) {
       this.#first.push(...companions);
       return { plans: [], unused: namesOf(companions) };
     }
-    const plan = isAlone ? current : (completed([current, this.#last], others) ?? this.#begin(others, isExample));
+    const plan = isAlone
+      ? current
+      : (completed([current, this.#last], others) ?? this.#begin(files, others, isExample));
     const { file, others: rivals } = plan.source;
     if (isAlone) this.#loose.push(...companions.filter((each) => !isNamedFor(file, each)));
     const given = companionsOf(file, companions, isAlone || rivals === 0);
@@ -40,11 +48,14 @@ export class Intake {
     this.#loose = [...this.#first.splice(0), ...this.#loose].filter((each) => !isNamedFor(file, each));
   }
 
-  #begin(files, isExample) {
-    const source = new Source(files, isExample);
-    return { source, edits: [], adding: this.#loose.filter((each) => isNamedFor(source.file, each)) };
+  #begin(files, others, isExample) {
+    const source = new Source(others, isExample);
+    const motion = source.clipBeside && new Source(files, false, source.clipBeside);
+    return { source, motion, edits: [], adding: this.#loose.filter((each) => isNamedFor(source.file, each)) };
   }
 }
+
+const motionOf = (files, others) => new Source(files, false, new Source(others).file);
 
 /** The first of `plans` that lacked some of `files`, with them. */
 function completed(plans, files) {
@@ -53,4 +64,23 @@ function completed(plans, files) {
     if (source) return { ...plan, source };
   }
   return null;
+}
+
+/** A file that has been opened, as motion for another; or null if it has no clips. */
+export function ownMotion({ source, version, seen }) {
+  return source.isClip || seen.clips.length > 0 ? new Source(version.files, false, version.options.file) : null;
+}
+
+/** A plan that opens a character's motion by itself. */
+export function planOfClip({ files, file }) {
+  const [companions, others] = sortOut(files);
+  return { source: new Source(others, false, file), edits: [], alone: true, adding: companionsOf(file, companions) };
+}
+
+/** A plan that puts the clips of the file on show on the one `before`, or else the other way round; or null. */
+export function joined(before, now) {
+  if (!before || now.motion) return null;
+  const [{ source, edits }, own] = [now, ownMotion(now)];
+  if (own && !before.source.isClip) return { ...before, motion: own };
+  return before.own && !source.isClip ? { source, edits, motion: before.own } : null;
 }

@@ -1,5 +1,6 @@
 // The takes of each version's clips, original and locked. They are kept, so that a visitor can go from clip to clip.
 
+import { playable } from "./player.js";
 import { runOn } from "./source.js";
 
 const worked = new WeakMap(); // by a version's files
@@ -9,25 +10,9 @@ function workOn({ files }) {
   return worked.get(files);
 }
 
-/** It is fetched with the first clip, so that the scene starts without it. */
-async function loadPlayer() {
-  const modules = [import("../../review/clip/chunks.js"), import("../../review/clip/trails.js")];
-  const loaded = await Promise.all(modules).catch(() => {
-    throw new Error("Could not download the clip player. Check the connection, and reload the page.");
-  });
-  return Object.assign({}, ...loaded);
-}
-
-/** A take has the job's findings. One that can be played also has `play`, its Chunks, and `trails()` to draw them. */
-async function run(job, version, clip, signal) {
+function run(job, version, clip, signal) {
   const options = { file: version.options.file };
-  const [take, { Chunks, Trails }] = await Promise.all([
-    runOn({ ...version, options }, `clip_jobs.${job}`, { clip }, signal),
-    loadPlayer(),
-  ]);
-  if (!take.play) return take;
-  const play = Chunks.whole(take.play, take.rows.buffer);
-  return { ...take, play, trails: () => new Trails(play, play.takes[0]) };
+  return playable(runOn({ ...version, options }, `clip_jobs.${job}`, { clip }, signal));
 }
 
 /** `{original, locked}`, as far as they have been made. `clip` is its name, or null for the one clip of a .bvh. */

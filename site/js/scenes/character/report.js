@@ -114,7 +114,7 @@ export class Report {
     this.part(".in-use").hidden = false;
   }
 
-  /** "character" or "clip". */
+  /** "character", "clip" or "motion". */
   turnTo(page) {
     for (const each of this.scene.querySelectorAll("[data-report]")) each.hidden = each.dataset.report !== page;
   }
@@ -125,6 +125,28 @@ export class Report {
     listFindings(this.part('[data-report="clip"] .findings'), take?.findings ?? []);
     this.part('[data-save="locked"]').hidden = !isLocked;
     this.part('[data-save="edits"]').hidden = !take?.play;
+  }
+
+  /** A take of the `count` clips in `file`, on the character. It is null while it is being made, or if it cannot be. */
+  showMotion(take, file, count) {
+    const part = (selector) => this.part(`[data-report="motion"] ${selector}`);
+    part("h3 span").textContent = file;
+    Object.assign(part(".status"), { textContent: take?.status ?? "", hidden: !take }).dataset.status =
+      take?.status ?? "";
+    part(".summary").replaceChildren(...prose(take?.licence ?? ""));
+    listFacts(part(".facts"), take?.facts ?? {});
+    listFindings(part(".findings"), take?.findings ?? []);
+    part('[data-save-with="one"]').hidden = !take;
+    Object.assign(part('[data-save-with="all"]'), {
+      hidden: !take || count < 2,
+      textContent: `With all ${count} clips`,
+    });
+  }
+
+  /** `[clips, character]`, the names of two files that were opened one after the other; or null. */
+  offerToJoin(names) {
+    const textContent = names ? `Put ${names[0]} on ${names[1]}` : "";
+    Object.assign(this.part('[data-action="join"]'), { hidden: !names, textContent });
   }
 
   /** `seen` is the result of the character check on `version`. */

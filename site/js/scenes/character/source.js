@@ -4,7 +4,7 @@
 import { Refusal, runJob } from "../../python/jobs.js";
 import { COMPANIONS, isNamedFor, nameOf, stemOf } from "./companions.js";
 
-const SUBJECTS = [/\.(glb|gltf|vrm)$/i, /\.bvh$/i, /\.(fbx|blend)$/i, /./];
+const SUBJECTS = [/\.(glb|gltf|vrm)$/i, /\.(bvh|vrma)$/i, /\.(fbx|blend)$/i, /./];
 
 const folded = (path) => nameOf(path).normalize().toLowerCase();
 const isRepair = ({ kind }) => kind === "repair";
@@ -15,13 +15,18 @@ export class Source {
   missing = []; // names of files that it refers to and that were not given
   lockedClips = new Set(); // by name; they stay locked in every version
 
-  /** `files` are without companions. */
+  /** `files` are without companions, unless it is motion for a character. */
   constructor(files, isExample, file = subjectOf([...files.keys()].sort())) {
     Object.assign(this, { files, file, isExample });
     this.isClip = SUBJECTS[1].test(file);
     this.others = [...files.keys()].filter(
       (path) => path !== file && SUBJECTS.slice(0, 2).some((kind) => kind.test(path)),
     ).length;
+  }
+
+  /** The one of its files that is only a clip, if it is a character and came with one. */
+  get clipBeside() {
+    return this.isClip ? undefined : [...this.files.keys()].sort().find((path) => SUBJECTS[1].test(path));
   }
 
   /** A source with `files` added, if they are files that it lacked; otherwise null. */

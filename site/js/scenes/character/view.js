@@ -1,16 +1,18 @@
 // "Your character": runs the character check in the worker, and joins the report, the stage and its modes.
 
-import { saveFile } from "../../page/download.js";
-import { Refusal, runJob } from "../../python/jobs.js";
+import { Refusal } from "../../python/jobs.js";
 import { lastLine } from "../../python/python.js";
 import { Figure } from "../../three/skinned-model.js";
 import { keepHistory } from "../history.js";
 import { Clips } from "./clips.js";
-import { nameOf, stemOf } from "./companions.js";
+import { nameOf } from "./companions.js";
+import { saveChecked, savePosed } from "./downloads.js";
 import { HeatMap, WorstTake } from "./evidence.js";
 import { giveExample, onFiles } from "./files.js";
-import { Intake } from "./intake.js";
+import { Intake, joined, ownMotion, planOfClip } from "./intake.js";
 import { readState, writeState } from "./link.js";
+import { Modes } from "./modes.js";
+import { Motion } from "./motion.js";
 import { Report } from "./report.js";
 import { Roles } from "./roles.js";
 import { SliderPlayhead } from "./slider.js";
@@ -35,15 +37,14 @@ const failureOf = (promise) => promise.then(() => null).catch((error) => error);
 
 class CharacterView {
   #intake = new Intake();
-  #now = null; // the version on show: { source, edits, targets, version, seen }
+  #now = null; // the version on show: { source, edits, targets, motion, version, seen }
   #coming = []; // the plans that are being tried in its place
   #before = null; // the plan of the file that it replaced
   #aside = null; // its mode, while it is hidden because another file is being checked
   #unused = []; // names of companions
-  #modes = {};
+  #modes;
   #work = new AbortController();
   #linked = null; // a link's pose, while it waits for its file
-  #awaited = null; // the mode to enter once it is there, unless another is chosen first
   #retry;
 
   constructor(scene, onCrash) {
@@ -51,9 +52,12 @@ class CharacterView {
     this.stage = new Stage(scene, onCrash);
     this.report = new Report(scene);
     this.roles = new Roles(scene, this.stage, (role, node) => this.#edit({ kind: "role", role, node }));
-    this.clips = new Clips(scene, this.stage, this.report, (doing, work) => {
+    const attempt = (doing, work) => {
       if (this.#coming.length === 0) this.#attempt(doing, work); // a repair or a file that is on its way goes first
-    });
+    };
+    this.clips = new Clips(scene, this.stage, this.report, attempt);
+    this.motion = new Motion(scene, this.stage, this.report, attempt);
+    this.#modes = new Modes(scene, this.stage, this.report);
     this.playhead = new SliderPlayhead(scene.querySelector('[data-tools="clipping"]'), () => this.stage.requestDraw());
   }
 
@@ -64,16 +68,18 @@ class CharacterView {
         const control = event.target.closest(selector);
         if (control) act(control, event);
       });
-    on("[data-mode]", "click", ({ dataset }) => this.#enter(dataset.mode));
+    on("[data-mode]", "click", ({ dataset }) => this.#modes.enter(dataset.mode));
     on("[data-show]", "click", ({ dataset }) => {
-      this.#enter(dataset.show);
+      this.#modes.enter(dataset.show);
       this.stage.element.scrollIntoView({ block: "nearest" });
     });
-    on('[name="worst"]', "click", () => this.#modes.clipping.showWorst());
+    on('[name="worst"]', "click", () => this.#modes.all.clipping.showWorst());
     on("[data-repair]", "click", ({ dataset }) => this.#edit({ kind: "repair", option: dataset.repair || undefined }));
     on("[data-download]", "click", ({ dataset }) => this.#download(dataset.download));
     on("[data-remove]", "click", ({ dataset }) => this.#remove(dataset.remove));
     on('[data-action="back"]', "click", () => this.#open("Going back", [this.#before]));
+    on('[data-action="join"]', "click", () => this.#open("Checking", [joined(this.#before, this.#now)]));
+    on('[data-action="alone"]', "click", () => this.#open("Checking", [planOfClip(this.#now.motion)]));
     on('[data-action="retry"]', "click", () => this.#retry());
     on('[data-action="stop"]', "click", () => this.#attempt("Stopping", async () => {}));
     on(".wanted", "submit", ({ elements: { height, forward } }, event) => {
@@ -85,16 +91,17 @@ class CharacterView {
       restore: (text) => this.#restore(readState(text)),
       reset: () => this.#setTargets({}),
     });
-    onFiles((files, isExample) => this.#take(files, isExample));
+    onFiles((...given) => this.#take(...given));
   }
 
   /** What is on show, as a plan of intake.js. */
   #plan() {
-    return this.#now && { source: this.#now.source, edits: this.#now.edits, targets: this.#state().targets };
+    const { source, edits, motion } = this.#now ?? {};
+    return source && { source, edits, motion, targets: this.#modes.targets };
   }
 
-  #take(files, isExample) {
-    const { plans, unused } = this.#intake.take(files, isExample, this.#coming[0] ?? this.#plan());
+  #take(files, isExample, forClips) {
+    const { plans, unused } = this.#intake.take(files, isExample, this.#coming[0] ?? this.#plan(), forClips);
     if (plans.length === 0) return this.report.say("done", `Now choose the character or clip for ${unused[0]}.`);
     const { source } = plans[0];
     const linked = this.#linked?.file === nameOf(source.file) && source !== this.#now?.source ? this.#linked : null;
@@ -182,22 +189,28 @@ class CharacterView {
   async #settle(signal) {
     if (this.#aside) this.#present(this.#aside);
     const hadToWait = this.#coming.splice(0).length > 0;
-    if (hadToWait && this.scene.dataset.showing === "clips") await this.clips.catchUp(signal);
+    if (hadToWait) await this.#modes.all[this.#modes.showing]?.catchUp?.(signal);
   }
 
   #remark() {
     const { trouble } = this.stage.figure ?? {};
     if (trouble) return `Only its bones are shown, as three.js cannot draw it: ${trouble}`;
     if (this.#unused.length > 0) return `Not used: ${this.#unused.splice(0).join(", ")}.`;
-    return this.#now?.source.others ? "One file is shown at a time. The command line checks a whole folder." : "";
+    const { source, motion } = this.#now ?? {};
+    return source?.others > Number(Boolean(motion))
+      ? "One file is shown at a time. The command line checks a whole folder."
+      : "";
   }
 
   /** Every step that can fail runs before the page is changed. */
-  async #show({ source, edits, targets, adding = [], awaited = targets?.aim && "hold" }, signal) {
+  async #show({ source, edits, targets, motion, alone, adding = [], awaited = targets?.aim && "hold" }, signal) {
     for (const companion of adding) edits = await source.withCompanion(edits, companion, signal);
     const version = await source.version(edits, signal);
     const answer = source.isClip ? { in_motion: [] } : await runOn(version, "gate_jobs.inspect", {}, signal);
     const { model, rig, ...seen } = answer;
+    const isMotion = !alone && seen.has_mesh === false && seen.clips.length > 0 && this.#now?.seen.has_mesh;
+    if (isMotion && source !== this.#now.source)
+      return this.#show({ ...this.#plan(), motion: ownMotion({ source, version, seen }) }, signal);
     const mode = source === this.#now?.source ? (this.#aside ?? this.scene.dataset.showing) : "pose";
     const forClips = mode === "clips" || adding.some(({ kind }) => kind === "contacts");
     const inClips = source.isClip || (forClips && seen.clips.length > 0);
@@ -208,23 +221,33 @@ class CharacterView {
 
     if (!source.isSameFile(this.#now?.source)) this.#replaceBy(source);
     source.missing = seen.missing ?? [];
-    this.#now = { source, edits, targets, version, seen: Object.assign(seen, { pending: [...seen.in_motion] }) };
+    const inMotion = motion && (motion !== this.#now?.motion || mode === "motion");
+    this.#now = {
+      source,
+      edits,
+      targets,
+      motion,
+      version,
+      seen: Object.assign(seen, { pending: [...seen.in_motion] }),
+    };
     this.stage.enter(null);
-    this.#dropModes();
+    this.#modes.drop();
     this.clips.know(source, version, seen.clips);
     if (source.isClip) {
       this.stage.clear();
       this.clips.showSkeleton();
-      this.#modes.clips = this.clips; // its one mode needs no button
+      this.#modes.add("clips", this.clips, false);
     } else {
       if (figure) this.stage.show(figure, seen.bounds, seen.forward, seen.facts.Body === "biped" ? undefined : 1.1);
       this.roles.know(seen);
-      this.#addMode("roles", this.roles);
+      this.#modes.add("roles", this.roles);
       this.#addTargets("pose", rig);
-      if (seen.clips.length) this.#addMode("clips", this.clips);
+      if (seen.clips.length) this.#modes.add("clips", this.clips);
+      if (motion) this.motion.know(motion, version);
+      if (motion) this.#modes.add("motion", this.motion);
     }
-    this.#present(inClips ? "clips" : sameMesh && mode === "roles" ? mode : "pose");
-    this.#awaited = awaited;
+    this.#present(inMotion ? "motion" : inClips ? "clips" : sameMesh && mode === "roles" ? mode : "pose");
+    this.#modes.awaited = awaited;
   }
 
   #hasMeshOf(source, version) {
@@ -234,7 +257,7 @@ class CharacterView {
 
   /** The work on the file before is kept, in case this one is the wrong file. */
   #replaceBy(source) {
-    this.#before = this.#plan();
+    this.#before = this.#now && { ...this.#plan(), alone: true, own: ownMotion(this.#now) };
     this.#intake.settle(source.file);
     this.history.forget();
   }
@@ -245,8 +268,11 @@ class CharacterView {
     this.stage.canvas.hidden = !this.stage.figure;
     this.scene.querySelector(".tools").hidden = !this.stage.figure;
     this.report.showWork(version.companions, edits, this.#before && nameOf(this.#before.source.file));
+    const both = joined(this.#before, this.#now);
+    this.report.offerToJoin(both && [both.motion, both.source].map(({ file }) => nameOf(file)));
+    this.scene.querySelector('[data-action="add-clip"]').hidden = source.isClip;
     if (!source.isClip) this.#tell();
-    this.#enter(mode);
+    this.#modes.enter(mode);
   }
 
   async #deepen(signal) {
@@ -259,69 +285,41 @@ class CharacterView {
       seen.sidecar = answer.sidecar ?? seen.sidecar;
       seen.pending.shift();
       if (answer.holder) this.#addTargets("hold", answer.holder);
-      if (answer.heat) this.#addMode("cloth", new HeatMap(this.stage, answer));
-      if (answer.worlds) this.#addMode("clipping", new WorstTake(this.stage, this.playhead, answer));
-      if (this.#awaited in this.#modes) this.#enter(this.#awaited);
+      if (answer.heat) this.#modes.add("cloth", new HeatMap(this.stage, answer));
+      if (answer.worlds) this.#modes.add("clipping", new WorstTake(this.stage, this.playhead, answer));
+      if (this.#modes.awaited in this.#modes.all) this.#modes.enter(this.#modes.awaited);
       this.#tell();
     }
   }
 
   #tell() {
     const { version, seen } = this.#now;
-    this.report.show(nameOf(version.options.file), seen, version, Object.keys(this.#modes));
+    this.report.show(nameOf(version.options.file), seen, version, Object.keys(this.#modes.all));
   }
 
   #addTargets(name, pickled) {
     const targets = new Targets(this.scene, this.stage, this.openScene("character", pickled), HINTS[name]);
     targets.dragged = this.#now.targets ?? {};
-    this.#addMode(name, targets);
-  }
-
-  #addMode(name, mode) {
-    this.#modes[name] = mode;
-    this.scene.querySelector(`[data-mode="${name}"]`).hidden = false;
-  }
-
-  #dropModes() {
-    for (const mode of Object.values(this.#modes)) mode.destroy?.();
-    for (const button of this.scene.querySelectorAll("[data-mode]")) button.hidden = true;
-    this.#modes = {};
-  }
-
-  #enter(name) {
-    this.#awaited = null;
-    this.scene.dataset.showing = name;
-    for (const button of this.scene.querySelectorAll("[data-mode]"))
-      button.ariaPressed = String(button.dataset.mode === name);
-    for (const tools of this.scene.querySelectorAll("[data-tools]")) tools.hidden = tools.dataset.tools !== name;
-    this.report.turnTo(name === "clips" ? "clip" : "character");
-    if (this.stage.figure) this.stage.enter(this.#modes[name]);
-    else this.clips.tell();
+    this.#modes.add(name, targets);
   }
 
   #download(what) {
-    const { version, seen } = this.#now;
-    const { file } = version.options;
-    const stem = stemOf(nameOf(file));
-    if (what === "repaired") return saveFile(nameOf(file), version.files.get(file));
-    if (what === "sidecar") return saveFile(`${stem}.rig.json`, seen.sidecar);
+    if (what !== "pose") return saveChecked(what, this.#now);
     if (this.scene.dataset.check === "working") return;
-    const pose = (this.scene.dataset.showing === "hold" ? this.#modes.hold : this.#modes.pose).pose();
-    this.#attempt("Writing the pose", async (signal) => {
-      const { model } = await runJob("character.pose_jobs.posed", version.files, { file, ...pose }, signal);
-      saveFile(`${stem}-posed.glb`, model);
-    });
+    const [{ version }, { all, showing }] = [this.#now, this.#modes];
+    const pose = all[showing === "hold" ? "hold" : "pose"].pose();
+    this.#attempt("Writing the pose", (signal) => savePosed(version, pose, signal));
   }
 
   #state() {
-    const targets = { ...this.#modes.pose?.dragged, ...this.#modes.hold?.dragged };
+    const { targets } = this.#modes;
     const { file = "", isExample = false } = this.#now?.source ?? {};
     return { file: nameOf(file), example: isExample, edits: this.#now?.edits ?? [], targets };
   }
 
   #setTargets(targets) {
     if (this.#now) this.#now.targets = targets;
-    for (const mode of [this.#modes.pose, this.#modes.hold]) if (mode) mode.dragged = targets;
+    this.#modes.targets = targets;
   }
 
   /** A link holds the edits and the targets but never the file, so it may have to wait for that. */

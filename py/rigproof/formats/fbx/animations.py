@@ -26,7 +26,7 @@ def write_animation(
     if not tracks:
         return None
     if len(take.times) > 1 and not any(path != "weights" and len(values) > 1 for _, path, values in tracks):
-        node, path, values = next((each for each in tracks if each[1] != "weights"), _at_rest(nodes))
+        node, path, values = next((each for each in tracks if each[1] != "weights"), _at_rest(nodes, unused))
         tracks = [each for each in tracks if each[:2] != (node, path)]
         tracks.append((node, path, np.repeat(values, len(take.times), axis=0)))  # it gives the clip its frames
     inputs, samplers = dict[int, int](), []
@@ -40,8 +40,9 @@ def write_animation(
     return {"name": take.name, "samplers": samplers, "channels": channels}
 
 
-def _at_rest(nodes: Nodes) -> _Track:
-    return 0, "translation", nodes.skeleton.translations[:1]
+def _at_rest(nodes: Nodes, unused: set[int]) -> _Track:
+    node = min(set(range(len(nodes.records))) - unused)
+    return node, "translation", nodes.skeleton.translations[node, None]
 
 
 def _node_tracks(take: Take, nodes: Nodes) -> Iterator[_Track]:

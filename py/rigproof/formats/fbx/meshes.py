@@ -92,7 +92,7 @@ class MeshWriter:
             matrices.setdefault(node, self.nodes.to_gltf(node) @ unplacing)
             numbers[is_loose, 0], weights[is_loose, 0], bones = len(bones), 1.0, [*bones, node]
         skin, joints = self.skins.share(matrices)
-        slots = np.where(weights > 0, np.searchsorted(joints, bones)[numbers], 0)
+        slots = np.where(weights > 0, np.array([*map(joints.index, bones)])[numbers], 0)
         return placing, Binding(skin, slots, weights, follows_node)
 
     def _clusters(self, model: Record, geometry: Record) -> list[Record]:

@@ -12,15 +12,20 @@ from rigproof.formats.gltf.write import Buffer
 from rigproof.maths.arrays import Floats
 
 SAME_BIND = 1e-5  # two meshes whose inverse bind matrices differ by no more were bound in one pose
-MAX_SKINNED_JOINTS = 1_000_000  # over all skins
+MAX_SKINNED_JOINTS = 65_535  # over all skins; a vertex numbers its joints in 16 bits
 
 _BONES = ("LimbNode", "Limb", "Root")
 
 
 @dataclass(frozen=True, eq=False)
 class _Skin:
+    armatures: set[int]
     joints: list[int]
     inverse_binds: dict[int, Floats]  # of those that carry vertices
+
+    def takes(self, armatures: set[int], inverse_binds: Mapping[int, Floats]) -> bool:
+        gaps = (np.abs(self.inverse_binds.get(node, matrix) - matrix).max() for node, matrix in inverse_binds.items())
+        return armatures == self.armatures and all(gap <= SAME_BIND for gap in gaps)
 
 
 class Skins:
@@ -44,25 +49,23 @@ class Skins:
 
     def share(self, inverse_binds: Mapping[int, Floats]) -> tuple[int, list[int]]:
         """The number and the joints of a skin with these matrices, by node."""
-        armatures = {self._armatures.get(node) for node in inverse_binds}
-        joints = sorted({node for node, each in self._armatures.items() if each in armatures} | {*inverse_binds})
-        for number, skin in enumerate(self._skins):
-            if skin.joints == joints and all(
-                np.abs(skin.inverse_binds.get(node, matrix) - matrix).max() <= SAME_BIND
-                for node, matrix in inverse_binds.items()
-            ):
-                skin.inverse_binds.update({**inverse_binds, **skin.inverse_binds})
-                return number, joints
-        self._skins.append(_Skin(joints, dict(inverse_binds)))
+        armatures = {self._armatures[node] for node in inverse_binds if self.is_bone(node)}
+        fitting = (number for number, skin in enumerate(self._skins) if skin.takes(armatures, inverse_binds))
+        if (number := next(fitting, len(self._skins))) == len(self._skins):
+            bones = [node for node, each in self._armatures.items() if each in armatures]
+            self._skins.append(_Skin(armatures, bones, {}))
+        skin = self._skins[number]
+        skin.joints.extend(sorted(inverse_binds.keys() - set(skin.joints)))
+        skin.inverse_binds.update({**inverse_binds, **skin.inverse_binds})
         self._scene.limit(sum(len(each.joints) for each in self._skins), MAX_SKINNED_JOINTS, "joints in its skins")
-        return len(self._skins) - 1, joints
+        return number, skin.joints
 
     def write(self, buffer: Buffer) -> Iterator[dict[str, Any]]:
         """A file with no skin gets one for each skeleton, by which an importer knows its nodes for bones."""
         world, bare = self._nodes.skeleton.world(), dict[int, list[int]]()
         for node, armature in () if self._skins else self._armatures.items():
             bare.setdefault(armature, []).append(node)
-        for skin in self._skins or [_Skin(joints, {}) for joints in bare.values()]:
+        for skin in self._skins or [_Skin({armature}, joints, {}) for armature, joints in bare.items()]:
             matrices = self._completed(skin, world)
             matrices[:, 3] = (0, 0, 0, 1)
             columns = matrices.transpose(0, 2, 1).reshape(-1, 16)

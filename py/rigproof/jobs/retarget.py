@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import count
 
+from rigproof.character.character import Character
 from rigproof.character.waivers import waive
 from rigproof.contacts.edits import Edits, FootEdits, Frames
 from rigproof.contacts.footwork import Footwork, find_footwork
@@ -26,6 +27,7 @@ from rigproof.jobs.retarget_library import Library, LibraryClip, read_library, r
 from rigproof.jobs.retarget_report import RetargetedClip, RetargetReport
 from rigproof.maths.series import Runs
 from rigproof.model import Clip
+from rigproof.retarget.hold import fit_prop
 from rigproof.retarget.proofs import prove
 from rigproof.retarget.target import Target, prepare
 from rigproof.retarget.transfer import Retargeted, Travel, refusal, retarget_clip
@@ -134,19 +136,25 @@ def retarget_libraries(
     `blaming(name)` may turn another error into an InputError, so that one clip does not cost the others.
     """
     file = character.source.file
-    document, target = _prepared(character)
+    body, target = _prepared(character)
+    document, fitted = body.document, cache(partial(fit_prop, body, target.bones))
     draft, taken = character.source.editor(), {each.name for each in document.animations}
     forbidding = [(file, read_licence(document.json))] * (not character.expected.owner_allows)
     pairs, refused, unusable = list[Pair](), dict[str, InputError](), list[InputError]()
     asked = {clip.name for library, _ in libraries for clip in library.clips}
     for library, treatment in libraries:
+        try:
+            hold = fitted(treatment.hold) if treatment.hold is not None and library.clips else None
+        except InputError as error:
+            refused[library.file] = error
+            continue
         for given in library.clips:
             if cause := refusal(given.source.rig, target.rig):
                 refused[library.file] = InputError(library.file, f"it cannot be put on {file}: {cause}", _SAME_BODY)
                 continue
             try:
                 with blaming(f"{library.file}, {given.name} on {file}"):
-                    result = retarget_clip(given.source, target, treatment.travel)
+                    result = retarget_clip(given.source, target, treatment.travel, hold=hold)
             except InputError as error:
                 unusable.append(error)
                 continue
@@ -162,7 +170,7 @@ def retarget_libraries(
     return RetargetReport(file, tuple(each.report for each in pairs), data, refused, tuple(unusable), licences), pairs
 
 
-def _prepared(character: Parcel) -> tuple[GltfDocument, Target]:
+def _prepared(character: Parcel) -> tuple[Character, Target]:
     examined = examine_file(character.source, character.expected)
     rig = examined.character.rig
     if refusal(rig, rig):
@@ -170,7 +178,7 @@ def _prepared(character: Parcel) -> tuple[GltfDocument, Target]:
             "If it is one, name its bones in a NAME.rig.json beside it; `rigproof check` shows those that were found."
         )
         raise InputError(character.source.file, "it takes no clip, as it is neither a biped nor a quadruped", cure)
-    return examined.document, prepare(rig, examined.character.rest)
+    return examined.character, prepare(rig, examined.character.rest)
 
 
 def _free_name(name: str, taken: set[str], asked: set[str]) -> str:
@@ -201,7 +209,7 @@ def _proved(pairs: Sequence[Pair], written: GltfDocument, expected: Expected) ->
         given, name, fps = pair.given, pair.report.name, pair.report.fps
         translations, rotations, _ = animation.poses(skeleton, given.times, ON_A_KEY / fps)
         result = replace(pair.result, clip=Clip(name, fps, translations, rotations))
-        proofs = prove(given.source, target, result.clip, result.belt)
+        proofs = prove(given.source, target, result.clip, result.belt, result.hold)
         findings = (*proofs, *given.warnings, *_renamed(pair.report))
         findings = waive(findings, [*given.waivers, *rules.waivers(name)])
         yield replace(pair, report=replace(pair.report, findings=findings), result=result)

@@ -42,7 +42,7 @@ class Body:
         cores = {name: placed.points(shape.parts[name].core) for name in {block.part for block in shape.blocks}}
         return cls(faces_of(shape.blocks, placed), np.stack([cores[block.part] for block in shape.blocks], axis=1))
 
-    def within(self, frames: Ints | slice, blocks: list[bool] | slice) -> "Body":
+    def within(self, frames: Ints, blocks: slice) -> "Body":
         return Body(self.planes[frames, blocks], self.cores[frames, blocks])
 
     def inside(self, points: Floats, least: float) -> tuple[Ints, Ints, Floats, Floats]:
@@ -68,7 +68,7 @@ def clear_limbs(scene: Grounding, shape: Shape, source: Source, arms: bool = Tru
     placed = Placed.of_posed(posed, shape.nodes, frames)
     body, floor = Body.of(shape, placed), None if floor is None else scene.level(floor[frames])
     for limb in limbs:
-        held, fixed = _constraints(source, limb)
+        held, fixed = _constraints(source, shape, limb)
         loose, free = (
             np.clip(1 - whole.above(flags.astype(float), 2 * SMOOTH_SECONDS), 0, 1) for flags in (held, fixed)
         )
@@ -78,7 +78,7 @@ def clear_limbs(scene: Grounding, shape: Shape, source: Source, arms: bool = Tru
             _turn(posed, source, limb, turns * free[:, None], loose, USUAL_DEG[shape.stylised])
 
 
-def _constraints(source: Source, limb: Limb) -> tuple[Flags, Flags]:
+def _constraints(source: Source, shape: Shape, limb: Limb) -> tuple[Flags, Flags]:
     """The frames in which its end must stay, and those in which all of it must: it is knelt on, or a hand is on it."""
     frames, others = source.clip.frames, source.bearings.others
     held, fixed = np.zeros((2, frames), dtype=bool)
@@ -87,7 +87,7 @@ def _constraints(source: Source, limb: Limb) -> tuple[Flags, Flags]:
     for name, flags in ((limb.role, held), (limb.role.replace("Foot", "Knee") * limb.bears_weight, fixed)):
         if name in others:
             flags |= others[name].held
-    for touch in source.touches:
+    for touch in (each for each in source.touches if each.suits(shape)):
         during = flags_of(np.array([[touch.start, touch.start + len(touch.along)]]), frames)
         held |= during & (limb.role in touch.hands)
         fixed |= during & (touch.part in limb_roles(limb.role)[:2])

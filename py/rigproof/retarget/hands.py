@@ -19,7 +19,7 @@ STRAIGHTEST = 0.98  # of an arm's length: a straighter elbow snaps
 SLACK = (0.012, 0.025)  # of the height, for human proportions and for a stylised body: a gap that is left alone
 GIVE = (0.2, 0.35)  # likewise, of a part's length: how far a hand may rest from the source's place, to keep its pose
 FOLLOWS = 1.3  # so that all of a hand moves with its wrist
-DEEPEST = (-0.1, -0.8)  # radii of the hand: into the body, and into the other hand, round which it may close
+DEEPEST = (0.0, -0.8)  # radii of the hand: into the body, and into the other hand, round which it may close
 ROUNDS = 6  # of moving both hands out of the body, and of bringing them within reach
 
 _Step = Callable[["_Contact"], list[Floats]]
@@ -27,9 +27,11 @@ _Step = Callable[["_Contact"], list[Floats]]
 
 def keep_touches(posed: Posed, shape: Shape, source: Source) -> None:
     """Changes `posed`. A hand keeps its rotation. Where it cannot reach its place, it goes as near as it can."""
-    roles = {arm.role for arm in shape.arms} & posed.bones.ends.keys()
-    touches = [each for each in source.touches if roles.issuperset(each.hands) and each.part in shape.parts]
-    for step in (_Contact.place, _Contact.close, _Contact.close) if touches else ():
+    touches = [each for each in source.touches if each.suits(shape)]
+    turning = any(
+        role not in posed.bones for each in touches for role in each.hands
+    )  # it has no wrist to keep it level
+    for step in (*[_Contact.place] * (1 + turning), _Contact.close, _Contact.close) if touches else ():
         if not _move_hands(posed, shape, source, touches, step):
             break
 
@@ -106,15 +108,14 @@ class _Contact:
         return core[:, 0] + along[:, None] * (core[:, 1] - core[:, 0]), units(way + lean)
 
     def _out_of_the_body(self, offsets: list[Floats]) -> list[Floats]:
-        """The hands, with their forearms, moved together out of whatever they do not touch."""
+        """The hands, with their forearms, moved together out of the trunk, the head and the thighs."""
         shape, hands, body = self.shape, self.touch.hands, Body.of(self.shape, self.placed)
-        body = body.within(slice(None), [block.part != self.touch.part for block in shape.blocks])
         points, follows = zip(*map(self._arm, hands), strict=True)
-        for _ in range(ROUNDS if body.planes.size else 0):
+        for _ in range(ROUNDS):
             moved = [
                 own + follow * offset[:, None] for own, follow, offset in zip(points, follows, offsets, strict=True)
             ]
-            frame, point, depth, way = body.inside(np.concatenate(moved, axis=1), PRESS * shape.height)
+            frame, point, depth, way = body.inside(np.concatenate(moved, axis=1), 2 * PRESS * shape.height)
             if not len(frame):
                 break
             push, shares = np.zeros_like(offsets[0]), np.concatenate(follows)[point, 0] * depth

@@ -28,7 +28,9 @@ SPACING = 0.02  # of the height, between the points that stand for a surface
 MOST_POINTS = 320  # on one part; a larger one has them farther apart
 CREASE = 0.25  # of a limb: the skin this near its top folds against the body, as at an armpit
 SOLE_DEPTH = 0.03  # of a leg, above the foot's lowest vertex at rest
-SOLE_POINTS, LIMB_VERTICES = 64, 96
+SOLE_POINTS = 64
+LIMB_VERTICES = 320  # of all the limbs together, each of which has its share
+PROBES = 40  # of an arm's vertices, and as many points between them
 
 _AROUND = units(np.array([each for each in product((-2, -1, 0, 1, 2), repeat=3) if max(map(abs, each)) == 2], float))
 
@@ -102,18 +104,8 @@ def measure_shape(rig: Rig, model: Model | None) -> Shape:
         parts[name], clouds[name] = Part(surface, outline, core, float(girth)), joined([surface, outline])
     legs = [leg for leg in rig.legs if leg.role in members]
     soles = {leg.role: Patch.of_vertices(mesh, _sole(points, members[leg.role], rig.leg_length)) for leg in legs}
-    blocks, vertices, probes = fit_blocks(rig, clouds, height) if len(rig.legs) == 2 else (), {}, {}
-    for limb in rig.limbs if blocks else ():
-        if names := [name for name in limb_roles(limb.role)[: 1 if limb.bears_weight else 3] if name in members]:
-            every = np.flatnonzero(np.any([members[name] for name in names], axis=0))
-            chosen = Patch.of_vertices(mesh, _some(every, LIMB_VERTICES))
-            between = joined([parts[name].surface for name in names])
-            between = between.chosen(_some(np.arange(len(between)), LIMB_VERTICES // 4))
-            if len(clear := _clear_at_rest(rig, limb, chosen, blocks)):
-                vertices[limb.role] = clear
-                probes[limb.role] = _clear_at_rest(
-                    rig, limb, joined([clear.chosen(slice(0, None, 2)), between]), blocks
-                )
+    blocks = fit_blocks(rig, clouds, height) if len(rig.legs) == 2 else ()
+    vertices, probes = _limb_points(rig, mesh, members, parts, blocks) if blocks else ({}, {})
     return Shape(
         rig, height, bool(meshes), parts, soles, vertices, probes, blocks, _unlike_a_person(rig, parts, height)
     )
@@ -124,6 +116,25 @@ def from_core(points: Floats, core: Floats) -> tuple[Floats, Floats]:
     start, span = core[..., 0, :], core[..., 1, :] - core[..., 0, :]
     along = np.clip(((points - start) * span).sum(axis=-1) / np.maximum((span * span).sum(axis=-1), 1e-12), 0, 1)
     return points - start - along[..., None] * span, along
+
+
+def _limb_points(
+    rig: Rig, mesh: Mesh, members: Mapping[str, Mask], parts: Mapping[str, Part], blocks: tuple[Block, ...]
+) -> tuple[dict[str, Patch], dict[str, Patch]]:
+    """`Shape.vertices` and `Shape.probes`."""
+    named = {limb: limb_roles(limb.role)[: 1 if limb.bears_weight else 3] for limb in rig.limbs}
+    named = {limb: own for limb, names in named.items() if (own := tuple(name for name in names if name in members))}
+    every = {limb: np.flatnonzero(np.any([members[name] for name in own], axis=0)) for limb, own in named.items()}
+    fraction, vertices, probes = LIMB_VERTICES / max(sum(map(len, every.values())), 1), {}, {}
+    for limb, whole in every.items():
+        chosen = Patch.of_vertices(mesh, _some(whole, int(np.ceil(fraction * len(whole)))))
+        if len(clear := _clear_at_rest(rig, limb, chosen, blocks)):
+            spread = joined([parts[name].surface for name in named[limb]])
+            both = [
+                each.chosen(_some(np.arange(len(each)), PROBES // (1 + limb.bears_weight))) for each in (clear, spread)
+            ]
+            vertices[limb.role], probes[limb.role] = clear, _clear_at_rest(rig, limb, joined(both), blocks)
+    return vertices, probes
 
 
 def _clear_at_rest(rig: Rig, limb: Limb, patch: Patch, blocks: tuple[Block, ...]) -> Patch:

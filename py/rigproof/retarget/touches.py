@@ -42,6 +42,11 @@ class Touch:
     def hands(self) -> tuple[str, ...]:
         return (self.hand, self.part) if self.part.endswith("Hand") else (self.hand,)
 
+    def suits(self, shape: Shape) -> bool:
+        """Has that body the parts for it? Arms with no elbows can meet each other, but not come back to the body."""
+        arms = {arm.role for arm in shape.arms if arm.middle is not None or len(self.hands) == 2}
+        return arms.issuperset(self.hands) and self.part in shape.parts
+
 
 def hand_points(shape: Shape, role: str) -> Patch:
     surface = shape.parts[role].surface

@@ -14,6 +14,7 @@ from rigproof.maths.arrays import Floats, lengths
 from rigproof.model import Clip
 from rigproof.retarget.clearance import clear_limbs
 from rigproof.retarget.hands import keep_touches
+from rigproof.retarget.hold import Hold, grip, hands_taken, take_aim
 from rigproof.retarget.source import Source
 from rigproof.retarget.target import Target
 from rigproof.rig.rig import Rig
@@ -32,6 +33,7 @@ class Retargeted:
     belt: Floats  # (frames, 3), in metres with Y up: add it to any path to have that path over the ground
     scale: float  # the target's leg over the source's
     floor: float  # the height of the ground, in metres
+    hold: Hold | None = None  # that is baked into it
 
 
 def refusal(source: Rig, target: Rig) -> str:
@@ -42,15 +44,22 @@ def refusal(source: Rig, target: Rig) -> str:
     return "" if source.body == target.body else f"the clip is of a {source.body} and the character is a {target.body}"
 
 
-def retarget_clip(source: Source, target: Target, travel: Travel = "keep", *, raw: bool = False) -> Retargeted:
+def retarget_clip(
+    source: Source, target: Target, travel: Travel = "keep", *, raw: bool = False, hold: Hold | None = None
+) -> Retargeted:
     """For a pair with no `refusal`. `raw` only copies rotations and scales the path of the hips, as engines do."""
     rig, work, heading = target.rig, source.footwork, target.bones.heading
+    source = hands_taken(source) if hold else source
     scene = copied(source.motion, source.bearings, target.bones, target.pads)
     posed, scale = scene.posed, scene.scale
     if not raw:
+        if hold:
+            take_aim(posed, hold, source.bearings.curves)
         keep_on_ground(scene)
+        if hold:
+            grip(posed, hold)  # again, as an arm may have been lifted off the floor
         keep_touches(posed, target.shape, source)
-        clear_limbs(scene, target.shape, source)
+        clear_limbs(scene, target.shape, source, arms=not hold)
         share_twist(posed)
     clip, transfer = target.writer.write(posed, source.clip.name, source.clip.fps)
     root, belt, translated = source.root @ heading.T * scale, source.belt @ heading.T * scale, transfer.translated
@@ -61,4 +70,6 @@ def retarget_clip(source: Source, target: Target, travel: Travel = "keep", *, ra
         clip = carried(rig, clip, offset, root + offset)
         translated = list(dict.fromkeys(translated + carriers(rig)))
     events = footfalls(scene, offset)
-    return Retargeted(clip, tuple(transfer.nodes), tuple(translated), events, speed, belt - offset, scale, target.floor)
+    return Retargeted(
+        clip, tuple(transfer.nodes), tuple(translated), events, speed, belt - offset, scale, target.floor, hold
+    )

@@ -29,10 +29,10 @@ FACE_M = 0.03  # ahead of that joint; what hangs behind is hair, which gives way
 _CORNERS = tuple(product((-MAX_YAW_DEG, MAX_YAW_DEG), (-MAX_PITCH_DEG, MAX_PITCH_DEG)))
 
 
-def fit_hold(character: Character) -> Holder:
-    """Raises CannotHoldError, or InputError for a sidecar's prop or sockets."""
+def fit_hold(character: Character, prop: Prop | None = None) -> Holder:
+    """Of `prop`, or else its sidecar's. Raises CannotHoldError, or InputError for a sidecar's prop or sockets."""
     body = stage_rig(character)
-    prop, given = described_prop(character, body), described_sockets(character, body)
+    prop, given = prop or described_prop(character, body), described_sockets(character, body)
     trunk = _surface(character, body, ("hips", *BACK, "neck", "rightShoulder", "leftShoulder", "rightUpperArm"))
     tried = []
     for blade_deg, slide in EFFORTS:

@@ -76,7 +76,7 @@ class Holder:
     def pocket(self, world: Floats) -> Floats:
         """On the stage: where the posed shoulder takes the butt."""
         joint = moved(self.body.to_stage, world[self.body.arms[0].nodes[0], :3, 3])
-        return np.asarray(joint + self.transform_of(world, self._chest)[:3, :3] @ self.stance.pocket)
+        return np.asarray(joint + self.transform_of(world, self.chest)[:3, :3] @ self.stance.pocket)
 
     def direction(self, yaw_deg: float, pitch_deg: float) -> Floats:
         """An aim as a unit vector in the file's space."""
@@ -107,7 +107,7 @@ class Holder:
         return [list(closed_fingers(self.body, arm)) for arm in self.body.arms]
 
     @cached_property
-    def _chest(self) -> int:
+    def chest(self) -> int:
         """The top bone of the back, or the root."""
         roles = self.body.roles
         return next((roles[role] for role in reversed(BACK) if role in roles), self.body.rig.skeleton.order[0])

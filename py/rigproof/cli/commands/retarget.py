@@ -19,7 +19,9 @@ from rigproof.cli.commands.options import CLUSTER, FORCE, HEIGHT, JSON, PATH
 @CLIP
 @click.option("--in-place", is_flag=True, help="Take the root motion out, and report its speed.")
 @click.option("--root-motion", is_flag=True, help="Put the root motion on the root bone, also of a clip in place.")
-@click.option("--hold", metavar="PROP", help="Keep both hands on this prop.")
+@click.option(
+    "--hold", metavar="PROP", help="Bake the two-handed hold of the rifle, or of the sidecar's prop, by name."
+)
 @JSON
 @UNITS
 @HEIGHT

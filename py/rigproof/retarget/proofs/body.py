@@ -1,5 +1,7 @@
 """The character's mesh against itself: hands that should meet it, and limbs that should not be in it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rigproof.contacts.findings import stretches
@@ -55,6 +57,8 @@ def check_hands(pair: Pair) -> Finding:
 def check_intrusion(pair: Pair) -> Finding:
     """The mean percentage of arm and thigh vertices that are in the body, of those that are outside it at rest."""
     shape = pair.shape
+    if pair.holds:
+        shape = replace(shape, vertices={role: own for role, own in shape.vertices.items() if role.endswith("Foot")})
     if not shape.vertices or not shape.has_mesh:
         return Finding.skipped("intrusion", "It is measured on the mesh of a biped.")
     frames = sampled_frames(pair.clip, INSIDE_RATE, pair.source.footwork.start)

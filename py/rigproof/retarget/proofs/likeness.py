@@ -11,8 +11,8 @@ from rigproof.findings import Finding, quantity
 from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
 from rigproof.maths.series import Flags, flags_of, median, smoothed
 from rigproof.maths.transforms import UP
+from rigproof.model import Marker
 from rigproof.retarget.proofs.pair import Pair
-from rigproof.rig.bones import limb_roles
 
 MAX_LIMB_DEG = (12.0, 35.0)  # for human proportions, and for a stylised body
 MAX_FACING_DEG = 45.0
@@ -52,18 +52,20 @@ def _in_contact(pair: Pair, role: str) -> Flags:
 
 
 def _angles_deg(pair: Pair) -> Iterator[tuple[str, str, Floats]]:
-    """By bone, with its limb's role. A limb that has no middle joint, on either side, is compared as a whole."""
-    motion, start = pair.source.motion, pair.source.footwork.start
-    for limb in (each for each in pair.rig.limbs if each.role in motion.ends and each.can_be_posed):
-        upper, lower, _ = limb_roles(limb.role)
-        bones = {limb.hip: upper} | ({limb.knee: lower} if limb.knee is not None and lower in motion.joints else {})
-        was = np.diff([*(motion.joints[role] for role in bones.values()), motion.ends[limb.role]], axis=0)
-        now = (
-            np.diff([*map(pair.placed.origin, bones), pair.placed.marker(limb.end)], axis=0) @ pair.target.bones.heading
-        )
+    """By bone, with its limb's role. A limb with no middle joint, or a bird's knee, on one side is taken as a whole."""
+    motion, bones, placed = pair.source.motion, pair.target.bones, pair.placed
+    for limb in pair.rig.limbs:
+        role = limb.role
+        if role not in motion.ends or role not in bones.ends or (pair.holds and not limb.bears_weight):
+            continue
+        names = [name for name in bones.of_limb(role) if name != role and name in motion.joints]
+        names = names[:1] if role in bones.bird_legs ^ motion.bones.bird_legs else names
+        nodes, end = [bones[name].node for name in names], Marker(bones[role].node) if role in bones else limb.end
+        was = np.diff([*(motion.joints[name] for name in names), motion.ends[role]], axis=0)
+        now = np.diff([*map(placed.origin, nodes), placed.marker(end)], axis=0) @ bones.heading
         angles = np.degrees(np.arccos(np.clip(dots(units(was), units(now)), -1.0, 1.0)))
-        for node, own in zip(bones, np.nan_to_num(angles[:, start:], nan=180.0), strict=True):
-            yield pair.rig.label(node), limb.role, own
+        for node, own in zip(nodes, np.nan_to_num(angles[:, pair.source.footwork.start :], nan=180.0), strict=True):
+            yield pair.rig.label(node), role, own
 
 
 def check_facing(pair: Pair) -> Finding:

@@ -13,10 +13,11 @@ from rigproof.contacts.findings import (
 )
 from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.knees import backward_deg
-from rigproof.contacts.measures import spikes
 from rigproof.findings import Finding, quantity
+from rigproof.maths.arrays import length, lengths
 from rigproof.maths.series import Flags, runs_of, widened
 from rigproof.retarget.proofs.pair import Pair
+from rigproof.rig.bones import limb_roles
 
 NEARLY = 0.5  # of a limit: a fault this large in the source is the source's, though longer limbs take it over
 _REPORT = "That is a fault in Rigproof, unless a role is wrong: see `rigproof check`."
@@ -38,12 +39,29 @@ def _counted(id: str, new: dict[str, Flags], passed: str, failed: str) -> Findin
     return Finding(id, "fail", message, len(runs_of(frames)), 0, "", _REPORT, first, node)
 
 
+def _gain(pair: Pair) -> float:
+    """How many times farther the same rotations move a joint: the greatest ratio of a limb to the source's."""
+    now, was = pair.target.bones, pair.source.motion.bones
+    spans = [
+        [length(each.ends[role] - each[limb_roles(role)[0]].joint) for each in (now, was)]
+        for role in now.ends
+        if role in was.ends
+    ]
+    return max([_size(pair) / was.rig.leg_length, *(own / other for own, other in spans)])
+
+
 def check_pops(pair: Pair) -> Finding:
+    """A jump is the source's if that has one within a few frames, or if the same joint swerves as much there."""
     was, start = pair.source.footwork, pair.work.start
-    popped = np.pad(pop_sizes(pair.work) > MAX_POP * _size(pair), ((0, 0), (start, 0)))
+    sizes = np.pad(pop_sizes(pair.work), ((0, 0), (start, 0)))
+    popped = sizes > MAX_POP * _size(pair)
     if popped.any():
-        own = spikes(was.paths[:, start:], NEARLY * MAX_POP * was.rig.leg_length) + pop_sizes(was)
-        popped[:, start:] &= ~widened(own.max(axis=0) > 0, POP_FRAMES)
+        popped[:, start:] &= ~widened(pop_sizes(was).max(axis=0) > 0, POP_FRAMES)
+    names = {bone.node: name for name, bone in pair.target.bones.by_name.items()}
+    for joint, frame in np.argwhere(popped).tolist():
+        if (path := pair.source.motion.joints.get(names.get(pair.work.nodes[joint], ""))) is not None:
+            swerve = lengths(np.diff(path[max(frame - 2, 0) : frame + 2], 2, axis=0)).max(initial=0.0)
+            popped[joint, frame] = sizes[joint, frame] > swerve * _gain(pair)
     new = dict(zip(map(pair.rig.label, pair.work.nodes), popped, strict=True))
     return _counted("pops", new, "No joint jumps where the source's does not.", "Joints jump")
 
@@ -67,10 +85,13 @@ def check_seam(pair: Pair) -> Finding:
     if was.loop is None:
         return Finding.skipped("seam", "It is not a loop.")
     (own, _), (gap, node) = _widest_jump(was), _widest_jump(work)
-    own /= was.rig.leg_length
-    if gap <= max(MAX_SEAM, own / NEARLY) * _size(pair):
+    if gap <= max(MAX_SEAM * _size(pair), own * _gain(pair) / NEARLY):
         return Finding(
-            "seam", "pass", "It loops cleanly." if own <= MAX_SEAM else "Its seam is open, as the source's is.", 0, 0
+            "seam",
+            "pass",
+            "It loops cleanly." if gap <= MAX_SEAM * _size(pair) else "Its seam is open, as the source's is.",
+            0,
+            0,
         )
     message = f'"{node}" jumps by {quantity(gap, "m")} as the loop starts again, and does not in the source.'
     return Finding("seam", "fail", message, 1, 0, "", _REPORT, pair.clip.frames - 1, node)

@@ -24,6 +24,7 @@ class Pair:
     target: Target
     clip: Clip  # frame for frame with the source's
     belt: Floats  # (frames, 3), in metres: how far a game carries the character, by the speed that was reported
+    holds: bool = False  # a prop, so its arms do not follow the source
 
     @property
     def shape(self) -> Shape:
@@ -35,7 +36,7 @@ class Pair:
 
     @property
     def scale(self) -> float:
-        return self.rig.leg_length / self.source.rig.leg_length
+        return self.target.bones.leg / self.source.motion.bones.leg
 
     @property
     def floor(self) -> float:
@@ -43,7 +44,9 @@ class Pair:
 
     @cached_property
     def placed(self) -> Placed:
-        return Placed.of(self.rig, self.clip, self.shape.nodes)
+        bones = self.target.bones
+        limbs = [bones[name] for role in bones.ends for name in bones.of_limb(role)]
+        return Placed.of(self.rig, self.clip, self.shape.nodes | {bone.node for bone in limbs})
 
     @cached_property
     def work(self) -> Footwork:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rigproof.contacts.editing.editor import Editor
-from rigproof.contacts.editing.placing import floor_of
+from rigproof.contacts.editing.placing import floor_of, leeway
 from rigproof.contacts.editing.wishes import Wishes
 from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.lock.verdict import worsened
@@ -23,7 +23,6 @@ from rigproof.model import Clip, Marker
 SAME_POSE = 0.002  # of the body's size: 1.7 mm on an adult
 SAME_HUMANOID = 0.05  # likewise, for a skeleton that has lost the bones without a role
 MIRRORED = 0.05  # of a leg
-ON_THE_FLOOR = 0.01  # of a leg
 
 
 def pose(opened: ClipFile, wanted: Clip, written: Written, back: ClipFile, got: Clip, is_reduced: bool) -> Finding:
@@ -73,7 +72,8 @@ def of_edits(editor: Editor, wishes: Wishes, after: ClipReport) -> Iterator[Find
         elif work is None:
             yield plain
         elif edit == "despike":
-            yield _as(found["pops"], plain, "What is left is no spike: smooth or delete the keys there.")
+            left = _as(found["pops"], plain, "That may be an impact, so it is left. If not, smooth the keys there.")
+            yield replace(left, status="warn") if left.status == "fail" else left
         elif edit == "loop":
             yield _as(found["seam"], plain, "Trim it to a stretch whose ends are more alike.")
         elif edit == "mirror":
@@ -103,7 +103,7 @@ def _ground(plain: Finding, work: Footwork) -> Finding:
     if (floor := floor_of(work)) is None:
         return replace(plain, status="skipped")
     cure = "Its floor is uneven. Say where it is, as `ground` in the clip's .contacts.json."
-    return Finding.at_most(plain.id, abs(floor), ON_THE_FLOOR * work.rig.leg_length, plain.message, unit="m", cure=cure)
+    return Finding.at_most(plain.id, abs(floor), leeway(work), plain.message, unit="m", cure=cure)
 
 
 def _in_place(plain: Finding, work: Footwork) -> Finding:

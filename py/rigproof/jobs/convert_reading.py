@@ -107,10 +107,12 @@ class Conversion:
         return said
 
     def _mistaken(self, number: int, clip: ConvertedClip) -> list[str]:
-        """The figures that are taken for a broken loop, by a name or a short length, and were not meant as one."""
+        """The figures that are not seen as the loop they were made, or seen as a broken one and never meant as any."""
         editor = self.edited[number].editor
-        if "loop" in editor.told or self.present.edits is not None:
+        if "loop" in editor.refused or self.present.edits is not None:
             return []
+        if "loop" in editor.told:
+            return [now.label for now in clip.after if now.work and not now.work.loop]
         is_cut = "trim" in editor.told and is_retimed(self.edited[number].loaded, editor.take)
         return [
             now.label

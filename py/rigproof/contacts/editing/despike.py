@@ -15,7 +15,7 @@ from rigproof.contacts.footwork import Footwork
 from rigproof.maths.arrays import Floats, dots, lengths, units
 from rigproof.maths.easing import smoothstep
 from rigproof.maths.quaternions import normalize
-from rigproof.maths.series import Flags, quantile, widened
+from rigproof.maths.series import Flags, quantile, runs_of, widened
 from rigproof.model import Marker
 from rigproof.rig.roles import SIDES
 
@@ -26,8 +26,11 @@ LEAST_NUMBER = 0.25  # of the range of a morph weight or the like
 AT_A_POP = 0.15  # times these, in frames where a joint is seen to jump: small turns add up along a limb
 SPIKE_RATIO, POP_RATIO = 4.0, 2.0  # against the roughness round it: anywhere, and where a joint is seen to jump
 LONGEST_POP = 3  # frames away from its course, where a joint is seen to jump. Elsewhere it is one
+JUMP_RATIO = 4.0  # a jump that does not come back, against the change of pace round it
 SPREAD_SECONDS = 0.15  # each way, over which a jump that does not come back is spread
 FARTHEST_JUMP = 0.5  # of the body's size: a node that jumps farther and stays has been put there on purpose
+ROUGHER = 0.01  # of a leg in a frame
+STRAIGHT_LEG = 0.92  # of its length, from hip down to ankle: some T-poses spread their legs by 20°
 BLEND_SECONDS = 0.5  # a T-pose is held and blended out within this
 BLEND_SPEED, BLEND_RATIO = 1.5, 2.0  # the hands then pass this many legs a second, and this many times their usual
 
@@ -41,7 +44,7 @@ def opening_frames(work: Footwork) -> int:
     paths = work.rig.trace(work.clip, [*map(Marker, arms)])
     hands, window = paths[2:] - paths[:2], round(BLEND_SECONDS * fps)
     speeds = lengths(np.diff(hands, axis=1)).min(axis=0) * (fps / size)
-    if len(speeds) < window + 4 or not _is_t_pose(hands[:, 0]):
+    if len(speeds) < window + 4 or not _is_t_pose(hands[:, 0]) or not _stands_straight(work):
         return work.start
     usual = quantile(speeds[window : 4 * window], 0.9)
     quick = np.flatnonzero(speeds[:window] > max(BLEND_SPEED, BLEND_RATIO * usual))
@@ -57,6 +60,34 @@ def _is_t_pose(hands: Floats) -> bool:
     """`hands` are both, from their shoulders: they point opposite ways, within 25°."""
     left, right = units(hands)
     return bool(left @ right < -0.9)
+
+
+def _stands_straight(work: Footwork) -> bool:
+    """In its first frame. Arms that are flung out in a jump are no T-pose."""
+    rig, first = (
+        work.rig,
+        replace(work.clip, translations=work.clip.translations[:1], rotations=work.clip.rotations[:1], scales=None),
+    )
+    ends = rig.trace(
+        first, [marker for leg in rig.legs for marker in (Marker(leg.hip), Marker(leg.ankle or leg.sole[0].node))]
+    )[:, 0]
+    return bool(((ends[::2] - ends[1::2])[:, 1] > STRAIGHT_LEG * rig.leg_length).all())
+
+
+def made_rougher(before: Sequence[Footwork], after: Sequence[Footwork], changed: Flags) -> Flags:
+    """The stretches of `changed` in which a joint now jerks harder: two bones' spikes may have cancelled out."""
+    rougher = np.zeros(len(changed), dtype=bool)
+    for was, now in zip(before, after, strict=True):
+        old, new = (_jerks(work) for work in (was, now))
+        for start, stop in runs_of(changed).tolist():
+            near = slice(max(start - 1, 0), stop + 1)
+            rougher[start:stop] |= (new[:, near].max(axis=1) > old[:, near].max(axis=1) + ROUGHER).any()
+    return rougher
+
+
+def _jerks(work: Footwork) -> Floats:
+    """(joints, frames): each one's change of pace, in legs a frame."""
+    return np.pad(work.accelerations / (work.clip.fps**2 * work.rig.leg_length), ((0, 0), (work.start + 1, 1)))
 
 
 def popped_frames(works: Sequence[Footwork], frames: int) -> Flags:
@@ -79,25 +110,39 @@ def without_spikes(take: Take, sizes: Floats, popped: Flags) -> Take:
     return take.changed(mended)
 
 
-def without_jumps(take: Take, sizes: Floats, popped: Flags) -> Take:
-    """Each jump that does not come back is spread over the frames round it. At either end it is simply taken back."""
+def glitches(works: Sequence[Footwork], frames: int) -> Flags:
+    """The frames that a joint jumps into and then goes on as before. A blow or a recoil changes its pace as well."""
+    found = np.zeros(frames, dtype=bool)
+    for work in works:
+        sizes, steps = pop_sizes(work), np.diff(work.paths[:, work.start :], axis=1)
+        for frame in np.flatnonzero(sizes.any(axis=0)).tolist():
+            joint, at = int(sizes[:, frame].argmax()), frame - 1
+            before, after = steps[joint, max(at - 2, 0) : at], steps[joint, at + 1 : at + 3]
+            around = np.concatenate([before, after])
+            is_steady = lengths(around - around[:, None]).max() < sizes[joint, frame] / JUMP_RATIO
+            found[work.start + frame] = is_steady and (len(around) == 4 or not work.loop)
+    return found
+
+
+def without_jumps(take: Take, sizes: Floats, jumps: Flags) -> Take:
+    """Each jump is spread over the frames round it. A first or last frame is simply put back on its course."""
     count, radius = take.clip.frames, max(round(SPREAD_SECONDS * take.clip.fps), 3)
 
     def mended(curves: Curves) -> Floats:
         values, least = curves.values.copy(), _least(curves, sizes) * AT_A_POP
-        for frame in np.flatnonzero(popped).tolist():
+        for frame in np.flatnonzero(jumps).tolist():
             near = np.arange(max(frame - radius, 0), min(frame + radius, count))
             own = curves.beside(values[near], values[frame - 1])
             steps, at = np.diff(own, axis=0), frame - 1 - near[0]
             beside = steps[[each for each in (at - 1, at + 1) if 0 <= each < len(steps)]]
             jump = steps[at] - beside.mean(axis=0)
             chosen = ~curves.stepped & (lengths(jump) > np.maximum(least, lengths(beside[0] - beside[-1])))
-            if curves.kind == "translation":
+            if curves.kind == "translation" and 1 < frame < count - 1:
                 chosen &= lengths(jump) < FARTHEST_JUMP * sizes
             eased = smoothstep((near - near[0]) / (len(near) - 1))
             share = np.ones(len(near)) if frame == 1 else np.zeros(len(near)) if frame == count - 1 else eased
-            new = curves.valid(own + (share - (near >= frame))[:, None, None] * jump)
-            values[near] = np.where(chosen[:, None], new, values[near])
+            change = (share - (near >= frame))[:, None, None] * jump * chosen[:, None]
+            values[near] = np.where(change.any(axis=-1, keepdims=True), curves.valid(own + change), values[near])
         return values
 
     return take.changed(mended)

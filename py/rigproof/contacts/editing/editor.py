@@ -85,12 +85,13 @@ class Editor:
         if first := max(map(despike.opening_frames, self.works), default=0):
             told.append(f"The T-pose in {self._frames(np.arange(self.take.clip.frames) < first)} is cut off.")
             self.take = self.take.cut(first, self.take.clip.frames - 1)
-        given, sizes = self.take, self._sizes()
-        for mend in (despike.without_spikes, despike.without_jumps) * (given.clip.frames >= FEWEST_FRAMES):
-            self.take = mend(self.take, sizes, despike.popped_frames(self.works, given.clip.frames))
+        given = self.take
+        if (frames := given.clip.frames) >= FEWEST_FRAMES:
+            self._smooth(despike.without_spikes(given, self._sizes(), despike.popped_frames(self.works, frames)))
+            self._smooth(despike.without_jumps(self.take, self._sizes(), despike.glitches(self.works, frames)))
         if (changed := self.take.differs(given)).any():
             told.append(f"Pops are taken out of {self._frames(changed)}.")
-        self.told["despike"] = " ".join(told) or "It has no pop and no T-pose, and is left as it was."
+        self.told["despike"] = " ".join(told) or "It has no spike and no T-pose, and is left as it was."
 
     def mirror(self) -> None:
         """Where one leg is the longer, the same turns move a foot. Feet that held still are held again."""
@@ -109,6 +110,7 @@ class Editor:
         if given.clip.frames < FEWEST_FRAMES:
             return self._refuse("loop", "It is too short to loop.")
         cycle, is_closed = self._cycle()
+        self.edits = [replace(each, loop=True) for each in self.edits] if is_closed else self.edits
         if is_closed:
             self.told["loop"] = "It loops already, and is left as it was."
             return None
@@ -118,9 +120,12 @@ class Editor:
         frames = self._frames(np.isin(np.arange(self.take.clip.frames), range(cycle.first, cycle.last + 1)))
         what = "one cycle of its steps" if cycle.has_steps else "the stretch that loops best"
         gap = f" Its ends were {quantity(cycle.gap * before[0].rig.leg_length, 'm')} apart." if before else ""
+        is_whole = cycle.last - cycle.first + 1 == self.take.clip.frames
         self._close(cycle)
         self.edits = [replace(each, loop=True) for each in self.edits]
-        self.told["loop"] = f"It is cut to {what}, {frames}.{gap}{self._relocked(before)}"
+        self.told["loop"] = (
+            ("Its seam is closed." if is_whole else f"It is cut to {what}, {frames}.") + gap + self._relocked(before)
+        )
         return None
 
     def resample(self, fps: float) -> None:
@@ -160,12 +165,23 @@ class Editor:
         if (floor := placing.floor_of(self.works[0])) is None:
             self.told["ground"] = "No foot ever stands, so it has no floor and is left where it was."
             return
-        self.take = replace(self.take, clip=placing.lifted(self.stage.rigs, self.take.clip, -floor))
+        given, before = self.take, self.works[0]
+        self.take = replace(given, clip=placing.lifted(self.stage.rigs, given.clip, -floor))
+        if abs(floor) < placing.leeway(before) and worsened(judge(before), judge(self.works[0])):
+            self.take, floor = given, 0.0
         self.edits = [
             replace(each, ground=each.ground and each.ground - floor, steps=tuple(step - floor for step in each.steps))
             for each in self.edits
         ]
-        self.told["ground"] = f"It is {'lowered' if floor > 0 else 'raised'} by {quantity(round(abs(floor), 4), 'm')}."
+        told = f"It is {'lowered' if floor > 0 else 'raised'} by {quantity(round(abs(floor), 4), 'm')}."
+        self.told["ground"] = told if self.take.differs(given).any() else "It stands at zero already."
+
+    def _smooth(self, mended: Take) -> None:
+        """Takes it on, but for the stretches that it has made rougher."""
+        if (changed := mended.differs(self.take)).any():
+            given, before, self.take = self.take, self.works, mended
+            if (rougher := despike.made_rougher(before, self.works, changed)).any():
+                self.take = mended.restored(given, rougher)
 
     def _cycle(self) -> tuple[Cycle, bool]:
         """And whether the take is that cycle already. A loop that stops a frame short of its start is played on."""
@@ -175,10 +191,7 @@ class Editor:
             return steps, False
         whole = Cycle(0, last, poses.gap(0, last), bool(steps))
         if lead and lead.loop:
-            if all(
-                work.loop and work.loop.jumps(work.paths).max() < MAX_SEAM / 3 * work.rig.leg_length
-                for work in self.works
-            ):
+            if all(work.loop and work.loop.period == last for work in self.works) and whole.gap < CLOSED / 10:
                 return whole, True
             if lead.loop.period > last:
                 self.take = self.take.played_on()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rigproof.contacts.findings import MAX_DEPTH
 from rigproof.contacts.footwork import Footwork, find_footwork
 from rigproof.contacts.lock.apply import move_node
 from rigproof.contacts.root_conversion import belt_path, carried, carriers, root_path, to_in_place, to_root_motion
@@ -16,6 +17,7 @@ from rigproof.model import Clip, Marker
 from rigproof.rig.bones import root_bone
 from rigproof.rig.rig import Rig
 
+ON_THE_FLOOR = 0.01  # of a leg
 ROUNDING = 1e-4  # of a leg: a smaller move is not made
 
 
@@ -26,6 +28,11 @@ def floor_of(work: Footwork) -> float | None:
     if work.rig.floor is not None:
         work = find_footwork(replace(work.rig, floor=None), work.clip, work.edits)
     return work.ground if any(len(foot.contacts) for foot in work.feet.values()) else None
+
+
+def leeway(work: Footwork) -> float:
+    """In metres: a floor this near to zero is there. A keyed mesh's heels and toes are seldom all on one level."""
+    return (ON_THE_FLOOR if work.rig.floor is None else MAX_DEPTH) * work.rig.leg_length
 
 
 def lifted(rigs: Sequence[Rig], clip: Clip, metres: float) -> Clip:

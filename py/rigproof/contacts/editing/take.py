@@ -110,6 +110,26 @@ class Take:
         pairs += [(curves.values, other.others[key].values) for key, curves in self.others.items()]
         return np.asarray(np.any([(own != theirs).any(axis=(1, 2)) for own, theirs in pairs], axis=0))
 
+    def restored(self, other: "Take", frames: Flags) -> "Take":
+        """With those frames as the other has them."""
+
+        def mixed(own: Floats, theirs: Floats) -> Floats:
+            return np.where(frames[:, None, None], theirs, own)
+
+        own, theirs = self.clip, other.clip
+        scales = None if own.scales is None or theirs.scales is None else mixed(own.scales, theirs.scales)
+        clip = Clip(
+            own.name,
+            own.fps,
+            mixed(own.translations, theirs.translations),
+            mixed(own.rotations, theirs.rotations),
+            scales,
+        )
+        others = {
+            key: replace(each, values=mixed(each.values, other.others[key].values)) for key, each in self.others.items()
+        }
+        return replace(self, clip=clip, others=others)
+
     def moved_edits(self, edits: Edits) -> Edits:
         """What a contacts file says of the input's frames and feet, said of this take's."""
 

@@ -44,6 +44,7 @@ nav:
   - Clips and drawings:
       - Contacts: docs/motion.md
       - Locking feet: docs/lock.md
+      - Retargeting: docs/retarget.md
       - Cutouts: docs/cutouts.md
   - Films:
       - Scores: docs/scores.md

@@ -48,7 +48,7 @@ class Skin:
         self.parts = np.array([0 if joint.follows == TRAVEL else joint.follows for joint in joints] + [0])[drivers]
         anchors = casting.anchors.items()
         self.contacts = {role: moved(world[first + each.node], np.array(each.frame[3])) for role, each in anchors}
-        self.drawn = np.unique(self.mesh.triangles)
+        self.drawn = np.unique(self.mesh.triangles).astype(np.intp)
 
     def vertices(self, parts: Collection[int]) -> Ints:
         """Those that these nodes of the stand-in move most."""

@@ -75,5 +75,12 @@ class Springs:
     faults: tuple[str, ...] = ()  # what was damaged and left out, each as "place: cause"
     constraints: tuple[Constraint, ...] = ()
 
+    @property
+    def driven(self) -> frozenset[int]:
+        """The nodes that a player moves by itself, and that a clip should leave unkeyed."""
+        return frozenset(
+            {node for chain in self.chains for node in chain.nodes} | {each.node for each in self.constraints}
+        )
+
     def colliders_of(self, chain: SpringChain) -> tuple[Collider, ...]:
         return tuple(collider for group in chain.groups for collider in self.groups[group].colliders)

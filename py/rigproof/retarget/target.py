@@ -31,8 +31,6 @@ class Target:
 
 def prepare(rig: Rig, rest: RestPose) -> Target:
     """Of a biped or a quadruped, as `Character.rig` and `Character.rest` give it."""
-    springs = rest.model.springs
-    unkeyed = {node for chain in springs.chains for node in chain.nodes} | {each.node for each in springs.constraints}
-    bones = measure_bones(rig, frozenset(unkeyed))
-    pads = measure_pads(bones, rest, frozenset(unkeyed))
+    bones = measure_bones(rig, rest)
+    pads = measure_pads(bones, rest)
     return Target(rig, rest, bones, pads, floor_of(pads, bones))

@@ -56,6 +56,7 @@ class Bones:
     ends: Mapping[str, Floats]  # where each limb ends at rest, by its role
     bends: Mapping[str, Floats]  # the way that its knee or elbow points at rest
     twists: Mapping[str, Twist]  # by name, as "leftLowerArm.0"
+    strays: tuple[str, ...]  # bones that move the mesh but hang outside the body: each follows the nearest one
     bird_legs: frozenset[str]  # the roles of a biped's legs whose knees point backward
     leg: float  # the length that its strides are in proportion to
 

@@ -12,6 +12,7 @@ from rigproof.maths.transforms import AHEAD, LEFT, UP, basis, moved
 from rigproof.model import Marker
 from rigproof.rig.bone_map.name_hints import is_twist_name
 from rigproof.rig.bones import PELVIS, Bone, Bones, Chain, Twist, limb_roles, root_bone, shared_ancestors
+from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.retarget import ROOT
 from rigproof.rig.rig import Limb, Rig
 from rigproof.rig.roles import FINGERS, SIDES
@@ -25,8 +26,9 @@ LONG_BONE = 0.15  # of a leg: the least that a thigh or an upper arm drops
 BIRD_LEG = 1.1  # a leg whose knee points backward walks this much longer than it stands, and never straight
 
 
-def measure_bones(rig: Rig, unkeyed: frozenset[int] = frozenset()) -> Bones:
-    """Of a biped or a quadruped. `unkeyed` are nodes that something else moves, such as spring bones."""
+def measure_bones(rig: Rig, rest: RestPose | None = None) -> Bones:
+    """Of a biped or a quadruped. `rest` has its mesh and its spring bones, which matter if it is to be posed."""
+    unkeyed = frozenset[int]() if rest is None else rest.model.springs.driven
     to_body = np.eye(4)
     to_body[:3, :3] = _heading(rig.basis @ rig.facing).T @ rig.basis
     layout = _Layout(rig, to_body)
@@ -40,7 +42,8 @@ def measure_bones(rig: Rig, unkeyed: frozenset[int] = frozenset()) -> Bones:
     ends = {limb.role: layout.end(limb) for limb in limbs}
     birds = {limb.role: length(ends[limb.role] - layout.at[limb.hip]) for limb in limbs if layout.is_bird_leg(limb)}
     leg = min(BIRD_LEG * max(birds.values(), default=np.inf), rig.leg_length)
-    return Bones(rig, to_body, layout.bones, chains, ends, layout.bends, twists, frozenset(birds), leg)
+    strays = () if rest is None else layout.strays(rest)
+    return Bones(rig, to_body, layout.bones, chains, ends, layout.bends, twists, strays, frozenset(birds), leg)
 
 
 def _heading(facing: Floats) -> Floats:
@@ -137,6 +140,19 @@ class _Layout:
             if len(own) > 1 and behind[tip] > 0 and self.parents[own[0]] in trunk:
                 return [] if unkeyed & set(own) else own
         return []
+
+    def strays(self, rest: RestPose) -> tuple[str, ...]:
+        """Such as a toe or a hat on an IK handle, which would be left behind."""
+        bones, names = dict(self.bones), list[str]()
+        leading = {node for bone in bones.values() for node in lineage(self.parents, bone.node)}
+        carriers = rest.skeleton.nearest_above([bone.node for bone in bones.values()])
+        for node in self.rig.nodes:
+            is_top = self.parents[node] in leading or self.parents[node] < 0
+            if is_top and carriers[node] < 0 and node not in leading and len(own := rest.volume_of(rest.below(node))):
+                centre = moved(self.to_body, own.centre)
+                host = min(bones, key=lambda name: length(bones[name].joint - centre))
+                names.append(self.add(f"stray.{len(names)}", node, host, bones[host].frame))
+        return tuple(names)
 
     def whole(self, leg: Limb) -> Limb:
         """A quadruped's leg from its thigh or upper arm, where the roles begin one bone lower: at the shin."""

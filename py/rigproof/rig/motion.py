@@ -74,6 +74,8 @@ def copy_pose(motion: Motion, bones: Bones, hips: Floats) -> Posed:
         wanted |= _limb(motion, bones, role)
     rotations: dict[str, Floats] = {}
     for name, bone in bones.by_name.items():
+        if name in bones.twists or name in bones.strays:
+            continue
         if name in wanted:
             rotations[name] = wanted[name] @ bone.frame.T
         elif not name.endswith(_OPTIONAL) or any(each in wanted for each in bones.below(name)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rigproof.maths.arrays import Floats, length, lengths
+from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.series import Flags
 from rigproof.maths.transforms import moved
 from rigproof.model.mesh import Mesh, join
@@ -16,6 +16,7 @@ from rigproof.rig.posed import Posed, between_thighs
 from rigproof.rig.rest_pose import RestPose
 
 BOOT = 0.05  # of a leg, above the lowest vertex: what a shin carries down here is a part of the sole
+BONELESS_END = 0.7  # of a limb with no hand or foot bone: what lies beyond is its hand or foot
 FAINT = 0.005  # a bone with less weight than this on a pad does not move it
 
 _ALL = slice(None)
@@ -45,9 +46,9 @@ class Pad:
         return bool((posed.joint(self.centre)[:, 1] - self.radius < heights).any())
 
 
-def measure_pads(bones: Bones, rest: RestPose, unkeyed: frozenset[int] = frozenset()) -> dict[str, Pad]:
+def measure_pads(bones: Bones, rest: RestPose) -> dict[str, Pad]:
     """By each limb's role, and as "leftKnee", "seat", "trunk", "head", "tail.0" and so on. Hair and cloth have none."""
-    skin, size = _Skin(bones, rest, unkeyed), bones.rig.leg_length
+    skin, size = _Skin(bones, rest), bones.rig.leg_length
     at, pads = skin.points, dict[str, Pad | None]()
     for role in bones.ends:
         names, end = bones.of_limb(role), bones.ends[role]
@@ -55,14 +56,16 @@ def measure_pads(bones: Bones, rest: RestPose, unkeyed: frozenset[int] = frozens
         if any(leg.role == role for leg in bones.rig.legs):
             tip |= whole & (at[:, 1] < at[whole, 1].min(initial=np.inf) + BOOT * size)
         if role not in bones:
-            tip |= whole & (lengths(at - end) < length(end - bones[names[-1]].joint) / 2)
+            along = (at - (top := bones[names[0]].joint)) @ (end - top)
+            tip |= whole & (along > BONELESS_END * along[whole].max(initial=0.0))
         pads[role] = skin.pad(tip, names[-1]) or _bare_pad(bones, role)
         if (knee := limb_roles(role)[1]) in bones and role.endswith("Foot") and bones.rig.body == "biped":
             near = lengths(at - bones[knee].joint) < AROUND_THE_JOINT * size
-            pads[role.replace("Foot", "Knee")] = skin.pad(skin.of([names[0], knee]) & near & ~tip, knee)
+            thigh = skin.of(names[:1]) & (lengths(at - bones[knee].joint) < lengths(at - bones[names[0]].joint))
+            pads[role.replace("Foot", "Knee")] = skin.pad((skin.of([names[0], knee]) & near | thigh) & ~tip, knee)
     hips = between_thighs({name: bone.joint for name, bone in bones.by_name.items()})
     thighs = [name for name in ("leftUpperLeg", "rightUpperLeg") if name.replace("Upper", "Lower") in bones]
-    lap = skin.of(thighs) & (at[:, 1] > hips[1] - AROUND_THE_JOINT / 2 * size)
+    lap = skin.of(thighs) & (at[:, 1] > hips[1] - AROUND_THE_JOINT * size)
     unhanging = at[:, 1] > hips[1] - AROUND_THE_JOINT * size * (1 if bones.rig.body == "biped" else 2)
     pads["seat"] = skin.pad((skin.of([PELVIS, "hips"]) | lap) & unhanging, "hips")
     pads["trunk"] = skin.pad(skin.of(list(bones.chains["spine"].names)) & unhanging, bones.chest)
@@ -86,7 +89,7 @@ def _bare_pad(bones: Bones, role: str) -> Pad:
 
 
 class _Skin:
-    def __init__(self, bones: Bones, rest: RestPose, unkeyed: frozenset[int]) -> None:
+    def __init__(self, bones: Bones, rest: RestPose) -> None:
         self.bones, self.names = bones, list(bones.by_name)
         self.carriers = rest.skeleton.nearest_above([bone.node for bone in bones.by_name.values()])
         self.mesh: Mesh | None = join(rest.body_meshes) if rest.has_mesh else None
@@ -95,7 +98,8 @@ class _Skin:
             self.palette = bones.to_body @ rest.world[mesh.joint_nodes] @ mesh.inverse_binds
             self.points = moved(bones.to_body, mesh.blended(rest.world))
             self.nodes = mesh.joint_nodes[mesh.joints[np.arange(len(mesh.joints)), mesh.weights.argmax(axis=1)]]
-            hanging = np.array([hint.cloth or node in unkeyed for node, hint in enumerate(rest.hints)])
+            hanging = np.array([hint.cloth for hint in rest.hints])
+            hanging[list(rest.model.springs.driven)] = True
             hanging[[bone.node for bone in bones.by_name.values()]] = False
             self.owners = np.where(mesh.weighted & ~hanging[self.nodes], self.carriers[self.nodes], -1)
 

@@ -96,12 +96,13 @@ class ClipWriter:
 
     def write(self, posed: Posed, name: str, fps: float) -> tuple[Clip, PoseTransfer]:
         """The clip, and the transfer that made it, which lists the nodes that it changes."""
-        bones, key = posed.bones, (tuple(posed.rotations), tuple(posed.nudged))
-        if key not in self._transfers:
-            parents = {each: ROOT if each in posed.nudged else bones[each].parent for each in posed.rotations}
-            nodes = {each: bones[each].node for each in posed.rotations}
+        bones = posed.bones
+        turns = {each: posed.rotation(each) for each in (*posed.rotations, *bones.strays)}
+        if (key := (tuple(turns), tuple(posed.nudged))) not in self._transfers:
+            parents = {each: ROOT if each in posed.nudged else bones[each].parent for each in turns}
+            nodes = {each: bones[each].node for each in turns}
             self._transfers[key] = PoseTransfer(bones.rig, bones.to_body, parents, nodes)
-        translations, rotations = (transfer := self._transfers[key]).placed(posed.rotations, posed.joint)
+        translations, rotations = (transfer := self._transfers[key]).placed(turns, posed.joint)
         flips = np.where(dots(rotations[1:], rotations[:-1]) < 0, -1.0, 1.0).cumprod(axis=0)
         rotations[1:] *= flips[..., None]  # some players blend keys without looking for the shorter way
         return Clip(name, fps, translations, rotations), transfer

@@ -1,5 +1,7 @@
 """Two-bone IK on a `Posed` body, in every frame at once."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rigproof.kinematics import two_bone
@@ -8,14 +10,25 @@ from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.rig.posed import Posed, turned
 
 STRAIGHT = 0.15  # of the upper bone: a middle joint this near the line from root to end shows no side of its own
+CRAMPED = 0.3  # of the shorter bone: this near to fully folded, a small move of the end swings the limb far
 TIGHTEST_FOLD = np.radians(5)  # a copied pose may fold farther than a solver would by itself
 
 
 def limb_length(posed: Posed, role: str) -> float:
     """From its root to its end when it is straight, in metres."""
+    return sum(_spans(posed, role))
+
+
+def folded_length(posed: Posed, role: str) -> float:
+    """Likewise, when it is folded as far as it goes without being cramped."""
+    spans = _spans(posed, role)
+    return min(abs(2 * spans[0] - sum(spans)) + CRAMPED * min(spans), sum(spans))
+
+
+def _spans(posed: Posed, role: str) -> list[float]:
     bones = posed.bones
     joints = [*(bones[name].joint for name in bones.of_limb(role) if name != role), bones.ends[role]]
-    return sum(map(length, np.diff(joints, axis=0)))
+    return [length(end - start) for start, end in pairwise(joints)]
 
 
 def reach_limb(posed: Posed, role: str, goal: Floats, swivel: Floats | None = None) -> None:

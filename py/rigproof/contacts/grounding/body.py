@@ -18,6 +18,7 @@ TRUNK_PARTS = ("seat", "trunk", "head", "leftKnee", "rightKnee")  # no limb can 
 FIRM = 30.0  # so the height of one of them counts this many times as much as a hand's or a foot's
 UPRIGHT = 0.15  # of a leg: contacts that lie nearer together than this do not tilt the body
 STEEPEST_TILT = 0.5  # as a slope
+CLOSE_ENOUGH, STRAINED = 0.006, 0.02  # of a leg, from where a part belongs
 TILT_SECONDS = 0.15  # each way
 CLEAR_SECONDS = 0.08  # each way: a part that would go through the floor lifts the body over this long
 
@@ -45,33 +46,66 @@ class Grounding:
     @cached_property
     def shares(self) -> Floats:
         """(parts, frames): how much each of them counts in placing the body."""
-        parts = self.bearing.items()
-        return np.array([each.stance**3 * FIRM if name in TRUNK_PARTS else each.stance for name, each in parts])
+        return np.array([self._share(name, each.stance) for name, each in self.bearing.items()])
+
+    def _share(self, name: str, stance: Floats) -> Floats:
+        if name.endswith("Knee"):  # a level thigh can turn to put its knee down
+            thigh = self.posed.joint(name.replace("Knee", "LowerLeg")) - self.posed.joint(
+                name.replace("Knee", "UpperLeg")
+            )
+            return np.asarray(stance**3 * (1 + FIRM * units(thigh)[:, 1] ** 4))
+        return stance**3 * FIRM if name in TRUNK_PARTS else stance
 
     def level(self, heights: Floats) -> Floats:
         """The source's heights, for this body."""
         return self.ground + self.scale * heights
+
+    @property
+    def may_tilt(self) -> bool:
+        """It bears on more than two feet."""
+        return bool(self.bearing) and (
+            len(self.bearings.feet) > 2 or bool(self.bearing.keys() - self.bearings.feet.keys())
+        )
+
+    def lift(self, heights: Floats) -> None:
+        self.posed.hips = self.posed.hips + np.outer(heights, UP)
+
+    def rises(self) -> Floats:
+        """(parts, frames)"""
+        return np.array([self.rise(name, each) for name, each in self.bearing.items()])
 
     def rise(self, name: str, bearing: Bearing) -> Floats:
         """(frames,): how far a part is below where it should be."""
         return self.level(bearing.height) - self.pads[name].underside(self.posed)
 
 
-def fit_height(scene: Grounding) -> None:
+def fit_height(scene: Grounding, shares: Floats) -> None:
     """To the weighted mean of what its contacts ask. Between contacts it flies as the source does."""
-    if parts := scene.bearing:
-        curves, weights = scene.bearings.curves, scene.shares
-        rises, total = np.array([scene.rise(name, each) for name, each in parts.items()]), weights.sum(axis=0)
-        rise = curves.bridged((weights * rises).sum(axis=0) / np.maximum(total, 1e-9), total > 0.5)
-        scene.posed.hips = scene.posed.hips + np.outer(curves.smooth(rise), UP)
+    if scene.bearing:
+        curves, total = scene.bearings.curves, shares.sum(axis=0)
+        rise = curves.bridged((shares * scene.rises()).sum(axis=0) / np.maximum(total, 1e-9), total > 0.5)
+        scene.lift(curves.smooth(rise))
 
 
-def settle(scene: Grounding) -> None:
-    """Fits the body to its contacts by least squares, and then lifts it clear of the floor."""
-    if scene.bearing and (len(scene.bearings.feet) > 2 or scene.bearing.keys() - scene.bearings.feet.keys()):
-        _tilt(scene, scene.bearing, scene.shares)
-        fit_height(scene)
-    scene.posed.hips = scene.posed.hips + np.outer(scene.bearings.curves.above(sunk(scene), CLEAR_SECONDS), UP)
+def strained_shares(scene: Grounding) -> Floats | None:
+    """Once limbs have bent, one that still misses the ground counts as firm. None if every part is in its place."""
+    if not scene.bearing:
+        return None
+    misses = np.abs(scene.rises()) * [each.down for each in scene.bearing.values()] / scene.size
+    if misses.max() < CLOSE_ENOUGH:
+        return None
+    is_limb = np.array([[name not in TRUNK_PARTS] for name in scene.bearing])
+    strains = [scene.bearings.curves.above(np.minimum(each / STRAINED, 1.0)) for each in misses * is_limb]
+    return np.asarray(scene.shares * (1 + FIRM * np.array(strains)))
+
+
+def clear_floor(scene: Grounding) -> None:
+    """Lifts the body out of the floor: gently, unless its seat or its back is meant to be there."""
+    depth = sunk(scene)
+    lift = scene.bearings.curves.above(depth, CLEAR_SECONDS)
+    if lift.any() and (lying := [scene.bearing[name].weight for name in ("seat", "trunk") if name in scene.bearing]):
+        lift += (np.maximum(depth, 0.0) - lift) * np.max(lying, axis=0)
+    scene.lift(lift)
 
 
 def sunk(scene: Grounding) -> Floats:
@@ -85,10 +119,9 @@ def sunk(scene: Grounding) -> Floats:
     return depth
 
 
-def _tilt(scene: Grounding, parts: Mapping[str, Bearing], weights: Floats) -> None:
+def tilt(scene: Grounding, weights: Floats) -> None:
     """A body on its hands or its back, or on four legs, lies along the plane that fits its contacts."""
-    posed, curves = scene.posed, scene.bearings.curves
-    rises = [scene.rise(name, each) for name, each in parts.items()]
+    posed, curves, parts, rises = scene.posed, scene.bearings.curves, scene.bearing, list(scene.rises())
     places = [_place(scene, name) for name in parts]
     is_foot = np.array([name in scene.bearings.feet for name in parts])
     freedom = np.ones(len(posed.hips)) if len(scene.bearings.feet) > 2 else np.minimum(weights[~is_foot].sum(axis=0), 1)
@@ -103,12 +136,12 @@ def _tilt(scene: Grounding, parts: Mapping[str, Bearing], weights: Floats) -> No
     pull = np.einsum("pf,pfi->fi", weights * rises, offsets)
     slope = np.linalg.solve(spread, pull[..., None])[..., 0] * freedom[:, None]
     slope = curves.smooth(slope / np.maximum(lengths(slope) / STEEPEST_TILT, 1.0)[:, None], TILT_SECONDS)
-    tilt = turn_between(UP, units(np.insert(-slope, 1, 1.0, axis=1)))
+    rotation = turn_between(UP, units(np.insert(-slope, 1, 1.0, axis=1)))
     flat = {role: {name: posed.rotations[name] for name in posed.below(role)} for role in parts if role in posed.bones}
-    posed.turn(PELVIS if PELVIS in posed.bones else "hips", tilt)
+    posed.turn(PELVIS if PELVIS in posed.bones else "hips", rotation)
     for role, rotations in flat.items():  # a palm or a sole on the ground stays as it lay
-        for name, rotation in rotations.items():
-            posed.put(name, blended(posed.rotations[name], rotation, parts[role].weight))
+        for name, lying in rotations.items():
+            posed.put(name, blended(posed.rotations[name], lying, parts[role].weight))
 
 
 def _place(scene: Grounding, name: str) -> Floats:

@@ -1,4 +1,4 @@
-"""A large head or a long tail, turned up just enough to stay out of the floor."""
+"""Single bones turned up or down: a large head or a long tail out of the floor, and a knee on to it."""
 
 import numpy as np
 
@@ -6,8 +6,11 @@ from rigproof.contacts.grounding.body import Grounding
 from rigproof.maths.arrays import Floats, crosses, lengths, units
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.maths.transforms import UP
+from rigproof.rig.bones import limb_roles
+from rigproof.rig.roles import SIDES
 
 NECK_BEND, TAIL_BEND = np.radians(35), np.radians(100)  # at most, at one joint
+STEEP = 0.85  # sine of the steepest that a thigh or shin is turned to, or from
 FAR = 0.6  # of the farthest vertex from the joint: turning does little for those that are nearer
 LIFT_SECONDS = 0.15  # each way
 
@@ -25,6 +28,26 @@ def lift_tail(scene: Grounding) -> None:
         if name in scene.pads:
             outward = units(posed.point(name, scene.pads[name].at_rest.mean(axis=0)) - posed.joint(name))
             _lift(scene, name, outward + 2 * units(posed.joint("hips") - posed.joint(posed.bones.chest)), TAIL_BEND)
+
+
+def place_knees(scene: Grounding) -> None:
+    """The thigh turns to put its knee down, and then the shin to put its foot at its height."""
+    for side in SIDES:
+        knee, foot = scene.bearing.get(side + "Knee"), scene.bearings.feet.get(side + "Foot")
+        if knee and foot:
+            thigh, shin, _ = limb_roles(side + "Foot")
+            _pitch(scene, thigh, scene.posed.joint(shin), scene.rise(side + "Knee", knee) * knee.weight)
+            rise = scene.rise(side + "Foot", foot) * foot.weight * knee.weight
+            _pitch(scene, shin, scene.posed.end(side + "Foot"), rise)
+
+
+def _pitch(scene: Grounding, name: str, tip: Floats, rise: Floats) -> None:
+    """Turns a bone so that its tip rises by so much. One that is near the vertical cannot."""
+    bone = tip - scene.posed.joint(name)
+    size, axis = np.maximum(lengths(bone), 1e-9), crosses(units(bone), UP)
+    was, wanted = (np.arcsin(np.clip(height / size, -STEEP, STEEP)) for height in (bone[:, 1], bone[:, 1] + rise))
+    turn = to_matrix(from_axis_angle(units(axis), scene.bearings.curves.smooth(wanted - was)))
+    scene.posed.put(name, turn @ scene.posed.rotations[name])
 
 
 def _lift(scene: Grounding, name: str, outward: Floats, most: float) -> None:

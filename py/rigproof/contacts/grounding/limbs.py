@@ -3,38 +3,59 @@
 import numpy as np
 
 from rigproof.contacts.grounding.bearings import Bearing
-from rigproof.contacts.grounding.body import TRUNK_PARTS, Grounding, fit_height, settle, sunk
-from rigproof.contacts.grounding.lifting import lift_head, lift_tail
+from rigproof.contacts.grounding.body import (
+    Grounding,
+    clear_floor,
+    fit_height,
+    strained_shares,
+    sunk,
+    tilt,
+)
+from rigproof.contacts.grounding.lifting import lift_head, lift_tail, place_knees
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.transforms import UP
-from rigproof.rig.reach import limb_length, reach_limb
+from rigproof.rig.reach import folded_length, limb_length, reach_limb
 
 # Lengths are in legs.
 TOUCHING = 0.002  # a vertex this far above the lowest one is a third as likely to be what the foot stands on
-STILL = 0.05  # a second: of the vertices that touch, the foot turns about those that are about this still
+STILL = 0.02  # a second: of the vertices that touch, the foot turns about those that are about this still
 FARTHEST = 0.4  # a foot is moved no farther to hold it: the source itself slides there
 STRAIGHTEN = 0.7  # of the way from the copied pose to straight: beyond it the hips come down, or a knee would snap
+FOLD = 0.6  # likewise, to folded
 DEEPEST_DROP = 0.25
 DROP_SECONDS = 0.12  # each way
-ROUNDS = 3  # where knees bear: bending a leg to place its foot moves its knee
+ROUNDS = 4  # at most: a limb may fall short, and bending a leg to place its foot moves its knee
 
 
 def keep_on_ground(scene: Grounding) -> None:
     """Changes `scene.posed`."""
     if scene.bearings.floor is None:
         return
-    posed, others = scene.posed, scene.bearings.others
-    fit_height(scene)
+    fit_height(scene, scene.shares)
     lift_head(scene)
-    for _ in range(ROUNDS if any(name in TRUNK_PARTS and each.down.any() for name, each in others.items()) else 1):
-        settle(scene)
-        goals = {role: goal for role in posed.bones.ends if (goal := _goal(scene, role)) is not None}
-        _lower_hips(scene, goals)
-        for role, goal in goals.items():
-            reach_limb(posed, role, _within_reach(scene, role, goal))
+    goals = _round(scene, scene.shares if scene.may_tilt else None)
+    for _ in range(ROUNDS - 1):
+        if (shares := strained_shares(scene)) is None:
+            break
+        goals = _round(scene, shares)
     for role in goals:
         _finish(scene, role)
     lift_tail(scene)
+
+
+def _round(scene: Grounding, shares: Floats | None) -> list[str]:
+    """Places the body by those shares, and then its limbs. Returns the roles of those that it moved."""
+    if shares is not None:
+        if scene.may_tilt:
+            tilt(scene, shares)
+        fit_height(scene, shares)
+    place_knees(scene)
+    clear_floor(scene)
+    goals = {role: goal for role in scene.posed.bones.ends if (goal := _goal(scene, role)) is not None}
+    _lower_hips(scene, goals)
+    for role, goal in goals.items():
+        reach_limb(scene.posed, role, _within_reach(scene, role, goal))
+    return list(goals)
 
 
 def _finish(scene: Grounding, role: str) -> None:
@@ -86,15 +107,14 @@ def _slips(scene: Grounding, role: str, heights: Floats, astray: Floats, belt: F
     above -= above.min(axis=0)
     unrest = (moves[0] - astray[:, 0]) ** 2 + (moves[1] - astray[:, 2]) ** 2
     unrest += (STILL * size / scene.bearings.curves.fps) ** 2
-    weights = np.exp(np.maximum(above / (-2 * TOUCHING * size), -30.0)) / unrest
+    weights = np.exp(np.maximum(above / (-2 * TOUCHING * size), -30.0)) / (unrest / unrest.min(axis=0)) ** 2
     return np.asarray(np.array([np.einsum("ps,ps->s", weights, each) for each in moves]) / weights.sum(axis=0)).T
 
 
-def _easy_reach(scene: Grounding, role: str) -> tuple[Floats, Floats, float]:
-    """The limb's root, how far it reaches without snapping straight, and its whole length."""
-    root, whole = scene.posed.joint(scene.posed.bones.of_limb(role)[0]), limb_length(scene.posed, role)
-    now = lengths(scene.posed.end(role) - root)
-    return root, now + STRAIGHTEN * (whole - now), whole
+def _extension(scene: Grounding, role: str) -> tuple[Floats, Floats]:
+    """The limb's root, and how far its end is from it."""
+    root = scene.posed.joint(scene.posed.bones.of_limb(role)[0])
+    return root, lengths(scene.posed.end(role) - root)
 
 
 def _lower_hips(scene: Grounding, goals: dict[str, Floats]) -> None:
@@ -102,18 +122,23 @@ def _lower_hips(scene: Grounding, goals: dict[str, Floats]) -> None:
     posed, drop = scene.posed, np.zeros(len(scene.posed.hips))
     for role, bearing in scene.bearings.feet.items():
         if role in goals and len({*posed.bones.of_limb(role)} - {role}) == 2:
-            root, reach, _ = _easy_reach(scene, role)
-            offset = root - goals[role]
+            root, now = _extension(scene, role)
+            reach, offset = now + STRAIGHTEN * (limb_length(posed, role) - now), root - goals[role]
             upright = np.sqrt(np.maximum(reach**2 - offset[:, 0] ** 2 - offset[:, 2] ** 2, 0.0))
             drop = np.maximum(drop, (offset[:, 1] - upright) * bearing.down * np.clip(2 * offset[:, 1] / reach, 0, 1))
     if drop.max() > 0:
         drop = np.minimum(drop, np.clip(-sunk(scene), 0.0, DEEPEST_DROP * scene.size))
-        posed.hips = posed.hips - np.outer(scene.bearings.curves.above(drop, DROP_SECONDS), UP)
+        scene.lift(-scene.bearings.curves.above(drop, DROP_SECONDS))
 
 
 def _within_reach(scene: Grounding, role: str, goal: Floats) -> Floats:
-    """The limb eases into being straight."""
-    root, easy, whole = _easy_reach(scene, role)
-    wanted, room = lengths(goal - root), np.maximum(whole - easy, 1e-9)
-    eased = np.minimum(wanted, easy) + room * np.tanh(np.maximum(wanted - easy, 0.0) / room)
-    return np.asarray(root + (goal - root) * (eased / np.maximum(wanted, 1e-12))[:, None])
+    """The limb eases into being straight, and into being folded."""
+    root, now = _extension(scene, role)
+    shortest, longest = folded_length(scene.posed, role), limb_length(scene.posed, role)
+    change = (wanted := lengths(goal - root)) - now
+    room = np.maximum(np.where(change > 0, longest - now, now - shortest), 1e-9)
+    easy = room * np.where(change > 0, STRAIGHTEN, FOLD)
+    eased = np.minimum(np.abs(change), easy) + (room - easy) * np.tanh(
+        np.maximum(np.abs(change) - easy, 0) / (room - easy)
+    )
+    return np.asarray(root + (goal - root) * ((now + np.sign(change) * eased) / np.maximum(wanted, 1e-12))[:, None])

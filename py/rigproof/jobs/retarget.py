@@ -204,7 +204,7 @@ def _added(
 def _proved(pairs: Sequence[Pair], written: GltfDocument, expected: Expected) -> Iterator[Pair]:
     """Each clip is read back from the written file, and only that is measured."""
     skeleton, rules = written.model.skeleton, EditsFile(rules=expected.clips)
-    target = replace(pairs[0].target, rest=replace(pairs[0].target.rest, model=written.model))
+    target = pairs[0].target.read_back(written.model)
     for pair, animation in zip(pairs, written.animations[-len(pairs) :], strict=True):
         given, name, fps = pair.given, pair.report.name, pair.report.fps
         translations, rotations, _ = animation.poses(skeleton, given.times, ON_A_KEY / fps)

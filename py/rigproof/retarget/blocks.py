@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats, units
+from rigproof.maths.arrays import Floats, dots, units
 from rigproof.maths.transforms import basis
 from rigproof.retarget.skin import Patch, Placed
 from rigproof.rig.rig import Limb, Rig
@@ -13,6 +13,7 @@ from rigproof.rig.rig import Limb, Rig
 SLICES = {"trunk": 4, "head": 2, "leftUpperLeg": 1, "rightUpperLeg": 1}  # so that a waist or a neck stays narrow
 OVERLAP = 0.02  # of the height, each way: a point between two slices is deep in one of them
 STRAY = 0.015  # the fraction of a slice's points that may lie beyond each face: a horn or a buckle is not its bulk
+_BATCH = 8  # frames, so that their points against every face stay in the cache
 
 
 def _ring(count: int, rise: float) -> Floats:
@@ -56,18 +57,20 @@ def obstacles(blocks: Sequence[Block], limb: Limb) -> slice:
 
 
 def faces_of(blocks: Sequence[Block], placed: Placed) -> Floats:
-    """(frames, blocks, faces, 4): each face's outward normal, and the offset that makes it 0 on the face."""
-    planes = np.empty((len(placed), len(blocks), len(_FACES), 4), np.float32)
-    for own, block in zip(planes.swapaxes(0, 1), blocks, strict=True):
+    """(frames, faces, blocks, 4): each face's outward normal, and the offset that makes it 0 on the face."""
+    planes = np.empty((len(placed), len(_FACES), len(blocks), 4), np.float32)
+    for place, block in enumerate(blocks):
         normals = block.normals @ placed.axes(block.node).mT
-        own[..., :3], own[..., 3] = normals, -(normals @ placed.points(block.corners).mT).max(axis=2)
+        planes[:, :, place, :3], planes[:, :, place, 3] = normals, -dots(normals, placed.points(block.corners))
     return np.asarray(planes)
 
 
 def depths(planes: Floats, points: Floats) -> Floats:
     """(frames, blocks, points): metres inside each block, or below 0 outside it, of (frames, points, 3)."""
-    frames, blocks, faces, _ = planes.shape
-    columns = np.ones((frames, 4, points.shape[1]), np.float32)
-    columns[:, :3] = points.mT
-    heights = planes.reshape(frames, blocks * faces, 4) @ columns
-    return np.asarray(-heights.reshape(frames, blocks, faces, -1).max(axis=2))
+    frames, faces, blocks, _ = planes.shape
+    columns, found = np.ones((frames, 4, points.shape[1]), np.float32), np.empty((frames, blocks * points.shape[1]))
+    columns[:, :3], rows = points.mT, planes.reshape(frames, faces * blocks, 4)
+    for first in range(0, frames, _BATCH):
+        heights = rows[first : first + _BATCH] @ columns[first : first + _BATCH]
+        found[first : first + _BATCH] = heights.reshape(len(heights), faces, found.shape[1]).max(axis=1)
+    return -found.reshape(frames, blocks, points.shape[1])

@@ -43,7 +43,7 @@ class Body:
         return cls(faces_of(shape.blocks, placed), np.stack([cores[block.part] for block in shape.blocks], axis=1))
 
     def within(self, frames: Ints, blocks: slice) -> "Body":
-        return Body(self.planes[frames, blocks], self.cores[frames, blocks])
+        return Body(self.planes[frames, :, blocks], self.cores[frames, blocks])
 
     def inside(self, points: Floats, least: float) -> tuple[Ints, Ints, Floats, Floats]:
         """Of those (frames, points, 3) that are deeper than `least`: frame, point, depth beyond it, and the way out."""
@@ -59,7 +59,7 @@ def clear_limbs(scene: Grounding, shape: Shape, source: Source, arms: bool = Tru
     posed, floor = scene.posed, scene.bearings.floor
     limbs = [limb for limb in shape.rig.limbs if limb.role in shape.probes and limb.role in posed.bones.ends]
     limbs = [limb for limb in limbs if (limb.middle is not None if limb.bears_weight else arms)]
-    if not limbs or not shape.has_mesh:
+    if not limbs:
         return
     whole = source.bearings.curves
     frames = sampled_frames(source.clip, RATE / source.footwork.slowed, source.footwork.start)

@@ -7,7 +7,7 @@ from rigproof.maths.arrays import Floats, lengths, units
 from rigproof.maths.graph import Ints, Mask
 from rigproof.model import Marker, Mesh, Model
 from rigproof.rig.bones import limb_roles
-from rigproof.rig.rest_pose import measure_rest_pose
+from rigproof.rig.rest_pose import RestPose, measure_rest_pose
 from rigproof.rig.rig import Limb, Rig
 from rigproof.rig.roles import TRUNK
 
@@ -15,11 +15,11 @@ HAND_REACH = 0.2  # of the height: what a hand moves beyond this is something th
 BONELESS_END = 0.7  # of a limb with no hand or foot bone: what lies beyond is its hand or foot
 
 
-def body_meshes(rig: Rig, model: Model) -> list[Mesh]:
+def body_meshes(rig: Rig, model: Model, rest: RestPose | None) -> list[Mesh]:
     """Without props, but with a helmet. Of several bodies in a file, the rig's own."""
     if not model.meshes:
         return []
-    body, head = measure_rest_pose(model, [rig.nodes]).body_meshes, rig.roles.get("head")
+    body, head = (rest or measure_rest_pose(model, [rig.nodes])).body_meshes, rig.roles.get("head")
     lines = {mesh: lineage(rig.skeleton.parents, int(mesh.joint_nodes[0])) for mesh in model.meshes}
     own = [mesh for mesh in model.meshes if mesh in body or (mesh.rigid and head in lines[mesh])]
     own = [mesh for mesh in own if not {*rig.nodes}.isdisjoint([*lines[mesh], *mesh.joint_nodes.tolist()])]

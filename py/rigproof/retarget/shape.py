@@ -12,12 +12,13 @@ from rigproof.maths.arrays import Floats, lengths, units
 from rigproof.maths.graph import Ints, Mask
 from rigproof.maths.triangles import cells, normals_of
 from rigproof.model import Marker, Mesh, Model
-from rigproof.model.mesh import join
-from rigproof.retarget.blocks import Block, depths, faces_of, fit_blocks, obstacles
+from rigproof.model.mesh import Indices, join
+from rigproof.retarget.blocks import SLICES, Block, depths, faces_of, fit_blocks, obstacles
 from rigproof.retarget.mannequin import mannequin_mesh
 from rigproof.retarget.parts import body_meshes, vertices_by_part
 from rigproof.retarget.skin import Patch, Placed, joined
 from rigproof.rig.bones import limb_roles
+from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Limb, Rig
 
 # Human proportions, as fractions of the height. Adults have legs of 0.48, arms of 0.3 and a head of 0.14.
@@ -28,6 +29,7 @@ SPACING = 0.02  # of the height, between the points that stand for a surface
 MOST_POINTS = 320  # on one part; a larger one has them farther apart
 CREASE = 0.25  # of a limb: the skin this near its top folds against the body, as at an armpit
 SOLE_DEPTH = 0.03  # of a leg, above the foot's lowest vertex at rest
+BOOT = 0.05  # likewise
 SOLE_POINTS = 64
 LIMB_VERTICES = 320  # of all the limbs together, each of which has its share
 PROBES = 40  # of an arm's vertices, and as many points between them
@@ -51,12 +53,11 @@ class Shape:
 
     rig: Rig
     height: float  # metres
-    has_mesh: bool  # or else all this is a mannequin's
     parts: Mapping[str, Part]  # "trunk", "head", and each limb's three roles
     soles: Mapping[str, Patch]  # by the leg's role: the vertices that it can stand on
     vertices: Mapping[str, Patch]  # by the limb's role: some of an arm's or a thigh's, all outside the body at rest
     probes: Mapping[str, Patch]  # likewise, with points between the vertices, which may lie far apart
-    blocks: tuple[Block, ...]  # the trunk, head and thighs as convex pieces
+    blocks: tuple[Block, ...]  # the trunk, head and thighs as convex pieces; none on a mannequin
     unlike_a_person: str  # the measure that makes it stylised; empty for human proportions
 
     @property
@@ -85,9 +86,12 @@ class Shape:
         return frozenset(nodes | {self.rig.skeleton.parents[node] for node in nodes} - {-1})
 
 
-def measure_shape(rig: Rig, model: Model | None) -> Shape:
-    """`model` is the file's that the rig was measured in. Without a mesh, the body is a mannequin."""
-    meshes = body_meshes(rig, model) if model else []
+def measure_shape(rig: Rig, model: Model | None, rest_pose: RestPose | None = None) -> Shape:
+    """`model` is the file's that the rig was measured in. Without a mesh, the body is a mannequin.
+
+    `rest_pose` saves measuring the model's again.
+    """
+    meshes = body_meshes(rig, model, rest_pose) if model else []
     mesh = join(meshes or [mannequin_mesh(rig)])
     points = mesh.blended(rig.rest) @ rig.basis.T
     owners = mesh.joint_nodes[np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]]
@@ -95,20 +99,13 @@ def measure_shape(rig: Rig, model: Model | None) -> Shape:
     found = vertices_by_part(rig, model, points, owners.astype(np.intp), height)
     drawn = np.bincount(mesh.triangles.ravel(), minlength=len(points)) > 0
     members = {name: own & drawn for name, own in found.items() if (own & drawn).any()}
-    rest, parts, clouds = Placed.at_rest(rig), dict[str, Part](), dict[str, Patch]()
-    for name, own in members.items():
-        outline = Patch.of_vertices(mesh, _outermost(points, np.flatnonzero(own)))
-        surface = _spread(mesh, points, own, SPACING * height * (0.6 if name.endswith("Hand") else 1.0)) or outline
-        core = _core(rig, name) or surface.middle().chosen(np.zeros(2, np.intp))
-        girth = lengths(from_core(rest.points(outline), rest.points(core)[:, None])[0]).max()
-        parts[name], clouds[name] = Part(surface, outline, core, float(girth)), joined([surface, outline])
+    parts = _parts(rig, mesh, points, members, height)
     legs = [leg for leg in rig.legs if leg.role in members]
-    soles = {leg.role: Patch.of_vertices(mesh, _sole(points, members[leg.role], rig.leg_length)) for leg in legs}
-    blocks = fit_blocks(rig, clouds, height) if len(rig.legs) == 2 else ()
+    soles = {leg.role: Patch.of_vertices(mesh, _sole(points, members, leg, rig.leg_length)) for leg in legs}
+    clouds = {name: joined([parts[name].surface, parts[name].outline]) for name in SLICES if name in parts}
+    blocks = fit_blocks(rig, clouds, height) if meshes and len(rig.legs) == 2 else ()
     vertices, probes = _limb_points(rig, mesh, members, parts, blocks) if blocks else ({}, {})
-    return Shape(
-        rig, height, bool(meshes), parts, soles, vertices, probes, blocks, _unlike_a_person(rig, parts, height)
-    )
+    return Shape(rig, height, parts, soles, vertices, probes, blocks, _unlike_a_person(rig, parts, height))
 
 
 def from_core(points: Floats, core: Floats) -> tuple[Floats, Floats]:
@@ -116,6 +113,30 @@ def from_core(points: Floats, core: Floats) -> tuple[Floats, Floats]:
     start, span = core[..., 0, :], core[..., 1, :] - core[..., 0, :]
     along = np.clip(((points - start) * span).sum(axis=-1) / np.maximum((span * span).sum(axis=-1), 1e-12), 0, 1)
     return points - start - along[..., None] * span, along
+
+
+def _parts(rig: Rig, mesh: Mesh, points: Floats, members: Mapping[str, Mask], height: float) -> dict[str, Part]:
+    """A face belongs to the part that has two of its corners."""
+    rest, parts, places = Placed.at_rest(rig), {}, np.full(len(points), -1, np.int8)
+    for place, own in enumerate(members.values()):
+        places[own] = place
+    first, second, third = places[mesh.triangles.T]
+    by_face = np.where(first == second, first, np.where((first == third) | (second == third), third, -1))
+    for place, (name, own) in enumerate(members.items()):
+        outline = Patch.of_vertices(mesh, _outermost(points, np.flatnonzero(own)))
+        surface = (
+            _spread(
+                mesh,
+                points,
+                mesh.triangles[by_face == place],
+                SPACING * height * (0.6 if name.endswith("Hand") else 1.0),
+            )
+            or outline
+        )
+        core = _core(rig, name) or surface.middle().chosen(np.zeros(2, np.intp))
+        girth = lengths(from_core(rest.points(outline), rest.points(core)[:, None])[0]).max()
+        parts[name] = Part(surface, outline, core, float(girth))
+    return parts
 
 
 def _limb_points(
@@ -141,7 +162,7 @@ def _clear_at_rest(rig: Rig, limb: Limb, patch: Patch, blocks: tuple[Block, ...]
     """Without the points that lie in the body at rest, or in the crease where the limb joins it."""
     rest = Placed.at_rest(rig)
     points, top = rest.points(patch), rest.origin(limb.hip)
-    deepest = depths(faces_of(blocks, rest)[:, obstacles(blocks, limb)], points)[0].max(axis=0, initial=-1.0)
+    deepest = depths(faces_of(blocks, rest)[:, :, obstacles(blocks, limb)], points)[0].max(axis=0, initial=-1.0)
     beyond = (points[0] - top) @ (span := (rest.marker(limb.end) - top)[0]) > CREASE * span @ span
     return patch.chosen(np.flatnonzero(beyond & (deepest < 0)))
 
@@ -167,23 +188,24 @@ def _some(vertices: Ints, most: int) -> Ints:
     return vertices[np.linspace(0, len(vertices) - 1, min(most, len(vertices))).astype(np.intp)]
 
 
-def _sole(points: Floats, foot: Mask, leg: float) -> Ints:
-    """Its underside, and the outline that it rolls on to."""
-    vertices = np.flatnonzero(foot)
-    low = vertices[points[vertices, 1] < points[vertices, 1].min() + SOLE_DEPTH * leg]
+def _sole(points: Floats, members: Mapping[str, Mask], leg: Limb, size: float) -> Ints:
+    """Its underside, and the outline that it rolls on to. The shin may carry some of a boot."""
+    foot = members[leg.role]
+    boot = members.get(limb_roles(leg.role)[1], foot) & (points[:, 1] < points[foot, 1].min() + BOOT * size)
+    vertices = np.flatnonzero(foot | boot)
+    low = vertices[points[vertices, 1] < points[vertices, 1].min() + SOLE_DEPTH * size]
     side = max(float(np.ptp(points[low], axis=0).max()) / 16, 1e-9)
     spread = _some(low[cells(points[low], side)[0]], SOLE_POINTS)
     return np.unique(np.concatenate([spread, _outermost(points, low), _outermost(points, vertices)]))
 
 
-def _spread(mesh: Mesh, points: Floats, own: Mask, spacing: float) -> Patch | None:
+def _spread(mesh: Mesh, points: Floats, faces: Indices, spacing: float) -> Patch | None:
     """Points about `spacing` apart over a part's faces, however large or small those are."""
-    faces = mesh.triangles[own[mesh.triangles].sum(axis=1) > 1]
     areas = (lengths(normals_of(points[faces])) / 2).cumsum()
     if not len(faces) or not areas[-1] > 0:
         return None
     spacing = max(spacing, float(np.sqrt(areas[-1] / MOST_POINTS)))
-    steps = np.arange(int(6 * areas[-1] / spacing**2) + 8) + 0.5
+    steps = np.arange(int(4 * areas[-1] / spacing**2) + 8) + 0.5
     faces = faces[np.searchsorted(areas, steps / len(steps) * areas[-1])]
     shares = np.diff(np.sort(steps[:, None] * (0.7548777, 0.5698403) % 1), prepend=0.0, append=1.0)  # never in step
     kept = cells(np.einsum("pc,pci->pi", shares, points[faces]), spacing)[0]

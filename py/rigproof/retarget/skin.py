@@ -1,6 +1,6 @@
 """A few points of a skinned mesh, followed through many frames by one matrix product. In metres, with Y up."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from rigproof.maths.arrays import Floats, dots
 from rigproof.maths.graph import Ints
 from rigproof.model import Clip, Marker, Mesh
+from rigproof.rig.bones import Bones
+from rigproof.rig.motion import Motion
 from rigproof.rig.posed import Posed
 from rigproof.rig.rig import Rig
 
@@ -84,16 +86,36 @@ class Placed:
 
     @classmethod
     def of_posed(cls, posed: Posed, nodes: Collection[int], frames: Ints) -> "Placed":
-        """In body space. A node with no part in the pose follows the nearest bone above it."""
-        bones, wanted, names = posed.bones, list(nodes), list(posed.rotations)
+        """In body space."""
+        return cls._of_bones(posed.bones, posed.rotations, posed.joint, nodes, frames)
+
+    @classmethod
+    def of_motion(cls, motion: Motion, nodes: Collection[int], frames: Ints) -> "Placed":
+        """In body space."""
+        return cls._of_bones(motion.bones, motion.rotations, motion.joints.__getitem__, nodes, frames, True)
+
+    @classmethod
+    def _of_bones(
+        cls,
+        bones: Bones,
+        rotations: Mapping[str, Floats],
+        joint: Callable[[str], Floats],
+        nodes: Collection[int],
+        frames: Ints,
+        from_t_pose: bool = False,
+    ) -> "Placed":
+        """A node with no part in the pose follows the nearest bone above it."""
+        wanted, names = list(nodes), list(rotations)
         carriers = bones.rig.skeleton.nearest_above([bones[name].node for name in names])[wanted]
-        carriers[carriers < 0] = names.index("hips")
-        places, found = np.full(len(bones.rig.rest), len(wanted)), np.empty((len(wanted), 4, len(frames), 3))
-        places[wanted], rest = np.arange(len(wanted)), (bones.to_body[:3] @ bones.rig.rest[wanted]).mT
-        for own, at_rest, name in zip(found, rest, (names[each] for each in carriers), strict=True):
-            at_rest[3] -= bones[name].joint
-            own[:] = (at_rest @ posed.rotations[name][frames].reshape(-1, 3).T).reshape(4, -1, 3)
-            own[3] += posed.joint(name)[frames]
+        names = [names[each] if each >= 0 else "hips" for each in carriers.tolist()]
+        places, rest = np.full(len(bones.rig.rest), len(wanted)), (bones.to_body[:3] @ bones.rig.rest[wanted]).mT
+        places[wanted] = np.arange(len(wanted))
+        rest[:, 3] -= [bones[name].joint for name in names]
+        if from_t_pose:
+            rest = rest @ [bones[name].frame for name in names]
+        turns = np.array([rotations[name][frames] for name in names]).reshape(len(names), -1, 3)
+        found = (rest @ turns.mT).reshape(len(names), 4, -1, 3)
+        found[:, 3] += [joint(name)[frames] for name in names]
         return cls(places, found)
 
     @classmethod

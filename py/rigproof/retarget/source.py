@@ -42,7 +42,7 @@ class Source:
 
     def with_touches(self, shape: Shape) -> "Source":
         """With those that its own body's `shape` shows."""
-        return replace(self, touches=find_touches(self.footwork, shape, self.motion.bones.heading))
+        return replace(self, touches=find_touches(self.footwork, self.motion, shape))
 
 
 def analyse(rig: Rig, clip: Clip, edits: Edits | None = None, bones: Bones | None = None) -> Source:

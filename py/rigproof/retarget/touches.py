@@ -12,6 +12,7 @@ from rigproof.maths.series import Flags, flags_of, runs_of, smoothed, spans
 from rigproof.retarget.shape import Shape, from_core
 from rigproof.retarget.skin import Patch, Placed, in_every_frame, sampled_frames
 from rigproof.rig.bones import limb_roles
+from rigproof.rig.motion import Motion
 from rigproof.rig.rig import Limb
 
 RATE = 30.0  # frames a second that are looked at: a clap lasts for one of them
@@ -71,12 +72,12 @@ def approach_gap(hand: Floats, part: Floats, way: Floats, height: float) -> Floa
     return np.asarray((left @ right.mT).min(axis=(1, 2)), np.float64)
 
 
-def find_touches(work: Footwork, shape: Shape, heading: Floats) -> tuple[Touch, ...]:
-    """A hand has one at a time, and none while it bears weight. `heading` is that of the body's `Bones`."""
+def find_touches(work: Footwork, motion: Motion, shape: Shape) -> tuple[Touch, ...]:
+    """A hand has one at a time, and none while it bears weight."""
     if not shape.arms or "trunk" not in shape.parts:
         return ()
     frames = sampled_frames(work.clip, RATE / work.slowed, work.start)
-    placed = Placed.of(work.rig, work.clip, shape.nodes, frames)
+    placed = Placed.of_motion(motion, shape.nodes, frames)
     rate = work.clip.fps * work.slowed * len(frames) / (work.clip.frames - work.start)
     bearing = {role: flags_of(each.runs, work.clip.frames)[frames] for role, each in work.supports.items()}
     busy = {arm.role: bearing.get(arm.role, np.zeros(len(frames), dtype=bool)) for arm in shape.arms}
@@ -95,7 +96,7 @@ def find_touches(work: Footwork, shape: Shape, heading: Floats) -> tuple[Touch, 
         gap = _gaps(shape, placed, arm.role, name, way, near)
         runs = runs_of(gap < MEETS * shape.height)
         for first, stop in runs[spans(runs) >= least].tolist():
-            rows = np.column_stack([along, way @ heading, gap / shape.parts[arm.role].girth])[first:stop]
+            rows = np.column_stack([along, way, gap / shape.parts[arm.role].girth])[first:stop]
             touches.append(_touch(arm.role, name, frames[first:stop], rows))
             for hand in touches[-1].hands:
                 busy[hand][first:stop] = True

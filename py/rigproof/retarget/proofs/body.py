@@ -19,7 +19,7 @@ MAX_GAP = (0.02, 0.04)  # of the height: for human proportions, and for a stylis
 INSIDE = 0.01  # of the height: a vertex that is less deep only presses on the body
 LEFT_INSIDE = 0.5  # of what copying rotations gives
 UNSEEN_PERCENT = 0.5  # of the limbs' vertices: too few to see, whatever copying gives
-INSIDE_RATE = 8.0  # frames a second that are looked at
+INSIDE_RATE, INSIDE_FRAMES = 3.0, 16  # frames that are looked at: so many a second, and so many more in any clip
 
 
 def check_hands(pair: Pair) -> Finding:
@@ -35,7 +35,7 @@ def check_hands(pair: Pair) -> Finding:
             np.linalg.norm(
                 nearest_pairs(*(some.points(shape.parts[name].surface) for name in (touch.hand, touch.part))), axis=1
             )
-            for _, some in pair.placed.during(frames).batches()
+            for _, some in pair.skinned(frames).batches()
         ]
         own[touch.frames] = np.interp(touch.frames, frames, np.concatenate(found))
         what = (
@@ -59,10 +59,11 @@ def check_intrusion(pair: Pair) -> Finding:
     shape = pair.shape
     if pair.holds:
         shape = replace(shape, vertices={role: own for role, own in shape.vertices.items() if role.endswith("Foot")})
-    if not shape.vertices or not shape.has_mesh:
+    if not shape.vertices:
         return Finding.skipped("intrusion", "It is measured on the mesh of a biped.")
-    frames = sampled_frames(pair.clip, INSIDE_RATE, pair.source.footwork.start)
-    now = percent_inside(shape, pair.placed.during(frames))
+    rate = INSIDE_RATE + INSIDE_FRAMES * pair.clip.fps / pair.clip.frames
+    frames = sampled_frames(pair.clip, rate, pair.source.footwork.start)
+    now = percent_inside(shape, pair.skinned(frames))
     was = float(percent_inside(shape, _copied(pair, frames)).sum(axis=0).mean())
     totals, limit = now.sum(axis=0), max(LEFT_INSIDE * was, UNSEEN_PERCENT)
     message = f"{totals.mean():.1f}% of the limbs' vertices are inside the body; copying rotations leaves {was:.1f}%."
@@ -89,6 +90,6 @@ def percent_inside(shape: Shape, placed: Placed) -> Floats:
     for rows, some in placed.batches():
         planes = faces_of(shape.blocks, some)
         for own, (role, patch) in zip(counts, shape.vertices.items(), strict=True):
-            deepest = depths(planes[:, obstacles(shape.blocks, limbs[role])], some.points(patch)).max(axis=1)
+            deepest = depths(planes[:, :, obstacles(shape.blocks, limbs[role])], some.points(patch)).max(axis=1)
             own[rows] = (deepest > INSIDE * shape.height).sum(axis=1)
     return 100 * counts / sum(map(len, shape.vertices.values()))

@@ -28,8 +28,7 @@ def check_soles(pair: Pair) -> list[Finding]:
     for leg in legs:
         foot, name = work.feet[leg.role], pair.rig.label(leg.nodes[-1] if leg.ankle is None else leg.ankle)
         skates[name], heights[name] = np.zeros((2, pair.clip.frames))
-        under = levels[leg.role].under
-        steps = np.where((under == foot.supports) | np.isin(under, work.edits.steps), under - work.ground, 0.0)
+        steps = np.where(levels[leg.role].stairs, levels[leg.role].under - work.ground, 0.0)
         for (start, stop), step in zip(foot.plants.tolist(), steps.tolist(), strict=True):
             points = pair.placed.during(slice(start, stop)).points(pair.shape.soles[leg.role])
             lowest = points[..., 1].min(axis=1)
@@ -63,7 +62,7 @@ def check_supports(pair: Pair) -> Finding:
         names = ("trunk", "leftUpperLeg", "rightUpperLeg") if name == "seat" else bones
         frames = np.flatnonzero(support.grounded & flags_of(support.runs, pair.clip.frames))
         if len(frames) and (outlines := [parts[each].outline for each in names if each in parts]):
-            height = pair.placed.during(frames).points(joined(outlines))[..., 1].min(axis=1) - pair.floor
+            height = pair.skinned(frames).points(joined(outlines))[..., 1].min(axis=1) - pair.floor
             has_mesh = any(part.name == name and part.hulls for part in work.rig.parts)
             own = (support.height[frames] - work.ground) * pair.scale * has_mesh
             node = next((part.node for part in pair.rig.parts if part.name == name), int(outlines[0].nodes[0]))

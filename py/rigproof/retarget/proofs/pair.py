@@ -10,12 +10,15 @@ from rigproof.contacts.footwork import Footwork
 from rigproof.contacts.root_motion import measure_seam
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
+from rigproof.maths.graph import Ints
 from rigproof.model import Clip, Marker
 from rigproof.retarget.shape import Shape
 from rigproof.retarget.skin import Placed
 from rigproof.retarget.source import Source
 from rigproof.retarget.target import Target
 from rigproof.rig.rig import Rig
+
+SHORT = 300  # frames: below this, one pass over the whole skeleton is quicker than several over parts of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +47,18 @@ class Pair:
 
     @cached_property
     def placed(self) -> Placed:
-        bones = self.target.bones
-        limbs = [bones[name] for role in bones.ends for name in bones.of_limb(role)]
-        return Placed.of(self.rig, self.clip, self.shape.nodes | {bone.node for bone in limbs})
+        """The main joints, the limbs and the soles, in every frame. Of a short clip, all that `skinned` needs too."""
+        bones, shape = self.target.bones, self.shape
+        nodes = {bones[name].node for role in bones.ends for name in bones.of_limb(role)} | {*self.rig.main_joints}
+        nodes |= {node for sole in shape.soles.values() for node in sole.nodes.tolist()}
+        nodes |= {limb.end.node for limb in self.rig.limbs}
+        return Placed.of(self.rig, self.clip, nodes | shape.nodes if self.clip.frames < SHORT else nodes)
+
+    def skinned(self, frames: Ints) -> Placed:
+        """Every node that carries the body's mesh, in some frames."""
+        if self.clip.frames < SHORT:
+            return self.placed.during(frames)
+        return Placed.of(self.rig, self.clip, self.shape.nodes, frames)
 
     @cached_property
     def work(self) -> Footwork:

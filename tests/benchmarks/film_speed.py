@@ -1,12 +1,15 @@
 """A film's cost against x264 alone, and how it grows with length. Run by hand, on two otherwise idle cores:
 
-python tests/benchmarks/film_speed.py speed [ROUNDS]
-python tests/benchmarks/film_speed.py growth [LAPS]
+python tests/benchmarks/film_speed.py speed [ROUNDS [PERSON DOG]]
+python tests/benchmarks/film_speed.py growth [LAPS [PERSON DOG]]
+
+PERSON and DOG are self-contained character files, to be cast in those parts.
 """
 
 import io
 import json
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -28,13 +31,25 @@ def read(path):
     return read_score(Path(path).read_bytes(), Path(path).name)
 
 
+def beside(path):
+    return {file.name: file.read_bytes() for file in Path(path).parent.iterdir()}.__getitem__
+
+
+def written(score, folder, models):
+    """The path of the score, with these models beside it and cast in it."""
+    for actor, model in zip(("person", "dog"), models, strict=False):
+        score["actors"][actor]["model"] = Path(shutil.copy(model, folder)).name
+    Path(folder, "score.json").write_text(json.dumps(score))
+    return str(Path(folder, "score.json"))
+
+
 def film(path):
     """In a process of its own, so that starting the workers and every import are counted."""
     start = time.perf_counter()
     from rigproof.film import make_film
 
     with tempfile.TemporaryDirectory() as folder, worker_pool() as pool:
-        make_film(read(path), Path(folder), executor=pool)
+        make_film(read(path), Path(folder), executor=pool, fetch=beside(path))
     own, worker = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     cpu_s = sum(own[:2]) + sum(worker[:2])
     memory = {"main_mb": own.ru_maxrss / 1024, "worker_mb": worker.ru_maxrss / 1024}
@@ -55,14 +70,17 @@ def run_perform(path):
         return time.perf_counter() - start
 
 
-def frames_of(score):
+def frames_of(path):
     """What the film's encoder is given."""
     import av
 
+    from rigproof.decoders import DECODERS
     from rigproof.film.framing import shots_of
     from rigproof.film.segments import pictures_of, segments_of
+    from rigproof.jobs.score_files import load_files
     from rigproof.perform.recording import record
 
+    score = load_files(read(path), beside(path), DECODERS)
     performance = record(score)
     segments = segments_of(performance, shots_of(performance), range(score.frames), draft=False)
     return [
@@ -85,12 +103,19 @@ def run_x264(frames, fps):
     return time.perf_counter() - start, time.process_time() - cpu
 
 
-def speed(rounds=3):
+def speed(rounds=3, *models):
     from rigproof.examples import FOLDER
 
-    path = str(FOLDER / "threshold.json")
+    with tempfile.TemporaryDirectory() as folder:
+        path = written(json.loads((FOLDER / "threshold.json").read_bytes()), folder, models)
+        whole, perform = ratios_of(path, rounds)
+    targets = ("3x", "none") if models else ("2x", "0.15x")
+    print(f"median: film {whole:.2f}x (target {targets[0]}), perform {perform:.3f}x (target {targets[1]})")
+
+
+def ratios_of(path, rounds):
     score, ratios = read(path), []
-    frames = frames_of(score)
+    frames = frames_of(path)
     for _ in range(int(rounds)):
         (alone, alone_cpu), whole, perform = run_x264(frames, score.fps), run_film(path), run_perform(path)
         ratios.append((whole["seconds"] / alone, perform / alone))
@@ -98,8 +123,7 @@ def speed(rounds=3):
             f"x264 {alone:.1f} s ({alone_cpu:.1f} s of CPU)"
             f"   film {whole['seconds']:.1f} s ({whole['cpu_s']:.1f} s of CPU)   perform {perform:.2f} s"
         )
-    whole, perform = (statistics.median(column) for column in zip(*ratios, strict=True))
-    print(f"median: film {whole:.2f}x (target 2x), perform {perform:.3f}x (target 0.15x)")
+    return [statistics.median(column) for column in zip(*ratios, strict=True)]
 
 
 def laps(count):
@@ -116,13 +140,11 @@ def laps(count):
     return {"seconds": count * LAP_S, "actors": actors, "choices": choices, "voices": voices, "cues": cues}
 
 
-def growth(count=4):
+def growth(count=4, *models):
     runs = []
     with tempfile.TemporaryDirectory() as folder:
         for length in (int(count), 10 * int(count)):
-            path = Path(folder, "laps.json")
-            path.write_text(json.dumps(laps(length)))
-            runs.append(run := run_film(str(path)))
+            runs.append(run := run_film(written(laps(length), folder, models)))
             print(
                 f"{length * LAP_S} s of film: {run['seconds']:.1f} s ({run['cpu_s']:.1f} s of CPU),"
                 f" {run['main_mb']:.0f} MB and {run['worker_mb']:.0f} MB a worker"

@@ -10,7 +10,8 @@ from rigproof.draw.lighting import Lamp
 from rigproof.draw.toon.box_shadows import SHARPEST_M, BoxShadows
 from rigproof.draw.toon.boxes import Boxes
 from rigproof.maths.arrays import Floats
-from rigproof.model import Box, Capsule
+from rigproof.model import Box, Capsule, Mesh
+from rigproof.model.mesh import join
 from rigproof.model.solids import Point
 from rigproof.perform.performance import Performance
 from rigproof.perform.score.presentation import Camera
@@ -82,7 +83,19 @@ def _action(performance: Performance, worlds: Floats) -> tuple[Floats, Floats]:
     points = np.einsum("fcij,cej->fcei", worlds[:, [capsule.node for capsule in capsules], :3], local).reshape(-1, 3)
     radii = np.tile([(capsule.start_radius, capsule.end_radius) for capsule in capsules], (len(worlds), 1)).ravel()
     corners = np.array([prop.outline for prop in performance.scene.props.values()]).reshape(-1, 3)
+    cast = (each for each in performance.placed if each.name in performance.scene.players)
+    for mesh in (_extremes(join([part.mesh for part in each.graft.parts])) for each in cast):
+        corners = np.vstack([corners, *(mesh.skinned(world) for world in worlds)])
     return np.vstack([points, corners]), np.pad(radii, (0, len(corners)))
+
+
+def _extremes(mesh: Mesh) -> Mesh:
+    """Only the outermost vertices of each joint: enough to keep a hat or a tail in the frame."""
+    kept = np.unique(mesh.triangles)
+    owners, chosen = mesh.joints[kept, mesh.weights[kept].argmax(axis=1)], []
+    for own in (kept[owners == joint] for joint in np.unique(owners)):
+        chosen += [*own[mesh.positions[own].argmin(axis=0)], *own[mesh.positions[own].argmax(axis=0)]]
+    return replace(mesh, positions=mesh.positions[chosen], joints=mesh.joints[chosen], weights=mesh.weights[chosen])
 
 
 def _fitted(lens: Lens, points: Floats, radii: Floats, look_at: Point | None) -> Lens:

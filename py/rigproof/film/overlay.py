@@ -18,32 +18,55 @@ BLOCK_FRAMES = 768  # projected at a time, which bounds the memory of a long fil
 
 
 def overlay_json(performance: Performance, shots: Sequence[Shot], shown: range) -> bytes:
-    """A frame's points are the model's nodes, and then each limb's target."""
-    skeleton, players = performance.model.skeleton, performance.scene.players
+    """A frame's points are the nodes that are shown, and then each limb's target."""
+    names, players = performance.model.skeleton.names, performance.scene.players
+    nodes, bones = _shown(performance)
+    place, named = {node: at for at, node in enumerate(nodes)}, {names[node]: at for at, node in enumerate(nodes)}
     ends = [players[actor].limbs[limb].end for actor, limb in performance.tracks]
+    ends = [place[end] if end in place else named[names[end]] for end in ends]
     overlay = {
         "version": FORMAT_VERSION,
         "first_frame": shown.start,
         "frames": len(shown),
         "cuts": [shot.frames.start for shot in shots[1:]],
-        "nodes": list(skeleton.names),
-        "bones": [[int(skeleton.parents[node]), node] for player in players.values() for node in player.nodes[1:]],
-        "limbs": [{"end": end, "target": len(skeleton.names) + number} for number, end in enumerate(ends)],
+        "nodes": [names[node] for node in nodes],
+        "bones": [[place[upper], place[lower]] for upper, lower in bones],
+        "limbs": [{"end": end, "target": len(nodes) + number} for number, end in enumerate(ends)],
         "steps": STEPS,
         "unseen": UNSEEN,
-        "points": base64.b64encode(b"".join(_blocks(performance, shots, shown))).decode(),
+        "points": base64.b64encode(b"".join(_blocks(performance, nodes, shots, shown))).decode(),
     }
     return write_json(overlay)
 
 
-def _blocks(performance: Performance, shots: Sequence[Shot], shown: range) -> Iterator[bytes]:
+def _shown(performance: Performance) -> tuple[list[int], list[tuple[int, int]]]:
+    """Nodes, and the bones between them. A cast actor shows its own joints and contact points, not its stand-in's."""
+    skeleton, scene, placed = (
+        performance.model.skeleton,
+        performance.scene,
+        {each.name: each for each in performance.placed},
+    )
+    nodes, bones = set(range(len(scene.names))), []
+    for name, player in scene.players.items():
+        if not player.casting:
+            bones += [(int(skeleton.parents[node]), node) for node in player.nodes[1:]]
+            continue
+        own, joints = placed[name], player.casting.puppet.joints
+        bones += [(own.first + joints[up].node, own.first + node) for node, _, _, up, *_ in joints if up >= 0]
+        markers = own.nodes[1 + len(own.file.model.skeleton.names) :]
+        bones += [(int(skeleton.parents[node]), node) for node in markers[: len(player.limbs)]]
+        nodes = nodes - set(player.nodes) | set(markers)
+    return sorted(nodes.union(*bones)), bones
+
+
+def _blocks(performance: Performance, nodes: list[int], shots: Sequence[Shot], shown: range) -> Iterator[bytes]:
     for shot in shots:
         stop = min(shot.frames.stop, shown.stop)
         for first in range(max(shot.frames.start, shown.start), stop, BLOCK_FRAMES):
             block = slice(first, min(first + BLOCK_FRAMES, stop))
-            nodes = performance.clip.world(performance.model.skeleton, block)[..., :3, 3]
+            places = performance.clip.world(performance.model.skeleton, block)[..., :3, 3][:, nodes]
             targets = [track.targets[block, None] for track in performance.tracks.values()]
-            yield _packed(shot.lens, np.concatenate([nodes, *targets], axis=1))
+            yield _packed(shot.lens, np.concatenate([places, *targets], axis=1))
 
 
 def _packed(lens: Lens, points: Floats) -> bytes:

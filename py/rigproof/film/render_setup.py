@@ -1,4 +1,4 @@
-"""How a performance is handed to the renderer: its solids and limbs, and the light of its time of day."""
+"""How a performance is handed to the renderer: its solids, limbs and meshes, and the light of its time of day."""
 
 import math
 from dataclasses import replace
@@ -9,8 +9,10 @@ from rigproof.draw.camera import Lens
 from rigproof.draw.lighting import Lamp, Lighting, Source, sun_at
 from rigproof.draw.toon.actors import DrawnLimb
 from rigproof.draw.toon.boxes import Boxes
+from rigproof.draw.toon.meshes.figure import Figure
 from rigproof.draw.toon.renderer import Subject
 from rigproof.film.framing import Shot
+from rigproof.kinematics.hierarchy import lineage
 from rigproof.model import Box
 from rigproof.model.solids import srgb
 from rigproof.perform.performance import Performance
@@ -70,7 +72,8 @@ def subject_of(performance: Performance, shot: Shot) -> Subject:
     """The model, on land that runs to the horizon under its lowest box."""
     model, limbs = performance.model, []
     rest = model.skeleton.world()
-    for player in performance.scene.players.values():
+    stand_ins = {node for player in performance.scene.players.values() if player.casting for node in player.nodes}
+    for player in (player for player in performance.scene.players.values() if not player.casting):
         on_all_fours = all(limb.walks for limb in player.limbs.values())
         for limb in player.limbs.values():
             hips = player.roles["hips"]
@@ -81,7 +84,20 @@ def subject_of(performance: Performance, shot: Shot) -> Subject:
     stage = [solid for solid in model.solids if isinstance(solid, Box) and solid.node == STAGE_NODE]
     lowest = min((box.centre[1] - box.size[1] / 2 for box in stage), default=0.0)
     land = Box(STAGE_NODE, (0.0, lowest - 0.5, 0.0), (LAND_SIZE_M, 1.0, LAND_SIZE_M), LAND_COLOUR)
-    return Subject((land, *model.solids), (STAGE_NODE,), tuple(limbs), _cut_away(performance, shot))
+    solids = [solid for solid in model.solids if solid.node not in stand_ins]
+    figures = tuple(Figure.of(part.mesh for part in each.graft.parts) for each in performance.placed)
+    return Subject((land, *solids), _still_nodes(performance), tuple(limbs), _cut_away(performance, shot), figures)
+
+
+def _still_nodes(performance: Performance) -> tuple[int, ...]:
+    """The stage's, and those of each model that is no actor and never moves."""
+    clip, parents, still = performance.clip, performance.model.skeleton.parents, [STAGE_NODE]
+    for each in performance.placed:
+        nodes = [*lineage(parents, each.nodes[0]), *each.nodes]
+        tracks = (track[:, nodes] for track in (clip.translations, clip.rotations))
+        if each.name not in performance.scene.players and not any(np.ptp(track, axis=0).any() for track in tracks):
+            still += each.nodes
+    return tuple(still)
 
 
 def _cut_away(performance: Performance, shot: Shot) -> frozenset[Box]:

@@ -9,8 +9,8 @@ from rigproof.browser.performance.scene import PerformanceScene
 class Driver:
     """One array crosses to the page each frame: a call for each bone would cost a hundred times as much."""
 
-    def __init__(self, view: Any, score: str, snapshot: str, frames_on: int) -> None:
-        self._scene = PerformanceScene(json.loads(score), json.loads(snapshot), frames_on)
+    def __init__(self, view: Any, score: str, snapshot: str, frames_on: int, cast: str = "{}") -> None:
+        self._scene = PerformanceScene(json.loads(score), json.loads(snapshot), frames_on, json.loads(cast))
         self._frame = view.build(json.dumps(self._scene.set_up()), len(self._scene.frame()))
         self._hand_over()
 

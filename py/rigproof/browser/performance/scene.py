@@ -1,8 +1,10 @@
 """The live scene of any film: its actors and doors, moved by dragging in place of a score, on the same stepper."""
 
 from array import array
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from rigproof.browser.performance.door_drag import DOOR_WORDS, door_reading, is_swinging
 from rigproof.browser.performance.drag_goals import (
@@ -25,6 +27,9 @@ from rigproof.perform.actor.state import ActorState
 from rigproof.perform.snapshots import resume, retimed, scene_of
 from rigproof.perform.stepper import State, step
 
+if TYPE_CHECKING:
+    from rigproof.perform.cast.puppet import FilePose
+
 FPS = 60
 MAX_STEPS_A_TICK = 15  # a slow device runs in slow motion, and builds up no backlog
 REST_AFTER_S = 1.0  # of stillness, before the scene stops: idle breathing would keep the page busy for ever
@@ -33,7 +38,7 @@ BLINK_S = 0.25  # the scene does not come to rest in the middle of a blink
 
 
 class PerformanceScene:
-    """`score` and `snapshot` are plain JSON, from `rigproof.perform.snapshots`."""
+    """`score` and `snapshot` are plain JSON, from `rigproof.perform.snapshots`, and `cast` is from `costume.py`."""
 
     state: State
     _earlier: State  # the state against which a walk's progress is measured
@@ -44,9 +49,20 @@ class PerformanceScene:
     _unstepped_s: float
     _since_drag_s: float
     _still_s: float
+    _file_pose: "Callable[[State, str, Transforms], FilePose]"  # where there is a cast
 
-    def __init__(self, score: Any, snapshot: dict[str, Any], frames_on: int = 0) -> None:
-        state, goals = resume(scene_of(score), snapshot, frames_on)
+    def __init__(
+        self, score: Any, snapshot: dict[str, Any], frames_on: int = 0, cast: dict[str, Any] | None = None
+    ) -> None:
+        if cast:
+            from rigproof.browser.performance.stand_ins import cast_scene  # late: a scene with no cast starts sooner
+            from rigproof.perform.cast.live import file_pose
+
+            self._file_pose = file_pose
+            scene, snapshot = cast_scene(score, snapshot, cast)
+        else:
+            scene = scene_of(score)
+        state, goals = resume(scene, snapshot, frames_on)
         self._first = retimed(state, FPS), {name: from_film(own) for name, own in goals.items()}
         self._targets = targets_of(state.scene)
         self._held: set[str] = set()
@@ -60,6 +76,7 @@ class PerformanceScene:
             "doors": list(scene.doors),
             "actors": [
                 {"name": name, "body": player.body, "nodes": (player.nodes.start, player.nodes.stop)}
+                | self._posed_nodes(name)
                 for name, player in scene.players.items()
             ],
             "targets": [
@@ -138,10 +155,20 @@ class PerformanceScene:
         for name, actor in state.actors.items():
             down = self._drags[name].goals.posture in ("sit", "lie")
             numbers += (min([foot.support for foot in actor.feet]), actor.heading, down)
+            if state.scene.players[name].casting:
+                rotations, translations = self._file_pose(state, name, transforms)
+                numbers += chain(*rotations.values(), *translations.values())
         for name in state.doors:
             numbers += door_reading(state, name)
         numbers.append(list(self._targets).index(self._pole_target))
         return array("f", numbers)
+
+    def _posed_nodes(self, name: str) -> dict[str, Any]:
+        """Of a cast actor: the nodes of its file whose rotations, and whose translations, are in a frame."""
+        if not self.state.scene.players[name].casting:
+            return {}
+        rotations, translations = self._file_pose(self.state, name, self.state.transforms())
+        return {"cast": {"turned": list(rotations), "moved": list(translations)}}
 
     def _step(self, dt: float) -> None:
         self._asked = {name: goals_for(own, self.state, name) for name, own in self._drags.items()}

@@ -10,6 +10,7 @@ from rigproof.draw.tiles import RGB_TO_YUV, Bytes
 from rigproof.draw.toon.capsules import ink_width_px
 from rigproof.draw.toon.renderer import INK
 from rigproof.film.proofs.regions import Regions
+from rigproof.film.proofs.silhouettes import Edge, Skin, of_capsules
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
 from rigproof.perform.score.presentation import Cue
@@ -53,21 +54,20 @@ def span_of(cue: Cue, fps: float, count: int) -> range:
     return range(first, max(first + 1, min(round((cue.head_low_until or 0) * fps), count)))
 
 
-def measure_head_height(regions: Regions, lumas: Iterable[tuple[int, Bytes]]) -> Floats:
+def measure_head_height(regions: Regions, lumas: Iterable[tuple[int, Bytes]], skin: Skin | None = None) -> Floats:
     """Find the outlines of the croup, the withers and the head in each decoded frame; see `HeadHeight.below_m`."""
     below = np.full(len(regions.frames), np.nan)
     for frame, luma in lumas:
         at = frame - regions.frames.start
-        back, whole, head = regions.back[at], regions.whole[at], regions.head[at]
+        back = regions.back[at]
         reach_px = SEARCH_M / regions.metres_per_px[at]
         if abs(back[1, 0] - back[0, 0]) < back[1, 2]:
             continue  # seen end on, a back has no line
+        trunk, head, whole, across = skin.at(at) if skin else of_capsules(regions, at)
         tops = [
-            _edge(regions.trunk[at], np.array([x]), -1)[0]
-            + _outline_offset(luma, whole, regions.trunk[at], (x - radius, x + radius), (-1,), reach_px)
+            trunk(np.array([x]), -1)[0] + _outline_offset(luma, whole, trunk, (x - radius, x + radius), (-1,), reach_px)
             for x, _, radius in back
         ]
-        across = ((head[:, 0] - head[:, 2]).min(), (head[:, 0] + head[:, 2]).max())
         x, y, radius = regions.skull[at, 0]
         crown = y - radius + _outline_offset(luma, whole, head, across, (-1, 1), reach_px)
         line = tops[0] + (tops[1] - tops[0]) * (x - back[0, 0]) / (back[1, 0] - back[0, 0])
@@ -76,15 +76,8 @@ def measure_head_height(regions: Regions, lumas: Iterable[tuple[int, Bytes]]) ->
     return below
 
 
-def _edge(discs: Floats, columns: Floats, side: int) -> Floats:
-    """The top (-1) or bottom (1) of some discs in each column; infinitely far inside where there is none."""
-    squared = discs[:, 2] ** 2 - (columns[:, None] - discs[:, 0]) ** 2
-    outward = np.where(squared > 0, side * discs[:, 1] + np.sqrt(np.abs(squared)), -np.inf)
-    return np.asarray(side * outward.max(axis=1))
-
-
 def _outline_offset(
-    luma: Bytes, whole: Floats, part: Floats, across: tuple[float, float], sides: tuple[int, ...], reach_px: float
+    luma: Bytes, whole: Edge, part: Edge, across: tuple[float, float], sides: tuple[int, ...], reach_px: float
 ) -> float:
     """How far below its expected place a part's inked outline is found; NaN where it is not."""
     height, width = luma.shape
@@ -94,9 +87,9 @@ def _outline_offset(
     offsets = np.arange(-int(reach_px), int(reach_px) + 1)
     inkiness = []
     for side in sides:
-        edge = _edge(part, columns, side)
+        edge = part(columns, side)
         with np.errstate(invalid="ignore"):
-            bare = np.abs(edge - _edge(whole, columns, side)) < 0.5  # not under an ear or a neck
+            bare = np.abs(edge - whole(columns, side)) < 0.5  # not under an ear or a neck
         bare &= (edge > 0) & (edge < height)
         steps = side * np.array([ink_px / 2, ink_px / 2 + 1, 2 * ink_px + 2])[:, None, None]
         rows = np.clip(edge[bare, None] + offsets + steps, 0, height - 1).astype(np.intp)

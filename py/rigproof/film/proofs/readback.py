@@ -11,6 +11,7 @@ from rigproof.film.proofs.audio import check_peak, check_sync, frame_levels_db, 
 from rigproof.film.proofs.head_height import measure_head_height
 from rigproof.film.proofs.onsets import Onset, measure_onset
 from rigproof.film.proofs.regions import Regions
+from rigproof.film.proofs.silhouettes import Skin
 from rigproof.film.sound.track import Track
 from rigproof.film.stills import image_of, sheet
 from rigproof.findings import Finding
@@ -25,8 +26,8 @@ def watch_onset(film: bytes, cue: Cue, regions: Regions) -> Onset:
     return measure_onset(cue, regions, pictures(film, regions.frames, regions.fps, luma_only=True))
 
 
-def watch_head_height(film: bytes, regions: Regions) -> Floats:
-    return measure_head_height(regions, pictures(film, regions.frames, regions.fps, luma_only=True))
+def watch_head_height(film: bytes, regions: Regions, skin: Skin | None = None) -> Floats:
+    return measure_head_height(regions, pictures(film, regions.frames, regions.fps, luma_only=True), skin)
 
 
 def listen(film: bytes, track: Track, title: str, cues: Sequence[Cue]) -> tuple[list[Finding], dict[str, Any], bytes]:

@@ -12,6 +12,7 @@ from rigproof.model import Capsule
 from rigproof.perform.performance import Performance
 
 DISCS_PER_CAPSULE = 7
+TRUNK = ("hips", "spine", "chest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def regions_of(performance: Performance, shots: Sequence[Shot], actor: str, fram
     base = np.concatenate([skull[..., :3], skull[..., 3:] * 0.6], axis=-1)
     muzzle = base + (tip - base) * np.array([0.7, 0.8, 0.9, 1.0])[:, None]
     metres_per_px = skull[:, 0, 3] / discs(skull)[:, 0, 2] / player.scale
-    parts = [_spheres(on("hips", "spine", "chest"), world), skull, muzzle, _spheres(on("head"), world)]
+    parts = [_spheres(on(*TRUNK), world), skull, muzzle, _spheres(on("head"), world)]
     parts += [_spheres(capsules, world), np.hstack([largest("hips"), largest("chest")])]
     return Regions(frames, performance.clip.fps, shot_of, metres_per_px, player.scale, *map(discs, parts))
 

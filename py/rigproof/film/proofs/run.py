@@ -11,6 +11,7 @@ from rigproof.film.proofs.audio import check_soft_voice, levels_json
 from rigproof.film.proofs.head_height import HeadHeight, span_of
 from rigproof.film.proofs.onsets import MAX_ERROR_S, SEARCH_S, label_json, search_of
 from rigproof.film.proofs.regions import regions_of
+from rigproof.film.proofs.silhouettes import skin_of
 from rigproof.film.sound.track import Track
 from rigproof.findings import Finding
 from rigproof.formats.text import write_json
@@ -34,9 +35,10 @@ def prove_film(
     score, count, cues = performance.score, performance.clip.frames, _cues(performance.score)
     listening = executor.submit(readback.listen, film, track, title, cues)
     spans = {cue: span_of(cue, score.fps, count) for cue in cues if cue.head_low_until is not None}
+    seen = {cue: (performance, shots, cue.actor, frames) for cue, frames in spans.items()}
     heights = {
-        cue: executor.submit(readback.watch_head_height, film, regions_of(performance, shots, cue.actor, frames))
-        for cue, frames in spans.items()
+        cue: executor.submit(readback.watch_head_height, film, regions_of(*own), skin_of(*own))
+        for cue, own in seen.items()
     }
     searches = (regions_of(performance, shots, cue.actor, search_of(cue, score.fps, count)) for cue in cues)
     watching = [executor.submit(readback.watch_onset, film, *search) for search in zip(cues, searches, strict=True)]

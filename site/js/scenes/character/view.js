@@ -13,6 +13,7 @@ import { Intake, joined, ownMotion, planOfClip } from "./intake.js";
 import { readState, writeState } from "./link.js";
 import { Modes } from "./modes.js";
 import { Motion } from "./motion.js";
+import { sendToPorch } from "./porch.js";
 import { Report } from "./report.js";
 import { Roles } from "./roles.js";
 import { SliderPlayhead } from "./slider.js";
@@ -76,6 +77,10 @@ class CharacterView {
     on('[name="worst"]', "click", () => this.#modes.all.clipping.showWorst());
     on("[data-repair]", "click", ({ dataset }) => this.#edit({ kind: "repair", option: dataset.repair || undefined }));
     on("[data-download]", "click", ({ dataset }) => this.#download(dataset.download));
+    on('[data-action="porch"]', "click", () => {
+      if (this.scene.dataset.check === "working") return;
+      this.#attempt("Casting", (signal) => sendToPorch(this.#now.version, signal));
+    });
     on("[data-remove]", "click", ({ dataset }) => this.#remove(dataset.remove));
     on('[data-action="back"]', "click", () => this.#open("Going back", [this.#before]));
     on('[data-action="join"]', "click", () => this.#open("Checking", [joined(this.#before, this.#now)]));

@@ -42,6 +42,8 @@ export class Frame {
       actor.heading = floats[at++];
       actor.down = floats[at++] > 0;
       for (const part in TRUNK) actor[part].setFromMatrixPosition(this.nodes[actor.nodes[0] + TRUNK[part]]);
+      actor.poseAt = at;
+      if (actor.cast) at += 4 * actor.cast.turned.length + 3 * actor.cast.moved.length;
     }
     for (const door of this.doors) {
       door.angle = floats[at++];

@@ -5,6 +5,7 @@ import { World } from "../../three/toon/world.js";
 import { Viewport } from "../../three/viewport.js";
 import { keepHistory } from "../history.js";
 import { AdaptiveResolution } from "./adaptive-resolution.js";
+import { capsulesOf, castingsOf, dress, excuses } from "./cast.js";
 import { Frame } from "./frame.js";
 import { follow, takeIn, takeShot } from "./framing.js";
 import { Moments, OPENING } from "./start-frame.js";
@@ -26,6 +27,9 @@ class PerformanceView {
   #world;
   #frame;
   #targets;
+  #history;
+  #guests = new Map(); // the visitor's own characters, by the actor whom each stands in for on the porch
+  #cast = new Map(); // those on show
 
   constructor(scene, onCrash) {
     this.scene = scene;
@@ -39,7 +43,7 @@ class PerformanceView {
   /** While Python starts. */
   async prepare() {
     this.#moment = await this.#moments.load(this.#moments.inAddress() ?? OPENING);
-    this.#world = new World(this.#moment.set);
+    this.#buildWorld();
     await this.#world.prepare(this.#viewport.renderer, this.#viewport.camera);
     return this;
   }
@@ -55,6 +59,9 @@ class PerformanceView {
     this.scene.querySelector('[name="view"]').addEventListener("change", () => {
       takeIn(this.#controls, this.#frame.pointsOf(this.#frame.names), this.#controls.getDistance());
     });
+    this.scene.addEventListener("guest", ({ detail }) =>
+      this.#welcome(detail).catch((error) => this.#say(error.message)),
+    );
     await this.#wireButtons();
   }
 
@@ -64,11 +71,47 @@ class PerformanceView {
     return this.#frame.floats;
   }
 
+  #buildWorld() {
+    const { film, set, cast } = this.#moment;
+    const before = this.#cast;
+    this.#cast = film === null ? new Map(this.#guests) : cast;
+    this.#world?.dispose();
+    for (const [name, { costume }] of before) if (this.#cast.get(name)?.costume !== costume) costume?.release();
+    const costumes = [...this.#cast].filter(([, own]) => own.costume).map(([name, own]) => [name, own.costume]);
+    this.#world = new World(set, capsulesOf(set, this.#cast), new Map(costumes));
+    this.scene.dataset.dressed = costumes.map(([name]) => name).join(" ");
+    const hosting = film === null && this.#guests.size > 0;
+    this.scene.querySelector('[data-action="dismiss"]')?.toggleAttribute("hidden", !hosting);
+    this.scene.querySelector('[data-action="link"]')?.toggleAttribute("hidden", hosting); // a link holds no file
+  }
+
+  /** A character from "Your character" takes the place of the porch's actor who has its kind of body. */
+  async #welcome(described) {
+    const { name } = (await this.#moments.load(OPENING)).set.actors.find(({ body }) => body === described.body);
+    const guest = await dress(described, () => described.model);
+    await this.#changeGuests(new Map([...this.#guests, [name, guest]]));
+    Object.assign(this.scene, { tabIndex: -1 }).focus({ preventScroll: true });
+    const size = guest.resized ? ", resized to fit it" : "";
+    const welcome = `${guest.file} is on the porch${size}. Drag its body, and it walks.`;
+    this.#say([welcome, ...excuses(new Map([[guest.file, guest]]))].join(" "));
+  }
+
+  /** The poses of one body mean nothing to another, so there is no way back through Undo. */
+  async #changeGuests(guests) {
+    this.#guests = guests;
+    await this.#goTo(OPENING);
+    this.#history.forget();
+  }
+
+  #say(sentence) {
+    this.scene.querySelector(".scene-bar output").value = sentence;
+  }
+
   #begin() {
     const { set, bookmark, framesOn, frame, caption } = this.#moment;
     this.#targets?.remove();
     this.#python?.destroy();
-    this.#python = this.#openScene("dog", this, JSON.stringify(set.score), bookmark, framesOn);
+    this.#python = this.#openScene("dog", this, JSON.stringify(set.score), bookmark, framesOn, castingsOf(this.#cast));
     this.#frame.read();
     this.#targets = new Targets(this.scene, this.#viewport, this.#frame, {
       drag: (target, point) => this.#drag(target, point),
@@ -76,7 +119,7 @@ class PerformanceView {
     });
     this.#shoot();
     this.scene.dataset.frame = this.#moment.film === null ? "" : frame;
-    if (caption) this.scene.querySelector(".scene-bar output").value = caption;
+    if (caption) this.#say(caption);
   }
 
   #shoot() {
@@ -90,8 +133,7 @@ class PerformanceView {
     const moment = await this.#moments.load(wanted);
     if (wanted !== this.#wanted) return;
     this.#moment = moment;
-    this.#world.dispose();
-    this.#world = new World(this.#moment.set);
+    this.#buildWorld();
     this.#begin();
     this.#draw();
   }
@@ -103,6 +145,12 @@ class PerformanceView {
       restore: (text) => this.#restore(JSON.parse(text)),
       reset: () => this.#reset(),
     });
+    this.#history = history;
+    this.scene.querySelector('[data-action="dismiss"]')?.addEventListener("click", async () => {
+      await this.#changeGuests(new Map()).catch((error) => this.#say(error.message));
+      this.scene.querySelector('[data-action="reset"]').focus();
+      this.#say("The person and the dog are back.");
+    });
     for (const button of this.scene.querySelectorAll("[data-lay]")) {
       button.addEventListener("click", () => {
         history.remember();
@@ -113,9 +161,7 @@ class PerformanceView {
       const wanted = this.#moments.inAddress();
       if (!wanted) return;
       history.remember();
-      this.#goTo(wanted).catch((error) => {
-        this.scene.querySelector(".scene-bar output").value = error.message;
-      });
+      this.#goTo(wanted).catch((error) => this.#say(error.message));
     });
     return history.linked;
   }

@@ -2,7 +2,8 @@
 // shadows. One small mesh serves every capsule; a shader stretches it between two balls.
 
 import * as THREE from "three";
-import { material, mesh, vec3 } from "./glsl.js";
+import { figureLight, INK_COLOUR } from "./figure-light.js";
+import { material, mesh } from "./glsl.js";
 
 const STRIDE = 12; // floats of a capsule: two balls, its colour, and the height of the floor under it
 // By radius: corners round a capsule, and rings on each cap. Coarse facets would break up the trunk's markings.
@@ -65,9 +66,7 @@ function coatOf(light) {
       }`,
     fragment: `
       void main() {
-        float key = dot(normalize(seen), vec3(.42, .72, .55));
-        vec3 lit = ${vec3(light.ambient)} * (.8 + .14 * key) + ${vec3(light.fill)} * clamp(key * 2.4 + .45, .45, 1.);
-        ${light.each((source, n) => `lit += ${source.colour} * shine${n}.x * clamp(shine${n}.y * 1.3 + .3, .12, .72);`)}
+        ${figureLight(light, "normalize(seen)")}
         pixel = vec4(lit * colour, 1.);
       }`,
     uniforms: light.uniforms,
@@ -85,17 +84,17 @@ function inkOf(ink) {
         world += normalize(world - cameraPosition) * .5 * max(ball.w - .03, 0.); // or every crease of a trunk is inked
         gl_Position = projectionMatrix * viewMatrix * vec4(world, 1.);
       }`,
-    fragment: "void main() { pixel = vec4(.075, .055, .06, 1.); }",
+    fragment: `void main() { pixel = ${INK_COLOUR}; }`,
     uniforms: { ink },
     side: THREE.BackSide,
   });
 }
 
-/** A blot on the floor under each capsule: the higher the capsule, the wider and fainter. */
+/** A blot on the floor under each capsule: the higher the capsule, the wider and fainter. It is darkest round a foot. */
 function groundShade() {
   return material({
     shared: `passed vec2 spot; flat passed vec4 one, other;
-      float blur(vec4 ball) { return .025 + .3 * max(ball.y - ball.w, 0.); }`,
+      float blur(vec4 ball) { return .07 + .3 * max(ball.y - ball.w, 0.); }`,
     vertex: `
       in vec3 position; in vec4 start, end, paint;
       void main() {
@@ -112,7 +111,9 @@ function groundShade() {
         vec2 step = other.xz - one.xz;
         vec4 ball = mix(one, other, clamp(dot(spot - one.xz, step) / (dot(step, step) + 1e-6), 0., 1.));
         float near = 1. - smoothstep(0., ball.w + blur(ball), distance(spot, ball.xz));
-        pixel = vec4(0., 0., 0., near * .3 * ball.w / (ball.w + blur(ball)) * (1. - smoothstep(.4, .8, ball.y)));
+        float touching = 1. - smoothstep(0., .05, ball.y - ball.w);
+        float dark = .3 * max(ball.w / (ball.w + blur(ball)), touching);
+        pixel = vec4(0., 0., 0., near * dark * (1. - smoothstep(.4, .8, ball.y)));
       }`,
     transparent: true,
     depthWrite: false,
@@ -149,15 +150,17 @@ export class Figures {
   constructor(capsules, light, ink, scene) {
     const detailOf = ({ ends }) => DETAIL.find(({ from }) => Math.max(ends[3], ends[7]) >= from);
     this.#casters = new Batch(capsules.filter((capsule) => capsule.casts));
-    this.#batches = [this.#casters];
+    const shown = capsules.filter((capsule) => !capsule.hidden);
+    const blockers = new Batch(shown.filter((capsule) => capsule.casts));
+    this.#batches = [this.#casters, blockers];
     const paints = Object.entries({ coat: coatOf(light), ink: inkOf(ink) });
     for (const detail of DETAIL) {
-      const batch = new Batch(capsules.filter((capsule) => detailOf(capsule) === detail));
+      const batch = new Batch(shown.filter((capsule) => detailOf(capsule) === detail));
       scene.add(...paints.map(([name, paint]) => mesh(batch.geometry(capsuleShape(...detail[name])), paint)));
       this.#batches.push(batch);
     }
     scene.add(mesh(this.#casters.geometry(QUAD), groundShade()));
-    const rough = this.#casters.geometry(capsuleShape(8, 3));
+    const rough = blockers.geometry(capsuleShape(8, 3));
     for (const source of light.sources) source.figures.scene.add(mesh(rough, source.caster(source.figures, PLACED)));
   }
 

@@ -86,11 +86,11 @@ export class Source {
     });
   }
 
-  /** Fits the figures' map round them. Says whether the map of the set has moved too. */
-  aim(figures) {
+  /** Fits the figures' map round the balls of `eachBall(visit)`. Says whether the map of the set has moved too. */
+  aim(eachBall) {
     const bounds = new THREE.Box2();
     const charted = new THREE.Vector2();
-    figures.eachBall((centre, metres) => {
+    eachBall((centre, metres) => {
       const radius = (metres + 0.08) * this.#chartOf(centre, charted);
       bounds.expandByPoint(charted.subScalar(radius)).expandByPoint(charted.addScalar(2 * radius));
     });

@@ -16,18 +16,21 @@ export class World {
   #setIsStale = true;
   #light;
   #figures;
+  #costumes;
   #doors;
   #screens;
 
-  /** `set` is a film's live/set.json. */
-  constructor(set) {
+  /** `set` is a film's live/set.json, and `costumes` is a Map, by actor, of those of three/toon/meshes.js. */
+  constructor(set, capsules, costumes) {
     this.#light = new Light(set.light);
     const nodes = [...new Set(set.boxes.map((box) => box.node))];
     const own = (boxes, node) => boxes.filter((box) => box.node === node).sort(smallestFirst);
     this.#doors = nodes
       .map((node) => new Piece(own(set.boxes, node), own(set.casters, node), this.#light, this.#view, this.#scene))
       .filter((piece) => piece.node);
-    this.#figures = new Figures(set.capsules, this.#light, this.#ink, this.#scene);
+    this.#figures = new Figures(capsules, this.#light, this.#ink, this.#scene);
+    this.#costumes = costumes;
+    for (const costume of costumes.values()) costume.addTo(this.#scene, this.#light, this.#ink);
     this.#screens = set.screens.map((bounds) => new THREE.Box3().setFromArray(bounds));
     this.#scene.add(backdrop(set.light));
   }
@@ -47,9 +50,15 @@ export class World {
   /** `frame` is a scenes/performance/frame.js Frame, and `focus` the distance to what is looked at. */
   draw(renderer, camera, frame, focus, height) {
     this.#figures.pose(frame.nodes, (node) => frame.actorOf(node).floor, camera.position);
+    const dressed = frame.actors.filter(({ name }) => this.#costumes.has(name));
+    for (const { name, cast, poseAt } of dressed) this.#costumes.get(name).pose(cast, frame.floats, poseAt);
+    const eachBall = (visit) => {
+      this.#figures.eachBall(visit);
+      for (const { name, hips } of dressed) visit(hips.clone(), this.#costumes.get(name).radius);
+    };
     for (const door of this.#doors) if (door.place(frame.nodes[door.node])) this.#setIsStale = true;
     for (const source of this.#light.sources) {
-      if (source.aim(this.#figures) || this.#setIsStale) source.set.draw(renderer, camera);
+      if (source.aim(eachBall) || this.#setIsStale) source.set.draw(renderer, camera);
       source.figures.draw(renderer, camera);
     }
     this.#setIsStale = false;

@@ -1,10 +1,12 @@
 """`live/`: what the live scene needs to resume a film at any frame, and to draw it as the film does."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from rigproof.browser.performance.costume import costume_glb, costume_json, stand_in_json
 from rigproof.draw.lighting import Lamp, Lighting, Source
 from rigproof.draw.toon.actors import ActorCapsules
 from rigproof.draw.toon.boxes import Boxes
@@ -25,10 +27,16 @@ MAX_SOURCES = 4  # of light: each costs two shadow maps
 SCREEN_M = 0.8  # a block that is this large two ways can hide an actor
 
 
-def live_files(performance: Performance, snapshots: Snapshots) -> dict[str, bytes]:
-    """By path from the film's folder. `snapshots` were taken while `performance` was recorded."""
+def live_files(
+    performance: Performance, snapshots: Snapshots, withheld: Mapping[str, str] | None = None
+) -> dict[str, bytes]:
+    """By path from the film's folder. `snapshots` were taken while `performance` was recorded.
+
+    `withheld` says why, for the path of each model that may not be published. Its actors are shown as capsules.
+    """
     scene, score, shots = performance.scene, performance.score, shots_of(performance)
     subject = subject_of(performance, shots[0])
+    cast, models = _cast(performance, withheld or {})
     described = {
         "version": VERSION,
         "apart": SNAPSHOT_EVERY,
@@ -39,9 +47,31 @@ def live_files(performance: Performance, snapshots: Snapshots) -> dict[str, byte
         "casters": _casters(scene),
         "screens": [_bounds(block) for block in (*scene.stage.walls, *scene.stage.scenery) if _hides(block)],
         "capsules": _capsules(subject),
+        "actors": [
+            {"name": name, "body": player.body, "nodes": (player.nodes.start, player.nodes.stop)}
+            for name, player in scene.players.items()
+        ],
+        "cast": cast,
     }
     by_path = {f"live/{frame}.json": write_json(snapshot) for frame, snapshot in snapshots.by_frame.items()}
-    return {SET: write_json(described), **by_path}
+    return {SET: write_json(described), **by_path, **models}
+
+
+def _cast(performance: Performance, withheld: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Each cast actor's description, and the files of their models. These are numbered, since a name is any text."""
+    cast, names, models = {}, dict[str, str](), {}
+    for placed in performance.placed:
+        player, file = performance.scene.players.get(placed.name), placed.file
+        if player is None or player.casting is None:
+            continue
+        if file.path in withheld:
+            cast[placed.name] = stand_in_json(player.casting) | {"model": None, "why": withheld[file.path]}
+            continue
+        if file.path not in names:
+            names[file.path] = f"model{len(names) + 1}.glb"
+            models[f"live/{names[file.path]}"] = costume_glb(file)
+        cast[placed.name] = stand_in_json(player.casting) | costume_json(file) | {"model": names[file.path]}
+    return cast, models
 
 
 def _shot(shot: Shot) -> dict[str, Any]:

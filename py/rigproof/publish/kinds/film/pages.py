@@ -84,8 +84,9 @@ def make(task: BuildTask) -> BuildResult:
     task.write_card("poster.jpg")
     against = {path: each.against_publishing for path, (each, allowed) in licences(task).items() if not allowed}
     withheld = {path: why for path, why in against.items() if why}
-    if options.downloads and not withheld:
-        files.write_files(task.folder, live_files(report.performance, snapshots))
+    cast = {each.file.path for each in report.performance.placed}  # capsules stand in for a model, but not for a clip
+    if options.downloads and withheld.keys() <= cast:
+        files.write_files(task.folder, live_files(report.performance, snapshots, withheld))
     if withheld or not options.downloads:
         (task.folder / "performance.glb").unlink()
     facts = {

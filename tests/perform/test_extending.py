@@ -9,7 +9,7 @@ import pytest
 
 from rigproof.perform import Actor, Goals, LimbGoal, Score, build_scene, load_state, save_state, start, step
 from rigproof.perform.actor.body_plan import Gait
-from rigproof.perform.actor.state import Copyable
+from rigproof.perform.actor.state import TICK, Copyable
 from rigproof.perform.direction.director import ACTIONS
 from rigproof.perform.locomotion.footfalls import phase_gaps
 from rigproof.perform.score.actions import Choice
@@ -103,7 +103,7 @@ class Post(Prop):
 
 @pytest.fixture
 def with_post():
-    return replace(scene_of(Ada="person"), props={"post": Post("post", 0, 0, (), ())})
+    return replace(scene_of(Ada="person"), dt=TICK, props={"post": Post("post", 0, 0, (), ())})
 
 
 def test_a_prop_that_is_no_door_is_touched_pushed_lost_and_saved(with_post):

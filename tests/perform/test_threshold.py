@@ -44,7 +44,7 @@ def test_it_refuses_head_first_through_facing_the_camera(film):
     body, head = (film.yaw("dog_hips") + film.yaw("dog_chest")) / 2, film.yaw("dog_head")
     assert body[film.frame(3.42)] == pytest.approx(-math.pi / 2, abs=0.05)
     assert head[film.frame(3.55)] - body[film.frame(3.55)] > 0.7
-    assert 0 < body[film.frame(3.75)] < 0.5
+    assert body[film.frame(3.7)] < 0 < body[film.frame(3.8)] < 0.5
     assert body[film.frame(4.2)] == pytest.approx(math.pi / 2, abs=0.06)
 
 

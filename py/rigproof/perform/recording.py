@@ -11,14 +11,14 @@ from rigproof.maths.arrays import Floats
 from rigproof.maths.quaternions import IDENTITY, inverse, multiply
 from rigproof.model import Clip, Model, Skeleton, mesh_of
 from rigproof.perform.actor.goals import Goals
-from rigproof.perform.actor.state import Contact
+from rigproof.perform.actor.state import TICK, Contact
 from rigproof.perform.direction.director import Director
 from rigproof.perform.performance import LimbTrack, Performance
 from rigproof.perform.scene import Scene, build_scene
 from rigproof.perform.score.score import Score
-from rigproof.perform.stepper import State, start, step
+from rigproof.perform.stepper import State, next_frame, start, tick
 
-Watch = Callable[[State, Mapping[str, Goals]], None]  # is shown each frame's state, with the goals that led to it
+Watch = Callable[[State, Sequence[Mapping[str, Goals]]], None]  # is shown each frame, and the goals of its ticks
 
 
 def record(score: Score, watch: Watch | None = None) -> Performance:
@@ -26,15 +26,23 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
     state = start(scene)
     directors = {name: Director(name, state) for name in scene.players}
     state = _pre_rolled(state, directors)
+    began, asked = state.time, [{name: director.goals for name, director in directors.items()}]
+
+    def direct(now: State) -> Mapping[str, Goals]:
+        time = round((now.time - began) / TICK) * TICK
+        asked.append({name: director.goals_at(now, time) for name, director in directors.items()})
+        return asked[-1]
+
     events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
     rotations, roots, targets, planted = (array("d") for _ in range(4))
     curls = {name: array("d") for name, player in scene.players.items() if player.casting}
     for frame in range(frames):
         if frame:
-            state = step(state, {name: director.goals_at(state, frame - 1) for name, director in directors.items()})
+            asked = []
+            state = next_frame(state, direct)
             events += [_event(state, frame, contact) for contact in state.events]
         if watch:
-            watch(state, {name: director.goals for name, director in directors.items()})
+            watch(state, asked)
         rotations.extend(chain.from_iterable(state.rotations()))
         for name, own in curls.items():
             own.extend([hand.curl[0] for hand in state.actors[name].hands])
@@ -65,8 +73,8 @@ def model_of(state: State) -> Model:
 
 def _pre_rolled(state: State, directors: dict[str, Director]) -> State:
     seconds = max(director.prepare() for director in directors.values())
-    for frame in range(-round(seconds / state.scene.dt), 0):
-        state = step(state, {name: director.goals_at(state, frame) for name, director in directors.items()})
+    for count in range(-round(seconds / TICK), 0):
+        state = tick(state, {name: director.goals_at(state, count * TICK) for name, director in directors.items()})
     return state
 
 

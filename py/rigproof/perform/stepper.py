@@ -1,7 +1,10 @@
-"""The performer: `step(state, goals) -> state`, at a fixed time step, with no view of the future."""
+"""The performer: `step(state, goals) -> state`, with no view of the future.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+Bodies move in ticks of one fixed length, and frames are sampled from those. So the frame rate changes no performance.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -10,14 +13,16 @@ from rigproof.kinematics.two_bone_core import MAX_EXTENSION
 from rigproof.maths.easing import beside
 from rigproof.maths.vectors import IDENTITY, Quat, Vec, add, distance, rotate
 from rigproof.perform.actor.goals import Goals
-from rigproof.perform.actor.state import ActorState, Contact, Foot, Hand
+from rigproof.perform.actor.state import TICK, ActorState, Contact, Foot, Hand
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
 from rigproof.perform.places import heading_of
+from rigproof.perform.sampling import actor_between, place_of
 from rigproof.perform.scene import Scene
 from rigproof.perform.stage.terrain import NO_FLOOR
 
 STAND = Goals()
+SAME_TIME = 1e-5  # seconds: a frame this near to a tick is that tick
 BODY_FRACTION = 0.6  # of a bumper's radius, against other actors: two may brush past each other in a doorway
 
 
@@ -37,6 +42,12 @@ class State:
     actors: Mapping[str, ActorState]
     props: Mapping[str, Any]  # the state of each
     events: tuple[Contact, ...] = ()  # of the step that led here
+    ticks: "tuple[State, State] | None" = None  # of a frame that is not on a tick: the one before it, and the one after
+
+    @property
+    def latest(self) -> "State":
+        """The tick from which the next one goes on."""
+        return self.ticks[1] if self.ticks else self
 
     @property
     def doors(self) -> dict[str, Any]:
@@ -78,34 +89,57 @@ class State:
         scene = self.scene
         if name in scene.props:
             return scene.props[name].locate(self.props[name])
-        actor, bones = self.actors[name], scene.plans[name].bones
-        node, place = scene.plans[name].roles[part], actor.root
-        while (parent := bones.parents[node]) >= 0:
-            node, place = parent, add(place, rotate(actor.rotations[parent], bones.offsets[node]))
-        return place
+        return place_of(scene.plans[name], self.actors[name], scene.plans[name].roles[part])
 
 
 def start(scene: Scene) -> State:
     """The state at time 0 of a scene from `build_scene`: every actor standing, and every prop as the score sets it."""
     props = {name: prop.start() for name, prop in scene.props.items()}
     actors = {name: _stand(scene, name, props) for name in scene.plans}
-    return State(scene, 0.0, step(State(scene, -scene.dt, actors, props), {}).actors, props)
+    return State(scene, 0.0, tick(State(scene, -TICK, actors, props), {}).actors, props)
 
 
 def step(state: State, goals: Mapping[str, Goals]) -> State:
     """The state `1 / fps` seconds after `state`. `goals` are by actor's name; one who has none stands still."""
-    scene, events = state.scene, list[Contact]()
     for name, own in goals.items():
-        _check_goals(scene, name, own)
+        _check_goals(state.scene, name, own)
+    return next_frame(state, lambda _: goals)
+
+
+def next_frame(state: State, direct: Callable[[State], Mapping[str, Goals]]) -> State:
+    """`step`, with goals that may change in every tick: `direct` is shown each tick, and gives those for the next."""
+    scene, time = state.scene, state.time + state.scene.dt
+    before, after = state.ticks or (state, state)
+    events, waiting = list[Contact](), after.events if state.ticks else ()
+    while after.time < time - SAME_TIME:
+        before, after = after, tick(after, direct(after))
+        events += waiting
+        waiting = after.events
+    if after.time < time + SAME_TIME:
+        return State(scene, after.time, after.actors, after.props, (*events, *waiting))
+    events += [event for event in waiting if event.state == "release"]  # that contact has already begun to slip
+    after = replace(after, events=tuple(event for event in waiting if event.state != "release"))
+    fraction = (time - before.time) / TICK
+    actors = {
+        name: actor_between(plan, before.actors[name], after.actors[name], fraction)
+        for name, plan in scene.plans.items()
+    }
+    props = {name: prop.between(before.props[name], after.props[name], fraction) for name, prop in scene.props.items()}
+    return State(scene, time, actors, props, tuple(events), (before, after))
+
+
+def tick(state: State, goals: Mapping[str, Goals]) -> State:
+    """The state one `TICK` after another. The goals are not checked."""
+    scene, events = state.scene, list[Contact]()
     props = {name: prop.copy() for name, prop in state.props.items()}
     for name, prop in props.items():
         hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
-        events += scene.props[name].step(prop, hands, scene.dt)
-    actors, time = {name: actor.copy() for name, actor in state.actors.items()}, state.time + scene.dt
+        events += scene.props[name].step(prop, hands, TICK)
+    actors, time = {name: actor.copy() for name, actor in state.actors.items()}, state.time + TICK
     contexts = []
     for name, actor in actors.items():
         plan, own = scene.plans[name], goals.get(name, STAND)
-        now = StepContext(name, plan, actor, own, scene.terrain, scene.props, props, time, scene.dt, [])
+        now = StepContext(name, plan, actor, own, scene.terrain, scene.props, props, time, TICK, [])
         if own.keeps_clear:
             now.bodies = _bodies_beside(state, name)
         plan.step(now)
@@ -153,7 +187,7 @@ def _stand(scene: Scene, name: str, props: Mapping[str, Any]) -> ActorState:
     heading = heading_of(scene.score.actors[name].facing, x, z, scene, starting_place)
     hands = tuple(Hand(MAX_EXTENSION * (arm.upper + arm.lower)) for arm in plan.arms)
     actor = ActorState(x, z, heading, rotations=[IDENTITY] * len(plan.roles), hands=hands)
-    now = StepContext(name, plan, actor, STAND, scene.terrain, scene.props, props, 0.0, scene.dt, [])
+    now = StepContext(name, plan, actor, STAND, scene.terrain, scene.props, props, 0.0, TICK, [])
     floor = scene.terrain.height(x, z)
     floor = 0.0 if floor == NO_FLOOR else floor
     actor.homes = plan.homes(now)

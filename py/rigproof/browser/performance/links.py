@@ -17,7 +17,7 @@ LARGEST = 1e6  # of any number in a pose
 
 def write_pose(state: State, drags: Mapping[str, DragGoals]) -> str:
     """The rotations, which are most of a state, are left out: one step recomputes them."""
-    pose = state_json(state)
+    pose = state_json(state.latest)
     for actor in pose["actors"].values():
         actor["rotations"] = []
     return json.dumps(_rounded(pose | {"wishes": plain(drags)}), separators=(",", ":"))

@@ -11,6 +11,7 @@ from rigproof.perform.score.fields import Spot
 if TYPE_CHECKING:  # that package imports NumPy
     from rigproof.contacts.events import ContactState, Sound
 
+TICK = 1 / 60  # seconds from one state to the next, whatever the frame rate: one frame of the live scene
 AT_REST: Spring = (0.0, 0.0)
 UNMOVED = Tween()
 
@@ -48,7 +49,7 @@ class Foot(Copyable):
     take: int = 0  # of that goal
     start: Vec = ZERO  # of the swing or the reach
     landing: Vec = ZERO
-    steps: int = 0  # frames that the swing takes
+    steps: int = 0  # ticks that the swing takes
     done: int = 0  # those of them that have passed
     drift: Spot = (0.0, 0.0)  # metres a second at which its home moves under the body
     support: float = 0.0  # the height of the floor that it stands on, or is passing between

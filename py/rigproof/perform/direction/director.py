@@ -3,12 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import dist, pi, tau
+from math import dist, floor, pi, tau
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rigproof.maths.easing import clamp, smoothstep, wrap
 from rigproof.maths.vectors import ZERO, Vec
 from rigproof.perform.actor.goals import Goals, LimbGoal
+from rigproof.perform.actor.state import TICK
 from rigproof.perform.direction.path import Route
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
@@ -31,7 +32,7 @@ class Demand(Generic[Asked]):
     choice: Asked
     who: str
     first: int  # frame
-    last: int | None = None  # the frame at which another choice took over
+    last: int | None = None  # the last frame before another choice took over
     place: Vec = ZERO  # of a walk's end, or of a reach when it began
     length: float = 0.0  # metres of a walk, or radians of a turn
     heading: float = 0.0  # of a turn's end
@@ -42,7 +43,7 @@ class Director:
 
     def __init__(self, who: str, state: State) -> None:
         self.who, self.scene, self.plan, self.goals = who, state.scene, state.scene.plans[who], Goals()
-        self.state, self.frame = state, 0
+        self.state, self.time = state, 0.0
         own = [choice for choice in self.scene.score.choices if choice.who in ("", who)]
         self.queue = deque(sorted(own, key=lambda choice: choice.at))
         self.demands: list[Demand[Any]] = []
@@ -63,10 +64,10 @@ class Director:
         slow = any(ACTIONS[type(choice)].whole_body or getattr(choice, "angle", None) for choice in made)
         return PRE_ROLL_SECONDS[slow] if made else 0.0
 
-    def goals_at(self, state: State, frame: int) -> Goals:
-        """For the step that leaves `frame`. Frames below 0 are the pre-roll."""
-        self.state, self.frame, time = state, frame, frame * self.scene.dt
-        while self.queue and self.queue[0].at < time + self.scene.dt / 2:
+    def goals_at(self, state: State, time: float) -> Goals:
+        """For the tick that leaves `time`, in seconds of the film. Below 0 is the pre-roll."""
+        self.state, self.time = state, time
+        while self.queue and self.queue[0].at < time + TICK / 2:
             choice = self.queue.popleft()
             ACTIONS[type(choice)].take(self, choice)
         for limb in [limb for limb, end in self.pat_ends.items() if end <= time]:
@@ -83,11 +84,11 @@ class Director:
 
     def _close(self, slot: str) -> None:
         if slot in self.open:
-            self.open.pop(slot).last = self.frame
+            self.open.pop(slot).last = floor(self.time * self.scene.score.fps + 1e-6)
 
     def _demand(self, slot: str, choice: do.Choice, **measures: Any) -> None:
         self._close(slot)
-        self.open[slot] = Demand(choice, self.who, self.frame, **measures)
+        self.open[slot] = Demand(choice, self.who, round(self.time * self.scene.score.fps), **measures)
         self.demands.append(self.open[slot])
 
     def _halt(self) -> None:
@@ -133,7 +134,7 @@ class Director:
         if walk.until is not None:  # allow for the time lost in braking
             left = walk.until - time
             speed = way / (left - 0.6 * RAMP_SECONDS) if left > 1.5 * RAMP_SECONDS else self.goals.speed
-            speed = speed if speed is not None else way / max(0.5 * left, self.scene.dt)
+            speed = speed if speed is not None else way / max(0.5 * left, TICK)
             speed = min(speed, 2.5 * demand.length / (walk.until - walk.at))
         heading = None if walk.facing is None else heading_of(walk.facing, actor.x, actor.z, self.scene, state.locate)
         if beyond == 0.0 and way < 0.004:
@@ -158,7 +159,7 @@ class Director:
                 self._change(heading=None)
             return
         if turn.over:
-            since = time + self.scene.dt - turn.at
+            since = time + TICK - turn.at
             rate = 1.45 * abs(left) / max(turn.over - since, 0.1) * smoothstep(0.25 + since / (0.25 * turn.over))
         self._change(heading=demand.heading - left + clamp(left, 0.1 - pi, pi - 0.1), turn_rate=rate)
 
@@ -236,8 +237,8 @@ class Director:
 
     def pat(self, pat: do.Pat) -> None:
         self._set_limb(pat.limb, LimbGoal(act="pat", times=pat.times, over=pat.over))
-        beat = max(4, round(pat.over / pat.times / self.scene.dt))
-        self.pat_ends[pat.limb] = (self.frame + beat * pat.times + 0.5) * self.scene.dt
+        beat = max(4, round(pat.over / pat.times / TICK))
+        self.pat_ends[pat.limb] = self.time + (beat * pat.times + 0.5) * TICK
 
     def release(self, release: do.Release) -> None:
         self._set_limb(release.limb, LimbGoal(act="rest", over=release.over))
@@ -245,7 +246,7 @@ class Director:
 
 class Action(NamedTuple):
     take: Callable[[Director, Any], None]  # is given the choice when its time comes
-    steer: Callable[[Director, Demand[Any], float], None] | None = None  # then its demand and the time, each frame
+    steer: Callable[[Director, Demand[Any], float], None] | None = None  # then its demand and the time, each tick
     pre_roll_over: float | None = 0.3  # the seconds that it takes before the film, in place of an `over` of 0
     whole_body: bool = False  # it then needs the longer pre-roll
 

@@ -1,4 +1,4 @@
-"""Everything that the step code of one actor reads and writes during one step."""
+"""Everything that the step code of one actor reads and writes during one tick."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class StepContext:
     props: Mapping[str, Prop[Any]]
     prop_states: Mapping[str, Any]
     time: float  # seconds
-    dt: float
+    dt: float  # always `TICK`
     events: list[Contact]
     bodies: Sequence[Vec] = ()  # of other actors to avoid: upright cylinders, as x, z and radius
     chest: tuple[Vec, Quat] = (ZERO, IDENTITY)  # its position and rotation, which `BodyPlan.step` leaves for the arms

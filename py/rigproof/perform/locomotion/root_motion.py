@@ -5,7 +5,6 @@ from math import atan2, copysign, cos, hypot, inf, pi, sqrt
 from rigproof.maths.easing import beside, clamp, follow, wrap
 from rigproof.perform.actor.body_plan import Locomotion
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.locomotion.footfalls import shortest_swing
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.score.fields import Spot
 from rigproof.perform.stage.terrain import NO_FLOOR
@@ -21,9 +20,9 @@ SHUFFLE_FRACTION = 0.5  # of the walking speed
 SIDEWAYS_FRACTION = 0.55  # of the top speed: legs reach less far to the side and to the back
 
 
-def top_speed(locomotion: Locomotion, dt: float) -> float:
+def top_speed(locomotion: Locomotion) -> float:
     """Each foot must stay down for as long as the others swing."""
-    return locomotion.stance[1] / shortest_swing(locomotion, dt) / locomotion.speed_margin
+    return locomotion.stance[1] / locomotion.swing[0] / locomotion.speed_margin
 
 
 def move_root(now: StepContext, freedom: float) -> None:
@@ -84,9 +83,9 @@ def _bumper_span(now: StepContext, ahead: float) -> tuple[float, float]:
 
 def _turn(now: StepContext, freedom: float, steering: bool) -> None:
     actor, locomotion = now.actor, now.plan.locomotion
-    fastest = 0.85 * top_speed(locomotion, now.dt) / locomotion.turn_radius
+    fastest = 0.85 * top_speed(locomotion) / locomotion.turn_radius
     pace = min(locomotion.turn_rate if now.goals.turn_rate is None else now.goals.turn_rate, fastest)
-    closing = abs(actor.turn_left) * (STEERING_GAIN if steering else 1.0 / max(FINAL_SECONDS, 2.0 * now.dt))
+    closing = abs(actor.turn_left) * (STEERING_GAIN if steering else 1.0 / FINAL_SECONDS)
     wanted = copysign(min(pace * freedom, closing), actor.turn_left) if abs(actor.turn_left) > ARRIVED else 0.0
     acceleration = max(pace, abs(actor.turn_rate), locomotion.turn_rate) / TURN_RAMP_SECONDS
     most = acceleration * now.dt * (0.5 if steering else 1.0)
@@ -97,13 +96,13 @@ def _speed_up(now: StepContext, to_x: float, to_z: float, fraction: float) -> No
     actor, goals, locomotion = now.actor, now.goals, now.plan.locomotion
     gap, (old_x, old_z) = hypot(to_x, to_z), actor.velocity
     ahead = max(0.0, cos(atan2(to_x, to_z) - actor.heading))
-    spare = top_speed(locomotion, now.dt) - 0.7 * abs(actor.turn_rate) * locomotion.turn_radius
+    spare = top_speed(locomotion) - 0.7 * abs(actor.turn_rate) * locomotion.turn_radius
     asked = locomotion.gait(goals.gait).speed if goals.speed is None else goals.speed
     actor.stride = follow(actor.stride, 1.0 / (1.0 + STAIR_SLOWING * _slope(now, to_x, to_z)), 0.35, now.dt)
     pace = min(asked, spare * (SIDEWAYS_FRACTION + (1.0 - SIDEWAYS_FRACTION) * ahead)) * actor.stride[0]
     most = max(pace, hypot(old_x, old_z), 0.4 * locomotion.walk_speed) / RAMP_SECONDS  # metres a second squared
     most = min(most, 3.5 * locomotion.walk_speed / 0.7)
-    braking = min(sqrt(most * actor.way_left), actor.way_left / max(FINAL_SECONDS, 2.0 * now.dt))
+    braking = min(sqrt(most * actor.way_left), actor.way_left / FINAL_SECONDS)
     actor.pace = min(pace * fraction, braking)
     factor = actor.pace / gap if gap > ARRIVED else 0.0
     change_x, change_z = to_x * factor - old_x, to_z * factor - old_z

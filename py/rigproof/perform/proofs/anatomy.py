@@ -1,5 +1,7 @@
 """Proofs of the body: joints bend the right way and within their limits, bones keep their length, nothing jumps."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,8 @@ from rigproof.perform.score.actions import LookBack
 ROUNDING = 2e-5  # radians, or a fraction of a length: what 32-bit keys lose along a chain
 MAX_STRETCH = 1e-4  # of a bone's length
 RETURN_SECONDS = 0.5  # that a head has to come round again after a look back
+SMOOTH_FPS = 24  # from this rate up, the quickest step takes over three frames
+STEP_SECONDS = 0.7  # the longest that a foot is up, unless it is held
 MOVE_IT = "Move the target of that limb, or give the move more time."
 
 BEND_SIDE = Proof(
@@ -77,7 +81,13 @@ def bone_lengths(evidence: Evidence) -> Finding:
 
 
 def no_pops(evidence: Evidence) -> Finding:
-    return evidence.count(POPS, dict(enumerate(pops(evidence.points).T)))
+    """At a low frame rate a whole step takes a few frames. That is no pop, and cannot be told from one."""
+    popped = pops(evidence.points)
+    for leg in evidence.legs:
+        for before, after in pairwise(leg.plants):
+            if evidence.scene.score.fps < SMOOTH_FPS and (after.first - before.last) * evidence.scene.dt < STEP_SECONDS:
+                popped[before.last : after.first + 2, leg.nodes.root : leg.nodes.end + 1] = False
+    return evidence.count(POPS, dict(enumerate(popped.T)))
 
 
 def _limb_past_limits(evidence: Evidence, chain: Chain) -> NDArray[np.bool_]:

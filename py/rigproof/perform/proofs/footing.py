@@ -14,6 +14,7 @@ MAX_SHORTFALL_M = 0.01
 MAX_FLOAT_M = 0.01
 MIN_CLEARANCE_M = 0.01
 MAX_FORCED_FRACTION = 0.1
+BRIEF_STEP_FRAMES = 3  # from the last frame of a plant to the first of the next
 SLOW_DOWN = "Give that move more time, or make its step lower."
 
 PLANTED_DRIFT = Proof(
@@ -86,6 +87,8 @@ def swing_clearance(evidence: Evidence) -> Finding:
     for leg in evidence.legs:
         scuffs[leg.nodes.end], heights = np.zeros_like(leg.planted), evidence.points[:, leg.nodes.end, 1]
         for before, after in pairwise(leg.plants):
+            if after.first - before.last <= BRIEF_STEP_FRAMES:  # no frame need be near the top of its arc
+                continue
             swings += 1
             top = heights[before.last : after.first + 1].max()
             scuffs[leg.nodes.end][before.last + 1] = top < max(heights[[before.last, after.first]]) + MIN_CLEARANCE_M

@@ -24,7 +24,7 @@ from rigproof.maths.vectors import (
 )
 from rigproof.model import Box
 from rigproof.perform.actor.goals import LimbGoal
-from rigproof.perform.actor.state import ActorState, Contact, Copyable, Hand
+from rigproof.perform.actor.state import TICK, ActorState, Contact, Copyable, Hand
 from rigproof.perform.score.fields import AXES, Spot
 from rigproof.perform.score.score import Block, Door
 from rigproof.perform.stage.prop import Prop, hand_rotation
@@ -39,6 +39,7 @@ HAND_INSET = 0.07  # metres from the free edge to the middle of a palm
 BELOW_SHOULDER = (0.21, 0.34)  # metres: where a hand takes a door, and where it pushes one behind its back
 GRIP_COMFORT = 0.86  # of the arm's length: a gripped door is drawn along to keep its edge this near
 SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
+SWING_EASE = 6.0  # a second: the fraction of the way left by which a gripped door nears its angle
 SUBSTEP = 1 / 480  # seconds: a shove is over in a tenth of a second
 SHOVE_SECONDS = 0.2  # a push builds to its full force in this long, as the cube of time
 GRIP_STIFFNESS = 25.0  # radians a second: the natural frequency of a door held in a hand
@@ -106,6 +107,13 @@ class DoorProp(Prop[DoorState]):
 
     def start(self) -> DoorState:
         return DoorState(self.door.angle)
+
+    def between(self, before: DoorState, after: DoorState, fraction: float) -> DoorState:
+        """Along a parabola, or a door that slows evenly would seem to do so in jerks."""
+        state = super().between(before, after, fraction)
+        state.angle -= 0.5 * (after.rate - before.rate) * TICK * fraction * (1.0 - fraction)
+        state.angle = clamp(state.angle, *sorted((before.angle, after.angle)))
+        return state
 
     def rotations(self, state: DoorState) -> list[Quat]:
         return [from_euler(self.yaw(state.angle))] * 2
@@ -182,7 +190,7 @@ class DoorProp(Prop[DoorState]):
             return
         if goal.angle is not None:
             most = SWING_RATE * dt * smoothstep(hand.pressed / 0.3)
-            hand.wanted_angle += clamp(0.25 * (goal.angle - hand.wanted_angle), -most, most)
+            hand.wanted_angle += clamp(SWING_EASE * dt * (goal.angle - hand.wanted_angle), -most, most)
         elif hand.act == "grip":
             edge = self._palm_at(hand.wanted_angle, hand)
             (x, _, z), (normal_x, _, normal_z) = unit(sub(edge, hand.pivot)), self.normal(hand.wanted_angle)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from rigproof.maths.easing import mix
 from rigproof.maths.vectors import Quat, Vec, align, unit
 from rigproof.model import Solid
 from rigproof.perform.actor.goals import LimbGoal
@@ -42,6 +43,14 @@ class Prop(ABC, Generic[PropState]):
     @abstractmethod
     def step(self, state: PropState, hands: Sequence[Hand], dt: float) -> list[Contact]:
         """Advance `state` in place by `dt` seconds. `hands` are those that touch the prop."""
+
+    def between(self, before: PropState, after: PropState, fraction: float) -> PropState:
+        """Its state at a frame between two ticks. Numbers are blended, and the rest is as `before` has it."""
+        state = before.copy()
+        for name, value in vars(after).items():
+            if isinstance(value, float):
+                setattr(state, name, mix(getattr(before, name), value, fraction))
+        return state
 
     @abstractmethod
     def rotations(self, state: PropState) -> list[Quat]:

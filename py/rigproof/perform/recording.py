@@ -48,7 +48,7 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
             own.extend([hand.curl[0] for hand in state.actors[name].hands])
         for actor in state.actors.values():
             roots.extend(actor.root)
-            targets.extend(chain.from_iterable([foot.point for foot in actor.feet]))
+            targets.extend(chain.from_iterable([foot.target for foot in actor.feet]))
             targets.extend(chain.from_iterable([hand.point for hand in actor.hands]))
             planted.extend([foot.planted for foot in actor.feet])
             planted.extend([hand.touching and hand.act == "bear_weight" for hand in actor.hands])

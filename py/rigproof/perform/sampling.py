@@ -18,7 +18,8 @@ def actor_between(plan: BodyPlan, before: ActorState, after: ActorState, fractio
     for limb, foot, later in zip(plan.legs, actor.feet, after.feet, strict=True):
         foot.planted &= later.point == foot.point
         foot.point, foot.end = lerp(foot.point, later.point, fraction), lerp(foot.end, later.end, fraction)
-        if foot.planted:
+        foot.rocked = lerp(foot.rocked, later.rocked, fraction)
+        if foot.planted or foot.done >= foot.air:
             _put_end_at(plan, actor, limb, foot.end)
     for limb, hand, coming in zip(plan.arms, actor.hands, after.hands, strict=True):
         hand.point, hand.end = lerp(hand.point, coming.point, fraction), lerp(hand.end, coming.end, fraction)

@@ -57,7 +57,7 @@ class State:
     def limbs(self, actor: str) -> dict[str, LimbStatus]:
         """By limb, for the actor of this name."""
         plan, own = self.scene.plans[actor], self.actors[actor]
-        ends = [(foot.end, foot.point, foot.planted) for foot in own.feet]
+        ends = [(foot.end, foot.target, foot.planted) for foot in own.feet]
         ends += [(hand.end, hand.point, hand.touching and hand.act == "bear_weight") for hand in own.hands]
         return {
             limb.name: LimbStatus(end, target, distance(end, target), planted)

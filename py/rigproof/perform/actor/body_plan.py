@@ -71,18 +71,37 @@ class Gait(NamedTuple):
     duty: Span  # the fraction of the cycle that a foot is down: when slow, and when fast
 
 
+class Run(NamedTuple):
+    """A gait with flight. Its own speed is that of the `Gait` "run", by which the body steps until it takes off."""
+
+    least: float  # metres a second at which it takes off
+    most: float  # and its top speed
+    push: float  # metres a second squared, speeding up or slowing down
+    landings: tuple[float, ...]  # when each leg lands, as a fraction of the cycle
+    cycle: float  # seconds, at its own speed
+    stance: float  # metres that the body passes over a planted foot, likewise
+    lead: float  # the fraction of that by which a foot lands past its home
+    lift: float  # metres that a foot rises
+
+
 @dataclass(frozen=True)
 class Locomotion:
     """How a body steps, and the room that it needs to do so."""
 
     gaits: Mapping[str, Gait]  # by `Goals.gait`. Every body has "walk", and uses it for a gait that it lacks.
-    clashes: tuple[tuple[int, ...], ...]  # for each leg, those that must be down while it swings
+    run: Run
+    clashes: tuple[tuple[int, ...], ...]  # for each leg, those that must be down while it swings, unless it runs
     walk_speed: float  # metres a second: the scale against which other speeds are judged
     speed_margin: float  # the legs' fastest possible speed over the top speed allowed; the rest is for accelerating
     turn_rate: float  # radians a second, unhurried
     stance: Span  # metres that the body passes over a planted foot: when creeping, and at most
+    full_stride: float  # metres a second at which the stance is longest
+    lead: float  # the fraction of the stance by which a foot lands past its home
+    push: float  # metres a second squared: the most by which a walker speeds up
     swing: Span  # seconds: when turning, and at most
     lift: float  # metres that the shortest step rises
+    lift_per_metre: float  # a long step rises higher
+    toes_up: float  # radians, at the heel strike of a long step; 0 for a body that walks on its toes
     slack: float  # metres that a foot may stand from its home
     footprint: Span  # metres behind and ahead of the contact point
     shin_room: Span  # the same, for obstacles that are taller than the foot
@@ -90,6 +109,11 @@ class Locomotion:
     turn_radius: float  # metres from the body's middle to its farthest home
     bumpers: tuple[Vec, ...]  # collision circles: metres left of and ahead of the middle, and radius; front last
     sounds: tuple["Sound", "Sound"]  # of a footfall: usually, and when backing or spinning
+
+    @property
+    def trail(self) -> float:
+        """Metres that a walker's foot should ever be behind its home."""
+        return (0.98 - self.lead) * self.stance[1]
 
     def gait(self, name: str) -> Gait:
         return self.gaits.get(name) or self.gaits["walk"]
@@ -152,6 +176,7 @@ class BodyPlan:
     neck_rise: NeckRise | None = None  # of a neck that is carried level, as on four legs
     shoulder_blade: float = 0.0
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball
+    heel: Span = (0.0, 0.0)  # how far behind the contact point it meets the floor, and the radius of its rounding
     hand_length: float = 0.0  # from the wrist to the fingertips, before `scale`
     tail: Tail = field(default_factory=Tail)
 

@@ -38,6 +38,7 @@ class Goals:
     beyond: float = 0.0  # metres of path after `to`, so that the body does not slow down for it
     speed: float | None = None  # metres a second; None for the gait's own
     trot: bool = False  # a body that has no such gait walks
+    run: bool = False  # with flight, once it is fast enough. It overrides `trot`.
     backwards: bool = False
     heading: float | None = None  # radians from +Z towards +X; None to face along the way
     turn_rate: float | None = None  # radians a second; None for an easy pace
@@ -49,6 +50,7 @@ class Goals:
     lean_over: float = 0.5
 
     gaze: Point | None = None  # metres in the world: what to look at
+    glances: bool = True  # with nothing to look at, it may glance about while it waits
     look_back: int = 0  # 1 over the left shoulder, -1 over the right
     bend: float = 0.3  # radians that the spine adds to a look back
     gaze_over: float = 0.4
@@ -70,11 +72,13 @@ class Goals:
 
     @property
     def gait(self) -> str:
-        return "trot" if self.trot else "walk"
+        return "run" if self.run else "trot" if self.trot else "walk"
 
     def halted(self) -> "Goals":
         """The same, with nowhere to go and no way to turn."""
-        return self.but(to=None, beyond=0.0, speed=None, trot=False, backwards=False, heading=None, turn_rate=None)
+        return self.but(
+            to=None, beyond=0.0, speed=None, trot=False, run=False, backwards=False, heading=None, turn_rate=None
+        )
 
     def but(self, **changes: Any) -> "Goals":
         """`dataclasses.replace`, at a fraction of its cost."""

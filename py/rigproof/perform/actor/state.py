@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rigproof.maths.easing import Spring, Tween
-from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec
+from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec, add
 from rigproof.perform.actor.goals import Act
 from rigproof.perform.score.fields import Spot
 
@@ -56,6 +56,20 @@ class Foot(Copyable):
     arc: float = 0.0  # metres above that
     stretch: float = 0.0  # from 0 to 1: how far the pastern of a held paw has come into line with its leg
     fading_arc: float = 0.0  # its arc when a goal released it, which fades during the swing home
+    rock: int = 0  # the last ticks of the swing, in which the heel is down and the foot rolls flat
+    toes_up: float = 0.0  # radians, as the heel strikes
+    heel: float = 0.0  # radians that the heel is up, or was when the foot lifted
+    rocked: Vec = ZERO  # how far raised toes take the contact point from `point`
+
+    @property
+    def air(self) -> int:
+        """The ticks of the swing for which no part of the foot is down."""
+        return self.steps - self.rock
+
+    @property
+    def target(self) -> Vec:
+        """Where the contact point should be, with the roll of the foot."""
+        return self.point if self.rocked == ZERO else add(self.point, self.rocked)
 
 
 @dataclass
@@ -108,6 +122,8 @@ class ActorState(Copyable):
     velocity: Spot = (0.0, 0.0)
     turn_rate: float = 0.0
     pace: float = 0.0  # metres a second that it is speeding up to, or slowing down to
+    push: float = 0.0  # metres a second squared by which it speeds up
+    brake: float = 0.0  # and by which it will slow down at the end of its way
     way_left: float = 0.0  # metres to where it is going
     turn_left: float = 0.0  # radians to where it will face
 
@@ -119,6 +135,12 @@ class ActorState(Copyable):
     stride: Spring = (1.0, 0.0)  # as a fraction of the stride on a level floor
     stepping: bool = False  # it is travelling, so its legs lift in order
     strain: float = 0.0  # of the worst-placed foot: 1 at the end of a full stride
+    running: bool = False  # its gait has flight
+    flight: Spring = AT_REST  # from 0 to 1: how far it has taken up a runner's posture
+    cycle: float = 0.0  # from 0 to 1: the clock of a run
+    striding: Spring = AT_REST  # from 0 to 1: its speed ahead, as a fraction of its walking speed
+    shifting: float = 0.0  # seconds for which it has been moving its weight off the foot that steps first
+    waited: float = 0.0  # seconds with nothing to do
     hands: tuple[Hand, ...] = ()
 
     crouch: Tween = UNMOVED
@@ -128,6 +150,8 @@ class ActorState(Copyable):
     paws_out: Tween = UNMOVED  # how far the forepaws, or a sitter's feet, have moved forward
     floors: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the height of the floor under the front and the rear
     dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach
+    heights: Spot = (0.0, 0.0)  # of each, after that
+    dip: Spring = AT_REST  # metres that a biped's hips have sunk
     stoop: Spring = AT_REST  # with speed: metres that a quadruped lowers, or radians that a biped leans
     bend: Spring = AT_REST  # radians that the spine turns to the left
     lean: tuple[Tween, Tween, Tween] = (UNMOVED, UNMOVED, UNMOVED)

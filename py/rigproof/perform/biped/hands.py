@@ -33,7 +33,7 @@ from rigproof.maths.vectors import (
 )
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
-from rigproof.perform.actor.state import Hand
+from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN, MAX_SPLAY, pose_bones, swivelled
 from rigproof.perform.stage.prop import hand_rotation
@@ -49,9 +49,11 @@ OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a prop has left it
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
-ARM_LAG_SECONDS = 0.16  # in which a hanging arm catches up with the swing of its leg
+ARM_LAG_SECONDS = 0.14  # in which a hanging arm catches up with the swing of its leg
 ELBOW_ROOM = 2.5  # times an elbow's radius: it starts to give way this far from a wall or a prop
 DETOUR = 0.2  # metres by which a hand that leaves a prop goes out of its way
+DODGE_SECONDS = 0.16
+QUICKEST_ACT_SECONDS = 0.08
 MAX_DODGE = 1.5  # the tangent of the greatest angle by which an elbow turns away from a wall
 CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
@@ -84,11 +86,16 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     hand.start_rotation = multiply(inverse(body), hand.rotation)
     hand.led = goal.led
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
-    hand.over = max(4, round(goal.over / (goal.times if goal.act == "pat" else 1) / now.dt)) * now.dt
+    hand.over = act_seconds(goal)
     if goal.prop:
         prop, state = now.prop(goal.prop)
         prop.choose_grip(state, hand, now.actor, now.plan.scale)
         hand.aim = prop.grip_point(state, hand)
+
+
+def act_seconds(goal: LimbGoal) -> float:
+    """That a hand takes to ease into its goal, or for one pat: a whole number of ticks."""
+    return round(max(QUICKEST_ACT_SECONDS, goal.over / (goal.times if goal.act == "pat" else 1)) / TICK) * TICK
 
 
 def _progress(hand: Hand) -> float:
@@ -153,9 +160,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     before = sub(hand.end, hand.shoulder)
     hand.shoulder = add(chest[0], rotate(chest[1], now.plan.bones.offsets[limb.nodes.root]))
     palm = now.plan.bones.offsets[limb.nodes.end]
-    x, _, z = actor.feet[arm].point
-    past = (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[arm][1]) / now.plan.leg_scale
-    hand.swing = follow(hand.swing, clamp(past, -0.4, 0.4), max(ARM_LAG_SECONDS, 3.0 * now.dt), now.dt)
+    hand.swing = follow(hand.swing, _thigh_lead(now, arm), ARM_LAG_SECONDS, now.dt)
     hand.point, rotation = _target(now, arm, thigh)
     point, fraction = hand.point, _progress(hand)
     if hand.act == "reach":
@@ -175,6 +180,8 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     if (far := distance(wrist, hand.shoulder)) > hand.reach:
         wrist = lerp(hand.shoulder, wrist, hand.reach / far)
     pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
+    if hand.act == "rest" and actor.flight[0]:  # a runner's elbows stay by the ribs
+        pole = along(pole, rotate(chest[1], LEFT), -0.45 * limb.side * actor.flight[0])
     pole = swivelled(now, limb, hand.shoulder, wrist, pole)
     outward = rotate(chest[1], (limb.side, 0.0, 0.0))
     solved = pose_bones(now, limb, hand.shoulder, wrist, pole, outward, MAX_SPLAY)
@@ -187,6 +194,13 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     actor.rotations[limb.nodes.wrist] = actor.rotations[limb.nodes.end] = rotation
     if fraction == 1.0:
         _update_contact(now, limb, hand)
+
+
+def _thigh_lead(now: StepContext, side: int) -> float:
+    """About half the angle by which the thigh of this side is ahead of the other, in radians."""
+    x, _, z = sub(now.thighs[side][1], now.thighs[1 - side][1])
+    ahead = relative(x, z, now.actor.heading)[1] / now.plan.legs[side].upper
+    return clamp(0.5 * ahead, -0.6, 0.6) * (0.4 + 0.5 * now.actor.striding[0])
 
 
 def elbow_direction(arm: Vec, side: float) -> Vec:
@@ -203,14 +217,14 @@ def _elbow_off_walls(now: StepContext, limb: LimbPlan, hand: Hand, solved: LimbP
         return None
     across, radius = cross(axis, bend), max(dot(sub(solved.middle, hand.shoulder), bend), limb.upper / 3)
     wanted = clamp(1.5 * (away_x * across[0] + away_z * across[2]) / radius, -MAX_DODGE, MAX_DODGE)
-    hand.dodge = follow(hand.dodge, wanted, 4.0 * now.dt, now.dt)
+    hand.dodge = follow(hand.dodge, wanted, DODGE_SECONDS, now.dt)
     return along(bend, across, hand.dodge[0])
 
 
 def _next_reach(limb: LimbPlan, reach: float) -> float:
-    """The next `Hand.reach`. Near full extension an elbow snaps straight, so its bend may only halve in a step."""
+    """The next `Hand.reach`. Near full extension an elbow snaps straight, so it may lose only a third of its bend in a tick."""
     full = limb.upper + limb.lower
-    bent = max(0.0, 1.0 - (reach / full) ** 2) / 4.0
+    bent = max(0.0, 1.0 - (reach / full) ** 2) * 0.45
     return full * min(MAX_EXTENSION, sqrt(1.0 - bent))
 
 
@@ -274,12 +288,14 @@ def _at_rest(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     low = smoothstep(1.3 * max(actor.rear.value, actor.crouch.value) - 0.2)
     if low == 1.0:
         return _on_knee(now, arm, thigh[1])
-    swing = 0.06 - actor.hands[arm].swing[0] * (1.0 - actor.rear.value)
-    hang = from_euler(actor.heading, swing, limb.side * 0.1)
-    drop = (0.975 - 0.12 * max(swing, 0.0)) * full + limb.pastern
-    point = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -drop, 0.0)))
-    rotation = multiply(hang, from_euler(0.0, 0.15 + 0.6 * max(swing, 0.0)))
-    rotation = multiply(rotation, from_euler(limb.side * pi / 2))
+    flight = actor.flight[0]  # a runner's elbows are bent square
+    swing = 0.06 - 0.07 * actor.striding[0] + 0.45 * flight
+    swing -= actor.hands[arm].swing[0] * (1.0 + 0.2 * flight) * (1.0 - actor.rear.value)
+    hang = from_euler(actor.heading, swing, limb.side * (0.1 + 0.04 * flight))
+    reach = mix(0.985 - 0.05 * smoothstep(swing / 0.5), 0.72 - 0.14 * swing, flight)
+    rotation = multiply(multiply(hang, from_euler(0.0, acos(reach))), from_euler(limb.side * pi / 2))
+    wrist = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -reach * full, 0.0)))
+    point = add(wrist, rotate(rotation, now.plan.bones.offsets[limb.nodes.end]))
     if low:
         knee, draped = _on_knee(now, arm, thigh[1])
         point, rotation = lerp(point, knee, low), slerp(rotation, draped, low)

@@ -2,16 +2,18 @@
 
 from math import atan2, hypot, sqrt
 
-from rigproof.perform.actor.body_plan import SIDES, BodyPlan, Bones, Gait, LimbNodes, LimbPlan, Locomotion, Scales
+from rigproof.perform.actor.body_plan import SIDES, BodyPlan, Bones, Gait, LimbNodes, LimbPlan, Locomotion, Run, Scales
+from rigproof.perform.biped.feet import homes
 from rigproof.perform.biped.hands import pose_arms
 from rigproof.perform.biped.person_solids import person_solids
-from rigproof.perform.biped.step import homes, step_biped
+from rigproof.perform.biped.step import step_biped
 from rigproof.perform.score.score import Actor
 
 HEIGHT = 1.72
 THIGH, SHIN = 0.42, 0.41
 SOLE = 0.03  # from the middle of the ball of the foot down to the floor
 INSTEP = (0.05, 0.13)  # the ankle is this far above and behind the ball
+HEEL = (0.165, 0.038)  # it meets the floor this far behind the ball, and is rounded with this radius
 HIP_HEIGHT = 0.904  # standing, with the knees just unlocked
 WAIST, RIBS, COLLAR = 0.12, 0.20, 0.20  # hips to spine, spine to chest, chest to neck
 CROWN = 0.303  # from the base of the neck to the top of the head
@@ -66,20 +68,39 @@ def person_sized(scales: Scales) -> BodyPlan:
         spine=(WAIST + RIBS) * trunk,
         neck=0.09 * head,
         instep=(INSTEP[0] * leg, INSTEP[1] * leg),
+        heel=(HEEL[0] * leg, HEEL[1] * leg),
         hand_length=HAND_LENGTH,
     )
 
 
 def _locomotion(leg: float, girth: float) -> Locomotion:
+    """A plant lasts from when the foot is flat until the toes lift, so it is little over half of a walk's cycle."""
+    pendulum = sqrt(leg)  # speeds and times scale with the square root of the leg's length
+    walk = Gait(1.1 * pendulum, phases=(0.0, 0.5), duty=(0.525, 0.525))
     return Locomotion(
-        gaits={"walk": Gait(1.1 * sqrt(leg), phases=(0.0, 0.5), duty=(1 / 1.7, 1 / 1.7))},
+        gaits={"walk": walk, "run": walk._replace(speed=3.5 * pendulum)},
+        run=Run(
+            least=1.5 * pendulum,
+            most=6.5 * pendulum,
+            push=3.2,
+            landings=(0.0, 0.5),
+            cycle=0.71 * pendulum,
+            stance=0.76 * leg,
+            lead=0.29,
+            lift=0.21 * leg,
+        ),
         clashes=((1,), (0,)),
-        walk_speed=1.1 * sqrt(leg),
-        speed_margin=1.5,
+        walk_speed=walk.speed,
+        speed_margin=1.6,
         turn_rate=2.4,
-        stance=(0.30 * leg, 0.72 * leg),
-        swing=(0.24, 0.40 * sqrt(leg)),
+        stance=(0.32 * leg, 0.83 * leg),
+        full_stride=1.55 * pendulum,
+        lead=0.36,
+        push=2.4,
+        swing=(0.24, 0.54 * pendulum),
         lift=max(0.035 * leg, 0.016),
+        lift_per_metre=0.014,
+        toes_up=0.4,
         slack=0.07 * leg,
         footprint=(0.215 * leg, 0.08 * leg),
         shin_room=(0.225 * leg, 0.09 * leg),

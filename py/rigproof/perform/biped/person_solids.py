@@ -3,6 +3,7 @@
 The trunk runs up +Y and limb bones down -Y, and a palm faces -Z.
 """
 
+from rigproof.maths.vectors import from_euler, unrotate
 from rigproof.model import Capsule
 from rigproof.perform.actor.body_plan import SIDES, BodyPlan, LimbPlan
 from rigproof.perform.actor.capsules import CapsuleBuilder, mix_colours
@@ -55,9 +56,12 @@ def _leg(solids: list[Capsule], plan: BodyPlan, leg: LimbPlan) -> None:
     nodes, size = leg.nodes, plan.leg_scale
     upper, lower, instep, sole = (length / size for length in (leg.upper, leg.lower, leg.pastern, leg.sole))
     knee, ankle, hip = leg.middle_radius / size, leg.wrist_radius / size, 0.08 * plan.girth_scale / size
+    behind, radius = (length / size for length in plan.heel)
+    _, heel_y, heel_z = unrotate(from_euler(0.0, -leg.rest_tilt), (0.0, radius - sole, -behind))
+    heel = 0, heel_y - instep, heel_z, radius
     CapsuleBuilder(solids, nodes.root, size, leg.name).add(TROUSERS, (0, 0, 0, hip), (0, -upper, 0, knee))
     CapsuleBuilder(solids, nodes.middle, size, leg.name).add(TROUSERS, (0, 0, 0, knee), (0, -lower, 0, ankle))
-    CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, (0, -0.005, -0.045, 0.038), (0, -instep, 0, sole))
+    CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, heel, (0, -instep, 0, sole))
     CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, (0, -0.01, -0.008, 0.038), (0, -instep, 0, sole))
     CapsuleBuilder(solids, nodes.end, size, leg.name).add(SHOES, (0, sole, 0, sole), (0, 0.024, 0.05, 0.024))
 

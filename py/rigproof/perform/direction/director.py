@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import dist, floor, pi, tau
+from math import dist, floor, hypot, inf, pi, sqrt, tau
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rigproof.maths.easing import clamp, smoothstep, wrap
 from rigproof.maths.vectors import ZERO, Vec
 from rigproof.perform.actor.goals import Goals, LimbGoal
 from rigproof.perform.actor.state import TICK
+from rigproof.perform.biped.hands import act_seconds
 from rigproof.perform.direction.path import Route
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
@@ -18,6 +19,7 @@ from rigproof.perform.score.fields import Place
 from rigproof.perform.stepper import State
 
 LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
+RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
 ELBOW_ROOM = 0.13  # metres, before `scale`, between a walker's front and the actor or prop that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
 PRE_ROLL_SECONDS = (1.0, 3.0)  # before the film: for a head or a hand to take its pose, and for a whole body
@@ -117,7 +119,7 @@ class Director:
             last = Route(spots[-2:])
             spots[-1] = last.at(max(0.0, last.length - self._room_from(str(walk.to))))
         self.route = Route(spots)
-        self._change(speed=walk.speed, trot=walk.do == "trot", backwards=walk.backwards)
+        self._change(speed=walk.speed, trot=walk.do == "trot", run=walk.do == "run", backwards=walk.backwards)
         self._demand("travel", walk, place=(spots[-1][0], 0.0, spots[-1][1]), length=self.route.length)
 
     def _room_from(self, place: str) -> float:
@@ -129,17 +131,20 @@ class Director:
         if self.route is None:
             return
         walk, state, actor = demand.choice, self.state, self.state.actors[self.who]
-        to, beyond = self.route.lead((actor.x, actor.z), LEAD * self.plan.scale)
+        lead = LEAD * self.plan.scale + RUNNING_LEAD_SECONDS * hypot(*actor.velocity) * actor.flight[0]
+        to, beyond = self.route.lead((actor.x, actor.z), lead)
         way, speed = dist(to, (actor.x, actor.z)) + beyond, walk.speed
         if walk.until is not None:  # allow for the time lost in braking
             left = walk.until - time
             speed = way / (left - 0.6 * RAMP_SECONDS) if left > 1.5 * RAMP_SECONDS else self.goals.speed
             speed = speed if speed is not None else way / max(0.5 * left, TICK)
+            if walk.do == "run":
+                speed = _cruising_speed(way, left, hypot(*actor.velocity), self.plan.locomotion.run.push)
             speed = min(speed, 2.5 * demand.length / (walk.until - walk.at))
         heading = None if walk.facing is None else heading_of(walk.facing, actor.x, actor.z, self.scene, state.locate)
         if beyond == 0.0 and way < 0.004:
             self.route = None
-            self._change(to=None, heading=heading, trot=False, backwards=False)
+            self._change(to=None, heading=heading, trot=False, run=False, backwards=False)
         else:
             self._change(to=to, beyond=beyond, speed=speed, heading=heading)
 
@@ -180,10 +185,11 @@ class Director:
         self._close("head")
         self.watching = place
         gaze = None if place is None else point_of(place, self.scene, self.state.locate)
-        self._change(gaze=gaze, gaze_over=over, look_back=0, chin=False)
+        self._change(gaze=gaze, gaze_over=over, look_back=0, chin=False, glances=True)
 
     def look(self, look: do.Look) -> None:
         self._watch(look.to, look.over)
+        self._change(glances=False)
 
     def look_back(self, look: do.LookBack) -> None:
         self._watch(None, look.over)
@@ -237,11 +243,17 @@ class Director:
 
     def pat(self, pat: do.Pat) -> None:
         self._set_limb(pat.limb, LimbGoal(act="pat", times=pat.times, over=pat.over))
-        beat = max(4, round(pat.over / pat.times / TICK))
-        self.pat_ends[pat.limb] = self.time + (beat * pat.times + 0.5) * TICK
+        self.pat_ends[pat.limb] = self.time + act_seconds(self.goals.limbs[pat.limb]) * pat.times + TICK / 2
 
     def release(self, release: do.Release) -> None:
         self._set_limb(release.limb, LimbGoal(act="rest", over=release.over))
+
+
+def _cruising_speed(way: float, seconds: float, speed: float, push: float) -> float:
+    """The speed at which a body that takes time to gain it, and to stop, covers `way` in `seconds`."""
+    half = (push * max(seconds, 0.0) + speed) / 2
+    spare = half * half - push * way - speed * speed / 2
+    return half - sqrt(spare) if spare > 0.0 else inf
 
 
 class Action(NamedTuple):

@@ -9,23 +9,23 @@ from math import hypot
 from typing import NamedTuple
 
 from rigproof.maths.easing import clamp, mix, relative, wrap
-from rigproof.perform.actor.body_plan import Locomotion
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
+from rigproof.perform.locomotion.running import choose_gait, lift_running
 from rigproof.perform.locomotion.swing import (
-    LANDING_LEAD,
     LOOK_AHEAD_SECONDS,
-    MIN_SWING_STEPS,
+    QUICKEST_REACH_SECONDS,
     begin_swing,
     hold,
     home_after,
+    lift,
     swing,
 )
 from rigproof.perform.score.fields import Spot
 
 MAX_STANCE_SECONDS = 1.3
-MAX_TRAIL = 0.53  # of the longest stance: how far behind home a foot should ever be
 MAX_FOOT_TWIST = 0.6  # radians between a planted foot and the body
+SETTLING_SWING = 1.15  # of the shortest swing: a step in place is never quite so quick
 BACKWARDS_STRIDE = 0.6  # of the usual stride, when backing away
 
 
@@ -34,16 +34,13 @@ class Rhythm(NamedTuple):
     swing_steps: int
 
 
-def shortest_swing(locomotion: Locomotion, dt: float) -> float:
-    return max(MIN_SWING_STEPS, round(locomotion.swing[0] / dt)) * dt
-
-
 def move_feet(now: StepContext, homes: tuple[Spot, ...]) -> None:
     """Advance the feet that are in the air. `homes` are left of and ahead of the body's middle."""
     actor, dt = now.actor, now.dt
     for foot, new, old in zip(actor.feet, homes, actor.homes, strict=True):
         foot.drift = (new[0] - old[0]) / dt, (new[1] - old[1]) / dt
     actor.homes = homes
+    choose_gait(now)
     for leg, foot in enumerate(actor.feet):
         foot.landed = False
         if foot.held:
@@ -57,9 +54,12 @@ def lift_feet(now: StepContext) -> None:
     actor, locomotion = now.actor, now.plan.locomotion
     if now.goals.limbs:
         _lift_for_goals(now)
+    if actor.running:
+        lift_running(now)
+        return
     speed, spin = hypot(*actor.velocity), abs(actor.turn_rate) * locomotion.turn_radius
     errors = [_error(now, leg) for leg in range(len(actor.feet))]
-    actor.strain = max(errors) / (MAX_TRAIL * locomotion.stance[1] + (speed + spin) * LOOK_AHEAD_SECONDS)
+    actor.strain = max(errors) / (locomotion.trail + (speed + spin) * LOOK_AHEAD_SECONDS)
     travelling = speed > max(0.08 * locomotion.walk_speed, 0.5 * spin)
     if travelling or max(errors) > locomotion.slack:
         rhythm = _rhythm(now, max(speed, 0.9 * actor.pace), spin, max([hypot(*foot.drift) for foot in actor.feet]))
@@ -73,7 +73,7 @@ def lift_feet(now: StepContext) -> None:
 
 def release(now: StepContext, leg: int) -> None:
     """Lift a foot that its leg can no longer reach, at once and whatever the other feet are doing."""
-    begin_swing(now.actor.feet[leg], round(shortest_swing(now.plan.locomotion, now.dt) / now.dt) + 1)
+    begin_swing(now.actor.feet[leg], round(1.3 * now.plan.locomotion.swing[0] / now.dt))
     swing(now, leg)
     now.report(now.plan.legs[leg].name, "release", "floor")
     now.actor.next_leg, now.actor.beat = (leg + 1) % len(now.actor.feet), 0.0
@@ -82,7 +82,7 @@ def release(now: StepContext, leg: int) -> None:
 def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm:
     locomotion, goals, dt = now.plan.locomotion, now.goals, now.dt
     pace = max(speed + spin, drift, 1e-6)
-    stride = mix(*locomotion.stance, min(1.0, pace / (1.15 * locomotion.walk_speed)))
+    stride = mix(*locomotion.stance, min(1.0, pace / locomotion.full_stride))
     turning = spin / pace
     stride *= BACKWARDS_STRIDE if goals.backwards else 1.0 - 0.3 * turning
     stance = min(stride * now.actor.stride[0] / pace, MAX_STANCE_SECONDS)
@@ -90,8 +90,7 @@ def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm
     longest = mix(locomotion.swing[1], locomotion.swing[0], haste)
     slow, fast = locomotion.gait(goals.gait).duty
     swing_over_stance = mix(1.0 / slow, 1.0 / fast, clamp(pace / locomotion.walk_speed - 0.7, 0.0, 1.0)) - 1.0
-    swing_steps = round(max(min(longest, swing_over_stance * stance), shortest_swing(locomotion, dt)) / dt)
-    swing_steps += swing_steps == MIN_SWING_STEPS and stance > 4.5 * dt  # three frames look abrupt
+    swing_steps = round(max(min(longest, swing_over_stance * stance), locomotion.swing[0]) / dt)
     return Rhythm(max(stance, swing_steps * dt), swing_steps)
 
 
@@ -137,9 +136,10 @@ def _lift_in_turn(now: StepContext, rhythm: Rhythm, errors: Sequence[float], pac
     cycle = rhythm.stance + swing_seconds
     gaps = phase_gaps(locomotion.gait(now.goals.gait).phases, locomotion.clashes, swing_seconds / cycle)
     if not actor.stepping:  # set off with the foot that is farthest behind; from a square stand, with a forefoot
-        actor.next_leg = max(range(count), key=lambda leg: errors[leg] + 0.2 * locomotion.slack * (leg % 2))
+        if not actor.shifting:
+            actor.next_leg = max(range(count), key=lambda leg: errors[leg] + 0.2 * locomotion.slack * (leg % 2))
         actor.beat = gaps[actor.next_leg]
-    comfortable = pace * ((1.0 - LANDING_LEAD) * rhythm.stance + LOOK_AHEAD_SECONDS)
+    comfortable = pace * ((1.0 - locomotion.lead) * rhythm.stance + LOOK_AHEAD_SECONDS)
     hurry = (
         1.0
         + 4.0 * max(0.0, max(errors) / max(comfortable, 2.0 * locomotion.slack) - 1.0)
@@ -149,24 +149,24 @@ def _lift_in_turn(now: StepContext, rhythm: Rhythm, errors: Sequence[float], pac
     actor.beat += tick * hurry
     for _ in range(count):
         leg = actor.next_leg
-        overdue = errors[leg] + pace * (now.dt - LOOK_AHEAD_SECONDS) > MAX_TRAIL * locomotion.stance[1]
+        overdue = errors[leg] + pace * (now.dt - LOOK_AHEAD_SECONDS) > locomotion.trail
         if actor.beat < gaps[leg] - 0.5 * tick and not overdue:
             break
         if actor.feet[leg].planted:
-            waits = errors[leg] < 0.5 * locomotion.slack
+            waits = errors[leg] < 0.5 * locomotion.slack and not actor.shifting
             if not _is_free(now, leg) or (waits and max(errors) < locomotion.slack):
                 break
             if not waits:
-                _lift(now, leg, min(rhythm.swing_steps, _steps_to_spare(now, leg, errors, max(pace, actor.pace))))
+                lift(now, leg, min(rhythm.swing_steps, _steps_to_spare(now, leg, errors, max(pace, actor.pace))))
         actor.beat = clamp(actor.beat - gaps[leg], -0.5 * tick, 0.5 * tick) if hurry < 1.5 else 0.25
         actor.next_leg = (leg + 1) % count
 
 
 def _steps_to_spare(now: StepContext, leg: int, errors: Sequence[float], pace: float) -> int:
-    """The frames for which the legs that wait for this one can stay down."""
+    """The ticks for which the legs that wait for this one can stay down."""
     locomotion = now.plan.locomotion
-    room = MAX_TRAIL * locomotion.stance[1] - max(errors[other] for other in locomotion.clashes[leg])
-    return int(max(room / pace + LOOK_AHEAD_SECONDS, shortest_swing(locomotion, now.dt)) / now.dt + 0.25)
+    room = locomotion.trail - max(errors[other] for other in locomotion.clashes[leg])
+    return int(max(room / pace + LOOK_AHEAD_SECONDS, locomotion.swing[0]) / now.dt + 0.25)
 
 
 def _settle(now: StepContext, rhythm: Rhythm, errors: Sequence[float]) -> None:
@@ -176,12 +176,7 @@ def _settle(now: StepContext, rhythm: Rhythm, errors: Sequence[float]) -> None:
         paired = any(not (foot.planted or foot.done) for foot in feet)  # another foot lifted in this step
         yields = not paired and any(errors[other] > errors[leg] for other in locomotion.clashes[leg])
         if errors[leg] > locomotion.slack and not yields and _is_free(now, leg):
-            _lift(now, leg, rhythm.swing_steps)
-
-
-def _lift(now: StepContext, leg: int, steps: int) -> None:
-    begin_swing(now.actor.feet[leg], steps)
-    now.report(now.plan.legs[leg].name, "lift", "floor")
+            lift(now, leg, max(rhythm.swing_steps, round(SETTLING_SWING * locomotion.swing[0] / now.dt)))
 
 
 def _lift_for_goals(now: StepContext) -> None:
@@ -194,12 +189,12 @@ def _lift_for_goals(now: StepContext) -> None:
             if not _is_free(now, leg):
                 continue
             now.report(now.plan.legs[leg].name, "lift", "floor")
-        begin_swing(foot, max(MIN_SWING_STEPS, round(goal.over / now.dt)))
+        begin_swing(foot, round(max(goal.over, QUICKEST_REACH_SECONDS) / now.dt))
         foot.start, foot.held, foot.take = foot.end, True, goal.take
 
 
 def past_home(now: StepContext, leg: int) -> float:
     """How far a foot is ahead of its home, in metres before `leg_scale`."""
-    actor = now.actor
-    x, _, z = actor.feet[leg].point
+    actor, foot = now.actor, now.actor.feet[leg]
+    x, _, z = foot.end if foot.held else foot.point  # a held paw's point may be far out of its reach
     return (relative(x - actor.x, z - actor.z, actor.heading)[1] - actor.homes[leg][1]) / now.plan.leg_scale

@@ -2,11 +2,16 @@
 
 from math import hypot
 
-from rigproof.maths.easing import beside
+from rigproof.maths.easing import beside, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec, distance
 from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.score.fields import Spot
 
 LEVEL = 0.004  # metres: floors that differ by less are one floor to a foot
+SIDE_BY_SIDE = 2.3  # times a wrist's radius: the least distance between a pair of feet
+LOWEST_STAIR = 0.2  # of the highest step: a lower one is taken in stride
+STAIR_LEAD = 0.22  # metres, before `leg_scale`, that a foot reaches farther for a stair, to get under the rising body
+STAIR_PROBES = 10
 SEARCH_RINGS = 16
 CLIMB_STRETCH = 1.5  # times the usual climb: a foot may pass one stair and land on the next
 
@@ -31,6 +36,39 @@ def foothold(now: StepContext, x: float, z: float, yaw: float, near: Vec) -> Vec
             close_call = ring and best[1] != near[1] and hypot(near[0] - x, near[2] - z) < 1.5 * sum(shin_room)
             return near if close_call and _has_room(now, near, yaw, near[1]) else best  # no dithering over an edge
     return x, floor if abs(floor - near[1]) <= 2.5 * locomotion.climb else near[1], z
+
+
+def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: float) -> Spot:
+    """In a turn or a side step a foot closes up to the other of its pair, and does not cross it."""
+    feet, limb = now.actor.feet, now.plan.legs[leg]
+    other = feet[(leg + len(feet) // 2) % len(feet)]
+    other_x, _, other_z = other.point if other.planted or other.held or not other.done else other.landing
+    left, ahead = relative(x - other_x, z - other_z, heading)
+    crossed = SIDE_BY_SIDE * limb.wrist_radius - limb.side * left
+    if crossed <= 0.0 or now.actor.running:
+        return x, z
+    abreast = 1.0 - smoothstep(2.0 * abs(ahead) / now.plan.locomotion.stance[1] - 1.0)
+    return beside(x, z, heading, limb.side * crossed * abreast, 0.0)
+
+
+def on_the_next_stair(now: StepContext, leg: int, x: float, z: float, heading: float) -> Spot:
+    """Someone on two legs takes stairs one at a time, and passes the other foot."""
+    terrain, (from_x, floor, from_z) = now.terrain, now.actor.feet[1 - leg].point
+    if (slowed := 1.0 - now.actor.stride[0]) < 0.01 or not now.actor.stepping:
+        return x, z
+    speed = max(hypot(*now.actor.velocity), 1e-9)
+    reach = min(STAIR_LEAD * now.plan.leg_scale * slowed, 0.5 * now.actor.way_left) / speed
+    x, z = x + now.actor.velocity[0] * reach, z + now.actor.velocity[1] * reach
+    from_x, from_z = beside(x, z, heading, 0.0, relative(from_x - x, from_z - z, heading)[1])
+    spot, stairs = (from_x, from_z), 0
+    for probe in range(1, STAIR_PROBES + 1):
+        ahead = mix(from_x, x, probe / STAIR_PROBES), mix(from_z, z, probe / STAIR_PROBES)
+        if abs(terrain.height(*ahead) - floor) > LOWEST_STAIR * now.plan.locomotion.climb:
+            floor, stairs = terrain.height(*ahead), stairs + 1
+        if stairs > 1:
+            break
+        spot = ahead
+    return spot
 
 
 def _has_room(now: StepContext, point: Vec, yaw: float, from_height: float) -> bool:

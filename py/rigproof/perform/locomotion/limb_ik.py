@@ -29,6 +29,7 @@ from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.state import Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import release
+from rigproof.perform.locomotion.swing import begin_swing
 
 DOWN: Vec = (0.0, -1.0, 0.0)
 MAX_LOCK_ERROR = 1e-5  # metres: a leg that misses its lock by more has lost it
@@ -40,7 +41,7 @@ Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and 
 
 def ankle(limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
     """`tilt` leans the top of the pastern forward from upright, and `toes_down` tips the paw about its contact."""
-    paw, pastern, (x, y, z) = from_euler(foot.yaw, -toes_down), from_euler(foot.yaw, -tilt), foot.point
+    paw, pastern, (x, y, z) = from_euler(foot.yaw, -toes_down), from_euler(foot.yaw, -tilt), foot.target
     if not foot.stretch:
         ahead = limb.sole * sin(toes_down) + limb.pastern * sin(tilt)
         up = limb.sole * cos(toes_down) + limb.pastern * cos(tilt)
@@ -59,7 +60,7 @@ def pose_leg(
     solved = _solve_leg(now, limb, root, placed[0], left, splay)
     if foot.planted and solved.residual > MAX_LOCK_ERROR:
         if foot.done:  # its landing is out of reach, so the swing goes on
-            foot.planted, foot.start, foot.done = False, foot.point, 0
+            begin_swing(foot, round(now.plan.locomotion.swing[0] / now.dt))
         else:
             release(now, leg)
             placed = again()
@@ -70,7 +71,7 @@ def pose_leg(
     wrist, pastern, paw = placed
     rotations = now.actor.rotations
     rotations[limb.nodes.wrist], rotations[limb.nodes.end - 1], rotations[limb.nodes.end] = pastern, paw, paw
-    foot.end, foot.root = add(foot.point, sub(solved.end, wrist)), root
+    foot.end, foot.root = add(foot.target, sub(solved.end, wrist)), root
     return solved
 
 

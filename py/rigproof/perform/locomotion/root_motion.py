@@ -20,8 +20,10 @@ SHUFFLE_FRACTION = 0.5  # of the walking speed
 SIDEWAYS_FRACTION = 0.55  # of the top speed: legs reach less far to the side and to the back
 
 
-def top_speed(locomotion: Locomotion) -> float:
-    """Each foot must stay down for as long as the others swing."""
+def top_speed(locomotion: Locomotion, gait: str = "walk") -> float:
+    """Unless it runs, each foot must stay down for as long as the others swing."""
+    if gait == "run":
+        return locomotion.run.most
     return locomotion.stance[1] / locomotion.swing[0] / locomotion.speed_margin
 
 
@@ -65,7 +67,8 @@ def _clear_way(now: StepContext, way_x: float, way_z: float) -> float:
     actor, locomotion = now.actor, now.plan.locomotion
     _, ahead, radius = locomotion.bumpers[0 if now.goals.backwards else -1]
     (x, z), (low, high) = beside(actor.x, actor.z, actor.heading, 0.0, ahead), _bumper_span(now, ahead)
-    for probe in range(1, PROBES + 1):
+    stopping = hypot(*actor.velocity) ** 2 / (2.0 * locomotion.run.push) if actor.running else 0.0
+    for probe in range(1, PROBES + 1 + int(stopping / radius)):
         gone = probe * radius
         move_x, move_z = now.bump(x + way_x * gone, z + way_z * gone, radius, low, high)
         if move_x or move_z:
@@ -96,15 +99,18 @@ def _speed_up(now: StepContext, to_x: float, to_z: float, fraction: float) -> No
     actor, goals, locomotion = now.actor, now.goals, now.plan.locomotion
     gap, (old_x, old_z) = hypot(to_x, to_z), actor.velocity
     ahead = max(0.0, cos(atan2(to_x, to_z) - actor.heading))
-    spare = top_speed(locomotion) - 0.7 * abs(actor.turn_rate) * locomotion.turn_radius
+    spare = top_speed(locomotion, goals.gait) - 0.7 * abs(actor.turn_rate) * locomotion.turn_radius
     asked = locomotion.gait(goals.gait).speed if goals.speed is None else goals.speed
     actor.stride = follow(actor.stride, 1.0 / (1.0 + STAIR_SLOWING * _slope(now, to_x, to_z)), 0.35, now.dt)
     pace = min(asked, spare * (SIDEWAYS_FRACTION + (1.0 - SIDEWAYS_FRACTION) * ahead)) * actor.stride[0]
     most = max(pace, hypot(old_x, old_z), 0.4 * locomotion.walk_speed) / RAMP_SECONDS  # metres a second squared
     most = min(most, 3.5 * locomotion.walk_speed / 0.7)
-    braking = min(sqrt(most * actor.way_left), actor.way_left / FINAL_SECONDS)
+    actor.push, actor.brake = min(most, locomotion.push), 0.5 * most
+    if goals.run or actor.running:
+        actor.push, actor.brake, most = locomotion.run.push, locomotion.run.push, 2.0 * locomotion.run.push
+    braking = min(sqrt(2.0 * actor.brake * actor.way_left), actor.way_left / FINAL_SECONDS)
     actor.pace = min(pace * fraction, braking)
-    factor = actor.pace / gap if gap > ARRIVED else 0.0
+    factor = min(actor.pace, hypot(old_x, old_z) + actor.push * now.dt) / gap if gap > ARRIVED else 0.0
     change_x, change_z = to_x * factor - old_x, to_z * factor - old_z
     change = hypot(change_x, change_z)
     taken = 1.0 if change <= most * now.dt else most * now.dt / change

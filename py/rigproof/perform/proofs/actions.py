@@ -106,9 +106,10 @@ def _margin(miss: Miss) -> tuple[float, float]:
 def _finding(evidence: Evidence, proof: Proof, miss: Miss, demand: Demand[Any]) -> Finding:
     choice = f'"{demand.choice.do}" from {demand.choice.at:g} s'
     if isinstance(walk := demand.choice, do.Walk):
-        fastest = top_speed(evidence.scene.plans[demand.who].locomotion)
+        fastest = top_speed(evidence.scene.plans[demand.who].locomotion, walk.do)
         if (walk.speed or 0.0) > fastest:
-            proof = replace(proof, cure=f"Ask for less speed: this body can do {fastest:.2f} m/s.")
+            faster = "" if walk.do == "run" else ', or "run"'
+            proof = replace(proof, cure=f"Ask for less speed{faster}: this body can {walk.do} at {fastest:.2f} m/s.")
     return proof.finding(evidence.scene, miss.amount, miss.limit, miss.frame, miss.node, choice=choice)
 
 
@@ -121,7 +122,7 @@ def _due(evidence: Evidence, demand: Demand[Any], seconds: float, grace: float =
 
 def _walk(evidence: Evidence, demand: Demand[do.Walk]) -> Miss | None:
     walk, locomotion = demand.choice, evidence.scene.plans[demand.who].locomotion
-    fastest = top_speed(locomotion)
+    fastest = top_speed(locomotion, walk.do)
     speed = walk.speed or min(locomotion.gait(walk.do).speed, fastest)
     owed = 0.0  # metres of the way that are not yet due when it is measured
     if walk.until is not None:

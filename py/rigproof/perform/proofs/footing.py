@@ -1,6 +1,7 @@
 """Proofs of the feet: a planted one holds still, on a floor, and enough of them are down."""
 
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ MAX_DRIFT_M = 0.001
 MAX_SHORTFALL_M = 0.01
 MAX_FLOAT_M = 0.01
 MIN_CLEARANCE_M = 0.01
+MAX_FLIGHT = 0.6  # of a run's cycle: any longer with no foot down, and the body seems to float
 MAX_FORCED_FRACTION = 0.1
 BRIEF_STEP_FRAMES = 3  # from the last frame of a plant to the first of the next
 SLOW_DOWN = "Give that move more time, or make its step lower."
@@ -48,7 +50,7 @@ SWING_CLEARANCE = Proof(
 SUPPORT = Proof(
     "support",
     "frames",
-    "No one chooses to lift both legs of a side, both fores or both hinds at once.",
+    "No one chooses to lift both legs of a side, both fores or both hinds at once, but in the flight of a run.",
     "{part} is in the air together with a leg that should carry it, first at {when}.",
     SLOW_DOWN,
 )
@@ -96,15 +98,33 @@ def swing_clearance(evidence: Evidence) -> Finding:
 
 
 def support(evidence: Evidence) -> Finding:
-    """A leg is in the air when the contacts say so, or when it is seen to move."""
+    """A leg is in the air when the contacts say so, or when it is seen to move. A run may fly, but not for long."""
     faults = {}
     for actor, plan in evidence.scene.plans.items():
         legs = [leg for leg in evidence.legs if leg.actor == actor]
         by_choice = [(~leg.planted | (leg.slip > MAX_SHORTFALL_M)) & ~_forced(evidence, leg) for leg in legs]
+        running = _running(evidence, actor)
+        floating = _lasting(np.all(by_choice, axis=0), MAX_FLIGHT * plan.locomotion.run.cycle / evidence.scene.dt)
         for index, clashes in enumerate(plan.locomotion.clashes):
             others = [by_choice[other] for other in clashes if other > index]
-            faults[legs[index].nodes.end] = by_choice[index] & np.any(others, axis=0)
+            faults[legs[index].nodes.end] = np.where(running, floating, by_choice[index] & np.any(others, axis=0))
     return evidence.count(SUPPORT, faults)
+
+
+def _running(evidence: Evidence, actor: str) -> NDArray[np.bool_]:
+    """The frames in which the score has an actor run, and those that it then needs to slow down."""
+    frames, run = np.zeros(len(evidence.points), dtype=np.bool_), evidence.scene.plans[actor].locomotion.run
+    slowing = ceil((run.most / run.push / 2 + run.cycle) / evidence.scene.dt)
+    for demand in evidence.performance.demands:
+        if demand.who == actor and demand.choice.do == "run":
+            frames[demand.first : None if demand.last is None else demand.last + slowing] = True
+    return frames
+
+
+def _lasting(frames: NDArray[np.bool_], most: float) -> NDArray[np.bool_]:
+    """Those of the frames that come over `most` frames after the first of an unbroken stretch."""
+    index = np.arange(len(frames))
+    return np.asarray(index - np.maximum.accumulate(np.where(frames, -1, index)) - 1 > most)
 
 
 def forced_releases(evidence: Evidence) -> Finding:

@@ -11,6 +11,7 @@ from rigproof.perform.actor.body_plan import (
     LimbPlan,
     Locomotion,
     NeckRise,
+    Run,
     Scales,
     Tail,
 )
@@ -26,6 +27,7 @@ SPINE = 0.425  # from the pelvis' middle to the chest's
 SCAPULA = 0.11
 NECK = 0.19
 PAW_RADIUS = 0.026
+GALLOP = (0.0, 0.58, 0.12, 0.45)  # when each leg lands: left hind, right hind, right fore, left fore, a rotary gallop
 TAIL_LINKS = 7
 TAIL_LINK = 0.058
 TAIL_RADIUS = 0.036  # at its thickest
@@ -111,18 +113,35 @@ def _locomotion(scale: float, leg: float, trunk: float, nose: float) -> Locomoti
     """Left hind, left fore, right hind, right fore: the lateral sequence. Only diagonal pairs swing together."""
     pendulum = sqrt(leg)  # speeds and times scale with the square root of the leg's length
     half = SPINE / 2 * trunk
+    trot = Gait(1.5 * pendulum, phases=(0.0, 0.5, 0.5, 1.0), duty=(1 / 1.9, 1 / 1.9))
     return Locomotion(
         gaits={
             "walk": Gait(0.7 * pendulum, phases=(0.0, 0.25, 0.5, 0.75), duty=(1 / 1.33, 1 / 1.7)),
-            "trot": Gait(1.5 * pendulum, phases=(0.0, 0.5, 0.5, 1.0), duty=(1 / 1.9, 1 / 1.9)),
+            "trot": trot,
+            "run": trot._replace(speed=4.0 * pendulum),
         },
+        run=Run(
+            least=1.7 * pendulum,
+            most=7.0 * pendulum,
+            push=4.5,
+            landings=GALLOP,
+            cycle=0.42 * pendulum,
+            stance=0.40 * leg,
+            lead=0.45,
+            lift=0.13 * leg,
+        ),
         clashes=((1, 2), (0, 3), (0, 3), (1, 2)),
         walk_speed=0.7 * pendulum,
         speed_margin=1.2,
         turn_rate=2.6,
         stance=(0.24 * leg, 0.42 * leg),
-        swing=(0.14, 0.30 * pendulum),
+        full_stride=0.8 * pendulum,
+        lead=0.45,
+        push=3.5 * pendulum,
+        swing=(0.13, 0.30 * pendulum),
         lift=max(0.028 * leg, 0.016),
+        lift_per_metre=0.075,
+        toes_up=0.0,
         slack=0.04 * leg,
         footprint=(0.035 * scale, 0.06 * scale),
         shin_room=(0.13 * leg, 0.125 * leg),

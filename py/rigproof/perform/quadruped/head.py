@@ -3,7 +3,7 @@
 from math import asin, atan2, cos, hypot, sin, sqrt, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep, wrap
-from rigproof.maths.vectors import Quat, Vec, add, from_euler, multiply, rotate
+from rigproof.maths.vectors import FORWARD, Quat, Vec, add, from_euler, multiply, rotate
 from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK, SIDES
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.look_at import turn_head
@@ -12,7 +12,9 @@ NECK_FRACTION = 0.55  # of the head's yaw, which the neck takes
 RISES = (-0.66, 0.45, 0.70)  # the neck's rise over its length: hung low, at ease, held high
 MAX_TILT = 0.45  # radians, of a cocked head
 CHIN_PITCH = -0.1  # radians, of a head at rest on the paws
-INSIDE_LIMIT = 1e-4  # so that a limit still holds after rounding to 32 bits
+INSIDE_LIMIT = 5e-4  # so that a limit still holds between ticks, and after rounding to 32 bits
+WIDEST_GLANCE = 0.45  # radians
+NOD = (2.0, 0.2)  # of the neck's rise: for each metre that a forepaw is up, and either way in a gallop
 
 BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
 GLANCE_RATE = 0.9  # radians a second
@@ -36,24 +38,44 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     rise -= 0.5 * actor.stoop[0] / plan.leg_scale / 0.1 * max(rise, 0.0)
     eye_x, eye_z = beside(base[0], base[2], chest_yaw, 0.0, 0.5 * neck)
     most_yaw = mix(HEAD_YAW, HEAD_YAW_BACK, max(lying, actor.looking_back.value)) - INSIDE_LIMIT
-    turn_head(now, (eye_x, base[1] + rise * neck, eye_z), chest_yaw, most_yaw, 0.25 * min(head_height, 0.0) - 0.1)
+    turn_head(
+        now,
+        (eye_x, base[1] + rise * neck, eye_z),
+        chest_yaw,
+        most_yaw,
+        0.25 * min(head_height, 0.0) - 0.1,
+        WIDEST_GLANCE,
+    )
     yaw, pitch = actor.head_yaw[0], actor.head_pitch[0]
-    nod = 0.9 * (actor.feet[1].arc + actor.feet[3].arc) / plan.leg_scale * (1.0 - lying)
+    nod = _nod(now) * (1.0 - lying)
     rise = mix(rise + 0.22 * pitch + nod, RISES[2], 0.8 * actor.looking_back.value)
     rise, pitch = _above_the_floor(now, base, chest_yaw + NECK_FRACTION * yaw, rise, limits.highest, pitch)
-    neck_yaw, weight = NECK_FRACTION * yaw, actor.chin.value
+    neck_yaw, weight = NECK_FRACTION * yaw * smoothstep(0.25 + 0.6 * abs(yaw)), actor.chin.value
+    pitch += 0.3 * nod
     if weight:
         chin_yaw, chin_rise = _chin_on_paw(now, base, chest_yaw)
         neck_yaw, yaw = mix(neck_yaw, chin_yaw, weight), mix(yaw, chin_yaw, weight)
         rise, pitch = mix(rise, chin_rise, weight), mix(pitch, CHIN_PITCH, weight)
     lowest = mix(limits.lowest, limits.lowest_lying, lying)
     rise = clamp(rise, lowest + INSIDE_LIMIT, limits.highest - INSIDE_LIMIT)
+    x, _, z = rotate(chest[1], FORWARD)
+    swung = wrap(atan2(x, z) - chest_yaw)  # the shoulders swing with the steps, and the head does not
     head = from_euler(
-        chest_yaw + clamp(yaw, -most_yaw, most_yaw), pitch, -(0.06 * yaw + MAX_TILT * actor.tilt.value) * (1.0 - weight)
+        chest_yaw + clamp(yaw, swung - most_yaw, swung + most_yaw),
+        pitch,
+        -(0.06 * yaw + MAX_TILT * actor.tilt.value) * (1.0 - weight),
     )
     actor.rotations[3:7] = from_euler(chest_yaw + neck_yaw, asin(rise)), head, head, head
     _pose_ears(now, head)
     _pose_eyelids(now, head)
+
+
+def _nod(now: StepContext) -> float:
+    """The head drops as a forepaw takes the weight."""
+    actor = now.actor
+    lifted = (actor.feet[1].arc + actor.feet[3].arc) / now.plan.leg_scale
+    stepping = NOD[0] * min(lifted, 0.09) / (1.0 + 20.0 * max(actor.stoop[0], 0.0) / now.plan.leg_scale)
+    return mix(stepping, NOD[1] * cos(tau * (actor.cycle - 0.2)) - 0.1, actor.flight[0])
 
 
 def _above_the_floor(

@@ -1,11 +1,12 @@
 """One step of a quadruped: its posture, its feet, its trunk over them, and its legs between the two."""
 
-from math import acos, asin, cos, exp, hypot, sin, sqrt, tau
+from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tanh, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
 from rigproof.maths.vectors import LEFT, Quat, Vec, add, from_euler, rotate
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
+from rigproof.perform.locomotion.idle import count_wait, weight_shift
 from rigproof.perform.locomotion.limb_ik import Ankle, ankle, pose_leg
 from rigproof.perform.locomotion.root_motion import move_root, shuffle_clear
 from rigproof.perform.quadruped.head import pose_head
@@ -20,6 +21,12 @@ FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
 DIP_RATE = 0.42  # metres a second: a trunk that dropped any faster would seem to jump
+HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
+MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
+BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each metre that one of their paws leads
+GALLOP_DROP, GALLOP_BOUNCE = 0.02, 0.028
+GALLOP_LOWEST = (0.64, 0.18)  # when in the cycle the front is lowest, and the rear: each over its own paws
+GALLOP_ARCH = (0.08, 0.24, 0.93)  # radians that the back arches: on average, either way, and when it is most gathered
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the fraction of a sigh that breathes in
 
@@ -28,13 +35,14 @@ def step_quadruped(now: StepContext) -> None:
     actor = now.actor
     _take_posture(now)
     move_root(now, 1.0 - smoothstep(1.6 * max(actor.front.value, actor.rear.value)))
+    count_wait(now)
     _make_room_to_lie(now)
     _bend(now)
     heights = _nominal_heights(now)
     pitch = _pitch(now, *heights)
     move_feet(now, homes(now, pitch))
     ankles = [_ankle(now, leg) for leg in range(4)]
-    chest, pelvis = _pose_trunk(now, *_reachable_heights(now, heights, pitch, ankles))
+    chest, pelvis = _pose_trunk(now, *_reachable_heights(now, heights, ankles))
     for leg in range(4):
         _pose_leg(now, leg, chest if leg in FORE else pelvis, ankles[leg])
     lift_feet(now)
@@ -43,14 +51,19 @@ def step_quadruped(now: StepContext) -> None:
 
 
 def _take_posture(now: StepContext) -> None:
-    """Down: the forepaws walk out, the front lowers, then the rear. Up: the forelegs first."""
+    """Down: the haunches fold as the forepaws walk out, the chest lands, and the hips settle. Up: forelegs first."""
     actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
     lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
     actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
     actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt, 0.0 if lies else 0.1 * over)
     actor.front = actor.front.towards(lies, (0.66 + 0.04 * lies) * over, dt)
-    rear_waits = 0.0 if posture == "sit" else 0.32 * over
-    actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
+    if lies and actor.front.value < 0.9 and actor.rear.value <= HAUNCHES_FOLDED:
+        actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.55 * over, dt)
+    elif lies:
+        actor.rear = actor.rear.towards(1.0, 0.48 * over, dt)
+    else:
+        rear_waits = 0.0 if grounded else 0.32 * over
+        actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
     now.report_weight("chest", actor.front.value, over)
     now.report_weight("hips", actor.rear.value, over)
 
@@ -68,9 +81,10 @@ def _make_room_to_lie(now: StepContext) -> None:
 
 def _bend(now: StepContext) -> None:
     actor, goals = now.actor, now.goals
-    into_turn = clamp(0.075 * actor.turn_rate + 0.13 * clamp(actor.turn_left, -1.5, 1.5), -0.55, 0.55)
+    into_turn = MAX_BEND * tanh(0.16 * actor.turn_rate + 0.4 * clamp(actor.turn_left, -1.5, 1.5))
+    into_turn /= 1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed
     wanted = goals.look_back * goals.bend if goals.look_back else into_turn * (1.0 - actor.rear.value)
-    actor.bend = follow(actor.bend, wanted, goals.gaze_over if goals.look_back else 0.25, now.dt)
+    actor.bend = follow(actor.bend, wanted, goals.gaze_over if goals.look_back else 0.32, now.dt)
 
 
 def _nominal_heights(now: StepContext) -> Spot:
@@ -94,12 +108,22 @@ def _nominal_heights(now: StepContext) -> Spot:
     sunk = [max(actor.stoop[0], 0.0) + drop * actor.crouch.value * leg_scale for drop in CROUCH_DROP]
     front = plan.chest_height - sunk[0] + 0.022 * leg_scale * min(actor.head.value, 0.0)
     front -= 0.03 * leg_scale * actor.rear.value
-    front += 0.16 * (feet[1].arc + feet[3].arc)
-    rear = plan.hip_height - sunk[1] + 0.16 * (feet[0].arc + feet[2].arc)
+    front += _bounce(now, FORE, GALLOP_LOWEST[0])
+    rear = plan.hip_height - sunk[1] + _bounce(now, HIND, GALLOP_LOWEST[1])
     return (
         floors[0][0] + mix(front, plan.chest_radius, actor.front.value),
         floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),
     )
+
+
+def _bounce(now: StepContext, legs: tuple[int, int], lowest_at: float) -> float:
+    """Metres that one end of the body rises: over each of its planted paws, or once in each cycle of a gallop."""
+    actor = now.actor
+    stepping = 0.16 * (actor.feet[legs[0]].arc + actor.feet[legs[1]].arc)
+    if not actor.flight[0]:
+        return stepping
+    galloping = -GALLOP_DROP - GALLOP_BOUNCE * cos(tau * (actor.cycle - lowest_at))
+    return mix(stepping, galloping * now.plan.leg_scale, actor.flight[0])
 
 
 def _pitch(now: StepContext, front: float, rear: float) -> float:
@@ -118,15 +142,14 @@ def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
     out, rear, girth, leg = actor.paws_out.value, actor.rear.value, plan.girth_scale, plan.leg_scale
     (chest_left, chest), (pelvis_left, pelvis) = _girdle(now, 1.0, pitch), _girdle(now, -1.0, pitch)
     under_chin = 0.06 * girth + plan.neck + plan.offset("chin")[2]
-    fore = (mix(0.07, 0.052, out) * girth, chest + mix(-0.02 * leg + 0.05 * leg * rear, under_chin, out))
-    hind = (0.072 * girth + 0.06 * leg * rear, pelvis + mix(-0.075, 0.125, rear) * leg)
-    chest_left, pelvis_left = chest_left * (1.0 - out), pelvis_left * (1.0 - rear)
-    return (
-        (pelvis_left + hind[0], hind[1]),
-        (chest_left + fore[0], fore[1]),
-        (pelvis_left - hind[0], hind[1]),
-        (chest_left - fore[0], fore[1]),
+    bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
+    fore = mix(0.07 * girth + apart, 0.052 * girth, out), mix((0.05 * rear - 0.02) * leg, under_chin, out)
+    hind = 0.072 * girth + mix(0.5 * apart, 0.06 * leg, rear), mix(-0.075, 0.125, rear) * leg
+    ends = (
+        (pelvis_left * (1.0 - rear), pelvis, -bend * (1.0 - rear), hind),
+        (chest_left * (1.0 - out), chest, bend * (1.0 - out), fore),
     )
+    return tuple([beside(x, z, yaw, side * wide, ahead) for side in (1.0, -1.0) for x, z, yaw, (wide, ahead) in ends])
 
 
 def _ankle(now: StepContext, leg: int) -> Ankle:
@@ -134,7 +157,7 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
     past, lifted = clamp(past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
-    unhurried = 1.0 if foot.held else min(1.0, (foot.steps - 1.5) / 3.0)  # a fold within a frame or two is a flicker
+    unhurried = 1.0 if foot.held else min(1.0, 8.0 * foot.steps * now.dt - 0.8)  # a quick fold is a flicker
     fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
     tilt = limb.rest_tilt - (0.0 if fore else 0.4 * actor.crouch.value)
     tilt -= past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)
@@ -152,39 +175,34 @@ def _blade_angle(now: StepContext, leg: int) -> float:
     return 0.56 + past * (1.2 if past < 0.0 else 0.6) + 0.55 * now.actor.front.value
 
 
-def _reachable_heights(now: StepContext, heights: Spot, pitch: float, ankles: list[Ankle]) -> Spot:
+def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> Spot:
     """Each end sinks at once as far as its legs need, and comes up again gently."""
-    actor, plan = now.actor, now.plan
-    dips = []
-    for legs, end, height, old in zip((FORE, HIND), (1.0, -1.0), heights, actor.dips, strict=True):
-        lowered = actor.front.value if end > 0 else actor.rear.value
-        if lowered == 1.0:
-            dips.append(0.0)
-            continue
-        x, z = beside(actor.x, actor.z, actor.heading, *_girdle(now, end, pitch))
+    actor, size, dips = now.actor, now.plan.leg_scale, []
+    ends = zip((FORE, HIND), (actor.front.value, actor.rear.value), heights, actor.heights, actor.dips, strict=True)
+    for legs, lowered, height, was, old in ends:
         dip = old * exp(-now.dt / 0.2)
-        soon_x = 0.5 * now.dt * (actor.velocity[0] + actor.turn_rate * (z - actor.z))
-        soon_z = 0.5 * now.dt * (actor.velocity[1] - actor.turn_rate * (x - actor.x))
-        for leg in legs:
-            if (foot := actor.feet[leg]).held or foot.done == 1:
-                continue
-            limb, (wrist_x, wrist_y, wrist_z) = plan.legs[leg], ankles[leg][0]
-            left, up, ahead = plan.bones.offsets[limb.nodes.root - (end > 0)]
-            if end > 0:
-                angle, blade = _blade_angle(now, leg), plan.shoulder_blade
-                up, ahead = up * cos(0.6 * pitch) - blade * cos(angle), blade * sin(angle) - up * sin(0.6 * pitch)
-            root_x, root_z = beside(x, z, actor.heading + end * actor.bend[0] / 2, left, ahead)
-            away = hypot(root_x - wrist_x, root_z - wrist_z)
-            if foot.planted:  # start down for the next frame too, or the trunk could not sink in time
-                away = max(away, hypot(root_x + soon_x - wrist_x, root_z + soon_z - wrist_z))
-            elif foot.landing[1] < foot.start[1]:  # and for a step down
-                wrist_y -= (foot.point[1] - foot.landing[1]) * smoothstep(foot.done / foot.steps)
-            usable = USABLE_EXTENSION * (limb.upper + limb.lower)
-            dip = max(dip, height + up - wrist_y - sqrt(max(usable**2 - away**2, 0.0)))
-        sunk = old + DIP_RATE * min(plan.leg_scale, 1.0) * now.dt
-        dips.append(min(dip, sunk, MAX_DIP * plan.leg_scale * (1.0 - lowered)))
-    actor.dips = (dips[0], dips[1])
-    return heights[0] - dips[0], heights[1] - dips[1]
+        if lowered < 1.0 and was:
+            dip = max(dip, *[_too_high(now, leg, ankles[leg][0]) + height - was for leg in legs])
+        sunk = old + DIP_RATE * (1.0 + 2.0 * actor.flight[0]) * min(size, 1.0) * now.dt
+        dips.append(min(dip, sunk, MAX_DIP * size * (1.0 - lowered)))
+    actor.dips, actor.heights = (dips[0], dips[1]), (heights[0] - dips[0], heights[1] - dips[1])
+    return actor.heights
+
+
+def _too_high(now: StepContext, leg: int, wrist: Vec) -> float:
+    """Metres by which a leg's root, moving on as it is, will be too high for it to reach its wrist."""
+    actor, limb, foot = now.actor, now.plan.legs[leg], now.actor.feet[leg]
+    if foot.held or not (foot.planted or foot.done > 0.5 * foot.steps or foot.landing[1] < foot.start[1]):
+        return -inf
+    (x, y, z), (wrist_x, wrist_y, wrist_z) = foot.root, wrist
+    move_x = now.dt * (actor.velocity[0] + actor.turn_rate * (z - actor.z))
+    move_z = now.dt * (actor.velocity[1] - actor.turn_rate * (x - actor.x))
+    away = hypot(x + move_x - wrist_x, z + move_z - wrist_z)
+    if foot.planted:  # start down for the next tick too, or the trunk could not sink in time
+        away = max(away, hypot(x + 1.7 * move_x - wrist_x, z + 1.7 * move_z - wrist_z))
+    elif foot.landing[1] < foot.start[1]:  # and for a step down
+        wrist_y -= (foot.point[1] - foot.landing[1]) * smoothstep(foot.done / foot.steps)
+    return y - wrist_y - sqrt(max((USABLE_EXTENSION * (limb.upper + limb.lower)) ** 2 - away**2, 0.0))
 
 
 def _breath(now: StepContext) -> float:
@@ -205,17 +223,25 @@ def _pose_trunk(now: StepContext, front: float, rear: float) -> tuple[tuple[Vec,
     standing, arch = 1.0 - max(actor.front.value, actor.rear.value), _breath(now)
     pitch = _pitch(now, front + 0.12 * arch * plan.scale * (1.0 - standing), rear)
     arch += 0.1 * actor.crouch.value
+    grounded, (mean, range_, gathered_at) = standing * (1.0 - actor.flight[0]), GALLOP_ARCH
+    arch += actor.flight[0] * (mean + range_ * cos(tau * (actor.cycle - gathered_at)))
+    arch += 0.5 * grounded * (feet[0].arc + feet[2].arc) / leg_scale  # the loins round as a hind leg is drawn under
     off_lifted = (feet[2].arc + feet[3].arc - feet[0].arc - feet[1].arc) * 0.35
-    idle = 0.007 * plan.scale * (sin(now.time * 1.07) + 0.5 * sin(now.time * 2.3 + 1.0))
-    actor.sway = follow(actor.sway, (off_lifted + idle) * standing, 0.3, now.dt)
-    hip_swing = 0.16 * standing * clamp(past_home(now, 2) - past_home(now, 0), -0.5, 0.5)
+    idle = plan.scale * (0.003 * sin(now.time * 1.07) + 0.008 * weight_shift(now))
+    actor.sway = follow(actor.sway, (off_lifted + idle) * grounded, 0.3, now.dt)
+    hip_swing = BACK_SWING[0] * grounded * clamp(past_home(now, 2) - past_home(now, 0), -0.5, 0.5)
+    shoulder_swing = BACK_SWING[1] * grounded * clamp(past_home(now, 3) - past_home(now, 1), -0.5, 0.5)
+    shoulder_swing *= min(1.0, hypot(*actor.velocity) / (0.3 * plan.locomotion.walk_speed))
     left, ahead = _girdle(now, -1.0, pitch)
-    x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0], ahead)
+    x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0] - 0.25 * plan.spine * hip_swing, ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2
-    wiggle = 0.25 * hip_swing
-    hips = from_euler(rear_yaw + wiggle, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * standing)
-    spine = from_euler(front_yaw - wiggle, pitch - arch)
-    chest = from_euler(front_yaw, 0.6 * pitch, 0.7 * (feet[3].arc - feet[1].arc) / leg_scale * standing)
+    hips = from_euler(rear_yaw + hip_swing, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * grounded)
+    spine = from_euler(front_yaw - 0.5 * hip_swing, pitch - arch)
+    chest = from_euler(
+        front_yaw + shoulder_swing,
+        0.6 * pitch - 0.4 * arch * actor.flight[0],
+        1.1 * (feet[3].arc - feet[1].arc) / leg_scale * grounded,
+    )
     actor.root = (x, rear, z)
     actor.rotations[0:3] = hips, spine, chest
     middle = add(actor.root, rotate(hips, plan.bones.offsets[1]))

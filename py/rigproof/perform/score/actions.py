@@ -33,10 +33,10 @@ class Timed:
 
 @dataclass(frozen=True, kw_only=True)
 class Walk(Timed):
-    """Go to a place, along a smooth curve through any places on the way."""
+    """Go to a place, along a smooth curve through any places on the way. A dog's run is a gallop."""
 
     only_for: ClassVar = {"trot": "dog"}
-    do: Literal["walk", "trot"]
+    do: Literal["walk", "trot", "run"]
     to: Place
     via: tuple[Waypoint, ...] = ()
     speed: float | None = field(default=None, metadata=key("Metres a second.", 0.02, 20))
@@ -51,6 +51,8 @@ class Walk(Timed):
             raise ArgumentError("until must come after at")
         if self.backwards and self.facing is not None:
             raise ArgumentError("facing cannot be given together with backwards")
+        if self.do == "run" and (self.backwards or self.facing is not None):
+            raise ArgumentError("a run goes forwards, so backwards and facing cannot be given")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,129 @@
+"""A biped's pelvis: over which foot it is, how it turns with the stride, and how high the legs let it ride."""
+
+from math import cos, hypot, sqrt, tanh, tau
+
+from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
+from rigproof.maths.vectors import Vec, rotate
+from rigproof.perform.actor.body_plan import LimbPlan
+from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.footfalls import past_home
+from rigproof.perform.locomotion.idle import weight_shift
+from rigproof.perform.locomotion.limb_ik import Ankle
+
+SIT_BACK = 0.34  # metres before the plan's scales, as are the lengths below: the hips land this far behind the heels
+SEAT_RADIUS = 0.135  # the clearance between the hips and a wall
+CROUCH_DROP = 0.40
+SWAY = (0.045, 0.024)  # over the foot that carries the body: from a stand, and in full stride
+WAITING_SWAY = 0.02
+WALK_TALL = 0.005  # the knees straighten more than in a stand
+RUNNING_DROP, RUNNING_BOUNCE = 0.058, 0.032
+KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would snap straight
+MAX_DIP = 0.25
+USABLE_EXTENSION = 0.998  # of a leg's two bones: the hips sink before a leg is stretched further
+RISE_SECONDS = 0.3  # in which the hips come up again after a step
+SHIFT_SECONDS = 0.2  # that a body takes to get its weight off the foot that steps first
+SWING = 0.15  # radians that the pelvis turns with a long stride
+LIST = 1.6  # radians that it drops on the free side, for each metre of sway
+
+
+def shift_weight(now: StepContext) -> float:
+    """Before it sets off, a body moves over one foot. Returns its freedom to go: 0 until it has."""
+    actor, goals = now.actor, now.goals
+    if goals.to is None or actor.velocity != (0.0, 0.0) or not all(foot.planted for foot in actor.feet):
+        actor.shifting *= goals.to is not None and not actor.stepping
+        return 1.0
+    left, ahead = relative(goals.to[0] - actor.x, goals.to[1] - actor.z, actor.heading)
+    way = (hypot(left, ahead) + goals.beyond) / now.plan.leg_scale
+    if way < now.plan.locomotion.slack / now.plan.leg_scale:
+        actor.shifting = 0.0
+        return 1.0
+    if not actor.shifting:  # the foot on the side that it goes to, or else the one that is behind
+        behind = (past_home(now, 1) - past_home(now, 0)) * ahead
+        actor.next_leg = 0 if 0.3 * left + behind > 0.01 else 1
+    actor.shifting += now.dt
+    return float(actor.shifting > SHIFT_SECONDS * sqrt(now.plan.leg_scale) * smoothstep(way))
+
+
+def sway_hips(now: StepContext) -> tuple[float, float]:
+    """Move the hips over the feet. Returns the radians by which the pelvis turns left, and its left side rises."""
+    actor, size, standing = now.actor, now.plan.leg_scale, 1.0 - now.actor.rear.value
+    forward = relative(*actor.velocity, actor.heading)[1] / now.plan.locomotion.walk_speed
+    actor.striding = follow(actor.striding, clamp(forward, 0.0, 1.0), 0.5, now.dt)
+    left_up, right_up = (not foot.planted and foot.done < 0.85 * foot.air for foot in actor.feet)
+    side = (right_up - left_up) or (2 * actor.next_leg - 1 if actor.shifting or actor.stepping else 0)
+    over = mix(*SWAY, actor.striding[0]) * side * (1.0 - 0.6 * actor.flight[0]) + WAITING_SWAY * weight_shift(now)
+    actor.sway = follow(actor.sway, over * size * standing, 0.35 if side else 0.7, now.dt)
+    swing = SWING * tanh(1.5 * (past_home(now, 1) - past_home(now, 0))) * standing
+    return swing, LIST * actor.sway[0] / size * (0.5 + 0.5 * actor.striding[0])
+
+
+def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
+    """The pelvis must have its rotation already."""
+    actor, plan, size = now.actor, now.plan, now.plan.leg_scale
+    seated, crouch = actor.rear.value, actor.crouch.value
+    back = (SIT_BACK * (0.35 * seated + 0.65 * seated * seated) + 0.16 * crouch) * size
+    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0] - back)
+    low, high = sorted(foot.support for foot in actor.feet)
+    if back:  # stop the hips at walls first, or they could be pushed out on the far side of a thin one
+        y = high + plan.locomotion.climb
+        x, _, z = now.terrain.stop_at_walls((actor.x, y, actor.z), (x, y, z), 0.01)
+        away_x, away_z = now.terrain.push_out(x, z, SEAT_RADIUS * plan.girth_scale, y, high + size)
+        x, z = x + away_x, z + away_z
+    floor = _carrying_floor(now)
+    if seated:
+        seat = now.terrain.height(x, z, plan.pelvis_radius)
+        floor = mix(floor, clamp(seat, low - plan.locomotion.climb, high + plan.locomotion.climb), seated)
+    actor.floors = (follow(actor.floors[0], floor, 0.25, now.dt),) * 2
+    height = actor.floors[0][0] + mix(_standing_height(now), plan.seat_height, seated)
+    needed = 0.0 if seated == 1.0 else _dip_for_legs(now, (x, height, z), ankles)
+    dip, rate = follow(actor.dip, 0.0, RISE_SECONDS, now.dt)
+    if needed > dip:  # it sinks on for a moment, which rounds the bottom of each step
+        dip, rate = needed, min((needed - actor.dip[0]) / now.dt, 0.25 * size)
+    actor.dip = min(dip, MAX_DIP * size * (1.0 - seated)), rate
+    return x, height - actor.dip[0], z
+
+
+def _carrying_floor(now: StepContext) -> float:
+    """On stairs the hips rise as the upper foot takes the weight, and come down ahead of the lower one."""
+    heights = [foot.support for foot in now.actor.feet]
+    for leg, foot in enumerate(now.actor.feet):
+        if not foot.planted and foot.landing[1] > foot.start[1]:
+            other = heights[1 - leg]
+            heights[leg] = max(foot.support, min(other, foot.landing[1]))
+    return mix(min(heights), max(heights), 0.3)
+
+
+def _standing_height(now: StepContext) -> float:
+    """A runner is lowest over each foot, and highest in flight."""
+    actor, run = now.actor, now.plan.locomotion.run
+    lower = CROUCH_DROP * actor.crouch.value - WALK_TALL * actor.striding[0]
+    if flight := actor.flight[0]:
+        mid_stance = 0.5 * min(actor.stance / run.cycle, 0.4)
+        lower += flight * (RUNNING_DROP + RUNNING_BOUNCE * cos(2.0 * tau * (actor.cycle - mid_stance)))
+    return now.plan.hip_height - lower * now.plan.leg_scale
+
+
+def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
+    """Metres that the hips must sink: for each foot that is down, and in good time for each that is about to be."""
+    actor, plan, dip = now.actor, now.plan, 0.0
+    for limb, foot, (wrist, _, _) in zip(plan.legs, actor.feet, ankles, strict=True):
+        left, up, ahead = rotate(actor.rotations[0], plan.bones.offsets[limb.nodes.root])
+        x, y, z = hips[0] + left, hips[1] + up, hips[2] + ahead
+        if foot.planted or foot.done >= foot.air:
+            dip = max(dip, _sink_for(now, limb, (x, y, z), wrist))
+        elif foot.done:
+            soon = (foot.air - foot.done) * now.dt
+            hip = x + actor.velocity[0] * soon, y, z + actor.velocity[1] * soon
+            heel_x, heel_z = beside(foot.landing[0], foot.landing[2], foot.yaw, 0.0, -plan.instep[1])
+            landed = heel_x, foot.landing[1] + limb.sole + plan.instep[0], heel_z
+            early = 0.1 if foot.landing[1] < foot.start[1] else 0.4
+            nearness = smoothstep((foot.done / foot.air - early) / (1.05 - early))
+            dip = max(dip, _sink_for(now, limb, hip, landed) * nearness)
+    return dip
+
+
+def _sink_for(now: StepContext, limb: LimbPlan, hip: Vec, wrist: Vec) -> float:
+    """Metres that a hip must come down for its leg to reach an ankle."""
+    square = (USABLE_EXTENSION * (limb.upper + limb.lower)) ** 2 - (hip[0] - wrist[0]) ** 2 - (hip[2] - wrist[2]) ** 2
+    short = hip[1] - wrist[1] - sqrt(max(square, 0.0))
+    return 0.5 * (short + hypot(short, KNEE_SOFTNESS * now.plan.leg_scale))

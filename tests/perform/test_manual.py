@@ -41,6 +41,7 @@ EFFECTS = {
         math.dist(take.path("Rex_spine")[96, ::2], (2, 1)) < 0.05 < take.path("Rex_spine")[50, 2] - 1.3
     ),
     "trot": lifts_in_pairs,
+    "run": lambda take: not np.any([chain["planted"] for chain in take.data("residuals")["chains"][:4]], axis=0).all(),
     "turn": lambda take: take.yaw("Rex_spine")[-1] == pytest.approx(-math.pi / 2, abs=0.03),
     "crouch": lambda take: 0.3 < height(take, "Rex_chest") < 0.4,
     "sit": lambda take: (

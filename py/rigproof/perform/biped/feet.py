@@ -1,6 +1,6 @@
 """A biped's feet: where they stand, and how each rolls from heel strike to toe-off."""
 
-from math import asin, cos, pi, sin
+from math import asin, cos, hypot, pi, sin
 
 from rigproof.maths.easing import clamp, mix, smoothstep
 from rigproof.maths.vectors import ZERO, Vec
@@ -13,7 +13,7 @@ from rigproof.perform.score.fields import Spot
 TOE_OFF = 1.05  # radians that the heel has risen at the end of a full stride
 HEEL_RISE = (0.10, 0.485)  # metres behind its home, before `leg_scale`: where a heel begins to rise, and is at TOE_OFF
 MAX_HEEL = 1.2  # radians, on the floor
-HEEL_RATES = (7.0, 25.0)  # radians a second at which a heel can rise: in a walk, and in a run
+HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apart from its roll under a moving body
 RUNNING_HEEL = 0.75  # radians more that a runner's foot trails in the air
 
 
@@ -33,8 +33,8 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair * now.actor.stepping, MAX_HEEL)
     if foot.planted:
         was = foot.heel if not foot.done else 0.0 if foot.rock else heel
-        foot.heel, foot.rocked = min(heel, was + HEEL_RATES[now.actor.running] * now.dt), ZERO
-        foot.heel = max(foot.heel, was - HEEL_RATES[0] * now.dt / 3)
+        rolling = 2.0 * TOE_OFF * trailing * hypot(*now.actor.velocity) / (HEEL_RISE[1] - HEEL_RISE[0]) / now.plan.leg_scale
+        foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
         return ankle(limb, foot, limb.rest_tilt + foot.heel, 0.0)
     heel = _pitch_in_swing(now, foot, heel)
     foot.rocked = _rocked_back(now.plan.heel, foot.yaw, -heel) if heel < 0.0 else ZERO

@@ -222,7 +222,7 @@ def _elbow_off_walls(now: StepContext, limb: LimbPlan, hand: Hand, solved: LimbP
 
 
 def _next_reach(limb: LimbPlan, reach: float) -> float:
-    """The next `Hand.reach`. Near full extension an elbow snaps straight, so it may lose only a third of its bend in a tick."""
+    """The next `Hand.reach`. Near full extension an elbow snaps straight, so a tick may take a third of its bend."""
     full = limb.upper + limb.lower
     bent = max(0.0, 1.0 - (reach / full) ** 2) * 0.45
     return full * min(MAX_EXTENSION, sqrt(1.0 - bent))

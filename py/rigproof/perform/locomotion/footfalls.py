@@ -25,7 +25,6 @@ from rigproof.perform.score.fields import Spot
 
 MAX_STANCE_SECONDS = 1.3
 MAX_FOOT_TWIST = 0.6  # radians between a planted foot and the body
-SETTLING_SWING = 1.15  # of the shortest swing: a step in place is never quite so quick
 BACKWARDS_STRIDE = 0.6  # of the usual stride, when backing away
 
 
@@ -176,7 +175,7 @@ def _settle(now: StepContext, rhythm: Rhythm, errors: Sequence[float]) -> None:
         paired = any(not (foot.planted or foot.done) for foot in feet)  # another foot lifted in this step
         yields = not paired and any(errors[other] > errors[leg] for other in locomotion.clashes[leg])
         if errors[leg] > locomotion.slack and not yields and _is_free(now, leg):
-            lift(now, leg, max(rhythm.swing_steps, round(SETTLING_SWING * locomotion.swing[0] / now.dt)))
+            lift(now, leg, rhythm.swing_steps)
 
 
 def _lift_for_goals(now: StepContext) -> None:

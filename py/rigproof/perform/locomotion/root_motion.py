@@ -16,7 +16,7 @@ STEERING_GAIN = 5.0  # radians a second, for each radian off course
 PROBES = 4  # points tested along the way ahead, a bumper's radius apart
 HEAD_ON = 0.8  # the cosine above which an obstacle stops a body; a more glancing one turns it aside
 STAIR_SLOWING = 2.2  # on a stair that rises half as fast as it runs, speed and stride are about halved
-SHUFFLE_FRACTION = 0.5  # of the walking speed
+SHUFFLE_FRACTION = 0.7  # of the walking speed
 SIDEWAYS_FRACTION = 0.55  # of the top speed: legs reach less far to the side and to the back
 
 

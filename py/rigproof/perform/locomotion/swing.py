@@ -114,7 +114,7 @@ def _time_swing(now: StepContext, foot: Foot, climb: float) -> None:
     if abs(climb) > 0.1:
         if not running:
             foot.steps = max(foot.steps, round(locomotion.swing[1] * (0.6 + 0.8 * abs(climb)) / now.dt))
-    elif locomotion.toes_up:
+    elif locomotion.toes_up and now.actor.crouch.value < 0.3:
         ahead = relative(foot.landing[0] - foot.start[0], foot.landing[2] - foot.start[2], foot.yaw)[1]
         if stride := smoothstep(ahead / locomotion.stance[1] - 0.2):
             foot.rock = max(1, round(ROCK_FRACTION[running] * foot.steps))

@@ -3,7 +3,7 @@
 from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tanh, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
-from rigproof.maths.vectors import LEFT, Quat, Vec, add, from_euler, rotate
+from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, rotate
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.locomotion.idle import count_wait, weight_shift
@@ -58,7 +58,7 @@ def _take_posture(now: StepContext) -> None:
     actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt, 0.0 if lies else 0.1 * over)
     actor.front = actor.front.towards(lies, (0.66 + 0.04 * lies) * over, dt)
     if lies and actor.front.value < 0.9 and actor.rear.value <= HAUNCHES_FOLDED:
-        actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.55 * over, dt)
+        actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.6 * over, dt)
     elif lies:
         actor.rear = actor.rear.towards(1.0, 0.48 * over, dt)
     else:
@@ -73,7 +73,7 @@ def _make_room_to_lie(now: StepContext) -> None:
     actor, plan = now.actor, now.plan
     if actor.rear.rate <= 0.0 and actor.front.rate <= 0.0:
         return
-    fraction = min(1.0, 3.0 * max(actor.front.value, actor.rear.value))  # early, so that the hind paws can follow
+    fraction = min(1.0, 0.5 + 3.0 * max(actor.front.value, actor.rear.value))  # early, so that the hind paws can follow
     radius = mix(plan.locomotion.bumpers[0][2], LYING_ROOM * plan.scale, fraction)
     for end in (1.0, -1.0):
         shuffle_clear(now, (0.0, end * plan.spine / 2 - LYING_SHIFT * fraction * plan.trunk_scale), radius)
@@ -81,10 +81,11 @@ def _make_room_to_lie(now: StepContext) -> None:
 
 def _bend(now: StepContext) -> None:
     actor, goals = now.actor, now.goals
-    into_turn = MAX_BEND * tanh(0.16 * actor.turn_rate + 0.4 * clamp(actor.turn_left, -1.5, 1.5))
+    most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
+    into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
     into_turn /= 1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed
     wanted = goals.look_back * goals.bend if goals.look_back else into_turn * (1.0 - actor.rear.value)
-    actor.bend = follow(actor.bend, wanted, goals.gaze_over if goals.look_back else 0.32, now.dt)
+    actor.bend = follow(actor.bend, wanted, goals.gaze_over if goals.look_back else 0.25, now.dt)
 
 
 def _nominal_heights(now: StepContext) -> Spot:
@@ -133,7 +134,7 @@ def _pitch(now: StepContext, front: float, rear: float) -> float:
 def _girdle(now: StepContext, end: float, pitch: float) -> Spot:
     """Left of and ahead of the body's middle: the chest for `end` 1, the pelvis for -1."""
     actor, half = now.actor, now.plan.spine / 2 * cos(pitch)
-    back = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value
+    back = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value**2
     return half * sin(actor.bend[0] / 2), end * half * cos(actor.bend[0] / 2) - back
 
 
@@ -158,6 +159,7 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
     past, lifted = clamp(past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
     unhurried = 1.0 if foot.held else min(1.0, 8.0 * foot.steps * now.dt - 0.8)  # a quick fold is a flicker
+    unhurried *= 1.0 if foot.held else smoothstep(0.3 + distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
     fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
     tilt = limb.rest_tilt - (0.0 if fore else 0.4 * actor.crouch.value)
     tilt -= past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)

@@ -111,8 +111,8 @@ class DoorProp(Prop[DoorState]):
     def between(self, before: DoorState, after: DoorState, fraction: float) -> DoorState:
         """Along a parabola, or a door that slows evenly would seem to do so in jerks."""
         state = super().between(before, after, fraction)
-        state.angle -= 0.5 * (after.rate - before.rate) * TICK * fraction * (1.0 - fraction)
-        state.angle = clamp(state.angle, *sorted((before.angle, after.angle)))
+        if not (before.stuck or after.stuck):
+            state.angle -= 0.5 * (after.rate - before.rate) * TICK * fraction * (1.0 - fraction)
         return state
 
     def rotations(self, state: DoorState) -> list[Quat]:

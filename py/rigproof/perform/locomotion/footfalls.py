@@ -83,7 +83,7 @@ def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm
     pace = max(speed + spin, drift, 1e-6)
     stride = mix(*locomotion.stance, min(1.0, pace / locomotion.full_stride))
     turning = spin / pace
-    stride *= BACKWARDS_STRIDE if goals.backwards else 1.0 - 0.3 * turning
+    stride *= BACKWARDS_STRIDE if goals.backwards else 1.0 - 0.42 * turning
     stance = min(stride * now.actor.stride[0] / pace, MAX_STANCE_SECONDS)
     haste = 0.75 if pace < 0.05 else min(1.0, 1.6 * turning + 0.65 * drift / pace)
     longest = mix(locomotion.swing[1], locomotion.swing[0], haste)

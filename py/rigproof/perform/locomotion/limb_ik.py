@@ -1,9 +1,9 @@
 """Poses one limb: two bones by IK to a wrist that is set from the paw, foot or hand."""
 
 from collections.abc import Callable
-from math import acos, atan, atan2, cos, hypot, sin, tau
+from math import acos, atan, atan2, cos, exp, hypot, pi, sin, tau
 
-from rigproof.kinematics.two_bone_core import LimbPoints, place_limb
+from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints, place_limb
 from rigproof.maths.easing import clamp
 from rigproof.maths.vectors import (
     UP,
@@ -18,6 +18,7 @@ from rigproof.maths.vectors import (
     from_axes,
     from_axis_angle,
     from_euler,
+    lerp,
     multiply,
     rotate,
     scale,
@@ -33,6 +34,7 @@ from rigproof.perform.locomotion.swing import begin_swing
 
 DOWN: Vec = (0.0, -1.0, 0.0)
 MAX_LOCK_ERROR = 1e-5  # metres: a leg that misses its lock by more has lost it
+SOFT_ZONE = 0.05  # of the length of a leg in mid-swing
 JOINT_PADDING = 1.25  # times a middle joint's radius: the muscle around it needs room too
 MAX_SPLAY = 1.45  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
 
@@ -57,7 +59,10 @@ def pose_leg(
 ) -> LimbPoints:
     """Bend a leg in the plane normal to `left`, opened outward by `splay`. `again` places a foot forced to lift."""
     limb, foot = now.plan.legs[leg], now.actor.feet[leg]
-    solved = _solve_leg(now, limb, root, placed[0], left, splay)
+    wrist = placed[0]
+    if not (foot.planted or foot.held) and 0 < foot.done < foot.air:
+        wrist = _kept_soft(limb, root, wrist, sin(pi * foot.done / foot.air))
+    solved = _solve_leg(now, limb, root, wrist, left, splay)
     if foot.planted and solved.residual > MAX_LOCK_ERROR:
         if foot.done:  # its landing is out of reach, so the swing goes on
             begin_swing(foot, round(now.plan.locomotion.swing[0] / now.dt))
@@ -73,6 +78,13 @@ def pose_leg(
     rotations[limb.nodes.wrist], rotations[limb.nodes.end - 1], rotations[limb.nodes.end] = pastern, paw, paw
     foot.end, foot.root = add(foot.target, sub(solved.end, wrist)), root
     return solved
+
+
+def _kept_soft(limb: LimbPlan, root: Vec, wrist: Vec, fraction: float) -> Vec:
+    """A leg in the air is drawn in before it is straight, or its knee would snap into and out of the lock."""
+    full, far = MAX_EXTENSION * (limb.upper + limb.lower), distance(root, wrist)
+    zone = SOFT_ZONE * fraction * full
+    return wrist if far <= full - zone else lerp(root, wrist, (full - zone * exp((full - far) / zone - 1.0)) / far)
 
 
 def _solve_leg(now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:

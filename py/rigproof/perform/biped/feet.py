@@ -33,7 +33,9 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair * now.actor.stepping, MAX_HEEL)
     if foot.planted:
         was = foot.heel if not foot.done else 0.0 if foot.rock else heel
-        rolling = 2.0 * TOE_OFF * trailing * hypot(*now.actor.velocity) / (HEEL_RISE[1] - HEEL_RISE[0]) / now.plan.leg_scale
+        rolling = (
+            2.0 * TOE_OFF * trailing * hypot(*now.actor.velocity) / (HEEL_RISE[1] - HEEL_RISE[0]) / now.plan.leg_scale
+        )
         foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
         return ankle(limb, foot, limb.rest_tilt + foot.heel, 0.0)
     heel = _pitch_in_swing(now, foot, heel)

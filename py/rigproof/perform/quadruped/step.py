@@ -159,7 +159,9 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
     past, lifted = clamp(past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
     unhurried = 1.0 if foot.held else min(1.0, 8.0 * foot.steps * now.dt - 0.8)  # a quick fold is a flicker
-    unhurried *= 1.0 if foot.held else smoothstep(0.3 + distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
+    unhurried *= (
+        1.0 if foot.held else smoothstep(0.3 + distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
+    )
     fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
     tilt = limb.rest_tilt - (0.0 if fore else 0.4 * actor.crouch.value)
     tilt -= past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)

@@ -36,6 +36,7 @@ nav:
       - Notes and verdicts: docs/notes.md
   - Characters:
       - The character check: docs/characters.md
+      - FBX files: docs/fbx.md
       - Repair: docs/repair.md
       - The hold: docs/hold.md
       - Cloth and hair: docs/cloth.md

@@ -114,10 +114,10 @@ def check(
     required_roles: Collection[str] = (),
     deep: bool = False,
 ) -> CharacterReport:
-    """Check a .glb, .gltf or .vrm. Raises InputError where it or its sidecar cannot be read.
+    """Check a .glb, .gltf, .vrm or .fbx. Raises InputError where it or its sidecar cannot be read.
 
     data, file: its bytes, and its name for messages.
-    fetch: gives the bytes of a buffer or texture by its relative path. decoders: for Draco and meshopt.
+    fetch: gives the bytes of a buffer or texture by its relative path. decoders: for Draco, meshopt and FBX.
     sidecar: the bytes of its NAME.rig.json.
     height: the height that it should have, in metres along its own up.
     forward: the world axis that it should face: +Z unless given, and for a VRM always that of its version.

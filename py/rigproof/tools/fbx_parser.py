@@ -1,6 +1,7 @@
 """three.js's FBX parser, bundled once, and the one Node process that runs it for every file."""
 
 import atexit
+import os
 import subprocess
 import threading
 from contextlib import suppress
@@ -49,7 +50,9 @@ class Parser:
             self.stop()
             command = [*programs.node(), f"--max-old-space-size={HEAP_MB}", str(_SOURCES / "serve.mjs"), str(bundle())]
             pipe = subprocess.PIPE
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            # A user's settings for Node could lift the cap on memory, and loading certificates would double its start.
+            plain = {name: value for name, value in os.environ.items() if not name.startswith("NODE_")}
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=plain)
         return self._process
 
     def stop(self) -> None:

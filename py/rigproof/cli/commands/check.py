@@ -21,7 +21,7 @@ def check(
 ) -> None:
     """Say whether characters are right.
 
-    Each FILE is a .glb, .gltf or .vrm, or a folder of them.
+    Each FILE is a .glb, .gltf, .vrm or .fbx, or a folder of them.
     """
     from rigproof.cli.run.check import run_check
 

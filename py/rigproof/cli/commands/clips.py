@@ -32,7 +32,7 @@ FPS = click.option("--fps", type=float, metavar="RATE", help="A BVH file's true 
 def contacts(path: Path, as_json: bool, save: bool, **options: Any) -> None:
     """Find each foot's plants in a clip, and measure how far they slide.
 
-    FILE is a .bvh, .glb, .gltf, .vrm or .vrma, or a folder of them.
+    FILE is a .bvh, .glb, .gltf, .vrm, .vrma or .fbx, or a folder of them.
     """
     from rigproof.cli.run.contacts import run_contacts
 

@@ -8,7 +8,7 @@ from rigproof.errors import InputError
 from rigproof.formats.fbx.animations import write_animation
 from rigproof.formats.fbx.geometry import Morph
 from rigproof.formats.fbx.materials import Materials
-from rigproof.formats.fbx.meshes import MAX_TRIANGLES, MeshWriter, Written, geometry_of
+from rigproof.formats.fbx.meshes import MeshWriter, Written, shown_meshes
 from rigproof.formats.fbx.nodes import SCALING, Nodes
 from rigproof.formats.fbx.records import EXPORT_AGAIN, EXPORT_LESS, Scene, read_scene, refuse_unfit
 from rigproof.formats.fbx.skins import Skins
@@ -42,10 +42,8 @@ def _packed(scene: Scene, fetch: Fetch | None, decoders: Decoders) -> bytes:
     takes = read_takes(scene, nodes)
     nodes.compensate([take.values[SCALING] for take in takes if SCALING in take.values])
     skins, materials = Skins(scene, nodes), Materials(scene, buffer, fetch, decoders.png)
-    shown = {node: geometry for node, model in enumerate(nodes.records) if (geometry := geometry_of(model))}
-    scene.limit(sum(len(each.array("Triangles")) for each in shown.values()) // 3, MAX_TRIANGLES, "triangles")
     writer = MeshWriter(scene, nodes, skins, materials, buffer)
-    meshes = {node: writer.write(node, geometry) for node, geometry in shown.items()}
+    meshes = {node: writer.write(node, geometry) for node, geometry in shown_meshes(scene, nodes).items()}
     tree = _Tree(nodes, meshes, skins)
     written = (write_animation(take, nodes, tree.lifted, tree.morphs, buffer) for take in takes)
     animations = [each for each in written if each]

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from rigproof.formats.fbx.records import Record, Scene
 from rigproof.maths.arrays import Floats
-from rigproof.maths.graph import Ints
+from rigproof.maths.graph import Ints, groups
 
 MAX_INFLUENCES = 16  # for one vertex
+MAX_MATERIALS = 1000  # on one mesh
 
 _CUT_WEIGHTS = f"Vertices of {{}} have more than {MAX_INFLUENCES} weights, and keep the strongest."
 _LAYERS = {  # by attribute: the layer, its values, its indices and their width
@@ -64,8 +65,9 @@ def read_parts(geometry: Record, scene: Scene) -> list[Part]:
     attributes = {name: values for name, values in layers.items() if values is not None}
     slots = _layer(geometry, "LayerElementMaterial", "Materials", "", 1, places, scene)
     materials = np.zeros_like(points) if slots is None else slots[:, 0].astype(np.intp)
-    materials = np.repeat(materials[::3], 3)
-    return [_part(each, materials == each, points, attributes) for each in sorted(set(materials.tolist()))]
+    by_material = groups(materials := np.repeat(materials[::3], 3))
+    scene.limit(len(by_material), MAX_MATERIALS, "materials on one mesh")
+    return [_part(int(materials[chosen[0]]), chosen, points, attributes) for chosen in by_material]
 
 
 def _layer(
@@ -84,7 +86,7 @@ def _layer(
     return np.nan_to_num(rows[np.maximum(indices[chosen], 0) if is_indexed else chosen].astype(np.float32))
 
 
-def _part(material: int, chosen: NDArray[Any], points: Ints, attributes: dict[str, NDArray[Any]]) -> Part:
+def _part(material: int, chosen: Ints, points: Ints, attributes: dict[str, NDArray[Any]]) -> Part:
     points, attributes = points[chosen], {name: values[chosen] for name, values in attributes.items()}
     rows = np.column_stack([points.astype(">u4").view("<u4"), *(each.view("<u4") for each in attributes.values())])
     _, firsts, vertices = np.unique(rows.view(f"V{rows.shape[1] * 4}").ravel(), return_index=True, return_inverse=True)

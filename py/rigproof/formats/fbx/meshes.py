@@ -18,7 +18,7 @@ from rigproof.maths.quaternions import to_matrix
 from rigproof.maths.transforms import moved, rigid
 
 MAX_TRIANGLES = 5_000_000  # a mesh counts once for each node that shows it
-MAX_MORPHED = 500_000_000  # vertices times morph targets, in one mesh
+MAX_MORPHED = 200_000_000  # vertices times morph targets, counted the same way
 
 _UNWEIGHTED = "Vertices of {} have no skin weights, so they stay behind when the bones move. Paint their weights."
 _DUAL_QUATERNION = "{} is skinned by dual quaternions, which glTF lacks. It is skinned linearly."
@@ -39,8 +39,14 @@ class Written(NamedTuple):
     binding: Binding | None
 
 
-def geometry_of(model: Record) -> Record | None:
-    return next((each for each in model.below("Geometry", "Mesh") if len(each.array("Triangles"))), None)
+def shown_meshes(scene: Scene, nodes: Nodes) -> dict[int, Record]:
+    """By node."""
+    found = ((node, each) for node, model in enumerate(nodes.records) for each in model.below("Geometry", "Mesh"))
+    shown = {node: each for node, each in found if len(each.array("Triangles"))}
+    scene.limit(sum(len(each.array("Triangles")) for each in shown.values()) // 3, MAX_TRIANGLES, "triangles")
+    sizes = (len(each.array("Vertices")) // 3 * (1 + len([*read_morphs(each)])) for each in shown.values())
+    scene.limit(sum(sizes), MAX_MORPHED, "vertices, counted once for each morph target")
+    return shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +63,6 @@ class MeshWriter:
         placing, binding = self._bound(node, geometry)
         positions = moved(placing, geometry.array("Vertices").reshape(-1, 3))
         parts, slots = read_parts(geometry, self.scene), model.below("Material")
-        self.scene.limit(sum(len(each.points) for each in parts) * len(morphs), MAX_MORPHED, "morphed vertices")
         primitives = [self._primitive(part, positions, placing[:3, :3], binding) for part in parts]
         for part, primitive in zip(parts, primitives, strict=True):
             material = slots[part.material] if 0 <= part.material < len(slots) else None

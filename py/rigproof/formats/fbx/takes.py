@@ -16,6 +16,7 @@ from rigproof.formats.gltf.animations import MAX_FPS, ON_GRID, Animation, Track
 from rigproof.maths.arrays import Floats
 
 MAX_TRANSFORMS = 10_000_000  # frames times nodes and morph targets, in all of a file's takes
+MAX_KEYS = 100_000_000  # a curve counts once for each use of it
 BAKED_FPS = 20.0  # even keys at this rate or more are the frames themselves, whatever the scene's rate
 
 MORPH = "DeformPercent"
@@ -74,12 +75,15 @@ def read_takes(scene: Scene, nodes: Nodes) -> list[Take]:
     """Those that have keys."""
     shapes = [each for each in scene.objects["Deformer"] if each.type == "BlendShapeChannel"]
     driven = {source: (owner, key) for owner in (*nodes.records, *shapes) for source, key in owner.sources if key}
-    keyed = {stack: found for stack in scene.objects["AnimationStack"] if (found := _channels(stack, driven, scene))}
-    frames, spent = {}, 0
-    for stack, channels in keyed.items():
-        frames[stack] = _frames(stack, channels, scene, is_alone=len(keyed) == 1)
-        spent += frames[stack][2] * (len(nodes.records) + len(shapes))
-        scene.limit(spent, MAX_TRANSFORMS, "or more transforms (frames times nodes) in its takes")
+    stacks = scene.objects["AnimationStack"]
+    layers = (layer for stack in stacks for layer in stack.below("AnimationLayer"))
+    scene.limit(sum(len(layer.sources) for layer in layers), MAX_TRANSFORMS, "keyed properties in its takes")
+    keyed = {stack: found for stack in stacks if (found := _channels(stack, driven, scene))}
+    curves = (each.source for channels in keyed.values() for each in channels if isinstance(each.source, Record))
+    scene.limit(sum(curve.values["KeyTime"]["count"] for curve in curves), MAX_KEYS, "keys in its takes")
+    frames = {stack: _frames(stack, channels, scene, is_alone=len(keyed) == 1) for stack, channels in keyed.items()}
+    transforms = sum(count for *_, count in frames.values()) * (len(nodes.records) + len(shapes))
+    scene.limit(transforms, MAX_TRANSFORMS, "transforms (frames times nodes) in its takes")
     return [
         _sampled(stack.name, keyed[stack], first + np.arange(count) / rate, scene, nodes)
         for stack, (first, rate, count) in frames.items()
@@ -103,7 +107,7 @@ def _channels(stack: Record, driven: dict[Record, tuple[Record, str]], scene: Sc
     keyed = [channels for channels in found if any(isinstance(each.source, Record) for each in channels)]
     if len(keyed) > 1:
         scene.lose(_LAYERS, stack.name)
-    return keyed[0] if keyed else []
+    return list({each[:3]: each for each in keyed[0]}.values()) if keyed else []
 
 
 def _in_layer(layer: Record, driven: dict[Record, tuple[Record, str]], scene: Scene) -> Iterator[Channel]:
@@ -160,7 +164,7 @@ def _rate(keys: Floats, scene: Scene) -> float:
         return own
     rate = Animation("", "", (Track(0, "translation", "LINEAR", keys, np.zeros((0, 3))),)).key_rate()
     frames = (keys - keys[0]) * own
-    if rate >= BAKED_FPS and abs(np.median(np.diff(keys)) * rate - 1) < ON_GRID:
+    if rate >= BAKED_FPS and np.mean(np.abs(np.diff(keys) * rate - 1) < ON_GRID) > 0.5:
         return rate
     return own if np.abs(frames - np.round(frames)).max() < ON_GRID else max(rate, own)
 

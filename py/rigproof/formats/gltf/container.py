@@ -9,7 +9,7 @@ from rigproof.formats.text import decode_text, read_json
 from rigproof.formats.unsupported import refuse_foreign
 
 _FETCH_AGAIN = "Download, copy or export it again."
-_CONVERT = "Export the character as glTF 2.0 (.glb); Blender imports most formats."
+_CONVERT = "Export the character as glTF 2.0 (.glb) or FBX."
 
 # Required extensions that we either implement or may ignore, as they change no vertex and no bone.
 KNOWN_EXTENSIONS = (

@@ -6,7 +6,17 @@ const BINARY_MARK = "Kaydara FBX Binary";
 const WORD = 8; // bytes of a float64
 const UNWANTED = new Set([
   ...["name", "id", "attrName", "attrType", "propertyList", "singleProperty"], // the parsers' own
-  ...["Edges", "Layer", "LayerElementTangent", "LayerElementBinormal", "LayerElementSmoothing", "NormalsW", "PoseNode"],
+  ...[
+    "Edges",
+    "Layer",
+    "LayerElementTangent",
+    "LayerElementBinormal",
+    "LayerElementSmoothing",
+    "NormalsW",
+    "PoseNode",
+    "KeyVer",
+    "Default",
+  ],
 ]);
 
 /** The length of some JSON in eight bytes, the JSON, and the arrays that it points into. It never throws. */

@@ -69,6 +69,7 @@ export class Binary extends BinaryParser {
 
   parseSubNode(name, node, subNode) {
     this.listing.note(name, subNode, subNode.propertyList[0]);
+    subNode.singleProperty ||= Array.isArray(subNode.propertyList[0]); // some exporters end it with an empty record
     if (name !== "Objects") super.parseSubNode(name, node, subNode);
   }
 

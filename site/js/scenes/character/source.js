@@ -4,7 +4,7 @@
 import { Refusal, runJob } from "../../python/jobs.js";
 import { COMPANIONS, isNamedFor, nameOf, stemOf } from "./companions.js";
 
-const SUBJECTS = [/\.(glb|gltf|vrm)$/i, /\.(bvh|vrma)$/i, /\.(fbx|blend)$/i, /./];
+const SUBJECTS = [/\.(glb|gltf|vrm|fbx)$/i, /\.(bvh|vrma)$/i, /\.blend$/i, /./];
 
 const folded = (path) => nameOf(path).normalize().toLowerCase();
 const isRepair = ({ kind }) => kind === "repair";

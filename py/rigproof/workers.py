@@ -130,6 +130,8 @@ def cluster_pool(address: str, stamp: Callable[[], str]) -> Iterator[Executor]:
 
 
 def _connected(address: str) -> Any:
+    if not address.strip():  # as from a variable that is not set; Dask would try an address of its own
+        raise SetupError("--cluster is empty. Give the address that `dask scheduler` prints, or leave it out.")
     try:
         import distributed
     except ImportError:

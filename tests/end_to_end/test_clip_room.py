@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 from rigproof.formats.bvh import read_bvh
+from rigproof.formats.gltf import read_gltf
 from support.clips.clip_project import ODD_NAME
+from support.driving.accessibility import assert_accessible
 from support.driving.room_driving import frame_of, place_of, press, touch
 
 # In the scene's own metres: where the stage has put each joint, once the followed point is added back.
@@ -173,3 +175,23 @@ def test_without_webgl_or_scripts_there_is_a_picture_and_the_measures(room):
     page.click(".timeline-text summary")
     assert page.inner_text("h1") == "sound"
     assert "holds: a drift of" in page.inner_text(".timeline-text")
+
+
+def test_a_retargeted_clip_plays_beside_its_source_on_one_playhead(visit):
+    page = visit("retargets/", 360)
+    assert_accessible(page)
+    page.click("td a")
+    page.wait_for_selector(".clip-screen[data-meshed]")
+    before = np.array_split(picture(page), 2, axis=1)
+    assert (red(before[0]) > 20, red(before[1])) == (True, 0)  # the source slides, and the character holds
+    page.evaluate("location.hash = 'frame=50'")
+    page.wait_for_selector('.clip-screen[data-shown="50"]')
+    for old, new in zip(before, np.array_split(picture(page), 2, axis=1), strict=True):
+        assert np.abs(new - old).mean() > 1
+    page.click('[data-takes="locked"]')
+    page.wait_for_selector('.clip-screen[data-takes="1"]')
+    assert (page.inner_text(".takes").strip(), red(picture(page))) == ("Character", 0)
+    with page.expect_download() as saving:
+        page.click("text=Download the character")
+    (animation,) = read_gltf(saving.value.path().read_bytes(), "a.glb").animations
+    assert (saving.value.suggested_filename, animation.name) == ("courier-animated.glb", "sliding_walk")

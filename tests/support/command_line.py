@@ -45,7 +45,7 @@ def in_process(*arguments, cwd="."):
     out, err, status = io.StringIO(), io.StringIO(), 0
     with patch.object(sys, "argv", ["rigproof", *map(str, arguments)]), redirect_stdout(out), redirect_stderr(err):
         try:
-            with chdir(cwd), patch("rigproof.cli.run.build.worker_pool", lambda: ThreadPoolExecutor(1)):
+            with chdir(cwd), _in_a_thread("build"), _in_a_thread("retarget"):
                 main()
         except SystemExit as stop:
             status = stop.code
@@ -53,6 +53,10 @@ def in_process(*arguments, cwd="."):
             gc.enable()  # `perform` turns it off
     assert "Traceback" not in err.getvalue(), err.getvalue()
     return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
+
+
+def _in_a_thread(command):
+    return patch(f"rigproof.cli.run.{command}.worker_pool", lambda: ThreadPoolExecutor(1))
 
 
 def wait_for_line(process, words):

@@ -105,7 +105,7 @@ class Placed:
         from_t_pose: bool = False,
     ) -> "Placed":
         """A node with no part in the pose follows the nearest bone above it."""
-        wanted, names = list(nodes), list(rotations)
+        wanted, names = list(nodes), [name for name in rotations if name in bones]
         carriers = bones.rig.skeleton.nearest_above([bones[name].node for name in names])[wanted]
         names = [names[each] if each >= 0 else "hips" for each in carriers.tolist()]
         places, rest = np.full(len(bones.rig.rest), len(wanted)), (bones.to_body[:3] @ bones.rig.rest[wanted]).mT

@@ -49,6 +49,7 @@ nav:
       - Cutouts: docs/cutouts.md
   - Films:
       - Scores: docs/scores.md
+      - Casting: docs/casting.md
       - Picture and sound: docs/film.md
       - Proofs: docs/proofs.md
   - The live scene:

@@ -62,6 +62,7 @@ EFFECTS = {
     "pat": lambda take: len(take.times(sound="pat")) == 3,
     "grip": lambda take: door(take) == pytest.approx(0.25, abs=0.01),
     "push": lambda take: door(take) > 1.2,
+    "play": lambda take: take.path("Ada_head")[:, 1].min() < height(take, "Ada_head") - 0.05,
     "release": lambda take: take.times(state="release", on="door") == pytest.approx([2], abs=0.05),
 }
 

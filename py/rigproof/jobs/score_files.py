@@ -3,25 +3,35 @@
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from rigproof.character.character import Character
 from rigproof.character.reading import read_character
 from rigproof.errors import InputError
-from rigproof.formats.companions import SIDECAR_SUFFIX
+from rigproof.formats.companions import CONTACTS_SUFFIX, SIDECAR_SUFFIX
 from rigproof.formats.gltf import Decoders, Fetch
+from rigproof.formats.gltf.licence import Licence
 from rigproof.formats.gltf.uris import path_beside
 from rigproof.formats.input_file import InputFile
-from rigproof.formats.suffixes import CHARACTER_SUFFIXES
+from rigproof.formats.suffixes import CHARACTER_SUFFIXES, CLIP_SUFFIXES
 from rigproof.formats.text import JsonFile, KeyPath
+from rigproof.jobs.parcel import Parcel
 from rigproof.perform.cast.casting import Casting
 from rigproof.perform.cast.live import with_cast
 from rigproof.perform.cast.measure import cast
 from rigproof.perform.cast.model_file import ModelFile
 from rigproof.perform.cast.standing import CannotActError
 from rigproof.perform.cross_checks import check_references
-from rigproof.perform.score.files import ScoreFiles
+from rigproof.perform.play.take import Take
+from rigproof.perform.scene import plan_of
+from rigproof.perform.score.actions import Play
+from rigproof.perform.score.files import ScoreFiles, is_a_file
 from rigproof.perform.score.score import Actor, Score
 from rigproof.rig.sidecar import read_sidecar, sidecar_file
+
+if TYPE_CHECKING:
+    from rigproof.jobs.score_clips import Performer
 
 LEGS = {"dog": "four", "person": "two"}
 
@@ -36,7 +46,15 @@ def load_files(score: Score, fetch: Fetch | None, decoders: Decoders | None = No
     castings = {name: folder.cast(name, actor) for name, actor in score.actors.items() if actor.model is not None}
     score = with_cast(replace(score, files=ScoreFiles(models=folder.models)), castings)
     check_references(score, folder.score)
-    return score
+    takes = dict[tuple[str, str, str | None], Take]()
+    for index, play in enumerate(score.choices):
+        if (
+            isinstance(play, Play)
+            and (key := (play.who or next(iter(score.actors)), play.clip, play.name)) not in takes
+        ):
+            takes[key] = folder.take(score, key[0], play, ("choices", index, "clip"))
+    files = ScoreFiles(castings=castings, models=folder.models, takes=takes, licences=folder.licences)
+    return replace(score, files=files)
 
 
 @dataclass
@@ -48,6 +66,8 @@ class _Folder:
     decoders: Decoders | None
     models: dict[str, ModelFile] = field(default_factory=dict)
     characters: dict[str, Character] = field(default_factory=dict)
+    performers: "dict[str, Performer]" = field(default_factory=dict)  # by actor
+    licences: dict[str, Licence] = field(default_factory=dict)
 
     def open(self, written: str, key: KeyPath, suffixes: tuple[str, ...]) -> InputFile:
         """The file that the score names at `key`, with its sidecar."""
@@ -85,7 +105,21 @@ class _Folder:
             character = Character(document, *read_character(document, sidecar, forward), sidecar, forward)
             self.characters[written] = character
             self.models[written] = ModelFile.of(path_beside(written)[0], source, document, character.rest.skeleton)
+            self.licences[self.models[written].path] = self.models[written].licence
         return self.characters[written]
+
+    def take(self, score: Score, who: str, play: Play, key: KeyPath) -> Take:
+        from rigproof.jobs.score_clips import Performer, chosen_clip  # late: retargeting is slow to import
+
+        model, casting = score.actors[who].model or "", score.files.castings.get(who)
+        written, name = (play.clip, play.name) if is_a_file(play.clip) or not model else (model, play.clip)
+        source, path = self.open(written, key, CLIP_SUFFIXES), path_beside(written)[0]
+        if who not in self.performers:
+            own = Performer.cast(plan_of(score, who), self.characters[model], casting) if casting else None
+            self.performers[who] = own or Performer.built_in(score, who)
+        parcel = Parcel(source, self.companion(path, CONTACTS_SUFFIX))
+        clip, self.licences[path] = chosen_clip(parcel, name, self.performers[who], partial(self.score.error, key))
+        return self.performers[who].take(clip, score.seconds)
 
     def cast(self, name: str, actor: Actor) -> Casting:
         key = ("actors", name, "model")

@@ -1,7 +1,7 @@
 """A performed score: everything that the picture, the sound and the proofs are made from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from numpy import bool_
@@ -36,6 +36,7 @@ class Performance:
     events: tuple[Event, ...]  # in order of frame
     tracks: Mapping[tuple[str, str], LimbTrack]  # by actor and limb
     demands: tuple[Demand[Any], ...]
+    played: Mapping[int, Sequence[int]] = field(default_factory=dict)  # by node, the frames in which a clip moves it
     placed: "tuple[PlacedModel, ...]" = ()  # the score's models. Their nodes come after those of the scene.
     skins: tuple[Mesh, ...] = ()  # their meshes, which end `model.meshes`; the others are tessellated solids
 

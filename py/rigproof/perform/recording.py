@@ -36,6 +36,7 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
     events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
     rotations, roots, targets, planted = (array("d") for _ in range(4))
     curls = {name: array("d") for name, player in scene.players.items() if player.casting}
+    played: dict[int, list[int]] = {}
     for frame in range(frames):
         if frame:
             asked = []
@@ -44,6 +45,8 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
         if watch:
             watch(state, asked)
         rotations.extend(chain.from_iterable(state.rotations()))
+        for node in _played_nodes(state):
+            played.setdefault(node, []).append(frame)
         for name, own in curls.items():
             own.extend([hand.curl[0] for hand in state.actors[name].hands])
         for actor in state.actors.values():
@@ -57,7 +60,7 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
     points, locks = np.reshape(targets, (frames, -1, 3)), np.reshape(planted, (frames, -1)) > 0
     tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
     demands = tuple(demand for director in directors.values() for demand in director.demands)
-    performance = Performance(scene, _model(scene, clip), clip, tuple(events), tracks, demands)
+    performance = Performance(scene, _model(scene, clip), clip, tuple(events), tracks, demands, played)
     if not curls:
         return performance
     from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner
@@ -69,6 +72,16 @@ def model_of(state: State) -> Model:
     """The scene as a model whose rest pose is this moment."""
     roots = np.array([[actor.root for actor in state.actors.values()]])
     return _model(state.scene, _clip(state.scene, np.array([state.rotations()]), roots))
+
+
+def _played_nodes(state: State) -> set[int]:
+    return {
+        state.scene.players[name].nodes[node]
+        for each in (state, state.latest)
+        for name, actor in each.actors.items()
+        if (playing := actor.playing)
+        for node in (*playing.nodes, *(playing.fade.nodes if playing.fade else ()))
+    }
 
 
 def _pre_rolled(state: State, directors: dict[str, Director]) -> State:

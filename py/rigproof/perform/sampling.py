@@ -20,11 +20,11 @@ def actor_between(plan: BodyPlan, before: ActorState, after: ActorState, fractio
         foot.point, foot.end = lerp(foot.point, later.point, fraction), lerp(foot.end, later.end, fraction)
         foot.rocked = lerp(foot.rocked, later.rocked, fraction)
         if foot.planted or foot.done >= foot.air:
-            _put_end_at(plan, actor, limb, foot.end)
+            put_end_at(plan, actor, limb, foot.end)
     for limb, hand, coming in zip(plan.arms, actor.hands, after.hands, strict=True):
         hand.point, hand.end = lerp(hand.point, coming.point, fraction), lerp(hand.end, coming.end, fraction)
         if hand.touching:
-            _put_end_at(plan, actor, limb, hand.end)
+            put_end_at(plan, actor, limb, hand.end)
     return actor
 
 
@@ -47,7 +47,7 @@ def _blend(start: Quat, end: Quat, fraction: float) -> Quat:
     return x / size, y / size, z / size, w / size
 
 
-def _put_end_at(plan: BodyPlan, actor: ActorState, limb: LimbPlan, end: Vec) -> None:
+def put_end_at(plan: BodyPlan, actor: ActorState, limb: LimbPlan, end: Vec) -> None:
     """Blended rotations carry a limb's end along an arc, which would be seen as a slide."""
     nodes, rotations, offsets = limb.nodes, actor.rotations, plan.bones.offsets
     root = place_of(plan, actor, nodes.root)

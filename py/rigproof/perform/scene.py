@@ -111,8 +111,10 @@ def _player(name: str, plan: BodyPlan, first: int) -> Player:
 
 
 def _default_floor(score: Score) -> Floor:
+    takes = (score.files.takes.get((who, play.clip, play.name)) for who, play in score.plays)
+    margin = FLOOR_MARGIN + sum(take.travel for take in takes if take)
     xs, zs = zip(*_spots(score), strict=True)
-    x, z = ((min(values) - FLOOR_MARGIN, max(values) + FLOOR_MARGIN) for values in (xs, zs))
+    x, z = ((min(values) - margin, max(values) + margin) for values in (xs, zs))
     return Floor(x=x, z=z, boards=0.3)
 
 

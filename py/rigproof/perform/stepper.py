@@ -5,6 +5,7 @@ Bodies move in ticks of one fixed length, and frames are sampled from those. So 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -142,13 +143,22 @@ def tick(state: State, goals: Mapping[str, Goals]) -> State:
         now = StepContext(name, plan, actor, own, scene.terrain, scene.props, props, time, TICK, [])
         if own.keeps_clear:
             now.bodies = _bodies_beside(state, name)
-        plan.step(now)
+        (_player().step_playing if own.clip or actor.playing else plan.step)(now)
         contexts.append(now)
     for now in contexts:  # arms come last, when every body that a hand might touch has moved
-        if now.plan.step_arms:
+        if now.actor.playing:
+            _player().finish_playing(now)
+        elif now.plan.step_arms:
             now.plan.step_arms(now)
         events += now.events
     return State(scene, time, actors, props, tuple(events))
+
+
+@cache
+def _player() -> Any:
+    from rigproof.perform.play import step  # late: a scene that plays no clip starts sooner
+
+    return step
 
 
 def _bodies_beside(state: State, name: str) -> list[Vec]:

@@ -6,11 +6,13 @@ from typing import get_args, get_type_hints
 
 import numpy as np
 
+from rigproof.decoders import DECODERS
 from rigproof.examples import FOLDER
 from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.perform import perform
 from rigproof.perform.score.actions import Choice
 from rigproof.perform.validation import read_score
+from support.scores.casts import made
 
 ACTIONS = {word: kind for kind in get_args(Choice) for word in get_args(get_type_hints(kind)["do"])}
 
@@ -18,14 +20,14 @@ ACTIONS = {word: kind for kind in get_args(Choice) for word in get_args(get_type
 class Take:
     """A performed score, seen only through its files."""
 
-    def __init__(self, score):
-        self.result = perform(read_score(json.dumps(score).encode(), "score.json"))
+    def __init__(self, score, fetch=made):
+        self.result = perform(read_score(json.dumps(score).encode(), "score.json"), fetch=fetch, decoders=DECODERS)
         self.findings = {finding.id: finding for finding in self.result.findings}
         self.failed = {id for id, finding in self.findings.items() if finding.status == "fail"}
         contacts = self.data("contacts")
         self.fps, self.events = contacts["fps"], contacts["events"]
         document = read_gltf(self.result.files["performance.glb"], "performance.glb")
-        self.names = document.model.skeleton.names
+        self.model, self.names = document.model, document.model.skeleton.names
         self.world = document.clips()[0].world(document.model.skeleton)
 
     def data(self, name):

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from rigproof.maths.vectors import Quat, Vec
 from rigproof.model.solids import Point
 from rigproof.perform.score.actions import Palm
 from rigproof.perform.score.fields import Spot
@@ -28,6 +29,25 @@ class LimbGoal:
     force: float = 150.0  # newtons of a push
     times: int = 2  # pats
     led: bool = False  # it is being dragged: the hand goes straight there, and does not avoid walls and props
+
+
+class ClipPose(NamedTuple):
+    """One moment of a clip that begins at the origin, facing +Z, on a floor at 0."""
+
+    path: Vec  # x, z and heading of the body's middle
+    root: Vec
+    rotations: tuple[Quat, ...]  # of each node
+    feet: tuple[Vec, ...]  # the contact points
+    down: tuple[bool, ...]
+    curls: tuple[float, ...]  # of each hand's fingers; none for a body that has no fingers
+
+
+class ClipGoal(NamedTuple):
+    take: int  # it changes when another clip begins
+    whole: bool  # it moves the legs too, and overrides every other goal
+    blend: float  # seconds, in and out
+    origin: Vec  # x, z and heading of the clip's space in the world
+    pose: ClipPose
 
 
 @dataclass(frozen=True)
@@ -66,6 +86,8 @@ class Goals:
     carry_over: float = 0.5
     sighs: int = 0  # raise it by one for each sigh
     sigh_over: float = 1.6
+
+    clip: ClipGoal | None = None
 
     limbs: Mapping[str, LimbGoal] = field(default_factory=dict)  # by limb; the others walk or hang
     swivels: Mapping[str, float] = field(default_factory=dict)  # by limb: its pole angle, in radians

@@ -112,6 +112,39 @@ class Hand(Copyable):
     pressed: float = 0.0  # seconds since it touched the prop
 
 
+class FootOffset(NamedTuple):
+    """Of a foot from where a clip has it."""
+
+    place: Vec
+    twist: float
+    wanted: Vec  # where the clip had it
+    step: float = 0.0  # seconds into a step that takes it there
+
+
+@dataclass(frozen=True)
+class Fade:
+    """A pose that is giving way to another. It is in heading space."""
+
+    nodes: tuple[int, ...]
+    over: float
+    elapsed: float
+    root: Vec
+    drift: Vec  # of the root in the last tick before the fade
+    rotations: tuple[Quat, ...]
+    spins: tuple[Quat, ...]  # likewise
+
+
+@dataclass(frozen=True)
+class Playing:
+    take: int = 0  # of the `ClipGoal`; 0 once it has ended
+    whole: bool = False
+    nodes: tuple[int, ...] = ()  # that the clip moves
+    blend: float = 0.0
+    fade: Fade | None = None
+    feet: tuple[FootOffset, ...] = ()
+    before: tuple[Vec, tuple[Quat, ...], Vec] | None = None  # a tick ago: the root, the rotations, and x, z and heading
+
+
 @dataclass
 class ActorState(Copyable):
     """Metres, radians and seconds. The field names are saved, as a foot's are."""
@@ -175,6 +208,8 @@ class ActorState(Copyable):
     ear_lag: Spring = AT_REST
     sighs: int = 0
     sigh: float = 1.0  # the fraction of the last one that has passed
+
+    playing: Playing | None = None  # a clip, or the blend out of one
 
     root: Vec = ZERO  # of the hips
     rotations: list[Quat] = field(default_factory=list)  # of each node, in the world

@@ -51,6 +51,7 @@ class Casting:
     limbs: Mapping[str, Mapping[str, float]]  # by limb, fields of `LimbPlan`. An arm that cannot act is left out.
     offsets: Mapping[str, Vec]  # by role
     instep: Span
+    heel: float  # behind the contact point
     tail: Tail
     footprint: Span
     bumpers: tuple[Vec, ...]
@@ -80,6 +81,7 @@ def cast_plan(casting: Casting) -> BodyPlan:
         arms=arms,
         locomotion=room,
         instep=casting.instep,
+        heel=(casting.heel, 0.0),
         tail=casting.tail,
     )
 

@@ -1,12 +1,12 @@
 """A cast actor in a scene that is stepped as it is shown. It needs no file and no NumPy, only a `Casting`."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 
 from rigproof.maths.vectors import Quat, Vec
 from rigproof.perform.cast.casting import Casting
 from rigproof.perform.cast.puppet import FilePose, pose_puppet
-from rigproof.perform.score.files import ScoreFiles
 from rigproof.perform.score.score import Score
 from rigproof.perform.stepper import State
 
@@ -14,7 +14,8 @@ from rigproof.perform.stepper import State
 def with_cast(score: Score, castings: Mapping[str, Casting]) -> Score:
     """The score with these actors played by characters, ready for `build_scene`."""
     actors = score.actors | {name: replace(score.actors[name], body=each.body) for name, each in castings.items()}
-    files = ScoreFiles(castings={**score.files.castings, **castings}, models=score.files.models)
+    files = copy(score.files)
+    files.castings = {**files.castings, **castings}
     return replace(score, actors=actors, files=files)
 
 

@@ -35,10 +35,10 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
     if height:
         own = float(body.vertices[:, 1].max()) if kind == "person" else withers(body)
         body = Standing.of(rest, rig, height / own / rig.metre)
-    fit, tail, instep = Fit(body), Tail(), (0.0, 0.0)
+    fit, tail, instep, heel = Fit(body), Tail(), (0.0, 0.0), 0.0
     if kind == "person":
         scales, foot = fit_biped(fit)
-        instep, footprint = foot.instep, foot.footprint
+        instep, footprint, heel = foot
     else:
         scales, tail, footprint = fit_quadruped(fit)
     base = SIZED_BODIES[kind](scales)
@@ -50,6 +50,7 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
         limbs={name: limb.sizes for name, limb in fit.limbs.items()},
         offsets=_offsets(fit, base) | fit.offsets,
         instep=instep,
+        heel=heel,
         tail=tail,
         footprint=footprint,
         bumpers=_bumpers(fit, base),

@@ -14,6 +14,7 @@ from rigproof.perform.biped.hands import act_seconds
 from rigproof.perform.direction.path import Route
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
+from rigproof.perform.play.playback import Playback
 from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import Place
 from rigproof.perform.stepper import State
@@ -54,6 +55,7 @@ class Director:
         self.watching: Place | None = None
         self.pat_ends: dict[str, float] = {}
         self.takes = 0
+        self.playback: Playback | None = None
 
     def prepare(self) -> float:
         """Take the choices with an `over` of 0, which set the opening pose. Returns the seconds of pre-roll needed."""
@@ -77,6 +79,11 @@ class Director:
         for demand in self.open.values():
             if steer := ACTIONS[type(demand.choice)].steer:
                 steer(self, demand, time)
+        if self.playback:
+            self._change(clip=self.playback.goal(state.actors[self.who]))
+            if self.playback.has_ended:
+                self.playback = None
+                self._close("clip")
         if self.watching is not None and moves(self.watching, self.scene):
             self._change(gaze=point_of(self.watching, self.scene, state.locate))
         return self.goals
@@ -100,6 +107,8 @@ class Director:
     def _set_off(self, ends_look: bool) -> None:
         """A move gets the actor up, frees its paws, and ends a look back or a rested chin."""
         self._halt()
+        if self.playback:
+            self.playback.free_legs()
         if self.goals.posture in ("sit", "lie"):
             self._change(posture="stand", posture_over=GETTING_UP_SECONDS)
         if ends_look or self.goals.look_back or self.goals.chin:
@@ -170,6 +179,8 @@ class Director:
 
     def posture(self, posture: do.Posture) -> None:
         self._change(posture=posture.do, posture_over=posture.over)
+        if self.playback and posture.do != "stand":
+            self.playback.free_legs()
         if posture.do in ("sit", "lie"):
             self._halt()
         if posture.do != "lie" and self.goals.chin:
@@ -248,6 +259,19 @@ class Director:
     def release(self, release: do.Release) -> None:
         self._set_limb(release.limb, LimbGoal(act="rest", over=release.over))
 
+    def play(self, play: do.Play) -> None:
+        """A clip for the whole body ends a walk, gets the actor up and frees its hands."""
+        busy = self.goals.to is not None or self.goals.heading is not None or self.goals.posture != "stand"
+        if whole := play.part == "whole" or not (play.part or busy):
+            self._set_off(ends_look=True)
+            self.route = None
+            self._change(posture="stand")
+            for limb in self.goals.limbs:
+                self._set_limb(limb, LimbGoal(act="rest"))
+        self.takes += 1
+        self.playback = Playback(play, self.scene.score.files.takes[self.who, play.clip, play.name], self.takes, whole)
+        self._demand("clip", play)
+
 
 def _cruising_speed(way: float, seconds: float, speed: float, push: float) -> float:
     """The speed at which a body that takes time to gain it, and to stop, covers `way` in `seconds`."""
@@ -279,4 +303,5 @@ ACTIONS: dict[type, Action] = {
     do.Push: Action(Director.push),
     do.Pat: Action(Director.pat),
     do.Release: Action(Director.release),
+    do.Play: Action(Director.play),
 }

@@ -8,17 +8,18 @@ __all__ = ["Evidence", "gather", "prove"]
 
 
 def prove(evidence: Evidence) -> list[Finding]:
+    own = evidence.outside_clips()
     return [
         footing.planted_drift(evidence),
         footing.planted_reach(evidence),
-        anatomy.bend_side(evidence),
-        anatomy.joint_limits(evidence),
+        anatomy.bend_side(own),
+        anatomy.joint_limits(own),
         anatomy.bone_lengths(evidence),
         anatomy.no_pops(evidence),
         clearance.penetration(evidence),
         footing.on_a_floor(evidence),
-        footing.swing_clearance(evidence),
-        footing.support(evidence),
+        footing.swing_clearance(own),
+        footing.support(own),
         footing.forced_releases(evidence),
         *_mesh_contacts(evidence),
         *door.door_causes(evidence),

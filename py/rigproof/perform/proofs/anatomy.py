@@ -73,8 +73,10 @@ def joint_limits(evidence: Evidence) -> Finding:
 
 def bone_lengths(evidence: Evidence) -> Finding:
     scene, stretched = evidence.scene, {}
-    for node, parent in enumerate(scene.parents):
-        if parent >= 0:
+    cast = [player for player in scene.players.values() if player.casting]
+    own = {node for player in cast for limb in player.limbs.values() for node in (limb.middle, limb.wrist)}
+    for node, parent in enumerate(scene.parents):  # of a stand-in, only the limbs' joints lie on the character's own
+        if parent >= 0 and (node in own or all(node not in player.nodes for player in cast)):
             lengths = np.linalg.norm(evidence.points[:, node] - evidence.points[:, parent], axis=-1)
             stretched[node] = ~(np.abs(lengths / np.linalg.norm(scene.offsets[node]) - 1.0) <= MAX_STRETCH)
     return evidence.count(BONE_LENGTHS, stretched)

@@ -1,7 +1,7 @@
 """What the proofs measure: the forward kinematics of the written file, beside the contacts that it claims."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,6 +50,11 @@ class Evidence:
     document: GltfDocument
     skins: "Mapping[str, Skin]"  # of the cast, by actor
     opening: Floats | None  # the first block of `worlds`, kept where there is a cast
+    excused: Mapping[int, Sequence[int]] = field(default_factory=dict)  # by node, frames that `count` passes over
+
+    def outside_clips(self) -> "Evidence":
+        """For the proofs of how the performer moves a body. A clip may jump, shuffle and twist as it likes."""
+        return replace(self, excused=self.performance.played)
 
     def worlds(self) -> Iterator[tuple[slice, Floats]]:
         """The world matrices of the file's own nodes, a block of frames at a time."""
@@ -67,6 +72,10 @@ class Evidence:
 
     def count(self, proof: Proof, faults: Mapping[int, NDArray[np.bool_]], **words: object) -> Finding:
         """A finding that allows no fault, and points at the first one."""
+        faults = {
+            node: own & ~np.isin(range(len(own)), self.excused[node]) if node in self.excused else own
+            for node, own in faults.items()
+        }
         firsts = [(int(frames.argmax()), node) for node, frames in faults.items() if frames.any()]
         frame, node = min(firsts) if firsts else (None, None)
         return proof.finding(self.scene, sum(int(frames.sum()) for frames in faults.values()), 0, frame, node, **words)

@@ -79,7 +79,7 @@ class Skin:
 def gaps_to(points: Floats, vertices: Floats, triangles: Ints) -> Floats:
     """Metres from a point to a surface in each frame. `vertices` are (frames, 3, vertices)."""
     offsets = (vertices - points[..., None]).transpose(0, 2, 1)
-    middles = sum(offsets[:, corner] for corner in triangles.T)
+    middles = offsets[:, triangles[:, 0]] + offsets[:, triangles[:, 1]] + offsets[:, triangles[:, 2]]
     count = min(NEAREST, len(triangles))
     near = triangles[np.argpartition(dots(middles, middles), count - 1, axis=1)[:, :count]]
     corners = offsets[np.arange(len(points))[:, None, None], near].reshape(-1, 3, 3)

@@ -207,7 +207,20 @@ class Release(OfLimb):
     over: float = _over(0.5)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Play(Timed):
+    """Perform a clip once, from where the actor stands and the way that it faces."""
+
+    do: Literal["play"]
+    clip: str = field(metadata=key("A file beside or below the score, or the name of a clip in the actor's model."))
+    name: str | None = field(default=None, metadata=key("Which clip, of a file that has several."))
+    part: Literal["whole", "upper"] | None = field(
+        default=None, metadata=key("Of the body. Without it, the upper body if it walks or sits, and else the whole.")
+    )
+    blend: float = field(default=0.3, metadata=key("Seconds that blending in takes, and blending out.", 0.1, 5))
+
+
 Choice = (
     Walk | Turn | Posture | Look | LookBack | Carry | RestChin | Sigh | Lean
-    | Reach | BearWeight | Pat | Grip | Push | Release
+    | Reach | BearWeight | Pat | Grip | Push | Release | Play
 )  # fmt: skip

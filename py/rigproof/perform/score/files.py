@@ -3,31 +3,38 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from rigproof.formats.suffixes import CLIP_SUFFIXES
+
 if TYPE_CHECKING:
     from rigproof.formats.gltf.licence import Licence
     from rigproof.formats.text import JsonFile
     from rigproof.perform.cast.casting import Casting
     from rigproof.perform.cast.model_file import ModelFile
+    from rigproof.perform.play.take import Take
+
+
+def is_a_file(clip: str) -> bool:
+    """Or else it is the name of a clip in the actor's own model."""
+    return clip.lower().endswith(CLIP_SUFFIXES)
 
 
 class ScoreFiles:
-    """`rigproof.jobs.score_files` fills it in. The stepper needs only `castings`; a recording needs `models` too."""
+    """`rigproof.jobs.score_files` fills it in. The stepper needs only `castings`; a recording needs the rest too."""
 
     def __init__(
         self,
         *,
         castings: "Mapping[str, Casting] | None" = None,
         models: "Mapping[str, ModelFile] | None" = None,
+        takes: "Mapping[tuple[str, str, str | None], Take] | None" = None,
+        licences: "Mapping[str, Licence] | None" = None,
         source: "JsonFile | None" = None,
     ) -> None:
         self.castings = castings or {}  # by actor
         self.models = models or {}  # by the path that the score gives
+        self.takes = takes or {}  # by the actor, the "clip" and the "name" of a "play"
+        self.licences = licences or {}  # by each file's path from the score's folder
         self.source = source  # until they are loaded: the score's text, for the line of an error
-
-    @property
-    def licences(self) -> "dict[str, Licence]":
-        """By each file's path from the score's folder."""
-        return {each.path: each.licence for each in self.models.values()}
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rigproof.errors import ArgumentError
-from rigproof.perform.score.actions import Choice
+from rigproof.perform.score.actions import Choice, Play
 from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Position, Span, Spot, colour_key, key
-from rigproof.perform.score.files import ScoreFiles
+from rigproof.perform.score.files import ScoreFiles, is_a_file
 from rigproof.perform.score.presentation import Camera, Cue, Light, Picture, Voice
 
 VERSION = 1
@@ -150,12 +150,19 @@ class Score:
     @property
     def named_files(self) -> list[str]:
         """The models and the clips, as they are written."""
-        return list(dict.fromkeys(actor.model for actor in self.actors.values() if actor.model is not None))
+        models = (actor.model for actor in self.actors.values() if actor.model is not None)
+        return list(dict.fromkeys([*models, *(play.clip for _, play in self.plays if is_a_file(play.clip))]))
+
+    @property
+    def plays(self) -> list[tuple[str, Play]]:
+        """Each with its actor."""
+        return [(each.who or next(iter(self.actors)), each) for each in self.choices if isinstance(each, Play)]
 
     @property
     def lacks_files(self) -> bool:
         """Does it name a file that has not been loaded?"""
-        return any(actor.model is not None and name not in self.files.castings for name, actor in self.actors.items())
+        cast = (name in self.files.castings for name, actor in self.actors.items() if actor.model is not None)
+        return not (all(cast) and all((who, play.clip, play.name) in self.files.takes for who, play in self.plays))
 
     @property
     def frames(self) -> int:

@@ -1,0 +1,1 @@
+"""The action "play": a clip that has been retargeted to an actor, performed from where that actor stands."""

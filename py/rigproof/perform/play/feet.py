@@ -1,0 +1,88 @@
+"""The feet of a body that a clip moves. One that is down stays where it is, and comes into line while it is up."""
+
+from math import atan2, exp, hypot, pi, sin, sqrt
+
+from rigproof.maths.easing import clamp, smoothstep, wrap
+from rigproof.maths.vectors import LEFT, ZERO, Quat, Vec, add, from_euler, multiply, rotate, scale, sub
+from rigproof.perform.actor.state import Foot, FootOffset
+from rigproof.perform.locomotion.context import StepContext
+
+FAR = 0.13  # metres before `leg_scale`, as are the lengths below: a foot that is this far from the clip's takes a step
+TWISTED = 0.7  # radians, likewise
+STEP_SECONDS = 0.3
+STEP_HEIGHT = 0.04
+CATCH_UP = 0.25  # of a foot's own travel, in which it makes up most of its offset
+RISE_SECONDS = 0.06  # in which it takes the height of the floor under it
+LAST_SWING_SECONDS = 0.22  # of a foot that is up as the clip ends
+
+
+def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: FootOffset | None) -> FootOffset:
+    """Moves the foot, and turns its nodes by the offset. `wanted` is the clip's contact point, over a floor at 0."""
+    actor, limb, size = now.actor, now.plan.legs[leg], now.plan.leg_scale
+    old, nodes = actor.feet[leg], range(limb.nodes.wrist, limb.nodes.end + 1)
+    yaw, planted = _yaw(actor.rotations[limb.nodes.end]), old.planted
+    if offset is None or planted:
+        twist = wrap(old.yaw - yaw) if offset is None else offset.twist
+        offset = FootOffset(sub(old.end, wanted), twist, wanted)
+    if (
+        planted
+        and down
+        and _is_misplaced(offset, size)
+        and all(foot.planted and not foot.landed for foot in actor.feet)
+    ):
+        planted, offset = False, offset._replace(step=now.dt)
+    elif planted and not down:
+        planted = False
+    elif not planted:
+        offset = _drawn_in(now, offset, wanted)
+        planted = down and not offset.step
+    x, y, z = old.point if planted and old.planted else add(wanted, offset.place)
+    floor = _floor(now, old, x, z)
+    if not planted and offset.step:
+        y += STEP_HEIGHT * size * sin(pi * offset.step / _step_seconds(now))
+    point = (x, floor if planted else max(y, floor), z)
+    swing = round(LAST_SWING_SECONDS * sqrt(size) / now.dt)
+    new = Foot(point, old.yaw + wrap(yaw + offset.twist - old.yaw), point, old.root, planted, planted > old.planted)
+    new.start, new.landing, new.steps, new.support, new.arc = point, point, swing, floor, point[1] - floor
+    new.fading_arc = new.arc
+    actor.feet = (*actor.feet[:leg], new, *actor.feet[leg + 1 :])
+    for node in nodes:
+        actor.rotations[node] = multiply(from_euler(offset.twist), actor.rotations[node])
+    if planted != old.planted:
+        sound = (now.plan.locomotion.sounds[0], 0.4) if planted else (None, 0.0)
+        now.report(limb.name, "plant" if planted else "lift", "floor", *sound)
+    return offset
+
+
+def _yaw(rotation: Quat) -> float:
+    x, _, z = rotate(rotation, LEFT)
+    return atan2(-z, x)
+
+
+def _is_misplaced(offset: FootOffset, size: float) -> bool:
+    return hypot(offset.place[0], offset.place[2]) > FAR * size or abs(offset.twist) > TWISTED
+
+
+def _step_seconds(now: StepContext) -> float:
+    return STEP_SECONDS * sqrt(now.plan.leg_scale)
+
+
+def _floor(now: StepContext, foot: Foot, x: float, z: float) -> float:
+    """Past an edge, or over what it cannot climb, it keeps the floor that it had."""
+    height = now.terrain.height(x, z, 1e-4)
+    return height if abs(height - foot.support) <= now.plan.locomotion.climb else foot.support
+
+
+def _drawn_in(now: StepContext, offset: FootOffset, wanted: Vec) -> FootOffset:
+    """The offset of a foot that is up. It shrinks only as the foot travels, or in a step of its own."""
+    moved, step = sub(wanted, offset.wanted) if offset.wanted != ZERO else ZERO, offset.step
+    kept = exp(-hypot(*moved) / (CATCH_UP * now.plan.leg_scale))
+    if step:
+        was, step = (clamp(each / _step_seconds(now), 0.0, 1.0) for each in (step, step + now.dt))
+        kept, step = (1.0 - smoothstep(step)) / (1.0 - smoothstep(was)), (offset.step + now.dt) * (step < 1.0)
+    x, _, z = scale(offset.place, kept)
+    floor = now.actor.floors[0][0]
+    under = now.terrain.height(wanted[0] + x, wanted[2] + z)
+    under = under if abs(under - floor) <= 2.0 * now.plan.locomotion.climb else floor
+    y = under + (offset.place[1] - under) * exp(-now.dt / RISE_SECONDS)
+    return FootOffset((x, y, z), offset.twist * kept, wanted, step)

@@ -1,0 +1,58 @@
+"""Generated characters to cast in a score, and a folder of them in memory."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from rigproof.errors import InputError
+from rigproof.examples.characters import example_characters
+from rigproof.examples.clips import as_centimetre_bvh, walk
+from rigproof.formats.gltf import write_glb
+from support.characters.rig_families import creature, humanoid, rig_of
+
+HOUND = """Hips - 0,.56,-.25:.09; Spine1 ^ 0,.57,-.08:.1; Spine2 ^ 0,.57,.08:.11; Chest ^ 0,.56,.2:.11
+Neck ^ 0,.62,.3:.05; Head ^ 0,.74,.44:.06; Nose ^ 0,.7,.6:.03
+Tail1 Hips 0,.6,-.35:.02; Tail2 ^ 0,.55,-.48:.02; Tail3 ^ 0,.47,-.6:.02; Tail4 ^ 0,.42,-.7:0 0
+Thigh.{} Hips .07,.52,-.26:.04; Shin.{} ^ .07,.34,-.17:.03; Hock.{} ^ .07,.18,-.32:.02; Toes.{} ^ .07,.025,-.3:.025
+Toes_end.{} ^ .07,.025,-.26:0 0
+UpperArm.{} Chest .07,.5,.26:.035; Forearm.{} ^ .07,.33,.18:.025; Wrist.{} ^ .07,.11,.2:.02
+Paw.{} ^ .07,.025,.21:.025; Paw_end.{} ^ .07,.025,.25:0 0"""
+PEG_LEGS = """Hips - 0,.6,0:.15; Chest ^ 0,.9,0:.15; Head ^ 0,1.2,0:.12; UpperArm.{} Chest .2,1,0:.05
+Leg.{} Hips .1,.55,0:.06; Leg_end.{} ^ .1,.06,0:0 0"""
+
+
+def bow(frames=45):
+    """A clip in which the walker of the examples stands still, and bows from the hips."""
+    skeleton, clip = walk()
+    rotations = np.tile(skeleton.rotations, (frames, 1, 1))
+    half = 0.3 * np.sin(np.linspace(0, np.pi, frames)) ** 2
+    rotations[:, skeleton.names.index("Spine"), ::3] = np.column_stack([np.sin(half), np.cos(half)])
+    translations = np.tile(skeleton.translations, (frames, 1, 1))
+    return as_centimetre_bvh(skeleton, replace(clip, translations=translations, rotations=rotations))
+
+
+MADE = {
+    "ada.glb": lambda: write_glb(humanoid("mixamo").model),
+    "flat.glb": lambda: write_glb(humanoid("flat").model),
+    "hound.glb": lambda: write_glb(rig_of(HOUND, "quadruped").model),
+    "pegs.glb": lambda: write_glb(rig_of(PEG_LEGS).model),
+    "fish.glb": lambda: write_glb(creature("fish").model),
+    "spider.glb": lambda: write_glb(creature("spider").model),
+    "courier.glb": lambda: example_characters()["courier.glb"],
+    "toppled.glb": lambda: example_characters()["courier_toppled.glb"],
+    "walk.bvh": lambda: as_centimetre_bvh(*walk()),
+    "bow.bvh": bow,
+}
+
+
+@cache
+def made(path):
+    if path not in MADE:
+        raise InputError("score.json", f'it refers to "{path}", which is missing', "Put that file beside it.")
+    return MADE[path]()
+
+
+def folder(files):
+    """A fetch of these files, by path, and of those that are `MADE`."""
+    return lambda path: files[path] if path in files else made(path)

@@ -23,6 +23,7 @@ from rigproof.workers import limit_blas_threads, worker_pool
 limit_blas_threads()
 
 LAP_S = 8
+HEIGHTS_M = {"person": 1.7, "dog": 0.62}  # of the cast, so that they fit the set as the built-in bodies do
 
 
 def read(path):
@@ -38,7 +39,7 @@ def beside(path):
 def written(score, folder, models):
     """The path of the score, with these models beside it and cast in it."""
     for actor, model in zip(("person", "dog"), models, strict=False):
-        score["actors"][actor]["model"] = Path(shutil.copy(model, folder)).name
+        score["actors"][actor] |= {"model": Path(shutil.copy(model, folder)).name, "height": HEIGHTS_M[actor]}
     Path(folder, "score.json").write_text(json.dumps(score))
     return str(Path(folder, "score.json"))
 

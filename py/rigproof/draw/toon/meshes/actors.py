@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rigproof.draw.tiles import Indices, Mask, Singles
+from rigproof.draw.tiles import PIXELS, Indices, Mask, Singles
 from rigproof.draw.toon.actors import FIGURE_HOLD_PX, GROUND_SHADE_HOLD_PX, SHADOW_HOLD_PX, LastDrawn
 from rigproof.draw.toon.capsules import Surface
 from rigproof.draw.toon.meshes.compiled import compiled
@@ -64,11 +64,11 @@ class MovingMeshes:
         meshes = self._geometry.triangles, self._posed, self._carried, self._projected
         drawn = rasterise(*meshes, bins, plate.grid, tiles, plate.depths, -axes[2])
         ink = self._outline.ink(tiles, drawn, plate.depths)
-        to_view, shown = (axes * [[1], [1], [-1]]).astype(np.float32), np.flatnonzero(drawn.channels[COVER].any(axis=1))
-        for first in range(0, len(shown), TILES_AT_ONCE):
-            rows = shown[first : first + TILES_AT_ONCE]
-            channels = np.take(drawn.channels, rows, axis=1)
-            normal = (to_view @ channels[NORMAL:CARRIED].reshape(3, -1)).reshape(3, len(rows), -1)
+        to_view = (axes * [[1], [1], [-1]]).astype(np.float32)
+        for first in range(0, len(tiles), TILES_AT_ONCE):
+            rows = slice(first, first + TILES_AT_ONCE)
+            channels = drawn.channels[:, rows]
+            normal = (to_view @ channels[NORMAL:CARRIED].reshape(3, -1)).reshape(3, -1, PIXELS)
             distance, cover = drawn.depth[rows] / plate.cosines[tiles[rows]], channels[COVER]
             yield Surface(tiles[rows], channels[COLOUR:NORMAL], normal, channels[CARRIED:], cover, ink[rows], distance)
 

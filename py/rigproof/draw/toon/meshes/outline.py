@@ -12,6 +12,7 @@ from rigproof.draw.tiles import PIXELS, SIDE, Grid, Indices, Singles
 from rigproof.draw.toon.capsules import INK_LIFT_PX, ink_width_px
 from rigproof.draw.toon.meshes.compiled import compiled
 from rigproof.draw.toon.meshes.rasteriser import COVER, Drawn
+from rigproof.maths.arrays import Floats
 
 INK_WIDTH = 0.75  # of a capsule's: a mesh has finer parts
 GAP_PX = 7  # in pixels for each pixel of ink: a step in depth begins to be inked here, and at twice this it is in full
@@ -25,6 +26,9 @@ class Outline:
         self._width_px, self._grid = max(1.0, INK_WIDTH * ink_width_px(lens.height)), grid
         self.margin_px = math.ceil(self._width_px)
         self._gap, self._lift = GAP_PX * self._width_px / lens.focal_px, 1 - INK_LIFT_PX / lens.focal_px
+        steps = np.indices((2 * self.margin_px + 1,) * 2).reshape(2, -1).T - self.margin_px
+        reaches = self._width_px - np.hypot(*steps.T)  # how far the ink of an edge at each neighbour's near side comes
+        self._taps, self._reaches = steps[reaches > -0.9], reaches[reaches > -0.9]
         # For each pixel: the depth of its nearest surface, how much of it that covers, and the depth of the rest.
         shape = (grid.rows * SIDE + 2 * self.margin_px, grid.columns * SIDE + 2 * self.margin_px)
         self._depth, self._share, self._rest = (np.full(shape, NOTHING_M) for _ in range(3))
@@ -33,7 +37,8 @@ class Outline:
         """The fraction of each pixel that is ink. The cover and the depth of `drawn` grow to hold it."""
         pictures, ink = (self._depth, self._share, self._rest), np.zeros((len(tiles), PIXELS), np.float32)
         _note(tiles, self._grid.columns, self.margin_px, drawn.nearness, self._gap, *pictures)
-        sizes = self._grid.columns, self.margin_px, self._width_px, self._gap, self._lift
+        beside = np.empty((SIDE + 2 * self.margin_px, SIDE), np.float32)  # the nearest depth along each row
+        sizes = self._grid.columns, self.margin_px, self._taps, self._reaches, beside, self._gap, self._lift
         _ink(tiles, *sizes, *pictures, behind, drawn.channels[COVER], drawn.depth, ink)
         return ink
 
@@ -68,7 +73,9 @@ def _ink(
     tiles: Indices,
     columns: int,
     margin: int,
-    width: float,
+    taps: Indices,
+    reaches: Floats,
+    beside: Singles,
     gap: float,
     lift: float,
     depth: Singles,
@@ -81,25 +88,27 @@ def _ink(
 ) -> None:
     for place, tile in enumerate(tiles):
         top, left = tile // columns * SIDE + margin, tile % columns * SIDE + margin
+        for row in range(SIDE + 2 * margin):
+            for column in range(SIDE):
+                least = NOTHING_M
+                for step in range(2 * margin + 1):
+                    least = min(least, depth[np.uint64(top - margin + row), np.uint64(left - margin + column + step)])
+                beside[row, column] = least
         for pixel in range(PIXELS):
-            y, x = top + pixel // SIDE, left + pixel % SIDE
-            front, back, over_front, over_back = depth[y, x], rest[y, x], 0.0, 0.0
-            nearest = front
-            for step in range(
-                -margin, margin + 1
-            ):  # an edge that is near enough shows in this cross, or in its corners
-                row, column = np.uint64(y + step), np.uint64(x + step)
-                nearest = min(nearest, depth[np.uint64(y), column], depth[row, np.uint64(x)])
-                nearest = min(nearest, depth[row, column], depth[row, np.uint64(x - step)])
+            y, x, nearest = top + pixel // SIDE, left + pixel % SIDE, NOTHING_M
+            for step in range(2 * margin + 1):
+                nearest = min(nearest, beside[np.uint64(pixel // SIDE + step), np.uint64(pixel % SIDE)])
+            front, back = depth[np.uint64(y), np.uint64(x)], rest[np.uint64(y), np.uint64(x)]
             if nearest * (1 + gap) >= back:
                 continue
-            for down in range(-margin, margin + 1):
-                for across in range(-margin, margin + 1):
-                    there = depth[y + down, x + across]
-                    if there * (1 + gap) < back:
-                        reach = min(width + share[y + down, x + across] - np.sqrt(down * down + across * across), 1.0)
-                        over_front = max(over_front, reach * min(max((front / there - 1) / gap - 1, 0.0), 1.0))
-                        over_back = max(over_back, reach * min((back / there - 1) / gap - 1, 1.0))
+            over_front = over_back = 0.0
+            for tap in range(len(taps)):
+                row, column = np.uint64(y + taps[tap, 0]), np.uint64(x + taps[tap, 1])
+                there, reach = depth[row, column], min(share[row, column] + reaches[tap], 1.0)
+                if there * (1 + gap) < back and reach > 0:
+                    per_gap = 1 / (there * gap)
+                    over_front = max(over_front, reach * min((front - there) * per_gap - 1, 1.0))
+                    over_back = max(over_back, reach * min((back - there) * per_gap - 1, 1.0))
             unhidden = 0.0
             for own in range(4):
                 unhidden += 0.25 * (nearest * lift < behind[tile, own, pixel])

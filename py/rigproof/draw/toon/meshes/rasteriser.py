@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rigproof.draw.camera import NEAREST_M
+from rigproof.draw.lighting import Reals
 from rigproof.draw.tiles import LOCAL_X, LOCAL_Y, PIXELS, SIDE, Grid, Indices, Singles
-from rigproof.draw.toon.boxes import SUBPIXELS
+from rigproof.draw.toon.boxes import FARTHEST_M, SUBPIXELS
 from rigproof.draw.toon.meshes.compiled import compiled, inlined
-from rigproof.draw.toon.meshes.geometry import ALPHA, BLUE, GREEN, RED, Posed, Triangles, U, V
-from rigproof.draw.toon.meshes.materials import BLENDED, OPAQUE, texture_at
-from rigproof.draw.toon.meshes.projection import FACING, TEXTURE_AREA, Projected
+from rigproof.draw.toon.meshes.fragments import alpha_at, colour_at, mixed, normal_at, weights_at
+from rigproof.draw.toon.meshes.geometry import Posed, Triangles
+from rigproof.draw.toon.meshes.materials import BLENDED, OPAQUE
+from rigproof.draw.toon.meshes.projection import Projected
 
 COVER, COLOUR, NORMAL, CARRIED = 0, 1, 4, 7  # the channels of what is drawn
 VEILS = 4  # see-through surfaces at one sample: the nearest are kept
@@ -39,6 +41,8 @@ class _Tile(NamedTuple):
     face: NDArray[np.int32]  # or -1
     veils: NDArray[np.int32]  # how many see-through surfaces there are
     veil: NDArray[np.float64]  # (samples, VEILS + 1, 3): the nearness, face and alpha of each, nearest first
+    seen_face: NDArray[np.int32]  # the surfaces in one pixel
+    seen: Singles  # for each: where it is painted, its share of the pixel, and its nearness
 
 
 def rasterise(
@@ -50,18 +54,31 @@ def rasterise(
     grid: Grid,
     tiles: Indices,
     behind: Singles,
-    toward_eye: NDArray[np.float64],
+    toward_eye: Reals,
 ) -> Drawn:
     """`carried` is (vertices, n), of any values. `behind` is the set's depth, (all tiles, 4, 64)."""
     count, samples = len(tiles), 4 * PIXELS
     drawn = Drawn(
         np.zeros((CARRIED + carried.shape[1], count, PIXELS), np.float32),
         np.zeros((count, PIXELS, 4), np.float32),
-        np.empty((count, PIXELS), np.float32),
+        np.full((count, PIXELS), FARTHEST_M, np.float32),
     )
     counters = np.empty(samples, np.int32), np.empty(samples, np.int32)
-    tile = _Tile(np.empty(samples, np.float32), *counters, np.empty((samples, VEILS + 1, 3)))
-    _rasterise(triangles, posed, carried, projected, *bins, grid.centres, tiles, behind, toward_eye, tile, drawn)
+    seen = np.empty(4 * (VEILS + 1), np.int32), np.empty((4 * (VEILS + 1), 4), np.float32)
+    tile = _Tile(np.empty(samples, np.float32), *counters, np.empty((samples, VEILS + 1, 3)), *seen)
+    _rasterise(
+        triangles,
+        posed,
+        carried,
+        projected,
+        *bins,
+        grid.centres,
+        tiles,
+        behind,
+        toward_eye.astype(np.float32),
+        tile,
+        drawn,
+    )
     return drawn
 
 
@@ -76,11 +93,13 @@ def _rasterise(
     centres: Singles,
     tiles: Indices,
     behind: Singles,
-    toward_eye: NDArray[np.float64],
+    toward_eye: Reals,
     tile: _Tile,
     drawn: Drawn,
 ) -> None:
     for place, number in enumerate(tiles):
+        if starts[number] == starts[number + 1]:
+            continue
         x, y = float(centres[0, number]), float(centres[1, number])
         for pixel in range(PIXELS):
             for own in range(4):
@@ -90,7 +109,8 @@ def _rasterise(
         for entry in range(starts[number], starts[number + 1]):
             _fill(triangles, projected, listed[entry], x, y, tile)
         for pixel in range(PIXELS):
-            _resolve(triangles, posed, carried, projected, toward_eye, x, y, tile, drawn, place, pixel)
+            at, own = np.uint64(place), np.uint64(pixel)
+            _resolve(triangles, posed, carried, projected, toward_eye, x, y, tile, drawn, at, own)
 
 
 @inlined
@@ -134,23 +154,6 @@ def _fill(triangles: Triangles, projected: Projected, face: int, x: float, y: fl
 
 
 @inlined
-def _mixed(values: Any, corners: tuple[int, ...], weights: tuple[Any, ...], column: int) -> Any:
-    a, b, c = corners
-    return weights[0] * values[a, column] + weights[1] * values[b, column] + weights[2] * values[c, column]
-
-
-@inlined
-def alpha_at(triangles: Triangles, face: int, w0: Any, w1: Any, w2: Any) -> Any:
-    """Where a triangle's corners have weights in this proportion."""
-    corners = triangles.corners[face, 0], triangles.corners[face, 1], triangles.corners[face, 2]
-    total, paint, materials = w0 + w1 + w2, triangles.paint, triangles.materials
-    weights = w0 / total, w1 / total, w2 / total
-    u, v = _mixed(paint, corners, weights, U), _mixed(paint, corners, weights, V)
-    texel = texture_at(materials, materials.table[triangles.material[face]], float(u), float(v), 0.0)
-    return texel[3] * _mixed(paint, corners, weights, ALPHA)
-
-
-@inlined
 def _add_veil(tile: _Tile, sample: int, near: float, face: int, alpha: float) -> None:
     veil, at = tile.veil, tile.veils[sample]
     tile.veils[sample] = min(at + 1, VEILS)
@@ -167,92 +170,66 @@ def _resolve(
     posed: Posed,
     carried: Singles,
     projected: Projected,
-    toward_eye: NDArray[np.float64],
+    toward_eye: Reals,
     x: float,
     y: float,
     tile: _Tile,
     drawn: Drawn,
-    place: int,
-    pixel: int,
+    place: Any,
+    pixel: Any,
 ) -> None:
-    """Average a pixel's samples. Those that see the same opaque triangle are painted once, at their middle."""
-    channels, nearest, waiting, across, down = drawn.channels, 0.0, 0.0, 0.0, 0.0
+    """Average what a pixel's samples see."""
+    count, cover, nearest = _gather(tile, pixel, drawn.nearness, place), np.float32(0), np.float32(0)
+    red = green = blue = nx = ny = nz = np.float32(0)
+    if count == 0:
+        return
+    for seen in range(count):
+        share, near = tile.seen[seen, 2], tile.seen[seen, 3]
+        where = np.uint32(tile.seen_face[seen]), x + tile.seen[seen, 0], y + tile.seen[seen, 1]
+        corners, weights, area = weights_at(triangles, projected, *where)
+        r, g, b = colour_at(triangles, where[0], corners, weights, area)
+        u, v, w = normal_at(triangles, posed, projected, toward_eye, where[0], corners, weights)
+        red, green, blue, cover = red + share * r, green + share * g, blue + share * b, cover + share
+        nx, ny, nz, nearest = nx + share * u, ny + share * v, nz + share * w, max(nearest, near)
+    channels, mean = drawn.channels, np.float32(1) / cover
+    channels[COVER, place, pixel], drawn.depth[place, pixel] = cover, np.float32(1) / nearest
+    channels[COLOUR, place, pixel], channels[NORMAL, place, pixel] = red * mean, nx * mean
+    channels[COLOUR + 1, place, pixel], channels[NORMAL + 1, place, pixel] = green * mean, ny * mean
+    channels[COLOUR + 2, place, pixel], channels[NORMAL + 2, place, pixel] = blue * mean, nz * mean
+    for column in range(carried.shape[1]):  # these change slowly, so one sample serves
+        channels[np.uint64(CARRIED + column), place, pixel] = mixed(carried, corners, weights, np.uint64(column))
+
+
+@inlined
+def _gather(tile: _Tile, pixel: Any, nearness: Singles, place: Any) -> int:
+    """List the surfaces in a pixel, and count them. Samples of one opaque triangle are one entry, at their middle."""
+    first, count, seen, faces = np.uint64(4) * pixel, np.uint64(0), tile.seen, tile.seen_face
+    one, two, three = first + np.uint64(1), first + np.uint64(2), first + np.uint64(3)
+    face, veiled = tile.face[first], tile.veils[first] | tile.veils[one] | tile.veils[two] | tile.veils[three]
+    if not veiled and face == tile.face[one] and face == tile.face[two] and face == tile.face[three]:
+        if face < 0:
+            return 0
+        for own in range(4):
+            nearness[place, pixel, own] = tile.nearness[first + np.uint64(own)]
+        faces[0], seen[0, 0], seen[0, 1] = face, LOCAL_X[pixel], LOCAL_Y[pixel]
+        seen[0, 2], seen[0, 3] = 1, tile.nearness[first]
+        return 1
     for own in range(4):
-        sample, through = 4 * pixel + own, 0.25
-        for layer in range(tile.veils[sample] + 1):
-            if layer < tile.veils[sample]:
-                near, face = tile.veil[sample, layer, 0], int(tile.veil[sample, layer, 1])
-                if near < tile.nearness[sample] * COPLANAR:
-                    continue
-                share, u, v = through * tile.veil[sample, layer, 2], float(_X[sample]), float(_Y[sample])
-                through -= share
-                nearest = max(nearest, near)
+        sample, through = first + np.uint64(own), np.float32(0.25)
+        for layer in range(tile.veils[sample]):
+            if tile.veil[sample, layer, 0] >= tile.nearness[sample] * COPLANAR:
+                faces[count], seen[count, 0], seen[count, 1] = tile.veil[sample, layer, 1], _X[sample], _Y[sample]
+                seen[count, 2], seen[count, 3] = through * tile.veil[sample, layer, 2], tile.veil[sample, layer, 0]
+                through, count = through - seen[count, 2], count + np.uint64(1)
+        if tile.face[sample] >= 0:
+            nearness[place, pixel, own], at = tile.nearness[sample], np.uint64(0)
+            while at < count and (veiled or faces[at] != tile.face[sample]):
+                at += np.uint64(1)
+            if at == count:
+                faces[at], seen[at, 0], seen[at, 1] = tile.face[sample], _X[sample], _Y[sample]
+                seen[at, 2], seen[at, 3], count = through, tile.nearness[sample], count + np.uint64(1)
             else:
-                face = tile.face[sample]
-                if face < 0:
-                    continue
-                drawn.nearness[place, pixel, own] = tile.nearness[sample]
-                nearest, waiting = max(nearest, tile.nearness[sample]), waiting + through
-                across, down = across + through * _X[sample], down + through * _Y[sample]
-                if own < 3 and tile.face[sample + 1] == face:
-                    continue
-                share, u, v = waiting, across / waiting, down / waiting
-                waiting = across = down = 0.0
-            _paint(triangles, posed, carried, projected, toward_eye, face, x + u, y + v, share, channels, place, pixel)
-    drawn.depth[place, pixel] = 1 / (nearest + 1e-9)
-    if 0 < channels[COVER, place, pixel] < 1:
-        for channel in range(COLOUR, CARRIED):
-            channels[channel, place, pixel] /= channels[COVER, place, pixel]
-
-
-@inlined
-def _paint(
-    triangles: Triangles,
-    posed: Posed,
-    carried: Singles,
-    projected: Projected,
-    toward_eye: NDArray[np.float64],
-    face: int,
-    x: float,
-    y: float,
-    share: float,
-    channels: Singles,
-    place: int,
-    pixel: int,
-) -> None:
-    """Add a share of a triangle's colour and normal at (x, y) to a pixel."""
-    planes, paint, normals = projected.planes, triangles.paint, posed.normals
-    corners = triangles.corners[face, 0], triangles.corners[face, 1], triangles.corners[face, 2]
-    w0 = planes[face, 0] * x + planes[face, 1] * y + planes[face, 2]
-    w1 = planes[face, 3] * x + planes[face, 4] * y + planes[face, 5]
-    w2 = planes[face, 6] * x + planes[face, 7] * y + planes[face, 8]
-    depth = 1 / (w0 + w1 + w2)
-    weights = np.float32(w0 * depth), np.float32(w1 * depth), np.float32(w2 * depth)
-    material = triangles.materials.table[triangles.material[face]]
-    u, v = _mixed(paint, corners, weights, U), _mixed(paint, corners, weights, V)
-    texel = texture_at(triangles.materials, material, float(u), float(v), planes[face, TEXTURE_AREA] * depth**3)
-    channels[COLOUR, place, pixel] += share * texel[0] * _mixed(paint, corners, weights, RED)
-    channels[COLOUR + 1, place, pixel] += share * texel[1] * _mixed(paint, corners, weights, GREEN)
-    channels[COLOUR + 2, place, pixel] += share * texel[2] * _mixed(paint, corners, weights, BLUE)
-    nx, ny = float(_mixed(normals, corners, weights, 0)), float(_mixed(normals, corners, weights, 1))
-    nz = float(_mixed(normals, corners, weights, 2))
-    if nx == 0 and ny == 0 and nz == 0:
-        nx, ny, nz = _face_normal(posed, corners)
-    lit = share * (1 - material.flatness) * planes[face, FACING] / np.sqrt(nx * nx + ny * ny + nz * nz + 1e-60)
-    flat = share * material.flatness
-    channels[NORMAL, place, pixel] += lit * nx + flat * toward_eye[0]
-    channels[NORMAL + 1, place, pixel] += lit * ny + flat * toward_eye[1]
-    channels[NORMAL + 2, place, pixel] += lit * nz + flat * toward_eye[2]
-    if channels[COVER, place, pixel] == 0:  # these change slowly, so one sample serves
-        for column in range(carried.shape[1]):
-            channels[CARRIED + column, place, pixel] = _mixed(carried, corners, weights, column)
-    channels[COVER, place, pixel] += share
-
-
-@inlined
-def _face_normal(posed: Posed, corners: tuple[int, ...]) -> tuple[float, float, float]:
-    (a, b, c), points = corners, posed.points
-    ux, uy, uz = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
-    vx, vy, vz = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
-    side = -1.0 if posed.mirrored[a] else 1.0
-    return side * (uy * vz - uz * vy), side * (uz * vx - ux * vz), side * (ux * vy - uy * vx)
+                seen[at, 2] += through
+                seen[at, 0] += (_X[sample] - seen[at, 0]) * through / seen[at, 2]
+                seen[at, 1] += (_Y[sample] - seen[at, 1]) * through / seen[at, 2]
+    return np.int64(count)

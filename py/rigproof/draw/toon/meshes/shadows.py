@@ -7,11 +7,11 @@ import numpy as np
 from rigproof.draw.lighting import SKYLIGHT
 from rigproof.draw.tiles import Indices, Mask, Singles
 from rigproof.draw.toon.box_shadows import SHARPEST_M
-from rigproof.draw.toon.capsule_shadows import CONTACT_REACH_M, LONGEST_BLUR_M, Receivers
+from rigproof.draw.toon.capsule_shadows import CONTACT_REACH_M, LONGEST_BLUR_M, UNSEEN, Receivers
 from rigproof.draw.toon.meshes.compiled import compiled, inlined
+from rigproof.draw.toon.meshes.fragments import alpha_at
 from rigproof.draw.toon.meshes.geometry import Geometry, Posed, Triangles
 from rigproof.draw.toon.meshes.materials import OPAQUE
-from rigproof.draw.toon.meshes.rasteriser import alpha_at
 from rigproof.maths.arrays import Floats
 from rigproof.maths.easing import smoothstep
 
@@ -78,7 +78,7 @@ class MeshShade:
             cells = np.full((rows // CELL, columns // CELL), -EMPTY)
             _last_blockers(depths, int(np.ceil(blur_m * scale / texel / CELL)), cells)
             _light_shade(depths, cells, probes, scale / texel, source.spread, dark)
-        falls: Mask = dark.max(axis=1) > 0
+        falls: Mask = dark @ np.ones(16, np.float32) > UNSEEN
         return tiles[falls], smoothstep(dark[falls])
 
 
@@ -167,7 +167,7 @@ def _blur(count: int, reach: float) -> Floats:
 
 @inlined
 def _between(values: Floats, x: float, y: float) -> float:
-    column, row = int(x), int(y)
+    column, row = np.uint32(x), np.uint32(y)
     upper = values[row, column] + (x - column) * (values[row, column + 1] - values[row, column])
     lower = values[row + 1, column] + (x - column) * (values[row + 1, column + 1] - values[row + 1, column])
     return float(upper + (y - row) * (lower - upper))
@@ -182,8 +182,9 @@ def _sky_shade(maps: Floats, lowest: float, probes: Singles, dark: Singles) -> N
                 continue
             for kind in range(2):
                 _, height_m, gain = _SKY_SHADES[kind]
-                cover, low = _between(maps[kind, 0], x, y), _between(maps[kind, 1], x, y)
-                if low > 1e-200:
-                    gap = -height_m * np.log(low / cover) - floor
-                    shut = np.exp(-gap / height_m) if gap > 0 else min(max(2 + gap / SUNK_M, 0.0), 1.0)
+                cover = _between(maps[kind, 0], x, y)
+                if gain * cover > UNSEEN / 4:
+                    shut = _between(maps[kind, 1], x, y) / cover * np.exp(min(floor / height_m, 600.0))
+                    if shut > 1:  # the figure lies below this probe
+                        shut = min(max(2 - height_m * np.log(shut) / SUNK_M, 0.0), 1.0)
                     dark[tile, probe] = min(dark[tile, probe] + gain * cover * shut, 1.0)

@@ -40,6 +40,10 @@ def made(root):
 def test_the_example_pair_passes_and_is_on_the_front_page_and_in_the_table(example_site):
     report = json.loads((example_site / "retargets/courier/data/retarget.json").read_bytes())
     assert [(clip["name"], clip["status"]) for clip in report["clips"]] == [("sliding_walk", "pass")]
+    lanes = json.loads((example_site / "retargets/courier/data/0.json").read_bytes())
+    skate = next(each for each in lanes["findings"] if each["id"] == "skate")
+    worst = max(plant["drift_m"] for foot in lanes["feet"] for plant in foot["plants"])
+    assert (worst, lanes["max_drift_m"]) == pytest.approx((skate["measured"], skate["limit"]), abs=1e-5)
     assert 'href="retargets/courier/"' in (example_site / "index.html").read_text()
     assert "retargets/courier/#clip=sliding_walk" in (example_site / "retargets/index.html").read_text()
 

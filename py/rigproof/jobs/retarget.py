@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import count
 
 from rigproof.character.character import Character
 from rigproof.character.waivers import waive
-from rigproof.contacts.edits import Edits, FootEdits, Frames
-from rigproof.contacts.footwork import Footwork, find_footwork
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
 from rigproof.formats.gltf import Decoders, Fetch, GltfDocument
@@ -25,7 +23,6 @@ from rigproof.jobs.contact_edits import EditsFile, base_name
 from rigproof.jobs.parcel import Parcel
 from rigproof.jobs.retarget_library import Library, LibraryClip, read_library, require_clips
 from rigproof.jobs.retarget_report import RetargetedClip, RetargetReport
-from rigproof.maths.series import Runs
 from rigproof.model import Clip
 from rigproof.retarget.hold import fit_prop
 from rigproof.retarget.proofs import prove
@@ -60,20 +57,6 @@ class Pair:
     given: LibraryClip
     result: Retargeted  # its `clip` is read back from the written file
     target: Target
-
-    @cached_property
-    def footwork(self) -> Footwork:
-        """What the character's feet do over the source's plants."""
-        feet = {
-            role: FootEdits(_stretches(foot.contacts), free=_stretches(foot.freed))
-            for role, foot in self.given.source.footwork.feet.items()
-        }
-        edits = Edits(self.result.floor, (), self.report.loop, self.report.in_place, feet)
-        return find_footwork(self.target.rig, self.result.clip, edits)
-
-
-def _stretches(runs: Runs) -> Frames:
-    return tuple((start, stop - 1) for start, stop in runs.tolist())
 
 
 def retarget(

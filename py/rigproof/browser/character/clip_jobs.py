@@ -9,12 +9,12 @@ import numpy as np
 
 from rigproof.browser.character.to_json import bounds, shown_findings, shown_skeleton
 from rigproof.browser.upload import Upload
-from rigproof.contacts.footwork import Footwork
 from rigproof.findings import Finding, any_failed, overall
 from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.jobs.contacts import ClipReport, contacts
-from rigproof.jobs.playback import Motion, pack, take_of
+from rigproof.jobs.playback import Motion, Take, pack, take_of
 from rigproof.maths.axes import nearest_axis
+from rigproof.rig.rig import Rig
 
 MAX_PLAYED = 1_000_000  # frames times nodes: of a longer clip, only some frames are shown. All are measured
 
@@ -52,15 +52,13 @@ def _take(actors: Sequence[ClipReport], findings: Sequence[Iterable[Finding]]) -
     ]
     first, works = actors[0], [actor.work for actor in actors if actor.work]
     facts = {"Frames": str(first.frames), "Rate": f"{first.fps:.4g} fps"}
-    return {"status": overall(named), "findings": shown_findings(named), "facts": facts} | played(works)
+    told = {"status": overall(named), "findings": shown_findings(named), "facts": facts}
+    return told | played(works[0].rig, take_of(works)) if works else told
 
 
-def played(works: Sequence[Footwork]) -> dict[str, Any]:
-    """The packed clip, and what the page needs to set a studio round it. Empty where there are no legs."""
-    if not works:
-        return {}
-    take, skeleton = take_of(works), works[0].rig.skeleton
-    motion = Motion(skeleton, works[0].rig.basis, [take])
+def played(rig: Rig, take: Take) -> dict[str, Any]:
+    """The packed clip, and what the page needs to set a studio round it."""
+    skeleton, motion = rig.skeleton, Motion(rig.skeleton, rig.basis, [take])
     stride = math.ceil(take.clip.frames * len(skeleton.names) / MAX_PLAYED)
     description, chunks = pack(motion, stride)
     shown = slice(motion.lead.start, None, stride)

@@ -15,6 +15,7 @@ from rigproof.jobs.clip_files import Reading, clip_names
 from rigproof.jobs.parcel import Parcel
 from rigproof.jobs.retarget import Pair, RetargetReport, Treatment, retarget_file
 from rigproof.jobs.retarget_library import read_library
+from rigproof.jobs.retarget_playback import shown
 from rigproof.retarget.transfer import Travel
 
 PREFIX = "motion:"  # of the paths of the motion's files, which may have the same names as the character's
@@ -33,8 +34,8 @@ def play(upload: Upload, **options: Any) -> dict[str, Any]:
     clip = pair.report
     facts = {"Frames": str(clip.frames), "Rate": f"{clip.fps:.4g} fps"}
     facts["In-place speed" if clip.in_place else "Speed"] = quantity(round(clip.speed_m_s, 2), "m/s")
-    shown = {"status": clip.status, "findings": shown_findings(clip.findings), "facts": facts}
-    return shown | {"licence": report.licence} | played([pair.footwork])
+    told = {"status": clip.status, "findings": shown_findings(clip.findings), "facts": facts}
+    return told | {"licence": report.licence} | played(pair.target.rig, shown(pair)[1])
 
 
 def write(upload: Upload, **options: Any) -> dict[str, Any]:

@@ -33,8 +33,7 @@ def check_soles(pair: Pair) -> list[Finding]:
             points = pair.placed.during(slice(start, stop)).points(pair.shape.soles[leg.role])
             lowest = points[..., 1].min(axis=1)
             heights[name][start:stop] = np.abs(lowest - pair.floor - step * pair.scale)
-            low = points[..., 1] < lowest[:, None] + TOUCHING * size
-            skates[name][start + 1 : stop] = _slid(points + pair.belt[start:stop, None], low)
+            skates[name][start + 1 : stop] = lengths(sole_slips(points + pair.belt[start:stop, None], size))
     limit, plants = MAX_SOLE[pair.shape.stylised] * size, f"{count} plants" if count > 1 else "its one plant"
     skate = f"The soles hold still in {plants}.", "A sole slides in {frames}, {node} the most."
     height = (
@@ -47,11 +46,12 @@ def check_soles(pair: Pair) -> list[Finding]:
     ]
 
 
-def _slid(points: Floats, low: np.ndarray) -> Floats:
-    """(steps,): how far a sole has gone. In each step that is by the stillest low vertex, so a roll is no slide."""
+def sole_slips(points: Floats, leg: float) -> Floats:
+    """(steps, 2): where a sole has slid to. In each step that is by the stillest low vertex, so a roll is no slide."""
+    low = points[..., 1] < points[..., 1].min(axis=1, keepdims=True) + TOUCHING * leg
     moves = np.diff(points[..., ::2], axis=0)
     stillest = np.where(low[1:] | low[:-1], dots(moves, moves), np.inf).argmin(axis=1)
-    return lengths(moves[np.arange(len(moves)), stillest].cumsum(axis=0))
+    return np.asarray(moves[np.arange(len(moves)), stillest].cumsum(axis=0))
 
 
 def check_supports(pair: Pair) -> Finding:

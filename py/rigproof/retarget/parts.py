@@ -7,12 +7,14 @@ from rigproof.maths.arrays import Floats, lengths, units
 from rigproof.maths.graph import Ints, Mask
 from rigproof.model import Marker, Mesh, Model
 from rigproof.rig.bones import limb_roles
+from rigproof.rig.pads import BONELESS_END
 from rigproof.rig.rest_pose import RestPose, measure_rest_pose
 from rigproof.rig.rig import Limb, Rig
 from rigproof.rig.roles import TRUNK
 
 HAND_REACH = 0.2  # of the height: what a hand moves beyond this is something that it carries
-BONELESS_END = 0.7  # of a limb with no hand or foot bone: what lies beyond is its hand or foot
+FOOT_REACH = 0.5  # of a leg: what a bone outside the body carries this near an ankle, as a toe on a handle, is its foot
+_ASTRAY = "astray"
 
 
 def body_meshes(rig: Rig, model: Model, rest: RestPose | None) -> list[Mesh]:
@@ -29,7 +31,7 @@ def body_meshes(rig: Rig, model: Model, rest: RestPose | None) -> list[Mesh]:
 def vertices_by_part(rig: Rig, model: Model | None, points: Floats, owners: Ints, height: float) -> dict[str, Mask]:
     """Each part's vertices. Hair, capes and tails on bones of their own give way, and belong to none."""
     skeleton, roles = rig.skeleton, rig.roles
-    names = {node: "trunk" for leg in rig.legs for node in lineage(skeleton.parents, leg.hip)[:-1][-2:]}
+    names = {node: "trunk" for leg in rig.legs for node in lineage(skeleton.parents, leg.hip)[-2:-1]}
     names |= {roles[role]: "head" if role == "head" else "trunk" for role in TRUNK if role in roles}
     names |= {node: "" for role, node in roles.items() if role.endswith("Shoulder")}
     for limb in rig.limbs:
@@ -37,16 +39,20 @@ def vertices_by_part(rig: Rig, model: Model | None, points: Floats, owners: Ints
         names |= {node: name for node, name in joints if node is not None}
     leading = {node for role in roles.values() for node in lineage(skeleton.parents, role)}
     weighted = set(owners.tolist())
-    swinging = {joint.node for chain in model.springs.chains for joint in chain.joints} if model else set()
+    swinging = model.springs.driven if model else frozenset()
     for node in skeleton.order:
-        inherited = names.get(skeleton.parents[node], "")
+        inherited = names.get(skeleton.parents[node], _ASTRAY)
         is_chain = inherited in ("trunk", "head") and not weighted.isdisjoint(skeleton.children[node])
         names.setdefault(node, "" if node not in leading and (is_chain or node in swinging) else inherited)
     listed = sorted(set(names.values()))
     places = np.array([listed.index(names[node]) for node in range(len(names))])[owners]
     members = {name: places == place for place, name in enumerate(listed) if name}
+    astray = np.flatnonzero(members.pop(_ASTRAY, []))
     for limb in rig.limbs:
         _divide(rig, limb, members, points, height)
+    apart = np.array([lengths(points[astray] - rig.basis @ leg.end.placed(rig.rest)) for leg in rig.legs])
+    for leg, own in zip(rig.legs, apart, strict=True):
+        members[leg.role][astray[own <= np.minimum(apart.min(axis=0), FOOT_REACH * rig.leg_length)]] = True
     return members
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from rigproof.retarget.mannequin import mannequin_mesh
 from rigproof.retarget.parts import body_meshes, vertices_by_part
 from rigproof.retarget.skin import Patch, Placed, joined
 from rigproof.rig.bones import limb_roles
+from rigproof.rig.hulls import outermost
+from rigproof.rig.pads import BOOT
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Limb, Rig
 
@@ -29,12 +31,9 @@ SPACING = 0.02  # of the height, between the points that stand for a surface
 MOST_POINTS = 320  # on one part; a larger one has them farther apart
 CREASE = 0.25  # of a limb: the skin this near its top folds against the body, as at an armpit
 SOLE_DEPTH = 0.03  # of a leg, above the foot's lowest vertex at rest
-BOOT = 0.05  # likewise
 SOLE_POINTS = 64
 LIMB_VERTICES = 320  # of all the limbs together, each of which has its share
 PROBES = 40  # of an arm's vertices, and as many points between them
-
-_AROUND = units(np.array([each for each in product((-2, -1, 0, 1, 2), repeat=3) if max(map(abs, each)) == 2], float))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +52,7 @@ class Shape:
 
     rig: Rig
     height: float  # metres
+    has_mesh: bool  # or else its parts are a mannequin's
     parts: Mapping[str, Part]  # "trunk", "head", and each limb's three roles
     soles: Mapping[str, Patch]  # by the leg's role: the vertices that it can stand on
     vertices: Mapping[str, Patch]  # by the limb's role: some of an arm's or a thigh's, all outside the body at rest
@@ -102,10 +102,13 @@ def measure_shape(rig: Rig, model: Model | None, rest_pose: RestPose | None = No
     parts = _parts(rig, mesh, points, members, height)
     legs = [leg for leg in rig.legs if leg.role in members]
     soles = {leg.role: Patch.of_vertices(mesh, _sole(points, members, leg, rig.leg_length)) for leg in legs}
+    soles = soles if meshes else {leg.role: Patch.of_markers(leg.sole) for leg in rig.legs}
     clouds = {name: joined([parts[name].surface, parts[name].outline]) for name in SLICES if name in parts}
     blocks = fit_blocks(rig, clouds, height) if meshes and len(rig.legs) == 2 else ()
     vertices, probes = _limb_points(rig, mesh, members, parts, blocks) if blocks else ({}, {})
-    return Shape(rig, height, parts, soles, vertices, probes, blocks, _unlike_a_person(rig, parts, height))
+    return Shape(
+        rig, height, bool(meshes), parts, soles, vertices, probes, blocks, _unlike_a_person(rig, parts, height)
+    )
 
 
 def from_core(points: Floats, core: Floats) -> tuple[Floats, Floats]:
@@ -181,7 +184,7 @@ def _core(rig: Rig, name: str) -> Patch | None:
 
 def _outermost(points: Floats, vertices: Ints) -> Ints:
     own = points[vertices] - points[vertices].mean(axis=0)
-    return np.asarray(np.unique(vertices[(_AROUND @ (own / np.maximum(np.ptp(own, axis=0), 1e-9)).T).argmax(axis=1)]))
+    return vertices[outermost(own / np.maximum(np.ptp(own, axis=0), 1e-9))]
 
 
 def _some(vertices: Ints, most: int) -> Ints:
@@ -191,7 +194,8 @@ def _some(vertices: Ints, most: int) -> Ints:
 def _sole(points: Floats, members: Mapping[str, Mask], leg: Limb, size: float) -> Ints:
     """Its underside, and the outline that it rolls on to. The shin may carry some of a boot."""
     foot = members[leg.role]
-    boot = members.get(limb_roles(leg.role)[1], foot) & (points[:, 1] < points[foot, 1].min() + BOOT * size)
+    whole = np.any([members.get(name, foot) for name in limb_roles(leg.role)], axis=0)
+    boot = whole & (points[:, 1] < points[whole, 1].min() + BOOT * size)
     vertices = np.flatnonzero(foot | boot)
     low = vertices[points[vertices, 1] < points[vertices, 1].min() + SOLE_DEPTH * size]
     side = max(float(np.ptp(points[low], axis=0).max()) / 16, 1e-9)

@@ -50,7 +50,7 @@ def check_hands(pair: Pair) -> Finding:
     passed = f"As in the source, {'; '.join(named)}."
     lost = "; ".join(what for what, worst in named.items() if not max(worst) <= limit)
     failed = f"In the source {lost}. Here a gap is left in {{frames}}, the widest at {{node}}."
-    cure = "Its arms do not reach that far round this body. Lengthen them, or choose another clip."
+    cure = "Its arms are too short, or too stiff, to reach there. Change them, or choose another clip."
     return worst_of("hand_gap", gaps, limit, "m", passed, failed, cure)
 
 

@@ -57,6 +57,8 @@ def sole_slips(points: Floats, leg: float) -> Floats:
 def check_supports(pair: Pair) -> Finding:
     """Hands, knees and seat, while the source's are on the ground. They may be as far from it as the source's are."""
     work, parts, gaps = pair.source.footwork, pair.shape.parts, {}
+    if not pair.shape.has_mesh:
+        return Finding.skipped("supports", "It has no mesh to measure.")
     for name, support in work.supports.items():
         bones = [name[:-4] + bone for bone in _BEARING.get(name[-4:], ())]
         names = ("trunk", "leftUpperLeg", "rightUpperLeg") if name == "seat" else bones

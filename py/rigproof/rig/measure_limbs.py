@@ -9,7 +9,7 @@ import numpy as np
 from rigproof.kinematics.hierarchy import lineage
 from rigproof.maths.arrays import Floats, across, angle_deg, cross, length, unit
 from rigproof.model import Marker
-from rigproof.rig.bone_map.chains import far_end
+from rigproof.rig.bone_map.chains import TIP_DEPTH, far_end
 from rigproof.rig.bone_map.legs import BearingLeg
 from rigproof.rig.bone_map.orientation import between
 from rigproof.rig.rest_pose import RestPose
@@ -135,10 +135,16 @@ def _sole(
     at = rest.at
     if ankle is None:
         last = hip if knee is None else knee
-        tip = far_end(volume := rest.volume_of(rest.below(last)), at[hip], at[last])
-        depth = float(((at[hip] - volume.points) @ up).max(initial=0.0))
-        is_a_ball = length(tip - at[hip]) < depth / 2  # a foot with no leg lies all round its joint
-        return (_marker(rest, last, at[hip] - depth * up if is_a_ball else tip),)
+        volume = rest.volume_of(rest.below(last))
+        depths = (at[hip] - volume.points) @ up
+        is_a_block = knee is None and not on_all_fours and rest.has_mesh and depths.max(initial=0.0) > 0
+        # The far end of a leg and boot in one piece is its toe, and a foot with no leg lies all round its joint.
+        tip = (
+            volume.where(depths > (1 - TIP_DEPTH) * depths.max()).centre
+            if is_a_block
+            else far_end(volume, at[hip], at[last])
+        )
+        return (_marker(rest, last, tip),)
     leg = length(at[ankle] - at[hip])
     below = [node for node in rest.below(ankle) if node in rest.joints or rest.hints[node].tip]
     below = [node for node in below if not rest.hints[node].control or node == ankle] or [ankle]

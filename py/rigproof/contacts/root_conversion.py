@@ -57,7 +57,7 @@ def to_root_motion(work: Footwork) -> Clip:
 def carried(rig: Rig, clip: Clip, offset: Floats, path: Floats | None) -> Clip:
     """The body moved by `offset`, with its root bone so far from its rest as `path` says. Both are in metres."""
     root, skeleton, translations = root_bone(rig), rig.skeleton, clip.translations.copy()
-    moves = dict.fromkeys(carriers(rig), offset)
+    moves = dict.fromkeys(carriers(rig, clip), offset)
     if root is not None:
         astray = (rig.trace(clip, [Marker(root)])[0] - rig.basis @ rig.rest[root, :3, 3]) * HORIZONTAL
         own = -astray if path is None else path - astray
@@ -69,10 +69,21 @@ def carried(rig: Rig, clip: Clip, offset: Floats, path: Floats | None) -> Clip:
     return Clip(clip.name, clip.fps, translations, clip.rotations, clip.scales)
 
 
-def carriers(rig: Rig) -> list[int]:
-    """The nodes whose translations `carried` changes: the root bone, and the tops of the body below it."""
+def carriers(rig: Rig, clip: Clip | None = None) -> list[int]:
+    """The nodes whose translations `carried` changes: the root bone, and the tops of the body below it.
+
+    A joint outside the body, such as an IK handle, is one of them if the clip moves it.
+    """
     root, parents = root_bone(rig), rig.skeleton.parents
-    lines = [lineage(parents, node) for node in (*rig.roles.values(), *rig.main_joints)]
+    moves = (
+        np.zeros(len(parents))
+        if clip is None
+        else np.abs(clip.translations - rig.skeleton.translations).any(axis=(0, 2))
+    )
+    lines = [
+        lineage(parents, node)
+        for node in (*rig.roles.values(), *rig.main_joints, *(node for node in rig.nodes if moves[node]))
+    ]
     if root is None:
         return list(dict.fromkeys(line[0] for line in lines))
     return [root, *dict.fromkeys(line[line.index(root) + 1] for line in lines if root in line[:-1])]

@@ -68,7 +68,7 @@ def retarget_clip(
     offset = {"keep": np.zeros_like(belt), "in_place": -root, "root_motion": belt}[travel]
     if root.any() or offset.any():
         clip = carried(rig, clip, offset, root + offset)
-        translated = list(dict.fromkeys(translated + carriers(rig)))
+        translated = list(dict.fromkeys(translated + carriers(rig, clip)))
     events = footfalls(scene, offset)
     return Retargeted(
         clip, tuple(transfer.nodes), tuple(translated), events, speed, belt - offset, scale, target.floor, hold

@@ -43,6 +43,7 @@ class Twist:
     towards: str  # the bone whose roll it shares
     fraction: float
     axis: Floats  # at rest
+    takes_over: bool  # the limb goes on from it, so it keeps the whole roll and the bone above it has less
 
 
 @dataclass(frozen=True, eq=False)

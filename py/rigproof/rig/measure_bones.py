@@ -214,11 +214,11 @@ class _Layout:
                     continue
                 nodes += self.rig.skeleton.children[node]
                 is_named = is_twist_name(self.rig.skeleton.names[node])
-                if node not in unkeyed and node in self.rig.nodes and (is_named or (node in line and not is_upper)):
+                if node not in unkeyed and node in self.rig.nodes and (is_named or node in line):
                     towards = bone.parent if is_upper else onward
                     fraction = float(np.clip(1 - place if is_upper else place, *TWIST_SHARES))
                     if (name := self.add(f"{host}.{len(twists)}", node, host, bone.frame)) != host:
-                        twists[name] = Twist(towards, fraction, unit(span))
+                        twists[name] = Twist(towards, fraction, unit(span), is_upper and node in line)
         return twists
 
     def _limb_frames(self, limb: Limb, girdle: Floats) -> tuple[Floats, Floats, Floats]:

@@ -11,12 +11,15 @@ FULLEST = np.radians(120)  # a roll beyond this is shared less and less, so that
 
 def share_twist(posed: Posed) -> None:
     """Poses the twist bones. It comes after everything else that turns a limb."""
-    bones = posed.bones
+    bones, unrolled = posed.bones, dict(posed.rotations)
     for name, twist in bones.twists.items():
         host = bones[name].parent
-        own, other = posed.rotations[host], posed.rotation(twist.towards)
-        roll = _roll(own.mT @ other, twist.axis)
-        posed.put(name, own @ to_matrix(from_axis_angle(twist.axis, twist.fraction * roll)))
+        roll = _roll(unrolled[host].mT @ unrolled[twist.towards], twist.axis)
+        posed.put(name, unrolled[host])
+        posed.put(
+            host if twist.takes_over else name,
+            unrolled[host] @ to_matrix(from_axis_angle(twist.axis, twist.fraction * roll)),
+        )
 
 
 def _roll(relative: Floats, axis: Floats) -> Floats:

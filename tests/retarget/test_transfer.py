@@ -79,9 +79,10 @@ def test_it_walks_the_way_that_it_faces_in_any_unit_and_is_not_mirrored(axis, de
         family("vroid"),
     )
     first, second = (
-        retarget_clip(walking(), each).clip.world(each.rig.skeleton)[..., :3, 3] for each in (plain, placed)
+        retarget_clip(walking(), each, raw=True).clip.world(each.rig.skeleton)[..., :3, 3] for each in (plain, placed)
     )
     assert np.abs(second @ placing / scale - first).max() < 2e-3
+    assert max(sole_errors(walking(), placed, retarget_clip(walking(), placed))) < 0.015
 
 
 def test_a_zero_pose_with_every_bone_along_one_axis_gives_the_same_walk():

@@ -75,15 +75,9 @@ def carriers(rig: Rig, clip: Clip | None = None) -> list[int]:
     A joint outside the body, such as an IK handle, is one of them if the clip moves it.
     """
     root, parents = root_bone(rig), rig.skeleton.parents
-    moves = (
-        np.zeros(len(parents))
-        if clip is None
-        else np.abs(clip.translations - rig.skeleton.translations).any(axis=(0, 2))
-    )
-    lines = [
-        lineage(parents, node)
-        for node in (*rig.roles.values(), *rig.main_joints, *(node for node in rig.nodes if moves[node]))
-    ]
+    offsets = rig.skeleton.translations[None] if clip is None else clip.translations
+    moved = [node for node in rig.nodes if (offsets[:, node] != rig.skeleton.translations[node]).any()]
+    lines = [lineage(parents, node) for node in (*rig.roles.values(), *rig.main_joints, *moved)]
     if root is None:
         return list(dict.fromkeys(line[0] for line in lines))
     return [root, *dict.fromkeys(line[line.index(root) + 1] for line in lines if root in line[:-1])]

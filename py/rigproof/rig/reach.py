@@ -1,10 +1,11 @@
 """Two-bone IK on a `Posed` body, in every frame at once."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from rigproof.kinematics import two_bone
+from rigproof.kinematics.two_bone_core import place_limb
 from rigproof.maths.arrays import Floats, dots, length, lengths, turn_between, units
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.rig.posed import Posed, turned
@@ -48,11 +49,12 @@ def reach_limb(posed: Posed, role: str, goal: Floats, swivel: Floats | None = No
         return
     first, second = (middle := posed.joint(lower[0])) - root, end - middle
     side = _bend_side(units(first), line, turned(posed.rotations[upper], posed.bones.bends[role]))
-    solved = two_bone(
-        root, goal, turned(swing, side), lengths(first), lengths(second), max_extension=1.0, min_fold=TIGHTEST_FOLD
-    )
-    for name, old, new in ((upper, first, solved.middle - root), (lower[0], second, solved.end - solved.middle)):
-        posed.put(name, turn_between(turned(swing, units(old)), units(new)) @ swing @ posed.rotations[name])
+    batch: list[Any] = [*(tuple(each.T) for each in (root, goal, turned(swing, side))), lengths(first), lengths(second)]
+    solved = place_limb(*batch, max_extension=1.0, min_fold=TIGHTEST_FOLD)  # type: ignore[misc]
+    joints = np.array([root.T, solved.middle, solved.end]).mT
+    turns = turn_between(turned(swing, units(np.array([first, second]))), units(np.diff(joints, axis=0))) @ swing
+    for name, turn in zip((upper, lower[0]), turns, strict=True):
+        posed.put(name, turn @ posed.rotations[name])
 
 
 def _bend_side(bone: Floats, line: Floats, usual: Floats) -> Floats:

@@ -92,7 +92,7 @@ def vertices(target, clip, nodes=None):
     if nodes is not None:
         own = np.isin(mesh.joint_nodes[mesh.joints[np.arange(len(mesh.joints)), mesh.weights.argmax(axis=1)]], nodes)
         mesh = replace(mesh, positions=mesh.positions[own], joints=mesh.joints[own], weights=mesh.weights[own])
-    return np.array([mesh.skinned(world) for world in clip.world(target.rig.skeleton)]) @ target.rig.basis.T
+    return np.array([mesh.blended(world) for world in clip.world(target.rig.skeleton)]) @ target.rig.basis.T
 
 
 def sole_errors(source, target, result):

@@ -14,8 +14,9 @@ from rigproof.rig.motion import blended
 from rigproof.rig.pads import Pad
 from rigproof.rig.posed import Posed
 
-TRUNK_PARTS = ("seat", "trunk", "head", "leftKnee", "rightKnee")  # no limb can put these on the ground
-FIRM = 30.0  # so the height of one of them counts this many times as much as a hand's or a foot's
+TRUNK_PARTS = ("seat", "trunk", "head", "leftKnee", "rightKnee")  # IK cannot lift these out of the floor
+FIRM = 30.0  # the height of a part that no limb can place counts this many times as much as a hand's or a foot's
+CHEST = 3.0  # likewise a chest's, which gives way to a large head
 UPRIGHT = 0.15  # of a leg: contacts that lie nearer together than this do not tilt the body
 STEEPEST_TILT = 0.5  # as a slope
 CLOSE_ENOUGH, STRAINED = 0.006, 0.02  # of a leg, from where a part belongs
@@ -54,7 +55,7 @@ class Grounding:
                 name.replace("Knee", "UpperLeg")
             )
             return np.asarray(stance**3 * (1 + FIRM * units(thigh)[:, 1] ** 4))
-        return stance**3 * FIRM if name in TRUNK_PARTS else stance
+        return stance**3 * FIRM if name == "seat" else stance * (CHEST if name == "trunk" else 1)
 
     def level(self, heights: Floats) -> Floats:
         """The source's heights, for this body."""
@@ -119,29 +120,33 @@ def sunk(scene: Grounding) -> Floats:
     return depth
 
 
-def tilt(scene: Grounding, weights: Floats) -> None:
+def tilt(scene: Grounding, shares: Floats) -> None:
     """A body on its hands or its back, or on four legs, lies along the plane that fits its contacts."""
-    posed, curves, parts, rises = scene.posed, scene.bearings.curves, scene.bearing, list(scene.rises())
-    places = [_place(scene, name) for name in parts]
-    is_foot = np.array([name in scene.bearings.feet for name in parts])
-    freedom = np.ones(len(posed.hips)) if len(scene.bearings.feet) > 2 else np.minimum(weights[~is_foot].sum(axis=0), 1)
-    if (head := scene.pads.get("head")) and scene.bearings.floor is not None:  # a large one is a contact of its own
-        rises.append(scene.level(scene.bearings.floor) - head.underside(posed))
-        places.append(_place(scene, "head"))
-        mean = (weights * rises[:-1]).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-9)
-        weights = np.vstack([weights, FIRM * np.clip((rises[-1] - mean) / (0.1 * scene.size), 0.0, 1.0) ** 2])
-    shares = (weights / np.maximum(weights.sum(axis=0), 1e-9))[..., None]
-    offsets = np.array(places) - (shares * places).sum(axis=0)
-    spread = np.einsum("pf,pfi,pfj->fij", weights, offsets, offsets) + (UPRIGHT * scene.size) ** 2 * np.eye(2)
-    pull = np.einsum("pf,pfi->fi", weights * rises, offsets)
-    slope = np.linalg.solve(spread, pull[..., None])[..., 0] * freedom[:, None]
-    slope = curves.smooth(slope / np.maximum(lengths(slope) / STEEPEST_TILT, 1.0)[:, None], TILT_SECONDS)
-    rotation = turn_between(UP, units(np.insert(-slope, 1, 1.0, axis=1)))
+    posed, parts = scene.posed, scene.bearing
+    slope = _slope(scene, shares)
+    if len(scene.bearings.feet) <= 2:  # on its feet alone, a biped stays upright
+        slope *= np.minimum(shares[[name not in scene.bearings.feet for name in parts]].sum(axis=0), 1.0)[:, None]
+    slope = scene.bearings.curves.smooth(slope / np.maximum(lengths(slope) / STEEPEST_TILT, 1.0)[:, None], TILT_SECONDS)
     flat = {role: {name: posed.rotations[name] for name in posed.below(role)} for role in parts if role in posed.bones}
-    posed.turn(PELVIS if PELVIS in posed.bones else "hips", rotation)
+    posed.turn(PELVIS if PELVIS in posed.bones else "hips", turn_between(UP, units(np.insert(-slope, 1, 1.0, axis=1))))
     for role, rotations in flat.items():  # a palm or a sole on the ground stays as it lay
         for name, lying in rotations.items():
             posed.put(name, blended(posed.rotations[name], lying, parts[role].weight))
+
+
+def _slope(scene: Grounding, weights: Floats) -> Floats:
+    """(frames, 2), by least squares. A head or a chest that would be in the floor is a firm contact of its own."""
+    names, rises = list(scene.bearing), scene.rises()
+    mean = (weights * rises).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-9)
+    for name in ("head", "trunk"):
+        if name in scene.pads and scene.bearings.floor is not None:
+            depth = scene.level(scene.bearings.floor) - scene.pads[name].underside(scene.posed)
+            weight = FIRM * np.clip((depth - mean) / (2 * STRAINED * scene.size), 0.0, 1.0)
+            names, rises, weights = [*names, name], np.vstack([rises, depth]), np.vstack([weights, weight])
+    places = np.array([_place(scene, name) for name in names])
+    offsets = places - np.einsum("pf,pfi->fi", weights / np.maximum(weights.sum(axis=0), 1e-9), places)
+    spread = np.einsum("pf,pfi,pfj->fij", weights, offsets, offsets) + (UPRIGHT * scene.size) ** 2 * np.eye(2)
+    return np.asarray(np.linalg.solve(spread, np.einsum("pf,pfi->fi", weights * rises, offsets)[..., None])[..., 0])
 
 
 def _place(scene: Grounding, name: str) -> Floats:

@@ -24,6 +24,7 @@ def footfalls(scene: Grounding, offset: Floats) -> tuple[Event, ...]:
         states: list[ContactState] = ["plant", "lift"]
         for frame, state, (x, y, z) in zip(runs.ravel().tolist(), states * len(runs), places.tolist(), strict=True):
             if frame < len(offset):
-                on = "step" if bearing.floor[frame - (state == "lift")] else "floor"
+                level = scene.scale * bearing.floor[frame - (state == "lift")]
+                on = "step" if abs(level) > ON_THE_GROUND * scene.size else "floor"
                 events.append(Event(frame, bones.rig.name, role, state, node, (x, y, z), on))
     return tuple(sorted(events, key=lambda event: event.frame))

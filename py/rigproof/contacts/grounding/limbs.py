@@ -17,8 +17,9 @@ from rigproof.maths.transforms import UP
 from rigproof.rig.reach import folded_length, limb_length, reach_limb
 
 # Lengths are in legs.
-TOUCHING = 0.002  # a vertex this far above the lowest one is a third as likely to be what the foot stands on
+TOUCHING = 0.0025  # a vertex this far above the lowest one is a third as likely to be what the foot stands on
 STILL = 0.02  # a second: of the vertices that touch, the foot turns about those that are about this still
+EXACT = 0.003  # a planted foot this near its place is left there
 FARTHEST = 0.4  # a foot is moved no farther to hold it: the source itself slides there
 STRAIGHTEN = 0.7  # of the way from the copied pose to straight: beyond it the hips come down, or a knee would snap
 FOLD = 0.6  # likewise, to folded
@@ -62,12 +63,19 @@ def _finish(scene: Grounding, role: str) -> None:
     """A sole that the shin carries has turned with it. A leg with no knee slides in its socket to change its length."""
     posed = scene.posed
     upper, *lower = (name for name in posed.bones.of_limb(role) if name != role)
-    if not lower and role in scene.bearings.feet and (goal := _goal(scene, role)) is not None:
-        posed.nudge(upper, goal - posed.end(role))
-    elif lower and lower[0] in scene.pads[role].names and role in scene.bearings.feet:
-        for _ in range(1 if role in posed.bones else 2):
-            if (goal := _goal(scene, role)) is not None:
-                reach_limb(posed, role, _within_reach(scene, role, goal))
+    if role not in scene.bearings.feet or (lower and lower[0] not in scene.pads[role].names):
+        return
+    for _ in range(ROUNDS):
+        goal = _goal(scene, role)
+        if (
+            goal is None
+            or lengths(goal - posed.end(role))[scene.bearings.feet[role].down].max(initial=0.0) < EXACT * scene.size
+        ):
+            return
+        if lower:
+            reach_limb(posed, role, _within_reach(scene, role, goal))
+        else:
+            posed.nudge(upper, goal - posed.end(role))
 
 
 def _bearing(scene: Grounding, role: str) -> Bearing | None:
@@ -107,7 +115,7 @@ def _slips(scene: Grounding, role: str, heights: Floats, astray: Floats, belt: F
     above -= above.min(axis=0)
     unrest = (moves[0] - astray[:, 0]) ** 2 + (moves[1] - astray[:, 2]) ** 2
     unrest += (STILL * size / scene.bearings.curves.fps) ** 2
-    weights = np.exp(np.maximum(above / (-2 * TOUCHING * size), -30.0)) / (unrest / unrest.min(axis=0)) ** 2
+    weights = np.exp(-(np.minimum(above / (2 * TOUCHING * size), 8.0) ** 2)) / (unrest / unrest.min(axis=0)) ** 2
     return np.asarray(np.array([np.einsum("ps,ps->s", weights, each) for each in moves]) / weights.sum(axis=0)).T
 
 

@@ -103,8 +103,8 @@ def _ink(
                 continue
             over_front = over_back = 0.0
             for tap in range(len(taps)):
-                row, column = np.uint64(y + taps[tap, 0]), np.uint64(x + taps[tap, 1])
-                there, reach = depth[row, column], min(share[row, column] + reaches[tap], 1.0)
+                tapped = np.uint64(y + taps[tap, 0]), np.uint64(x + taps[tap, 1])
+                there, reach = depth[tapped], min(share[tapped] + reaches[tap], 1.0)
                 if there * (1 + gap) < back and reach > 0:
                     per_gap = 1 / (there * gap)
                     over_front = max(over_front, reach * min((front - there) * per_gap - 1, 1.0))

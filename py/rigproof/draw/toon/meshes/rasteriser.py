@@ -109,8 +109,8 @@ def _rasterise(
         for entry in range(starts[number], starts[number + 1]):
             _fill(triangles, projected, listed[entry], x, y, tile)
         for pixel in range(PIXELS):
-            at, own = np.uint64(place), np.uint64(pixel)
-            _resolve(triangles, posed, carried, projected, toward_eye, x, y, tile, drawn, at, own)
+            at, which = np.uint64(place), np.uint64(pixel)  # unsigned indices need no test for a negative
+            _resolve(triangles, posed, carried, projected, toward_eye, x, y, tile, drawn, at, which)
 
 
 @inlined
@@ -201,7 +201,7 @@ def _resolve(
 
 
 @inlined
-def _gather(tile: _Tile, pixel: Any, nearness: Singles, place: Any) -> int:
+def _gather(tile: _Tile, pixel: Any, nearness: Singles, place: Any) -> Any:
     """List the surfaces in a pixel, and count them. Samples of one opaque triangle are one entry, at their middle."""
     first, count, seen, faces = np.uint64(4) * pixel, np.uint64(0), tile.seen, tile.seen_face
     one, two, three = first + np.uint64(1), first + np.uint64(2), first + np.uint64(3)

@@ -246,6 +246,26 @@ def locks(it, name):
     it.press("Pause")
 
 
+def edits_a_clip(it):
+    """The locked clip is cut, slowed and mirrored, and stays locked."""
+    assert "Lock the feet" in it['[data-finding="slide"] .cure'].inner_text()
+    it[".edit-clip summary"].click()
+    for name, value in {"first": "5", "last": "24", "source_fps": "15"}.items():
+        it[f'[data-clip-edits] [name="{name}"]'].fill(value)
+    it['[name="mirror"]'].check()
+    it.press("Apply")
+    it.wait()
+    assert "frames 5–24" in it[".edit-clip .changes"].inner_text()
+    it.assert_accessible()
+    name, data = it.download(".glb")
+    [clip] = contacts(data, name).clips
+    assert (name, clip.frames, clip.fps) == ("walk-edited-locked.glb", 20, 15)
+    assert clip.mean_drift_m < 0.005
+    it.press("Undo edits")
+    it.wait()
+    assert it[".edit-clip .changes"].inner_text() == ""
+
+
 def keeps_its_locks(it):
     clips = it['[name="clip"]']
     clips.select_option("again")
@@ -388,6 +408,7 @@ def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_loc
     assert it["[data-action=join]"].inner_text() == "Put walk.BVH on courier_toppled.glb"
     assert it.statuses("clip") == statuses_of(contacts(skating_bvh(), "a.bvh").findings)
     locks(it, "a.bvh")
+    edits_a_clip(it)
     it.page.evaluate("(link) => { location.hash = 'character'; location.hash = link; }", link)
     it.handle("leftHand").wait_for()
     it.wait()

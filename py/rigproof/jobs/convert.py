@@ -87,7 +87,7 @@ def convert(
     to: "glb", "gltf", "bvh" or "vrma", or "vrm" for a VRM. Otherwise it follows `output`, or else the input.
     output, present: as for `lock`.
     clip: the names of the clips to write, in place of all. keep_others: a glTF file keeps the rest, unedited.
-    trim: as "10:90" in frames, or "0.5s:3s". Both ends are kept. fps: the rate to resample at.
+    trim: "10:90" keeps frames 10 to 89, and "0.5s:3s" those seconds. fps: the rate to resample at.
     mirror, in_place, root_motion, loop, despike, ground: the edits of those names.
     source_fps: a BVH file's true rate. The other arguments are those of `contacts`.
     """

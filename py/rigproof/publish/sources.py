@@ -10,6 +10,7 @@ from typing import Literal
 
 from rigproof.disk import files
 from rigproof.errors import InputError
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.review import is_review
 from rigproof.formats.roster import RetargetRule
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES, is_fbx
@@ -30,7 +31,6 @@ WHAT_WE_READ = (
     "Rigproof builds from scores (.json), characters (.glb, .gltf, .vrm, .fbx), "
     "motion (.bvh, .vrma) and cutouts (.stk, .svg)."
 )
-EDITS_SUFFIX = ".contacts.json"
 MAX_SLUG = 60
 
 _REVIEW_SUFFIXES = (".json", ".json.txt")  # Chrome's Web Share sends JSON only as .txt
@@ -138,14 +138,14 @@ def _below(folder: Path, bounds: Sequence[Path], unfollowed: dict[Path, str]) ->
 
     for path in files.walk(folder, (*KINDS, *FOREIGN_MODEL_SUFFIXES, ".txt"), is_followed):
         name = path.name.lower()
-        if not is_followed(path) or (name.endswith(EDITS_SUFFIX) and _has_its_clip(path)):
+        if not is_followed(path) or (name.endswith(CONTACTS_SUFFIX) and _has_its_clip(path)):
             continue
         if name.endswith(".json.txt") or not name.endswith((files.SIDECAR_SUFFIX, ".schema.json", ".txt")):
             yield path, _printable(path.relative_to(folder).as_posix())
 
 
 def _has_its_clip(edits: Path) -> bool:
-    stem = edits.name[: -len(EDITS_SUFFIX)]
+    stem = edits.name[: -len(CONTACTS_SUFFIX)]
     suffixes = [suffix for suffix in KINDS if KINDS[suffix] in ("clips", "rigs")]
     names = [stem] * stem.lower().endswith(tuple(suffixes)) + [stem + suffix for suffix in suffixes]
     return any(files.is_file(files.as_spelt_on_disk(edits.with_name(name))) for name in names)
@@ -160,7 +160,7 @@ def _reason_to_skip(path: Path, shown: str, asked_for: bool) -> str:
     suffix = path.suffix.lower()
     if path.name.lower().endswith(files.SIDECAR_SUFFIX):
         return "a sidecar is read with its character, and has no page of its own."
-    if path.name.lower().endswith(EDITS_SUFFIX):
+    if path.name.lower().endswith(CONTACTS_SUFFIX):
         if _has_its_clip(path):
             return "a contacts file is read with its clip, and has no page of its own."
         return "a contacts file is read with the clip of the same name, and there is none beside it."

@@ -78,7 +78,7 @@ def lock(path: Path, output: Path, max_shift: float, as_json: bool, force: bool,
     help="The format, where OUT is a folder.",
 )
 @CLIP
-@click.option("--trim", metavar="A:B", help="Keep frames A to B, as 10:90; or seconds, as 0.5s:3s.")
+@click.option("--trim", metavar="A:B", help="Keep frames A up to, not including, B; or seconds, as 0.5s:3s.")
 @click.option("--fps", type=float, metavar="RATE", help="Resample at this rate. It lasts as long as it did.")
 @click.option("--mirror", is_flag=True, help="Change over left and right.")
 @click.option("--in-place", is_flag=True, help="Take out its root motion.")

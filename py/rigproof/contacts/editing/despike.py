@@ -25,7 +25,7 @@ LEAST_SCALE = 0.1  # of a node's largest scale
 LEAST_NUMBER = 0.25  # of the range of a morph weight or the like
 AT_A_POP = 0.15  # times these, in frames where a joint is seen to jump: small turns add up along a limb
 SPIKE_RATIO, POP_RATIO = 4.0, 2.0  # against the roughness round it: anywhere, and where a joint is seen to jump
-LONGEST_POP = 3  # frames away from its course, where a joint is seen to jump. Elsewhere it is one
+LONGEST_POP = 3  # frames away from its course. Each one more asks for a far larger and cleaner spike
 JUMP_RATIO = 4.0  # a jump that does not come back, against the change of pace round it
 SPREAD_SECONDS = 0.15  # each way, over which a jump that does not come back is spread
 FARTHEST_JUMP = 0.5  # of the body's size: a node that jumps farther and stays has been put there on purpose
@@ -103,7 +103,7 @@ def without_spikes(take: Take, sizes: Floats, popped: Flags) -> Take:
 
     def mended(curves: Curves) -> Floats:
         values, least = curves.values.copy(), _least(curves, sizes)
-        for width in range(1, LONGEST_POP + 1 if popped.any() else 2):
+        for width in range(1, LONGEST_POP + 1):
             _mend(replace(curves, values=values), least, popped, width)
         return values
 
@@ -116,11 +116,11 @@ def glitches(works: Sequence[Footwork], frames: int) -> Flags:
     for work in works:
         sizes, steps = pop_sizes(work), np.diff(work.paths[:, work.start :], axis=1)
         for frame in np.flatnonzero(sizes.any(axis=0)).tolist():
-            joint, at = int(sizes[:, frame].argmax()), frame - 1
-            before, after = steps[joint, max(at - 2, 0) : at], steps[joint, at + 1 : at + 3]
-            around = np.concatenate([before, after])
-            is_steady = lengths(around - around[:, None]).max() < sizes[joint, frame] / JUMP_RATIO
-            found[work.start + frame] = is_steady and (len(around) == 4 or not work.loop)
+            joints, at = np.flatnonzero(sizes[:, frame] > sizes[:, frame].max() / 2), frame - 1
+            around = steps[joints][:, [each for each in (at - 2, at - 1, at + 1, at + 2) if 0 <= each < steps.shape[1]]]
+            changes = lengths(around[:, None] - around[:, :, None]).max(axis=(1, 2))
+            is_steady = (changes < sizes[joints, frame] / JUMP_RATIO).any()
+            found[work.start + frame] = is_steady and (around.shape[1] == 4 or not work.loop)
     return found
 
 
@@ -136,7 +136,10 @@ def without_jumps(take: Take, sizes: Floats, jumps: Flags) -> Take:
             steps, at = np.diff(own, axis=0), frame - 1 - near[0]
             beside = steps[[each for each in (at - 1, at + 1) if 0 <= each < len(steps)]]
             jump = steps[at] - beside.mean(axis=0)
-            chosen = ~curves.stepped & (lengths(jump) > np.maximum(least, lengths(beside[0] - beside[-1])))
+            rough = lengths(np.diff(np.delete(steps, at, axis=0)[max(at - 3, 0) : at + 3], axis=0)).max(
+                axis=0, initial=0.0
+            )
+            chosen = ~curves.stepped & (lengths(jump) > np.maximum(least, POP_RATIO * rough))
             if curves.kind == "translation" and 1 < frame < count - 1:
                 chosen &= lengths(jump) < FARTHEST_JUMP * sizes
             eased = smoothstep((near - near[0]) / (len(near) - 1))
@@ -165,7 +168,7 @@ def _mend(curves: Curves, least: Floats, popped: Flags, width: int) -> None:
     if count < width + 4:
         return
     seen = widened(popped, 1)
-    leasts = np.where(seen[:, None], AT_A_POP * least, least if width == 1 else np.inf)
+    leasts = np.where(seen[:, None], AT_A_POP * least, least * width**2)
     swerves = lengths(curves.beside(values[1:], values[:-1]) - values[:-1])
     moves = np.maximum(swerves[:-width], swerves[width:]) > leasts[1:-width] / 2
     starts, own = np.nonzero(moves & (~curves.stepped | seen[1:-width, None]))
@@ -179,7 +182,7 @@ def _mend(curves: Curves, least: Floats, popped: Flags, width: int) -> None:
     misses = near[3] - before - arriving, near[-4] - after + leaving
     bends = (near[0] - 2 * near[1] + before) * inside[0], (near[-1] - 2 * near[-2] + after) * inside[-1]
     rough = lengths(np.stack([arriving - chord, leaving - chord, *bends])).max(axis=0)
-    size, ratio = lengths(np.stack(misses)).min(axis=0), np.where(seen[starts], POP_RATIO, SPIKE_RATIO)
+    size, ratio = lengths(np.stack(misses)).min(axis=0), np.where(seen[starts], POP_RATIO, SPIKE_RATIO * width)
     spiked = (dots(*misses) > 0) & (size > leasts[starts, own]) & (size > ratio * rough)
     for step in range(1, width + 1):  # on the cubic through two frames on each side
         t, pull = step / (width + 1), (width + 1) / ((width + 2) * (width + 3))

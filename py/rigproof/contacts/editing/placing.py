@@ -8,10 +8,10 @@ import numpy as np
 from rigproof.contacts.findings import MAX_DEPTH
 from rigproof.contacts.footwork import Footwork, find_footwork
 from rigproof.contacts.lock.apply import move_node
-from rigproof.contacts.root_conversion import belt_path, carried, carriers, root_path, to_in_place, to_root_motion
+from rigproof.contacts.root_conversion import SWAY, belt_path, carried, carriers, root_path, to_root_motion
 from rigproof.contacts.soles import HORIZONTAL
 from rigproof.kinematics.hierarchy import lineage
-from rigproof.maths.arrays import Floats
+from rigproof.maths.arrays import Floats, length
 from rigproof.maths.transforms import UP
 from rigproof.model import Clip, Marker
 from rigproof.rig.bones import root_bone
@@ -44,7 +44,12 @@ def lifted(rigs: Sequence[Rig], clip: Clip, metres: float) -> Clip:
 
 
 def in_place(rigs: Sequence[Rig], work: Footwork) -> Clip:
-    return _with_the_rest(rigs, work.clip, to_in_place(work), -root_path(work))
+    """A capture has no place of its own, so it is put over the origin."""
+    offset = -root_path(work)
+    if work.rig.legs[0].clearance is None and np.ptp(offset, axis=0).any():
+        start = (work.hips[0] + offset[0]) * HORIZONTAL
+        offset -= start * (length(start) > SWAY * work.rig.leg_length)
+    return _with_the_rest(rigs, work.clip, carried(work.rig, work.clip, offset, None), offset)
 
 
 def with_root_motion(rigs: Sequence[Rig], work: Footwork, on_the_hips: bool) -> Clip:

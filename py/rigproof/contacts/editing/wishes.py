@@ -14,7 +14,7 @@ _TRIM = re.compile(f"{_END}:{_END}", re.IGNORECASE | re.ASCII)
 
 @dataclass(frozen=True)
 class Trim:
-    """Both ends are kept."""
+    """Frames run up to, not including, the last, as in `build --frames`. In seconds both ends are kept."""
 
     first: float
     last: float  # infinite for the clip's end
@@ -28,12 +28,13 @@ class Trim:
         first, last = (
             float(end.replace(",", ".")) if end else idle for end, idle in ((match[1], 0.0), (match[3], math.inf))
         )
-        if first > last:
-            raise ArgumentError(f"trim ends at {last:g}, before it begins at {first:g}")
+        if first >= last:
+            raise ArgumentError(f"trim must end after it begins, and {first:g}:{last:g} keeps nothing")
         return cls(first, last, bool(re.search("[.,sS]", text)))
 
     def frames(self, fps: float) -> tuple[float, float]:
-        return (self.first * fps, self.last * fps) if self.in_seconds else (self.first, self.last)
+        """The first and the last that are kept."""
+        return (self.first * fps, self.last * fps) if self.in_seconds else (self.first, self.last - 1)
 
 
 @dataclass(frozen=True)

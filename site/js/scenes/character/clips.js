@@ -1,14 +1,15 @@
-// The mode in which a clip is measured, locked and played: original or locked, on one playhead.
+// The mode in which a clip is measured, edited, locked and played: original or locked, on one playhead.
 
 import { saveFile } from "../../page/download.js";
 import { Figure } from "../../three/skinned-model.js";
+import { ClipEdits } from "./clip-edits.js";
 import { nameOf, stemOf } from "./companions.js";
 import { lock, measure, takesOf } from "./locks.js";
 import { likelyClip, Player } from "./player.js";
 
 export class Clips {
   #source;
-  #version;
+  #edits;
   #player;
 
   /** `attempt(doing, work)` runs `work(signal)` in place of whatever is under way. */
@@ -17,8 +18,16 @@ export class Clips {
     const form = scene.querySelector('[data-tools="clips"]');
     this.parts = form.elements;
     this.#player = new Player(form, stage);
+    this.#edits = new ClipEdits(
+      scene,
+      (undo) => attempt("Editing the clip", (signal) => this.#edit(undo, signal)),
+      (format) => attempt(`Writing the .${format} file`, (signal) => this.#saveAs(format, signal)),
+    );
     const { clip, original, locked } = this.parts;
-    clip.addEventListener("change", () => this.#open());
+    clip.addEventListener("change", () => {
+      this.#edits.show(this.#clip);
+      this.#open();
+    });
     this.parts.lock.addEventListener("click", () => attempt("Locking the feet", (signal) => this.#lock(signal)));
     for (const button of [original, locked]) button.addEventListener("click", () => this.#show(button.name));
     scene.querySelector('[data-report="clip"]').addEventListener("click", ({ target: { dataset } }) => {
@@ -37,12 +46,13 @@ export class Clips {
   know(source, version, names = []) {
     const [{ clip }, chosen] = [this.parts, this.choice(source, names)];
     this.#source = source;
-    this.#version = version;
+    this.#edits.know(version);
     this.#player.show(null);
     clip.replaceChildren(...names.map((name) => new Option(name, name)));
     clip.value = chosen;
     clip.parentElement.hidden = names.length === 0;
     this.#markLocked();
+    this.#edits.show(this.#clip);
   }
 
   /** Makes the takes of a clip that `enter` will show, so that it has nothing to ask for. */
@@ -87,6 +97,10 @@ export class Clips {
     return this.parts.clip.length ? this.parts.clip.value : null;
   }
 
+  get #version() {
+    return this.#edits.version;
+  }
+
   get #takes() {
     return takesOf(this.#version, this.#clip);
   }
@@ -119,6 +133,24 @@ export class Clips {
     if (!this.#player.playhead.rate) this.#player.playOnce();
   }
 
+  async #edit(undo, signal) {
+    const clip = this.#clip;
+    await this.#edits.apply(clip, undo, (version) => this.prepare(this.#source, version, clip, signal), signal);
+    const hadFocus = document.activeElement.name === "undo";
+    this.#edits.show(this.#clip);
+    if (hadFocus) this.#edits.form.querySelector(".primary").focus({ preventScroll: true });
+    if (!this.#source.isClip) return this.#begin();
+    this.showSkeleton(); // a .bvh may have been given other joints
+    if (this.stage.figure) this.stage.enter(this);
+    else this.tell();
+  }
+
+  async #saveAs(format, signal) {
+    const { lockedClips } = this.#source;
+    const locked = lockedClips.size ? await lock(this.#version, lockedClips, signal) : null;
+    await this.#edits.save(this.#clip, format, locked?.bytes, signal);
+  }
+
   #markLocked() {
     for (const option of this.parts.clip.options) {
       option.text = option.value + (this.#source.lockedClips.has(option.value) ? " · locked" : "");
@@ -129,7 +161,8 @@ export class Clips {
     const { parts } = this;
     const take = this.#takes[which] ?? null;
     const locked = Boolean(this.#takes.locked);
-    this.report.showClip(take, this.#source.lockedClips.size > 0);
+    const findings = take && [...this.#edits.troubles(this.#clip), ...take.findings];
+    this.report.showClip(take && { ...take, findings }, this.#source.lockedClips.size > 0);
     if (take && !parts.clip.length) this.report.title(nameOf(this.#version.options.file), take.status, take.status);
     parts.lock.hidden = locked || !take?.play;
     for (const button of [parts.original, parts.locked]) {

@@ -7,11 +7,12 @@ from typing import Any
 
 from rigproof.disk import files
 from rigproof.disk.roster import expected_of
+from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.roster import ClipRule, Expected
 from rigproof.publish.assets import digest
 from rigproof.publish.kinds.clip.timeline import clip_timeline
 from rigproof.publish.kinds.task import BuildResult, BuildTask, Page
-from rigproof.publish.sources import EDITS_SUFFIX, Source
+from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
 
 
@@ -33,7 +34,7 @@ def _rules(source: Source) -> tuple[ClipRule, ...]:
 
 def _beside(source: Source) -> tuple[bytes | None, bytes | None]:
     """Its NAME.contacts.json and its NAME.rig.json."""
-    return files.read_sidecar(source.path, source.shown, EDITS_SUFFIX), files.read_sidecar(source.path, source.shown)
+    return files.read_sidecar(source.path, source.shown, CONTACTS_SUFFIX), files.read_sidecar(source.path, source.shown)
 
 
 def pages(subject: Subject, folder: Path, site: Sequence[Subject]) -> Iterator[Page]:

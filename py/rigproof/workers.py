@@ -29,6 +29,7 @@ CONNECT_S = 10.0
 FIRST_WORKER_S = 60.0  # a cluster that was started a moment ago may have none yet
 SHARED_BYTES = 2**16  # a larger argument is sent once, however many tasks take it
 
+_GONE = "has stopped answering. Start it again, and repeat the command."
 _SAME_INSTALLATION = "Install this same Rigproof, with the same libraries, on the scheduler and on every worker."
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -136,7 +137,8 @@ def _connected(address: str) -> Any:
         import distributed
     except ImportError:
         raise SetupError('--cluster needs Dask. Install Rigproof with its extra: "rigproof[cluster]".') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for what we report in a line
+    for name in ("distributed", "distributed.client"):  # they log a traceback for what we report in a line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     connect: Any = distributed.Client
     try:
         return connect(address, timeout=CONNECT_S, set_as_default=False)
@@ -171,6 +173,8 @@ class _Cluster(Executor):
     def submit(
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
+        if self._client.status != "running":
+            raise BrokenExecutor(_GONE)
         arguments, future = [*map(self._sent, args)], Future[Result]()
         task = self._client.submit(self._call, partial(fn, **kwargs), *arguments, pure=False)
         task.add_done_callback(partial(_settle, future, arguments))
@@ -210,6 +214,6 @@ def _settle(future: Future[Any], _shared_until_now: object, task: Any) -> None:
         except KilledWorker:
             future.set_exception(BrokenExecutor("lost each worker that took one task. Give its workers more memory."))
         except CancelledError:
-            future.set_exception(BrokenExecutor("has stopped answering. Start it again, and repeat the command."))
+            future.set_exception(BrokenExecutor(_GONE))
         except BaseException as error:
             future.set_exception(error)

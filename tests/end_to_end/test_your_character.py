@@ -25,6 +25,7 @@ from support.clips.skating_clip import skating_bvh, skating_glb
 from support.driving.accessibility import assert_accessible
 from support.driving.scene_driving import centre, drag, limb_end, picture, residual, survives_a_lost_context
 from support.driving.scene_inputs import lifts_by_every_means
+from support.fbx.text_files import WALKER, Z_UP
 from support.gltf.gltf_samples import triangle
 
 SCENE = '[data-scene="character"]'
@@ -364,6 +365,24 @@ def test_compressed_files_give_the_desktops_findings(desktop, corpus):
                 in it[f"[data-report=character] [data-finding={finding.id}]"].inner_text()
             )
         assert "bones" not in it[".progress"].inner_text()
+
+
+def test_an_fbx_fetches_its_parser_then_and_takes_its_textures_afterwards(desktop):
+    it, structure = desktop, "[data-report=character] [data-finding=structure]"
+    assert not any(url.endswith("/fbx.js") for _, url in it.requests)
+    it.pick({"cut.fbx": Z_UP[:50_000]})
+    it.page.wait_for_selector(f"{SCENE} .trouble:has-text('cut.fbx: the file is cut short')")
+    it.drop("Hero.FBX", Z_UP)
+    it.page.wait_for_selector(f"{SCENE} {structure}:has-text('skin.png')", state="attached")
+    assert it[".verdict b"].inner_text() == "Hero.FBX"
+    Image.new("RGB", (2, 2), "teal").save(png := io.BytesIO(), "PNG")
+    it.pick({"skin.png": png.getvalue(), "face.png": png.getvalue()})
+    message = next(
+        each.message for each in check(WALKER, "a.fbx", decoders=DECODERS).findings if each.id == "structure"
+    )
+    it.page.wait_for_selector(f"{SCENE} {structure}:not(:has-text('skin.png'))", state="attached")
+    assert message[:40] in it[structure].text_content()
+    assert any(url.endswith("/fbx.js") for _, url in it.requests)
 
 
 def takes_a_dropped_clip(it):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rigproof.tools import fbx_parser, programs
 
-RUNS = 3  # the least of them counts
+RUNS = 5  # the least of them counts
 CHECK = [sys.executable, "-m", "rigproof", "check", "--json"]
 LOAD = """import { readFileSync } from "node:fs";
 import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
@@ -37,5 +37,6 @@ def compare(title, paths):
 
 if __name__ == "__main__":
     fbx_parser.bundle()
+    os.environ.pop("NODE_EXTRA_CA_CERTS", None)  # it slows the start of the loader, and our parser goes without it
     readable = [path for path in sorted(Path(sys.argv[1]).rglob("*.fbx")) if compare(path.name, [path])]
     compare(f"all {len(readable)} in one command", readable)

@@ -35,6 +35,12 @@ def test_a_folder_starts_the_parser_once_and_goes_on_after_a_bad_file(folder, mo
     assert '"skin.png"' in next(each["message"] for each in z_up["findings"] if each["id"] == "structure")
 
 
+def test_an_oversized_file_is_refused_unread(folder):
+    with (folder / "huge.fbx").open("wb") as sparse:
+        sparse.truncate(900 * 2**20)
+    assert "0.9 GB, and the limit is 0.5 GB" in in_process("check", "huge.fbx", cwd=folder).stderr
+
+
 @pytest.mark.parametrize("command", ["fix", "lock", "convert"])
 def test_what_is_written_for_an_fbx_is_a_glb_with_no_local_path(folder, command):
     assert in_process(command, "in", "-o", "out", cwd=folder).returncode in (0, 1)
@@ -64,3 +70,13 @@ def test_motion_goes_from_an_fbx_and_onto_one(folder):
     (folder / "jog.fbx").write_bytes(Z_UP)
     in_process("retarget", "step.bvh", "jog.fbx", "--onto", "in/Walker.FBX", "-o", "hero.glb", cwd=folder)
     assert sorted(clips_in(folder / "hero.glb")) == ["Walker", "jog", "step"]
+
+
+def test_a_score_casts_an_fbx(folder):
+    actor = {"model": "in/Walker.FBX", "position": [0, 0]}
+    (folder / "score.json").write_text(json.dumps({"version": 1, "seconds": 0.3, "actors": {"ann": actor}}))
+    done = in_process("perform", "score.json", "-o", "out", cwd=folder)
+    assert done.returncode in (0, 1), done.stderr
+    performance = (folder / "out/performance.glb").read_bytes()
+    assert "ann_mixamorig:Hips" in read_gltf(performance, "performance.glb").model.skeleton.names
+    assert b"private-job" not in performance

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rigproof.errors import InputError
+from rigproof.formats import fbx
 from rigproof.formats.gltf import Decoders, Fetch
 from rigproof.formats.gltf.limits import MAX_FILE_BYTES
 from rigproof.formats.input_file import InputFile
@@ -32,8 +33,8 @@ class Upload:
 
     def read(self, path: str) -> bytes:
         size, read = self.files[path]
-        if size > MAX_FILE_BYTES:
-            cause = f"it is {size / 2**30:.1f} GB, and the limit is {MAX_FILE_BYTES >> 30} GB"
+        if size > (most := fbx.MAX_BYTES if is_fbx(path) else MAX_FILE_BYTES):
+            cause = f"it is {size / 2**30:.1f} GB, and the limit is {most / 2**30:g} GB"
             raise InputError(path, cause, "Export it with fewer or smaller textures and clips.")
         try:
             return read()

@@ -10,7 +10,8 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from rigproof.errors import InputError, RigproofError, SetupError, suggest
-from rigproof.formats import companions
+from rigproof.formats import companions, fbx
+from rigproof.formats.suffixes import is_fbx
 
 MAX_FILE_BYTES = 2**30
 SITE_MANIFEST = ".rigproof-site.json"  # marks a folder as a built site
@@ -62,8 +63,8 @@ def read_file(path: Path, shown: str) -> bytes:
     try:
         if not path.is_file():
             raise _not_a_file(path, shown)
-        if (size := path.stat().st_size) > MAX_FILE_BYTES:
-            cause = f"it is {size / 2**30:.1f} GB, and the limit is {MAX_FILE_BYTES >> 30} GB"
+        if (size := path.stat().st_size) > (most := fbx.MAX_BYTES if is_fbx(path.name) else MAX_FILE_BYTES):
+            cause = f"it is {size / 2**30:.1f} GB, and the limit is {most / 2**30:g} GB"
             raise InputError(shown, cause, "Export it with fewer or smaller textures and clips.")
         if (noted := _reads.get()) is not None and (known := identity(path)):
             noted.add(known)
@@ -163,6 +164,8 @@ def blaming(shown: str) -> Iterator[None]:
         yield
     except (RigproofError, OSError, BrokenExecutor):
         raise
+    except MemoryError:
+        raise InputError(shown, "it needs more memory than there is", "Export a smaller part of it.") from None
     except Exception as error:
         if os.environ.get("RIGPROOF_DEBUG"):
             raise

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from rigproof.errors import InputError
+from rigproof.formats.fbx import MAX_BYTES
 from rigproof.formats.text import decode_text
 from rigproof.formats.unsupported import refuse_foreign
 from rigproof.maths.arrays import Floats
 from rigproof.maths.graph import Ints
 
-MAX_BYTES = 2**29
 MAX_TEXT_BYTES = 2**28  # a JavaScript string holds no more than twice this
 EXPORT_AGAIN = "Download, copy or export it again."
 EXPORT_LESS = "Export the character alone, or with fewer takes and smaller textures."

@@ -129,7 +129,11 @@ def blended(first: Floats, second: Floats, fraction: float | Floats) -> Floats:
     """A rotation between two, (frames, 3, 3), that are well under half a turn apart."""
     if isinstance(fraction, float) and min(fraction, 1 - fraction) < 1e-3:
         return first if fraction < 0.5 else second
-    mixed = first + (second - first) * np.asarray(fraction)[..., None, None]
-    up = units(mixed[..., 1])
-    ahead = units(crosses(mixed[..., 0], up))
+    return orthonormal(first + (second - first) * np.asarray(fraction)[..., None, None])
+
+
+def orthonormal(means: Floats) -> Floats:
+    """The rotations that means of rotations, (frames, 3, 3), stand for."""
+    up = units(means[..., 1])
+    ahead = units(crosses(means[..., 0], up))
     return np.stack([crosses(up, ahead), up, ahead], axis=-1)

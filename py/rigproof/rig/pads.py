@@ -41,6 +41,10 @@ class Pad:
         """(frames,): the height of its lowest point."""
         return np.asarray(self.along(posed, 1).min(axis=0))
 
+    def weight_on(self, name: str) -> float:
+        """How much of it follows one bone, where most does."""
+        return float(self.terms[4 * self.names.index(name) + 3].max()) if name in self.names else 0.0
+
     def may_reach(self, posed: Posed, heights: Floats) -> bool:
         """A quick test: if not, it is above those heights in every frame."""
         return bool((posed.joint(self.centre)[:, 1] - self.radius < heights).any())

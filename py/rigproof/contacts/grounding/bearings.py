@@ -8,15 +8,19 @@ import numpy as np
 from rigproof.contacts.footwork import Foot, Footwork
 from rigproof.contacts.ground import Levels, levels_of
 from rigproof.contacts.grounding.curves import Curves
-from rigproof.contacts.other_contacts import Support
+from rigproof.contacts.other_contacts import Support, off_the_feet
 from rigproof.contacts.root_conversion import belt_path
-from rigproof.maths.arrays import Floats
+from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.easing import smoothstep
 from rigproof.maths.series import Flags, flags_of, median, runs_of
 from rigproof.rig.motion import Motion
 
 OPEN_SEAM = 0.05  # of a leg: a loop whose ends are farther apart is solved as any other clip
 NEAR_GROUND = (0.1, 0.4)  # of a leg: a foot keeps its height up to the first, and only its pose from the second
+LEAST_LIFT = 0.03  # of a leg: a foot that swings lower than this looks, and measures, as if it slid
+LIFT_SECONDS = 0.05
+SWING_SPEED = 1.0  # legs a second
+BOUNCE = 0.03  # of a leg: where there is no mesh, a joint that bears may seem to rise by more than this
 SETTLE_SECONDS = 0.12  # each way: a part takes the body's weight over this long
 
 
@@ -82,9 +86,20 @@ def _foot(work: Footwork, foot: Foot, levels: Levels, curves: Curves, steps: Flo
     own = (sole.height if sole.underside is None else sole.underside) - work.ground
     floor = np.where(planted, under, np.where(own < floor - NEAR_GROUND[0] * size, np.minimum(floor, 0.0), floor))
     height = np.maximum(own + curves.eased((floor - own)[:, None], down)[:, 0], floor)
+    height = np.maximum(height, floor + LEAST_LIFT * size * _stepping(work, down, curves, steps))
     low, high = NEAR_GROUND
     near = np.maximum(1 - smoothstep(np.clip(((height - floor) / size - low) / (high - low), 0.0, 1.0)), down)
     return Bearing(down, held, height, curves.above(near), curves.around(down), floor, steps)
+
+
+def _stepping(work: Footwork, down: Flags, curves: Curves, steps: Floats) -> Floats:
+    """1 where a foot swings along to a new place, and easing to 0 at its plants."""
+    if not down.any() or len(steps) < 2:
+        return np.zeros(len(down))
+    speeds = lengths(steps[:, ::2]) * curves.fps / work.rig.leg_length
+    swinging = np.clip(curves.smooth(np.append(speeds, speeds[-1])) / SWING_SPEED, 0.0, 1.0)
+    afoot = ~off_the_feet(work.supports, len(down))
+    return np.asarray(curves.smooth(swinging * afoot) * curves.apart(down, LIFT_SECONDS))
 
 
 def _lower_plant(under: Floats, planted: Flags) -> Floats:
@@ -103,5 +118,7 @@ def _support(work: Footwork, support: Support, curves: Curves, floor: Floats, st
     for start, stop in runs_of(down).tolist():
         resting[start:stop] = median(own[start:stop])
     height = np.maximum(own - curves.bridged(resting, down), 0.0)
+    if work.rig.floor is None:
+        height += curves.eased(np.minimum(BOUNCE * work.rig.leg_length - height, 0.0)[:, None], down, 0.0)[:, 0]
     weight = curves.around(down, SETTLE_SECONDS)
     return Bearing(down, held, height, weight, weight, floor, steps)

@@ -21,6 +21,7 @@ UPRIGHT = 0.15  # of a leg: contacts that lie nearer together than this do not t
 STEEPEST_TILT = 0.5  # as a slope
 CLOSE_ENOUGH, STRAINED = 0.006, 0.02  # of a leg, from where a part belongs
 TILT_SECONDS = 0.15  # each way
+REST_SECONDS = 0.4  # each way: a seat that is down for less only rolls over the floor
 CLEAR_SECONDS = 0.08  # each way: a part that would go through the floor lifts the body over this long
 
 
@@ -33,6 +34,7 @@ class Grounding:
     bearings: Bearings
     scale: float  # its leg over the source's
     ground: float
+    slope: Floats  # (frames, 2): how far it has been tilted so far
 
     @property
     def size(self) -> float:
@@ -105,7 +107,7 @@ def clear_floor(scene: Grounding) -> None:
     depth = sunk(scene)
     lift = scene.bearings.curves.above(depth, CLEAR_SECONDS)
     if lift.any() and (lying := [scene.bearing[name].weight for name in ("seat", "trunk") if name in scene.bearing]):
-        lift += (np.maximum(depth, 0.0) - lift) * np.max(lying, axis=0)
+        lift += (np.maximum(depth, 0.0) - lift) * scene.bearings.curves.smooth(np.max(lying, axis=0), REST_SECONDS) ** 4
     scene.lift(lift)
 
 
@@ -126,7 +128,9 @@ def tilt(scene: Grounding, shares: Floats) -> None:
     slope = _slope(scene, shares)
     if len(scene.bearings.feet) <= 2:  # on its feet alone, a biped stays upright
         slope *= np.minimum(shares[[name not in scene.bearings.feet for name in parts]].sum(axis=0), 1.0)[:, None]
-    slope = scene.bearings.curves.smooth(slope / np.maximum(lengths(slope) / STEEPEST_TILT, 1.0)[:, None], TILT_SECONDS)
+    whole = scene.slope + slope
+    slope = whole / np.maximum(lengths(whole) / STEEPEST_TILT, 1.0)[:, None] - scene.slope
+    scene.slope[:] += (slope := scene.bearings.curves.smooth(slope, TILT_SECONDS))
     flat = {role: {name: posed.rotations[name] for name in posed.below(role)} for role in parts if role in posed.bones}
     posed.turn(PELVIS if PELVIS in posed.bones else "hips", turn_between(UP, units(np.insert(-slope, 1, 1.0, axis=1))))
     for role, rotations in flat.items():  # a palm or a sole on the ground stays as it lay

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rigproof.contacts.lock.blend import eased, envelope
+from rigproof.contacts.lock.blend import aloft, eased, envelope
 from rigproof.maths.arrays import Floats
 from rigproof.maths.series import Flags, runs_of, smoothed
 
@@ -53,6 +53,10 @@ class Curves:
     def around(self, flags: Flags, seconds: float = SMOOTH_SECONDS) -> Floats:
         """1 where they are set, and easing to 0 beside them."""
         return self.above(flags.astype(np.float64), seconds)
+
+    def apart(self, flags: Flags, seconds: float) -> Floats:
+        """0 where they are set, and easing to 1 away from them."""
+        return self._over(lambda each: aloft(each, self._radius(seconds)), flags)
 
     def eased(self, values: Floats, given: Flags, carry_seconds: float = CARRY_SECONDS) -> Floats:
         """(frames, axes) that count only where `given`, carried across short gaps and to nothing in long ones."""

@@ -7,6 +7,7 @@ from rigproof.maths.arrays import Floats, crosses, lengths, units
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.maths.transforms import UP
 from rigproof.rig.bones import limb_roles
+from rigproof.rig.pads import Pad
 from rigproof.rig.roles import SIDES
 
 NECK_BEND, TAIL_BEND = np.radians(35), np.radians(100)  # at most, at one joint
@@ -16,18 +17,21 @@ LIFT_SECONDS = 0.15  # each way
 
 
 def lift_head(scene: Grounding) -> None:
+    """At the neck; and then at the waist, or a stoop would lift the feet off the floor."""
     posed = scene.posed
-    if "head" in scene.pads:
-        outward = posed.point("head", scene.pads["head"].at_rest.mean(axis=0)) - posed.joint("head")
-        _lift(scene, "head", units(outward), NECK_BEND)
+    for name in ("head", *posed.bones.chains["spine"].names[:1]) if "head" in scene.pads else ():
+        most = np.full(len(posed.hips), NECK_BEND)
+        if name != "head" and "trunk" in scene.bearing:
+            most *= 1 - scene.bearing["trunk"].weight
+        _lift(scene, name, scene.pads["head"], most)
 
 
 def lift_tail(scene: Grounding) -> None:
     posed = scene.posed
     for name in posed.bones.chains["tail"].names:
         if name in scene.pads:
-            outward = units(posed.point(name, scene.pads[name].at_rest.mean(axis=0)) - posed.joint(name))
-            _lift(scene, name, outward + 2 * units(posed.joint("hips") - posed.joint(posed.bones.chest)), TAIL_BEND)
+            behind = units(posed.joint("hips") - posed.joint(posed.bones.chest))
+            _lift(scene, name, scene.pads[name], TAIL_BEND, 2 * behind)
 
 
 def place_knees(scene: Grounding) -> None:
@@ -50,15 +54,15 @@ def _pitch(scene: Grounding, name: str, tip: Floats, rise: Floats) -> None:
     scene.posed.put(name, turn @ scene.posed.rotations[name])
 
 
-def _lift(scene: Grounding, name: str, outward: Floats, most: float) -> None:
-    """In the upright plane through `outward`, (frames, 3). Where that is near the vertical, there is no such plane."""
-    posed, pad = scene.posed, scene.pads[name]
+def _lift(scene: Grounding, name: str, pad: Pad, most: float | Floats, bias: float | Floats = 0.0) -> None:
+    """Turns a bone to raise a pad, in the upright plane through the two. `bias` picks it if one is over the other."""
+    posed = scene.posed
     if scene.bearings.floor is None or not pad.may_reach(posed, floor := scene.level(scene.bearings.floor)):
         return
     joint, heights = posed.joint(name), pad.along(posed, 1)
     if not (heights < floor).any():
         return
-    axis = crosses(outward, UP)
+    axis = crosses(units(posed.point(pad.centre, pad.at_rest.mean(axis=0)) - joint) + bias, UP)
     sure, axis = np.minimum(2 * lengths(axis), 1.0), units(axis)
     out = (pad.along(posed, 0) - joint[:, 0]) * axis[:, 2] - (pad.along(posed, 2) - joint[:, 2]) * axis[:, 0]
     up = heights - joint[:, 1]

@@ -24,6 +24,9 @@ FARTHEST = 0.4  # a foot is moved no farther to hold it: the source itself slide
 STRAIGHTEN = 0.7  # of the way from the copied pose to straight: beyond it the hips come down, or a knee would snap
 FOLD = 0.6  # likewise, to folded
 DEEPEST_DROP = 0.25
+SWING_CLEARANCE = 0.03  # where the source's foot has that much
+LEAST_WEIGHT = 0.4  # of a leg on its own sole: the trunk may carry the rest
+SWING_SECONDS = 0.1  # each way
 DROP_SECONDS = 0.12  # each way
 ROUNDS = 4  # at most: a limb may fall short, and bending a leg to place its foot moves its knee
 
@@ -75,7 +78,7 @@ def _finish(scene: Grounding, role: str) -> None:
         if lower:
             reach_limb(posed, role, _within_reach(scene, role, goal))
         else:
-            posed.nudge(upper, goal - posed.end(role))
+            posed.nudge(upper, (goal - posed.end(role)) / max(scene.pads[role].weight_on(upper), LEAST_WEIGHT))
 
 
 def _bearing(scene: Grounding, role: str) -> Bearing | None:
@@ -99,9 +102,18 @@ def _goal(scene: Grounding, role: str) -> Floats | None:
     else:
         shift = curves.cancelling(astray, bearing.held)
     shift /= np.maximum(lengths(shift) / (FARTHEST * scene.size), 1.0)[:, None]
-    shift[:, 1] += (scene.level(bearing.height) - underside - shift[:, 1]) * bearing.weight
-    shift[:, 1] += curves.above(scene.level(bearing.floor) - underside - shift[:, 1] - 1e-9) * ~bearing.down
+    shift[:, 1] += _rise(scene, bearing, underside + shift[:, 1])
     return np.asarray(end + shift)
+
+
+def _rise(scene: Grounding, bearing: Bearing, underside: Floats) -> Floats:
+    """(frames,): exact while the part is down. Between, it follows the source's height loosely and clears the floor."""
+    curves, wanted = scene.bearings.curves, scene.level(bearing.height)
+    rise = curves.smooth((wanted - underside) * bearing.weight, SWING_SECONDS)
+    rise += curves.eased((wanted - underside - rise)[:, None], bearing.down, 0.0)[:, 0]
+    clear = np.minimum(wanted, scene.level(bearing.floor) + SWING_CLEARANCE * scene.size)
+    lacking = np.maximum(clear - underside - rise, 0.0) * ~bearing.down
+    return np.asarray(rise + np.maximum(lacking, curves.above(lacking) * (1 - bearing.stance)))
 
 
 def _slips(scene: Grounding, role: str, heights: Floats, astray: Floats, belt: Floats) -> Floats:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from rigproof.contacts.grounding.bearings import Bearings
 from rigproof.contacts.grounding.body import Grounding
 from rigproof.maths.transforms import UP
@@ -16,7 +18,7 @@ def copied(motion: Motion, bearings: Bearings, bones: Bones, pads: Mapping[str, 
     scale = bones.leg / source.leg
     hips = (motion.hips - source.origin - bearings.ground * UP) * scale + bones.origin + ground * UP
     hips[:, 1] += _ankle_height(bones, ground) - scale * _ankle_height(source, source.rig.floor)
-    return Grounding(copy_pose(motion, bones, hips), pads, bearings, scale, ground)
+    return Grounding(copy_pose(motion, bones, hips), pads, bearings, scale, ground, np.zeros((len(hips), 2)))
 
 
 def _ankle_height(bones: Bones, floor: float | None) -> float:

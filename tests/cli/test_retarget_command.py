@@ -85,6 +85,12 @@ def test_a_fault_of_ours_in_one_clip_costs_no_other(tmp_path, monkeypatch):
     assert "set.glb, B on hero.glb: Rigproof stumbled" in done.stderr
 
 
+def test_a_chosen_clip_whose_file_is_damaged_stops_no_other(tmp_path):
+    write_tree(tmp_path, PAIR | {"run.bvh": "HIERARCHY"})
+    done = retarget(tmp_path, "walk.bvh", "run.bvh", "--onto", "hero.glb", "-o", "a.glb", "--clip=run", "--clip=walk")
+    assert (done.returncode, clips_in(tmp_path / "a.glb")) == (2, ["walk"])
+
+
 def test_a_clip_is_chosen_among_all_the_files_and_read_as_its_neighbours_say(tmp_path):
     rule = '[[clips]]\nglob = "walk.bvh"\nfps = 60'
     edits = '{"feet": {"leftFoot": {"plants": [[3, 9]]}}}'

@@ -157,10 +157,17 @@ def test_blender_imports_it_and_poses_it_as_we_do(tmp_path):
 
 
 def test_a_name_that_is_taken_costs_no_clip_and_no_other_its_own_name():
-    first = retarget(library("Walk"), "a.glb", courier(), "hero.glb")
-    second = retarget(library("Walk", "Walk (2)"), "b.glb", first.data, "hero.glb")
-    assert [each.name for each in read_gltf(second.data, "hero.glb").animations] == ["Walk", "Walk (3)", "Walk (2)"]
-    assert [[each.status for each in clip.findings if each.id == "name"] for clip in second.clips] == [["warn"], []]
+    first = retarget(library("Walk", "Run"), "a.glb", courier(), "hero.glb")
+    second = retarget(library("Walk", "Run", "Run (b)"), "b.glb", first.data, "hero.glb")
+    names = [each.name for each in read_gltf(second.data, "hero.glb").animations]
+    assert names == ["Walk", "Run", "Walk (b)", "Run (2)", "Run (b)"]
+    assert [each.status for each in second.findings if each.id == "name"] == ["warn", "warn"]
+
+
+def test_a_lone_clip_with_no_name_is_named_after_its_file():
+    assert [clip.name for clip in retarget(library(""), "a/wave.glb", courier(), "b.glb", clip="wave").clips] == [
+        "wave"
+    ]
 
 
 def test_a_clip_keeps_its_times_and_its_steps():

@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import count
+from itertools import chain, count
+
+import numpy as np
 
 from rigproof.character.character import Character
 from rigproof.character.waivers import waive
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
+from rigproof.formats.bvh.read import clip_name
 from rigproof.formats.gltf import Decoders, Fetch, GltfDocument
 from rigproof.formats.gltf.editor import Draft
+from rigproof.formats.gltf.keyed_clip import KeyedClip
 from rigproof.formats.gltf.licence import read_licence
 from rigproof.formats.gltf.new_animation import add_animation
 from rigproof.formats.input_file import InputFile
@@ -31,7 +35,10 @@ from rigproof.retarget.transfer import Retargeted, Travel, refusal, retarget_cli
 
 __all__ = ["RetargetReport", "RetargetedClip", "retarget"]
 
+Blaming = Callable[[str], AbstractContextManager[object]]
+
 ON_A_KEY = 0.02  # of a frame: a time this near to a key is that key's, which has been rounded to 32 bits
+_WRITTEN = Clip("", 1.0, np.zeros((0, 0, 3)), np.zeros((0, 0, 4)))  # in place of one that is in the draft, to free it
 _SAME_BODY = "Bipeds take the clips of bipeds, and quadrupeds those of quadrupeds."
 
 
@@ -110,64 +117,79 @@ def no_animation(file: str) -> InputError:
 
 
 def retarget_libraries(
-    character: Parcel,
-    libraries: Sequence[tuple[Library, Treatment]],
-    blaming: Callable[[str], AbstractContextManager[object]] = nullcontext,
+    character: Parcel, libraries: Sequence[tuple[Library, Treatment]], blaming: Blaming = nullcontext
 ) -> tuple[RetargetReport, list[Pair]]:
     """Every clip that suits the character's body. Raises InputError only for the character.
 
     `blaming(name)` may turn another error into an InputError, so that one clip does not cost the others.
     """
-    file = character.source.file
-    body, target = _prepared(character)
-    document, fitted = body.document, cache(partial(fit_prop, body, target.bones))
-    draft, taken = character.source.editor(), {each.name for each in document.animations}
-    forbidding = [(file, read_licence(document.json))] * (not character.expected.owner_allows)
-    pairs, refused, unusable = list[Pair](), dict[str, InputError](), list[InputError]()
+    file, (body, target), draft = character.source.file, _prepared(character), character.source.editor()
+    taken = {each.name for each in body.document.animations}
     asked = {clip.name for library, _ in libraries for clip in library.clips}
+    pairs, refused, unusable = list[Pair](), dict[str, InputError](), list[InputError]()
+    for library, given, result in _transferred(body, target, libraries, blaming, refused, unusable):
+        taken.add(name := _free_name(given.name, library.file, taken, asked))
+        clip = _added(draft, given, result, target, name, library)
+        pairs.append(Pair(clip, given, replace(result, clip=_WRITTEN), target))
+    report = RetargetReport(file, refused=refused, unusable=tuple({str(each): each for each in unusable}.values()))
+    if not pairs:
+        return report, []
+    data = draft.pack()
+    written = InputFile(data, file, None, character.source.decoders).gltf()
+    pairs = list(_proved(pairs, written, character.expected, blaming))
+    used = {pair.report.source_file for pair in pairs}
+    licences = {} if character.expected.owner_allows else {file: read_licence(body.document.json)}
+    licences |= {each.file: each.licence for each, _ in libraries if each.file in used and not each.owner_allows}
+    warnings = [f"{name}: {each.against_changing}" for name, each in licences.items() if each.against_changing]
+    return replace(report, clips=tuple(each.report for each in pairs), data=data, licences=warnings), pairs
+
+
+def _transferred(
+    body: Character,
+    target: Target,
+    libraries: Sequence[tuple[Library, Treatment]],
+    blaming: Blaming,
+    refused: dict[str, InputError],
+    unusable: list[InputError],
+) -> Iterator[tuple[Library, LibraryClip, Retargeted]]:
+    """What is left out is noted in `refused`, by its file, or in `unusable`."""
+    file, fitted = body.document.file, cache(partial(fit_prop, body, target.bones))
     for library, treatment in libraries:
+        causes = {given: refusal(given.source.rig, target.rig) for given in library.clips}
+        if cause := max(causes.values(), default=""):
+            refused[library.file] = InputError(library.file, f"it cannot be put on {file}: {cause}", _SAME_BODY)
+        suited = [given for given, cause in causes.items() if not cause]
         try:
-            hold = fitted(treatment.hold) if treatment.hold is not None and library.clips else None
+            hold = fitted(treatment.hold) if treatment.hold is not None and suited else None
         except InputError as error:
-            refused[library.file] = error
+            unusable.append(error)
             continue
-        for given in library.clips:
-            if cause := refusal(given.source.rig, target.rig):
-                refused[library.file] = InputError(library.file, f"it cannot be put on {file}: {cause}", _SAME_BODY)
-                continue
+        for given in suited:
             try:
                 with blaming(f"{library.file}, {given.name} on {file}"):
                     result = retarget_clip(given.source, target, treatment.travel, hold=hold)
             except InputError as error:
                 unusable.append(error)
-                continue
-            taken.add(name := _free_name(given.name, taken, asked))
-            pairs.append(Pair(_added(draft, given, result, target, name, library), given, result, target))
-        if library.file not in refused and library.clips and not library.owner_allows:
-            forbidding.append((library.file, library.licence))
-    if not pairs:
-        return RetargetReport(file, refused=refused, unusable=tuple(unusable)), []
-    data = draft.pack()
-    pairs = list(_proved(pairs, InputFile(data, file, None, character.source.decoders).gltf(), character.expected))
-    licences = [f"{name}: {each.against_changing}" for name, each in dict(forbidding).items() if each.against_changing]
-    return RetargetReport(file, tuple(each.report for each in pairs), data, refused, tuple(unusable), licences), pairs
+            else:
+                yield library, given, result
 
 
 def _prepared(character: Parcel) -> tuple[Character, Target]:
     examined = examine_file(character.source, character.expected)
     rig = examined.character.rig
     if refusal(rig, rig):
-        cure = (
-            "If it is one, name its bones in a NAME.rig.json beside it; `rigproof check` shows those that were found."
-        )
+        cure = "If it is one, name its bones in a NAME.rig.json beside it. `rigproof check` shows those found."
         raise InputError(character.source.file, "it takes no clip, as it is neither a biped nor a quadruped", cure)
     return examined.character, prepare(rig, examined.character.rest)
 
 
-def _free_name(name: str, taken: set[str], asked: set[str]) -> str:
+def _free_name(name: str, file: str, taken: set[str], asked: set[str]) -> str:
     """Engines find a clip by its name, and keep one of two that share it. No other clip loses its own name for it."""
-    numbered = (f"{name} ({number})" for number in count(2))
-    return name if name not in taken else next(each for each in numbered if each not in taken and each not in asked)
+    if name not in taken:
+        return name
+    stem = clip_name(file)
+    others = (f"{name} ({mark})" for mark in chain([stem] * (stem != name), count(2)))
+    return next(each for each in others if each not in taken and each not in asked)
 
 
 def _added(
@@ -184,15 +206,19 @@ def _added(
     return RetargetedClip(name, library.file, given.name, clip.fps, clip.frames, in_place, loops, speed, tuple(events))
 
 
-def _proved(pairs: Sequence[Pair], written: GltfDocument, expected: Expected) -> Iterator[Pair]:
+def _proved(pairs: Sequence[Pair], written: GltfDocument, expected: Expected, blaming: Blaming) -> Iterator[Pair]:
     """Each clip is read back from the written file, and only that is measured."""
     skeleton, rules = written.model.skeleton, EditsFile(rules=expected.clips)
     target = pairs[0].target.read_back(written.model)
     for pair, animation in zip(pairs, written.animations[-len(pairs) :], strict=True):
         given, name, fps = pair.given, pair.report.name, pair.report.fps
         translations, rotations, _ = animation.poses(skeleton, given.times, ON_A_KEY / fps)
-        result = replace(pair.result, clip=Clip(name, fps, translations, rotations))
-        proofs = prove(given.source, target, result.clip, result.belt, result.hold)
+        result = replace(pair.result, clip=KeyedClip(name, animation, skeleton, fps))  # sampled again only for a page
+        try:
+            with blaming(f"{written.file}, {name}"):
+                proofs = prove(given.source, target, Clip(name, fps, translations, rotations), result.belt, result.hold)
+        except InputError as error:
+            proofs = [Finding("read", "fail", f"It is written, but not proved. {error}")]
         findings = (*proofs, *given.warnings, *_renamed(pair.report))
         findings = waive(findings, [*given.waivers, *rules.waivers(name)])
         yield replace(pair, report=replace(pair.report, findings=findings), result=result)

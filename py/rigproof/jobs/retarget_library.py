@@ -8,6 +8,7 @@ import numpy as np
 
 from rigproof.errors import InputError, suggest
 from rigproof.findings import Finding
+from rigproof.formats.bvh.read import clip_name
 from rigproof.formats.gltf import GltfDocument
 from rigproof.formats.gltf.licence import Licence, read_licence
 from rigproof.formats.roster import Waiver, is_named
@@ -51,7 +52,8 @@ def read_library(parcel: Parcel, reading: Reading, wanted: Sequence[str] | None 
     """`wanted` are names or globs of clips; those that this file lacks are passed over. It may have no clips at all."""
     file = parcel.source.file
     opened, said, _ = open_as_said(parcel.source, reading, parcel.edits, parcel.expected.clips)
-    numbers = range(len(opened.names)) if wanted is None else chosen_clips(opened.names, wanted)
+    names = _names(opened)
+    numbers = range(len(names)) if wanted is None else chosen_clips(names, wanted)
     bodies = {rig: measure_bones(rig) for rig in opened.rigs if not refusal(rig, rig)} if numbers else {}
     if numbers and not bodies:
         cause = refusal(opened.rigs[0], opened.rigs[0]) if opened.rigs else "no legs were found in it"
@@ -63,8 +65,16 @@ def read_library(parcel: Parcel, reading: Reading, wanted: Sequence[str] | None 
         try:
             clips += _analysed(opened, said, number, bodies, shapes)
         except InputError as error:
-            unusable[opened.names[number]] = error
-    return Library(file, opened.names, tuple(clips), unusable, _licence(opened), bool(parcel.expected.owner_allows))
+            unusable[names[number]] = error
+    return Library(file, names, tuple(clips), unusable, _licence(opened), bool(parcel.expected.owner_allows))
+
+
+def _names(opened: ClipFile) -> tuple[str, ...]:
+    """A file's only clip, if it has no name, is named after the file, as a BVH file's is."""
+    document = opened.document
+    if isinstance(document, GltfDocument) and len(opened.names) == 1 and not document.json["animations"][0].get("name"):
+        return (clip_name(document.file),)
+    return opened.names
 
 
 def _licence(opened: ClipFile) -> Licence:
@@ -111,5 +121,5 @@ def _analysed(
         source = source.with_touches(shapes[rig]) if rig in shapes else source
         read = (opened.scale, read_finding(opened, source.footwork))
         warnings = tuple(each for each in read if each.status in ("warn", "fail"))
-        name = label(clip.name, rig.name) if len(rigs) > 1 else clip.name
+        name = label(_names(opened)[number], rig.name if len(rigs) > 1 else "")
         yield LibraryClip(name, source, times, stepped, warnings, said.waivers(clip.name))

@@ -11,7 +11,7 @@ from rigproof.findings import quantity
 from rigproof.formats.companions import CONTACTS_SUFFIX
 from rigproof.formats.unsupported import refuse_other_kind
 from rigproof.jobs.check import expect
-from rigproof.jobs.clip_files import Reading, clip_names
+from rigproof.jobs.clip_files import Reading
 from rigproof.jobs.parcel import Parcel
 from rigproof.jobs.retarget import Pair, RetargetReport, Treatment, retarget_file
 from rigproof.jobs.retarget_library import read_library
@@ -23,7 +23,7 @@ PREFIX = "motion:"  # of the paths of the motion's files, which may have the sam
 
 def names(upload: Upload, motion: str, **_: Any) -> dict[str, Any]:
     refuse_other_kind("retarget", motion)
-    if not (found := clip_names(_motion(upload, motion).source.data, motion)):
+    if not (found := read_library(_motion(upload, motion), Reading(), ()).names):
         raise InputError(motion, "it has no animation to put on the character", "Choose a file with clips in it.")
     return {"names": found}
 

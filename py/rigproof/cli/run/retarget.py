@@ -132,10 +132,15 @@ def _analyse(
         libraries += [library.pickled] * bool(library.usable)
         names += library.names
         _complain(library.unusable, unusable)
-    if not unusable or libraries:
-        require_clips(request.clips, names, ", ".join(map(str, named)))
-    if not unusable and not libraries:
-        raise no_animation(", ".join(map(str, named)))
+    where = ", ".join(map(str, named))
+    if not names and not unusable:
+        raise no_animation(where)
+    try:
+        require_clips(request.clips if names else None, names, where)
+    except InputError as error:
+        if not unusable:
+            raise
+        _complain([error], unusable)  # it may be in a file that could not be read, which stops no other
     return libraries, list(unusable.values())
 
 

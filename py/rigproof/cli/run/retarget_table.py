@@ -1,5 +1,6 @@
 """What `retarget` prints: one clip's findings, or a table of characters by clips with the worst first."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -15,8 +16,8 @@ def print_results(reports: Sequence[RetargetReport], written: Mapping[str, Path]
     for report in reports:
         count = f"{len(report.clips):,} clip{'s' * (len(report.clips) > 1)}"
         terminal.print_status(overall(report.findings), f"{report.file}: wrote {written[report.file]}, with {count}")
-        if report.refused:
-            terminal.say(f"  Not of its kind of body: {', '.join(report.refused)}.")
+    if refused := dict.fromkeys(file for report in reports for file in report.refused):
+        terminal.say(f"  Not put on characters of another kind of body: {', '.join(refused)}.")
     for warning in dict.fromkeys(each for report in reports for each in report.licences):
         terminal.say(f"  {warning}")
     pairs = sorted(((each, clip) for each in reports for clip in each.clips), key=lambda pair: pair[1].badness)
@@ -25,7 +26,8 @@ def print_results(reports: Sequence[RetargetReport], written: Mapping[str, Path]
         terminal.say(f"  {clip.name}: {clip.frames:,} frames at {clip.fps:.5g} fps. {_travel(clip)}".rstrip())
         terminal.print_findings(clip.findings)
     elif pairs:
-        rows = [(clip.status, each.file, clip.name, _travel(clip), _faults(clip)) for each, clip in pairs[:MAX_ROWS]]
+        folder = os.path.commonprefix([each.file for each in reports]).rfind(os.sep) + 1  # which they all share
+        rows = [(c.status, each.file[folder:], c.name, _travel(c), _faults(c)) for each, c in pairs[:MAX_ROWS]]
         terminal.print_table(("status", "character", "clip", "speed", "faults"), rows, wrapping=("faults",))
         if more := len(pairs[MAX_ROWS:]):
             terminal.say(f"  And {more:,} more, none of them worse. --json lists them all.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rigproof.maths.vectors import Vec
+from rigproof.maths.vectors import Vec, unit
 from rigproof.model import Capsule
 from rigproof.perform.score.fields import Body, Span, Spot
 
@@ -15,6 +15,9 @@ SIDES = (("left", 1.0), ("right", -1.0))  # a body faces +Z with its left at +X
 
 HEAD_YAW = 1.25  # radians from the chest
 HEAD_YAW_BACK = 2.35  # the same, while lying or looking back
+WRIST_BEND = 1.55  # radians between a hand and its forearm: just short of square
+SHOULDER_MIDDLE = unit((0.45, -0.25, 0.86))  # in the chest's space, the middle of a left upper arm's range
+SHOULDER_SWING = 2.09  # radians from there: 120°, which lets an arm go 50° behind the back
 
 
 @dataclass

@@ -96,6 +96,8 @@ class Hand(Copyable):
     lean: Vec = ZERO  # the rotation that it asks of the trunk, as a rotation vector
     swing: Spring = AT_REST  # radians back from hanging straight, against the leg of its side
     dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
+    spin: float = 0.0  # radians that a palm has turned on what it presses, to spare the wrist
+    bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
     curl: Spring = AT_REST  # of a cast actor's fingers: 0 is flat, 1 is a grip
@@ -110,6 +112,11 @@ class Hand(Copyable):
     swings: bool = False  # it is swinging the door to an angle, not only holding it
     force: float = 0.0  # newtons of a push
     pressed: float = 0.0  # seconds since it touched the prop
+
+    @property
+    def presses(self) -> bool:
+        """Its palm is flat on something, or on its way there."""
+        return bool(self.prop) or self.act == "bear_weight"
 
 
 class FootOffset(NamedTuple):

@@ -1,8 +1,7 @@
 """A biped's hands: at rest, reaching, bearing weight, patting, and on a prop. Also the lean that reaching needs."""
 
-from math import acos, exp, hypot, pi, sin, sqrt
+from math import acos, exp, hypot, pi, sin
 
-from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints
 from rigproof.maths.easing import clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import (
     LEFT,
@@ -13,7 +12,6 @@ from rigproof.maths.vectors import (
     add,
     along,
     angle_between,
-    between,
     cross,
     distance,
     dot,
@@ -25,7 +23,6 @@ from rigproof.maths.vectors import (
     multiply,
     rotate,
     scale,
-    side_of,
     slerp,
     sub,
     unit,
@@ -34,27 +31,24 @@ from rigproof.maths.vectors import (
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
+from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.locomotion.limb_ik import DOWN, MAX_SPLAY, pose_bones, swivelled
-from rigproof.perform.stage.prop import hand_rotation
+from rigproof.perform.locomotion.limb_ik import DOWN
+from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
 
 AT_REST = LimbGoal(act="rest", over=0.5)
-EASY_REACH = unit((0.3, -0.75, 0.6))  # in the chest's space, the middle of a left arm's range
-EASY_ELBOW = side_of(EASY_REACH, (0.5, -0.35, -0.75))  # and where its elbow then is: down and back
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
-COMFORT = 0.92  # of the arm's length: the trunk leans to keep a target this near
+MAX_PALM_LIFT = 0.007  # and more, when its fingertips are down
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
+MAX_TWIST = 0.6  # radians of that, for a hand behind the back
 MAX_SQUAT = 1.4
 OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a prop has left it
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
 ARM_LAG_SECONDS = 0.14  # in which a hanging arm catches up with the swing of its leg
-ELBOW_ROOM = 2.5  # times an elbow's radius: it starts to give way this far from a wall or a prop
 DETOUR = 0.2  # metres by which a hand that leaves a prop goes out of its way
-DODGE_SECONDS = 0.16
 QUICKEST_ACT_SECONDS = 0.08
-MAX_DODGE = 1.5  # the tangent of the greatest angle by which an elbow turns away from a wall
 CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
 Placed = tuple[Vec, Quat]  # of a palm
@@ -78,7 +72,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         now.report(limb.name, "release", hand.prop or "floor")
     body = from_euler(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
-    hand.detour, hand.along = ZERO, None
+    hand.detour, hand.along, hand.spin = ZERO, None, 0.0
     if hand.prop and hand.touching and not (hand.led or goal.led):
         prop, state = now.prop(hand.prop)
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
@@ -123,17 +117,27 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
         holds = hand.act == "grip" and hand.touching  # a prop that is only held follows the hand, and needs no lean
         if holds and hand.swings:
             target, holds = hand.point, False
-        if target is not None and not holds:
+        if target is not None:
             shoulder = sub(add(chest, rotate(rotation, now.plan.bones.offsets[limb.nodes.root])), waist)
-            shoulder = rotate(from_rotation_vector(total), shoulder)
-            wrist = sub(target, sub(hand.pivot, hand.shoulder))
-            needed = _lean_towards(now, shoulder, sub(wrist, waist), COMFORT * (limb.upper + limb.lower))
+            needed = _twist_towards(limb, rotation, sub(sub(hand.point if holds else target, waist), shoulder))
+            if not holds:
+                shoulder = rotate(from_rotation_vector(add(total, needed)), shoulder)
+                wrist = sub(sub(target, sub(hand.pivot, hand.shoulder)), waist)
+                needed = add(needed, _lean_towards(now, shoulder, wrist, COMFORT * (limb.upper + limb.lower)))
         if holds:
-            hand.lean = scale(hand.lean, max(0.0, 1.0 - 2.0 * now.dt))
+            hand.lean = lerp(hand.lean, needed, 3.0 * now.dt)
         elif needed != ZERO or hand.lean != ZERO:
             hand.lean = lerp(rotate(body, hand.start_lean), needed, _progress(hand))
         total = add(total, hand.lean)
     return total if length(total) <= MAX_LEAN else scale(unit(total), MAX_LEAN)
+
+
+def _twist_towards(limb: LimbPlan, chest: Quat, line: Vec) -> Vec:
+    """The trunk turns to what is behind the shoulder, which spares that joint. `line` runs from the shoulder."""
+    behind = 0.25 - dot(unit(line), shoulder_middle(chest, limb.side))
+    x, _, z = unrotate(chest, unit(line))
+    own_side = smoothstep(1.5 + 1.5 * limb.side * x) * smoothstep(-3.0 * z)
+    return rotate(chest, (0.0, limb.side * MAX_TWIST * smoothstep(behind / 0.9) * own_side, 0.0))
 
 
 def _lean_towards(now: StepContext, shoulder: Vec, target: Vec, reach: float) -> Vec:
@@ -162,6 +166,8 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     palm = now.plan.bones.offsets[limb.nodes.end]
     hand.swing = follow(hand.swing, _thigh_lead(now, arm), ARM_LAG_SECONDS, now.dt)
     hand.point, rotation = _target(now, arm, thigh)
+    if hand.presses:
+        rotation = spun_to_suit(now, limb, hand, rotation)
     point, fraction = hand.point, _progress(hand)
     if hand.act == "reach":
         point = now.terrain.stop_at_walls(hand.shoulder, point, 0.6 * now.plan.hand_length * now.plan.scale)
@@ -177,23 +183,10 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
     if fraction < 1.0 and not hand.led:
         wrist = _clear_of_walls(now, limb.sole * (1.0 + 1.5 * sin(pi * fraction)), wrist, rotation)
-    if (far := distance(wrist, hand.shoulder)) > hand.reach:
-        wrist = lerp(hand.shoulder, wrist, hand.reach / far)
-    pole = rotate(chest[1], elbow_direction(unit(unrotate(chest[1], sub(wrist, hand.shoulder)), DOWN), limb.side))
-    if hand.act == "rest" and actor.flight[0]:  # a runner's elbows stay by the ribs
-        pole = along(pole, rotate(chest[1], LEFT), -0.45 * limb.side * actor.flight[0])
-    pole = swivelled(now, limb, hand.shoulder, wrist, pole)
-    outward = rotate(chest[1], (limb.side, 0.0, 0.0))
-    solved = pose_bones(now, limb, hand.shoulder, wrist, pole, outward, MAX_SPLAY)
-    if turned := _elbow_off_walls(now, limb, hand, solved):
-        solved = pose_bones(now, limb, hand.shoulder, wrist, turned, outward, MAX_SPLAY)
-    hand.rotation, hand.end = rotation, add(solved.end, rotate(rotation, palm))
-    hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder))
+    lifted = solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
-    hand.pivot = add(hand.shoulder, rotate(rotation, palm))
-    actor.rotations[limb.nodes.wrist] = actor.rotations[limb.nodes.end] = rotation
     if fraction == 1.0:
-        _update_contact(now, limb, hand)
+        _update_contact(now, limb, hand, min(lifted, MAX_PALM_LIFT))
 
 
 def _thigh_lead(now: StepContext, side: int) -> float:
@@ -201,31 +194,6 @@ def _thigh_lead(now: StepContext, side: int) -> float:
     x, _, z = sub(now.thighs[side][1], now.thighs[1 - side][1])
     ahead = relative(x, z, now.actor.heading)[1] / now.plan.legs[side].upper
     return clamp(0.5 * ahead, -0.6, 0.6) * (0.4 + 0.5 * now.actor.striding[0])
-
-
-def elbow_direction(arm: Vec, side: float) -> Vec:
-    """The pole: down and back, rotated with the arm. A fixed one would be undefined for an arm that points along it."""
-    x, y, z = rotate(between(EASY_REACH, (side * arm[0], arm[1], arm[2])), EASY_ELBOW)
-    return side * x, y, z
-
-
-def _elbow_off_walls(now: StepContext, limb: LimbPlan, hand: Hand, solved: LimbPoints) -> Vec | None:
-    """A pole that turns an elbow away from a wall or a prop; None if there is no need."""
-    (x, y, z), (axis, bend, *_) = solved.middle, solved.plane
-    away_x, away_z = now.push_out(x, z, ELBOW_ROOM * limb.middle_radius, y, y)
-    if not (away_x or away_z or hand.dodge[0]):
-        return None
-    across, radius = cross(axis, bend), max(dot(sub(solved.middle, hand.shoulder), bend), limb.upper / 3)
-    wanted = clamp(1.5 * (away_x * across[0] + away_z * across[2]) / radius, -MAX_DODGE, MAX_DODGE)
-    hand.dodge = follow(hand.dodge, wanted, DODGE_SECONDS, now.dt)
-    return along(bend, across, hand.dodge[0])
-
-
-def _next_reach(limb: LimbPlan, reach: float) -> float:
-    """The next `Hand.reach`. Near full extension an elbow snaps straight, so a tick may take a third of its bend."""
-    full = limb.upper + limb.lower
-    bent = max(0.0, 1.0 - (reach / full) ** 2) * 0.45
-    return full * min(MAX_EXTENSION, sqrt(1.0 - bent))
 
 
 def _arc_about_shoulder(start: Vec, end: Vec, fraction: float, body: Quat, side: float) -> Vec:
@@ -274,7 +242,9 @@ def _reaching(now: StepContext, limb: LimbPlan, hand: Hand, point: Vec, palm: st
     level = 1.0 if hand.act == "bear_weight" else 1.0 - smoothstep((point[1] - floor - 0.06) / 0.25)
     away_x, away_z = now.terrain.push_out(point[0], point[2], limb.sole, point[1] + limb.sole, point[1] + limb.sole)
     if hand.act == "bear_weight" and (away_x or away_z):
-        return point, hand_rotation(UP, (-away_x, 0.0, -away_z))
+        up, aside = fingers_on_upright(hand, point[1])
+        out = scale(unit((-away_z, 0.0, away_x)), limb.side * aside)
+        return point, hand_rotation(along(out, UP, up), (-away_x, 0.0, -away_z))
     if palm == "forward":
         return point, hand_rotation((0.3 * x, 1.0, 0.3 * z), (x, 0.0, z))
     facing_way = DOWN if palm == "down" else UP if palm == "up" else (-limb.side * z, 0.0, limb.side * x)
@@ -321,9 +291,9 @@ def _on_thigh(now: StepContext, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Ve
     return along(point, down, -0.7 * lifted), hand_rotation(along(down, out, 4.0 * lifted), scale(out, -1.0))
 
 
-def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
+def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float) -> None:
     """Once a hand has eased into its act, begin or end its contact and report that."""
-    reached = distance(hand.end, hand.point) <= TOUCH_DISTANCE
+    reached = distance(hand.end, hand.point) <= TOUCH_DISTANCE + lifted
     if hand.touching and hand.prop:  # a prop is lost beyond full extension, not when the elbow lags a frame
         reached = distance(hand.pivot, hand.point) <= hand.arm
     if hand.act == "pat":

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rigproof.contacts import pops
 from rigproof.findings import Finding
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, MIN_FOLD
-from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK
+from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK, SHOULDER_MIDDLE, SHOULDER_SWING, WRIST_BEND
 from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.proofs.wording import CHAINS, Proof
 from rigproof.perform.scene import Player
@@ -31,7 +31,7 @@ BEND_SIDE = Proof(
 JOINT_LIMITS = Proof(
     "joint_limits",
     "",
-    "Every limb's extension and fold, the neck's rise and the head's yaw stay within their limits.",
+    "Every limb's extension and fold, every wrist and shoulder, the neck and the head stay within their limits.",
     "{part} goes past its limit, first at {when}.",
     MOVE_IT,
 )
@@ -60,6 +60,9 @@ def bend_side(evidence: Evidence) -> Finding:
 
 def joint_limits(evidence: Evidence) -> Finding:
     broken = {chain.nodes.middle: _limb_past_limits(evidence, chain) for chain in evidence.chains}
+    for chain in evidence.chains:
+        if not chain.nodes.walks:
+            broken |= _arm_past_limits(evidence, chain)
     for player in evidence.scene.players.values():
         lying = _lying(evidence, player)
         broken[player.roles["head"]] = _head_past_limit(evidence, player, lying)
@@ -100,6 +103,18 @@ def _limb_past_limits(evidence: Evidence, chain: Chain) -> NDArray[np.bool_]:
     extension = np.linalg.norm(wrist - root, axis=-1) / (upper + lower)
     fold = np.arccos(np.clip(np.sum((root - middle) * (wrist - middle), axis=-1) / (upper * lower), -1.0, 1.0))
     return np.asarray((extension > MAX_EXTENSION + ROUNDING) | (fold < MIN_FOLD - ROUNDING))
+
+
+def _arm_past_limits(evidence: Evidence, chain: Chain) -> dict[int, NDArray[np.bool_]]:
+    """By node: the shoulder and the wrist."""
+    nodes, chest = chain.nodes, evidence.scene.players[chain.actor].roles["chest"]
+    upper, lower = np.diff(evidence.points[:, [nodes.root, nodes.middle, nodes.wrist]], axis=1).transpose(1, 0, 2)
+    middle = evidence.axes[:, chest] @ np.multiply(SHOULDER_MIDDLE, (chain.plan.side, 1.0, 1.0))
+    fingers = -evidence.axes[:, nodes.wrist, :, 1]
+    return {
+        nodes.root: np.sum(upper * middle, axis=-1) < np.cos(SHOULDER_SWING) * np.linalg.norm(upper, axis=-1),
+        nodes.wrist: np.sum(lower * fingers, axis=-1) < np.cos(WRIST_BEND) * np.linalg.norm(lower, axis=-1),
+    }
 
 
 def _lying(evidence: Evidence, player: Player) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from rigproof.findings import Finding
 from rigproof.formats.gltf import GltfDocument, read_gltf
 from rigproof.maths.arrays import Floats
 from rigproof.perform.actor.body_plan import LimbNodes, LimbPlan
-from rigproof.perform.biped.hands import elbow_direction
+from rigproof.perform.biped.arm import elbow_direction
 from rigproof.perform.export import written_nodes
 from rigproof.perform.performance import Performance
 from rigproof.perform.proofs.wording import Proof

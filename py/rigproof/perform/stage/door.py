@@ -27,7 +27,7 @@ from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Contact, Copyable, Hand
 from rigproof.perform.score.fields import AXES, Spot
 from rigproof.perform.score.score import Block, Door
-from rigproof.perform.stage.prop import Prop, hand_rotation
+from rigproof.perform.stage.prop import Prop, fingers_on_upright, hand_rotation
 from rigproof.perform.stage.solids import door_solids
 from rigproof.perform.stage.terrain import NO_FLOOR, Terrain
 
@@ -35,14 +35,14 @@ THICKNESS = 0.04
 HEIGHTS = {"door": 2.05, "gate": 1.05}
 FLOOR_GAP = 0.008  # metres under the leaf
 FRAME_GAP = 0.025  # metres between the opening and each end of the leaf: room for its thickness as it turns
-HAND_INSET = 0.07  # metres from the free edge to the middle of a palm
-BELOW_SHOULDER = (0.21, 0.34)  # metres: where a hand takes a door, and where it pushes one behind its back
-GRIP_COMFORT = 0.89  # of the arm's length: a gripped door is drawn along to keep its edge this near
+HAND_INSET = 0.085  # metres from the free edge to the middle of a palm
+BELOW_SHOULDER = (0.1, 0.24, 0.345)  # metres: where a hand takes a door that it pushes, pulls, or has behind its back
+GRIP_COMFORT = 0.92  # of the arm's length: a gripped door is drawn along to keep its edge this near
 SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
 SWING_EASE = 6.0  # a second: the fraction of the way left by which a gripped door nears its angle
 SUBSTEP = 1 / 480  # seconds: a shove is over in a tenth of a second
 SHOVE_SECONDS = 0.2  # a push builds to its full force in this long, as the cube of time
-GRIP_STIFFNESS = 25.0  # radians a second: the natural frequency of a door held in a hand
+GRIP_STIFFNESS = 40.0  # radians a second: the natural frequency of a door held in a hand
 GRIP_FORCE = 300.0  # newtons, at most
 LOUD_RATE = 2.0  # radians a second at which a door is as loud as it gets
 
@@ -161,8 +161,9 @@ class DoorProp(Prop[DoorState]):
         normal, (x, z) = self.normal(state.angle), self.door.hinge
         hand.face = 1.0 if (actor.root[0] - x) * normal[0] + (actor.root[2] - z) * normal[2] > 0.0 else -1.0
         ahead = unrotate(from_euler(actor.heading), scale(normal, -hand.face))[2] > -0.3
-        hand.height = self._on_leaf(hand.shoulder[1] - BELOW_SHOULDER[hand.act == "push" and not ahead] * size)
-        fingers = (0.0, 0.9, 1.0) if hand.act == "grip" else (0.0, 1.0, 0.2) if ahead else (0.0, -1.0, -0.35)
+        hand.height = self._on_leaf(hand.shoulder[1] - BELOW_SHOULDER[hand.face > 0.0 if ahead else 2] * size)
+        up, aside = fingers_on_upright(hand, hand.height, 0.85 if hand.act == "grip" else 0.2)
+        fingers = (0.0, up, aside) if ahead else (0.0, -1.0, 0.6 if hand.act == "grip" else -0.35)
         hand.on_door = hand_rotation(fingers, (-hand.face * self.swing, 0.0, 0.0))
 
     def move_grip(self, state: DoorState, hand: Hand, point: Vec) -> None:

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import cos, sin
 from typing import Generic, TypeVar
 
-from rigproof.maths.easing import mix
+from rigproof.maths.easing import mix, smoothstep
 from rigproof.maths.vectors import Quat, Vec, align, unit
 from rigproof.model import Solid
 from rigproof.perform.actor.goals import LimbGoal
@@ -91,6 +92,12 @@ class Prop(ABC, Generic[PropState]):
     @abstractmethod
     def way_off(self, state: PropState, hand: Hand) -> Vec:
         """The direction in which a hand that lets go gets clear. Its length is at most 1."""
+
+
+def fingers_on_upright(hand: Hand, height: float, aside: float = 0.0) -> Spot:
+    """How far the fingers on a wall or a door point up, and aside: `aside` radians from up, or down if it is low."""
+    angle = mix(aside, 2.6, smoothstep(((hand.shoulder[1] - height) / hand.arm - 0.4) / 0.35))
+    return cos(angle), sin(angle)
 
 
 def hand_rotation(fingers: Vec, palm: Vec) -> Quat:

@@ -38,7 +38,6 @@ from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
 
 AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
-MAX_PALM_LIFT = 0.007  # and more, when its fingertips are down
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
 MAX_TWIST = 0.6  # radians of that, for a hand behind the back
 MAX_SQUAT = 1.4
@@ -186,7 +185,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     lifted = solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
     if fraction == 1.0:
-        _update_contact(now, limb, hand, min(lifted, MAX_PALM_LIFT))
+        _update_contact(now, limb, hand, lifted)
 
 
 def _thigh_lead(now: StepContext, side: int) -> float:

@@ -161,7 +161,8 @@ class DoorProp(Prop[DoorState]):
         normal, (x, z) = self.normal(state.angle), self.door.hinge
         hand.face = 1.0 if (actor.root[0] - x) * normal[0] + (actor.root[2] - z) * normal[2] > 0.0 else -1.0
         ahead = unrotate(from_euler(actor.heading), scale(normal, -hand.face))[2] > -0.3
-        hand.height = self._on_leaf(hand.shoulder[1] - BELOW_SHOULDER[hand.face > 0.0 if ahead else 2] * size)
+        pulls = hand.act == "grip" and hand.face > 0.0
+        hand.height = self._on_leaf(hand.shoulder[1] - BELOW_SHOULDER[pulls if ahead else 2] * size)
         up, aside = fingers_on_upright(hand, hand.height, 0.85 if hand.act == "grip" else 0.2)
         fingers = (0.0, up, aside) if ahead else (0.0, -1.0, 0.6 if hand.act == "grip" else -0.35)
         hand.on_door = hand_rotation(fingers, (-hand.face * self.swing, 0.0, 0.0))

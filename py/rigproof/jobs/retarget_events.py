@@ -18,7 +18,7 @@ def timed_events(events: tuple[Event, ...], times: Floats, first_frame: int, loo
 
     return [
         {"time": round(float(times[each.frame]), 5), "frame": each.frame}
-        | {key: each.to_json()[key] for key in ("part", "state", "node", "position")}
+        | {key: value for key, value in each.to_json().items() if key in ("part", "state", "node", "position")}
         | {"footfall": each.state == "plant" and falls(each)}
         for each in sorted(events, key=lambda each: each.frame)
         if each.frame < len(times)

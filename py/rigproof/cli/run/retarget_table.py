@@ -1,6 +1,6 @@
 """What `retarget` prints: one clip's findings, or a table of characters by clips with the worst first."""
 
-import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -26,12 +26,18 @@ def print_results(reports: Sequence[RetargetReport], written: Mapping[str, Path]
         terminal.say(f"  {clip.name}: {clip.frames:,} frames at {clip.fps:.5g} fps. {_travel(clip)}".rstrip())
         terminal.print_findings(clip.findings)
     elif pairs:
-        folder = os.path.commonprefix([each.file for each in reports]).rfind(os.sep) + 1  # which they all share
-        rows = [(c.status, each.file[folder:], c.name, _travel(c), _faults(c)) for each, c in pairs[:MAX_ROWS]]
+        names = _short_names([each.file for each in reports])
+        rows = [(c.status, names[each.file], c.name, _travel(c), _faults(c)) for each, c in pairs[:MAX_ROWS]]
         terminal.print_table(("status", "character", "clip", "speed", "faults"), rows, wrapping=("faults",))
         if more := len(pairs[MAX_ROWS:]):
             terminal.say(f"  And {more:,} more, none of them worse. --json lists them all.")
         terminal.say("  For a pair's findings in full, give one character and --clip NAME, or add --json.")
+
+
+def _short_names(paths: Sequence[str]) -> dict[str, str]:
+    """Without their folders, unless that would make two alike."""
+    counts = Counter(Path(path).name for path in paths)
+    return {path: Path(path).name if counts[Path(path).name] == 1 else path for path in paths}
 
 
 def _travel(clip: RetargetedClip) -> str:

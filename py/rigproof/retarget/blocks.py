@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats, dots, units
+from rigproof.maths.arrays import Floats, dots, lengths, units
+from rigproof.maths.graph import Mask
+from rigproof.maths.series import median, quantile
 from rigproof.maths.transforms import basis
 from rigproof.retarget.skin import Patch, Placed
 from rigproof.rig.rig import Limb, Rig
@@ -13,6 +15,7 @@ from rigproof.rig.rig import Limb, Rig
 SLICES = {"trunk": 4, "head": 2, "leftUpperLeg": 1, "rightUpperLeg": 1}  # so that a waist or a neck stays narrow
 OVERLAP = 0.02  # of the height, each way: a point between two slices is deep in one of them
 STRAY = 0.015  # the fraction of a slice's points that may lie beyond each face: a horn or a buckle is not its bulk
+BULK = 1.5  # times its usual radius: what stands out farther is no part of a block
 _BATCH = 8  # frames, so that their points against every face stay in the cache
 
 
@@ -38,9 +41,10 @@ def fit_blocks(rig: Rig, clouds: Mapping[str, Patch], height: float) -> tuple[Bl
     axes = basis(rig.basis @ rig.axes[0], rig.basis @ rig.up).T
     for part in (part for part in SLICES if part in clouds):
         points = rest.points(clouds[part])[0] @ axes.T
+        bulk = _bulk(points)
         edges = np.linspace(points[:, 1].min(), points[:, 1].max(), SLICES[part] + 1)
         for low, high in zip(edges[:-1] - OVERLAP * height, edges[1:] + OVERLAP * height, strict=True):
-            own = np.flatnonzero((points[:, 1] >= low) & (points[:, 1] <= high))
+            own = np.flatnonzero((points[:, 1] >= low) & (points[:, 1] <= high) & bulk)
             if len(own) < 8:
                 continue
             normals = units(_FACES / np.sqrt(np.maximum(np.ptp(points[own], axis=0), OVERLAP * height)))
@@ -49,6 +53,14 @@ def fit_blocks(rig: Rig, clouds: Mapping[str, Patch], height: float) -> tuple[Bl
             local = normals @ axes @ np.linalg.pinv(rest.axes(node)[0]).T
             blocks.append(Block(part, node, local, clouds[part].chosen(corners)))
     return tuple(blocks)
+
+
+def _bulk(points: Floats) -> Mask:
+    """Without a brim, a wing or a tail: a convex block round one would be mostly air."""
+    aside = lengths(points[:, ::2] - median(points[:, ::2]))
+    levels = ((points[:, 1] - points[:, 1].min()) / (np.ptp(points[:, 1]) + 1e-9) * 6).astype(np.intp)
+    usual = median(np.array([quantile(aside[levels == level], 0.8) for level in np.unique(levels)]))
+    return np.asarray(aside < BULK * usual)
 
 
 def obstacles(blocks: Sequence[Block], limb: Limb) -> slice:

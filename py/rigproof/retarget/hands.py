@@ -18,6 +18,7 @@ from rigproof.rig.reach import limb_length, reach_limb
 STRAIGHTEST = 0.98  # of an arm's length: a straighter elbow snaps
 SLACK = (0.012, 0.025)  # of the height, for human proportions and for a stylised body: a gap that is left alone
 GIVE = (0.2, 0.35)  # likewise, of a part's length: how far a hand may rest from the source's place, to keep its pose
+SAME_POSE = 0.07  # of a person's arm: a hand that rests for most of a clip moves no farther, unless it must to touch
 FOLLOWS = 1.3  # so that all of a hand moves with its wrist
 DEEPEST = (0.0, -0.8)  # radii of the hand: into the body, and into the other hand, round which it may close
 ROUNDS = 6  # of moving both hands out of the body, and of bringing them within reach
@@ -87,7 +88,10 @@ class _Contact:
         anchor, way = self._aim(palm)
         offset, wanted = anchor - palm, np.clip(touch.gap[self.rows], DEEPEST[len(touch.hands) - 1], 0.0) * hand.girth
         offset += (wanted - approach_gap(self.hand + offset[:, None], self.part, way, shape.height))[:, None] * way
-        offsets = self._reachable([offset] if len(touch.hands) == 1 else [offset / 2, -offset / 2])
+        offset /= len(touch.hands)
+        if not shape.stylised and 2 * len(touch.along) > len(self.posed.hips):
+            offset /= np.maximum(lengths(offset) / (SAME_POSE * limb_length(self.posed, touch.hand)), 1.0)[:, None]
+        offsets = self._reachable([offset, -offset][: len(touch.hands)])
         return self._out_of_the_body(offsets) if shape.blocks else offsets
 
     def close(self) -> list[Floats]:

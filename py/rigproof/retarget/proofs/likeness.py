@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.grounding.curves import EASE_SECONDS
 from rigproof.contacts.soles import HORIZONTAL
 from rigproof.findings import Finding, quantity
 from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
-from rigproof.maths.series import Flags, flags_of, median, smoothed
+from rigproof.maths.series import Flags, flags_of, median, smoothed, widened
 from rigproof.maths.transforms import UP
 from rigproof.model import Marker
 from rigproof.retarget.proofs.pair import Pair
@@ -42,13 +43,13 @@ def check_limbs(pair: Pair) -> Finding:
 
 
 def _in_contact(pair: Pair, role: str) -> Flags:
-    """From the source's first frame of motion: that limb's hand touches the body or the other hand, or bears."""
+    """From the source's first frame of motion: that limb's hand is at, or on its way to or from, a contact."""
     work, flags = pair.source.footwork, np.zeros(pair.clip.frames, dtype=bool)
     for touch in pair.source.touches:
         flags[touch.frames] |= role in touch.hands
     if role in work.supports:
         flags |= flags_of(work.supports[role].runs, pair.clip.frames)
-    return flags[work.start :]
+    return widened(flags, round(EASE_SECONDS * work.clip.fps * work.slowed))[work.start :]
 
 
 def _angles_deg(pair: Pair) -> Iterator[tuple[str, str, Floats]]:

@@ -14,7 +14,7 @@ from rigproof.rig.rig import Limb, Rig
 
 SLICES = {"trunk": 4, "head": 2, "leftUpperLeg": 1, "rightUpperLeg": 1}  # so that a waist or a neck stays narrow
 OVERLAP = 0.02  # of the height, each way: a point between two slices is deep in one of them
-STRAY = 0.015  # the fraction of a slice's points that may lie beyond each face: a horn or a buckle is not its bulk
+STRAY = 0.004  # the fraction of a slice's points that may lie beyond each face: a horn or a buckle is not its bulk
 BULK = 1.5  # times its usual radius: what stands out farther is no part of a block
 _BATCH = 8  # frames, so that their points against every face stay in the cache
 

@@ -21,8 +21,8 @@ from rigproof.rig.rig import Limb
 RATE = 15.0  # frames a second that are solved; the rotation is smooth between them
 ROUNDS = 6
 SMOOTH_SECONDS = 0.1  # each way, of each round's change
-PRESS = 0.004  # of the height: a limb may lie this deep, as flesh and cloth give way
-SETTLED = 0.008  # of the height: a limb that is nowhere deeper is left as it is
+PRESS = 0.002  # of the height: a limb may lie this deep, as flesh and cloth give way
+SETTLED = 0.007  # of the height: a limb that is nowhere deeper is left as it is
 DAMPING = 0.08  # of a limb's length: a point with less leverage than this is not worth turning the limb for
 LONGEST_STEP_DEG = 20.0
 MOST_DEG = (35.0, 65.0)  # in any frame: for human proportions, and for a stylised body

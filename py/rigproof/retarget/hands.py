@@ -6,7 +6,7 @@ import numpy as np
 
 from rigproof.maths.arrays import Floats, dots, lengths, units
 from rigproof.maths.series import smoothed
-from rigproof.retarget.clearance import PRESS, Body
+from rigproof.retarget.clearance import SETTLED, Body
 from rigproof.retarget.shape import Shape, from_core
 from rigproof.retarget.skin import BATCH, Placed, in_every_frame, nearest_pairs
 from rigproof.retarget.source import Source
@@ -19,6 +19,7 @@ STRAIGHTEST = 0.98  # of an arm's length: a straighter elbow snaps
 SLACK = (0.012, 0.025)  # of the height, for human proportions and for a stylised body: a gap that is left alone
 GIVE = (0.2, 0.35)  # likewise, of a part's length: how far a hand may rest from the source's place, to keep its pose
 SAME_POSE = 0.07  # of a person's arm: a hand that rests for most of a clip moves no farther, unless it must to touch
+HOPELESS = (1.6, 2.4)  # times the slack: hands that stay this far apart are not pulled back into the chest for it
 FOLLOWS = 1.3  # so that all of a hand moves with its wrist
 DEEPEST = (0.0, -0.8)  # radii of the hand: into the body, and into the other hand, round which it may close
 ROUNDS = 6  # of moving both hands out of the body, and of bringing them within reach
@@ -80,6 +81,7 @@ class _Contact:
         self.placed = Placed.of_posed(posed, shape.nodes, self.frames)
         self.hand = self.placed.points(hand_points(shape, touch.hand))
         self.part = self.placed.points(shape.parts[touch.part].surface)
+        self.hopeless = np.zeros((len(rows), 1))  # from 0 to 1: the hands cannot meet, by the last try
 
     def place(self) -> list[Floats]:
         """At about the source's place on the part; then in or out until they touch, and clear of the rest."""
@@ -99,7 +101,7 @@ class _Contact:
         gap, slack = nearest_pairs(self.hand, self.part), SLACK[self.shape.stylised] * self.shape.height
         gap *= (1 - slack / np.maximum(lengths(gap), slack))[:, None]
         offsets = [gap] if len(self.touch.hands) == 1 else [gap / 2, -gap / 2]
-        return self._reachable(offsets) if gap.any() else offsets
+        return [each * (1 - self.hopeless) for each in self._reachable(offsets, 1.0)] if gap.any() else offsets
 
     def _aim(self, palm: Floats) -> tuple[Floats, Floats]:
         """A place on the part's core, and the way from there to the hand. Both give a little to where the hand is."""
@@ -119,11 +121,12 @@ class _Contact:
             moved = [
                 own + follow * offset[:, None] for own, follow, offset in zip(points, follows, offsets, strict=True)
             ]
-            frame, point, depth, way = body.inside(np.concatenate(moved, axis=1), 2 * PRESS * shape.height)
+            frame, point, depth, way = body.inside(np.concatenate(moved, axis=1), SETTLED * shape.height)
             if not len(frame):
                 break
             push, shares = np.zeros_like(offsets[0]), np.concatenate(follows)[point, 0] * depth
-            np.add.at(push, frame, way * (depth * shares / np.bincount(frame, depth)[frame])[:, None])
+            depth = depth + SETTLED / 2 * shape.height  # so that it ends outside, and does not only near the surface
+            np.add.at(push, frame, way * (depth * shares / np.bincount(frame, shares + 1e-12)[frame])[:, None])
             offsets = self._reachable([offset + push for offset in offsets])
         return offsets
 
@@ -134,15 +137,23 @@ class _Contact:
         near, far = lengths(points[0] - top), lengths(points[0] - end)
         return points, np.minimum(FOLLOWS * near / (near + far), 1.0)[:, None]
 
-    def _reachable(self, offsets: list[Floats]) -> list[Floats]:
-        """Two hands that meet go together to where both arms reach."""
-        ends = [self.posed.end(role)[self.frames] for role in self.touch.hands]
-        goals = np.add(ends, offsets)
+    def _reachable(self, offsets: list[Floats], slacks: float = 0.0) -> list[Floats]:
+        """Two hands that meet go together to where both arms reach. If there is no such place, each only stretches.
+
+        `slacks` is the gap that the offsets leave by themselves.
+        """
+        hands = self.touch.hands
+        ends = np.array([self.posed.end(role)[self.frames] for role in hands])
+
+        def reached(goals: Floats) -> Floats:
+            return np.array([_within_reach(self.posed, *each, self.frames) for each in zip(hands, goals, strict=True)])
+
+        goals = ends + offsets
+        stretched = near = reached(goals)
+        if len(hands) == 1 or np.abs(near - goals).max() < 1e-9:
+            return list(near - ends)
         for _ in range(ROUNDS):
-            reached = np.array(
-                [_within_reach(self.posed, *each, self.frames) for each in zip(self.touch.hands, goals, strict=True)]
-            )
-            if len(goals) == 1 or np.allclose(reached, goals):
-                break
-            goals += (reached - goals).mean(axis=0)
-        return list(reached - ends)
+            near = reached(goals := goals + (near - goals).mean(axis=0))
+        missed = lengths(np.subtract(*(near - goals))) / (SLACK[self.shape.stylised] * self.shape.height)
+        self.hopeless = np.interp(missed + slacks, HOPELESS, (0.0, 1.0))[:, None]
+        return list(near + (stretched - near) * self.hopeless - ends)

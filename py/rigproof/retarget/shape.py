@@ -227,9 +227,9 @@ def _unlike_a_person(rig: Rig, parts: Mapping[str, Part], height: float) -> str:
     for arm in (limb for limb in rig.limbs if not limb.bears_weight):
         joints = np.array([rest.origin(node)[0] for node in (arm.hip, arm.knee, arm.ankle) if node is not None])
         measures.append(("an arm", float(lengths(np.diff(joints, axis=0)).sum()), HUMAN_ARM))
-    for name, most in (("head", HUMAN_HEAD), ("trunk", HUMAN_TRUNK)):
+    for name, most, spare in (("head", HUMAN_HEAD, 0.05), ("trunk", HUMAN_TRUNK, 0.02)):
         if name in parts:  # between quantiles, so that a hat's brim or a holster does not count
-            low, high = np.quantile(rest.points(parts[name].surface)[0] @ left, (0.05, 0.95))
+            low, high = np.quantile(rest.points(parts[name].surface)[0] @ left, (spare, 1 - spare))
             measures.append((f"the breadth of its {name}", float(high - low), (0.0, most)))
     odd = (
         f"{what} is {size / height:.0%} of its height"

@@ -1,14 +1,16 @@
 import io
+import json
 
 import pytest
 from PIL import Image
 
 from rigproof.formats.roster import Expected
 from rigproof.publish.cache import make_subject, subject_key
+from rigproof.publish.kinds.task import BuildResult
 from rigproof.publish.sources import find_sources
 from rigproof.publish.subject import Options
 from support.command_line import contents
-from support.fbx.text_files import Z_UP, TextFile, textured
+from support.fbx.text_files import Z_UP, TextFile, opened, textured
 
 OPTIONS = Options(flags=Expected())
 
@@ -47,3 +49,20 @@ def test_a_site_gets_its_gltf_with_its_textures_and_none_of_its_paths(tmp_path):
         written = [repr(subject).encode(), *contents(tmp_path / "site" / source.kind).values()]
         assert any(data.startswith(b"glTF") and png.getvalue() in data for data in written)
         assert not any(words in data for data in written for words in (b"private-job", b"animator", b"Kaydara"))
+
+
+def test_a_film_follows_its_models_textures_and_records_none_of_their_folders(tmp_path, monkeypatch):
+    def only_cast(task):
+        opened(task.fetch("cast/walker.fbx"), "cast/walker.fbx", lambda place: task.fetch(f"cast/{place}"))
+        return BuildResult()
+
+    monkeypatch.setattr("rigproof.publish.kinds.film.pages.make", only_cast)
+    (tmp_path / "cast").mkdir()
+    (tmp_path / "cast/walker.fbx").write_bytes(Z_UP)
+    score = {"version": 1, "seconds": 1, "actors": {"ann": {"model": "cast/walker.fbx", "position": [0, 0]}}}
+    (tmp_path / "score.json").write_text(json.dumps(score))
+    (source,) = find_sources([tmp_path / "score.json"]).sources
+    subject = make_subject(source, key := subject_key(source, OPTIONS), OPTIONS, tmp_path / "film")
+    assert list(subject.reads) == ["cast/walker.fbx"]
+    (tmp_path / "cast/skin.png").write_bytes(b"new")
+    assert subject_key(source, OPTIONS) != key

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 
 from rigproof.disk import files
 from rigproof.disk.roster import expected_of
-from rigproof.formats.suffixes import is_fbx
 from rigproof.formats.text import read_json
 from rigproof.publish.assets import digest, files_below
-from rigproof.publish.fbx_sources import texture_digests
+from rigproof.publish.fbx_sources import texture_digests, without_guesses
 from rigproof.publish.kinds import MAKERS
 from rigproof.publish.kinds.film import pages as film
 from rigproof.publish.kinds.task import BuildResult, BuildTask
@@ -30,7 +29,7 @@ _MODELS = ("rigs", "clips", "retargets")  # the kinds that sidecars and rigproof
 def subject_key(source: Source, options: Options) -> str:
     with files.confined_to(source.bounds):
         settings = MAKERS[source.kind].settings(source, options), _owner_allows(source, options)
-    textures = texture_digests(source.path, source.shown) if is_fbx(source.shown) else []
+    textures = texture_digests(source.path, source.shown)
     return digest(code_digest(), source.shown, files.read_file(source.path, source.shown), repr((settings, textures)))
 
 
@@ -75,6 +74,7 @@ def _made(task: BuildTask, key: str) -> Subject:
     noting = replace(file, fetch=file.fetch and recording(file.fetch, reads))
     with files.blaming(source.shown):
         result = _make_for_publishing(replace(task, parcel=replace(task.parcel, source=noting)))
+    reads = without_guesses(reads, file.fetch) if file.fetch else reads
     title = result.title or source.shown.rpartition(".")[0]
     written = digests_below(task.folder)
     content = _content(task), *reads.values()

@@ -198,7 +198,7 @@ def _meant_as_a_score(data: bytes, shown: str) -> bool:
 def _kinds(path: Path, shown: str) -> list[Kind]:
     """An animated character has two pages. An FBX file of motion alone is a clip, as a BVH file is."""
     if is_fbx(path.name):
-        has_mesh, has_clips, _ = contents_of(path, shown)
+        has_mesh, has_clips, _ = contents_of(files.read_file(path, shown), shown)
         return ["rigs"] if not has_clips else ["rigs", "clips"] if has_mesh else ["clips"]
     if kind := KINDS.get(path.suffix.lower()):
         return [kind, "clips"] if kind == "rigs" and _is_animated(path, shown) else [kind]

@@ -13,6 +13,7 @@ from rigproof.disk.roster import expected_of
 from rigproof.errors import InputError
 from rigproof.formats.text import decode_text
 from rigproof.publish.assets import digest
+from rigproof.publish.fbx_sources import texture_digests
 from rigproof.publish.kinds.task import BuildResult, BuildTask, Page
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options, Subject
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
 
 
 def settings(source: Source, options: Options) -> object:
-    allowed = [_owner_allows(each, options) for each in _named(source).values()]
-    return options.draft, options.frames, options.downloads, *allowed
+    named = [(_owner_allows(each, options), texture_digests(each.path, each.shown)) for each in _named(source).values()]
+    return options.draft, options.frames, options.downloads, *named
 
 
 def licences(task: BuildTask) -> dict[str, tuple["Licence", bool]]:

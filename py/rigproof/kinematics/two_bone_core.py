@@ -33,8 +33,7 @@ def place_limb(
     """`two_bone` on plain tuples, unchecked: for callers that solve every frame."""
     offset = sub(target, root)
     wanted, full = length(offset), upper + lower
-    half_fold = sin(min_fold * 0.5)
-    nearest = sqrt((upper - lower) * (upper - lower) + 4.0 * upper * lower * half_fold * half_fold)
+    nearest = nearest_reach(upper, lower, min_fold)
     farthest = full * max_extension
     reach = clamp(_soften(wanted, farthest, smaller(softness * full, farthest - nearest)), nearest, farthest)
     plane = bend_plane(offset, pole, nearest, previous)
@@ -42,6 +41,12 @@ def place_limb(
     end = along(root, plane.axis, reach)
     middle = along(along(root, plane.axis, forward), plane.bend, sideways)
     return LimbPoints(middle, end, distance(end, target), plane)
+
+
+def nearest_reach(upper: float, lower: float, min_fold: float = MIN_FOLD) -> float:
+    """From the root to the end of a limb that is folded as far as it goes."""
+    half_fold = sin(min_fold * 0.5)
+    return sqrt((upper - lower) * (upper - lower) + 4.0 * upper * lower * half_fold * half_fold)
 
 
 def _soften(wanted: float, farthest: float, zone: float) -> float:

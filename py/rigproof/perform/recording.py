@@ -35,7 +35,7 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
 
     events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
     rotations, roots, targets, planted = (array("d") for _ in range(4))
-    curls = {name: array("d") for name, player in scene.players.items() if player.casting}
+    details = {name: array("d") for name, player in scene.players.items() if player.casting}
     played: dict[int, list[int]] = {}
     for frame in range(frames):
         if frame:
@@ -47,8 +47,8 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
         rotations.extend(chain.from_iterable(state.rotations()))
         for node in _played_nodes(state):
             played.setdefault(node, []).append(frame)
-        for name, own in curls.items():
-            own.extend([hand.curl[0] for hand in state.actors[name].hands])
+        for name, own in details.items():
+            own.extend([state.actors[name].chin.value, *(hand.curl[0] for hand in state.actors[name].hands)])
         for actor in state.actors.values():
             roots.extend(actor.root)
             targets.extend(chain.from_iterable([foot.target for foot in actor.feet]))
@@ -61,11 +61,11 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
     tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
     demands = tuple(demand for director in directors.values() for demand in director.demands)
     performance = Performance(scene, _model(scene, clip), clip, tuple(events), tracks, demands, played)
-    if not curls:
+    if not details:
         return performance
     from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner
 
-    return dressed(performance, {name: np.reshape(own, (frames, len(own) // frames)) for name, own in curls.items()})
+    return dressed(performance, {name: np.reshape(own, (frames, -1)) for name, own in details.items()})
 
 
 def model_of(state: State) -> Model:

@@ -178,6 +178,8 @@ class BodyPlan:
     neck: float
     neck_rise: NeckRise | None = None  # of a neck that is carried level, as on four legs
     shoulder_blade: float = 0.0
+    lying_fores: float = 0.0  # how far ahead of the chest the forepaws lie
+    lying_hinds: float = 0.0  # and the hind paws ahead of the hips
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball
     heel: Span = (0.0, 0.0)  # how far behind the contact point it meets the floor, and the radius of its rounding
     hand_length: float = 0.0  # from the wrist to the fingertips, before `scale`

@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats, cross, crosses, length
+from rigproof.maths.arrays import Floats, cross, length
 from rigproof.maths.easing import clamp
 from rigproof.maths.transforms import AHEAD, LEFT, UP
-from rigproof.maths.vectors import IDENTITY, from_euler, inverse, multiply
+from rigproof.maths.vectors import IDENTITY, from_axis_angle, from_euler, multiply
 from rigproof.perform.actor.body_plan import SIDES, Scales
 from rigproof.perform.biped import person
+from rigproof.perform.cast.fit_arms import fit_arms
 from rigproof.perform.cast.fit_head import fit_face, fit_neck, head_skin
-from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, bone_rotation, quat, squaring
+from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, squaring
 from rigproof.perform.score.fields import Span
 from rigproof.rig.rig import Limb
 
 FLAT = 0.012  # of a leg: vertices this near to the lowest are the sole
 FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
-PALM_AT = (0.42, 0.34, 0.5)  # of the way from the wrist to the fingertips
-MAX_PALM_DEPTH = 0.7  # of the same length: skin that is farther off the bone is not the hand's
-HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
+TOE_BEND = 0.9  # radians, at toe-off
+MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
 
 
 class Foot(NamedTuple):
@@ -36,10 +36,7 @@ def fit_biped(fit: Fit) -> tuple[Scales, Foot]:
     fit_neck(fit, chest)
     fit_face(fit, 0.3)
     feet = [_leg(fit, leg, side, sign, hips) for leg, (side, sign) in zip(legs, SIDES, strict=True)]
-    can_act = len(arms) == 2 and all(arm.middle is not None and arm.can_be_posed for arm in arms)
-    for arm in arms:
-        side, sign = SIDES[arm.role == "rightHand"]
-        (_arm if can_act else _stiff_arm)(fit, arm, side, sign, chest)
+    fit_arms(fit, chest)
     (left, right), instep = feet, np.mean([foot.instep for foot in feet], axis=0).tolist()
     behind, ahead = map(max, left.footprint, right.footprint)
     foot = Foot((instep[0], instep[1]), (behind, ahead), max(left.heel, right.heel))
@@ -77,7 +74,7 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     floor, size = float(skin[:, 1].min()), length(body.at[leg.hip] - body.at[leg.knee]) * 2
     sole = skin[skin[:, 1] <= floor + FLAT * size]
     ankle = sole.mean(axis=0) + 2 * TINY_M * UP if leg.ankle is None else body.at[leg.ankle]
-    toes = _toe_joint(fit, leg, sole)
+    toes = _toe_joint(fit, leg, sole, size)
     x, _, z = ((skin.min(axis=0) + skin.max(axis=0)) / 2 if toes is None else body.at[toes]) - ankle
     yaw = clamp(atan2(x, z), -MAX_TURN_OUT, MAX_TURN_OUT) if z > 0.04 * size else 0.0
     ahead = np.sin(yaw) * LEFT + np.cos(yaw) * AHEAD
@@ -119,66 +116,17 @@ def _foot_skin(fit: Fit, leg: Limb, last: int) -> Floats:
     return np.asarray(skin[skin[:, 1] <= skin[:, 1].min() + FOOT_HEIGHT * (body.at[leg.hip, 1] - skin[:, 1].min())])
 
 
-def _toe_joint(fit: Fit, leg: Limb, sole: Floats) -> int | None:
-    """Only one that moves the front of the sole is of use."""
+def _toe_joint(fit: Fit, leg: Limb, sole: Floats, size: float) -> int | None:
+    """Only one that keeps the front of the sole on the floor as the heel rises is of use."""
     body, toes = fit.body, fit.body.roles.get(leg.role.replace("Foot", "Toes"))
-    if toes is None or leg.ankle not in body.rest.above(toes) or not len(own := body.skin_below(toes)):
+    if toes is None or leg.ankle not in body.rest.above(toes) or not len(body.skin_below(toes)):
         return None
-    return toes if own[:, 2].max() >= sole[:, 2].max() > body.at[toes, 2] > body.at[leg.ankle, 2] else None
-
-
-def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int) -> None:
-    """An arm with no wrist touches things with its far end."""
-    body, name = fit.body, f"{side}_hand"
-    assert arm.knee is not None
-    wrist = body.at[arm.ankle] if arm.ankle is not None else _far_end(fit, arm)
-    hinge = -sign * body.frames[f"{side}UpperArm"] @ UP
-    sizes = fit.two_bones((f"{side}UpperArm", f"{side}LowerArm"), (arm.hip, arm.knee), wrist, -hinge, chest)
-    if arm.ankle is None:
-        fit.seats[f"{side}Hand"] = fit.seats[name] = Seat(arm.knee, wrist, fit.seats[f"{side}LowerArm"].rotation)
-        fit.limbs[name] = FittedLimb([arm.hip, arm.knee], sizes | {"pastern": TINY_M / 10, "sole": TINY_M / 10})
-        fit.sizes["hand_length"] = TINY_M
-        return
-    skin = body.skin_below(arm.ankle) - wrist
-    skin = skin[np.linalg.norm(skin, axis=1) < 2 * sizes["lower"]]  # beyond that is something that it carries
-    frame = body.frames[f"{side}Hand"] @ np.stack([sign * LEFT, AHEAD, -UP], axis=1)
-    along, _, palm = frame.T
-    reach = max(float((skin @ along).max(initial=0.0)), 0.2 * sizes["lower"])
-    pastern, depth = _palm(fit, wrist, along, palm, reach)
-    rotation = quat(np.stack([cross(along, palm), -along, -palm], axis=1))
-    fit.joint(arm.ankle, f"{side}Hand", rotation, arm.knee)
-    fit.seats[name] = Seat(arm.ankle, wrist + pastern * along + depth * palm, rotation)
-    fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
-    fit.sizes["hand_length"] = reach
-
-
-def _palm(fit: Fit, wrist: Floats, along: Floats, palm: Floats, reach: float) -> tuple[float, float]:
-    """How far along the hand, and how far off its bone: where the skin of the palm's middle line stands out most."""
-    corners = fit.body.triangles - wrist
-    corners = corners[np.linalg.norm(corners, axis=2).min(axis=1) < reach]
-    flat, best = corners - (corners @ palm)[..., None] * palm, (PALM_AT[0] * reach, 0.0)
-    for distance in (share * reach for share in PALM_AT):
-        spokes = flat - distance * along
-        areas = crosses(np.roll(spokes, -1, axis=1), np.roll(spokes, -2, axis=1)) @ palm  # facing each corner
-        hit = ((areas >= 0).all(axis=1) | (areas <= 0).all(axis=1)) & areas.any(axis=1)
-        depths = (areas[hit] * (corners[hit] @ palm)).sum(axis=1) / areas[hit].sum(axis=1)
-        if (depth := float(depths[depths < MAX_PALM_DEPTH * reach].max(initial=0.0))) > best[1]:
-            best = distance, depth
-    return best[0], best[1] or 0.1 * reach
-
-
-def _far_end(fit: Fit, arm: Limb) -> Floats:
-    body, last = fit.body, arm.nodes[-1]
-    end, skin = arm.end.placed(body.world), body.skin_below(last)
-    return np.asarray(skin[(skin @ (end - body.at[last])).argmax()]) if len(skin) else end
-
-
-def _stiff_arm(fit: Fit, arm: Limb, _side: str, sign: float, chest: int) -> None:
-    """It hangs from the chest."""
-    if arm.can_be_posed:
-        hanging = np.array([sign * np.sin(HUNG), -np.cos(HUNG), 0.0])
-        resting, hung = (bone_rotation(way, AHEAD) for way in (_far_end(fit, arm) - fit.body.at[arm.hip], hanging))
-        fit.drive(arm.hip, "chest", multiply(resting, inverse(hung)), chest)
+    if not sole[:, 2].max() > body.at[toes, 2] > body.at[leg.ankle, 2]:
+        return None
+    bent = body.posed({toes: multiply(body.local(toes), from_axis_angle(body.into(toes, LEFT), -TOE_BEND))})
+    near = bent[np.linalg.norm(body.posed({}) - body.at[toes], axis=1) < np.ptp(sole[:, 2]) / 2] - body.at[toes]
+    lowest = body.at[toes, 1] + (near @ (0.0, np.cos(TOE_BEND), -np.sin(TOE_BEND))).min(initial=0.0)
+    return toes if lowest > sole[:, 1].min() - MAX_TOE_SINK * size else None
 
 
 def _sizes(fit: Fit, foot: Foot) -> Scales:

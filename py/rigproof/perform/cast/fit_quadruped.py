@@ -5,6 +5,7 @@ from math import atan2, cos, hypot, sin, sqrt
 
 import numpy as np
 
+from rigproof.kinematics.two_bone_core import nearest_reach
 from rigproof.maths.arrays import Floats, across, length, unit
 from rigproof.maths.easing import clamp
 from rigproof.maths.transforms import LEFT
@@ -20,6 +21,9 @@ FORE, HIND = ("UpperArm", "LowerArm", "Hand", "Fingers", "_fore"), ("UpperLeg", 
 PAW_HEIGHT = 0.2  # of a leg's: a joint below this carries the paw, which stays flat on the floor
 FLAT = 0.03  # of a leg's height: vertices this near to the lowest are the sole
 STANDING_EXTENSION = 0.94  # of a leg's two bones: with less bend it has no room for a stride
+BUILT_IN_LEG = (0.49, 0.44)  # metres: its height, and the least length of bones that can take its stride
+LYING_EXTENSION = 0.9
+FOLD_ROOM = 1.25  # times the nearest that a leg can reach
 BLADE_AT_REST = 0.56  # radians that a shoulder blade leans
 EAR_AT_REST = (0.12, 0.26)  # radians back, and out
 
@@ -57,8 +61,10 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
             prints.append(_leg(fit, nodes, [side + part for part in parts], carrier))
             sinks.append(_sink(fit.limbs[side + parts[-1]].sizes, float(body.at[nodes[0], 1])))
     whole, spine = withers(body) / dog.HEIGHT, float(middle[2] - pelvis[2])
-    trunk = body.skin(node for node in range(len(body.at)) if _nearest_driven(fit, node) in fit.back)
-    belly, seat = (_depth(trunk, place, 0.25 * spine, 0.05 * whole) for place in (middle, pelvis))
+    shortest = min(sum(limb.sizes[key] for key in ("upper", "lower", "pastern")) for limb in fit.limbs.values())
+    leg = min(float(pelvis[1] + shoulders[1]) / 2 / BUILT_IN_LEG[0], shortest / BUILT_IN_LEG[1])
+    tail = _tail(fit, hips, pelvis, whole)
+    belly, seat = _lying_heights(fit, pelvis, middle, whole)
     fit.sizes |= {
         "hip_height": float(pelvis[1]) - max(sinks[::2]),
         "chest_height": float(pelvis[1]) - max(sinks[1::2]),
@@ -69,14 +75,15 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
         "neck": max(length(neck), TINY_M) if "neck" in fit.seats else dog.NECK * whole,
         "shoulder_blade": blade,
     }
+    _lying_homes(fit, middle, leg)
     head, width = (
         head_skin(fit),
         float(np.mean([body.at[legs[0][0], 0] - body.at[legs[1][0], 0] for legs in (fores, hinds)])),
     )
     skull = float(np.ptp(head[:, 2])) / 0.3 if len(head) else whole
-    scales = Scales(whole, float(pelvis[1] + shoulders[1]) / 0.98, spine / dog.SPINE, width / 0.14, skull)
+    scales = Scales(whole, leg, spine / dog.SPINE, width / 0.14, skull)
     behind, ahead = np.max(prints, axis=0).tolist()
-    return scales, _tail(fit, hips, pelvis, whole), (behind, ahead)
+    return scales, tail, (behind, ahead)
 
 
 def _leg_nodes(body: Standing, leg: Limb) -> list[int]:
@@ -148,7 +155,7 @@ def _leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None) -> S
 
 def _sink(leg: dict[str, float], height: float) -> float:
     """Metres that a leg's root stands below its height at rest."""
-    reach = sqrt(max((STANDING_EXTENSION * (leg["upper"] + leg["lower"])) ** 2 - (0.12 * height) ** 2, 0.0))
+    reach = _level(STANDING_EXTENSION * (leg["upper"] + leg["lower"]), 0.12 * height)
     return max(0.0, height - reach - leg["pastern"] * cos(leg["rest_tilt"]) - leg["sole"])
 
 
@@ -156,9 +163,45 @@ def _nearest_driven(fit: Fit, node: int) -> int | None:
     return next((each for each in (node, *fit.body.rest.above(node)) if each in fit.drives), None)
 
 
-def _depth(trunk: Floats, place: Floats, near: float, least: float) -> float:
-    """Metres from a place in the trunk down to its underside."""
-    return max(float(place[1] - trunk[np.abs(trunk[:, 2] - place[2]) < near, 1].min(initial=place[1])), least)
+def _lying_heights(fit: Fit, pelvis: Floats, chest: Floats, whole: float) -> tuple[float, float]:
+    """Of the chest's middle and the pelvis over the floor: each clears its belly, and the front its elbows too."""
+    body, seats = fit.body, fit.seats
+    tops = [*(node for limb in fit.limbs.values() for node in limb.nodes), *body.rig.neck[-1:]]
+    away = {node for top in tops for node in body.rest.below(top)} | {
+        node for node, each in fit.drives.items() if "tail" in each.role
+    }
+    trunk = body.skin(set(range(len(body.at))) - away)
+    trunk = trunk[np.abs(trunk[:, 0] - pelvis[0]) < 0.6 * abs(seats["leftUpperLeg"].at[0] - pelvis[0])]
+    depths = (
+        place[1] - trunk[np.abs(trunk[:, 2] - place[2]) < 0.4 * (chest[2] - pelvis[2]), 1] for place in (chest, pelvis)
+    )
+    belly, seat = (float(each.max(initial=0.05 * whole)) for each in depths)
+    elbows = float(chest[1] - seats["leftUpperArm"].at[1]) + 1.5 * fit.limbs["left_fore"].sizes["middle_radius"]
+    return max(belly, elbows), seat
+
+
+def _lying_homes(fit: Fit, chest: Floats, leg: float) -> None:
+    """The forepaws lie under the chin if they reach so far. A hind leg is folded no tighter than it can be."""
+    fore, hind, seats = fit.limbs["left_fore"].sizes, fit.limbs["left_hind"].sizes, fit.seats
+    shoulder = seats["leftUpperArm"].at - chest
+    drop = fit.sizes["chest_radius"] + float(shoulder[1]) - fore["sole"]
+    most = float(shoulder[2]) + _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), drop) + fore["pastern"]
+    least = float(shoulder[2]) + _level(FOLD_ROOM * nearest_reach(fore["upper"], fore["lower"]), drop) + fore["pastern"]
+    chin = most
+    if "chin" in seats:
+        chin = (
+            float(seats["neck"].at[2] - chest[2] + seats["chin"].at[2] - seats["head"].at[2]) + 0.9 * fit.sizes["neck"]
+        )
+    hock = _level(FOLD_ROOM * nearest_reach(hind["upper"], hind["lower"]), fit.sizes["seat_height"] - hind["sole"])
+    fit.sizes |= {
+        "lying_fores": clamp(chin, min(least, most), most),
+        "lying_hinds": min(0.125 * leg, hind["pastern"] - hock),
+    }
+
+
+def _level(length: float, drop: float) -> float:
+    """How far a line of this length reaches along the floor, if it falls by `drop`."""
+    return sqrt(max(length**2 - drop**2, 0.0))
 
 
 def _ears(fit: Fit) -> None:

@@ -24,6 +24,7 @@ from rigproof.rig.roles import SIDES, opposite
 
 BODIES: dict[str, Body] = {"biped": "person", "quadruped": "dog"}
 IN_SIDECAR = "If it has such bones, give them their roles in its sidecar."
+BUMPER_RADIUS = 0.17  # metres before `scale`, at most
 PROXY_COLOUR = "#808080"
 
 
@@ -108,10 +109,9 @@ def _bumpers(fit: Fit, plan: BodyPlan) -> tuple[Vec, ...]:
     if plan.body == "dog":
         nose = float(fit.seats["muzzle"].at[2] - fit.seats["spine"].at[2]) if "muzzle" in fit.seats else sum(front[1:])
         return *trunk, (0.0, max(nose - 0.9 * front[2], trunk[-1][1]), front[2])
-    arm = fit.limbs.get("left_hand")
-    half = abs(float(fit.seats["leftUpperArm"].at[0])) + 2.5 * arm.sizes["middle_radius"] if arm else 0.0
-    wider = max(1.0, half / (trunk[0][0] + trunk[0][2]))
-    return *((left * wider, ahead, radius * wider) for left, ahead, radius in trunk), front
+    arm, radius = fit.limbs.get("left_hand"), min(trunk[0][2], BUMPER_RADIUS * plan.scale)
+    half = abs(float(fit.seats["leftUpperArm"].at[0])) + 1.5 * arm.sizes["middle_radius"] if arm else 0.0
+    return (*((side * max(half - radius, 0.4 * radius), 0.0, radius) for side in (1.0, -1.0)), front)
 
 
 def _capsules(fit: Fit, plan: BodyPlan) -> tuple[Capsule, ...]:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rigproof.kinematics.two_bone_core import MAX_EXTENSION, place_limb
+from rigproof.kinematics.two_bone_core import MAX_EXTENSION, nearest_reach, place_limb
 from rigproof.maths.affine import Affine, point_from
-from rigproof.maths.scalars import atan2, larger, sin
+from rigproof.maths.scalars import atan2, clamp, sin
 from rigproof.maths.vectors import (
     IDENTITY,
     LEFT,
@@ -36,6 +36,7 @@ from rigproof.maths.vectors import (
 )
 
 TRAVEL = -1  # in place of a stand-in's node: the body's place and heading on the floor
+FOLD_ROOM = 1.02  # times the nearest that a leg can reach: one leg's shift must not undo another's
 FOREARM_TWIST = 0.7  # radians that a forearm takes of a quarter turn of its hand, so that the wrist is not wrung
 
 
@@ -154,13 +155,14 @@ def _bones(joints: Sequence[Joint], limb: PuppetLimb) -> tuple[Vec, Vec]:
 
 
 def _shift(puppet: Puppet, at: Sequence[Vec], places: Sequence[Vec], wrists: Sequence[Vec]) -> Vec:
-    """Puts the trunk where the stand-in's is, and then as much nearer to each foot as its leg needs."""
+    """Puts the trunk where the stand-in's is, and then as near to each foot, or as far, as its leg needs."""
     legs, shift = [limb for limb in puppet.limbs if limb.walks], ZERO
     for leg in legs:
         shift = along(shift, sub(places[leg.root], at[leg.joints[0]]), 1.0 / len(legs))
     for leg, wrist in zip(legs, wrists, strict=False):
         (upper, lower), way = _bones(puppet.joints, leg), sub(wrist, add(at[leg.joints[0]], shift))
-        shift = along(shift, way, larger(1.0 - MAX_EXTENSION * (length(upper) + length(lower)) / length(way), 0.0))
+        (a, b), far = (length(upper), length(lower)), length(way)
+        shift = along(shift, way, 1.0 - clamp(far, FOLD_ROOM * nearest_reach(a, b), MAX_EXTENSION * (a + b)) / far)
     return shift
 
 

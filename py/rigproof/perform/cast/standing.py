@@ -10,9 +10,11 @@ import numpy as np
 from rigproof.errors import RigproofError
 from rigproof.maths.arrays import Floats, length, unit
 from rigproof.maths.quaternions import from_matrix
-from rigproof.maths.transforms import LEFT, basis, moved
-from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec
+from rigproof.maths.transforms import LEFT, basis, moved, plain
+from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec, unrotate
+from rigproof.model.mesh import Mesh, join
 from rigproof.perform.cast.casting import Placement
+from rigproof.perform.cast.puppet import Finger
 from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Limb, Rig
@@ -64,9 +66,22 @@ class Standing:
         return moved(self.matrix, self.rest.vertices)
 
     @cached_property
-    def triangles(self) -> Floats:
-        """(triangles, 3, 3)"""
-        return np.concatenate([mesh.skinned(self.world)[mesh.weighted_triangles] for mesh in self.rest.body_meshes])
+    def mesh(self) -> Mesh:
+        return join(self.rest.body_meshes)
+
+    def posed(self, rotations: Mapping[int, Quat]) -> Floats:
+        """Where every vertex of `mesh` is, once these nodes have these local rotations."""
+        local = self.rest.skeleton.rotations.copy()
+        local[list(rotations)] = np.reshape(list(rotations.values()), (-1, 4))
+        return self.mesh.blended(self.matrix @ self.rest.skeleton.world(rotations=local))
+
+    def local(self, node: int) -> Quat:
+        x, y, z, w = self.rest.skeleton.rotations[node].tolist()
+        return x, y, z, w
+
+    def into(self, node: int, direction: Floats) -> Vec:
+        """An axis of rotation in a node's own space."""
+        return unrotate(rotation_of(self.world[node]), plain(direction))
 
     @property
     def roles(self) -> Mapping[str, int]:
@@ -127,6 +142,7 @@ class Fit:
     limbs: dict[str, FittedLimb] = field(default_factory=dict)
     sizes: dict[str, float] = field(default_factory=dict)  # fields of `BodyPlan`
     offsets: dict[str, Vec] = field(default_factory=dict)  # that do not follow from the seats
+    fingers: list[Finger] = field(default_factory=list)
     back: list[int] = field(default_factory=list)  # see `Puppet.back`
 
     def drive(self, node: int, role: str, rotation: Quat = IDENTITY, carrier: int | None = None) -> None:
@@ -161,6 +177,12 @@ _RADII = ("middle_radius", "wrist_radius")
 def quat(matrix: Floats) -> Quat:
     x, y, z, w = from_matrix(matrix).tolist()
     return x, y, z, w
+
+
+def rotation_of(world: Floats) -> Quat:
+    """Without its scale. A mirrored frame turns what is in it as its negation does."""
+    left, _, right = np.linalg.svd(world[:3, :3])
+    return quat(left @ right * np.sign(np.linalg.det(left @ right)))
 
 
 def bone_rotation(bone: Floats, hinge: Floats = LEFT) -> Quat:

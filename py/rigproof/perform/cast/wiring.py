@@ -3,18 +3,15 @@
 import numpy as np
 
 from rigproof.maths.affine import Affine
-from rigproof.maths.arrays import Floats, cross, unit
+from rigproof.maths.arrays import Floats
 from rigproof.maths.quaternions import to_matrix
-from rigproof.maths.transforms import AHEAD, LEFT, UP, plain, rigid, twist_deg
-from rigproof.maths.vectors import IDENTITY, Quat, inverse, multiply, unrotate
-from rigproof.perform.actor.body_plan import SIDES, BodyPlan
+from rigproof.maths.transforms import plain, rigid
+from rigproof.maths.vectors import IDENTITY, inverse, multiply
+from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.cast.casting import Anchor
-from rigproof.perform.cast.puppet import TRAVEL, Finger, Joint, Puppet, PuppetLimb
-from rigproof.perform.cast.standing import Drive, Fit, Seat, Standing, quat
-from rigproof.rig.roles import FINGERS
+from rigproof.perform.cast.puppet import TRAVEL, Joint, Puppet, PuppetLimb
+from rigproof.perform.cast.standing import Drive, Fit, Seat, Standing, rotation_of
 
-CLOSED_DEG = (70.0, 145.0, 180.0)  # of each bone of a finger in a grip, from the plane of the hand
-THUMB_CLOSED_DEG = (0.0, 10.0, 25.0)
 MARKED = ("hips", "chest", "muzzle", "chin")  # with the limbs' ends, the roles that events and findings name
 
 
@@ -30,7 +27,7 @@ def puppet_of(fit: Fit, plan: BodyPlan) -> Puppet:
         )
     joints = tuple(_joint(body, node, drive, index, plan) for node, drive in drives.items())
     back = tuple(index[node] for node in fit.back) if len(fit.back) > 1 else ()
-    return Puppet(joints, back, tuple(limbs), tuple(_fingers(fit)) if plan.arms else ())
+    return Puppet(joints, back, tuple(limbs), tuple(each for each in fit.fingers if each.node not in drives))
 
 
 def _travellers(fit: Fit) -> list[int]:
@@ -49,7 +46,7 @@ def _joint(body: Standing, node: int, drive: Drive, index: dict[int, int], plan:
     skeleton = body.rest.skeleton
     above = next((each for each in body.rest.above(node) if each in index), None)
     parent = body.world[skeleton.parents[node]] if skeleton.parents[node] >= 0 else body.matrix
-    axes, into_parent = _rotation_of(parent), None
+    axes, into_parent = rotation_of(parent), None
     if drive.carrier is None or drive.carrier != above:
         into_parent = _affine(
             np.linalg.pinv(parent) @ rigid(np.eye(3), body.matrix[:3, 3] if above is None else body.at[above])
@@ -62,48 +59,14 @@ def _joint(body: Standing, node: int, drive: Drive, index: dict[int, int], plan:
         offset=plain(body.at[node] - (0.0 if drive.carrier is None else body.at[drive.carrier])),
         above=-1 if above is None else index[above],
         before=inverse(axes),
-        after=multiply(axes, _rest_rotation(body, node)),
+        after=multiply(axes, body.local(node)),
         into_parent=into_parent,
     )
-
-
-def _rotation_of(world: Floats) -> Quat:
-    """Without its scale. A mirrored frame turns what is in it as its negation does."""
-    left, _, right = np.linalg.svd(world[:3, :3])
-    return quat(left @ right * np.sign(np.linalg.det(left @ right)))
-
-
-def _rest_rotation(body: Standing, node: int) -> Quat:
-    x, y, z, w = body.rest.skeleton.rotations[node].tolist()
-    return x, y, z, w
 
 
 def _affine(matrix: Floats) -> Affine:
     x, y, z, origin = map(plain, matrix[:3].T)
     return x, y, z, origin
-
-
-def _fingers(fit: Fit) -> list[Finger]:
-    """Each bone turns in the plane of its finger and the palm's normal: to lie flat with the hand, or to close."""
-    body, fingers = fit.body, []
-    for hand, (side, sign) in enumerate(SIDES):
-        palm = body.frames.get(f"{side}Hand", body.frames[f"{side}LowerArm"]) @ -UP
-        for name, joints in FINGERS.items():
-            way = unit(sign * LEFT + AHEAD) if name == "Thumb" else sign * LEFT
-            roles = {place: side + joint for place, joint in enumerate(joints) if side + joint in body.frames}
-            bones = [(place, body.roles[role], body.frames[role] @ way) for place, role in roles.items()]
-            before = np.zeros(2)
-            for place, node, direction in bones:
-                axis = unit(cross(bones[0][2], palm))
-                closed = (THUMB_CLOSED_DEG if name == "Thumb" else CLOSED_DEG)[place]
-                turns = np.array([0.0, closed]) - twist_deg(cross(palm, axis), direction, axis)
-                own = unrotate(_rotation_of(body.world[node]), plain(axis))
-                if axis.any() and node not in fit.drives:
-                    fingers.append(
-                        Finger(node, hand, _rest_rotation(body, node), own, *np.radians(turns - before).tolist())
-                    )
-                before = turns
-    return fingers
 
 
 def all_seats(fit: Fit, plan: BodyPlan) -> dict[str, Seat]:

@@ -87,7 +87,7 @@ def _between(values: Floats, at: Floats) -> Floats:
 def _yaw(rotations: Floats) -> Floats:
     """By the body's left, which stays level as it bends or lies down."""
     x, _, z = rotate(rotations, (1.0, 0.0, 0.0)).T
-    return np.unwrap(np.arctan2(-z, x))
+    return np.asarray(np.unwrap(np.arctan2(-z, x)))
 
 
 def _facing(travel: Floats, hips: float, plan: BodyPlan) -> float:

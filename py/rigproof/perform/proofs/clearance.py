@@ -146,7 +146,7 @@ def chin_gaps(evidence: Evidence, dog: str) -> Floats:
 
 def _chin_to_skin(evidence: Evidence, dog: str) -> Floats:
     """To the mesh of the forelegs, from the elbows down. It is never negative."""
-    from rigproof.perform.proofs.skin import gaps_to  # late: a score with no cast is proved sooner
+    from rigproof.perform.cast.skin import gaps_to  # late: a score with no cast is proved sooner
 
     skin, plan, gaps = evidence.skins[dog], evidence.scene.plans[dog], np.zeros(len(evidence.points))
     own = skin.vertices([node for leg in plan.legs[1::2] for node in range(leg.nodes.middle, leg.nodes.end + 1)])

@@ -19,7 +19,7 @@ from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.scene import Scene
 
 if TYPE_CHECKING:
-    from rigproof.perform.proofs.skin import Skin
+    from rigproof.perform.cast.skin import Skin
 
 BLOCK_FRAMES = 768  # measured at a time, which bounds the memory of a long film
 KEY_ROUNDING_S = 5e-4  # a 32-bit time near an hour can be off by this much
@@ -105,7 +105,7 @@ def _skins(performance: Performance, document: GltfDocument) -> "dict[str, Skin]
     skins = {}
     for placed in performance.placed:
         if casting := performance.scene.players[placed.name].casting:
-            from rigproof.perform.proofs.skin import Skin  # late: a score with no cast is proved sooner
+            from rigproof.perform.cast.skin import Skin  # late: a score with no cast is proved sooner
 
             skins[placed.name] = Skin(document.model, written_nodes(performance)[placed.first], placed.file, casting)
     return skins

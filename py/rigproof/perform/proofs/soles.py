@@ -7,8 +7,8 @@ from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.graph import Ints
 from rigproof.maths.triangles import cells
+from rigproof.perform.cast.skin import Skin, gaps_to
 from rigproof.perform.proofs.evidence import Chain, Evidence
-from rigproof.perform.proofs.skin import Skin, gaps_to
 from rigproof.perform.proofs.wording import Proof
 
 MAX_SKATE_M = 0.008  # in one plant
@@ -100,7 +100,7 @@ def _palm(evidence: Evidence, arm: Chain, touching: NDArray[np.bool_]) -> Floats
     """Metres from the hand's target to its skin."""
     skin, targets = evidence.skins[arm.actor], evidence.performance.tracks[arm.actor, arm.plan.name].targets
     own, gaps = _lower_limb(skin, arm), np.zeros(len(touching))
-    away = lengths(skin.rest[own] - skin.contacts[arm.plan.name])
+    away = lengths(skin.rest[own] - skin.joints[arm.plan.name])
     patch, triangles = skin.surface(own[np.argsort(away, kind="stable")[:PALM_VERTICES]])
     for block, world in evidence.worlds():
         if (now := touching[block]).any():

@@ -82,6 +82,8 @@ def dog_sized(scales: Scales) -> BodyPlan:
         neck=NECK * scale,
         neck_rise=NeckRise(-0.80, 0.74, lowest_lying=-0.94),
         shoulder_blade=SCAPULA * girth,
+        lying_fores=0.06 * girth + NECK * scale + 0.135 * head,  # under the chin
+        lying_hinds=0.125 * leg,
         tail=Tail(TAIL_LINKS, TAIL_LINK * scale, TAIL_RADIUS * scale),
     )
 

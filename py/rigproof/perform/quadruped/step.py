@@ -142,10 +142,9 @@ def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
     actor, plan = now.actor, now.plan
     out, rear, girth, leg = actor.paws_out.value, actor.rear.value, plan.girth_scale, plan.leg_scale
     (chest_left, chest), (pelvis_left, pelvis) = _girdle(now, 1.0, pitch), _girdle(now, -1.0, pitch)
-    under_chin = 0.06 * girth + plan.neck + plan.offset("chin")[2]
     bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
-    fore = mix(0.07 * girth + apart, 0.052 * girth, out), mix((0.05 * rear - 0.02) * leg, under_chin, out)
-    hind = 0.072 * girth + mix(0.5 * apart, 0.06 * leg, rear), mix(-0.075, 0.125, rear) * leg
+    fore = mix(0.07 * girth + apart, 0.052 * girth, out), mix((0.05 * rear - 0.02) * leg, plan.lying_fores, out)
+    hind = 0.072 * girth + mix(0.5 * apart, 0.06 * leg, rear), mix(-0.075 * leg, plan.lying_hinds, rear)
     ends = (
         (pelvis_left * (1.0 - rear), pelvis, -bend * (1.0 - rear), hind),
         (chest_left * (1.0 - out), chest, bend * (1.0 - out), fore),

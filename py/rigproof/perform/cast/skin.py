@@ -1,4 +1,4 @@
-"""A cast actor's mesh as it was written, in patches that are small enough to skin in every frame."""
+"""A cast actor's mesh, in patches that are small enough to skin in every frame."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -43,16 +43,21 @@ class Skin:
         world[own] = placed_skeleton("", file, casting.placement, ()).world()[1:]
         self.rest, self.scale = self.mesh.blended(world), casting.scales.whole  # standing, in metres
         strongest = np.take_along_axis(self.mesh.joints, self.mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
-        joints = casting.puppet.joints
-        drivers = skeleton.nearest_above([joint.node for joint in joints])[self.mesh.joint_nodes[strongest] - first]
+        self.owners, joints = self.mesh.joint_nodes[strongest], casting.puppet.joints
+        drivers = skeleton.nearest_above([joint.node for joint in joints])[self.owners - first]
         self.parts = np.array([0 if joint.follows == TRAVEL else joint.follows for joint in joints] + [0])[drivers]
         anchors = casting.anchors.items()
-        self.contacts = {role: moved(world[first + each.node], np.array(each.frame[3])) for role, each in anchors}
+        self.joints = {role: moved(world[first + each.node], np.array(each.frame[3])) for role, each in anchors}
         self.drawn = np.unique(self.mesh.triangles).astype(np.intp)
 
     def vertices(self, parts: Collection[int]) -> Ints:
         """Those that these nodes of the stand-in move most."""
         return np.asarray(self.drawn[np.isin(self.parts[self.drawn], list(parts))], dtype=np.intp)
+
+    def extremes(self) -> Ints:
+        """The outermost of those that each bone moves most, which are all that can touch a floor."""
+        groups = (self.drawn[self.owners[self.drawn] == node] for node in np.unique(self.owners[self.drawn]))
+        return np.concatenate([own[outermost(self.rest[own])] for own in groups])
 
     def outline(self, vertices: Ints) -> Ints:
         """The outermost of them, and an even sample of the rest."""

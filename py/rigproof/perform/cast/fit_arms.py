@@ -1,0 +1,122 @@
+"""The stand-in person's arms and hands, fitted to a character's; and its fingers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, cross, crosses, lengths, unit
+from rigproof.maths.transforms import AHEAD, LEFT, UP, twist_deg
+from rigproof.maths.vectors import from_axis_angle, inverse, multiply
+from rigproof.perform.actor.body_plan import SIDES
+from rigproof.perform.cast.puppet import Finger
+from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, Standing, bone_rotation, quat
+from rigproof.rig.rig import Limb
+from rigproof.rig.roles import FINGERS
+
+PALM_AT = (0.42, 0.34, 0.5)  # of the way from the wrist to the fingertips
+HOLLOW = 0.03  # of the same length: by so much the middle of a palm may lie within its edges
+MAX_PALM_DEPTH = 0.7  # likewise: skin that is farther off the bone is not the hand's
+HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
+FINGER_DEG = ((0.0, 75.0), (0.0, 155.0), (0.0, 180.0))  # of each bone from the plane of the hand: flat, and in a grip
+THUMB_DEG = ((-10.0, -10.0), (-10.0, -5.0), (-10.0, 5.0))  # its root lies below the palm, so it rises to lie flat
+
+
+def fit_arms(fit: Fit, chest: int) -> None:
+    """Unless it has two arms with elbows, they only hang."""
+    arms = fit.body.pair("Hand")
+    if len(arms) < 2 or not all(arm.middle is not None and arm.can_be_posed for arm in arms):
+        for arm in arms:
+            _stiff_arm(fit, arm, SIDES[arm.role == "rightHand"][1], chest)
+        return
+    fit.fingers += _fingers(fit.body)
+    flat = fit.body.posed(
+        {each.node: multiply(each.rest, from_axis_angle(each.axis, each.flat)) for each in fit.fingers}
+    )
+    for arm, (side, sign) in zip(arms, SIDES, strict=True):
+        _arm(fit, arm, side, sign, chest, flat)
+
+
+def _fingers(body: Standing) -> Iterator[Finger]:
+    """Each bone turns in the plane of its finger and the palm's normal: to lie flat with the hand, or to close."""
+    for hand, (side, sign) in enumerate(SIDES):
+        palm = body.frames.get(f"{side}Hand", body.frames[f"{side}LowerArm"]) @ -UP
+        for name, joints in FINGERS.items():
+            way, angles = (unit(sign * LEFT + AHEAD), THUMB_DEG) if name == "Thumb" else (sign * LEFT, FINGER_DEG)
+            roles = {
+                side + joint: own for joint, own in zip(joints, angles, strict=True) if side + joint in body.frames
+            }
+            axis, before = (
+                unit(cross(body.frames[next(iter(roles))] @ way, palm)) if roles else np.zeros(3),
+                np.zeros(2),
+            )
+            for role, wanted in roles.items() if axis.any() else ():
+                turns = np.radians(np.subtract(wanted, twist_deg(cross(palm, axis), body.frames[role] @ way, axis)))
+                node = body.roles[role]
+                yield Finger(node, hand, body.local(node), body.into(node, axis), *(turns - before).tolist())
+                before = turns
+
+
+def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) -> None:
+    """`flat` are the vertices with the fingers flat. An arm with no wrist touches things with its far end."""
+    body, name = fit.body, f"{side}_hand"
+    assert arm.knee is not None
+    wrist = body.at[arm.ankle] if arm.ankle is not None else _far_end(fit, arm)
+    hinge = -sign * body.frames[f"{side}UpperArm"] @ UP
+    sizes = fit.two_bones((f"{side}UpperArm", f"{side}LowerArm"), (arm.hip, arm.knee), wrist, -hinge, chest)
+    if arm.ankle is None:
+        fit.seats[f"{side}Hand"] = fit.seats[name] = Seat(arm.knee, wrist, fit.seats[f"{side}LowerArm"].rotation)
+        fit.limbs[name] = FittedLimb([arm.hip, arm.knee], sizes | {"pastern": TINY_M / 10, "sole": TINY_M / 10})
+        fit.sizes["hand_length"] = TINY_M
+        return
+    mesh = body.mesh
+    strongest = mesh.joint_nodes[np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]]
+    own = np.isin(strongest, body.rest.below(arm.ankle)) & mesh.weighted
+    own &= lengths(flat - wrist) < 2 * sizes["lower"]  # beyond that is something that it carries
+    skin, corners = flat[own] - wrist, flat[mesh.triangles[own[mesh.triangles].any(axis=1)]] - wrist
+    frame = body.frames[f"{side}Hand"] @ np.stack([sign * LEFT, AHEAD, -UP], axis=1)
+    along, _, palm = frame.T
+    reach = max(float((skin @ along).max(initial=0.0)), 0.2 * sizes["lower"])
+    contact = _contact(skin, corners, along, palm, reach)
+    pastern, depth = max(float(contact @ along), TINY_M), max(float(contact @ palm), TINY_M)
+    rotation = quat(np.stack([cross(along, palm), -along, -palm], axis=1))
+    fit.joint(arm.ankle, f"{side}Hand", rotation, arm.knee)
+    fit.seats[name] = Seat(arm.ankle, wrist + contact, rotation)
+    fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
+    fit.sizes["hand_length"] = reach
+
+
+def _contact(skin: Floats, corners: Floats, along: Floats, palm: Floats, reach: float) -> Floats:
+    """From the wrist: the middle of the palm; or its heel or the ball of its thumb, if those would touch first."""
+    distance, depth = _palm(corners, along, palm, reach)
+    near = skin[(skin @ along > 0.0) & (skin @ along < 0.7 * reach)]
+    skin = near if len(near) else skin
+    if len(skin) and (not depth or (skin @ palm).max() > depth + HOLLOW * reach):
+        return np.asarray(skin[(skin @ palm - 0.05 * lengths(skin - distance * along)).argmax()])
+    return np.asarray(distance * along + depth * palm)
+
+
+def _palm(corners: Floats, along: Floats, palm: Floats, reach: float) -> tuple[float, float]:
+    """How far along the hand, and how far off its bone: where the skin of the palm's middle line stands out most."""
+    flat, best = corners - (corners @ palm)[..., None] * palm, (PALM_AT[0] * reach, 0.0)
+    for distance in (share * reach for share in PALM_AT):
+        spokes = flat - distance * along
+        areas = crosses(np.roll(spokes, -1, axis=1), np.roll(spokes, -2, axis=1)) @ palm  # facing each corner
+        hit = ((areas >= 0).all(axis=1) | (areas <= 0).all(axis=1)) & areas.any(axis=1)
+        depths = (areas[hit] * (corners[hit] @ palm)).sum(axis=1) / areas[hit].sum(axis=1)
+        if (depth := float(depths[depths < MAX_PALM_DEPTH * reach].max(initial=0.0))) > best[1]:
+            best = distance, depth
+    return best
+
+
+def _far_end(fit: Fit, arm: Limb) -> Floats:
+    body, last = fit.body, arm.nodes[-1]
+    end, skin = arm.end.placed(body.world), body.skin_below(last)
+    return np.asarray(skin[(skin @ (end - body.at[last])).argmax()]) if len(skin) else end
+
+
+def _stiff_arm(fit: Fit, arm: Limb, sign: float, chest: int) -> None:
+    """It hangs from the chest."""
+    if arm.can_be_posed:
+        hanging = np.array([sign * np.sin(HUNG), -np.cos(HUNG), 0.0])
+        resting, hung = (bone_rotation(way, AHEAD) for way in (_far_end(fit, arm) - fit.body.at[arm.hip], hanging))
+        fit.drive(arm.hip, "chest", multiply(resting, inverse(hung)), chest)

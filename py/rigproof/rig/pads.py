@@ -17,6 +17,7 @@ from rigproof.rig.rest_pose import RestPose
 
 BOOT = 0.05  # of a leg, above the lowest vertex: what a shin carries down here is a part of the sole
 BONELESS_END = 0.7  # of a limb with no hand or foot bone: what lies beyond is its hand or foot
+HAND_REACH = 0.2  # of the height: what a hand moves beyond this is something that it carries
 FAINT = 0.005  # a bone with less weight than this on a pad does not move it
 
 _ALL = slice(None)
@@ -51,7 +52,7 @@ class Pad:
 
 
 def measure_pads(bones: Bones, rest: RestPose) -> dict[str, Pad]:
-    """By each limb's role, and as "leftKnee", "seat", "trunk", "head", "tail.0" and so on. Hair and cloth have none."""
+    """By each limb's role, and as "leftKnee", "leftElbow", "seat", "trunk", "head" and "tail.0". Hair has none."""
     skin, size = _Skin(bones, rest), bones.rig.leg_length
     at, pads = skin.points, dict[str, Pad | None]()
     for role in bones.ends:
@@ -62,11 +63,17 @@ def measure_pads(bones: Bones, rest: RestPose) -> dict[str, Pad]:
         if role not in bones:
             along = (at - (top := bones[names[0]].joint)) @ (end - top)
             tip |= whole & (along > BONELESS_END * along[whole].max(initial=0.0))
+        elif not any(leg.role == role for leg in bones.rig.legs):
+            tip &= lengths(at - end) < HAND_REACH * bones.rig.height / bones.rig.metre
         pads[role] = skin.pad(tip, names[-1]) or _bare_pad(bones, role)
         if (knee := limb_roles(role)[1]) in bones and role.endswith("Foot") and bones.rig.body == "biped":
             near = lengths(at - bones[knee].joint) < AROUND_THE_JOINT * size
-            thigh = skin.of(names[:1]) & (lengths(at - bones[knee].joint) < lengths(at - bones[names[0]].joint))
+            thigh = skin.of(names[:1]) & _nearer(at, bones, knee, names[0])
             pads[role.replace("Foot", "Knee")] = skin.pad((skin.of([names[0], knee]) & near | thigh) & ~tip, knee)
+        elif knee in bones and bones.rig.body == "biped":
+            pads[role.replace("Hand", "Elbow")] = skin.pad(
+                skin.of(names[:2]) & ~tip & _nearer(at, bones, knee, names[0]), knee
+            )
     hips = between_thighs({name: bone.joint for name, bone in bones.by_name.items()})
     thighs = [name for name in ("leftUpperLeg", "rightUpperLeg") if name.replace("Upper", "Lower") in bones]
     lap = skin.of(thighs) & (at[:, 1] > hips[1] - AROUND_THE_JOINT * size)
@@ -76,6 +83,10 @@ def measure_pads(bones: Bones, rest: RestPose) -> dict[str, Pad]:
     pads["head"] = skin.pad(skin.of(["head", "jaw"]) & unhanging, "head")
     pads |= {name: skin.pad(skin.of([name]), name) for name in bones.chains["tail"].names}
     return {name: pad for name, pad in pads.items() if pad}
+
+
+def _nearer(points: Floats, bones: Bones, name: str, other: str) -> Flags:
+    return lengths(points - bones[name].joint) < lengths(points - bones[other].joint)
 
 
 def floor_of(pads: Mapping[str, Pad], bones: Bones) -> float:

@@ -48,6 +48,10 @@ class Posed:
             self.joint(role) if role in self.bones else self.point(self.bones.of_limb(role)[-1], self.bones.ends[role])
         )
 
+    def span(self, role: str) -> Floats:
+        """(frames, 3): from a limb's root to its end."""
+        return self.end(role) - self.joint(self.bones.of_limb(role)[0])
+
     def put(self, name: str, rotation: Floats) -> None:
         """Set one bone's rotation. The bones below it move with it, and keep their own."""
         self.rotations[name] = rotation

@@ -1,7 +1,7 @@
 """What a clip's contacts ask of any body that plays it. Heights are in the clip's metres, above its ground."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ NEAR_GROUND = (0.1, 0.4)  # of a leg: a foot keeps its height up to the first, a
 LEAST_LIFT = 0.03  # of a leg: a foot that swings lower than this looks, and measures, as if it slid
 LIFT_SECONDS = 0.05
 SWING_SPEED = 1.0  # legs a second
+SUPINE = 0.5  # sine: a kneecap that faces upward by more than this does not bear
 BOUNCE = 0.03  # of a leg: where there is no mesh, a joint that bears may seem to rise by more than this
 SETTLE_SECONDS = 0.12  # each way: a part takes the body's weight over this long
 
@@ -61,7 +62,7 @@ def find_bearings(work: Footwork, motion: Motion) -> Bearings:
     }
     floor = np.minimum.reduce([np.zeros(frames), *(foot.floor for foot in feet.values())])
     others = {
-        name: _support(work, support, curves, floor, np.diff(support.path, axis=0) @ motion.bones.heading)
+        name: _support(work, _unless_supine(support, name, motion), curves, floor, motion.bones.heading)
         for name, support in work.supports.items()
     }
     return Bearings(curves, work.ground, feet, others, floor, belt)
@@ -110,7 +111,15 @@ def _lower_plant(under: Floats, planted: Flags) -> Floats:
     return levels
 
 
-def _support(work: Footwork, support: Support, curves: Curves, floor: Floats, steps: Floats) -> Bearing:
+def _unless_supine(support: Support, name: str, motion: Motion) -> Support:
+    """The back of a knee may lie on the ground, but to press it there would bend the leg backwards."""
+    if not name.endswith("Knee") or (thigh := motion.rotations.get(name.replace("Knee", "UpperLeg"))) is None:
+        return support
+    return replace(support, grounded=support.grounded & (thigh[:, 1, 2] < SUPINE))
+
+
+def _support(work: Footwork, support: Support, curves: Curves, floor: Floats, heading: Floats) -> Bearing:
+    steps = np.diff(support.path, axis=0) @ heading
     held = _from_the_start(work, flags_of(support.runs, work.clip.frames), curves)
     down, own = held & _from_the_start(work, support.grounded, curves), support.height - work.ground
     own[: work.start], steps[: work.start] = own[work.start], 0.0

@@ -74,17 +74,20 @@ class Curves:
 
         return self._over(curve, values, given) if given.any() else np.zeros(self.frames)
 
-    def cancelling(self, slips: Floats, held: Flags) -> Floats:
-        """(frames, axes): the least offsets that undo each step's slip, (frames - 1, axes), while a part is held."""
+    def cancelling(self, slips: Floats, held: Flags, costs: Floats) -> Floats:
+        """(frames, axes): offsets that undo each step's slip, (frames - 1, axes), while a part is held.
+
+        They are least in the frames with the highest `costs`.
+        """
         slips = np.concatenate([slips, np.zeros_like(slips[:1])]) if len(slips) else np.zeros((1, slips.shape[1]))
         if self.period and held.all():
             slips = slips - slips[: self.period].mean(axis=0)  # it must end where it began
 
-        def curve(slips: Floats, held: Flags) -> Floats:
+        def curve(slips: Floats, held: Flags, costs: Floats) -> Floats:
             offsets = slips - slips.cumsum(axis=0)
             for start, stop in runs_of(held).tolist():
                 own = offsets[start:stop]
-                own -= (own.max(axis=0) + own.min(axis=0)) / 2
+                own -= costs[start:stop] @ own / costs[start:stop].sum()
             return eased(offsets * held[:, None], runs_of(held), self.fps, EASE_SECONDS, CARRY_SECONDS)
 
-        return self._over(curve, slips, held)
+        return self._over(curve, slips, held, costs)

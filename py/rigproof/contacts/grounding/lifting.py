@@ -1,4 +1,4 @@
-"""Single bones turned up or down: a large head or a long tail out of the floor, and a knee on to it."""
+"""Single bones turned up or down: a large head, an elbow or a long tail out of the floor, and a knee on to it."""
 
 import numpy as np
 
@@ -8,9 +8,12 @@ from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.maths.transforms import UP
 from rigproof.rig.bones import limb_roles
 from rigproof.rig.pads import Pad
+from rigproof.rig.reach import reach_limb
 from rigproof.rig.roles import SIDES
 
 NECK_BEND, TAIL_BEND = np.radians(35), np.radians(100)  # at most, at one joint
+ELBOW_SWIVEL = np.radians(45)
+SLOW_RISE = 0.08  # legs a radian: an elbow that rises more slowly is not worth swivelling
 STEEP = 0.85  # sine of the steepest that a thigh or shin is turned to, or from
 FAR = 0.6  # of the farthest vertex from the joint: turning does little for those that are nearer
 LIFT_SECONDS = 0.15  # each way
@@ -32,6 +35,21 @@ def lift_tail(scene: Grounding) -> None:
         if name in scene.pads:
             behind = units(posed.joint("hips") - posed.joint(posed.bones.chest))
             _lift(scene, name, scene.pads[name], TAIL_BEND, 2 * behind)
+
+
+def lift_elbows(scene: Grounding) -> None:
+    """Each swivels about the line from shoulder to wrist, so that the hand stays where it is."""
+    posed, bearings = scene.posed, scene.bearings
+    for side in SIDES:
+        pad, role = scene.pads.get(side + "Elbow"), side + "Hand"
+        if pad is None or bearings.floor is None or not pad.may_reach(posed, floor := scene.level(bearings.floor)):
+            continue
+        if (depth := bearings.curves.above(floor - pad.underside(posed), LIFT_SECONDS)).any():
+            rate = crosses(units(posed.span(role)), posed.joint(side + "LowerArm") - posed.joint(side + "UpperArm"))[
+                :, 1
+            ]
+            swivel = np.clip(depth * rate / (rate**2 + (SLOW_RISE * scene.size) ** 2), -ELBOW_SWIVEL, ELBOW_SWIVEL)
+            reach_limb(posed, role, posed.end(role), bearings.curves.smooth(swivel, LIFT_SECONDS))
 
 
 def place_knees(scene: Grounding) -> None:

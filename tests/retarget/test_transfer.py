@@ -65,8 +65,9 @@ def test_a_body_given_its_own_pose_is_unchanged():
 
 def test_bone_roll_changes_no_vertex():
     plain, turned = family("unreal", arms_down_deg=0), target_of(rolled(humanoid("unreal").model, 3))
-    first, second = (vertices(each, retarget_clip(walking(), each).clip) for each in (plain, turned))
-    assert np.abs(first - second).max() < 2e-3
+    first, second = (vertices(each, retarget_clip(walking(), each, raw=True).clip) for each in (plain, turned))
+    assert np.abs(first - second).max() < 1e-4
+    assert max(sole_errors(walking(), turned, retarget_clip(walking(), turned))) < 0.015
 
 
 @pytest.mark.parametrize(("axis", "degrees", "scale"), [("Y", 180, 1.0), ("Y", 90, 100.0), ("X", 90, 0.01)])

@@ -16,10 +16,11 @@ from rigproof.maths.arrays import Floats, lengths
 from rigproof.rig.reach import folded_length, limb_length, reach_limb
 
 # Lengths are in legs.
-EXACT = 0.003  # a planted foot this near its place is left there
+EXACT = 0.005  # a planted foot this near its place is left there
 STRAIGHTEN = 0.7  # of the way from the copied pose to straight: beyond it the hips come down, or a knee would snap
 FOLD = 0.6  # likewise, to folded
 DEEPEST_DROP = 0.25
+SLACK = (0.004, 0.02)  # a planted foot and a swinging one may be this far off, to keep the knee from jumping
 LEAST_WEIGHT = 0.4  # of a leg on its own sole: the trunk may carry the rest
 DROP_SECONDS = 0.09  # each way
 ROUNDS = 4  # at most: a limb may fall short, and bending a leg to place its foot moves its knee
@@ -76,19 +77,13 @@ def _finish(scene: Grounding, role: str) -> None:
             posed.nudge(upper, (goal - posed.end(role)) / max(scene.pads[role].weight_on(upper), LEAST_WEIGHT))
 
 
-def _extension(scene: Grounding, role: str) -> tuple[Floats, Floats]:
-    """The limb's root, and how far its end is from it."""
-    root = scene.posed.joint(scene.posed.bones.of_limb(role)[0])
-    return root, lengths(scene.posed.end(role) - root)
-
-
 def _lower_hips(scene: Grounding, goals: dict[str, Floats]) -> None:
     """Until each planted foot is within reach, or the trunk is on the floor."""
     posed, drop = scene.posed, np.zeros(len(scene.posed.hips))
     for role, bearing in scene.bearings.feet.items():
         if role in goals and len({*posed.bones.of_limb(role)} - {role}) == 2:
-            root, now = _extension(scene, role)
-            reach, offset = now + STRAIGHTEN * (limb_length(posed, role) - now), root - goals[role]
+            now = lengths(span := posed.span(role))
+            reach, offset = now + STRAIGHTEN * (limb_length(posed, role) - now), posed.end(role) - span - goals[role]
             upright = np.sqrt(np.maximum(reach**2 - offset[:, 0] ** 2 - offset[:, 2] ** 2, 0.0))
             drop = np.maximum(drop, (offset[:, 1] - upright) * bearing.down * np.clip(2 * offset[:, 1] / reach, 0, 1))
     if drop.max() > 0:
@@ -98,12 +93,20 @@ def _lower_hips(scene: Grounding, goals: dict[str, Floats]) -> None:
 
 def _within_reach(scene: Grounding, role: str, goal: Floats) -> Floats:
     """The limb eases into being straight, and into being folded."""
-    root, now = _extension(scene, role)
-    shortest, longest = folded_length(scene.posed, role), limb_length(scene.posed, role)
+    posed = scene.posed
+    root, now = posed.end(role) - (span := posed.span(role)), lengths(span)
     change = (wanted := lengths(goal - root)) - now
-    room = np.maximum(np.where(change > 0, longest - now, now - shortest), 1e-9)
+    room = np.maximum(np.where(change > 0, limb_length(posed, role) - now, now - folded_length(posed, role)), 1e-9)
     easy = room * np.where(change > 0, STRAIGHTEN, FOLD)
-    eased = np.minimum(np.abs(change), easy) + (room - easy) * np.tanh(
-        np.maximum(np.abs(change) - easy, 0) / (room - easy)
-    )
-    return np.asarray(root + (goal - root) * ((now + np.sign(change) * eased) / np.maximum(wanted, 1e-12))[:, None])
+    beyond = (room - easy) * np.tanh(np.maximum(np.abs(change) - easy, 0.0) / (room - easy))
+    reach = _steadied(scene, role, now, now + np.sign(change) * (np.minimum(np.abs(change), easy) + beyond))
+    return np.asarray(root + (goal - root) * (reach / np.maximum(wanted, 1e-12))[:, None])
+
+
+def _steadied(scene: Grounding, role: str, now: Floats, reach: Floats) -> Floats:
+    """Near straight, a little less reach is a lot more bend. So it is the change of bend that is made smooth."""
+    whole, foot = limb_length(scene.posed, role), scene.bearings.feet.get(role)
+    was, bend = (np.sqrt(np.maximum(whole**2 - each**2, 0.0)) for each in (now, reach))
+    smooth = np.sqrt(np.maximum(whole**2 - np.maximum(was + scene.bearings.curves.smooth(bend - was), 0.0) ** 2, 0.0))
+    slack = scene.size * (SLACK[0] if foot is None else np.interp(foot.stance, (0, 1), SLACK[::-1]))
+    return np.asarray(np.clip(smooth, reach - slack, reach + slack))

@@ -45,6 +45,7 @@ nav:
   - Clips and drawings:
       - Contacts: docs/motion.md
       - Locking feet: docs/lock.md
+      - Converting and editing: docs/convert.md
       - Retargeting: docs/retarget.md
       - Cutouts: docs/cutouts.md
   - Films:

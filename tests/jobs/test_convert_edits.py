@@ -89,11 +89,13 @@ def test_a_mirror_puts_each_joint_at_the_image_of_its_twin_and_twice_is_nothing(
     assert places(twice, NAMES) == pytest.approx(places(motion, NAMES), abs=1e-4)
 
 
-def test_a_mirror_warns_of_a_skeleton_whose_sides_differ():
+def test_a_mirror_warns_of_a_character_whose_sides_differ_and_changes_over_a_captures_bones():
     lopsided = Motion.walk()
     for each in (lopsided.skeleton, lopsided.clip):
         each.translations[..., WALK.node("LeftHand"), :] *= 1.5
     assert statuses(converted(lopsided, mirror=True)[1])["mirror"] == "warn"
+    capture = converted(lopsided, "bvh", mirror=True)[0]
+    assert places(capture, NAMES) == pytest.approx(places(lopsided, TWINS) * (-1, 1, 1), abs=1e-4)
 
 
 @KINDS
@@ -148,6 +150,13 @@ def test_a_pop_is_put_back_on_its_course_and_no_other_frame_changes(kind, faulty
 def test_the_cure_of_a_jump_that_stays_spreads_it(faulty):
     assert "rigproof convert --despike" in measured(faulty.glb())["findings"]["pops"]["cure"]
     assert "pops" not in failed(measured(converted(faulty, despike=True)[1].data))
+
+
+def test_a_burst_of_jitter_in_a_capture_is_smoothed():
+    capture = Motion.walk(cycles=1.2, fps=120)
+    shaken = capture.turned("LeftArm", "Z", np.array([12.0, 11, 7, 4, 2, 1]), slice(63, 69))
+    assert "pops" in failed(measured(shaken.glb()))
+    assert "pops" not in failed(measured(converted(shaken, despike=True)[1].data))
 
 
 def test_a_spike_that_moves_no_main_joint_is_removed_too():

@@ -80,6 +80,12 @@ def test_what_a_bvh_file_loses_is_said():
     assert all(word in lost.message for word in ("mesh", "morph weights", "scale"))
 
 
+def test_a_leading_comment_that_would_stop_three_js_is_left_out_and_repeated():
+    report = convert(b"# By us\n" + convert(WALK.glb(), "a.glb", to="bvh").data, "a.bvh")
+    assert report.data.startswith(b"HIERARCHY")
+    assert any("By us" in each.message for each in report.findings if each.id == "lost")
+
+
 def test_a_file_that_is_written_wrongly_fails(monkeypatch):
     write = job.write
 

@@ -45,8 +45,8 @@ def as_new_bvh(opened: ClipFile, clip: Clip) -> Written:
     document, rigs, old = opened.document, opened.rigs, opened.skeleton
     if isinstance(document, BvhDocument):
         ends = {node: joint for node, joint in enumerate(document.joints) if joint.is_end}
-        tips = {joint.parent: joint.offset for joint in ends.values()}
-        data, numbers = write_bvh(old, clip, set(old.order) - set(ends), tips, document.comments)
+        tips = {joint.parent: clip.translations[0, node].tolist() for node, joint in ends.items()}
+        data, numbers = write_bvh(old, clip, set(old.order) - set(ends), tips)
         skeleton = read_bvh(data, document.file, clip.fps).skeleton
         numbers |= {
             node: numbers[joint.parent] + 1 for node, joint in ends.items() if old.children[joint.parent] == (node,)

@@ -104,7 +104,9 @@ def convert(
     _refuse_unfit(opened, chosen, to, wishes)
     draft = None if isinstance(document, BvhDocument) else source.editor()
     twins = find_twins(opened.rigs, _bind_pose(opened)) if mirror else None
-    stage = Stage(opened.skeleton, opened.rigs, twins, opened.movable, not is_vrma(opened))
+    stage = Stage(
+        opened.skeleton, opened.rigs, twins, opened.movable, not is_vrma(opened), isinstance(document, BvhDocument)
+    )
     edited = {number: _edited(given, number, draft, stage, wishes) for number in chosen}
     written = write(source, opened, draft, edited, to, keep_others, rekeyed=bool(fps))
     output = output or f"{posixpath.splitext(file)[0]}.{to}"

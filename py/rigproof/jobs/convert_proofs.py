@@ -22,6 +22,7 @@ from rigproof.model import Clip, Marker
 
 SAME_POSE = 0.002  # of the body's size: 1.7 mm on an adult
 SAME_HUMANOID = 0.05  # likewise, for a skeleton that has lost the bones without a role
+MAX_CREDIT = 200  # letters of it that are repeated
 MIRRORED = 0.05  # of a leg
 
 
@@ -148,9 +149,10 @@ def harm(before: Sequence[ClipReport], after: Sequence[ClipReport], wishes: Wish
 def losses(opened: ClipFile, editors: Sequence[Editor], written: Written, to: str) -> list[str]:
     """What a .bvh or a new .vrma cannot hold of the input."""
     document, kept, skeleton = opened.document, written.numbers, opened.skeleton
+    takes, credit = [editor.take for editor in editors], " ".join(credit_of(opened))
+    lost = [f"its credit, “{credit[:MAX_CREDIT]}”"] * (to == "bvh" and bool(credit))
     if kept is None:
-        return []
-    takes, lost = [editor.take for editor in editors], []
+        return lost
     if isinstance(document, GltfDocument) and document.model.meshes:
         lost.append("the mesh and its materials")
     if any(take.others for take in takes):
@@ -175,6 +177,4 @@ def losses(opened: ClipFile, editors: Sequence[Editor], written: Written, to: st
         for take in takes
     ):
         lost.append("animated scale")
-    if to == "bvh" and isinstance(document, GltfDocument) and credit_of(opened):
-        lost.append("its credit and licence")
     return lost

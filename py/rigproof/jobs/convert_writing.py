@@ -9,7 +9,7 @@ import numpy as np
 from rigproof.contacts.editing.editor import Editor
 from rigproof.contacts.edits import Edits
 from rigproof.formats.bvh import BvhDocument, rewrite_bvh
-from rigproof.formats.bvh.write import on_frames, suits_every_reader
+from rigproof.formats.bvh.write import on_frames, suits_every_reader, with_offsets
 from rigproof.formats.gltf.editor import Draft
 from rigproof.formats.gltf.packing import as_text
 from rigproof.formats.gltf.pruning import keep_animations
@@ -47,7 +47,9 @@ def write(
         return as_vrma(opened, [take.clip for take in takes])
     if to == "bvh":
         [take] = takes
-        if isinstance(document, BvhDocument) and suits_every_reader(document, take.clip):
+        if isinstance(document, BvhDocument) and suits_every_reader(
+            document := with_offsets(document, take.clip), take.clip
+        ):
             nearest = on_frames(document, np.round(take.sources).astype(np.intp).tolist(), take.clip.fps)
             return Written(rewrite_bvh(nearest, take.clip, SMOOTHING_DEG), opened.rigs)
         return as_new_bvh(opened, take.clip)

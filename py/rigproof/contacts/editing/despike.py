@@ -15,7 +15,7 @@ from rigproof.contacts.footwork import Footwork
 from rigproof.maths.arrays import Floats, dots, lengths, units
 from rigproof.maths.easing import smoothstep
 from rigproof.maths.quaternions import normalize
-from rigproof.maths.series import Flags, quantile, runs_of, widened
+from rigproof.maths.series import Flags, quantile, runs_of, smoothed, widened
 from rigproof.model import Marker
 from rigproof.rig.roles import SIDES
 
@@ -28,6 +28,8 @@ SPIKE_RATIO, POP_RATIO = 4.0, 2.0  # against the roughness round it: anywhere, a
 LONGEST_POP = 3  # frames away from its course. Each one more asks for a far larger and cleaner spike
 JUMP_RATIO = 4.0  # a jump that does not come back, against the change of pace round it
 SPREAD_SECONDS = 0.15  # each way, over which a jump that does not come back is spread
+CAPTURE_FPS = 59.0  # from this rate up
+JITTER_SECONDS = 0.02  # each way, over which a marker's jitter is averaged
 FARTHEST_JUMP = 0.5  # of the body's size: a node that jumps farther and stays has been put there on purpose
 ROUGHER = 0.01  # of a leg in a frame
 STRAIGHT_LEG = 0.92  # of its length, from hip down to ankle: some T-poses spread their legs by 20°
@@ -149,6 +151,23 @@ def without_jumps(take: Take, sizes: Floats, jumps: Flags) -> Take:
         return values
 
     return take.changed(mended)
+
+
+def without_jitter(take: Take, sizes: Floats, popped: Flags) -> Take:
+    """The rough tracks smoothed round each pop. Only for a capture's rate, at which no real move lasts one frame."""
+    radius = round(JITTER_SECONDS * take.clip.fps)
+
+    def mended(curves: Curves) -> Floats:
+        values, least = curves.values.copy(), _least(curves, sizes) * AT_A_POP
+        for start, stop in runs_of(widened(popped, 3 * radius)).tolist():
+            own = curves.beside(values[start:stop], values[start])
+            chosen = ~curves.stepped & (lengths(np.diff(own, 2, axis=0)).max(axis=0) > POP_RATIO * least)
+            weights = smoothstep(np.minimum(np.arange(len(own)), np.arange(len(own))[::-1]) / (2 * radius))
+            new = curves.valid(own + weights[:, None, None] * (smoothed(smoothed(own, radius), radius) - own))
+            values[start:stop, chosen] = new[:, chosen]
+        return values
+
+    return take.changed(mended) if take.clip.fps >= CAPTURE_FPS else take
 
 
 def _least(curves: Curves, sizes: Floats) -> Floats:

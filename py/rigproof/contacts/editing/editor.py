@@ -40,6 +40,7 @@ class Stage:
     twins: Twins | None = None  # for a mirror
     movable: Container[int] | None = None  # the nodes whose translation the file can animate; None for all
     has_root_bone: bool = True  # false where the format moves only the hips
+    is_capture: bool = False  # its skeleton is its own, and no mesh or other clip depends on the bones' lengths
 
 
 @dataclass(eq=False)
@@ -89,6 +90,7 @@ class Editor:
         if (frames := given.clip.frames) >= FEWEST_FRAMES:
             self._smooth(despike.without_spikes(given, self._sizes(), despike.popped_frames(self.works, frames)))
             self._smooth(despike.without_jumps(self.take, self._sizes(), despike.glitches(self.works, frames)))
+            self._smooth(despike.without_jitter(self.take, self._sizes(), despike.popped_frames(self.works, frames)))
         if (changed := self.take.differs(given)).any():
             told.append(f"Pops are taken out of {self._frames(changed)}.")
         self.told["despike"] = " ".join(told) or "It has no spike and no T-pose, and is left as it was."
@@ -97,7 +99,9 @@ class Editor:
         """Where one leg is the longer, the same turns move a foot. Feet that held still are held again."""
         before, twins = self.works, self.stage.twins
         assert twins
-        self.take = with_sides_swapped(mirrored(self.take, self.stage.skeleton, twins), self.sided)
+        self.take = with_sides_swapped(
+            mirrored(self.take, self.stage.skeleton, twins, self.stage.is_capture), self.sided
+        )
         self.mirror_error = max(
             float(lengths(off_the_mirror(was.rig, was.clip, self.take.clip, twins)).max()) for was in before
         )

@@ -1,4 +1,4 @@
-"""A take with left and right changed over. The skeleton stays as it is."""
+"""A take with left and right changed over."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,8 +23,11 @@ _SIDES = {"left": "right", "Left": "Right", "LEFT": "RIGHT", "左": "右", "L": 
 _OTHER_SIDE = _SIDES | {other: one for one, other in _SIDES.items()}
 
 
-def mirrored(take: Take, skeleton: Skeleton, twins: Twins) -> Take:
-    """Each node moves as its twin did. One that has none, such as a sword in one hand, keeps its own motion."""
+def mirrored(take: Take, skeleton: Skeleton, twins: Twins, with_lengths: bool) -> Take:
+    """Each node moves as its twin did. One that has none, such as a sword in one hand, keeps its own motion.
+
+    `with_lengths`, each bone takes its twin's length too, so that a performer's unequal legs mirror exactly.
+    """
     old, parents = take.clip, skeleton.parents
     translations, rotations = old.translations.copy(), old.rotations.copy()
     scales, free = None if old.scales is None else old.scales.copy(), set(twins.free)
@@ -35,7 +38,12 @@ def mirrored(take: Take, skeleton: Skeleton, twins: Twins) -> Take:
         signs, twins_signs = (np.where(skeleton.scales[each] < 0, -1.0, 1.0) for each in (node, twin))
         turns = from_matrix(into_parent @ (to_matrix(old.rotations[:, twin]) * twins_signs) @ own * signs)
         _put(rotations[:, node], turns * np.where((turns * rotations[:, node]).sum(-1, keepdims=True) < 0, -1, 1))
-        _put(translations[:, node], _places(old, skeleton, twins, node, node in free))
+        _put(
+            translations[:, node],
+            old.translations[:, twin] @ into_parent.T
+            if with_lengths
+            else _places(old, skeleton, twins, node, node in free),
+        )
         if scales is not None and old.scales is not None and skeleton.scales[twin].all():
             stretch = np.abs(old.scales[:, twin] / skeleton.scales[twin])[:, np.abs(own).argmax(axis=0)]
             _put(scales[:, node], skeleton.scales[node] * stretch)

@@ -41,12 +41,27 @@ def rewrite_bvh(document: BvhDocument, clip: Clip, error_deg: float = GIMBAL_ERR
 
 
 def on_frames(document: BvhDocument, frames: Sequence[int], fps: float) -> BvhDocument:
-    """These of its frames, at that rate: something to rewrite with a clip that was cut or resampled."""
+    """These of its frames, at that rate: something to rewrite with a clip that was cut or resampled.
+
+    Its comments are left out, as neither three.js nor Blender reads a file that begins with one.
+    """
     old, chosen = document.clip, list(frames)
     clip = Clip(old.name, fps, old.translations[chosen], old.rotations[chosen])
     rows, frame_time = [document.rows[frame] for frame in frames], document.frame_time
     frame_time = frame_time if fps == old.fps else f"{1 / fps:.8f}"
-    return replace(document, clip=clip, rows=rows, values=document.values[chosen], frame_time=frame_time)
+    return replace(document, clip=clip, rows=rows, values=document.values[chosen], frame_time=frame_time, comments=())
+
+
+def with_offsets(document: BvhDocument, clip: Clip) -> BvhDocument:
+    """Each joint that has no position channels gets the OFFSET that the clip begins with."""
+    is_bone = np.array([set(POSITIONS).isdisjoint(joint.channels) for joint in document.joints])
+    changed = is_bone & (clip.translations[0] != document.skeleton.translations).any(axis=1)
+    joints = [
+        replace(joint, offset=tuple((offset.round(6) + 0.0).tolist())) if is_new else joint
+        for joint, offset, is_new in zip(document.joints, clip.translations[0], changed, strict=True)
+    ]
+    offsets = np.where(changed[:, None], clip.translations[0], document.skeleton.translations)
+    return replace(document, joints=joints, skeleton=replace(document.skeleton, translations=offsets))
 
 
 def suits_every_reader(document: BvhDocument, clip: Clip) -> bool:
@@ -86,7 +101,6 @@ def write_bvh(
     clip: Clip,
     nodes: Collection[int],
     tips: Mapping[int, Sequence[float]] | None = None,
-    comments: Sequence[str] = (),
 ) -> tuple[bytes, dict[int, int]]:
     """A new BVH file of `nodes` that keeps their world positions; and their numbers in that file.
 
@@ -131,7 +145,7 @@ def write_bvh(
     table = np.concatenate(curves, axis=1).round(6) + 0.0
     rows = (" ".join(map("{:.6f}".format, row.tolist())) for row in table)
     placed = dict(zip(order, list(numbers.values())[-len(order) :], strict=True))
-    return _file(joints, clip.frames, f"{1 / clip.fps:.8f}", rows, comments), placed
+    return _file(joints, clip.frames, f"{1 / clip.fps:.8f}", rows), placed
 
 
 def _joint_names(names: Sequence[str]) -> list[str]:

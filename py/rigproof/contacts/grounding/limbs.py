@@ -13,6 +13,7 @@ from rigproof.contacts.grounding.body import (
 from rigproof.contacts.grounding.goals import limb_goal
 from rigproof.contacts.grounding.lifting import lift_elbows, lift_head, lift_tail, place_knees
 from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.transforms import UP
 from rigproof.rig.reach import folded_length, limb_length, reach_limb
 
 # Lengths are in legs.
@@ -99,8 +100,10 @@ def _within_reach(scene: Grounding, role: str, goal: Floats) -> Floats:
     room = np.maximum(np.where(change > 0, limb_length(posed, role) - now, now - folded_length(posed, role)), 1e-9)
     easy = room * np.where(change > 0, STRAIGHTEN, FOLD)
     beyond = (room - easy) * np.tanh(np.maximum(np.abs(change) - easy, 0.0) / (room - easy))
-    reach = _steadied(scene, role, now, now + np.sign(change) * (np.minimum(np.abs(change), easy) + beyond))
-    return np.asarray(root + (goal - root) * (reach / np.maximum(wanted, 1e-12))[:, None])
+    reach = now + np.sign(change) * (np.minimum(np.abs(change), easy) + beyond)
+    line = (goal - root) / np.maximum(wanted, 1e-12)[:, None]
+    give = (_steadied(scene, role, now, reach) - reach) * line[:, 1] / np.maximum(line[:, 1] ** 2, 0.25)
+    return np.asarray(root + line * reach[:, None] + np.outer(give, UP))  # up or down only, so that nothing slides
 
 
 def _steadied(scene: Grounding, role: str, now: Floats, reach: Floats) -> Floats:

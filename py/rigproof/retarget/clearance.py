@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rigproof.contacts.findings import MAX_POP
 from rigproof.contacts.grounding.body import Grounding
 from rigproof.contacts.grounding.curves import Curves
 from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
@@ -11,7 +12,7 @@ from rigproof.maths.graph import Ints
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.maths.series import Flags, flags_of, median
 from rigproof.retarget.blocks import depths, faces_of, obstacles
-from rigproof.retarget.shape import Shape, from_core
+from rigproof.retarget.shape import Shape, from_core, pop_scale
 from rigproof.retarget.skin import Placed, in_every_frame, sampled_frames
 from rigproof.retarget.source import Source
 from rigproof.rig.bones import limb_roles
@@ -24,9 +25,10 @@ SMOOTH_SECONDS = 0.1  # each way, of each round's change
 PRESS = 0.002  # of the height: a limb may lie this deep, as flesh and cloth give way
 SETTLED = 0.007  # of the height: a limb that is nowhere deeper is left as it is
 DAMPING = 0.08  # of a limb's length: a point with less leverage than this is not worth turning the limb for
-LONGEST_STEP_DEG = 20.0
+LEAST_STEP_DEG, LONGEST_STEP_DEG = 0.5, 20.0  # in one round; a frame that changes less is done
 MOST_DEG = (35.0, 65.0)  # in any frame: for human proportions, and for a stylised body
 USUAL_DEG = (11.0, 33.0)  # likewise, of a bone from its source as a median: beyond it the pose is another one
+GENTLE = 0.4 * MAX_POP  # of a leg, from one frame's step to the next: a turn that is more sudden is made smaller
 OWN_SIDE = 0.3  # how much the way out leans to the limb's own side, so that it never leaves through the other
 
 
@@ -87,11 +89,19 @@ def _constraints(source: Source, shape: Shape, limb: Limb) -> tuple[Flags, Flags
     for name, flags in ((limb.role, held), (limb.role.replace("Foot", "Knee") * limb.bears_weight, fixed)):
         if name in others:
             flags |= others[name].held
+    if _end_turns_with_it(shape, limb):
+        fixed |= held
     for touch in (each for each in source.touches if each.suits(shape)):
         during = flags_of(np.array([[touch.start, touch.start + len(touch.along)]]), frames)
         held |= during & (limb.role in touch.hands)
         fixed |= during & (touch.part in limb_roles(limb.role)[:2])
     return held, fixed
+
+
+def _end_turns_with_it(shape: Shape, limb: Limb) -> bool:
+    """It has no ankle or wrist, or its shin carries a part of its boot: a swivel would move what it stands on."""
+    sole = shape.soles.get(limb.role)
+    return limb.ankle is None or (sole is not None and bool((sole.rows[:, sole.nodes == limb.knee, 3] > 0.5).any()))
 
 
 class _Solver:
@@ -119,7 +129,7 @@ class _Solver:
             if not steps.any():
                 break
             before, turns = turns, _at_most(turns + _filled(curves, steps), MOST_DEG[self.shape.stylised])
-            frames = np.flatnonzero((turns != before).any(axis=1) & (self.free > 0))
+            frames = np.flatnonzero((lengths(turns - before) > np.radians(LEAST_STEP_DEG)) & (self.free > 0))
         return turns
 
     def _step(self, frames: Ints, turns: Floats) -> Floats:
@@ -135,7 +145,8 @@ class _Solver:
         low_frame, low_point = np.nonzero(under > 0)
         frame, point = np.append(frame, low_frame), np.append(point, low_point)
         depth = np.append(depth, under[under > 0])
-        if not len(depth) or depth.max() < (SETTLED - PRESS) * height:
+        deep = np.bincount(frame[depth > (SETTLED - PRESS) * height], minlength=len(frames)) > 0
+        if not deep.any():
             return np.zeros_like(turns)
         levers = crosses(arms[frame, point], np.concatenate([way, np.tile((0.0, 1.0, 0.0), (len(low_frame), 1))]))
         levers = _allowed(levers, line[frame], loose[frame])
@@ -143,7 +154,7 @@ class _Solver:
         rows = np.einsum("p,pi,pj->ijp", weights, levers, np.column_stack([levers, depth])).reshape(12, -1)
         sums = np.array([np.bincount(frame, row, len(frames)) for row in rows]).T.reshape(-1, 3, 4)
         steps = np.linalg.solve(sums[..., :3] + (DAMPING * self.size) ** 2 * np.eye(3), sums[..., 3:])[..., 0]
-        return _at_most(steps, LONGEST_STEP_DEG)
+        return _at_most(steps, LONGEST_STEP_DEG) * deep[:, None]
 
 
 def _filled(curves: Curves, steps: Floats) -> Floats:
@@ -168,10 +179,13 @@ def _matrices(turns: Floats) -> Floats:
 
 
 def _turn(posed: Posed, source: Source, limb: Limb, turns: Floats, loose: Floats, usual_deg: float) -> None:
-    """By as much of `turns` as keeps each bone near its source. An end that must stay keeps its rotation too."""
+    """By as much of `turns` as makes no pop and keeps each bone near its source. A held end keeps its rotation."""
     names = [name for name in posed.bones.of_limb(limb.role) if name != limb.role]
-    joints = [*map(posed.joint, names), posed.end(limb.role)]
+    rig, joints = posed.bones.rig, np.array([*map(posed.joint, names), posed.end(limb.role)])
     turns = _allowed(turns, units(joints[-1] - joints[0]), loose)
+    sudden = np.zeros(len(turns))
+    sudden[1:-1] = lengths(np.diff(crosses(turns, joints[1:] - joints[0]), 2, axis=1)).max(axis=0)
+    turns /= 1 + source.bearings.curves.above(sudden / (GENTLE * pop_scale(rig)) - 1, 2 * SMOOTH_SECONDS)[:, None]
     if limb.role in source.motion.ends and all(name in source.motion.joints for name in names):
         was = np.diff([*(source.motion.joints[name] for name in names), source.motion.ends[limb.role]], axis=0)
         turns = _within(turns, units(np.diff(joints, axis=0)), units(was), usual_deg)
@@ -179,12 +193,12 @@ def _turn(posed: Posed, source: Source, limb: Limb, turns: Floats, loose: Floats
     for name in names:
         posed.put(name, rotation @ posed.rotations[name])
     if limb.role in posed.bones and loose.any():
-        posed.turn(limb.role, rotation if loose.all() and loose.min() == 1 else _matrices(turns * loose[:, None]))
+        posed.turn(limb.role, rotation if loose.min() == 1 else _matrices(turns * loose[:, None]))
 
 
 def _within(turns: Floats, bones: Floats, sources: Floats, usual_deg: float) -> Floats:
     """`turns`, capped so that no bone, (bones, frames, 3), is farther than `usual_deg` from its source as a median."""
-    some = slice(0, None, len(turns) // 64 + 1)
+    some = slice(0, None, len(turns) // 128 + 1)
     caps = np.linspace(1.0, 0.0, 17) * lengths(turns).max() + 1e-9
     tried = turns[some] / np.maximum(lengths(turns[some]) / caps[:, None], 1.0)[..., None]
     cosines = dots(turned(_matrices(tried)[:, None], bones[:, some]), sources[:, some])

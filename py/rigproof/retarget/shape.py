@@ -111,6 +111,11 @@ def measure_shape(rig: Rig, model: Model | None, rest_pose: RestPose | None = No
     )
 
 
+def pop_scale(rig: Rig) -> float:
+    """Metres: a leg, but on stubby legs a jump is judged beside the body's height, as `contacts` does."""
+    return max(rig.leg_length, PERSONS_LEG * rig.stature)
+
+
 def from_core(points: Floats, core: Floats) -> tuple[Floats, Floats]:
     """The offset to each point from the nearest place on a line, (..., 2, 3); and how far along it that is."""
     start, span = core[..., 0, :], core[..., 1, :] - core[..., 0, :]

@@ -6,7 +6,6 @@ from rigproof.contacts.findings import (
     MAX_BACKWARD_DEG,
     MAX_POP,
     MAX_SEAM,
-    PERSONS_LEG,
     POP_FRAMES,
     pop_sizes,
     stretches,
@@ -17,15 +16,11 @@ from rigproof.findings import Finding, quantity
 from rigproof.maths.arrays import length, lengths
 from rigproof.maths.series import Flags, runs_of, widened
 from rigproof.retarget.proofs.pair import Pair
+from rigproof.retarget.shape import pop_scale
 from rigproof.rig.bones import limb_roles
 
 NEARLY = 0.5  # of a limit: a fault this large in the source is the source's, though longer limbs take it over
 _REPORT = "That is a fault in Rigproof, unless a role is wrong: see `rigproof check`."
-
-
-def _size(pair: Pair) -> float:
-    """On stubby legs a jump is judged beside the body's height, as `contacts` does."""
-    return max(pair.rig.leg_length, PERSONS_LEG * pair.rig.stature)
 
 
 def _counted(id: str, new: dict[str, Flags], passed: str, failed: str) -> Finding:
@@ -47,14 +42,14 @@ def _gain(pair: Pair) -> float:
         for role in now.ends
         if role in was.ends
     ]
-    return max([_size(pair) / was.rig.leg_length, *(own / other for own, other in spans)])
+    return max([pop_scale(pair.rig) / was.rig.leg_length, *(own / other for own, other in spans)])
 
 
 def check_pops(pair: Pair) -> Finding:
     """A jump is the source's if that has one within a few frames, or if the same joint swerves as much there."""
     was, start = pair.source.footwork, pair.work.start
     sizes = np.pad(pop_sizes(pair.work), ((0, 0), (start, 0)))
-    popped = sizes > MAX_POP * _size(pair)
+    popped = sizes > MAX_POP * pop_scale(pair.rig)
     if popped.any():
         popped[:, start:] &= ~widened(pop_sizes(was).max(axis=0) > 0, POP_FRAMES)
     names = {bone.node: name for name, bone in pair.target.bones.by_name.items()}
@@ -85,11 +80,11 @@ def check_seam(pair: Pair) -> Finding:
     if was.loop is None:
         return Finding.skipped("seam", "It is not a loop.")
     (own, _), (gap, node) = _widest_jump(was), _widest_jump(work)
-    if gap <= max(MAX_SEAM * _size(pair), own * _gain(pair) / NEARLY):
+    if gap <= max(MAX_SEAM * pop_scale(pair.rig), own * _gain(pair) / NEARLY):
         return Finding(
             "seam",
             "pass",
-            "It loops cleanly." if gap <= MAX_SEAM * _size(pair) else "Its seam is open, as the source's is.",
+            "It loops cleanly." if gap <= MAX_SEAM * pop_scale(pair.rig) else "Its seam is open, as the source's is.",
             0,
             0,
         )

@@ -64,7 +64,11 @@ def test_one_bad_file_does_not_stop_a_folder(folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [(["-o", "Slide.BVH"], "never changed"), (["-o", "out.fbx"], ".glb or .bvh"), (["-o", "o.bvh", "--units=x"], "cm")],
+    [
+        (["-o", "Slide.BVH"], "never changed"),
+        (["-o", "out.fbx"], ".glb, .bvh or .vrma"),
+        (["-o", "o.bvh", "--units=x"], "cm"),
+    ],
 )
 def test_bad_usage_writes_nothing(folder, arguments, words):
     before = contents(folder)

@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 from rigproof.errors import ArgumentError, InputError
+from rigproof.examples.characters import biped
+from rigproof.formats.gltf import write_glb
 from rigproof.jobs.contacts import contacts
 from rigproof.jobs.convert import convert
 from rigproof.maths.quaternions import from_matrix, normalize, to_matrix
+from rigproof.model import Clip
 from support.clips.clip_samples import Motion, failed, keyed, measured, standing, with_loose_feet
 from support.clips.converting import converted, keys_of, motion_of, places, statuses, with_a_face_and_a_prop
 from support.gltf.gltf_samples import Sample
@@ -191,6 +194,17 @@ def test_the_ground_goes_to_zero(kind, height):
     report = converted(WALK.moved((0, height, 0)), kind, ground=True)[1]
     assert measured(report.data)["ground_m"] == pytest.approx(0, abs=1e-3)
     assert statuses(report)["ground"] == "pass"
+
+
+@pytest.mark.parametrize(("height", "fault"), [(-0.1, "penetration"), (0.1, "floating")])
+def test_a_character_whose_clip_is_off_its_floor_is_told_the_edit_that_mends_it(height, fault):
+    model = biped("#3f8f8a")
+    still = (np.tile(each, (30, 1, 1)) for each in (model.skeleton.translations, model.skeleton.rotations))
+    data = write_glb(model, [Motion(model.skeleton, Clip("idle", 30, *still)).moved((0, height, 0)).clip])
+    assert "rigproof convert --ground" in measured(data)["findings"][fault]["cure"]
+    mended = convert(data, "a.glb", ground=True).data
+    assert failed(measured(mended)) == []
+    assert motion_of(mended).places()[0, 0] == pytest.approx(model.skeleton.world()[0, :3, 3], abs=0.005)
 
 
 def test_the_cure_of_a_ground_below_zero_names_the_edit_that_mends_it():

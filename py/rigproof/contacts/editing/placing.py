@@ -36,11 +36,13 @@ def leeway(work: Footwork) -> float:
 
 
 def lifted(rigs: Sequence[Rig], clip: Clip, metres: float) -> Clip:
-    """A root bone keeps its own path."""
-    rig, offset = rigs[0], np.tile(metres * UP, (clip.frames, 1))
-    root = root_bone(rig)
-    path = None if root is None else rig.trace(clip, [Marker(root)])[0] - rig.basis @ rig.rest[root, :3, 3]
-    return _with_the_rest(rigs, clip, carried(rig, clip, offset, None if path is None else path * HORIZONTAL), offset)
+    """A root bone goes along only if that brings it nearer to the height that it rests at."""
+    rig, offset, path = rigs[0], np.tile(metres * UP, (clip.frames, 1)), None
+    if (root := root_bone(rig)) is not None:
+        astray = rig.trace(clip, [Marker(root)])[0] - rig.basis @ rig.rest[root, :3, 3]
+        height = float(np.median(astray[:, 1]))
+        path = astray * HORIZONTAL + offset * (abs(height + metres) < abs(height))
+    return _with_the_rest(rigs, clip, carried(rig, clip, offset, path), offset)
 
 
 def in_place(rigs: Sequence[Rig], work: Footwork) -> Clip:

@@ -65,7 +65,7 @@ export class Clips {
   /** Makes and shows the takes of the chosen clip, if they are not there yet. */
   async catchUp(signal) {
     if (this.#isReady) return;
-    await this.prepare(this.#source, this.#version, this.#clip, signal);
+    await this.prepare(this.#source, this.version, this.#clip, signal);
     this.#begin();
   }
 
@@ -93,16 +93,17 @@ export class Clips {
     this.#player.step();
   }
 
+  /** The file with its edits. */
+  get version() {
+    return this.#edits.version;
+  }
+
   get #clip() {
     return this.parts.clip.length ? this.parts.clip.value : null;
   }
 
-  get #version() {
-    return this.#edits.version;
-  }
-
   get #takes() {
-    return takesOf(this.#version, this.#clip);
+    return takesOf(this.version, this.#clip);
   }
 
   get #isReady() {
@@ -123,7 +124,7 @@ export class Clips {
 
   async #lock(signal) {
     const clip = this.#clip;
-    await lock(this.#version, [clip], signal);
+    await lock(this.version, [clip], signal);
     this.#source.lockedClips.add(clip);
     this.#markLocked();
     if (this.#clip !== clip) return;
@@ -147,7 +148,7 @@ export class Clips {
 
   async #saveAs(format, signal) {
     const { lockedClips } = this.#source;
-    const locked = lockedClips.size ? await lock(this.#version, lockedClips, signal) : null;
+    const locked = lockedClips.size ? await lock(this.version, lockedClips, signal) : null;
     await this.#edits.save(this.#clip, format, locked?.bytes, signal);
   }
 
@@ -163,7 +164,7 @@ export class Clips {
     const locked = Boolean(this.#takes.locked);
     const findings = take && [...this.#edits.troubles(this.#clip), ...take.findings];
     this.report.showClip(take && { ...take, findings }, this.#source.lockedClips.size > 0);
-    if (take && !parts.clip.length) this.report.title(nameOf(this.#version.options.file), take.status, take.status);
+    if (take && !parts.clip.length) this.report.title(nameOf(this.version.options.file), take.status, take.status);
     parts.lock.hidden = locked || !take?.play;
     for (const button of [parts.original, parts.locked]) {
       Object.assign(button, { hidden: !locked, ariaPressed: String(button.name === which) });
@@ -172,11 +173,11 @@ export class Clips {
   }
 
   #save(what) {
-    const { file } = this.#version.options;
+    const { file } = this.version.options;
     const stem = stemOf(nameOf(file));
     if (what === "edits") return saveFile(`${stem}.contacts.json`, this.#takes.original.edits);
     this.attempt("Writing the locked file", async (signal) => {
-      const { bytes, format } = await lock(this.#version, this.#source.lockedClips, signal);
+      const { bytes, format } = await lock(this.version, this.#source.lockedClips, signal);
       saveFile(`${stem}-locked.${/\.vrm$/i.test(file) ? "vrm" : format}`, bytes);
     });
   }

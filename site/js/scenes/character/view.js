@@ -83,7 +83,7 @@ class CharacterView {
     });
     on("[data-remove]", "click", ({ dataset }) => this.#remove(dataset.remove));
     on('[data-action="back"]', "click", () => this.#open("Going back", [this.#before]));
-    on('[data-action="join"]', "click", () => this.#open("Checking", [joined(this.#before, this.#now)]));
+    on('[data-action="join"]', "click", () => this.#open("Checking", [joined(this.#before, this.#edited())]));
     on('[data-action="alone"]', "click", () => this.#open("Checking", [planOfClip(this.#now.motion)]));
     on('[data-action="retry"]', "click", () => this.#retry());
     on('[data-action="stop"]', "click", () => this.#attempt("Stopping", async () => {}));
@@ -103,6 +103,11 @@ class CharacterView {
   #plan() {
     const { source, edits, motion } = this.#now ?? {};
     return source && { source, edits, motion, targets: this.#modes.targets };
+  }
+
+  /** What is on show, with the edits of its clips. */
+  #edited() {
+    return { ...this.#now, version: this.clips.version };
   }
 
   #take(files, isExample, forClips) {
@@ -262,7 +267,7 @@ class CharacterView {
 
   /** The work on the file before is kept, in case this one is the wrong file. */
   #replaceBy(source) {
-    this.#before = this.#now && { ...this.#plan(), alone: true, own: ownMotion(this.#now) };
+    this.#before = this.#now && { ...this.#plan(), alone: true, own: ownMotion(this.#edited()) };
     this.#intake.settle(source.file);
     this.history.forget();
   }

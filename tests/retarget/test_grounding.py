@@ -7,7 +7,15 @@ import pytest
 
 from rigproof.contacts import plants_of
 from rigproof.examples.characters import biped
+from rigproof.formats.gltf import read_gltf
+from rigproof.formats.input_file import InputFile
+from rigproof.formats.roster import Expected
+from rigproof.jobs.check import examine
+from rigproof.jobs.clip_files import Reading, open_clips
+from rigproof.retarget.source import analyse
+from rigproof.retarget.target import prepare
 from rigproof.retarget.transfer import retarget_clip
+from rigproof.rig.sidecar import Sidecar
 from support.characters.rig_families import humanoid, rig_of
 from support.clips.clip_samples import Motion, skinned, standing, swivelling
 from support.clips.transfers import family, path, sole_errors, source_of, target_of, vertices, walking
@@ -131,3 +139,16 @@ def test_events_mark_the_sources_plants_at_points_on_the_sole():
     for event in (each for each in result.events if each.state == "plant"):
         ankle = path(target.rig, result.clip, event.part)[event.frame]
         assert abs(event.position[1] - result.floor) < 0.005 and np.linalg.norm(event.position - ankle) < 0.2
+
+
+@pytest.mark.parametrize("animal", ["m2m_dog", "quaternius_wolf"])
+def test_the_foxs_clips_hold_on_other_animals_with_their_tails_above_the_floor(animal, corpus, samples):
+    opened = open_clips(InputFile((samples / "motion/m2m_fox.glb").read_bytes(), "fox.glb"), Reading())
+    document = read_gltf((corpus / f"characters/{animal}.glb").read_bytes(), "animal.glb")
+    character = examine(document, Sidecar(), Expected()).character
+    target = prepare(character.rig, character.rest)
+    tail = [target.bones[name].node for name in target.bones.chains["tail"].names]
+    for number in opened.chosen(["Walk", "Sit"]):
+        result = retarget_clip(source := analyse(opened.rigs[0], opened.clip(number)), target)
+        assert max(sole_errors(source, target, result)) < 0.03
+        assert vertices(target, result.clip, tail)[..., 1].min() > result.floor - 0.05 * target.rig.leg_length

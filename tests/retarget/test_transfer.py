@@ -237,3 +237,13 @@ def test_a_clip_may_be_a_single_pose(frames):
     source, target = source_of(Motion.walk().frames(slice(frames)).glb()), family("mixamo")
     result = retarget_clip(source, target, "root_motion")
     assert result.clip.frames == frames and abs(vertices(target, result.clip)[..., 1].min() - result.floor) < 0.01
+
+
+def test_a_finger_that_hangs_from_the_forearm_by_a_bone_of_its_own_stays_with_the_hand():
+    model = humanoid("unreal").model
+    forearm, hand, palm, knuckle = map(model.skeleton.names.index, ("lowerarm_l", "hand_l", "ik_hand_l", "index_01_l"))
+    parents, offsets = list(model.skeleton.parents), model.skeleton.translations.copy()
+    parents[palm], parents[knuckle], offsets[palm] = forearm, palm, offsets[hand]
+    target = target_of(replace(model, skeleton=replace(model.skeleton, parents=tuple(parents), translations=offsets)))
+    clip = retarget_clip(posed(family("mixamo"), leftHand=("Z", 50)), target, raw=True).clip
+    assert turned_deg(target, clip, "ik_hand_l") == pytest.approx(50, abs=2)

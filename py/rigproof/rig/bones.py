@@ -58,7 +58,7 @@ class Bones:
     bends: Mapping[str, Floats]  # the way that its knee or elbow points at rest
     twists: Mapping[str, Twist]  # by name, as "leftLowerArm.0"
     strays: tuple[str, ...]  # bones that move the mesh but hang outside the body: each follows the nearest one
-    bird_legs: frozenset[str]  # the roles of a biped's legs whose knees point backward
+    bird_legs: frozenset[str]  # the roles of legs that bend the other way: a knee backward, an elbow forward
     leg: float  # the length that its strides are in proportion to
 
     def __getitem__(self, name: str) -> Bone:

@@ -41,7 +41,7 @@ def measure_bones(rig: Rig, rest: RestPose | None = None) -> Bones:
     twists = {name: twist for limb in limbs for name, twist in layout.twists(limb, unkeyed).items()}
     ends = {limb.role: layout.end(limb) for limb in limbs}
     birds = {limb.role: length(ends[limb.role] - layout.at[limb.hip]) for limb in limbs if layout.is_bird_leg(limb)}
-    leg = min(BIRD_LEG * max(birds.values(), default=np.inf), rig.leg_length)
+    leg = min(BIRD_LEG * max(birds.values()), rig.leg_length) if birds and rig.body == "biped" else rig.leg_length
     strays = () if rest is None else layout.strays(rest)
     return Bones(rig, to_body, layout.bones, chains, ends, layout.bends, twists, strays, frozenset(birds), leg)
 
@@ -138,6 +138,8 @@ class _Layout:
             line = lineage(self.parents, tip)
             own = [node for node in line if node not in posed]
             if len(own) > 1 and behind[tip] > 0 and self.parents[own[0]] in trunk:
+                while onward := [node for node in self.rig.skeleton.children[own[-1]] if node in self.rig.nodes]:
+                    own.append(onward[0])  # a tail that hangs or curls comes forward again
                 return [] if unkeyed & set(own) else own
         return []
 
@@ -152,7 +154,12 @@ class _Layout:
                 centre = moved(self.to_body, own.centre)
                 host = min(bones, key=lambda name: length(bones[name].joint - centre))
                 names.append(self.add(f"stray.{len(names)}", node, host, bones[host].frame))
-        return tuple(names)
+        for finger in (bone for bone in bones.values() if bone.parent.endswith("Hand")):
+            hand, line = bones[finger.parent], lineage(self.parents, finger.node)
+            beside = [node for node in line[:-1] if node not in lineage(self.parents, hand.node)]
+            if hand.node not in line and beside:  # a bone of the palm that hangs from the forearm
+                names.append(self.add(f"stray.{len(names)}", beside[0], finger.parent, hand.frame))
+        return tuple(name for name in names if name not in bones)
 
     def whole(self, leg: Limb) -> Limb:
         """A quadruped's leg from its thigh or upper arm, where the roles begin one bone lower: at the shin."""
@@ -167,9 +174,8 @@ class _Layout:
         return replace(leg, hip=top, knee=leg.hip, ankle=leg.knee, end=Marker(leg.knee))
 
     def is_bird_leg(self, limb: Limb) -> bool:
-        if self.rig.body != "biped" or not limb.bears_weight:
-            return False
-        return bool(self.bends[limb.role] @ self.upright[:, 2] < -0.5)
+        ahead = self.bends[limb.role] @ self.upright[:, 2]
+        return limb.bears_weight and bool(ahead > 0.5 if limb.role.endswith("Hand") else ahead < -0.5)
 
     def _paw(self, leg: Limb) -> int | None:
         """The first low joint beyond the hock or wrist."""

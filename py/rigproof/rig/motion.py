@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats, crosses, dots, turn_between, units
+from rigproof.maths.arrays import Floats, crosses, dots, lengths, turn_between, units
 from rigproof.model import Clip
 from rigproof.rig.bones import PELVIS, Bones, limb_roles
 from rigproof.rig.posed import Posed, between_thighs, turned
@@ -87,14 +87,35 @@ def copy_pose(motion: Motion, bones: Bones, hips: Floats) -> Posed:
 
 
 def _fold_own_way(motion: Motion, posed: Posed, role: str) -> None:
-    """A knee that points the other way from the source's copies only where the leg reaches."""
+    """A leg that bends the other way from the source's copies only where it reaches."""
     bones, (upper, lower, _) = posed.bones, limb_roles(role)
-    if lower in bones:
-        reach = (motion.ends[role] - motion.joints[upper]) * (bones.leg / motion.bones.leg)
-        at_rest = units(bones.ends[role] - bones[upper].joint)
-        posed.put(upper, turn_between(turned(posed.rotations[upper], at_rest), units(reach)) @ posed.rotations[upper])
-        posed.put(lower, posed.rotations[upper])
-        reach_limb(posed, role, posed.joint(upper) + reach)
+    if lower not in bones:
+        return
+    at_rest = bones.ends[role] - bones[upper].joint
+    if bones.rig.body == "quadruped" and role in bones and role in motion.bones:
+        swing, reach = _swing_whole_leg(motion, posed, role)
+    else:
+        reach, own = (motion.ends[role] - motion.joints[upper]) * (bones.leg / motion.bones.leg), posed.rotations[upper]
+        swing = turn_between(turned(own, units(at_rest)), units(reach)) @ own
+    posed.put(upper, swing)
+    posed.put(lower, swing)
+    reach_limb(posed, role, posed.joint(upper) + reach)
+
+
+def _swing_whole_leg(motion: Motion, posed: Posed, role: str) -> tuple[Floats, Floats]:
+    """One leg may end at a hock and the other at a hoof, so it is the change from standing that is copied.
+
+    Poses the foot. Returns the leg's rotation, and the way from its root to its end.
+    """
+    bones, source, upper = posed.bones, motion.bones, limb_roles(role)[0]
+    paw, own_paw = source.below(role)[:2][-1], posed.below(role)[:2][-1]
+    was, now = source[paw].joint - source[upper].joint, motion.joints[paw] - motion.joints[upper]
+    girdle = posed.rotation(bones[upper].parent)
+    swing = turn_between(turned(girdle, units(was)), units(now)) @ girdle
+    posed.put(role, swing)
+    posed.put(own_paw, motion.rotations[paw] @ bones[own_paw].frame.T)
+    longer = (lengths(now) - lengths(was)) * (bones.leg / source.leg)
+    return swing, turned(swing, bones.ends[role] - bones[upper].joint) + units(now) * longer[:, None]
 
 
 def _trunk(motion: Motion, bones: Bones) -> dict[str, Floats]:
@@ -104,6 +125,8 @@ def _trunk(motion: Motion, bones: Bones) -> dict[str, Floats]:
     head, wanted = known.get("head", chest), {}
     for kind, first, last in (("spine", hips, chest), ("neck", chest, head), ("tail", hips, None)):
         own, chain = source.chains[kind], bones.chains[kind]
+        if last is None and not own.names:
+            continue  # the source has no tail, so this one hangs as it does at rest
         stations, turns = [0.0, *own.stations.tolist(), 1.0], [first, *(known[name] for name in own.names)]
         turns.append(turns[-1] if last is None else last)
         for name, place in zip(chain.names, np.interp(chain.stations, stations, range(len(turns))), strict=True):

@@ -244,6 +244,9 @@ def test_a_finger_that_hangs_from_the_forearm_by_a_bone_of_its_own_stays_with_th
     forearm, hand, palm, knuckle = map(model.skeleton.names.index, ("lowerarm_l", "hand_l", "ik_hand_l", "index_01_l"))
     parents, offsets = list(model.skeleton.parents), model.skeleton.translations.copy()
     parents[palm], parents[knuckle], offsets[palm] = forearm, palm, offsets[hand]
-    target = target_of(replace(model, skeleton=replace(model.skeleton, parents=tuple(parents), translations=offsets)))
+    names = tuple(name.replace("ik_hand_l", "palm_l") for name in model.skeleton.names)
+    target = target_of(
+        replace(model, skeleton=replace(model.skeleton, names=names, parents=tuple(parents), translations=offsets))
+    )
     clip = retarget_clip(posed(family("mixamo"), leftHand=("Z", 50)), target, raw=True).clip
-    assert turned_deg(target, clip, "ik_hand_l") == pytest.approx(50, abs=2)
+    assert turned_deg(target, clip, "palm_l") == pytest.approx(50, abs=2)

@@ -154,12 +154,21 @@ class _Layout:
                 centre = moved(self.to_body, own.centre)
                 host = min(bones, key=lambda name: length(bones[name].joint - centre))
                 names.append(self.add(f"stray.{len(names)}", node, host, bones[host].frame))
-        for finger in (bone for bone in bones.values() if bone.parent.endswith("Hand")):
-            hand, line = bones[finger.parent], lineage(self.parents, finger.node)
-            beside = [node for node in line[:-1] if node not in lineage(self.parents, hand.node)]
-            if hand.node not in line and beside:  # a bone of the palm that hangs from the forearm
-                names.append(self.add(f"stray.{len(names)}", beside[0], finger.parent, hand.frame))
-        return tuple(name for name in names if name not in bones)
+        for role in sorted({"leftHand", "rightHand"} & bones.keys()) if self.rig.body == "biped" else ():
+            for node in self._palm(bones[role], rest):
+                names.append(self.add(f"stray.{len(names)}", node, role, bones[role].frame))
+        return tuple(names)
+
+    def _palm(self, hand: Bone, rest: RestPose) -> list[int]:
+        """Bones of a hand that hang from the forearm beside it."""
+        taken, near = {bone.node for bone in self.bones.values()}, length(hand.joint - self.bones[hand.parent].joint)
+        beside = [node for node in self.rig.skeleton.children[self.parents[hand.node]] if node not in taken]
+        beside = [node for node in beside if node in self.rig.nodes and not rest.hints[node].helper]
+        return [
+            node
+            for node in beside
+            if length(self.at[node] - hand.joint) < ON_THE_BONE * near and rest.mass[rest.below(node)].any()
+        ]
 
     def whole(self, leg: Limb) -> Limb:
         """A quadruped's leg from its thigh or upper arm, where the roles begin one bone lower: at the shin."""

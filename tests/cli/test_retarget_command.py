@@ -1,9 +1,11 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
 from rigproof.formats.gltf import read_gltf
+from rigproof.formats.gltf.packing import WHITE_PIXEL
 from rigproof.jobs import retarget as job
 from rigproof.jobs import retarget_library
 from support.clips.retarget_project import WALK, courier, library, quadruped, write_tree
@@ -135,6 +137,18 @@ def test_a_folder_of_clips_goes_on_a_character_beside_the_output(tmp_path):
     write_tree(tmp_path, {"clips/walk.bvh": WALK, "hero.glb": courier()})
     retarget(tmp_path, "clips", "clips/walk.bvh", "--onto", "hero.glb", "-o", "out")
     assert clips_in(tmp_path / "out/hero.glb") == ["walk"]
+
+
+def test_a_texture_goes_into_the_file_or_is_named_as_missing(tmp_path):
+    model = Sample(courier())
+    model.json |= {"images": [{"uri": "skin tone.png"}], "textures": [{"source": 0}]}
+    model.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": 0}
+    model.primitive["attributes"]["TEXCOORD_0"] = model.accessor(np.zeros((model.json["accessors"][0]["count"], 2)))
+    write_tree(tmp_path, {"walk.bvh": WALK, "hero.gltf": model.gltf()})
+    arguments = ("walk.bvh", "--onto", "hero.gltf", "-o", "out/a.glb")
+    assert '"skin tone.png", which is missing' in retarget(tmp_path, *arguments).stdout
+    assert "missing" not in retarget(write_tree(tmp_path, {"skin tone.png": WHITE_PIXEL}), *arguments).stdout
+    assert WHITE_PIXEL in (tmp_path / "out/a.glb").read_bytes()
 
 
 def test_a_licence_that_forbids_changes_is_named_until_its_owner_allows_them(tmp_path):

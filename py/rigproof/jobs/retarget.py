@@ -141,7 +141,11 @@ def retarget_libraries(
     licences = {} if character.expected.owner_allows else {file: read_licence(body.document.json)}
     licences |= {each.file: each.licence for each, _ in libraries if each.file in used and not each.owner_allows}
     warnings = [f"{name}: {each.against_changing}" for name, each in licences.items() if each.against_changing]
-    return replace(report, clips=tuple(each.report for each in pairs), data=data, licences=warnings), pairs
+    clips, losses = (
+        tuple(each.report for each in pairs),
+        [*map(str, body.document.missing_textures), *body.document.losses],
+    )
+    return replace(report, clips=clips, data=data, licences=warnings, losses=losses), pairs
 
 
 def _transferred(

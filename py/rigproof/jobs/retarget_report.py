@@ -53,6 +53,7 @@ class RetargetReport:
     refused: dict[str, InputError] = field(default_factory=dict)  # by each file of clips that is of another body
     unusable: tuple[InputError, ...] = ()  # for each file or clip that is left out because of a fault
     licences: Sequence[str] = ()  # a warning for each file whose own licence forbids changes
+    losses: Sequence[str] = ()  # what could not be read of the character, such as a texture, and so is not in `data`
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -65,6 +66,7 @@ class RetargetReport:
     def to_json(self) -> dict[str, Any]:
         left_out = [Finding("read", "fail", str(error)) for error in self.unusable]
         left_out += [Finding.skipped("body", str(error)) for error in self.refused.values()]
+        left_out += [Finding("read", "warn", message) for message in self.losses]
         return {
             "version": FORMAT_VERSION,
             "file": self.file,

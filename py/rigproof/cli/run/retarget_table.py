@@ -16,6 +16,8 @@ def print_results(reports: Sequence[RetargetReport], written: Mapping[str, Path]
     for report in reports:
         count = f"{len(report.clips):,} clip{'s' * (len(report.clips) > 1)}"
         terminal.print_status(overall(report.findings), f"{report.file}: wrote {written[report.file]}, with {count}")
+        for loss in report.losses:
+            terminal.say(f"  {loss}")
     if refused := dict.fromkeys(file for report in reports for file in report.refused):
         terminal.say(f"  Not put on characters of another kind of body: {', '.join(refused)}.")
     for warning in dict.fromkeys(each for report in reports for each in report.licences):

@@ -22,7 +22,7 @@ async function openScene() {
 }
 
 globalThis.bench = {
-  async open(key, score, bookmark) {
+  async open(key, score, bookmark, cast = "{}") {
     const { Frame } = await script("scenes/performance/frame");
     const scene = {
       build(json, length) {
@@ -30,7 +30,7 @@ globalThis.bench = {
         return scene.frame.floats;
       },
     };
-    scene.python = (await openScene())("dog", scene, score, bookmark, 0);
+    scene.python = (await openScene())("dog", scene, score, bookmark, 0, cast);
     scenes[key] = scene;
   },
 

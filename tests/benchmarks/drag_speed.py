@@ -1,9 +1,11 @@
 """A drag step of the Threshold scene in Chromium against the same step in native Python, and what a long drag keeps.
 
-    python tests/benchmarks/drag_speed.py [SITE]
+    python tests/benchmarks/drag_speed.py [SITE [PERSON DOG]]
 
 SITE is a built site, `_site` by default. A step is one drag, one step of both actors and the door, and the hand-over
 of the frame. The two sides take turns, so that they meet the same load.
+
+With the character files PERSON and DOG, it compares a step of those two on the porch with one of the built-in bodies.
 """
 
 import json
@@ -19,8 +21,10 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from rigproof.browser.character.porch_jobs import guest
 from rigproof.browser.performance.driver import Driver
 from support.driving.scene_driving import DOG, centre, wait_until_started
+from support.driving.uploads import upload_from_disk
 from support.install_tools import chromium_on_path
 
 SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
@@ -88,6 +92,24 @@ def time_steps(page, device, site):
     return {key: np.array(own[len(CIRCLES) * STEPS_A_TARGET :]) for key, own in times.items()}  # the first round warms
 
 
+def compare_cast(page, site, models):
+    """In the browser, the two scenes taking turns."""
+    score = json.dumps(json.loads((site / "scene/live/set.json").read_bytes())["score"])
+    guests = [guest(upload_from_disk(path), path.name) for path in models]
+    cast = json.dumps({own["body"]: {"casting": own["casting"], "guest": True} for own in guests})
+    times = {"built-in": [], "cast": []}
+    for key, own in zip(times, ("{}", cast), strict=True):
+        page.evaluate("(given) => bench.open(...given)", [key, score, (site / "scene/live/0.json").read_text(), own])
+    for drags in [path_of(name) for name in CIRCLES] * (ROUNDS + 1):
+        for key, own in times.items():
+            own += page.evaluate("(given) => bench.steps(...given)", [key, drags])
+    plain, dressed = (own[len(CIRCLES) * STEPS_A_TARGET :] for own in times.values())
+    report("Step with the built-in bodies", plain)
+    report("Step with the cast", dressed)
+    ratio, slow = np.median(dressed) / np.median(plain), np.percentile(dressed, 95) / (1000 / 60)
+    print(f"Cast over built-in: {ratio:.2f}x (at most 2x). 95th percentile: {slow:.0%} of a 60 Hz frame.")
+
+
 def heaps(page, device):
     python = page.evaluate("bench.pythonHeap()")
     for _ in range(3):
@@ -112,7 +134,7 @@ def report(label, times):
     print(f"{label:44} median {np.median(times):5.2f} ms   95th percentile {np.percentile(times, 95):5.2f} ms")
 
 
-def main(site):
+def main(site, *models):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with sync_playwright() as playwright:
@@ -122,6 +144,9 @@ def main(site):
         page.add_init_script(path=IN_THE_PAGE)
         page.goto(f"http://127.0.0.1:{server.server_port}/scene/")
         wait_until_started(page, DOG)
+        if models:
+            compare_cast(page, site, models)
+            return
         device = page.context.new_cdp_session(page)
         times = time_steps(page, device, site)
         frames, sizes = long_drag(page, device)
@@ -141,4 +166,4 @@ def main(site):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "_site"))
+    main(*map(Path, sys.argv[1:] or ["_site"]))

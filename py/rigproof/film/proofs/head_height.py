@@ -63,13 +63,13 @@ def measure_head_height(regions: Regions, lumas: Iterable[tuple[int, Bytes]], sk
         reach_px = SEARCH_M / regions.metres_per_px[at]
         if abs(back[1, 0] - back[0, 0]) < back[1, 2]:
             continue  # seen end on, a back has no line
-        trunk, head, whole, across = skin.at(at) if skin else of_capsules(regions, at)
+        trunk, head, whole, across, crown = skin.at(at, regions.skull[at, 0]) if skin else of_capsules(regions, at)
         tops = [
             trunk(np.array([x]), -1)[0] + _outline_offset(luma, whole, trunk, (x - radius, x + radius), (-1,), reach_px)
             for x, _, radius in back
         ]
-        x, y, radius = regions.skull[at, 0]
-        crown = y - radius + _outline_offset(luma, whole, head, across, (-1, 1), reach_px)
+        x = regions.skull[at, 0, 0]
+        crown += _outline_offset(luma, whole, head, across, (-1, 1), reach_px)
         line = tops[0] + (tops[1] - tops[0]) * (x - back[0, 0]) / (back[1, 0] - back[0, 0])
         # A shepherd's back slopes: carried on past the withers, its line would clear even a head that is held high.
         below[at] = (crown - np.maximum(line, tops[1])) * regions.metres_per_px[at] * regions.scale

@@ -19,6 +19,7 @@ from rigproof.perform.performance import Performance
 # The top (-1) or bottom (1) in each of some columns; infinitely far inside where the part is not.
 Edge = Callable[[Floats, int], Floats]
 ON_TRUNK, ON_HEAD, ELSEWHERE = range(3)
+UNDER_EARS = 0.75  # this much of the outline over the middle of a skull may be ears
 
 
 class Silhouettes(NamedTuple):
@@ -26,6 +27,7 @@ class Silhouettes(NamedTuple):
     head: Edge
     whole: Edge
     head_across: tuple[float, float]  # from its left to its right
+    crown: float  # the row of the top of the skull
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,16 @@ class Skin:
     worlds: Floats  # (frames, joints, 4, 4)
     lenses: Sequence[Lens]  # by frame
 
-    def at(self, frame: int) -> Silhouettes:
+    def at(self, frame: int, skull: Floats) -> Silhouettes:
+        """`skull` is the proxy's disc. Ears stand out of a head's outline, so the crown is where most of that is."""
         x, y, _ = self.lenses[frame].project(self.mesh.blended(self.worlds[frame])).T
-        trunk, head, whole = (np.array([x[sides], y[sides]]) for sides in self._sides)
-        across = (head[0].min(), head[0].max()) if head.size else (0.0, 0.0)
-        return Silhouettes(partial(_line_edge, trunk), partial(_line_edge, head), partial(_line_edge, whole), across)
+        lines = [np.array([x[sides], y[sides]]) for sides in self._sides]
+        trunk, head, whole = (partial(_line_edge, own) for own in lines)
+        tops = head(skull[0] + skull[2] * np.linspace(-0.5, 0.5, 9), -1)
+        if not np.isfinite(tops).any():
+            return Silhouettes(trunk, head, whole, (0.0, 0.0), np.nan)
+        crown = float(np.quantile(tops[np.isfinite(tops)], UNDER_EARS))
+        return Silhouettes(trunk, head, whole, (lines[1][0].min(), lines[1][0].max()), crown)
 
     @cached_property
     def _sides(self) -> list[Ints]:
@@ -81,8 +88,8 @@ def _is_of_head(role: str) -> bool:
 def of_capsules(regions: Regions, at: int) -> Silhouettes:
     head = regions.head[at]
     across = ((head[:, 0] - head[:, 2]).min(), (head[:, 0] + head[:, 2]).max())
-    trunk, whole = regions.trunk[at], regions.whole[at]
-    return Silhouettes(partial(_disc_edge, trunk), partial(_disc_edge, head), partial(_disc_edge, whole), across)
+    trunk, top, whole = (partial(_disc_edge, discs) for discs in (regions.trunk[at], head, regions.whole[at]))
+    return Silhouettes(trunk, top, whole, across, regions.skull[at, 0, 1] - regions.skull[at, 0, 2])
 
 
 def _disc_edge(discs: Floats, columns: Floats, side: int) -> Floats:

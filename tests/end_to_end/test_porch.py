@@ -7,7 +7,8 @@ from support.scores.casts import made
 
 OWN = '[data-scene="character"]'
 ONLY_THESE = """new MutationObserver(() => {
-  for (const other of document.querySelectorAll('[data-scene="solvers"], [data-scene="cutout"]')) other.dataset.start = "tap";
+  const others = document.querySelectorAll('[data-scene="solvers"], [data-scene="cutout"]');
+  for (const other of others) other.dataset.start = "tap";
 }).observe(document, {childList: true, subtree: true})"""
 
 

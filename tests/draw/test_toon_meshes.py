@@ -219,6 +219,12 @@ def test_a_run_of_frames_leaves_no_trail():
     assert np.abs(run[0] - run[-1]).max() > 50
 
 
+@pytest.mark.parametrize("scale", [0, 1e30, np.nan])
+def test_a_mesh_with_no_sane_size_spoils_nothing_else(scale):
+    at = paint(FLOOR, card(), card(node=0, tint=(0, 0, 1, 1)), lighting=LAMPLIT, scale=(scale,) * 3)
+    assert hue(at(0, 0.5, 0)) == "b"
+
+
 def test_a_workers_copy_of_a_subject_equals_it_and_no_other():
     own = subject(card())
     assert pickle.loads(pickle.dumps(own)) == own != subject(card(CROSSING))

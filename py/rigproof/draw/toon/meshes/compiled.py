@@ -21,5 +21,5 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A step of a compiled loop. Numba's cache watches only the caller's file: touch that after changing this."""
+    """A step of a compiled loop. Numba's cache watches only the caller's file: delete it after changing this."""
     return cast(Function, numba.njit(**_INLINED)(function))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rigproof.draw.raster import UNPAINTED
 from rigproof.draw.tiles import Mask, Singles
+from rigproof.draw.toon.boxes import FARTHEST_M
 from rigproof.draw.toon.meshes.compiled import compiled
 from rigproof.draw.toon.meshes.figure import Figure
 from rigproof.draw.toon.meshes.materials import Materials, pack_materials
@@ -129,7 +130,8 @@ def _skin(
         x, y, z = rest[vertex, 0], rest[vertex, 1], rest[vertex, 2]
         for axis in range(3):
             row = 4 * axis
-            posed.points[vertex, axis] = blend[row] * x + blend[row + 1] * y + blend[row + 2] * z + blend[row + 3]
+            metres = blend[row] * x + blend[row + 1] * y + blend[row + 2] * z + blend[row + 3]
+            posed.points[vertex, axis] = metres if abs(metres) < FARTHEST_M else 0.0  # never a NaN, to index by
         # A normal goes through the matrix of cofactors, which keeps it square to the surface under any scale.
         a, b, c, d, e, f = blend[0], blend[1], blend[2], blend[4], blend[5], blend[6]
         g, h, i = blend[8], blend[9], blend[10]

@@ -14,6 +14,7 @@ from rigproof.draw.toon.meshes.compiled import inlined
 from rigproof.model.mesh import Surface
 
 TEXTURE_SIDE = 2048  # a face that fills the frame needs this much of a whole body's texture
+MAX_TEXELS = 8 * TEXTURE_SIDE**2  # in all, as each worker holds them: more textures than this allows are made smaller
 SMALLEST_LEVEL = 16  # texels along a side: below this the patches of an atlas or a palette run together
 TEXELS_A_PIXEL = 2.5  # by area: beyond this a texture would shimmer, and its half-size copy is read
 OPAQUE, CUT_OUT, BLENDED = 0, 1, 2
@@ -37,11 +38,14 @@ class Materials(NamedTuple):
 def pack_materials(surfaces: Sequence[Surface]) -> Materials:
     """A texture that cannot be decoded is left out, and its mesh has the material's own colour."""
     pictures, spans, rows = [np.zeros((1, 1, 4), np.uint8)], dict[object, tuple[int, int]](), []
+    side = TEXTURE_SIDE
+    while len({surface.image for surface in surfaces} - {None}) * side**2 > MAX_TEXELS:
+        side //= 2
     for surface in surfaces:
         alpha = BLENDED if surface.blended else CUT_OUT if surface.cutoff else OPAQUE
         key = image, has_alpha = (None if surface.uvs is None else surface.image), alpha != OPAQUE
         if key not in spans:
-            own = _levels(image, has_alpha) if image else []
+            own = _levels(image, side, has_alpha) if image else []
             spans[key] = len(pictures), len(own)
             pictures += own
         sampling = (*(_WRAPS[wrap] for wrap in surface.wrap), surface.nearest, *spans[key])
@@ -51,8 +55,8 @@ def pack_materials(surfaces: Sequence[Surface]) -> Materials:
     return Materials(np.array(rows, _MATERIAL), levels, np.concatenate([each.reshape(-1, 4) for each in pictures]))
 
 
-def _levels(image: bytes, has_alpha: bool) -> list[Bytes]:
-    texture = decode_texture(image, TEXTURE_SIDE, has_alpha)
+def _levels(image: bytes, side: int, has_alpha: bool) -> list[Bytes]:
+    texture = decode_texture(image, side, has_alpha)
     levels = [] if texture is None else [texture]
     while levels and min(levels[-1].shape[:2]) >= 2 * SMALLEST_LEVEL:
         levels.append(np.asarray(Image.fromarray(levels[-1]).reduce(2)))

@@ -23,7 +23,7 @@ from rigproof.jobs.retarget import retarget
 from rigproof.model import Clip
 from support.clips.skating_clip import skating_bvh, skating_glb
 from support.driving.accessibility import assert_accessible
-from support.driving.scene_driving import centre, drag, limb_end, picture, residual, survives_a_lost_context
+from support.driving.scene_driving import DOG, centre, drag, limb_end, picture, residual, survives_a_lost_context
 from support.driving.scene_inputs import lifts_by_every_means
 from support.fbx.text_files import WALKER, Z_UP
 from support.gltf.gltf_samples import triangle
@@ -350,6 +350,27 @@ def test_a_file_is_checked_repaired_posed_and_downloaded_and_then_others_replace
     assert [
         (how, url) for how, url in it.requests if how != "GET" or not url.startswith((site, "blob:", "data:"))
     ] == []
+
+
+def test_one_tap_puts_it_on_the_porch_where_it_walks_and_nothing_leaves_the_device(desktop):
+    it, page = desktop, desktop.page
+    it.pick({"my secret.glb": COURIER})
+    page.wait_for_selector(f"{SCENE}[data-showing=pose]:not([data-check=working]) .verdict:has-text('secret')")
+    it.press("Put it on the porch")  # the Threshold scene has not started
+    page.wait_for_selector(f"{DOG}[data-dressed=person] output:has-text('my secret.glb is on the porch')")
+    assert page.locator(f"{DOG} .stage").bounding_box()["y"] >= 0
+    assert page.is_hidden(f"{DOG} [data-action=link]")
+    body = page.locator(f"{DOG} [data-target=person_body]")
+    stood, standing = body.get_attribute("data-end"), picture(page)
+    drag(page, body, (90, 0))
+    page.wait_for_function(
+        "([handle, x]) => Math.abs(parseFloat(handle.dataset.end) - parseFloat(x)) > 0.15",
+        arg=[body.element_handle(), stood],
+    )
+    assert (np.abs(picture(page) - standing) > 20).mean() > 0.005  # the mesh went with its handle
+    page.get_by_role("button", name="Original actors").click()
+    page.wait_for_selector(f'{DOG}[data-dressed=""] [data-action=link]')
+    assert [(how, url) for how, url in it.requests if how != "GET" or "secret" in url] == []
 
 
 def test_compressed_files_give_the_desktops_findings(desktop, corpus):

@@ -41,18 +41,15 @@ def overlay_json(performance: Performance, shots: Sequence[Shot], shown: range) 
 
 def _shown(performance: Performance) -> tuple[list[int], list[tuple[int, int]]]:
     """Nodes, and the bones between them. A cast actor shows its own joints and contact points, not its stand-in's."""
-    skeleton, scene, placed = (
-        performance.model.skeleton,
-        performance.scene,
-        {each.name: each for each in performance.placed},
-    )
+    skeleton, scene = performance.model.skeleton, performance.scene
+    placed = {each.name: each for each in performance.placed}
     nodes, bones = set(range(len(scene.names))), []
     for name, player in scene.players.items():
         if not player.casting:
             bones += [(int(skeleton.parents[node]), node) for node in player.nodes[1:]]
             continue
         own, joints = placed[name], player.casting.puppet.joints
-        bones += [(own.first + joints[up].node, own.first + node) for node, _, _, up, *_ in joints if up >= 0]
+        bones += [(own.first + joints[j.carrier].node, own.first + j.node) for j in joints if j.carrier >= 0]
         markers = own.nodes[1 + len(own.file.model.skeleton.names) :]
         bones += [(int(skeleton.parents[node]), node) for node in markers[: len(player.limbs)]]
         nodes = nodes - set(player.nodes) | set(markers)

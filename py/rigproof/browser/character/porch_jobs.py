@@ -16,6 +16,7 @@ from rigproof.rig.rig import Rig
 
 # From the floor to the top of the body: the least that can be seen and dragged, and the most that fits the porch.
 HEIGHTS_M = {"biped": (1.1, 1.9), "quadruped": (0.5, 1.15)}
+BROADEST_M = 0.8  # it must pass through the doorway
 WITHERS = 0.75  # of a quadruped's whole height, roughly: `cast` takes its height there
 
 
@@ -24,17 +25,19 @@ def guest(upload: Upload, file: str, height: float | None = None, forward: str |
     try:
         casting, resized = _cast_to_fit(now.rest, now.character.rig)
     except CannotActError as error:
-        raise InputError(
-            file, f"it cannot act: {error.cause}", error.cure.replace("in its sidecar", "in Roles")
-        ) from None
+        cure = error.cure.replace("in its sidecar", "under Roles")
+        raise InputError(file, f"it cannot act: {error.cause}", cure) from None
     model = ModelFile.of(file, upload.open(file), now.document, now.rest.skeleton)
     described = stand_in_json(casting) | costume_json(model)
     return described | {"guest": True, "body": casting.body, "resized": resized, "model": costume_glb(model)}
 
 
 def _cast_to_fit(rest: RestPose, rig: Rig) -> tuple[Casting, bool]:
-    own = rig.height / rig.metre
-    fitting = clamp(own, *HEIGHTS_M.get(rig.body, (own, own)))
+    """And whether it had to be resized."""
+    casting, own = cast(rest, rig), rig.height / rig.metre
+    least, most = HEIGHTS_M[rig.body]
+    breadth = 2 * max(abs(left) + radius for left, _, radius in casting.bumpers)
+    fitting = clamp(own * min(1.0, BROADEST_M / breadth), least, most)
     if fitting == own:
-        return cast(rest, rig), False
+        return casting, False
     return cast(rest, rig, fitting * (WITHERS if rig.body == "quadruped" else 1.0)), True

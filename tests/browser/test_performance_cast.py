@@ -18,7 +18,7 @@ from support.scores.small_films import score_of
 
 WALK = {
     "seconds": 1.5,
-    "actors": {"Ada": {"model": "toppled.glb"}, "Bo": {"model": "toppled.glb", "position": [0, 1.5]}},
+    "actors": {"Ada": {"model": "ada.glb"}, "Bo": {"model": "toppled.glb", "position": [0, 1.5]}},
     "choices": [{"at": 0, "who": "Ada", "do": "walk", "to": [1.5, 0]}],
 }
 
@@ -49,7 +49,7 @@ def skin(visitor, actor, described, glb):
 def test_a_films_live_scene_shows_its_cast_as_that_frame_does(filmed):
     performance, files = filmed[0], live_files(*filmed)
     described = json.loads(files[SET])
-    assert [path for path in files if path.endswith(".glb")] == ["live/model1.glb"]
+    assert [path for path in files if path.endswith(".glb")] == ["live/model1.glb", "live/model2.glb"]
     assert described["capsules"] == []
     visitor = Visitor(described["score"], json.loads(files["live/0.json"]), 25, described["cast"])
     world = performance.clip.world(performance.model.skeleton, 25)
@@ -60,7 +60,7 @@ def test_a_films_live_scene_shows_its_cast_as_that_frame_does(filmed):
 
 
 def test_a_withheld_model_is_not_in_the_live_files_and_its_actor_still_walks(filmed):
-    files = live_files(*filmed, {"toppled.glb": "Its licence forbids redistribution."})
+    files = live_files(*filmed, dict.fromkeys(["ada.glb", "toppled.glb"], "Its licence forbids redistribution."))
     described = json.loads(files[SET])
     assert all(path.endswith(".json") for path in files)
     assert described["cast"]["Ada"].keys() == {"casting", "capsules", "model", "why"}
@@ -71,7 +71,7 @@ def test_a_withheld_model_is_not_in_the_live_files_and_its_actor_still_walks(fil
 
 
 @pytest.mark.parametrize(
-    ("file", "actor", "handle"), [("toppled.glb", "person", "person_body"), ("hound.glb", "dog", "body")]
+    ("file", "actor", "handle"), [("ada.glb", "person", "person_body"), ("hound.glb", "dog", "body")]
 )
 def test_a_guest_stands_on_the_porch_and_walks_where_it_is_dragged(file, actor, handle):
     answer = guest(upload_of({file: made(file)}), file)

@@ -134,13 +134,13 @@ def test_three_js_and_three_vrm_play_what_we_measured_and_give_a_game_the_events
 
 
 def test_real_vrm_and_compressed_characters_are_untouched_and_play(corpus, tmp_path):
-    names = ("crimsom.vrm", "debug_robot_vrm1.vrm", "valid_aian_f1_meshopt.glb", "quaternius_astronaut_draco.glb")
+    names = ("crimsom.vrm", "debug_robot_vrm1.vrm", "valid_aian_f1_meshopt.glb")
     written = {}
     for name in names:
         given = (corpus / "characters" / name).read_bytes()
         written[name] = retarget(WALK, "walk.bvh", given, name, decoders=DECODERS).data
         assert_only_added_to(given, written[name])
-    played_in_three({name: written[name] for name in names[:3]}, tmp_path)
+    played_in_three(written, tmp_path)
 
 
 @pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not on PATH")

@@ -88,12 +88,12 @@ class Performer:
         """How far each hand is closed, on the whole."""
         fingers = self.casting.puppet.fingers if self.casting else ()
         closed, span = np.zeros((len(clip.rotations[frames]), 2 * bool(fingers))), np.full(2 * bool(fingers), 1e-9)
-        for node, hand, rest, axis, flat, shut in fingers:
+        for node, hand, rest, axis, flat, shut, _ in fingers:
             turn = multiply(inverse(rest), clip.rotations[frames, node])
             turn *= np.where(turn[:, 3:] < 0, -1.0, 1.0)
             closed[:, hand] += (2 * np.arctan2(turn[:, :3] @ axis, turn[:, 3]) - flat) * (shut - flat)
             span[hand] += (shut - flat) ** 2
-        return np.clip(closed / span, 0.0, 1.2)
+        return np.clip(closed / span, 0.0, 1.5)
 
 
 def chosen_clip(

@@ -16,12 +16,14 @@ MAX_ACTORS = 32
 MAX_ENTRIES = {"props": 32, "choices": 20_000, "lights": 8, "cameras": 1000, "voices": 2000, "cues": 2000}
 MAX_BLOCKS = 500  # floors, walls and scenery, each
 MAX_ACTOR_FRAMES = 400_000  # actors times frames, which is what memory grows with
+MAX_NODE_FRAMES = 20_000_000  # the same for a cast, whose skeletons are of any size
 
 
 def check_references(score: Score, source: JsonFile) -> None:
     _check_sizes(score, source)
     plans = {name: plan_of(score, name) for name in score.actors}
     _check_names(score, plans, source)
+    _check_cast(score, source)
     terrain = Terrain(score.stage)
     for name, actor in score.actors.items():
         _check_place(actor.facing, ("actors", name, "facing"), score, plans, source, axes=True)
@@ -62,6 +64,21 @@ def _check_names(score: Score, plans: dict[str, BodyPlan], source: JsonFile) -> 
             taken |= own
 
 
+def _check_cast(score: Score, source: JsonFile) -> None:
+    """A model's nodes are named after its actor too, and there may be many."""
+    owners, count = {name: name for name in ("stage", "stage_mesh", *score.props)}, 0
+    for name, actor in score.actors.items():
+        file = score.files.models.get(actor.model or "")
+        own = file.model.skeleton.names if file else plan_of(score, name).roles
+        count += len(own)
+        for node in (f"{name}_{each}" for each in own):
+            if owners.setdefault(node, name) != name:
+                raise source.error(("actors", name), f'the name "{node}" is already in use', "Rename this actor.")
+    if score.files.models and count * score.frames > MAX_NODE_FRAMES:
+        cause = f"its actors have {count:,} nodes, and nodes times frames may be at most {MAX_NODE_FRAMES:,}"
+        raise source.error(("seconds",), cause, "Make it shorter, or export the models with fewer bones.")
+
+
 def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[str, BodyPlan], source: JsonFile) -> None:
     if not choice.who and len(plans) > 1:
         raise source.error(path, 'the key "who" is missing', suggest("", plans))
@@ -75,6 +92,9 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     if getattr(choice, "over", None) == 0 and (choice.at > 0 or choice.do in ("pat", "push", "sigh")):
         cure = "Give it some seconds. Only a pose at time 0 may take none."
         raise source.error((*path, "over"), "nothing can happen in no time", cure)
+    if isinstance(choice, do.OfLimb) and plan.body == "person" and not plan.arms:
+        cure = "If it has them, give their bones their roles in its sidecar."
+        raise source.error((*path, "limb"), f"the model of {who} has no pair of arms with elbows", cure)
     if isinstance(choice, do.OfLimb):
         limbs = [limb.name for limb in plan.reaching_limbs]
         _check_one_of(choice.limb, limbs, f"limb of {who} that can reach called", (*path, "limb"), source)

@@ -183,6 +183,11 @@ class BodyPlan:
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball
     heel: Span = (0.0, 0.0)  # how far behind the contact point it meets the floor, and the radius of its rounding
     hand_length: float = 0.0  # from the wrist to the fingertips, before `scale`
+    knuckles: float | None = None  # beyond the palm's contact point, of a hand whose fingers can curl
+    back_lean: float = 0.0  # radians, for a hand that could not reach otherwise
+    reach_lacking: float = 0.0  # by which its arms are shorter than the built-in's; a lean makes that up in a hold
+    arm_spread: float = 0.1  # radians by which an arm hangs out from the body
+    thigh_radius: float = 0.0  # where a hand pats it
     tail: Tail = field(default_factory=Tail)
 
     @property

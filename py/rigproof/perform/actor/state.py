@@ -100,7 +100,8 @@ class Hand(Copyable):
     bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
-    curl: Spring = AT_REST  # of a cast actor's fingers: 0 is flat, 1 is a grip
+    curl: Spring = AT_REST  # of a cast actor's fingers: 0 is flat, 1 closes round an edge, and -1 claws at a face
+    hooked: bool = False  # its fingers are over the edge of what it grips
 
     prop: str = ""  # that it grips or pushes. The prop sets the fields below, and gives them their meaning.
     face: float = 1.0  # which face of a door: 1 for the one that leads as it opens

@@ -39,6 +39,7 @@ from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
 AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
+HOLDING_REACH = 0.95  # of a comfortable one: a short arm is helped before it draws what it holds along
 MAX_TWIST = 0.6  # radians of that, for a hand behind the back
 MAX_SQUAT = 1.4
 OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
@@ -71,7 +72,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         now.report(limb.name, "release", hand.prop or "floor")
     body = from_euler(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
-    hand.detour, hand.along, hand.spin = ZERO, None, 0.0
+    hand.detour, hand.along, hand.spin, hand.hooked = ZERO, None, 0.0, False
     if hand.prop and hand.touching and not (hand.led or goal.led):
         prop, state = now.prop(hand.prop)
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
@@ -83,6 +84,10 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     if goal.prop:
         prop, state = now.prop(goal.prop)
         prop.choose_grip(state, hand, now.actor, now.plan.scale)
+        if goal.act == "grip" and now.plan.knuckles is not None:
+            prop.hook(state, hand, now.actor, goal, now.plan.knuckles)
+        fingers = now.plan.hand_length * now.plan.scale - limb.pastern + limb.sole + TOUCH_DISTANCE
+        hand.height = max(hand.height, now.actor.floors[0][0] + fingers)
         hand.aim = prop.grip_point(state, hand)
 
 
@@ -119,10 +124,13 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
         if target is not None:
             shoulder = sub(add(chest, rotate(rotation, now.plan.bones.offsets[limb.nodes.root])), waist)
             needed = _twist_towards(limb, rotation, sub(sub(hand.point if holds else target, waist), shoulder))
-            if not holds:
+            if not holds or now.plan.reach_lacking:
                 shoulder = rotate(from_rotation_vector(add(total, needed)), shoulder)
-                wrist = sub(sub(target, sub(hand.pivot, hand.shoulder)), waist)
-                needed = add(needed, _lean_towards(now, shoulder, wrist, COMFORT * (limb.upper + limb.lower)))
+                wrist = sub(sub(hand.point if holds else target, sub(hand.pivot, hand.shoulder)), waist)
+                reach = COMFORT * (limb.upper + limb.lower)
+                if holds:
+                    reach = max(HOLDING_REACH * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
+                needed = add(needed, _lean_towards(now, shoulder, wrist, reach))
         if holds:
             hand.lean = lerp(hand.lean, needed, 3.0 * now.dt)
         elif needed != ZERO or hand.lean != ZERO:
@@ -149,7 +157,7 @@ def _lean_towards(now: StepContext, shoulder: Vec, target: Vec, reach: float) ->
     angle = min(angle_between(shoulder, target) - allowed, most)
     body = from_euler(now.actor.heading)
     forward, twist, right = unrotate(body, scale(unit(cross(shoulder, target)), max(angle, 0.0)))
-    return rotate(body, (max(forward, 0.0), twist, right))  # nobody reaches by leaning over backwards
+    return rotate(body, (max(forward, -now.plan.back_lean), twist, right))
 
 
 def pose_arms(now: StepContext) -> None:
@@ -260,7 +268,7 @@ def _at_rest(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     flight = actor.flight[0]  # a runner's elbows are bent square
     swing = 0.06 - 0.07 * actor.striding[0] + 0.45 * flight
     swing -= actor.hands[arm].swing[0] * (1.0 + 0.2 * flight) * (1.0 - actor.rear.value)
-    hang = from_euler(actor.heading, swing, limb.side * (0.1 + 0.04 * flight))
+    hang = from_euler(actor.heading, swing, limb.side * (now.plan.arm_spread + 0.04 * flight))
     reach = mix(0.985 - 0.05 * smoothstep(swing / 0.5), 0.72 - 0.14 * swing, flight)
     rotation = multiply(multiply(hang, from_euler(0.0, acos(reach))), from_euler(limb.side * pi / 2))
     wrist = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -reach * full, 0.0)))
@@ -286,7 +294,7 @@ def _on_thigh(now: StepContext, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Ve
     out = unit(along(cross(down, left), left, 0.9 * limb.side))
     beats = min(hand.elapsed / hand.over, times)
     lifted = PAT_HEIGHT * abs(sin(pi * beats)) * now.plan.scale
-    point = along(along(thigh[0], down, 0.11 * now.plan.leg_scale), out, 0.076 * now.plan.girth_scale + lifted)
+    point = along(along(thigh[0], down, 0.11 * now.plan.leg_scale), out, now.plan.thigh_radius + lifted)
     return along(point, down, -0.7 * lifted), hand_rotation(along(down, out, 4.0 * lifted), scale(out, -1.0))
 
 

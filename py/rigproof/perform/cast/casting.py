@@ -19,7 +19,8 @@ from rigproof.perform.quadruped.step import step_quadruped
 from rigproof.perform.score.fields import Body, Span
 
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
-CURLS = {"rest": 0.3, "reach": 0.12, "grip": 1.0}  # of the fingers, by act; flat for the others
+CURLS = {"rest": 0.3, "reach": 0.12}  # of the fingers of a hand in the air, by act; flat for the others
+MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
 CURL_SECONDS = 0.12
 LONG_TAIL = 0.9  # of the height of the hips
 HANGING_TAIL = -0.35  # as `Goals.tail`
@@ -120,5 +121,7 @@ def _pose_arms_and_fingers(now: StepContext) -> None:
     """Fingers stay open on the way to a grip, and lie flat on a floor."""
     pose_arms(now)
     for hand in now.actor.hands:
-        flat = (hand.act == "grip") != hand.touching or (hand.act == "rest" and hand.elapsed < 0.5 * hand.over)
-        hand.curl = follow(hand.curl, 0.0 if flat else CURLS.get(hand.act, 0.0), CURL_SECONDS, now.dt)
+        curl = CURLS.get(hand.act, 0.0) if hand.elapsed > 0.5 * hand.over and not hand.touching else 0.0
+        if hand.act == "grip" and hand.touching:
+            curl = 1.0 if hand.hooked and abs(hand.spin) < MAX_HOOKED_SPIN else -1.0
+        hand.curl = follow(hand.curl, curl, CURL_SECONDS, now.dt)

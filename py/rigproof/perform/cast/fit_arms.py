@@ -16,9 +16,12 @@ from rigproof.rig.roles import FINGERS
 PALM_AT = (0.42, 0.34, 0.5)  # of the way from the wrist to the fingertips
 HOLLOW = 0.03  # of the same length: by so much the middle of a palm may lie within its edges
 MAX_PALM_DEPTH = 0.7  # likewise: skin that is farther off the bone is not the hand's
+SPREAD = (0.1, 0.55)  # radians, of an arm at rest: at least, and at most
+BACK_LEAN = 0.7  # radians: its arms may be shorter than those that a score was written for
 HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
-FINGER_DEG = ((0.0, 75.0), (0.0, 155.0), (0.0, 180.0))  # of each bone from the plane of the hand: flat, and in a grip
-THUMB_DEG = ((-10.0, -10.0), (-10.0, -5.0), (-10.0, 5.0))  # its root lies below the palm, so it rises to lie flat
+# Of each bone from the plane of the hand: flat, closed round an edge, and with its tip pressed on a face.
+FINGER_DEG = ((0.0, 60.0, -35.0), (0.0, 108.0, 35.0), (0.0, 145.0, 75.0))
+THUMB_DEG = ((-10.0, -10.0, -15.0), (-10.0, -10.0, -10.0), (-10.0, 10.0, 20.0))  # it rises from below the palm
 
 
 def fit_arms(fit: Fit, chest: int) -> None:
@@ -34,6 +37,17 @@ def fit_arms(fit: Fit, chest: int) -> None:
     )
     for arm, (side, sign) in zip(arms, SIDES, strict=True):
         _arm(fit, arm, side, sign, chest, flat)
+    fit.sizes |= {"arm_spread": _spread(fit, arms), "back_lean": BACK_LEAN}
+
+
+def _spread(fit: Fit, arms: list[Limb]) -> float:
+    """Radians by which an arm must hang out for its forearm and hand to pass the hips."""
+    body, arm, shoulder = fit.body, fit.limbs["left_hand"].sizes, fit.seats["leftUpperArm"].at
+    tops = [*(each.hip for each in arms), *body.rig.neck[:1]]
+    skin = body.skin(set(range(len(body.at))).difference(*map(body.rest.below, tops)))
+    below, out = shoulder[1] - skin[:, 1], np.abs(skin[:, 0]) - abs(shoulder[0]) + arm["wrist_radius"]
+    beside = (below > arm["upper"]) & (below < arm["upper"] + arm["lower"] + arm["pastern"])
+    return float(np.clip(np.arctan2(out[beside], below[beside]).max(initial=0.0), *SPREAD))
 
 
 def _fingers(body: Standing) -> Iterator[Finger]:
@@ -47,7 +61,7 @@ def _fingers(body: Standing) -> Iterator[Finger]:
             }
             axis, before = (
                 unit(cross(body.frames[next(iter(roles))] @ way, palm)) if roles else np.zeros(3),
-                np.zeros(2),
+                np.zeros(3),
             )
             for role, wanted in roles.items() if axis.any() else ():
                 turns = np.radians(np.subtract(wanted, twist_deg(cross(palm, axis), body.frames[role] @ way, axis)))
@@ -83,6 +97,13 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     fit.seats[name] = Seat(arm.ankle, wrist + contact, rotation)
     fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
     fit.sizes["hand_length"] = reach
+    bases = [
+        body.roles[role]
+        for name, joints in FINGERS.items()
+        if name != "Thumb" and (role := side + joints[0]) in body.roles
+    ]
+    if bases:
+        fit.sizes["knuckles"] = float(((body.at[bases] - wrist) @ along).min()) - pastern
 
 
 def _contact(skin: Floats, corners: Floats, along: Floats, palm: Floats, reach: float) -> Floats:

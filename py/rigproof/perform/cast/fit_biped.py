@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats, cross, length
+from rigproof.maths.arrays import Floats, cross, length, unit
 from rigproof.maths.easing import clamp
 from rigproof.maths.transforms import AHEAD, LEFT, UP
 from rigproof.maths.vectors import IDENTITY, from_axis_angle, from_euler, multiply
@@ -13,7 +13,7 @@ from rigproof.perform.actor.body_plan import SIDES, Scales
 from rigproof.perform.biped import person
 from rigproof.perform.cast.fit_arms import fit_arms
 from rigproof.perform.cast.fit_head import fit_face, fit_neck, head_skin
-from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, squaring
+from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, squaring, thickness
 from rigproof.perform.score.fields import Span
 from rigproof.rig.rig import Limb
 
@@ -142,13 +142,18 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
     seat = body.skin(body.rest.below(seats["hips"].node)) - hips
     seat = seat[np.abs(seat[:, 1]) < 0.15 * full]
     radius = clamp(-float(np.quantile(seat[:, 2], 0.03)) if len(seat) else 0.0, 0.06 * whole, 0.5 * full)
+    hip, thigh = seats["leftUpperLeg"], seats["leftLowerLeg"].at - seats["leftUpperLeg"].at
     fit.sizes |= {
         "hip_height": min(standing, float(hips[1])) if legs[0]["bends"] < 0 else standing,
         "chest_height": standing + float(seats["chest"].at[1] - hips[1]),
         "seat_height": radius,
+        "thigh_radius": thickness(body.skin([hip.node]), hip.at + 0.25 * thigh, unit(thigh), 0.25 * length(thigh)),
         "pelvis_radius": radius,
         "chest_radius": radius,
         "hand_length": fit.sizes.get("hand_length", 0.0) / whole,
     }
+    if arm := fit.limbs.get("left_hand"):
+        usual, has = base.arms[0], arm.sizes["upper"] + arm.sizes["lower"]
+        fit.sizes["reach_lacking"] = max((usual.upper + usual.lower) * whole - has, 0.0)
     skull = float(np.ptp(head[:, 1])) / 0.24 if len(head) else whole
     return Scales(whole, full / (own.upper + own.lower), trunk, max(girth, 0.6 * whole), skull)

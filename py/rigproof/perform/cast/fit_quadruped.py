@@ -20,7 +20,7 @@ from rigproof.rig.rig import Limb
 FORE, HIND = ("UpperArm", "LowerArm", "Hand", "Fingers", "_fore"), ("UpperLeg", "LowerLeg", "Foot", "Toes", "_hind")
 PAW_HEIGHT = 0.2  # of a leg's: a joint below this carries the paw, which stays flat on the floor
 FLAT = 0.03  # of a leg's height: vertices this near to the lowest are the sole
-STANDING_EXTENSION = 0.94  # of a leg's two bones: with less bend it has no room for a stride
+STANDING_EXTENSION = 0.925  # of a leg's two bones: with less bend it has no room for a stride
 BUILT_IN_LEG = (0.49, 0.44)  # metres: its height, and the least length of bones that can take its stride
 LYING_EXTENSION = 0.9
 FOLD_ROOM = 1.25  # times the nearest that a leg can reach

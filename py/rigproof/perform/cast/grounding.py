@@ -72,7 +72,7 @@ class Grounding:
             self.shares[0::2], self.shares[1::2] = np.clip(2.5 - 2.5 * along, 0, 1), np.clip(2.5 * along, 0, 1)
 
     def correct(self, poses: Poses, world: Floats) -> Mask:
-        """One pass, given the (frames, nodes, 4, 4) matrices that `poses` led to. Returns the frames that it changed."""
+        """One pass. `world` is the file's (frames, nodes, 4, 4) in these poses. Returns the frames that it changed."""
         plan, points, before = self.plan, self.patch.at(world), (poses.places.copy(), poses.rotations.copy())
         depths = poses.floors[:, None] - GIVE_M - points[:, 1]
         for nodes, own in zip(self.chains, self.on_chains, strict=True):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, nearest_reach, place_limb
 from rigproof.maths.affine import Affine, point_from
-from rigproof.maths.scalars import atan2, clamp, sin
+from rigproof.maths.scalars import atan2, clamp, larger, sin
 from rigproof.maths.vectors import (
     IDENTITY,
     LEFT,
@@ -72,6 +72,7 @@ class Finger(NamedTuple):
     axis: Vec  # in its own space
     flat: float  # radians from rest
     closed: float
+    clawed: float
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,10 @@ def pose_puppet(puppet: Puppet, places: Sequence[Vec], rotations: Sequence[Quat]
         pose.rotations[joint.node] = multiply(multiply(joint.before, multiply(inverse(above), turn)), joint.after)
         if joint.into_parent:
             pose.translations[joint.node] = point_from(joint.into_parent, unrotate(above, sub(place, origin)))
-    for node, hand, rest, axis, flat, closed in puppet.fingers:
-        pose.rotations[node] = multiply(rest, from_axis_angle(axis, flat + (closed - flat) * curls[hand]))
+    closing = [larger(curl, 0.0) for curl in curls]
+    for node, hand, rest, axis, flat, closed, clawed in puppet.fingers:
+        angle = flat + (closed - flat) * closing[hand] + (clawed - flat) * (closing[hand] - curls[hand])
+        pose.rotations[node] = multiply(rest, from_axis_angle(axis, angle))
     return pose
 
 

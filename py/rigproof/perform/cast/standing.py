@@ -166,12 +166,19 @@ class Fit:
             raise CannotActError(cause, "Move the joint, or give its role to another bone in the sidecar.")
         self.joint(nodes[0], roles[0], bone_rotation(middle - root, hinge), carrier)
         self.joint(nodes[1], roles[1], bone_rotation(end - middle, hinge), nodes[0])
-        lower, skin = length(end - middle), self.body.skin(self.body.rest.below(nodes[0]))
-        radii = (min(thickness(skin, place, unit(end - middle), 0.2 * lower), 0.4 * lower) for place in (middle, end))
-        return {"upper": length(middle - root), "lower": lower, **dict(zip(_RADII, radii, strict=True))}
-
-
-_RADII = ("middle_radius", "wrist_radius")
+        lower, way = length(end - middle), unit(end - middle)
+        skins = self.body.skin(nodes), self.body.skin(nodes[1:])
+        knee, ankle = (
+            thickness(skin, place, way, 0.25 * lower)
+            for skin, place in zip(skins, (middle, end - 0.25 * lower * way), strict=True)
+        )
+        knee = min(knee, 0.4 * lower)
+        return {
+            "upper": length(middle - root),
+            "lower": lower,
+            "middle_radius": knee,
+            "wrist_radius": min(ankle, 0.8 * knee),
+        }
 
 
 def quat(matrix: Floats) -> Quat:
@@ -192,11 +199,11 @@ def bone_rotation(bone: Floats, hinge: Floats = LEFT) -> Quat:
 
 
 def thickness(points: Floats, centre: Floats, axis: Floats, near: float) -> float:
-    """The radius of most of the skin within `near` of a place along a bone; `near` if there is none."""
+    """The radius of most of the skin within `near` of a place along a bone; half of `near` if there is none."""
     offsets = points - centre
     offsets = offsets[np.abs(offsets @ axis) < near]
     radii = np.linalg.norm(offsets - np.outer(offsets @ axis, axis), axis=1)
-    return float(np.quantile(radii, 0.75)) if len(radii) else near
+    return float(np.quantile(radii, 0.75)) if len(radii) else near / 2
 
 
 def squaring(left: Floats, right: Floats) -> Quat:

@@ -144,7 +144,10 @@ def _move(now: StepContext) -> None:
         x, z = actor.x, actor.z
         actor.velocity, actor.pace = (0.0, 0.0), 0.0
     elif push:
-        actor.velocity = ((x - actor.x) / dt, (z - actor.z) / dt)
+        kept = min(
+            1.0, hypot(*actor.velocity) * dt / max(hypot(x - actor.x, z - actor.z), 1e-12)
+        )  # a shove adds no speed
+        actor.velocity = (kept * (x - actor.x) / dt, kept * (z - actor.z) / dt)
         actor.pace = hypot(*actor.velocity)
     actor.x, actor.z, actor.heading = x, z, heading
 

@@ -8,6 +8,7 @@ from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.graph import Ints
 from rigproof.maths.triangles import cells
 from rigproof.perform.cast.skin import Skin, gaps_to
+from rigproof.perform.proofs.clearance import prop_distance
 from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.proofs.wording import Proof
 
@@ -52,7 +53,7 @@ def mesh_contacts(evidence: Evidence) -> list[Finding]:
         evidence.worst(SOLE_HEIGHT_PROOF, gaps, MAX_SOLE_GAP_M),
     ]
     touches = {arm: _touching(evidence, arm) for arm in cast if not arm.nodes.walks}
-    palms = {arm.nodes.end: _palm(evidence, arm, frames) for arm, frames in touches.items() if frames.any()}
+    palms = {arm.nodes.end: _palm(evidence, arm, frames) for arm, frames in touches.items() if any(frames)}
     return findings + ([evidence.worst(PALM_CONTACT, palms, MAX_PALM_GAP_M)] if palms else [])
 
 
@@ -87,22 +88,30 @@ def _sole(evidence: Evidence, leg: Chain) -> tuple[Floats, Floats]:
     return skate, np.minimum(gap, 1000.0)
 
 
-def _touching(evidence: Evidence, arm: Chain) -> NDArray[np.bool_]:
-    """The frames in which the contacts say that the hand is on a floor or a prop."""
-    frames, name = np.zeros_like(arm.planted), evidence.scene.names[arm.nodes.end]
+def _touching(evidence: Evidence, arm: Chain) -> NDArray[np.str_]:
+    """What the contacts say that the hand is on in each frame: "floor", a prop's name, or ""."""
+    frames, name = np.full(len(arm.planted), "", dtype=object), evidence.scene.names[arm.nodes.end]
     for event in evidence.performance.events:
         if event.node == name and event.on != "thigh":
-            frames[event.frame :] = event.state != "release"
+            frames[event.frame :] = "" if event.state == "release" else event.on
     return frames
 
 
-def _palm(evidence: Evidence, arm: Chain, touching: NDArray[np.bool_]) -> Floats:
-    """Metres from the hand's target to its skin."""
-    skin, targets = evidence.skins[arm.actor], evidence.performance.tracks[arm.actor, arm.plan.name].targets
-    own, gaps = _lower_limb(skin, arm), np.zeros(len(touching))
+def _palm(evidence: Evidence, arm: Chain, touching: NDArray[np.str_]) -> Floats:
+    """Metres from the contact point to the skin of the palm; or, if more, from the hand to the prop that it is on."""
+    skin, gaps = evidence.skins[arm.actor], np.zeros(len(touching))
+    own = _lower_limb(skin, arm)
     away = lengths(skin.rest[own] - skin.joints[arm.plan.name])
-    patch, triangles = skin.surface(own[np.argsort(away, kind="stable")[:PALM_VERTICES]])
+    (palm, triangles), hand = (
+        skin.surface(own[np.argsort(away, kind="stable")[:PALM_VERTICES]]),
+        skin.patch(skin.outline(own)),
+    )
     for block, world in evidence.worlds():
-        if (now := touching[block]).any():
-            gaps[block][now] = gaps_to(targets[block][now], patch.at(world[now]), triangles)
+        for name in set(touching[block]) - {""}:
+            now = np.flatnonzero(touching[block] == name)
+            frames = now + block.start
+            gaps[frames] = gaps_to(evidence.points[frames, arm.nodes.end], palm.at(world[now]), triangles)
+            if name in evidence.scene.props:
+                off = prop_distance(evidence, name, hand.at(world[now]).transpose(1, 2, 0), frames).min(axis=0)
+                gaps[frames] = np.maximum(gaps[frames], off)
     return gaps

@@ -36,6 +36,8 @@ HEIGHTS = {"door": 2.05, "gate": 1.05}
 FLOOR_GAP = 0.008  # metres under the leaf
 FRAME_GAP = 0.025  # metres between the opening and each end of the leaf: room for its thickness as it turns
 HAND_INSET = 0.085  # metres from the free edge to the middle of a palm
+AJAR = 0.15  # radians open at which fingers fit round the edge
+OVERHANG = 0.008  # metres by which their knuckles then pass it
 BELOW_SHOULDER = (0.1, 0.24, 0.345)  # metres: where a hand takes a door that it pushes, pulls, or has behind its back
 GRIP_COMFORT = 0.92  # of the arm's length: a gripped door is drawn along to keep its edge this near
 SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
@@ -166,6 +168,15 @@ class DoorProp(Prop[DoorState]):
         up, aside = fingers_on_upright(hand, hand.height, 0.85 if hand.act == "grip" else 0.2)
         fingers = (0.0, up, aside) if ahead else (0.0, -1.0, 0.6 if hand.act == "grip" else -0.35)
         hand.on_door = hand_rotation(fingers, (-hand.face * self.swing, 0.0, 0.0))
+
+    def hook(self, state: DoorState, hand: Hand, actor: ActorState, goal: LimbGoal, knuckles: float) -> None:
+        """Not while the edge is in its frame, nor behind the back, nor with an arm that comes from beyond the edge."""
+        arm = unit(sub(self.grip_point(state, hand), hand.shoulder))
+        outward, ahead = (rotate(from_euler(yaw), FORWARD) for yaw in (self.yaw(state.angle), actor.heading))
+        is_ajar = min(state.angle, state.angle if goal.angle is None else goal.angle) > AJAR
+        if is_ajar and min(dot(arm, outward), dot(arm, ahead)) > -0.3:
+            hand.along, hand.hooked = self.width + OVERHANG - max(knuckles, 2.0 * OVERHANG), True
+            hand.on_door = hand_rotation((0.0, 0.15, 1.0), (-hand.face * self.swing, 0.0, 0.0))
 
     def move_grip(self, state: DoorState, hand: Hand, point: Vec) -> None:
         hand.along = clamp(self.measure(state.angle, point)[0], HAND_INSET, self.width - HAND_INSET)

@@ -73,6 +73,13 @@ class Prop(ABC, Generic[PropState]):
     def choose_grip(self, state: PropState, hand: Hand, actor: ActorState, size: float) -> None:
         """Note in `hand` where and how it will take the prop. `size` is the actor's `BodyPlan.scale`."""
 
+    def hook(self, state: PropState, hand: Hand, actor: ActorState, goal: LimbGoal, knuckles: float) -> None:
+        """Move a chosen grip so that fingers close round the prop, if they can, and say so in `hand.hooked`.
+
+        `knuckles` is the metres from the palm's contact point to where the fingers begin.
+        """
+        return
+
     @abstractmethod
     def move_grip(self, state: PropState, hand: Hand, point: Vec) -> None:
         """Move that grip as near to `point` as the prop allows."""

@@ -28,7 +28,7 @@ def settings(source: Source, options: Options) -> object:
 
 
 def licences(task: BuildTask) -> dict[str, tuple["Licence", bool]]:
-    """By path, for each model and clip that the score names: its licence, and whether its owner allows more than that does."""
+    """By path, for each model and clip that the score names: its licence, and whether its owner allows more."""
     from rigproof.publish.credits import licence_of
 
     stated = {}

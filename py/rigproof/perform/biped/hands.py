@@ -39,7 +39,6 @@ from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
 AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
-HOLDING_REACH = 0.95  # of a comfortable one: a short arm is helped before it draws what it holds along
 MAX_TWIST = 0.6  # radians of that, for a hand behind the back
 MAX_SQUAT = 1.4
 OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
@@ -129,7 +128,7 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
                 wrist = sub(sub(hand.point if holds else target, sub(hand.pivot, hand.shoulder)), waist)
                 reach = COMFORT * (limb.upper + limb.lower)
                 if holds:
-                    reach = max(HOLDING_REACH * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
+                    reach = max(now.plan.holding**2 * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
                 needed = add(needed, _lean_towards(now, shoulder, wrist, reach))
         if holds:
             hand.lean = lerp(hand.lean, needed, 3.0 * now.dt)
@@ -330,7 +329,7 @@ def _lose_touch(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
 def _hold_prop(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
     prop, state = now.prop(hand.prop)
     hand.pressed = hand.pressed + now.dt if hand.touching else 0.0
-    prop.hold(state, hand, now.goals.limbs[limb.name], limb.upper + limb.lower, now.dt)
+    prop.hold(state, hand, now.goals.limbs[limb.name], now.plan.holding * (limb.upper + limb.lower), now.dt)
     if not hand.touching:
         hand.touching = True
         now.report(limb.name, "grip" if hand.act == "grip" else "touch", hand.prop, "hand", 0.4)

@@ -18,6 +18,7 @@ HOLLOW = 0.03  # of the same length: by so much the middle of a palm may lie wit
 MAX_PALM_DEPTH = 0.7  # likewise: skin that is farther off the bone is not the hand's
 SPREAD = (0.1, 0.55)  # radians, of an arm at rest: at least, and at most
 BACK_LEAN = 0.7  # radians: its arms may be shorter than those that a score was written for
+HOLDING = 0.92
 HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
 # Of each bone from the plane of the hand: flat, closed round an edge, and with its tip pressed on a face.
 FINGER_DEG = ((0.0, 60.0, -35.0), (0.0, 108.0, 35.0), (0.0, 145.0, 75.0))
@@ -27,7 +28,7 @@ THUMB_DEG = ((-10.0, -10.0, -15.0), (-10.0, -10.0, -10.0), (-10.0, 10.0, 20.0)) 
 def fit_arms(fit: Fit, chest: int) -> None:
     """Unless it has two arms with elbows, they only hang."""
     arms = fit.body.pair("Hand")
-    if len(arms) < 2 or not all(arm.middle is not None and arm.can_be_posed for arm in arms):
+    if len(arms) < 2 or not all(arm.knee is not None and arm.can_be_posed for arm in arms):
         for arm in arms:
             _stiff_arm(fit, arm, SIDES[arm.role == "rightHand"][1], chest)
         return
@@ -37,7 +38,7 @@ def fit_arms(fit: Fit, chest: int) -> None:
     )
     for arm, (side, sign) in zip(arms, SIDES, strict=True):
         _arm(fit, arm, side, sign, chest, flat)
-    fit.sizes |= {"arm_spread": _spread(fit, arms), "back_lean": BACK_LEAN}
+    fit.sizes |= {"arm_spread": _spread(fit, arms), "back_lean": BACK_LEAN, "holding": HOLDING}
 
 
 def _spread(fit: Fit, arms: list[Limb]) -> float:

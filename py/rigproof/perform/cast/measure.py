@@ -79,7 +79,7 @@ def _refuse(rest: RestPose, rig: Rig) -> None:
             f"it stands on {len(rig.legs)} leg{'s' * (len(rig.legs) > 1)}, and is not read as a biped or a quadruped"
         )
         raise CannotActError(cause, "If it is one, name its limbs in its sidecar.")
-    if any(leg.middle is None for leg in rig.legs):
+    if any(leg.knee is None for leg in rig.legs):
         raise CannotActError("it has no knees", IN_SIDECAR)
     if not all(leg.can_be_posed for leg in rig.legs) or not rig.height:
         raise CannotActError("a leg has no length, or a scale of zero", "Run `rigproof check` on it.")

@@ -2,6 +2,8 @@
 
 python tests/benchmarks/perform_survey.py random [COUNT [FPS]]
 python tests/benchmarks/perform_survey.py stairs [COUNT]
+python tests/benchmarks/perform_survey.py runs [COUNT]
+python tests/benchmarks/perform_survey.py gait [CAPTURE.bvh FIRST_S LAST_S]
 python tests/benchmarks/perform_survey.py growth
 """
 
@@ -17,7 +19,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from rigproof.jobs.perform import perform
 from rigproof.perform.validation import read_score
-from support.scores.random_scores import random_score, random_stairs
+from support.scores.gait import joints_of_capture, joints_of_take, measure_gait
+from support.scores.performing import solo
+from support.scores.random_scores import random_runs, random_score, random_stairs
 
 LAP_S = 8
 
@@ -39,6 +43,19 @@ def random(count=500, fps=24):
 
 def stairs(count=200):
     survey([random_stairs(10_000 + seed) for seed in range(count)])
+
+
+def runs(count=100):
+    survey([random_runs(seed) for seed in range(count)])
+
+
+def gait(*capture):
+    """The person's walk and run, and a stretch of a walk from the CMU database."""
+    for do, speed in (("walk", 1.25), ("run", 3.5)):
+        take = solo("person", {"do": do, "to": [6 * speed, 0], "speed": speed}, seconds=6)
+        print(do, measure_gait(*joints_of_take(take, "person", 2, 5.5)))
+    if capture:
+        print("capture", measure_gait(*joints_of_capture(Path(capture[0]), *map(float, capture[1:]))))
 
 
 def laps(count):
@@ -63,4 +80,5 @@ def growth():
 
 
 if __name__ == "__main__":
-    {"random": random, "stairs": stairs, "growth": growth, "laps": laps}[sys.argv[1]](*map(int, sys.argv[2:]))
+    surveys = {"random": random, "stairs": stairs, "runs": runs, "gait": gait, "growth": growth, "laps": laps}
+    surveys[sys.argv[1]](*map(str if sys.argv[1] == "gait" else int, sys.argv[2:]))

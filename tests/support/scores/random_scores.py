@@ -33,6 +33,20 @@ def random_score(seed, body=None, fps=24):
     return {"seconds": at + 0.5, "fps": fps, "actors": {"one": actor}, "choices": choices}
 
 
+def random_runs(seed):
+    """A run round two bends, which a second run, a walk or a turn may cut short."""
+    rng = random.Random(seed)
+    (actor,) = random_score(seed, rng.choice(["dog", "person"]))["actors"].values()
+    size = math.sqrt(actor["height"] / (0.64 if actor["body"] == "dog" else 1.72))
+
+    def spot():
+        return [rng.uniform(-6, 6), rng.uniform(-6, 6)]
+
+    first = {"do": "run", "via": [spot(), spot()], "to": spot(), "speed": size * rng.uniform(1.5, 5.5)}
+    then = rng.choice([{"do": "run", "to": spot()}, {"do": "walk", "to": spot()}, {"do": "turn", "to": spot()}])
+    return {"seconds": 8, "actors": {"one": actor}, "choices": [first, {"at": rng.uniform(2, 6), **then}]}
+
+
 def random_stairs(seed):
     """Up or down three steps, a little aslant. They rise by a third of what the body can climb, or up to all of it."""
     rng = random.Random(seed)

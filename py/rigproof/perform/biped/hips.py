@@ -20,6 +20,7 @@ RUNNING_DROP, RUNNING_BOUNCE = 0.058, 0.032
 KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would snap straight
 MAX_DIP = 0.25
 USABLE_EXTENSION = 0.998  # of a leg's two bones: the hips sink before a leg is stretched further
+SINKING = 4.0  # metres a second squared: the most by which the hips start down for a landing
 RISE_SECONDS = 0.3  # in which the hips come up again after a step
 SHIFT_SECONDS = 0.2  # that a body takes to get its weight off the foot that steps first
 SWING = 0.15  # radians that the pelvis turns with a long stride
@@ -76,9 +77,10 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     actor.floors = (follow(actor.floors[0], floor, 0.25, now.dt),) * 2
     height = actor.floors[0][0] + mix(_standing_height(now), plan.seat_height, seated)
     needed = 0.0 if seated == 1.0 else _dip_for_legs(now, (x, height, z), ankles)
-    dip, rate = follow(actor.dip, 0.0, RISE_SECONDS, now.dt)
-    if needed > dip:  # it sinks on for a moment, which rounds the bottom of each step
-        dip, rate = needed, min((needed - actor.dip[0]) / now.dt, 0.25 * size)
+    coasting = min(actor.dip[1], 0.25 * size)  # it sinks on for a moment, which rounds the bottom of each step
+    dip, rate = follow((actor.dip[0], coasting), 0.0, RISE_SECONDS, now.dt)
+    if needed > dip:
+        dip, rate = needed, min((needed - actor.dip[0]) / now.dt, 0.6 * size)
     actor.dip = min(dip, MAX_DIP * size * (1.0 - seated)), rate
     return x, height - actor.dip[0], z
 
@@ -118,7 +120,8 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
             landed = heel_x, foot.landing[1] + limb.sole + plan.instep[0], heel_z
             early = 0.1 if foot.landing[1] < foot.start[1] else 0.4
             nearness = smoothstep((foot.done / foot.air - early) / (1.05 - early))
-            dip = max(dip, _sink_for(now, limb, hip, landed) * nearness)
+            soonest = actor.dip[0] + (max(actor.dip[1], 0.0) + SINKING * now.dt) * now.dt
+            dip = max(dip, min(_sink_for(now, limb, hip, landed) * nearness, soonest))
     return dip
 
 

@@ -58,11 +58,12 @@ def _leg(solids: list[Capsule], plan: BodyPlan, leg: LimbPlan) -> None:
     knee, ankle, hip = leg.middle_radius / size, leg.wrist_radius / size, 0.08 * plan.girth_scale / size
     behind, radius = (length / size for length in plan.heel)
     _, heel_y, heel_z = unrotate(from_euler(0.0, -leg.rest_tilt), (0.0, radius - sole, -behind))
+    ball = 0, -instep, 0, 0.8 * sole  # it turns in place as the heel rises, so only the toes may touch the floor
     heel = 0, heel_y - instep, heel_z, radius
     CapsuleBuilder(solids, nodes.root, size, leg.name).add(TROUSERS, (0, 0, 0, hip), (0, -upper, 0, knee))
     CapsuleBuilder(solids, nodes.middle, size, leg.name).add(TROUSERS, (0, 0, 0, knee), (0, -lower, 0, ankle))
-    CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, heel, (0, -instep, 0, sole))
-    CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, (0, -0.01, -0.008, 0.038), (0, -instep, 0, sole))
+    CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, heel, ball)
+    CapsuleBuilder(solids, nodes.wrist, size, leg.name).add(SHOES, (0, -0.01, -0.008, 0.038), ball)
     CapsuleBuilder(solids, nodes.end, size, leg.name).add(SHOES, (0, sole, 0, sole), (0, 0.024, 0.05, 0.024))
 
 

@@ -5,7 +5,7 @@ a little past where home will be. While the body travels, the legs take their tu
 """
 
 from collections.abc import Sequence
-from math import hypot
+from math import copysign, hypot
 from typing import NamedTuple
 
 from rigproof.maths.easing import clamp, mix, relative, wrap
@@ -164,8 +164,14 @@ def _lift_in_turn(now: StepContext, rhythm: Rhythm, errors: Sequence[float], pac
 def _steps_to_spare(now: StepContext, leg: int, errors: Sequence[float], pace: float) -> int:
     """The ticks for which the legs that wait for this one can stay down."""
     locomotion = now.plan.locomotion
-    room = locomotion.trail - max(errors[other] for other in locomotion.clashes[leg])
+    room = locomotion.trail - max(copysign(errors[other], _behind(now, other)) for other in locomotion.clashes[leg])
     return int(max(room / pace + LOOK_AHEAD_SECONDS, locomotion.swing[0]) / now.dt + 0.25)
+
+
+def _behind(now: StepContext, leg: int) -> float:
+    """Above 0 if the body is leaving a foot behind, and below if it is still coming up to it."""
+    (x, z, _), (foot_x, _, foot_z) = home_after(now, leg, LOOK_AHEAD_SECONDS), now.actor.feet[leg].point
+    return (x - foot_x) * now.actor.velocity[0] + (z - foot_z) * now.actor.velocity[1]
 
 
 def _settle(now: StepContext, rhythm: Rhythm, errors: Sequence[float]) -> None:

@@ -152,7 +152,11 @@ def _arc(now: StepContext, foot: Foot) -> float:
             height, locomotion.run.lift * min(1.0, hypot(*now.actor.velocity) / locomotion.gait("run").speed), flight
         )
     skew = clamp(1.4 - 1.5 * seconds, 0.72, 1.0)
-    return float(height * sin(pi * (foot.done / foot.air) ** skew) ** mix(2.0, 1.4, max(flight, 2.0 * _haste(foot))))
+    turned = (foot.done / foot.air) ** skew
+    steep = (
+        1.0 if foot.rock and turned > 0.5 else mix(2.0, 1.4, max(flight, 2.0 * _haste(foot)))
+    )  # a heel must not skid in
+    return float(height * sin(pi * turned) ** steep)
 
 
 def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:

@@ -134,7 +134,7 @@ def _locomotion(scale: float, leg: float, trunk: float, nose: float) -> Locomoti
         ),
         clashes=((1, 2), (0, 3), (0, 3), (1, 2)),
         walk_speed=0.7 * pendulum,
-        speed_margin=1.2,
+        speed_margin=1.15,
         turn_rate=2.6,
         stance=(0.24 * leg, 0.42 * leg),
         full_stride=0.8 * pendulum,

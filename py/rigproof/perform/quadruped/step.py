@@ -20,7 +20,7 @@ LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
-DIP_RATE = 0.42  # metres a second: a trunk that dropped any faster would seem to jump
+DIP_RATE = 0.55  # metres a second: a trunk that dropped any faster would seem to jump
 HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
 MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
 BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each metre that one of their paws leads
@@ -94,7 +94,8 @@ def _nominal_heights(now: StepContext) -> Spot:
     feet, leg_scale = actor.feet, plan.leg_scale
     spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
     pace = (hypot(*actor.velocity) + 1.8 * spin * plan.locomotion.turn_radius) / plan.locomotion.gait("trot").speed
-    actor.stoop = follow(actor.stoop, 0.032 * min(pace, 1.6) * leg_scale, 0.25, dt)
+    spinning = smoothstep(spin / plan.locomotion.turn_rate - 1.0)  # its legs must reach sideways
+    actor.stoop = follow(actor.stoop, (0.032 * min(pace, 1.6) + 0.025 * spinning) * leg_scale, 0.25, dt)
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
     for (left, right), end, lowered, floor in ends:
@@ -201,8 +202,8 @@ def _too_high(now: StepContext, leg: int, wrist: Vec) -> float:
     move_x = now.dt * (actor.velocity[0] + actor.turn_rate * (z - actor.z))
     move_z = now.dt * (actor.velocity[1] - actor.turn_rate * (x - actor.x))
     away = hypot(x + move_x - wrist_x, z + move_z - wrist_z)
-    if foot.planted:  # start down for the next tick too, or the trunk could not sink in time
-        away = max(away, hypot(x + 1.7 * move_x - wrist_x, z + 1.7 * move_z - wrist_z))
+    if foot.planted:  # start down for the next ticks too, or the trunk could not sink in time
+        away = max(away, hypot(x + 2.5 * move_x - wrist_x, z + 2.5 * move_z - wrist_z))
     elif foot.landing[1] < foot.start[1]:  # and for a step down
         wrist_y -= (foot.point[1] - foot.landing[1]) * smoothstep(foot.done / foot.steps)
     return y - wrist_y - sqrt(max((USABLE_EXTENSION * (limb.upper + limb.lower)) ** 2 - away**2, 0.0))

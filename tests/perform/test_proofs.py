@@ -164,6 +164,16 @@ def test_a_hop_that_the_contacts_do_not_admit_to(spoiled):
     assert spoiled.failure("support").frame == 20
 
 
+def test_a_runner_may_fly_but_not_float():
+    score = {"seconds": 3, "actors": {"Ada": {"body": "person"}}, "choices": [{"do": "run", "to": [12, 0]}]}
+    running = Spoiled(record(read_score(json.dumps(score).encode(), "score.json")))
+    assert {finding.status for finding in write_and_prove(running.solved).findings} == {"pass"}
+    as_a_walk = tuple(replace(each, choice=replace(each.choice, do="walk")) for each in running.solved.demands)
+    assert Spoiled(replace(running.solved, demands=as_a_walk)).failure("support").frame < 30
+    running.events = [event for event in running.events if not (event.state == "plant" and 36 <= event.frame < 56)]
+    assert 40 < running.failure("support").frame < 60
+
+
 def test_too_many_forced_steps(spoiled):
     forced = [event for event in spoiled.events if event.state == "lift"][::4]
     spoiled.events = [replace(event, state="release") if event in forced else event for event in spoiled.events]

@@ -55,7 +55,7 @@ class Foot(Copyable):
     support: float = 0.0  # the height of the floor that it stands on, or is passing between
     arc: float = 0.0  # metres above that
     stretch: float = 0.0  # from 0 to 1: how far the pastern of a held paw has come into line with its leg
-    fading_arc: float = 0.0  # its arc when a goal released it, which fades during the swing home
+    fading_arc: float = 0.0  # its arc when a goal took or released it, which then fades
     rock: int = 0  # the last ticks of the swing, in which the heel is down and the foot rolls flat
     toes_up: float = 0.0  # radians, as the heel strikes
     heel: float = 0.0  # radians that the heel is up, or was when the foot lifted
@@ -193,6 +193,7 @@ class ActorState(Copyable):
     dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach
     heights: Spot = (0.0, 0.0)  # of each, after that
     dip: Spring = AT_REST  # metres that a biped's hips have sunk
+    unlocked: Spring = AT_REST  # from 0 to 1: how far it has bent its knees to shuffle or turn
     stoop: Spring = AT_REST  # with speed: metres that a quadruped lowers, or radians that a biped leans
     bend: Spring = AT_REST  # radians that the spine turns to the left
     lean: tuple[Tween, Tween, Tween] = (UNMOVED, UNMOVED, UNMOVED)

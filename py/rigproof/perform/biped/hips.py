@@ -9,6 +9,7 @@ from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
 from rigproof.perform.locomotion.idle import weight_shift
 from rigproof.perform.locomotion.limb_ik import Ankle
+from rigproof.perform.locomotion.swing import travel
 
 SIT_BACK = 0.34  # metres before the plan's scales, as are the lengths below: the hips land this far behind the heels
 SEAT_RADIUS = 0.135  # the clearance between the hips and a wall
@@ -16,6 +17,7 @@ CROUCH_DROP = 0.40
 SWAY = (0.045, 0.024)  # over the foot that carries the body: from a stand, and in full stride
 WAITING_SWAY = 0.02
 WALK_TALL = 0.005  # the knees straighten more than in a stand
+SHUFFLE_DROP = 0.016  # and bend for short steps, in which straight ones would jerk
 RUNNING_DROP, RUNNING_BOUNCE = 0.058, 0.032
 KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would snap straight
 MAX_DIP = 0.25
@@ -98,7 +100,10 @@ def _carrying_floor(now: StepContext) -> float:
 def _standing_height(now: StepContext) -> float:
     """A runner is lowest over each foot, and highest in flight."""
     actor, run = now.actor, now.plan.locomotion.run
-    lower = CROUCH_DROP * actor.crouch.value - WALK_TALL * actor.striding[0]
+    steps = actor.shifting or actor.turn_rate or not all(foot.planted for foot in actor.feet)
+    shuffles = max(1.0 - actor.striding[0] ** 3, min(1.0, 0.5 * abs(actor.turn_rate))) if steps else 0.0
+    actor.unlocked = follow(actor.unlocked, shuffles, 0.3 if shuffles > actor.unlocked[0] else 0.8, now.dt)
+    lower = CROUCH_DROP * actor.crouch.value + mix(-WALK_TALL * actor.striding[0], SHUFFLE_DROP, actor.unlocked[0])
     if flight := actor.flight[0]:
         mid_stance = 0.5 * min(actor.stance / run.cycle, 0.4)
         lower += flight * (RUNNING_DROP + RUNNING_BOUNCE * cos(2.0 * tau * (actor.cycle - mid_stance)))
@@ -114,8 +119,8 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
         if foot.planted or foot.done >= foot.air:
             dip = max(dip, _sink_for(now, limb, (x, y, z), wrist))
         elif foot.done:
-            soon = (foot.air - foot.done) * now.dt
-            hip = x + actor.velocity[0] * soon, y, z + actor.velocity[1] * soon
+            move_x, move_z = travel(actor, (foot.air - foot.done) * now.dt)
+            hip = x + move_x, y, z + move_z
             heel_x, heel_z = beside(foot.landing[0], foot.landing[2], foot.yaw, 0.0, -plan.instep[1])
             landed = heel_x, foot.landing[1] + limb.sole + plan.instep[0], heel_z
             early = 0.1 if foot.landing[1] < foot.start[1] else 0.4

@@ -195,7 +195,7 @@ def _lift_for_goals(now: StepContext) -> None:
                 continue
             now.report(now.plan.legs[leg].name, "lift", "floor")
         begin_swing(foot, round(max(goal.over, QUICKEST_REACH_SECONDS) / now.dt))
-        foot.start, foot.held, foot.take = foot.end, True, goal.take
+        foot.start, foot.held, foot.take, foot.fading_arc = foot.end, True, goal.take, foot.arc
 
 
 def past_home(now: StepContext, leg: int) -> float:

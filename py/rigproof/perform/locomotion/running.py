@@ -13,7 +13,7 @@ CYCLE_POWER = -0.2  # of the speed: a runner's cadence rises only a little with 
 STANCE_POWER = 0.4  # likewise, for the distance that the body passes over a foot
 LONGEST_STANCE = 1.06  # of that distance at the gait's own speed: a leg reaches no farther
 SWING_RANGE = (0.6, 1.25)  # of the usual swing: how far a leg hurries or lingers to get in time
-FLIGHT_SECONDS = 0.3  # in which a body takes up a runner's posture, or leaves it
+FLIGHT_SECONDS = (0.55, 0.3)  # in which a body leaves a runner's posture, and takes it up
 
 
 def choose_gait(now: StepContext) -> None:
@@ -24,7 +24,7 @@ def choose_gait(now: StepContext) -> None:
     if running and not actor.running:
         _start_clock(now)
     actor.running = running
-    actor.flight = follow(actor.flight, float(running), FLIGHT_SECONDS, now.dt)
+    actor.flight = follow(actor.flight, float(running), FLIGHT_SECONDS[running], now.dt)
     if actor.flight[0]:
         actor.cycle = (actor.cycle + now.dt / _cycle_seconds(now)) % 1.0
 

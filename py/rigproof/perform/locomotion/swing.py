@@ -28,30 +28,31 @@ EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
 def home_after(now: StepContext, leg: int, seconds: float) -> tuple[float, float, float]:
     """Where a home will be, and the way that it will face, if the body keeps on as it is until it reaches its goal."""
     actor = now.actor
-    (left, ahead), (speed_x, speed_z), drift = actor.homes[leg], actor.velocity, actor.feet[leg].drift
+    (left, ahead), drift = actor.homes[leg], actor.feet[leg].drift
     turn = actor.turn_rate * seconds
     if turn:
         ends = turn * actor.turn_left >= 0.0 and (now.goals.heading is not None or now.goals.to is None)
         most = min(abs(actor.turn_left), 1.2) if ends else 1.2
         turn = clamp(turn, -most, most)
-    x, z = actor.x, actor.z
-    if speed := hypot(speed_x, speed_z):
-        moving = _travel(actor, speed, seconds) / speed
-        x, z = x + speed_x * moving, z + speed_z * moving
+    move_x, move_z = travel(actor, seconds)
+    x, z = actor.x + move_x, actor.z + move_z
     drifting = min(seconds, LOOK_AHEAD_SECONDS)
     x, z = beside(x, z, actor.heading + turn, left + drift[0] * drifting, ahead + drift[1] * drifting)
     girdle = copysign(0.5, ahead) * actor.bend[0] if len(actor.feet) > 2 else 0.0  # each end of a bent back
     return x, z, actor.heading + turn + girdle
 
 
-def _travel(actor: ActorState, speed: float, seconds: float) -> float:
-    """Metres that the body will go, as it speeds up to its pace or brakes for its goal."""
-    gain = clamp(actor.pace - speed, 0.0, actor.push * seconds)
-    free = seconds * (speed + gain) - (0.5 * gain * gain / actor.push if gain else 0.0)
-    if not actor.brake:
-        return min(free, actor.way_left)
-    braking = max(0.0, sqrt(actor.way_left) - sqrt(0.5 * actor.brake) * seconds) ** 2
-    return min(free, max(actor.way_left - braking, speed * seconds - 0.5 * actor.brake * seconds * seconds))
+def travel(actor: ActorState, seconds: float) -> Spot:
+    """How far the body will go along X and Z, as it changes to its pace or brakes for its goal."""
+    if not (speed := hypot(*actor.velocity)):
+        return 0.0, 0.0
+    rate = actor.push if actor.pace > speed else -2.0 * actor.brake
+    change = clamp(actor.pace - speed, min(0.0, rate * seconds), max(0.0, rate * seconds))
+    way = seconds * (speed + change) - (0.5 * change * change / rate if change else 0.0)
+    left = max(0.0, sqrt(actor.way_left) - sqrt(0.5 * actor.brake) * seconds) ** 2 if actor.brake else 0.0
+    shortest = min(seconds, 0.5 * speed / actor.brake) * 0.5 * speed if actor.brake else 0.0
+    way = min(way, max(actor.way_left - left, shortest))
+    return actor.velocity[0] * way / speed, actor.velocity[1] * way / speed
 
 
 def lift(now: StepContext, leg: int, steps: int) -> None:
@@ -117,7 +118,7 @@ def _time_swing(now: StepContext, foot: Foot, climb: float) -> None:
     elif locomotion.toes_up and now.actor.crouch.value < 0.3:
         ahead = relative(foot.landing[0] - foot.start[0], foot.landing[2] - foot.start[2], foot.yaw)[1]
         if stride := smoothstep(ahead / locomotion.stance[1] - 0.2):
-            foot.rock = max(1, round(ROCK_FRACTION[running] * foot.steps))
+            foot.rock = max(2 if running else 4, round(ROCK_FRACTION[running] * foot.steps))
             foot.toes_up = min(locomotion.toes_up * stride, ROCK_RATE * foot.rock * now.dt)
 
 
@@ -126,7 +127,7 @@ def _limit_correction(now: StepContext, foot: Foot, x: float, z: float) -> Spot:
     old_x, _, old_z = foot.landing
     fraction = 1.0 - smoothstep((foot.done - 1) / foot.air)
     speed = max(now.plan.locomotion.walk_speed, hypot(*now.actor.velocity))
-    most = CORRECTION_SPEED * speed * now.dt * (foot.air - foot.done)
+    most = CORRECTION_SPEED * speed * now.dt * (foot.air - foot.done) * (1.0 - _haste(foot))
     fraction = min(fraction, most / max(hypot(x - old_x, z - old_z), 1e-9))
     return mix(old_x, x, fraction), mix(old_z, z, fraction)
 
@@ -199,11 +200,12 @@ def hold(now: StepContext, leg: int, goal: LimbGoal | None) -> None:
     target = x, max(y, min(now.terrain.height(x, z), foot.support + locomotion.climb)), z
     limb = now.plan.legs[leg]
     pivot, full = (foot.root[0], foot.root[1] - limb.sole, foot.root[2]), limb.upper + limb.lower + limb.pastern
-    foot.stretch = smoothstep(fraction) * smoothstep((distance(pivot, target) / full - 0.7) / 0.28)
+    stretch = smoothstep((distance(pivot, target) / full - 0.7) / 0.28)
+    foot.stretch = mix(foot.stretch, stretch, fraction**3)
     if fraction < 1.0:  # aim no farther than the leg reaches, or a distant target would jerk the paw
         near = lerp(pivot, target, min(1.0, 1.05 * full / max(distance(pivot, target), 1e-9)))
         x, y, z = lerp(foot.start, near, smoothstep(fraction))
         target = x, y + locomotion.lift * sin(pi * fraction) ** 2, z
     foot.point, foot.yaw = target, foot.yaw + 8.0 * now.dt * wrap(actor.heading - foot.yaw)
     raised = clamp((goal.point[1] - foot.support) / (3.0 * locomotion.lift), 0.0, 1.0)
-    foot.arc = 2.5 * locomotion.lift * smoothstep(fraction) * raised
+    foot.arc = mix(foot.fading_arc, 2.5 * locomotion.lift * raised, smoothstep(fraction))

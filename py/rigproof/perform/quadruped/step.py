@@ -20,7 +20,7 @@ LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
-DIP_RATE = 0.55  # metres a second: a trunk that dropped any faster would seem to jump
+DIP_RATE = 0.45  # metres a second: a trunk that dropped any faster would seem to jump
 HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
 MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
 BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each metre that one of their paws leads
@@ -94,8 +94,8 @@ def _nominal_heights(now: StepContext) -> Spot:
     feet, leg_scale = actor.feet, plan.leg_scale
     spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
     pace = (hypot(*actor.velocity) + 1.8 * spin * plan.locomotion.turn_radius) / plan.locomotion.gait("trot").speed
-    spinning = smoothstep(spin / plan.locomotion.turn_rate - 1.0)  # its legs must reach sideways
-    actor.stoop = follow(actor.stoop, (0.032 * min(pace, 1.6) + 0.025 * spinning) * leg_scale, 0.25, dt)
+    spinning = smoothstep(0.4 * (spin / plan.locomotion.turn_rate - 1.0))  # its legs must reach sideways
+    actor.stoop = follow(actor.stoop, (0.032 * min(pace, 1.6) + 0.05 * spinning) * leg_scale, 0.25, dt)
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
     for (left, right), end, lowered, floor in ends:
@@ -158,10 +158,10 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
     past, lifted = clamp(past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
-    unhurried = 1.0 if foot.held else min(1.0, 8.0 * foot.steps * now.dt - 0.8)  # a quick fold is a flicker
-    unhurried *= (
-        1.0 if foot.held else smoothstep(0.3 + distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
-    )
+    unhurried = 1.0
+    if not (foot.held or foot.fading_arc):  # in a quick step or a short one, a fold would be a flicker
+        unhurried = min(1.0, 8.0 * foot.steps * now.dt - 0.8)
+        unhurried *= smoothstep(distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
     fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
     tilt = limb.rest_tilt - (0.0 if fore else 0.4 * actor.crouch.value)
     tilt -= past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)

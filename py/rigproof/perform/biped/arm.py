@@ -1,6 +1,6 @@
 """Poses an arm onto a palm's place, within the limits of its shoulder and its wrist."""
 
-from math import sqrt
+from math import cos, sqrt
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints, place_limb
 from rigproof.maths.easing import clamp, follow, smoothstep
@@ -42,6 +42,7 @@ MAX_DODGE = 1.5  # the tangent of the greatest angle by which an elbow turns awa
 INSIDE_LIMIT = 0.03  # radians, so that a limit still holds at a frame between two ticks
 FINGER_GIVE = 0.007  # metres that fingertips press in before they lift the palm off
 EASY_WRIST = 1.42  # radians of bend that cause no strain
+EASY_SHOULDER = 1.9  # likewise, of swing
 SPIN_RATE = 8.0  # radians a second
 WRIST_PASSES = 5  # a hand that gives way moves its wrist, and so the forearm that it gave way to
 
@@ -58,7 +59,8 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
     _dodge(now, limb, hand, solved)
     for passes_left in reversed(range(WRIST_PASSES + 1)):
-        give = _back_within(rotate(rotation, DOWN), sub(solved.end, solved.middle), WRIST_BEND)
+        limit = WRIST_BEND + (0.0 if passes_left else 0.6 * INSIDE_LIMIT)  # the last pass would move the palm
+        give = _back_within(rotate(rotation, DOWN), sub(solved.end, solved.middle), limit)
         if give is None:
             break
         rotation = multiply(give, rotation)
@@ -121,7 +123,12 @@ def _solve(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec) -> LimbPoin
     outward = rotate(chest, (limb.side, 0.0, 0.0))
     pole = _pole(now, limb, hand, wrist, rotate(hand.rotation, (0.0, hand.bracing[0], 0.0)))
     solved = pose_bones(now, limb, shoulder, wrist, pole, outward, MAX_SPLAY)
-    if give := _back_within(sub(solved.middle, shoulder), shoulder_middle(chest, limb.side), SHOULDER_SWING):
+    middle = shoulder_middle(chest, limb.side)
+    if (strain := cos(EASY_SHOULDER) - dot(sub(solved.middle, shoulder), middle) / limb.upper) <= 0.0:
+        return solved
+    pole = along(solved.plane.bend, outward, min(3.5 * strain, 1.2))  # first the elbow swings out
+    solved = pose_bones(now, limb, shoulder, wrist, pole, outward, MAX_SPLAY)
+    if give := _back_within(sub(solved.middle, shoulder), middle, SHOULDER_SWING):
         wrist, pole = add(shoulder, rotate(give, sub(wrist, shoulder))), rotate(give, solved.plane.bend)
         solved = pose_bones(now, limb, shoulder, wrist, pole, outward, 0.0)
     return solved

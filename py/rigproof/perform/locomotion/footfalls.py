@@ -85,7 +85,7 @@ def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm
     turning = spin / pace
     stride *= BACKWARDS_STRIDE if goals.backwards else 1.0 - 0.42 * turning
     stance = min(stride * now.actor.stride[0] / pace, MAX_STANCE_SECONDS)
-    haste = min(1.0, 1.6 * turning + 0.65 * drift / pace) * min(1.0, 0.45 + 2.0 * pace / locomotion.walk_speed)
+    haste = min(1.0, 1.6 * turning + 0.65 * drift / pace) * min(1.0, 0.35 + 1.1 * pace / locomotion.walk_speed)
     longest = mix(locomotion.swing[1], locomotion.swing[0], haste if pace > 0.05 else 0.45)
     slow, fast = locomotion.gait(goals.gait).duty
     swing_over_stance = mix(1.0 / slow, 1.0 / fast, clamp(pace / locomotion.walk_speed - 0.7, 0.0, 1.0)) - 1.0

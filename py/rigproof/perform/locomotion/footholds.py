@@ -44,7 +44,8 @@ def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: flo
     other = feet[(leg + len(feet) // 2) % len(feet)]
     other_x, _, other_z = other.point if other.planted or other.held or not other.done else other.landing
     left, ahead = relative(x - other_x, z - other_z, heading)
-    crossed = SIDE_BY_SIDE * limb.wrist_radius - limb.side * left
+    apart = abs(now.actor.homes[leg][0] - now.actor.homes[(leg + len(feet) // 2) % len(feet)][0])
+    crossed = min(SIDE_BY_SIDE * limb.wrist_radius, 0.8 * apart) - limb.side * left  # thick ankles must still get home
     if crossed <= 0.0 or now.actor.running:
         return x, z
     abreast = 1.0 - smoothstep(2.0 * abs(ahead) / now.plan.locomotion.stance[1] - 1.0)

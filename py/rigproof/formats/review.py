@@ -101,6 +101,16 @@ def _latest(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     return tuple(entry for *_, entry in sorted(kept))
 
 
+def threads(entries: Iterable[Entry]) -> list[Entry]:
+    """The notes that are not deleted, each with its `answers`. An answer whose note is gone stands as a note."""
+    said = [{**entry, "answers": []} for entry in entries if not entry.get("deleted")]
+    notes = [entry for entry in said if not isinstance(entry.get("answer_to"), str)]
+    by_id = {id: note for note in notes for id in (*note.get("replaces", ()), note["id"])}
+    for answer in (entry for entry in said if isinstance(entry.get("answer_to"), str)):
+        (by_id[answer["answer_to"]]["answers"] if answer["answer_to"] in by_id else notes).append(answer)
+    return [*notes]
+
+
 def is_review(text: str) -> bool:
     """By its text, so that a review with a syntax error is still recognised."""
     return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"', text))

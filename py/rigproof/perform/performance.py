@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy import bool_
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from rigproof.maths.arrays import Floats
 from rigproof.model import Clip, Mesh, Model
 from rigproof.perform.direction.director import Demand
 from rigproof.perform.scene import Scene
+from rigproof.perform.score.actions import Choice
 from rigproof.perform.score.score import Score
 
 if TYPE_CHECKING:
@@ -24,6 +25,13 @@ class LimbTrack:
 
     targets: Floats  # (frames, 3): where its end should be
     planted: NDArray[bool_]  # (frames,)
+
+
+class ChoiceFrames(NamedTuple):
+    choice: Choice
+    who: str  # never empty
+    first: int
+    last: int  # included
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +51,18 @@ class Performance:
     @property
     def score(self) -> Score:
         return self.scene.score
+
+    def choice_frames(self) -> list[ChoiceFrames]:
+        """When each choice was carried out, in the score's order. One that the film ends before is left out."""
+        fps, final, found = self.score.fps, self.clip.frames - 1, []
+        taken_over = {id(demand.choice): demand.last for demand in self.demands}
+        for choice in self.score.choices:
+            who, first = choice.who or next(iter(self.score.actors)), round(choice.at * fps)
+            if (over := getattr(choice, "over", None)) is not None:
+                last = first + round(over * fps)
+            else:  # until the actor's last contact before another choice took over
+                end = taken_over.get(id(choice)) or final
+                last = max((each.frame for each in self.events if each.actor == who and each.frame <= end), default=0)
+            if first <= final:
+                found.append(ChoiceFrames(choice, who, first, min(max(first, last), final)))
+        return found

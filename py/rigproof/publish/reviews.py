@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rigproof.disk import files
 from rigproof.errors import InputError
-from rigproof.formats.review import Entry, Review, read_review
+from rigproof.formats.review import Entry, Review, read_review, threads
 from rigproof.publish.fingerprints import JUDGED_KINDS as JUDGED_KINDS
 from rigproof.publish.fingerprints import Fingerprints
 from rigproof.publish.sources import Notice
@@ -22,8 +22,12 @@ class Judgement:
 
     @property
     def notes(self) -> list[Entry]:
-        shown = (note for note in self.review.notes if not note.get("deleted"))
-        return sorted(shown, key=lambda note: (note.get("clip", ""), note.get("first") or 0))
+        """Each with its `answers`."""
+        return sorted(threads(self.review.notes), key=lambda note: (note.get("clip", ""), note.get("first") or 0))
+
+    @property
+    def open_notes(self) -> list[Entry]:
+        return [note for note in self.notes if not note.get("resolved")]
 
     @property
     def verdicts(self) -> list[Entry]:

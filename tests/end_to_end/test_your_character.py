@@ -418,7 +418,7 @@ def takes_a_dropped_clip(it):
     it.drawn()
     assert np.abs(picture(it.page, SCENE) - before).mean() > 0.5
     it.assert_accessible()
-    it['[name="travel"]'].select_option("in_place")
+    it['[name="rootMotion"]'].select_option("in_place")
     it.wait()
     assert "In-place speed" in it["[data-report=motion] .facts"].inner_text()
     name, data = it.download("With this clip")

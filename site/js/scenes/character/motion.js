@@ -18,7 +18,7 @@ export class Motion {
     Object.assign(this, { report, attempt, form: scene.querySelector('[data-tools="motion"]') });
     this.parts = this.form.elements;
     this.#player = new Player(this.form, stage);
-    for (const menu of [this.parts.added, this.parts.travel]) menu.addEventListener("change", () => this.#open());
+    for (const menu of [this.parts.added, this.parts.rootMotion]) menu.addEventListener("change", () => this.#open());
     scene.querySelector('[data-report="motion"]').addEventListener("click", ({ target: { dataset } }) => {
       if (dataset.seek) this.#player.seek(Number(dataset.seek));
       if (dataset.saveWith) this.#save(dataset.saveWith === "all" ? null : this.parts.added.value);
@@ -36,7 +36,7 @@ export class Motion {
 
   /** Makes and shows the take of the chosen clip, if it is not there yet. */
   async catchUp(signal) {
-    const { added, travel } = this.parts;
+    const { added, rootMotion } = this.parts;
     if (added.length === 0) {
       const { names } = await this.#run("names", {}, signal);
       added.replaceChildren(...names.map((name) => new Option(name, name)));
@@ -45,7 +45,7 @@ export class Motion {
     const key = this.#key;
     if (this.#takes.has(key)) return;
     this.report.say("working", `Putting ${added.value} on it…`);
-    this.#takes.set(key, await playable(this.#run("play", { clip: added.value, travel: travel.value }, signal)));
+    this.#takes.set(key, await playable(this.#run("play", { clip: added.value, travel: rootMotion.value }, signal)));
     this.#show();
   }
 
@@ -63,7 +63,7 @@ export class Motion {
   }
 
   get #key() {
-    return `${this.parts.travel.value} ${this.parts.added.value}`;
+    return `${this.parts.rootMotion.value} ${this.parts.added.value}`;
   }
 
   #run(job, options, signal) {
@@ -76,9 +76,9 @@ export class Motion {
   }
 
   #show() {
-    const [take, { added, travel }] = [this.#takes.get(this.#key) ?? null, this.parts];
+    const [take, { added, rootMotion }] = [this.#takes.get(this.#key) ?? null, this.parts];
     added.parentElement.hidden = added.length < 2;
-    travel.parentElement.hidden = added.length === 0;
+    rootMotion.parentElement.hidden = added.length === 0;
     this.report.showMotion(take, nameOf(this.#source.file), added.length);
     this.#player.playhead.pause();
     this.#player.show(take, true);
@@ -90,7 +90,7 @@ export class Motion {
     const { file } = this.#version.options;
     const name = `${stemOf(nameOf(file))}-${clip?.split("|").pop() || stemOf(nameOf(this.#source.file))}`;
     this.attempt(clip ? "Writing the file" : "Putting every clip on it", async (signal) => {
-      const { model, left_out } = await this.#run("write", { clip, travel: this.parts.travel.value }, signal);
+      const { model, left_out } = await this.#run("write", { clip, travel: this.parts.rootMotion.value }, signal);
       saveFile(`${name}.${/\.vrm$/i.test(file) ? "vrm" : "glb"}`, model);
       this.report.complain(left_out.join(" "));
     });

@@ -19,6 +19,7 @@ RATE = 30.0  # frames a second that are looked at: a clap lasts for one of them
 MEETS = 0.012  # of the height: surfaces this near each other touch
 REST_SECONDS = 0.3  # a hand that is on the body for less only brushes it
 REST_SPEED = 0.2  # heights a second over the body, likewise
+PASS_SECONDS, SAME_SIDE = 0.1, 0.5  # before and after a brief touch, and the cosine between the two sides
 HANGING = 0.85  # of an arm's length, down the trunk: its hand is beside the thigh by chance
 HAND_POINTS = 64
 BLUNT = 0.015  # of the height: the radius that each point of a surface is taken to have as another nears it
@@ -96,6 +97,8 @@ def find_touches(work: Footwork, motion: Motion, shape: Shape) -> tuple[Touch, .
         gap = _gaps(shape, placed, arm.role, name, way, near)
         runs = runs_of(gap < MEETS * shape.height)
         for first, stop in runs[spans(runs) >= least].tolist():
+            if stop - first < REST_SECONDS * rate and _passes(way, first, stop, rate):
+                continue
             rows = np.column_stack([along, way, gap / shape.parts[arm.role].girth])[first:stop]
             touches.append(_touch(arm.role, name, frames[first:stop], rows))
             for hand in touches[-1].hands:
@@ -117,6 +120,12 @@ def _rests(path: Floats, rate: float, height: float) -> Flags:
         return np.ones(len(path), dtype=bool)
     speeds = lengths(smoothed(np.diff(path, axis=0), round(REST_SECONDS / 4 * rate))) * rate
     return np.append(speeds, speeds[-1]) < REST_SPEED * height
+
+
+def _passes(way: Floats, first: int, stop: int, rate: float) -> bool:
+    """Hands that clap part on the side that they came from. Hands that only cross leave on another."""
+    beside = max(round(PASS_SECONDS * rate), 1)
+    return bool(way[max(first - beside, 0)] @ way[min(stop - 1 + beside, len(way) - 1)] < SAME_SIDE)
 
 
 def _hangs(arm: Limb, placed: Placed, trunk: Floats) -> Flags:

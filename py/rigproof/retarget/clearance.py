@@ -7,10 +7,11 @@ import numpy as np
 from rigproof.contacts.findings import MAX_POP
 from rigproof.contacts.grounding.body import Grounding
 from rigproof.contacts.grounding.curves import Curves
+from rigproof.contacts.measures import spikes
 from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
 from rigproof.maths.graph import Ints
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
-from rigproof.maths.series import Flags, flags_of, median
+from rigproof.maths.series import Flags, flags_of, median, widened
 from rigproof.retarget.blocks import depths, faces_of, obstacles
 from rigproof.retarget.shape import Shape, from_core, pop_scale
 from rigproof.retarget.skin import Placed, in_every_frame, sampled_frames
@@ -28,7 +29,7 @@ DAMPING = 0.08  # of a limb's length: a point with less leverage than this is no
 LEAST_STEP_DEG, LONGEST_STEP_DEG = 0.5, 20.0  # in one round; a frame that changes less is done
 MOST_DEG = (35.0, 65.0)  # in any frame: for human proportions, and for a stylised body
 USUAL_DEG = (11.0, 33.0)  # likewise, of a bone from its source as a median: beyond it the pose is another one
-GENTLE = 0.4 * MAX_POP  # of a leg, from one frame's step to the next: a turn that is more sudden is made smaller
+NEAR_POP = 0.8 * MAX_POP  # of a leg: a turn that makes a joint jump this far is made smaller there
 OWN_SIDE = 0.3  # how much the way out leans to the limb's own side, so that it never leaves through the other
 
 
@@ -183,17 +184,25 @@ def _turn(posed: Posed, source: Source, limb: Limb, turns: Floats, loose: Floats
     names = [name for name in posed.bones.of_limb(limb.role) if name != limb.role]
     rig, joints = posed.bones.rig, np.array([*map(posed.joint, names), posed.end(limb.role)])
     turns = _allowed(turns, units(joints[-1] - joints[0]), loose)
-    sudden = np.zeros(len(turns))
-    sudden[1:-1] = lengths(np.diff(crosses(turns, joints[1:] - joints[0]), 2, axis=1)).max(axis=0)
-    turns /= 1 + source.bearings.curves.above(sudden / (GENTLE * pop_scale(rig)) - 1, 2 * SMOOTH_SECONDS)[:, None]
     if limb.role in source.motion.ends and all(name in source.motion.joints for name in names):
         was = np.diff([*(source.motion.joints[name] for name in names), source.motion.ends[limb.role]], axis=0)
         turns = _within(turns, units(np.diff(joints, axis=0)), units(was), usual_deg)
+    turns = _without_pops(turns, joints, source.bearings.curves, NEAR_POP * pop_scale(rig))
     rotation = _matrices(turns)
     for name in names:
         posed.put(name, rotation @ posed.rotations[name])
     if limb.role in posed.bones and loose.any():
         posed.turn(limb.role, rotation if loose.min() == 1 else _matrices(turns * loose[:, None]))
+
+
+def _without_pops(turns: Floats, joints: Floats, curves: Curves, least: float) -> Floats:
+    """`turns`, halved round any jump that they add to a limb's (joints, frames, 3), until there is none."""
+    for _ in range(ROUNDS // 2):
+        if not (jumps := spikes(joints[0] + turned(_matrices(turns), joints[1:] - joints[0]), least)).any():
+            break
+        new = (jumps - spikes(joints[1:], least)).max(axis=0) > 0
+        turns = turns * (1 - curves.above(widened(new, 1) / 2, 2 * SMOOTH_SECONDS))[:, None]
+    return turns
 
 
 def _within(turns: Floats, bones: Floats, sources: Floats, usual_deg: float) -> Floats:

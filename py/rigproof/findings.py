@@ -10,6 +10,11 @@ Status = Literal["pass", "warn", "fail", "skipped", "waived"]
 
 WORST_FIRST: tuple[Status, ...] = ("fail", "warn", "waived", "skipped", "pass")
 
+DIGITS = 3  # significant ones, in a measure that is shown to a person; also the most decimals of a unit not below
+MOST_DECIMALS = {"mm": 2, "m/s": 2, "%": 2, "×": 2, "°": 1, "px": 1, "dB": 1, "frames": 1}  # finer is noise
+MOST_EXTRA_DIGITS = 4  # to show that a measure breaks its limit by a hair
+SMALL_M = 0.1  # a shorter length is given in millimetres
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -46,6 +51,11 @@ class Finding:
     def skipped(cls, id: str, why: str) -> "Finding":
         return cls(id, "skipped", why)
 
+    @property
+    def shown(self) -> tuple[str, str]:
+        """Its measure and its limit, for a person. Either may be empty."""
+        return beside_limit(self.measured, self.limit, self.unit, self.status == "pass")
+
     def to_json(self) -> dict[str, Any]:
         """Six significant digits, so that rounding noise does not change a data file. JSON has no NaN: it is null."""
         return vars(self) | {"measured": _rounded(self.measured), "limit": _rounded(self.limit)}
@@ -75,13 +85,45 @@ def in_words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
 
 
-def quantity(number: float | None, unit: str) -> str:
-    """A measure as people read it: 0.0004 m is "0.4 mm"."""
+def quantity(number: float | None, unit: str, beyond: float | None = None) -> str:
+    """A measure as people read it: 0.0004 m is "0.4 mm". site/js/page/measures.js does the same.
+
+    One that breaks a limit is given with that as `beyond`. It then gets the digits that tell the two apart.
+    """
     if number is None:
         return ""
-    if unit == "m" and abs(number) < 0.1:
-        number, unit = round(number * 1000, 4), "mm"
-    elif unit in ("°", "px"):
-        number = round(number, 1)
-    digits = f"{number:,.0f}" if abs(number) >= 100 else f"{number + 0.0:.3g}"
-    return f"{digits}{unit}" if unit in ("", "°", "%", "×") else f"{digits} {unit}"
+    if not math.isfinite(number):
+        return "not a number"
+    like_its_limit = beyond is not None and abs(beyond) < SMALL_M and abs(number) < 1
+    scale, unit = (1000, "mm") if unit == "m" and (abs(number) < SMALL_M or like_its_limit) else (1, unit)
+    telling = (
+        extra
+        for extra in range(MOST_EXTRA_DIGITS + 1)
+        if beyond is None or _as_said(number * scale, unit, extra) != _as_said(beyond * scale, unit, extra)
+    )
+    digits = f"{_as_said(number * scale, unit, next(telling, 0)):,.{DIGITS + MOST_EXTRA_DIGITS}f}"
+    digits = digits.rstrip("0").rstrip(".")
+    if unit in ("", "°", "%", "×"):
+        return digits + unit
+    return f"{digits} {'frame' if (digits, unit) == ('1', 'frames') else unit}"
+
+
+def _as_said(number: float, unit: str, extra_digits: int) -> float:
+    """A half is rounded away from zero, and nothing becomes minus zero."""
+    significant = DIGITS - 1 - math.floor(math.log10(abs(number))) if number else DIGITS
+    steps = 10.0 ** (max(min(significant, MOST_DECIMALS.get(unit, DIGITS)), 0) + extra_digits)
+    return math.copysign(math.floor(abs(number) * steps + 0.5), number) / steps + 0.0
+
+
+def beside_limit(measured: float | None, limit: float | None, unit: str, passed: bool) -> tuple[str, str]:
+    """A measure and its limit in words that agree with its status: ("1.75 m", "at least 1.7 m")."""
+    if limit is None:
+        return quantity(measured, unit), ""
+    if measured is None or not math.isfinite(measured):
+        return quantity(measured, unit), f"limit {quantity(limit, unit)}"
+    amount = quantity(measured, unit, None if passed else limit)
+    if measured != limit and (measured > limit) == passed:
+        return amount, f"at least {quantity(limit, unit)}"
+    if limit == 0 and unit in ("", "frames", "%"):
+        return ("none", "") if measured == 0 else (amount + " found" * (unit == ""), "none allowed")
+    return amount, f"limit {quantity(limit, unit)}"

@@ -166,7 +166,7 @@ def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost
     wait_for(paw, "status === 'short'")
     assert residual(paw) > 0.05
     assert "short" in page.inner_text(f"{DOG} output")
-    assert paw.locator("span").get_attribute("data-reading").endswith("cm short")
+    assert paw.locator("span").get_attribute("data-reading").endswith("m short")
     gap = page.locator(f"{DOG} [data-guide=gap]:not([d=''])")
     assert gap.evaluate("(line) => getComputedStyle(line).stroke") != "none"
     page.click(f"{DOG} [data-action=reset]")

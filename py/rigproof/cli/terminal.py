@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import click
 
-from rigproof.findings import Finding, any_failed, quantity
+from rigproof.findings import Finding, any_failed
 from rigproof.formats.text import write_json
 
 FAILED, UNUSABLE = 1, 2  # exit statuses: a finding failed; bad usage or an unreadable input
@@ -57,13 +57,7 @@ def _colour(status: str) -> str:
 
 def print_findings(findings: Iterable[Finding]) -> None:
     rows = [
-        (
-            each.status,
-            each.id,
-            quantity(each.measured, each.unit),
-            quantity(each.limit, each.unit),
-            f"{each.message} {each.cure}",
-        )
+        (each.status, each.id, each.shown[0], each.shown[1].removeprefix("limit "), f"{each.message} {each.cure}")
         for each in findings
     ]
     print_table(("status", "finding", "measured", "limit", ""), rows, wrapping=("",))

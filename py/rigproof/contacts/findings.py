@@ -235,7 +235,7 @@ def root_velocity_of(work: Footwork) -> Floats:
 
 def _root_motion(work: Footwork) -> Finding:
     speed = float(lengths(root_velocity_of(work)))
-    message = f"It runs in place. Its feet hold still at {speed:.3g} m/s, and slide is measured against that."
+    message = f"It runs in place. Its feet hold still at {quantity(speed, 'm/s')}, and slide is measured against that."
     finding = Finding("travel", "pass", message, speed, None, "m/s")
     return finding if work.root_velocity is not None else replace(finding, message="It does not run in place.")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rigproof.findings import Finding, quantity
+from rigproof.findings import Finding
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _OUTCOMES = {"fail": "failure", "skipped": "skipped", "waived": "skipped"}
@@ -28,8 +28,8 @@ def write_junit(files: Iterable[tuple[str, Sequence[Finding]]]) -> bytes:
 
 
 def _details(finding: Finding) -> str:
-    numbers = (("Measured", finding.measured), ("Limit", finding.limit))
-    measures = [f"{name} {quantity(number, finding.unit)}." for name, number in numbers if number is not None]
+    measured, limit = finding.shown
+    measures = [f"Measured {measured}."] * bool(measured) + [f"{limit[:1].upper()}{limit[1:]}."] * bool(limit)
     return _clean(" ".join([f"{finding.status}: {finding.message}", *measures, finding.cure]).strip())
 
 

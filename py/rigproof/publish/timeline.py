@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any, Literal
 
-from rigproof.findings import Finding, quantity
+from rigproof.findings import Finding
 
 LaneKind = Literal[
     "beats",  # labelled moments, each lasting until the next
@@ -86,8 +86,7 @@ class Timeline:
 def _lane_json(lane: Lane) -> dict[str, Any]:
     marks = [{key: value for key, value in asdict(mark).items() if value not in ("", None)} for mark in lane.marks]
     curves = [vars(curve) | {"values": [value or 0 for value in curve.values]} for curve in lane.curves]
-    limit_text = quantity(lane.limit, lane.unit)  # JavaScript rounds a half the other way
-    return vars(lane) | {"title": lane.title, "marks": marks, "curves": curves, "limit_text": limit_text}
+    return vars(lane) | {"title": lane.title, "marks": marks, "curves": curves}
 
 
 def findings_lane(findings: Iterable[Finding]) -> Lane:

@@ -1,6 +1,7 @@
 // This frame's numbers: a row for each limb with a column for each measure, and a line for every other lane.
 
-import { marksIn, quantity } from "./timeline/lanes.js";
+import { quantity } from "../page/measures.js";
+import { marksIn } from "./timeline/lanes.js";
 
 const NOTHING = "–";
 
@@ -70,6 +71,7 @@ function readCurve({ unit, limit }, curve) {
   return (frame) => {
     const value = curve?.values[frame];
     if (value === undefined) return { text: NOTHING };
-    return { text: quantity(value, unit), over: limit !== null && value > limit && curve.judged?.[frame] !== 0 };
+    const over = limit !== null && value > limit && curve.judged?.[frame] !== 0;
+    return { text: quantity(value, unit, over ? limit : null), over };
   };
 }

@@ -1,14 +1,12 @@
 // The labels of a scene's handles, and thin lines from a limb to its target or from a handle to its joint.
 
+import { quantity } from "../page/measures.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
-export function distanceInWords(metres) {
-  if (metres >= 1) return `${metres.toFixed(2)} m`;
-  return metres < 0.01 ? `${(metres * 1000).toFixed(1)} mm` : `${(metres * 100).toFixed(1)} cm`;
-}
-
 /** What `Handle.show` says of a target. `state` is one such as "planted", "short" or "at a limit". */
-export function describe(label, state, residual, gap = distanceInWords(residual)) {
+export function describe(label, state, residual) {
+  const gap = quantity(residual, "m");
   const reading = state === "short" ? `${gap} short` : `${state}, ${gap}`;
   const status = state === "at a limit" ? "limit" : state;
   return { residual, status, tag: label, reading, sentence: `${label}: ${state}. Residual ${gap}.` };

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rigproof.findings import WORST_FIRST, Finding, quantity
+from rigproof.findings import WORST_FIRST, Finding
 from rigproof.maths.arrays import Floats
 from rigproof.model import Skeleton
 
@@ -14,7 +14,7 @@ def shown_findings(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     return [
         each.to_json()
         | {"rank": WORST_FIRST.index(each.status)}
-        | {key: quantity(each.to_json()[key], each.unit) for key in ("measured", "limit")}
+        | dict(zip(("measured", "limit"), each.shown, strict=True))
         for each in findings
     ]
 

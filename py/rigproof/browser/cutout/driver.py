@@ -33,7 +33,8 @@ class Driver:
         return ""
 
     def findings(self) -> str:
-        return write_json([each.to_json() for each in (*self._scene.report().findings, *self._notes)]).decode()
+        findings = (*self._scene.report().findings, *self._notes)
+        return write_json([each.to_json() | {"shown": each.shown} for each in findings]).decode()
 
     def export(self, suffix: str, file: str) -> str:
         """Returns why it cannot be made, or nothing."""

@@ -208,7 +208,7 @@ def check_mirror(rest: RestPose, bone_map: BoneMap) -> Finding:
         moving = next((node for node in negative[:50] if rest.mass[rest.below(node)].any()), None)
         name = None if moving is None else rest.label(moving)
         where = f'on "{name}"' if name else "in its bind matrices"
-        message = f"A negative scale {where} mirrors {share:.3g}% of it."
+        message = f"A negative scale {where} mirrors {quantity(share, '%', beyond=0)} of it."
         harmless = share <= 50 and all(mesh.rigid for mesh in rest.body_meshes)
         cure = "Make that scale positive, or apply it and recalculate the normals; then export it again."
         if is_wholly_mirrored(rest):

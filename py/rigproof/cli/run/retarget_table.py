@@ -50,6 +50,5 @@ def _travel(clip: RetargetedClip) -> str:
 def _faults(clip: RetargetedClip) -> str:
     noted = (each for each in clip.findings if each.status in ("fail", "warn", "waived"))
     return ", ".join(
-        f"{each.id} {quantity(each.measured, each.unit)}".strip() + f" ({each.status})" * (each.status != clip.status)
-        for each in noted
+        f"{each.id} {each.shown[0]}".strip() + f" ({each.status})" * (each.status != clip.status) for each in noted
     )

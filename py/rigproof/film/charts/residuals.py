@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rigproof.film.charts.page import FAIL, SERIES, Page, shortened
-from rigproof.findings import in_words
+from rigproof.findings import in_words, quantity
 from rigproof.maths.arrays import Floats
 from rigproof.perform.proofs.footing import MAX_DRIFT_M
 from rigproof.perform.score.presentation import Cue
@@ -34,7 +34,7 @@ def residual_curves(title: str, residuals: Mapping[str, Any], cues: Sequence[Cue
     page = Page(f"{title}: residuals", legend, frames / fps, [PANEL_PX] * len(panels), cues)
     for curves, axes in zip(panels, page.panels, strict=True):
         highest = max(float(values.max()) for values in curves.limbs.values())
-        page.heading(axes, f"{curves.heading} (at most {_length(highest)})")
+        page.heading(axes, f"{curves.heading} (at most {quantity(highest, 'm')})")
         _draw(axes, curves, max(highest, curves.limit_m or 0.01), fps)
     return page.png()
 
@@ -58,11 +58,7 @@ def _draw(axes: Axes, curves: _Curves, top_m: float, fps: float) -> None:
         axes.axhline(curves.limit_m, color=FAIL, linewidth=1.3)
     ticks = [0, top_m] if curves.limit_m is None or curves.limit_m < 0.2 * top_m else [0, curves.limit_m]
     axes.set_ylim(-0.06 * top_m, 1.12 * top_m)
-    axes.set_yticks(ticks, [_length(tick) for tick in ticks])
+    axes.set_yticks(ticks, [quantity(tick, "m") for tick in ticks])
     legend = axes.legend(loc="lower right", bbox_to_anchor=(1, 0.96), ncols=6, frameon=False, fontsize=11, borderpad=0)
     for text in legend.get_texts():
         text.set_parse_math(False)
-
-
-def _length(metres: float) -> str:
-    return f"{metres:.2f} m" if metres >= 0.1 else f"{round(metres * 1000, 3):.3g} mm"

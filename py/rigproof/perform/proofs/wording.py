@@ -32,7 +32,10 @@ class Proof:
     ) -> Finding:
         passed = measured > limit if self.at_least else measured <= limit
         who, part = ("", "") if node is None else called(scene, node)
-        words |= {"amount": quantity(measured, self.unit), "limit": quantity(limit, self.unit)}
+        words |= {
+            "amount": quantity(measured, self.unit, None if passed else limit),
+            "limit": quantity(limit, self.unit),
+        }
         words |= {"when": f"{(frame or 0) * scene.dt:.2f} s", "who": who, "part": part}
         message = (self.passes if passed else self.fails).format_map(words)
         return Finding(

@@ -57,9 +57,3 @@ export function stopsOf({ lanes, first, end }) {
 export function nextStop(stops, frame, way) {
   return way > 0 ? stops[countUpTo(stops, frame)] : stops[countUpTo(stops, frame - 1) - 1];
 }
-
-/** A measure as people read it: 0.0004 m is "0.4 mm". */
-export function quantity(value, unit) {
-  if (unit === "m" && Math.abs(value) < 0.1) return quantity(value * 1000, "mm");
-  return `${Number(value.toPrecision(3))}${["", "°"].includes(unit) ? "" : "\u00a0"}${unit}`;
-}

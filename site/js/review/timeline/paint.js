@@ -1,5 +1,6 @@
 // Paints the ruler and the lanes in view.
 
+import { quantity } from "../../page/measures.js";
 import { marksIn } from "./lanes.js";
 
 const TOKENS = ["page", "card", "ink", "quiet", "rule", "accent", "on-accent", "pass", "warn", "fail"];
@@ -164,7 +165,7 @@ function paintCurves(sheet, row, lane) {
     }
   }
   pen.globalAlpha = 1;
-  if (limit !== null) paintLimit(sheet, row, `limit ${lane.limit_text}`, Math.round(floor - tallest / 2));
+  if (limit !== null) paintLimit(sheet, row, `limit ${quantity(limit, lane.unit)}`, Math.round(floor - tallest / 2));
 }
 
 function paintLimit(sheet, row, label, level) {

@@ -39,7 +39,7 @@ function listFindings(list, findings, modes = []) {
     if (!part(".offers button")) part(".offers").remove();
     part(".measure").hidden = !measured;
     part(".measure b").textContent = measured;
-    part(".measure span").textContent = limit && `limit ${limit}`;
+    part(".measure span").textContent = limit;
     return row;
   };
   list.replaceChildren(...[...findings].sort((a, b) => a.rank - b.rank).map(item));

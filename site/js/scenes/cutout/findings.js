@@ -3,7 +3,6 @@
 const WORST_FIRST = ["fail", "warn", "skipped", "pass"];
 const REST_MS = 150; // a drag is not slowed by a list that nobody reads until it stops
 
-const pixels = (value) => `${Number(value.toFixed(value < 100 ? 1 : 0))} px`;
 const rank = (item) => WORST_FIRST.indexOf(item.querySelector(".status").dataset.status);
 
 export class CutoutFindings {
@@ -37,7 +36,7 @@ export class CutoutFindings {
     this.list.replaceChildren(...items.sort((a, b) => rank(a) - rank(b)));
   }
 
-  #item({ id, node, status, message, cure, measured, limit }) {
+  #item({ id, node, status, message, cure, shown: [measured, limit] }) {
     const item = this.template.cloneNode(true);
     item.dataset.finding = id;
     item.querySelector("h3").textContent = node[0].toUpperCase() + node.slice(1).replaceAll("_", " ");
@@ -45,9 +44,9 @@ export class CutoutFindings {
     item.querySelector(".status").textContent = status;
     item.querySelector("p span").textContent = message;
     item.querySelector(".cure").textContent = cure;
-    if (typeof measured === "number") {
-      item.querySelector(".measure b").textContent = pixels(measured);
-      item.querySelector(".measure span").textContent = `limit ${pixels(limit)}`;
+    if (measured) {
+      item.querySelector(".measure b").textContent = measured;
+      item.querySelector(".measure span").textContent = limit;
     } else item.querySelector(".measure").remove();
     return item;
   }

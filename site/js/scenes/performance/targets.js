@@ -1,8 +1,9 @@
 // The handles of the Threshold scene: where a drag lands in the world, and what each one says.
 
 import * as THREE from "three";
+import { quantity } from "../../page/measures.js";
 import { isBehind, onBall } from "../../three/viewport.js";
-import { describe, distanceInWords, Guides } from "../guides.js";
+import { describe, Guides } from "../guides.js";
 import { Handle } from "../handles.js";
 
 const FAR_PX_A_METRE = 100; // below this scale, full-size handles would hide a dog
@@ -105,7 +106,7 @@ function words({ label, status, residual }, door) {
     return door?.word === "coasts" ? { ...said, sentence: `${said.sentence} The ${door.name} coasts.` } : said;
   if (door.word === "at rest") return { ...describe(label, `on the ${door.name}`, residual), status };
   const reading = `${door.force.toFixed(0)} N: the ${door.name} ${door.word}`;
-  return { ...said, reading, sentence: `${label}: pushing with ${reading}. Residual ${distanceInWords(residual)}.` };
+  return { ...said, reading, sentence: `${label}: pushing with ${reading}. Residual ${quantity(residual, "m")}.` };
 }
 
 function write(element, name, value) {

@@ -1,8 +1,9 @@
 // The Solvers scene: the same leg three times, side by side. Python solves and fills `floats`; this draws them.
 
 import * as THREE from "three";
+import { quantity } from "../../page/measures.js";
 import { Viewport } from "../../three/viewport.js";
-import { describe, distanceInWords, Guides } from "../guides.js";
+import { describe, Guides } from "../guides.js";
 import { Handle } from "../handles.js";
 import { keepHistory } from "../history.js";
 import { Leg } from "./leg.js";
@@ -15,10 +16,6 @@ const FARTHEST_M = 3;
 
 function timeInWords(seconds) {
   return seconds < 0.001 ? `${Math.round(seconds * 1e6)} µs` : `${(seconds * 1e3).toFixed(1)} ms`;
-}
-
-function residualInWords(metres) {
-  return metres < 0.001 ? `${(metres * 1000).toFixed(3)} mm` : distanceInWords(metres);
 }
 
 class SolversView {
@@ -138,12 +135,12 @@ class SolversView {
     handle.show({
       ...shown(this.#target),
       ...describe(label, status, residual),
-      sentence: `${label}: ${outcome}. Residual ${residualInWords(residual)}.`,
+      sentence: `${label}: ${outcome}. Residual ${quantity(residual, "m")}.`,
     });
     handle.element.dataset.end = answer.end.toArray().map((metres) => metres.toFixed(4));
     const figures = {
       status: answer.hipState === "past its limit" ? "breaks a limit" : status,
-      residual: residualInWords(residual),
+      residual: quantity(residual, "m"),
       iterations: String(iterations),
       time: timeInWords(seconds),
     };

@@ -49,7 +49,10 @@ class Performer:
         within[:, :3] = np.array([anchor.frame for anchor in anchors]).mT
         to_stage[:3, :3] = character.rig.axes * casting.placement.scale
         target = prepare(character.rig, character.rest)
-        return cls(plan, target, to_stage, [anchor.node for anchor in anchors], within, casting)
+        carriers, rest = [anchor.node for anchor in anchors], target.rig.rest
+        hips = target.bones["hips"].node  # the stand-in's may ride on a bone above it, which a clip need not move
+        carriers[0], within[0] = hips, np.linalg.pinv(rest[hips]) @ rest[carriers[0]] @ within[0]
+        return cls(plan, target, to_stage, carriers, within, casting)
 
     @classmethod
     def built_in(cls, score: Score, name: str) -> "Performer":
@@ -59,7 +62,10 @@ class Performer:
         model, player = model_of(start(scene)), scene.players[name]
         rest = measure_rest_pose(replace(model, meshes=model.meshes[-1:]), [player.nodes])
         roles = {role: node for role, node in player.roles.items() if role in ROLES}
-        rig = measure_rig(rest, resolve_roles(rest, sidecar=Sidecar(roles=roles), vrm=roles))
+        rig = measure_rig(
+            rest,
+            resolve_roles(rest, sidecar=Sidecar(roles, "biped" if scene.plans[name].arms else "quadruped"), vrm=roles),
+        )
         within = np.tile(np.eye(4), (len(player.nodes), 1, 1))
         return cls(scene.plans[name], prepare(rig, rest), np.eye(4), list(player.nodes), within)
 
@@ -74,6 +80,8 @@ class Performer:
         world = self.to_stage @ clip.world(skeleton, frames)[:, self.carriers] @ self.within
         rest = self.to_stage @ self.target.rig.rest[self.carriers] @ self.within
         world[..., 1, 3] -= min(rest[leg.nodes.end, 1, 3] for leg in self.plan.legs)
+        thighs = [leg.nodes.root for leg in self.plan.legs if self.plan.bones.parents[leg.nodes.root] == 0]
+        world[:, 0, :, 3] = world[:, thighs].mean(axis=1)[..., 3]
         held = np.zeros((len(world), len(self.plan.legs)), dtype=np.bool_)
         for role, bearing in source.bearings.feet.items():
             if limb := next((each for each in self.target.rig.legs if each.role == role), None):
@@ -93,7 +101,7 @@ class Performer:
             turn *= np.where(turn[:, 3:] < 0, -1.0, 1.0)
             closed[:, hand] += (2 * np.arctan2(turn[:, :3] @ axis, turn[:, 3]) - flat) * (shut - flat)
             span[hand] += (shut - flat) ** 2
-        return np.clip(closed / span, 0.0, 1.5)
+        return np.asarray(np.clip(closed / span, 0.0, 1.5))
 
 
 def chosen_clip(

@@ -76,6 +76,7 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     sole = skin[skin[:, 1] <= floor + FLAT * size]
     ankle = sole.mean(axis=0) + 2 * TINY_M * UP if leg.ankle is None else body.at[leg.ankle]
     toes = _toe_joint(fit, leg, sole, size)
+    floor = floor if toes is None else float(body.skin_below(toes)[:, 1].min())
     x, _, z = ((skin.min(axis=0) + skin.max(axis=0)) / 2 if toes is None else body.at[toes]) - ankle
     yaw = clamp(atan2(x, z), -MAX_TURN_OUT, MAX_TURN_OUT) if z > 0.04 * size else 0.0
     ahead = np.sin(yaw) * LEFT + np.cos(yaw) * AHEAD
@@ -121,6 +122,8 @@ def _toe_joint(fit: Fit, leg: Limb, sole: Floats, size: float) -> int | None:
     """Only one that keeps the front of the sole on the floor as the heel rises is of use."""
     body, toes = fit.body, fit.body.roles.get(leg.role.replace("Foot", "Toes"))
     if toes is None or leg.ankle not in body.rest.above(toes) or not len(body.skin_below(toes)):
+        return None
+    if body.skin_below(toes)[:, 1].min() > sole[:, 1].min() + MAX_TOE_SINK * size:
         return None
     if not sole[:, 2].max() > body.at[toes, 2] > body.at[leg.ankle, 2]:
         return None

@@ -63,7 +63,7 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
     whole, spine = withers(body) / dog.HEIGHT, float(middle[2] - pelvis[2])
     shortest = min(sum(limb.sizes[key] for key in ("upper", "lower", "pastern")) for limb in fit.limbs.values())
     leg = min(float(pelvis[1] + shoulders[1]) / 2 / BUILT_IN_LEG[0], shortest / BUILT_IN_LEG[1])
-    tail = _tail(fit, hips, pelvis, whole)
+    tail = _tail(fit, pelvis, whole)
     belly, seat = _lying_heights(fit, pelvis, middle, whole)
     fit.sizes |= {
         "hip_height": float(pelvis[1]) - max(sinks[::2]),
@@ -217,7 +217,7 @@ def _ears(fit: Fit) -> None:
             fit.joint(ear, f"{side}Ear", from_euler(0.0, EAR_AT_REST[0], -sign * EAR_AT_REST[1]))
 
 
-def _tail(fit: Fit, hips: int, pelvis: Floats, whole: float) -> Tail:
+def _tail(fit: Fit, pelvis: Floats, whole: float) -> Tail:
     """The bones that lead to the hindmost skin of no leg. Each follows the stand-in's link at its middle."""
     body = fit.body
     free = [node for node in range(len(body.at)) if node not in fit.drives and _nearest_driven(fit, node) in fit.back]
@@ -238,6 +238,8 @@ def _tail(fit: Fit, hips: int, pelvis: Floats, whole: float) -> Tail:
         fit.drive(node, f"tail{link}", from_euler(0.0, -atan2(bone[1], -bone[2])))
         radii.append(thickness(body.skin([node]), body.at[node] + bone / 2, unit(bone), span) if node in tips else 0.0)
     link_length = float(spans.sum()) / dog.TAIL_LINKS
-    fit.seats["tail0"] = Seat(hips, body.at[first])
+    for link in range(dog.TAIL_LINKS):  # each lies on the bone at its middle
+        node = nodes[int(np.searchsorted(np.cumsum(spans), (link + 0.5) * link_length).clip(0, len(nodes) - 1))]
+        fit.seats[f"tail{link}"] = Seat(node, body.at[node if link else first], fit.drives[node].rotation)
     fit.offsets |= {f"tail{link}": (0.0, 0.0, -link_length) for link in range(1, dog.TAIL_LINKS)}
     return Tail(dog.TAIL_LINKS, link_length, 1.2 * max(radii))

@@ -91,7 +91,11 @@ def _unmirrored(rig: Rig) -> Rig:
     if (left - right) @ rig.axes[0] > 0:
         return rig
     skeleton = replace(rig.skeleton, roles={opposite(role): node for role, node in rig.roles.items()})
-    return replace(rig, skeleton=skeleton, limbs=tuple(replace(limb, role=limb.twin) for limb in rig.limbs))
+    return replace(
+        rig,
+        skeleton=skeleton,
+        limbs=tuple(replace(limb, role=limb.twin, knee_side=-limb.knee_side) for limb in rig.limbs),
+    )
 
 
 def _offsets(fit: Fit, plan: BodyPlan) -> dict[str, Vec]:

@@ -5,7 +5,7 @@ the pose that was showing coasts to a stop as the new one fades in, and the legs
 """
 
 from dataclasses import replace
-from math import exp
+from math import exp, hypot
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION
 from rigproof.maths.easing import beside, follow, smoothstep
@@ -52,6 +52,7 @@ def step_playing(now: StepContext) -> None:
     if mode != (old.take, old.whole, old.nodes):
         nodes = tuple(sorted({*mode[2], *old.nodes, *(old.fade.nodes if old.fade else ())}))
         fade = _fade_from(actor, old, nodes, goal.blend if goal else old.blend)
+        fade = _slowed(now, fade) if old.whole else fade
         old = Playing(*mode, blend=fade.over, fade=fade)
     actor.playing = replace(old, before=(actor.root, tuple(actor.rotations), (actor.x, actor.z, actor.heading)))
     if goal and goal.whole:
@@ -101,6 +102,15 @@ def _fade_from(actor: ActorState, old: Playing, nodes: tuple[int, ...], over: fl
     (root, pose), (was, earlier) = _in_body(*shown), _in_body(*(old.before or shown))
     spins = tuple(multiply(each, inverse(before)) for each, before in zip(pose, earlier, strict=True))
     return Fade(nodes, over, 0.0, root, sub(root, was), tuple(pose), spins)
+
+
+def _slowed(now: StepContext, fade: Fade) -> Fade:
+    """The performer takes over at no more than a walk. The rest of a clip's speed coasts away with its pose."""
+    actor, (x, z) = now.actor, now.actor.velocity
+    kept = min(1.0, now.plan.locomotion.walk_speed / max(hypot(x, z), 1e-9))
+    actor.velocity = x * kept, z * kept
+    lost = unrotate(from_euler(actor.heading), (x, 0.0, z))
+    return replace(fade, drift=along(fade.drift, lost, (1.0 - kept) * now.dt))
 
 
 def _faded(now: StepContext, fade: Fade) -> Fade | None:

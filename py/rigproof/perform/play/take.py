@@ -73,7 +73,9 @@ def take_of(plan: BodyPlan, world: Floats, held: Flags, curls: Floats, fps: floa
     for leg, planted, heights in zip(plan.legs, down.T, feet[..., 1].T, strict=True):
         flat = np.minimum(smoothed(widened(planted, FLATTEN_TICKS).astype(float), FLATTEN_TICKS) + planted, 1.0)
         _flatten(rotations[:, leg.nodes.end - 1 : leg.nodes.end + 1], flat)
-        heights[:] = np.maximum(heights * (1.0 - flat * (heights < MAX_RISE * plan.leg_scale)), 0.0)
+        if planted.any():
+            over = np.interp(np.arange(len(heights)), np.flatnonzero(planted), heights[planted])
+            heights[:] = np.maximum(heights - over * flat, 0.0)
     path, roots, rotations, feet, curls = (each.round(DIGITS) for each in (path, places[:, 0], rotations, feet, curls))
     return Take(path, roots, rotations, feet, down, curls)
 

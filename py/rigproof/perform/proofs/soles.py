@@ -16,7 +16,7 @@ MAX_SKATE_M = 0.008  # in one plant
 MAX_SOLE_GAP_M = 0.012
 MAX_PALM_GAP_M = 0.01
 SOLE_HEIGHT = 0.04  # of a leg's length: at rest, vertices this near to the lowest may touch the floor
-TOUCHING_M = 0.003  # those this near to the lowest in a frame do
+TOUCHING_M = 0.003  # those this near to the floor do, or to the lowest if none reaches it
 SPACING_M = 0.004  # closer vertices are measured as one
 PALM_VERTICES = 120  # those nearest to the contact point at rest
 REWEIGHT = "Weight the skin there to the bone of the hand or foot alone."
@@ -73,19 +73,21 @@ def _sole(evidence: Evidence, leg: Chain) -> tuple[Floats, Floats]:
     own = own[skin.rest[own, 1] <= skin.rest[own, 1].min() + SOLE_HEIGHT * (leg.plan.upper + leg.plan.lower)]
     patch = skin.patch(own[np.union1d(cells(skin.rest[own], SPACING_M)[0], skin.rest[own, 1].argmin())])
     lowest, steps, last = np.empty(frames), np.empty((frames, 2)), None
+    floors = np.zeros(frames)
+    for plant in leg.plants:
+        x, _, z = evidence.points[plant.first, leg.nodes.end].tolist()
+        floors[plant.first : plant.last + 1] = evidence.scene.terrain.height(x, z, 1e-4)
     for block, world in evidence.worlds():
         now = patch.at(world)
         before, last = np.concatenate([now[:1] if last is None else last, now[:-1]]), now[-1:]
         heights, moves = np.maximum(now[:, 1], before[:, 1]), (now - before)[:, ::2].transpose(0, 2, 1)
-        touching = heights <= heights.min(axis=1, keepdims=True) + TOUCHING_M
+        touching = heights <= np.maximum(heights.min(axis=1), floors[block])[:, None] + TOUCHING_M
         stillest = np.where(touching, lengths(moves), np.inf).argmin(axis=1)
         lowest[block], steps[block] = now[:, 1].min(axis=1), moves[np.arange(len(now)), stillest]
-    skate, gap = np.zeros(frames), np.zeros(frames)
+    skate = np.zeros(frames)
     for plant in leg.plants:
-        (x, _, z), after = evidence.points[plant.first, leg.nodes.end].tolist(), plant.last + 1
-        skate[plant.first + 1 : after] = lengths(steps[plant.first + 1 : after].cumsum(axis=0))
-        gap[plant.first : after] = np.abs(lowest[plant.first : after] - evidence.scene.terrain.height(x, z, 1e-4))
-    return skate, np.minimum(gap, 1000.0)
+        skate[plant.first + 1 : plant.last + 1] = lengths(steps[plant.first + 1 : plant.last + 1].cumsum(axis=0))
+    return skate, np.minimum(np.abs(lowest - floors), 1000.0) * leg.planted
 
 
 def _touching(evidence: Evidence, arm: Chain) -> NDArray[np.str_]:

@@ -71,7 +71,7 @@ def test_a_withheld_model_is_not_in_the_live_files_and_its_actor_still_walks(fil
 
 
 @pytest.mark.parametrize(
-    ("file", "actor", "handle"), [("ada.glb", "person", "person_body"), ("hound.glb", "dog", "body")]
+    ("file", "actor", "handle"), [("toppled.glb", "person", "person_body"), ("hound.glb", "dog", "body")]
 )
 def test_a_guest_stands_on_the_porch_and_walks_where_it_is_dragged(file, actor, handle):
     answer = guest(upload_of({file: made(file)}), file)

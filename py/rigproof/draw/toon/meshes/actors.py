@@ -106,10 +106,13 @@ def _interpolate(values: Singles, low: Floats, step: float, points: Floats, want
             x, y = points[vertex, 0] / step - low[0], points[vertex, 1] / step - low[1]
             z = points[vertex, 2] / step - low[2]
             i, j, k = min(int(x), values.shape[2] - 2), min(int(y), values.shape[1] - 2), min(int(z), len(values) - 2)
-            for column in range(carried.shape[1]):
-                carried[vertex, column] = 0
-            for corner in range(8):
-                a, b, c = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
-                weight = np.float32((1 - abs(x - a)) * (1 - abs(y - b)) * (1 - abs(z - c)))
-                for column in range(carried.shape[1]):
-                    carried[vertex, column] += weight * values[c, b, a, column]
+            for first in range(0, carried.shape[1], 4):  # a source's four values
+                strength = across = down = ahead = 0.0
+                for corner in range(8):
+                    a, b, c = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
+                    weight = (1 - abs(x - a)) * (1 - abs(y - b)) * (1 - abs(z - c))
+                    own = values[np.uint64(c), np.uint64(b), np.uint64(a), first:]
+                    strength, across = strength + weight * own[0], across + weight * own[1]
+                    down, ahead = down + weight * own[2], ahead + weight * own[3]
+                carried[vertex, first], carried[vertex, first + 1] = strength, across
+                carried[vertex, first + 2], carried[vertex, first + 3] = down, ahead

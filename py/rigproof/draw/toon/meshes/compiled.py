@@ -9,6 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With no allocation there is no need to count references to arrays, which would cost more than the arithmetic.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS["fastmath"] = {"contract"}  # fused multiply-add, and no other liberty
 _INLINED: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 

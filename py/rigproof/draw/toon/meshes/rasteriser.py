@@ -66,19 +66,8 @@ def rasterise(
     counters = np.empty(samples, np.int32), np.empty(samples, np.int32)
     seen = np.empty(4 * (VEILS + 1), np.int32), np.empty((4 * (VEILS + 1), 4), np.float32)
     tile = _Tile(np.empty(samples, np.float32), *counters, np.empty((samples, VEILS + 1, 3)), *seen)
-    _rasterise(
-        triangles,
-        posed,
-        carried,
-        projected,
-        *bins,
-        grid.centres,
-        tiles,
-        behind,
-        toward_eye.astype(np.float32),
-        tile,
-        drawn,
-    )
+    view = grid.centres, tiles, behind, toward_eye.astype(np.float32)
+    _rasterise(triangles, posed, carried, projected, *bins, *view, tile, drawn)
     return drawn
 
 
@@ -121,12 +110,20 @@ def _local(planes: NDArray[np.float64], face: int, corner: int, x: float, y: flo
 
 
 @inlined
+def _most(a: Any, b: Any, c: Any) -> Any:
+    """Of a corner's weight anywhere in the tile."""
+    return c + np.float32(SIDE / 2) * (abs(a) + abs(b))
+
+
+@inlined
 def _fill(triangles: Triangles, projected: Projected, face: int, x: float, y: float, tile: _Tile) -> None:
     """The depth test of one triangle in the tile whose middle is (x, y)."""
     planes, top = projected.planes, int(y) - SIDE // 2
     a0, b0, c0 = _local(planes, face, 0, x, y)
     a1, b1, c1 = _local(planes, face, 1, x, y)
     a2, b2, c2 = _local(planes, face, 2, x, y)
+    if min(_most(a0, b0, c0), _most(a1, b1, c1), _most(a2, b2, c2)) < 0:
+        return
     a, b = planes[face, 0] + planes[face, 3] + planes[face, 6], planes[face, 1] + planes[face, 4] + planes[face, 7]
     c = np.float32(a * x + b * y + planes[face, 2] + planes[face, 5] + planes[face, 8])
     a, b, nearest, tie = np.float32(a), np.float32(b), np.float32(1 / NEAREST_M), np.float32(COPLANAR)

@@ -27,10 +27,15 @@ const shareThree = {
   setup: (build) => build.onResolve({ filter: /^three$/ }, () => ({ external: true })),
 };
 const esbuild = createRequire(join(packages, "package.json"))("esbuild");
-for (const [name, plugins] of Object.entries({ "three.js": [], "gltf.js": [shareThree] })) {
+for (const [folder, name, ...plugins] of [
+  ["three", "three.js"],
+  ["three", "gltf.js", shareThree],
+  ["editor", "jsonc.js"],
+  ["editor", "codemirror.js"],
+]) {
   await esbuild.build({
     stdin: { contents: recipe(name), resolveDir: packages },
-    outfile: join(out, "three", name),
+    outfile: join(out, folder, name),
     absWorkingDir: packages,
     bundle: true,
     minify: true,
@@ -41,6 +46,8 @@ for (const [name, plugins] of Object.entries({ "three.js": [], "gltf.js": [share
 copy("three/examples/jsm/libs/draco/gltf", "three/draco", ["draco_decoder.wasm", "draco_wasm_wrapper.js"]);
 copy("three/examples/jsm/libs", "three", ["meshopt_decoder.module.js"]); // a worker has no import map for gltf.js
 copy("three", "three", ["LICENSE"]);
+copy("@codemirror/view", "editor", ["LICENSE"]);
+copy("jsonc-parser", "editor", ["LICENSE.md"]);
 writeFileSync(join(out, "NOTICE.txt"), recipe("NOTICE.txt"));
 
 const { loadPyodide } = await import(pathToFileURL(join(modules, "pyodide/pyodide.mjs")));

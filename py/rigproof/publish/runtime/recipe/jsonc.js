@@ -1,0 +1,1 @@
+export { createScanner, findNodeAtLocation, getLocation, getNodeValue, parse, parseTree } from "jsonc-parser";

@@ -142,7 +142,7 @@ def test_playing_loops_a_range_either_way_and_stops_on_an_exact_frame(visit, dec
         press(page, "k")
         assert set(page.evaluate("seen")) <= set(range(380, 386))
         assert picture_digest(page) == decoded[frame_of(page)]
-    page.click("[data-action=loop]")
+    page.click("[data-action=clear]")
     page.click("[data-action=slow]")
     press(page, "Space")
     page.wait_for_function("seen.at(-1) > 386")

@@ -19,6 +19,7 @@ const KEYS = {
   "-": "zoom-out",
   0: "fit",
 };
+const SHIFTED_KEYS = { x: "clear" };
 const STEPS = {
   arrowleft: ["frame", -1],
   arrowright: ["frame", 1],
@@ -54,7 +55,8 @@ export function attachControls(element, timeline, room) {
     if (!isForTheRoom(event)) return;
     const [key, onSlider] = [event.key.toLowerCase(), event.target === timeline.tracks];
     const [by, way] = STEPS[key] ?? (onSlider ? SLIDER_STEPS[key] : null) ?? [];
-    const action = actions[KEYS[key] ?? (onSlider ? SLIDER_KEYS[key] : null)];
+    const action =
+      actions[(event.shiftKey ? SHIFTED_KEYS[key] : null) ?? KEYS[key] ?? (onSlider ? SLIDER_KEYS[key] : null)];
     if (!by && !action) return;
     event.preventDefault();
     if (by) room.step(by === "frame" && event.shiftKey ? "second" : by, way);
@@ -68,7 +70,18 @@ export function attachControls(element, timeline, room) {
     button("play").textContent = room.rate ? "Pause" : "Play";
     if (unusual) room.say(`${Math.abs(room.rate)}×${room.rate < 0 ? " backwards" : ""}`);
   });
-  room.addEventListener("range", () => button("loop").setAttribute("aria-pressed", room.range !== null));
+  room.addEventListener("range", () => {
+    button("loop").setAttribute("aria-pressed", room.range !== null);
+    button("clear").setAttribute("aria-disabled", room.range === null);
+    button("clear").lastElementChild.textContent = room.range?.join("–") ?? "clear";
+  });
+  button("more").addEventListener("click", () => {
+    button("more").setAttribute("aria-expanded", element.toggleAttribute("data-more"));
+  });
+  timeline.addEventListener("limbs", () => {
+    button("limbs").hidden = !timeline.lanes.querySelector("[data-folds]");
+    button("limbs").setAttribute("aria-pressed", !timeline.folded);
+  });
   timeline.addEventListener("view", () => {
     for (const action of ["zoom-out", "fit"]) button(action).setAttribute("aria-disabled", !timeline.zoomed);
     button("earlier").setAttribute("aria-disabled", timeline.start <= room.first);
@@ -105,7 +118,12 @@ function actionsOf(timeline, room, slowButton) {
     end: () => room.seek(room.end - 1),
     in: () => room.setRange([room.frame, room.range?.[1] >= room.frame ? room.range[1] : room.end - 1]),
     out: () => room.setRange([room.range?.[0] <= room.frame ? room.range[0] : room.first, room.frame]),
-    loop: () => room.setRange(room.range ? null : [timeline.start, Math.ceil(timeline.start + timeline.span) - 1]),
+    loop: () => {
+      if (!room.range) room.setRange([timeline.start, Math.ceil(timeline.start + timeline.span) - 1]);
+      room.play(pace);
+    },
+    clear: () => room.setRange(null),
+    limbs: () => timeline.fold(!timeline.folded),
     slow: () => {
       pace = pace === 1 ? SLOW : 1;
       slowButton.setAttribute("aria-pressed", pace === SLOW);

@@ -8,6 +8,8 @@ import { indexLane, marksIn, nextStop, stopsOf } from "./timeline/lanes.js";
 import { Timeline } from "./timeline/timeline.js";
 
 const NOTES = { kind: "notes", name: "notes", title: "notes", group: "", curves: [], limit: null };
+const WORST_FIRST = ["fail", "warn", "waived", "skipped", "pass"];
+const REST_MS = 200; // the address waits for this: Safari refuses a page that rewrites it many times a second
 
 /** A playhead with a timeline's lanes. It also fires "clip" (another timeline), "notes", "say", and "note" on a tap. */
 class Room extends Playhead {
@@ -36,6 +38,7 @@ class Room extends Playhead {
   visit(frame) {
     this.seek(frame);
     const found = this.lanes.filter((lane) => lane.kind === "findings").flatMap((lane) => marksIn(lane, frame));
+    found.sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
     if (this.frame === frame) this.say(found.map((mark) => mark.text).join("\n"));
     else this.say(`Frame ${frame} is not here: these are frames ${this.first} to ${this.end - 1}.`);
   }
@@ -57,7 +60,7 @@ class Room extends Playhead {
     this.fire("notes");
   }
 
-  /** A line over the picture, until the next seek. */
+  /** A line by the lanes, until the next seek. */
   say(text) {
     this.fire("say", text);
   }
@@ -121,9 +124,14 @@ function linkToAddress(element, room) {
     element.scrollIntoView({ block: "start" });
     element.querySelector(".tracks").focus({ preventScroll: true });
   });
-  // Not on every frame: Safari refuses a page that rewrites its address many times a second.
+  let waiting;
+  const writeAtRest = () => {
+    clearTimeout(waiting);
+    waiting = setTimeout(write, REST_MS);
+  };
   for (const type of ["pointerup", "keyup", "click"]) addEventListener(type, write);
   for (const type of ["rate", "clip"]) room.addEventListener(type, () => setTimeout(write));
+  room.addEventListener("frame", writeAtRest);
   addEventListener("hashchange", open);
   open();
 }

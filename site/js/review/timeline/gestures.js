@@ -43,17 +43,26 @@ export function attachGestures(timeline, room) {
   attachWheel(timeline);
 }
 
-/** A finger may be about to scroll the page. It scrubs once it has gone sideways, or when it lifts. */
+/**
+ * A finger may be about to scroll the page. It scrubs once it has gone sideways, or when it lifts. A lane's name is at
+ * no frame: a tap there moves nothing, and an actor's folds or unfolds its limbs.
+ */
 function scrub(timeline, room, down) {
   let dragged = false;
+  const onName = down.clientX < timeline.tracks.getBoundingClientRect().left;
   const seek = (event) => room.seek(frameInView(timeline, event));
-  if (down.pointerType !== "touch") seek(down);
+  const atOnce = down.pointerType !== "touch" && !onName;
+  if (atOnce) seek(down);
   return {
     move(event) {
       dragged ||= Math.abs(event.clientX - down.clientX) > byPointer(DRAG_PX, event);
-      if (dragged || event.pointerType !== "touch") seek(event);
+      if (dragged || atOnce) seek(event);
     },
     lift(event) {
+      if (onName && !dragged) {
+        if (down.target.matches("[data-folds]")) timeline.fold(!timeline.folded);
+        return;
+      }
       const { lane, mark } = dragged ? {} : timeline.markAt(event, byPointer(REACH_PX, event));
       if (mark && lane.kind === "findings") {
         room.visit(mark.first);

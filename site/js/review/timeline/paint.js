@@ -25,6 +25,7 @@ const PAINTED_LAST = ["warn", "fail", "open"];
 const TICK_PX = 56; // between the ruler's numbers, at least
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600];
 const MARGIN_PX = 8; // a mark just out of view may reach into it
+const THIN_PX = 9; // a lower row has no room for words
 
 export function paintLanes(canvas, room, { start, span }, rows) {
   const { clientWidth: width, clientHeight: height } = canvas;
@@ -85,12 +86,18 @@ function paintRuler(sheet, fps, rulerHeight, height) {
 
 function paintBar(sheet, row, mark) {
   const [left, right] = [Math.max(sheet.x(mark.first), -MARGIN_PX), Math.min(sheet.x(mark.end), sheet.width + 1)];
+  if (row.height < THIN_PX) return paintStrip(sheet, row, mark, left, right);
   if (mark.state === "swing" || mark.state === "forced") return paintSwing(sheet, row, mark);
   const inset = mark.state === "plant" || mark.state === "effect" ? Math.round(row.height * 0.22) : 1.5;
   const thinnest = mark.state === "effect" ? 1 : 2;
   box(sheet, colourOf(mark), left, row.top + inset, Math.max(right - left, thinnest), row.height - 2 * inset + 0.5);
   const cutShort = sheet.pen.measureText(mark.label).width > right - Math.max(left, 0) - 4;
   if (mark.state !== "fail" || !cutShort) write(sheet, "page", mark.label, left, right, row.middle); // it is a number
+}
+
+/** In a folded lane a swing is a gap, as in a footfall chart. */
+function paintStrip(sheet, row, mark, left, right) {
+  if (mark.state !== "swing") box(sheet, colourOf(mark), left, row.top + 1, Math.max(right - left, 1), row.height - 2);
 }
 
 function paintSwing({ pen, colours, x }, row, mark) {

@@ -5,14 +5,19 @@ import { paintLanes } from "./paint.js";
 
 const FEWEST_FRAMES = 12;
 const LEAD = 0.1; // the fraction of the view that stays behind the playhead when the view scrolls
+const MOST_OF_WINDOW = 0.3; // of its height: lanes that would take more begin folded, to leave the picture its room
 
-/** Fires "view" when it is zoomed or panned. The rows are those of the lanes' names, so the stylesheet sizes them. */
+/**
+ * Fires "view" when it is zoomed or panned, and "limbs" when it is folded or unfolded. The rows are those of the lanes'
+ * names, so the stylesheet sizes them.
+ */
 export class Timeline extends EventTarget {
   start = 0; // the frame at the left edge, with its fraction
   span = 1; // frames in view
   #room;
   #names = [];
   #painting = 0;
+  #wantsFolded = null; // until somebody chooses
 
   constructor(element, room) {
     super();
@@ -30,6 +35,21 @@ export class Timeline extends EventTarget {
 
   get zoomed() {
     return this.span < this.#room.end - this.#room.first;
+  }
+
+  get folded() {
+    return this.lanes.hasAttribute("data-folded");
+  }
+
+  /** Folded, the lanes of an actor's limbs are thin strips below its name. */
+  fold(folded) {
+    this.#wantsFolded = folded;
+    this.#showFolded(folded);
+  }
+
+  #showFolded(folded) {
+    this.lanes.toggleAttribute("data-folded", folded);
+    this.dispatchEvent(new Event("limbs"));
   }
 
   look(start, span = this.span) {
@@ -70,12 +90,16 @@ export class Timeline extends EventTarget {
 
   #load() {
     const { lanes, fps, frames, first, end } = this.#room;
+    const actors = new Set(lanes.filter(({ kind, group }) => kind === "contacts" && group).map(({ group }) => group));
     this.#names = lanes.map(({ kind, name, title, group }) => {
       const element = Object.assign(document.createElement(group ? "span" : "b"), { textContent: name, title });
       element.dataset.lane = kind;
+      element.toggleAttribute("data-folds", actors.has(group || title));
       return element;
     });
     this.readout.parentElement.replaceChildren(this.readout, ...this.#names);
+    this.#showFolded(false);
+    this.#showFolded(this.#wantsFolded ?? this.lanes.offsetHeight > MOST_OF_WINDOW * innerHeight);
     Object.assign(this.element.dataset, { fps, frames, first, end });
     this.tracks.setAttribute("aria-valuemin", first);
     this.tracks.setAttribute("aria-valuemax", end - 1);

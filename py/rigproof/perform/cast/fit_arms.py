@@ -22,7 +22,7 @@ HOLDING = 0.92
 HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
 # Of each bone from the plane of the hand: flat, closed round an edge, and with its tip pressed on a face.
 FINGER_DEG = ((0.0, 60.0, -35.0), (0.0, 108.0, 35.0), (0.0, 145.0, 75.0))
-THUMB_DEG = ((-10.0, -10.0, -15.0), (-10.0, -10.0, -10.0), (-10.0, 10.0, 20.0))  # it rises from below the palm
+THUMB_DEG = ((-10.0, -10.0, -10.0), (-10.0, -10.0, -10.0), (-10.0, 10.0, 20.0))  # it rises from below the palm
 
 
 def fit_arms(fit: Fit, chest: int) -> None:
@@ -91,26 +91,27 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     frame = body.frames[f"{side}Hand"] @ np.stack([sign * LEFT, AHEAD, -UP], axis=1)
     along, _, palm = frame.T
     reach = max(float((skin @ along).max(initial=0.0)), 0.2 * sizes["lower"])
-    contact = _contact(skin, corners, along, palm, reach)
+    bases = [
+        body.roles[role]
+        for name, joints in FINGERS.items()
+        if name != "Thumb" and (role := side + joints[0]) in body.roles
+    ]
+    knuckles = float(((body.at[bases] - wrist) @ along).min(initial=0.75 * reach))
+    contact = _contact(skin[skin @ along < 0.9 * knuckles], corners, along, palm, min(reach, knuckles / 0.55))
     pastern, depth = max(float(contact @ along), TINY_M), max(float(contact @ palm), TINY_M)
     rotation = quat(np.stack([cross(along, palm), -along, -palm], axis=1))
     fit.joint(arm.ankle, f"{side}Hand", rotation, arm.knee)
     fit.seats[name] = Seat(arm.ankle, wrist + contact, rotation)
     fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
     fit.sizes["hand_length"] = reach
-    bases = [
-        body.roles[role]
-        for name, joints in FINGERS.items()
-        if name != "Thumb" and (role := side + joints[0]) in body.roles
-    ]
     if bases:
-        fit.sizes["knuckles"] = float(((body.at[bases] - wrist) @ along).min()) - pastern
+        fit.sizes["knuckles"] = knuckles - pastern
 
 
 def _contact(skin: Floats, corners: Floats, along: Floats, palm: Floats, reach: float) -> Floats:
     """From the wrist: the middle of the palm; or its heel or the ball of its thumb, if those would touch first."""
     distance, depth = _palm(corners, along, palm, reach)
-    near = skin[(skin @ along > 0.0) & (skin @ along < 0.7 * reach)]
+    near = skin[skin @ along > 0.0]
     skin = near if len(near) else skin
     if len(skin) and (not depth or (skin @ palm).max() > depth + HOLLOW * reach):
         return np.asarray(skin[(skin @ palm - 0.05 * lengths(skin - distance * along)).argmax()])

@@ -198,6 +198,7 @@ class ActorState(Copyable):
     bend: Spring = AT_REST  # radians that the spine turns to the left
     lean: tuple[Tween, Tween, Tween] = (UNMOVED, UNMOVED, UNMOVED)
     balance: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the hips' offset to the left and ahead
+    over_feet: Spring = AT_REST  # metres that the hips go ahead, to stay over the feet on stairs
     sway: Spring = AT_REST  # metres that the hips shift to the left, over the planted feet
 
     head_yaw: Spring = AT_REST

@@ -30,18 +30,24 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     limb, foot = now.plan.legs[leg], now.actor.feet[leg]
     trailing = max(0.0, -past_home(now, leg) - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
     stair = clamp((now.actor.feet[1 - leg].support - foot.support) / now.plan.locomotion.climb, 0.0, 0.6)
-    heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair * now.actor.stepping, MAX_HEEL)
+    stair *= now.actor.stepping and past_home(now, 1 - leg) > past_home(now, leg)  # it pushes off for a higher one
+    heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair, MAX_HEEL)
     if foot.planted:
-        was = foot.heel if not foot.done else 0.0 if foot.rock else heel
+        was = foot.heel if not foot.done else 0.0 if foot.rock else heel + toes_first(now, foot)
         rolling = (
             2.0 * TOE_OFF * trailing * hypot(*now.actor.velocity) / (HEEL_RISE[1] - HEEL_RISE[0]) / now.plan.leg_scale
         )
         foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
         return ankle(limb, foot, limb.rest_tilt + foot.heel, 0.0)
-    heel = _pitch_in_swing(now, foot, heel)
+    heel = _pitch_in_swing(now, foot, heel + toes_first(now, foot))
     foot.rocked = _rocked_back(now.plan.heel, foot.yaw, -heel) if heel < 0.0 else ZERO
     toes_clear = asin(min(1.0, 0.8 * foot.arc / now.plan.locomotion.footprint[1]))
     return ankle(limb, foot, limb.rest_tilt + heel, min(heel, toes_clear))
+
+
+def toes_first(now: StepContext, foot: Foot) -> float:
+    """Radians that the heel is up as a foot lands on a lower stair."""
+    return clamp((foot.start[1] - foot.landing[1]) / now.plan.locomotion.climb, 0.0, 0.5)
 
 
 def _pitch_in_swing(now: StepContext, foot: Foot, landing: float) -> float:

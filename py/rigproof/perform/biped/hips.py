@@ -1,10 +1,11 @@
 """A biped's pelvis: over which foot it is, how it turns with the stride, and how high the legs let it ride."""
 
-from math import cos, hypot, sqrt, tanh, tau
+from math import cos, hypot, sin, sqrt, tanh, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec, rotate
 from rigproof.perform.actor.body_plan import LimbPlan
+from rigproof.perform.biped.feet import toes_first
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
 from rigproof.perform.locomotion.idle import weight_shift
@@ -65,7 +66,10 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     actor, plan, size = now.actor, now.plan, now.plan.leg_scale
     seated, crouch = actor.rear.value, actor.crouch.value
     back = (SIT_BACK * (0.35 * seated + 0.65 * seated * seated) + 0.16 * crouch) * size
-    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], actor.balance[1][0] - back)
+    treads = (1.0 - actor.stride[0]) * actor.stepping * (past_home(now, 0) + past_home(now, 1) + 0.1) * size
+    actor.over_feet = follow(actor.over_feet, 0.9 * treads, 1.0, now.dt)  # on stairs the treads say where the feet go
+    ahead = actor.balance[1][0] + actor.over_feet[0] - back
+    x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], ahead)
     low, high = sorted(foot.support for foot in actor.feet)
     if back:  # stop the hips at walls first, or they could be pushed out on the far side of a thin one
         y = high + plan.locomotion.climb
@@ -88,13 +92,14 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
 
 
 def _carrying_floor(now: StepContext) -> float:
-    """On stairs the hips rise as the upper foot takes the weight, and come down ahead of the lower one."""
-    heights = [foot.support for foot in now.actor.feet]
-    for leg, foot in enumerate(now.actor.feet):
-        if not foot.planted and foot.landing[1] > foot.start[1]:
-            other = heights[1 - leg]
-            heights[leg] = max(foot.support, min(other, foot.landing[1]))
-    return mix(min(heights), max(heights), 0.3)
+    """On stairs the hips are up as soon as the upper foot has the weight, and come down with the lower one."""
+    feet = now.actor.feet
+    heights = [
+        foot.support if foot.planted else max(foot.support, min(other.support, foot.landing[1]))
+        for foot, other in zip(feet, reversed(feet), strict=True)
+    ]
+    descends = any(foot.landing[1] < foot.start[1] for foot in feet)
+    return mix(min(heights), max(heights), 0.6 * (not descends) if now.actor.stepping else 0.3)
 
 
 def _standing_height(now: StepContext) -> float:
@@ -121,9 +126,10 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
         elif foot.done:
             move_x, move_z = travel(actor, (foot.air - foot.done) * now.dt)
             hip = x + move_x, y, z + move_z
-            heel_x, heel_z = beside(foot.landing[0], foot.landing[2], foot.yaw, 0.0, -plan.instep[1])
-            landed = heel_x, foot.landing[1] + limb.sole + plan.instep[0], heel_z
-            early = 0.1 if foot.landing[1] < foot.start[1] else 0.4
+            tilt = limb.rest_tilt + toes_first(now, foot)
+            heel_x, heel_z = beside(foot.landing[0], foot.landing[2], foot.yaw, 0.0, limb.pastern * sin(tilt))
+            landed = heel_x, foot.landing[1] + limb.sole + limb.pastern * cos(tilt), heel_z
+            early = 0.25 if foot.landing[1] < foot.start[1] else 0.4
             nearness = smoothstep((foot.done / foot.air - early) / (1.05 - early))
             soonest = actor.dip[0] + (max(actor.dip[1], 0.0) + SINKING * now.dt) * now.dt
             dip = max(dip, min(_sink_for(now, limb, hip, landed) * nearness, soonest))

@@ -57,6 +57,8 @@ def on_the_next_stair(now: StepContext, leg: int, x: float, z: float, heading: f
     terrain, (from_x, floor, from_z) = now.terrain, now.actor.feet[1 - leg].point
     if (slowed := 1.0 - now.actor.stride[0]) < 0.01 or not now.actor.stepping:
         return x, z
+    if terrain.height(x, z) < floor:  # on the way down the feet stay under the body
+        slowed *= 0.3
     speed = max(hypot(*now.actor.velocity), 1e-9)
     reach = min(STAIR_LEAD * now.plan.leg_scale * slowed, 0.5 * now.actor.way_left) / speed
     x, z = x + now.actor.velocity[0] * reach, z + now.actor.velocity[1] * reach

@@ -187,7 +187,7 @@ def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> 
         dip = old * exp(-now.dt / 0.2)
         if lowered < 1.0 and was:
             dip = max(dip, *[_too_high(now, leg, ankles[leg][0]) + height - was for leg in legs])
-        sunk = old + DIP_RATE * (1.0 + 2.0 * actor.flight[0]) * min(size, 1.0) * now.dt
+        sunk = old + DIP_RATE * (3.0 if actor.running else 1.0) * min(size, 1.0) * now.dt
         dips.append(min(dip, sunk, MAX_DIP * size * (1.0 - lowered)))
     actor.dips, actor.heights = (dips[0], dips[1]), (heights[0] - dips[0], heights[1] - dips[1])
     return actor.heights
@@ -205,7 +205,7 @@ def _too_high(now: StepContext, leg: int, wrist: Vec) -> float:
     if foot.planted:  # start down for the next ticks too, or the trunk could not sink in time
         away = max(away, hypot(x + 2.5 * move_x - wrist_x, z + 2.5 * move_z - wrist_z))
     elif foot.landing[1] < foot.start[1]:  # and for a step down
-        wrist_y -= (foot.point[1] - foot.landing[1]) * smoothstep(foot.done / foot.steps)
+        wrist_y -= (foot.point[1] - foot.landing[1]) * smoothstep(1.5 * foot.done / foot.steps)
     return y - wrist_y - sqrt(max((USABLE_EXTENSION * (limb.upper + limb.lower)) ** 2 - away**2, 0.0))
 
 

@@ -20,8 +20,8 @@ from rigproof.rig.bones import limb_roles
 from rigproof.rig.posed import Posed, turned
 from rigproof.rig.rig import Limb
 
-RATE = 15.0  # frames a second that are solved; the rotation is smooth between them
-ROUNDS = 6
+RATE, MORE_FRAMES = 7.0, 8  # that are solved, in each second and in any clip; the rotation is smooth between them
+ROUNDS = 4
 SMOOTH_SECONDS = 0.1  # each way, of each round's change
 PRESS = 0.002  # of the height: a limb may lie this deep, as flesh and cloth give way
 SETTLED = 0.007  # of the height: a limb that is nowhere deeper is left as it is
@@ -65,7 +65,7 @@ def clear_limbs(scene: Grounding, shape: Shape, source: Source, arms: bool = Tru
     if not limbs:
         return
     whole = source.bearings.curves
-    frames = sampled_frames(source.clip, RATE / source.footwork.slowed, source.footwork.start)
+    frames = sampled_frames(source.clip, RATE / source.footwork.slowed, source.footwork.start, MORE_FRAMES)
     period = whole.period and max(len(frames) - (whole.period < whole.frames), 1)
     curves = Curves(len(frames), whole.fps * len(frames) / whole.frames, period)
     placed = Placed.of_posed(posed, shape.nodes, frames)
@@ -197,7 +197,7 @@ def _turn(posed: Posed, source: Source, limb: Limb, turns: Floats, loose: Floats
 
 def _without_pops(turns: Floats, joints: Floats, curves: Curves, least: float) -> Floats:
     """`turns`, halved round any jump that they add to a limb's (joints, frames, 3), until there is none."""
-    for _ in range(ROUNDS // 2):
+    for _ in range(ROUNDS):
         if not (jumps := spikes(joints[0] + turned(_matrices(turns), joints[1:] - joints[0]), least)).any():
             break
         new = (jumps - spikes(joints[1:], least)).max(axis=0) > 0

@@ -33,7 +33,7 @@ CREASE = 0.25  # of a limb: the skin this near its top folds against the body, a
 SOLE_DEPTH = 0.03  # of a leg, above the foot's lowest vertex at rest
 SOLE_POINTS = 64
 LIMB_VERTICES = 320  # of all the limbs together, each of which has its share
-PROBES = 40  # of an arm's vertices, and as many points between them
+PROBES = 32  # of an arm's vertices, and as many points between them
 
 
 @dataclass(frozen=True, eq=False)

@@ -153,9 +153,9 @@ class Placed:
         return (palette.T @ patch.rows.reshape(len(patch), len(palette)).T).reshape(len(self), 3, len(patch)).mT
 
 
-def sampled_frames(clip: Clip, rate: float, start: int = 0) -> Ints:
-    """About `rate` in each second, or all of them. The first and the last are among them."""
-    count = min(int(np.ceil((clip.frames - 1 - start) * rate / clip.fps - 1e-6)) + 1, clip.frames - start)
+def sampled_frames(clip: Clip, rate: float, start: int = 0, more: int = 0) -> Ints:
+    """About `rate` in each second and so many `more`, or all of them. The first and the last are among them."""
+    count = min(int(np.ceil((clip.frames - 1 - start) * rate / clip.fps - 1e-6)) + 1 + more, clip.frames - start)
     return np.linspace(start, clip.frames - 1, count).round().astype(np.intp)
 
 

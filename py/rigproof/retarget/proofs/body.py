@@ -61,8 +61,7 @@ def check_intrusion(pair: Pair) -> Finding:
         shape = replace(shape, vertices={role: own for role, own in shape.vertices.items() if role.endswith("Foot")})
     if not shape.vertices:
         return Finding.skipped("intrusion", "It is measured on the mesh of a biped.")
-    rate = INSIDE_RATE + INSIDE_FRAMES * pair.clip.fps / pair.clip.frames
-    frames = sampled_frames(pair.clip, rate, pair.source.footwork.start)
+    frames = sampled_frames(pair.clip, INSIDE_RATE, pair.source.footwork.start, INSIDE_FRAMES)
     now = percent_inside(shape, pair.skinned(frames))
     was = float(percent_inside(shape, _copied(pair, frames)).sum(axis=0).mean())
     totals, limit = now.sum(axis=0), max(LEFT_INSIDE * was, UNSEEN_PERCENT)

@@ -47,7 +47,8 @@ copy("three/examples/jsm/libs/draco/gltf", "three/draco", ["draco_decoder.wasm",
 copy("three/examples/jsm/libs", "three", ["meshopt_decoder.module.js"]); // a worker has no import map for gltf.js
 copy("three", "three", ["LICENSE"]);
 copy("@codemirror/view", "editor", ["LICENSE"]);
-copy("jsonc-parser", "editor", ["LICENSE.md"]);
+// MkDocs would take a .md for a page.
+copyFileSync(join(modules, "jsonc-parser", "LICENSE.md"), join(out, "editor", "LICENSE-jsonc"));
 writeFileSync(join(out, "NOTICE.txt"), recipe("NOTICE.txt"));
 
 const { loadPyodide } = await import(pathToFileURL(join(modules, "pyodide/pyodide.mjs")));

@@ -76,7 +76,7 @@ def frames_of(path):
     import av
 
     from rigproof.decoders import DECODERS
-    from rigproof.film.framing import shots_of
+    from rigproof.draw.framing import shots_of
     from rigproof.film.segments import pictures_of, segments_of
     from rigproof.jobs.score_files import load_files
     from rigproof.perform.recording import record

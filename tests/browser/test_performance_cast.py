@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from rigproof.browser.character.porch_jobs import guest
+from rigproof.browser.performance.live_files import SET, live_files
 from rigproof.errors import InputError
 from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.score_files import load_files
 from rigproof.maths.quaternions import to_matrix
 from rigproof.perform.recording import record
 from rigproof.perform.snapshots import Snapshots
-from rigproof.publish.kinds.film.live import SET, live_files
 from support.driving.threshold_driving import ROW, Visitor, opening
 from support.driving.uploads import upload_of
 from support.scores.casts import made

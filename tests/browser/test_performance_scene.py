@@ -6,10 +6,10 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from rigproof.browser.performance.live_files import SET
 from rigproof.errors import ArgumentError
 from rigproof.examples import FOLDER
 from rigproof.perform.validation import read_score
-from rigproof.publish.kinds.film.live import SET
 from support.driving.threshold_driving import Visitor, opening, performed
 
 PAWS = ("left_fore", "right_fore", "left_hind", "right_hind")

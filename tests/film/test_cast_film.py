@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rigproof.film.framing import shots_of
+from rigproof.draw.framing import shots_of
+from rigproof.draw.render_setup import subject_of
 from rigproof.film.overlay import overlay_json
-from rigproof.film.render_setup import subject_of
 from rigproof.film.stills import stills
 from rigproof.jobs.score_files import load_files
 from rigproof.model import Capsule

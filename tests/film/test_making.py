@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from rigproof.draw.framing import shots_of
 from rigproof.errors import InputError, SetupError
 from rigproof.examples import FOLDER
 from rigproof.film import make_film
 from rigproof.film.decoding import pictures
-from rigproof.film.framing import shots_of
 from rigproof.film.proofs import readback
 from rigproof.film.proofs.onsets import measure_onset, search_of
 from rigproof.film.proofs.regions import regions_of

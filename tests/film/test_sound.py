@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rigproof.contacts.events import Sound
+from rigproof.draw.framing import shots_of
 from rigproof.errors import InputError
-from rigproof.film.framing import shots_of
 from rigproof.film.sound.captions import captions
 from rigproof.film.sound.effects import effect
 from rigproof.film.sound.phonemes import phrases_of

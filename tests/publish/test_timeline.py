@@ -1,6 +1,7 @@
 from rigproof.findings import Finding
-from rigproof.publish.kinds.film.timeline import contact_marks, film_timeline
-from rigproof.publish.timeline import Curve, Lane, findings_lane
+from rigproof.jobs.contact_lanes import contact_marks
+from rigproof.jobs.timeline import Curve, Lane, findings_lane
+from rigproof.publish.kinds.film.timeline import film_timeline
 from support.scores.small_films import STROLL, filmed, score_of
 
 

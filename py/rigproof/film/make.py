@@ -13,9 +13,9 @@ from typing import Any, ParamSpec, TypeVar
 from rigproof.contacts import Event
 from rigproof.decoders import DECODERS
 from rigproof.disk.files import write_files
+from rigproof.draw.framing import Shot, resized, shots_of
 from rigproof.errors import InputError, SetupError
 from rigproof.film.encoding import encode_sound, join
-from rigproof.film.framing import Shot, resized, shots_of
 from rigproof.film.overlay import overlay_json
 from rigproof.film.proofs import readback
 from rigproof.film.proofs.run import prove_film, skip_proofs

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rigproof.draw.camera import NEAREST_M, Lens
-from rigproof.film.framing import Shot
+from rigproof.draw.framing import Shot
 from rigproof.formats.text import write_json
 from rigproof.maths.arrays import Floats
 from rigproof.perform.performance import Performance

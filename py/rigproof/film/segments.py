@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rigproof.draw.camera import Lens
+from rigproof.draw.framing import Shot
 from rigproof.draw.lighting import Lighting
+from rigproof.draw.render_setup import lighting_of, subject_of
 from rigproof.draw.tiles import Bytes
 from rigproof.draw.toon.renderer import Renderer, Subject
 from rigproof.film.encoding import KEYFRAME_EVERY, encode_segment
-from rigproof.film.framing import Shot
-from rigproof.film.render_setup import lighting_of, subject_of
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip, Skeleton
 from rigproof.perform.performance import Performance

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from rigproof.draw.framing import Shot, lens_for, resized, shots_of
+from rigproof.draw.render_setup import lighting_of, subject_of
 from rigproof.draw.tiles import RGB_TO_YUV, Bytes
 from rigproof.draw.toon.renderer import Renderer
 from rigproof.errors import ArgumentError
-from rigproof.film.framing import Shot, lens_for, resized, shots_of
-from rigproof.film.render_setup import lighting_of, subject_of
 from rigproof.perform.performance import Performance
 from rigproof.perform.score.presentation import Camera
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rigproof.film.framing import Shot
+from rigproof.draw.framing import Shot
 from rigproof.film.proofs.regions import regions_of
 from rigproof.perform.performance import Performance
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from rigproof.browser.performance.door_drag import DOOR_WORDS
 from rigproof.browser.performance.handle_status import STATUSES
+from rigproof.browser.performance.live_files import SET, live_files
 from rigproof.browser.performance.scene import PerformanceScene
 from rigproof.perform.recording import record
 from rigproof.perform.snapshots import Snapshots
-from rigproof.publish.kinds.film.live import SET, live_files
 from rigproof.publish.kinds.scene.opening import opening_score
 
 ROW = 14  # floats of a target

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from rigproof.draw.framing import shots_of
 from rigproof.film import make_film
 from rigproof.film.encoding import encode_segment, encode_sound, join
-from rigproof.film.framing import shots_of
 from rigproof.film.proofs.run import prove_film
 from rigproof.film.segments import pictures_of, segments_of
 from rigproof.film.sound.speech import speak

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rigproof.film.framing import Shot
+from rigproof.draw.framing import Shot
 from rigproof.maths.arrays import Floats
 from rigproof.model import Capsule
 from rigproof.perform.performance import Performance

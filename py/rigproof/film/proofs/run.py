@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
-from rigproof.film.framing import Shot
+from rigproof.draw.framing import Shot
 from rigproof.film.proofs import readback
 from rigproof.film.proofs.audio import check_soft_voice, levels_json
 from rigproof.film.proofs.head_height import HeadHeight, span_of

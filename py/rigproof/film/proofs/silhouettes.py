@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rigproof.draw.camera import Lens
+from rigproof.draw.framing import Shot
 from rigproof.draw.tiles import runs
-from rigproof.film.framing import Shot
 from rigproof.film.proofs.regions import TRUNK, Regions
 from rigproof.maths.arrays import Floats
 from rigproof.maths.graph import Ints

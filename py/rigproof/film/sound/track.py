@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigproof.contacts import Event
+from rigproof.draw.framing import Shot
 from rigproof.errors import InputError
-from rigproof.film.framing import Shot
 from rigproof.film.sound.effects import effect
 from rigproof.film.sound.recording import read_wav
 from rigproof.film.sound.speech import speak

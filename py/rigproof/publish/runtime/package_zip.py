@@ -11,12 +11,19 @@ IN_THE_BROWSER = (
     *("__init__", "browser", "character", "contacts", "cutout", "errors"),
     *("findings", "formats", "jobs", "kinematics", "lazy_imports", "maths", "model", "perform", "retarget", "rig"),
 )
+# Of `draw`, what describes a set and its shots, which the editor does for each score.
+DESCRIBING_A_SET = (
+    *("__init__", "camera", "framing", "lighting", "render_setup", "tiles", "toon/__init__", "toon/actors"),
+    *("toon/backdrop", "toon/box_shadows", "toon/boxes", "toon/capsule_shadows", "toon/capsules", "toon/plate"),
+    *("toon/renderer", "toon/meshes/__init__", "toon/meshes/figure"),
+)
 ON_FIRST_USE = ("charset_normalizer", "coloraide", "svgelements")  # pure Python; a page fetches one when it is imported
 
 
 def package_zip() -> bytes:
     sources = (path for path in files_below(PACKAGE) if path.suffix == ".py")
-    wanted = (path for path in sources if path.relative_to(PACKAGE).with_suffix("").parts[0] in IN_THE_BROWSER)
+    wanted = [path for path in sources if path.relative_to(PACKAGE).with_suffix("").parts[0] in IN_THE_BROWSER]
+    wanted += [PACKAGE / "draw" / f"{name}.py" for name in DESCRIBING_A_SET]
     return _zip({f"rigproof/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in wanted})
 
 

@@ -1,4 +1,4 @@
-// Looking things up in a timeline's lanes, which publish/timeline.py describes. No look-up reads a whole lane.
+// Looking things up in a timeline's lanes, which jobs/timeline.py describes. No look-up reads a whole lane.
 
 /** The number of leading `values`, which rise, that are at most `limit`. */
 function countUpTo(values, limit) {

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from rigproof.findings import Finding, quantity
-from rigproof.publish.timeline import Curve, Lane, Mark, Timeline, findings_lane, in_order
+from rigproof.jobs.timeline import Curve, Lane, Mark, Timeline, findings_lane, in_order
 
 Entry = Mapping[str, Any]
 

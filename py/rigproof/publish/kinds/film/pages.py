@@ -63,10 +63,10 @@ def _owner_allows(named: Source, options: Options) -> bool:
 
 
 def make(task: BuildTask) -> BuildResult:
+    from rigproof.browser.performance.live_files import live_files
     from rigproof.film import make_film
     from rigproof.perform.snapshots import Snapshots
     from rigproof.perform.validation import read_score
-    from rigproof.publish.kinds.film.live import live_files
 
     assert task.executor is not None
     file, options = task.source.shown, task.options

@@ -2,28 +2,15 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from rigproof.findings import Finding
+from rigproof.jobs.contact_lanes import Entry, body_lanes, by_owner, prop_lane
+from rigproof.jobs.timeline import Curve, Lane, Mark, Timeline, findings_lane, in_order, words
 from rigproof.perform.proofs.footing import MAX_DRIFT_M, MAX_SHORTFALL_M
-from rigproof.publish.timeline import Curve, Lane, Mark, Timeline, findings_lane, in_order, words
-
-Entry = Mapping[str, Any]
-
-_ENDS = ("lift", "release", "stop")
-_HOLDS = ("plant", "grip", "bear_weight", "resist", "give")
-_STATE_WORDS = {
-    "plant": "planted",
-    "grip": "grips",
-    "bear_weight": "bears weight",
-    "touch": "touches",
-    "release": "lets go",
-}
-_STATE_WORDS |= {"resist": "resists", "give": "gives", "stop": "stops", "swing": "swing", "forced": "forced swing"}
 
 
 def film_timeline(folder: Path, shown: range, findings: Sequence[Finding]) -> Timeline:
@@ -32,56 +19,19 @@ def film_timeline(folder: Path, shown: range, findings: Sequence[Finding]) -> Ti
         for name in ("contacts", "residuals", "trace", "sound_levels")
     )
     fps, frames, chains = residuals["fps"], residuals["frames"], residuals["chains"]
-    parts: dict[str, dict[str, list[Entry]]] = {}
-    for event in contacts["events"]:
-        parts.setdefault(event["actor"], {}).setdefault(event["part"], []).append(event)
+    parts = by_owner(contacts["events"])
     lanes = [_cut(trace["shots"]), *([_cues(trace["cues"], fps, frames)] if trace["cues"] else [])]
     for actor in dict.fromkeys(chain["actor"] for chain in chains):
         choices = [choice for choice in trace.get("choices", ()) if choice["actor"] in ("", actor)]
         limbs = [chain["part"] for chain in chains if chain["actor"] == actor]
         lanes.append(Lane("beats", actor, marks=_choices(choices, fps, frames)))
-        lanes += _body(actor, limbs, parts.get(actor, {}), frames)
+        lanes += body_lanes(actor, limbs, parts.get(actor, {}), frames)
     for door, angles in residuals["door_angle_rad"].items():
-        marks = [mark for events in parts.get(door, {}).values() for mark in contact_marks(events, frames)]
-        lanes.append(Lane("contacts", door, marks=in_order(marks)))
+        lanes.append(prop_lane(door, parts.get(door, {}), frames))
         degrees = Curve([round(math.degrees(angle), 1) for angle in angles])
         lanes.append(Lane("curves", "angle", door, curves=[degrees], unit="°"))
     lanes += [*_measures(chains), _sounds(contacts["events"], levels["voices"], fps), findings_lane(findings)]
     return Timeline(fps, frames, shown.start, shown.stop, lanes)
-
-
-def contact_marks(events: Sequence[Entry], frames: int) -> list[Mark]:
-    """One part's events as marks. A hold or a swing lasts until the next event; a lone event, one frame."""
-    marks, before = [], ""
-    for event, end in zip(events, [*(later["frame"] for later in events[1:]), frames], strict=False):
-        state, first = event["state"], event["frame"]
-        if state == "lift" or (state, before) == ("release", "plant"):
-            swing = "swing" if state == "lift" else "forced"
-            marks.append(Mark(swing, first, end, _STATE_WORDS[swing]))
-        elif state in _HOLDS:
-            marks.append(
-                Mark(state, first, max(end, first + 1), _STATE_WORDS[state], _STATE_WORDS[state], node=event["node"])
-            )
-        elif state == "stop" or not (before in _HOLDS and state in _ENDS):
-            marks.append(
-                Mark(state, first, first + 1, _STATE_WORDS[state], node=event["node"] if state == "touch" else "")
-            )
-        before = state
-    return [replace(mark, label="") if mark.state == "plant" else mark for mark in marks if mark.first < mark.end]
-
-
-def _body(actor: str, limbs: Sequence[str], parts: Mapping[str, Sequence[Entry]], frames: int) -> Iterator[Lane]:
-    """A lane for each limb, and one for the body's other contacts. Breaths go in the lane of sounds."""
-    for limb in limbs:
-        yield Lane("contacts", words(limb), actor, contact_marks(parts.get(limb, ()), frames), limb=True)
-    others = [
-        replace(mark, text=f"{words(part)}: {mark.text}", label="")
-        for part, events in parts.items()
-        if part not in (*limbs, "breath")
-        for mark in contact_marks(events, frames)
-    ]
-    if others:
-        yield Lane("contacts", "body", actor, in_order(others))
 
 
 def _cut(shots: Iterable[Entry]) -> Lane:

@@ -3,6 +3,7 @@
 import io
 from dataclasses import replace
 
+from rigproof.browser.performance.live_files import live_files
 from rigproof.examples import FOLDER
 from rigproof.film.stills import stills
 from rigproof.perform import Actor, Score
@@ -11,7 +12,6 @@ from rigproof.perform.score.actions import Carry, Look, Reach
 from rigproof.perform.score.presentation import Camera, Picture
 from rigproof.perform.snapshots import Snapshots
 from rigproof.perform.validation import read_score
-from rigproof.publish.kinds.film.live import live_files
 
 FILM = "threshold.json"
 DOOR_AJAR = 0.62  # radians: lamplight gets out, and a hand can still reach the door

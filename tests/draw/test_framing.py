@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from rigproof.draw.framing import shots_of
+from rigproof.draw.render_setup import subject_of
 from rigproof.errors import ArgumentError, InputError
-from rigproof.film.framing import shots_of
 from rigproof.film.proofs.regions import regions_of
-from rigproof.film.render_setup import subject_of
 from rigproof.film.stills import stills
 from rigproof.perform.recording import record
 from support.scores.small_films import BLINK, score_of

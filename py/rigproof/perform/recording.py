@@ -18,54 +18,88 @@ from rigproof.perform.scene import Scene, build_scene
 from rigproof.perform.score.score import Score
 from rigproof.perform.stepper import State, next_frame, start, tick
 
-Watch = Callable[[State, Sequence[Mapping[str, Goals]]], None]  # is shown each frame, and the goals of its ticks
+Asked = Mapping[str, Goals]  # by actor, for one tick
+Watch = Callable[[State, Sequence[Asked]], None]  # is shown each frame, and the goals of its ticks
 
 
 def record(score: Score, watch: Watch | None = None) -> Performance:
-    scene, frames = build_scene(score), score.frames
-    state = start(scene)
-    directors = {name: Director(name, state) for name in scene.players}
-    state = _pre_rolled(state, directors)
-    began, asked = state.time, [{name: director.goals for name, director in directors.items()}]
+    direction = Direction(build_scene(score))
+    recorder, asked = Recorder(direction.scene), list[Asked]()
 
-    def direct(now: State) -> Mapping[str, Goals]:
-        time = round((now.time - began) / TICK) * TICK
-        asked.append({name: director.goals_at(now, time) for name, director in directors.items()})
+    def direct(now: State) -> Asked:
+        asked.append(direction.direct(now))
         return asked[-1]
 
-    events = [_event(state, 0, contact) for contact in _standing_contacts(state)]
-    rotations, roots, targets, planted = (array("d") for _ in range(4))
-    details = {name: array("d") for name, player in scene.players.items() if player.casting}
-    played: dict[int, list[int]] = {}
-    for frame in range(frames):
+    state = direction.first_frame(direction.direct)
+    asked.append({name: director.goals for name, director in direction.directors.items()})
+    for frame in range(score.frames):
         if frame:
             asked = []
             state = next_frame(state, direct)
-            events += [_event(state, frame, contact) for contact in state.events]
         if watch:
             watch(state, asked)
-        rotations.extend(chain.from_iterable(state.rotations()))
+        recorder.add(state)
+    return recorder.finish(direction)
+
+
+class Direction:
+    """All of a score's directors. What they ask depends only on the score and on the states that they are shown."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.opening = scene, start(scene)
+        self.directors = {name: Director(name, self.opening) for name in scene.players}
+        self.pre_roll = round(max(director.prepare() for director in self.directors.values()) / TICK)  # ticks
+        self._tick = -self.pre_roll
+
+    def direct(self, now: State) -> Asked:
+        """Call it once for each tick, in order, from the start of the pre-roll."""
+        time, self._tick = self._tick * TICK, self._tick + 1
+        return {name: director.goals_at(now, time) for name, director in self.directors.items()}
+
+    def first_frame(self, direct: Callable[[State], Asked]) -> State:
+        state = self.opening
+        for _ in range(self.pre_roll):
+            state = tick(state, direct(state))
+        return state
+
+
+class Recorder:
+    """Is shown each frame in turn, and makes the performance of them."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.frames, self.events = scene, 0, list[Event]()
+        self.rotations, self.roots, self.targets, self.planted = (array("d") for _ in range(4))
+        self.details = {name: array("d") for name, player in scene.players.items() if player.casting}
+        self.played: dict[int, list[int]] = {}
+
+    def add(self, state: State) -> None:
+        frame, self.frames = self.frames, self.frames + 1
+        self.events += [_event(state, frame, each) for each in (state.events if frame else _standing_contacts(state))]
+        self.rotations.extend(chain.from_iterable(state.rotations()))
         for node in _played_nodes(state):
-            played.setdefault(node, []).append(frame)
-        for name, own in details.items():
+            self.played.setdefault(node, []).append(frame)
+        for name, own in self.details.items():
             own.extend([state.actors[name].chin.value, *(hand.curl[0] for hand in state.actors[name].hands)])
         for actor in state.actors.values():
-            roots.extend(actor.root)
-            targets.extend(chain.from_iterable([foot.target for foot in actor.feet]))
-            targets.extend(chain.from_iterable([hand.point for hand in actor.hands]))
-            planted.extend([foot.planted for foot in actor.feet])
-            planted.extend([hand.touching and hand.act == "bear_weight" for hand in actor.hands])
-    clip = _clip(scene, np.reshape(rotations, (frames, -1, 4)), np.reshape(roots, (frames, -1, 3)))
-    limbs = [(name, limb) for name, player in scene.players.items() for limb in player.limbs]
-    points, locks = np.reshape(targets, (frames, -1, 3)), np.reshape(planted, (frames, -1)) > 0
-    tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
-    demands = tuple(demand for director in directors.values() for demand in director.demands)
-    performance = Performance(scene, _model(scene, clip), clip, tuple(events), tracks, demands, played)
-    if not details:
-        return performance
-    from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner
+            self.roots.extend(actor.root)
+            self.targets.extend(chain.from_iterable([foot.target for foot in actor.feet]))
+            self.targets.extend(chain.from_iterable([hand.point for hand in actor.hands]))
+            self.planted.extend([foot.planted for foot in actor.feet])
+            self.planted.extend([hand.touching and hand.act == "bear_weight" for hand in actor.hands])
 
-    return dressed(performance, {name: np.reshape(own, (frames, -1)) for name, own in details.items()})
+    def finish(self, direction: Direction) -> Performance:
+        scene, frames = self.scene, self.frames
+        clip = _clip(scene, np.reshape(self.rotations, (frames, -1, 4)), np.reshape(self.roots, (frames, -1, 3)))
+        limbs = [(name, limb) for name, player in scene.players.items() for limb in player.limbs]
+        points, locks = np.reshape(self.targets, (frames, -1, 3)), np.reshape(self.planted, (frames, -1)) > 0
+        tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
+        demands = tuple(demand for director in direction.directors.values() for demand in director.demands)
+        performance = Performance(scene, _model(scene, clip), clip, tuple(self.events), tracks, demands, self.played)
+        if not self.details:
+            return performance
+        from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner
+
+        return dressed(performance, {name: np.reshape(own, (frames, -1)) for name, own in self.details.items()})
 
 
 def model_of(state: State) -> Model:
@@ -82,13 +116,6 @@ def _played_nodes(state: State) -> set[int]:
         if (playing := actor.playing)
         for node in (*playing.nodes, *(playing.fade.nodes if playing.fade else ()))
     }
-
-
-def _pre_rolled(state: State, directors: dict[str, Director]) -> State:
-    seconds = max(director.prepare() for director in directors.values())
-    for count in range(-round(seconds / TICK), 0):
-        state = tick(state, {name: director.goals_at(state, count * TICK) for name, director in directors.items()})
-    return state
 
 
 def _standing_contacts(state: State) -> list[Contact]:

@@ -1,7 +1,7 @@
 """The live scene of any film: its actors and doors, moved by dragging in place of a score, on the same stepper."""
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -56,13 +56,29 @@ class PerformanceScene:
     ) -> None:
         if cast:
             from rigproof.browser.performance.stand_ins import cast_scene  # late: a scene with no cast starts sooner
-            from rigproof.perform.cast.live import file_pose
 
-            self._file_pose = file_pose
             scene, snapshot = cast_scene(score, snapshot, cast)
         else:
             scene = scene_of(score)
-        state, goals = resume(scene, snapshot, frames_on)
+        self._open(*resume(scene, snapshot, frames_on))
+
+    @classmethod
+    def at(cls, state: State, goals: Mapping[str, Goals]) -> "PerformanceScene":
+        """From a moment of a performance that is at hand, as the editor's is."""
+        scene = cls.__new__(cls)
+        scene._open(state, goals)
+        return scene
+
+    def frame_of(self, state: State, goals: Mapping[str, Goals]) -> "array[float]":
+        """Goes to another moment of the same performance, exactly as it was performed."""
+        self._go_to(state, {name: DragGoals(own) for name, own in goals.items()})
+        return self.frame()
+
+    def _open(self, state: State, goals: Mapping[str, Goals]) -> None:
+        if any(player.casting for player in state.scene.players.values()):
+            from rigproof.perform.cast.live import file_pose  # late: a scene with no cast starts sooner
+
+            self._file_pose = file_pose
         self._first = retimed(state, FPS), {name: from_film(own) for name, own in goals.items()}
         self._targets = targets_of(state.scene)
         self._held: set[str] = set()

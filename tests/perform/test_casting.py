@@ -24,10 +24,12 @@ from rigproof.model.mesh import join
 from rigproof.perform import Goals, build_scene, start, step
 from rigproof.perform.cast.casting import Casting
 from rigproof.perform.cast.live import file_pose
+from rigproof.perform.cast.measure import plan_from
 from rigproof.perform.cast.model_file import placed_skeleton
 from rigproof.perform.validation import read_score
 from support.characters import furnished_character
 from support.characters.rig_families import humanoid
+from support.characters.skirts import character_of
 from support.command_line import in_process
 from support.gltf.gltf_samples import Sample
 from support.node.gltf_peers import ask_peers
@@ -174,6 +176,27 @@ def test_an_action_of_the_other_kind_of_body_is_refused():
         loaded(score_of("ada.glb", NAP))
 
 
+def test_a_missing_texture_is_a_warning_and_leaves_no_reference_to_it():
+    sample = furnished_character.furnished()
+    sample.json["images"] = [{"uri": "coat.png"}]
+    take = cast("a.glb", [], 0.1, {"a.glb": sample.glb()})
+    assert (take.findings["textures"].status, "coat.png" in take.findings["textures"].message) == ("warn", True)
+    assert b"coat.png" not in take.result.files["performance.glb"]
+
+
+def test_a_body_plan_is_measured_from_the_rig_and_its_mesh():
+    character = character_of(made("ada.glb"))
+    plan = plan_from(character.rig, character.rest, 0.875)
+    assert (plan.legs[0].upper, plan.arms[1].lower) == pytest.approx((0.2, 0.125), abs=0.003)
+    assert plan.arms[0].sole == pytest.approx(0.015, abs=0.003)
+
+
+def test_a_body_with_no_elbows_walks_and_is_refused_a_hand():
+    assert complaints(cast("stiff.glb")) == []
+    with pytest.raises(InputError, match="has no pair of arms with elbows"):
+        loaded(score_of("stiff.glb", [{"do": "pat", "limb": "left_hand"}]))
+
+
 def test_springs_swing_and_then_come_to_rest():
     take = cast("skirt.glb", seconds=4, files={"skirt.glb": skirted_files()["courier_skirted.glb"]})
     hips, hem = take.world[:, take.names.index("Ada_Hips")], take.path("Ada_Skirt0_end")
@@ -192,7 +215,7 @@ def test_both_files_keep_its_materials_and_textures_and_have_no_validator_error(
     assert [mesh.surface.image for mesh in textured] == [given.model.meshes[0].surface.image] * 2
     assert textured[1].surface.uvs == pytest.approx(given.model.meshes[0].surface.uvs)
     written = unpack(alone[0], "Ada.glb")[0].value
-    assert written["meshes"] == given.json["meshes"]
+    assert written["meshes"][0]["primitives"][0]["targets"] == given.json["meshes"][0]["primitives"][0]["targets"]
     assert [clip["name"] for clip in written["animations"]] == [each.name for each in given.animations] + [
         "performance"
     ]

@@ -5,21 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from rigproof.contacts.events import Event
-from rigproof.formats.gltf import write_glb
+from rigproof.formats.gltf import Decoders, write_glb
 from rigproof.formats.gltf.editor import Draft
 from rigproof.formats.gltf.entry import Entry
 from rigproof.formats.gltf.new_animation import add_animation
 from rigproof.formats.gltf.nodes import shown_nodes, write_transform
+from rigproof.formats.gltf.skins import drop_wrong_skeleton
+from rigproof.formats.gltf.vertices import expand_draco, normalise_weights
 from rigproof.jobs import retarget_events
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip, Model, Skeleton, mesh_of
-from rigproof.perform.cast.model_file import PlacedModel
+from rigproof.perform.cast.model_file import ModelFile, PlacedModel
 from rigproof.perform.performance import Performance
 
 SAME_SIZE = 1e-6  # a model that was scaled or turned by less than this is left as it is
 
 
-def actor_glb(performance: Performance, actor: str) -> bytes:
+def actor_glb(performance: Performance, actor: str, decoders: Decoders | None = None) -> bytes:
     """It moves as on the stage. Its nodes have their own names, and its contacts are events in the clip's `extras`.
 
     A cast actor is its own file with one more clip, so it keeps its other clips, morph targets and extensions.
@@ -28,10 +30,25 @@ def actor_glb(performance: Performance, actor: str) -> bytes:
     events = [
         replace(each, node=each.node.removeprefix(f"{actor}_")) for each in performance.events if each.actor == actor
     ]
-    draft, entry = _cast(performance, placed, events) if placed else _built_in(performance, actor)
+    draft, entry = (
+        _cast(performance, placed, events, _valid(placed.file, decoders)) if placed else _built_in(performance, actor)
+    )
     timed = retarget_events.timed_events(tuple(events), _times(performance.clip), 0, loops=False)
     entry.value["extras"] = {retarget_events.KEY: {"version": retarget_events.VERSION, "events": timed}}
     return draft.pack()
+
+
+def _valid(file: ModelFile, decoders: Decoders | None) -> Draft:
+    """With the weights that it was proved with, and no wrong root on a skin: an engine may refuse either fault."""
+    draft = Draft(file.glb, file.path, None, decoders)
+    if file.has_loose_weights:
+        skinned = [primitive for primitive in draft.primitives() if "JOINTS_0" in primitive.child("attributes")]
+        expand_draco(draft, skinned)
+        for primitive in skinned:
+            normalise_weights(draft, primitive, bind_the_rest=True)
+    for skin in draft.root.children("skins"):
+        drop_wrong_skeleton(draft, skin)
+    return draft
 
 
 def _times(clip: Clip) -> Floats:
@@ -58,13 +75,9 @@ def _built_in(performance: Performance, actor: str) -> tuple[Draft, Entry]:
     return draft, draft.root.at("animations", 0)
 
 
-def _cast(performance: Performance, placed: PlacedModel, events: list[Event]) -> tuple[Draft, Entry]:
+def _cast(performance: Performance, placed: PlacedModel, events: list[Event], draft: Draft) -> tuple[Draft, Entry]:
     """Gives each of `events` the bone that carries its contact point, since the file has no node there."""
-    draft, skeleton, whole = (
-        Draft(placed.file.glb, placed.file.path),
-        placed.file.model.skeleton,
-        performance.model.skeleton,
-    )
+    skeleton, whole = placed.file.model.skeleton, performance.model.skeleton
     nodes, taken = (
         placed.nodes[1 : 1 + len(skeleton.names)],
         {each.name() for each in draft.root.children("animations")},

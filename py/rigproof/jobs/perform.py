@@ -43,7 +43,7 @@ def with_files(score: Score, fetch: Fetch | None, decoders: Decoders | None) -> 
 def write_and_prove(performance: Performance) -> Performed:
     glb = performance_glb(performance)
     evidence = gather(performance, glb)
-    findings = tuple(prove(evidence))
+    findings = (*prove(evidence), *_missing_textures(performance))
     assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}
     files = {
         "performance.glb": glb,
@@ -53,3 +53,11 @@ def write_and_prove(performance: Performance) -> Performed:
         "data/solver_compare.json": write_json(solver_compare_json(evidence), indent=2),
     }
     return Performed(performance, findings, files)
+
+
+def _missing_textures(performance: Performance) -> list[Finding]:
+    lacking = {
+        each.file.path: each.file.missing_textures[0] for each in performance.placed if each.file.missing_textures
+    }
+    message = " ".join(f"{path} goes without a texture: {error.cause}." for path, error in lacking.items())
+    return [Finding("textures", "warn", message, cure="Put the textures beside the model.")] if lacking else []

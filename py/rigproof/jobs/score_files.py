@@ -53,7 +53,9 @@ def load_files(score: Score, fetch: Fetch | None, decoders: Decoders | None = No
             and (key := (play.who or next(iter(score.actors)), play.clip, play.name)) not in takes
         ):
             takes[key] = folder.take(score, key[0], play, ("choices", index, "clip"))
-    files = ScoreFiles(castings=castings, models=folder.models, takes=takes, licences=folder.licences)
+    files = ScoreFiles(
+        castings=castings, models=folder.models, takes=takes, licences=folder.licences, played=frozenset(folder.played)
+    )
     return replace(score, files=files)
 
 
@@ -67,6 +69,7 @@ class _Folder:
     models: dict[str, ModelFile] = field(default_factory=dict)
     characters: dict[str, Character] = field(default_factory=dict)
     performers: "dict[str, Performer]" = field(default_factory=dict)  # by actor
+    played: set[str] = field(default_factory=set)
     licences: dict[str, Licence] = field(default_factory=dict)
 
     def open(self, written: str, key: KeyPath, suffixes: tuple[str, ...]) -> InputFile:
@@ -117,6 +120,7 @@ class _Folder:
         if who not in self.performers:
             own = Performer.cast(plan_of(score, who), self.characters[model], casting) if casting else None
             self.performers[who] = own or Performer.built_in(score, who)
+        self.played.add(path)
         parcel = Parcel(source, self.companion(path, CONTACTS_SUFFIX))
         clip, self.licences[path] = chosen_clip(parcel, name, self.performers[who], partial(self.score.error, key))
         return self.performers[who].take(clip, score.seconds)

@@ -18,6 +18,9 @@ Thigh.{} Hips .07,.52,-.26:.04; Shin.{} ^ .07,.34,-.17:.03; Hock.{} ^ .07,.18,-.
 Toes_end.{} ^ .07,.025,-.26:0 0
 UpperArm.{} Chest .07,.5,.26:.035; Forearm.{} ^ .07,.33,.18:.025; Wrist.{} ^ .07,.11,.2:.02
 Paw.{} ^ .07,.025,.21:.025; Paw_end.{} ^ .07,.025,.25:0 0"""
+STIFF_ARMS = """Hips - 0,.9,0:.14; Chest ^ 0,1.2,0:.14; Head ^ 0,1.55,0:.11; Arm.{} Chest .2,1.35,0:.04
+Arm_end.{} ^ .7,1.35,0:0 0; Thigh.{} Hips .1,.85,0:.07; Shin.{} ^ .1,.47,.02:.05; Foot.{} ^ .1,.04,0:.04
+Foot_end.{} ^ .1,.04,.14:0 0"""
 PEG_LEGS = """Hips - 0,.6,0:.15; Chest ^ 0,.9,0:.15; Head ^ 0,1.2,0:.12; UpperArm.{} Chest .2,1,0:.05
 Leg.{} Hips .1,.55,0:.06; Leg_end.{} ^ .1,.06,0:0 0"""
 
@@ -36,6 +39,7 @@ MADE = {
     "ada.glb": lambda: write_glb(humanoid("mixamo").model),
     "flat.glb": lambda: write_glb(humanoid("flat").model),
     "hound.glb": lambda: write_glb(rig_of(HOUND, "quadruped").model),
+    "stiff.glb": lambda: write_glb(rig_of(STIFF_ARMS).model),
     "pegs.glb": lambda: write_glb(rig_of(PEG_LEGS).model),
     "fish.glb": lambda: write_glb(creature("fish").model),
     "spider.glb": lambda: write_glb(creature("spider").model),

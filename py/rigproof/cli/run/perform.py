@@ -40,7 +40,7 @@ def run_perform(path: Path, out: Path, force: bool = False, actor: str | None = 
                 from rigproof.jobs.actor_file import actor_glb
 
                 name = named.name if named else re.sub(r'[\\/:*?"<>|]', "_", actor)[:MAX_NAME] + ".glb"
-                written, out = {name: actor_glb(result.performance, actor)}, named.parent if named else out
+                written, out = {name: actor_glb(result.performance, actor, DECODERS)}, named.parent if named else out
         outputs.write({out / name: data for name, data in written.items()})
     terminal.print_status(overall(result.findings), str(path))
     terminal.print_findings(result.findings)

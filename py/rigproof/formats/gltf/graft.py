@@ -13,7 +13,7 @@ import numpy as np
 from rigproof.errors import InputError
 from rigproof.formats.gltf.editor import Draft
 from rigproof.formats.gltf.entry import Entry
-from rigproof.formats.gltf.meshes import Primitive, shown_primitives
+from rigproof.formats.gltf.meshes import Primitive, shown_parts
 from rigproof.formats.gltf.nodes import shown_nodes
 from rigproof.formats.gltf.packing import image_type
 from rigproof.formats.gltf.write import Graft, Part
@@ -26,7 +26,7 @@ _KNOWN = ("KHR_materials_", "KHR_texture_", "EXT_texture_", "VRMC_materials_")  
 def read_graft(packed: Draft, model: Model) -> Graft:
     """`packed` is the file from which `model` was read, with every image inside it."""
     root, parts = packed.root, []
-    primitives = shown_primitives(root, shown_nodes(root, model.skeleton))
+    primitives = shown_parts(root, shown_nodes(root, model.skeleton))
     for mesh, (node, _, _, entry) in zip(model.meshes, primitives, strict=True):
         if len(mesh.weighted_triangles):
             material = entry.index("material", "materials") if "material" in entry else None

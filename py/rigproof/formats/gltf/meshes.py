@@ -36,7 +36,7 @@ def read_skin(skin: Entry, accessors: Accessors) -> Skin:
 
 
 def read_meshes(shown: Iterable[int], skins: list[Skin], accessors: Accessors, materials: Materials) -> Iterator[Mesh]:
-    parts = list(shown_primitives(accessors.root, shown))
+    parts = list(shown_parts(accessors.root, shown))
     for index, node, mesh, primitive in parts:
         skin = skins[node.index("skin", "skins")] if "skin" in node else None
         source = Primitive(primitive, accessors)
@@ -65,7 +65,7 @@ def read_meshes(shown: Iterable[int], skins: list[Skin], accessors: Accessors, m
         )
 
 
-def shown_primitives(root: Entry, shown: Iterable[int]) -> Iterator[tuple[int, Entry, Entry, Entry]]:
+def shown_parts(root: Entry, shown: Iterable[int]) -> Iterator[tuple[int, Entry, Entry, Entry]]:
     """Each primitive, once for every node that shows it. Raises InputError once the totals pass the limits."""
     limits = {"primitives": MAX_PRIMITIVES, "vertices": MAX_VERTICES, "triangles": MAX_TRIANGLES}
     totals = dict.fromkeys(limits, 0)

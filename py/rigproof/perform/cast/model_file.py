@@ -18,6 +18,8 @@ from rigproof.maths.vectors import Vec
 from rigproof.model import Model, Skeleton
 from rigproof.perform.cast.casting import Placement
 
+WEIGHT_ROUNDING = 2e-7  # what the glTF validator allows
+
 
 @dataclass(frozen=True, eq=False)
 class ModelFile:
@@ -29,6 +31,7 @@ class ModelFile:
     glb: bytes = field(repr=False)  # the whole file, with everything that it refers to
     licence: Licence
     missing_textures: tuple[InputError, ...]
+    has_loose_weights: bool  # in `glb`, some do not add up to 1
 
     @classmethod
     def of(cls, path: str, source: InputFile, document: GltfDocument, pose: Skeleton | None = None) -> "ModelFile":
@@ -37,7 +40,8 @@ class ModelFile:
         graft = read_graft(Draft(glb, source.file, None, source.decoders), document.model)
         meshes = tuple(part.mesh for part in graft.parts)
         model = replace(document.model, skeleton=pose or document.model.skeleton, meshes=meshes)
-        return cls(path, model, graft, glb, read_licence(document.json), document.missing_textures)
+        loose = any((np.abs(mesh.weights.sum(axis=1) - 1) > WEIGHT_ROUNDING).any() for mesh in document.model.meshes)
+        return cls(path, model, graft, glb, read_licence(document.json), document.missing_textures, loose)
 
 
 @dataclass(frozen=True, eq=False)

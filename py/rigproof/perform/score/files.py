@@ -28,12 +28,14 @@ class ScoreFiles:
         models: "Mapping[str, ModelFile] | None" = None,
         takes: "Mapping[tuple[str, str, str | None], Take] | None" = None,
         licences: "Mapping[str, Licence] | None" = None,
+        played: frozenset[str] = frozenset(),
         source: "JsonFile | None" = None,
     ) -> None:
         self.castings = castings or {}  # by actor
         self.models = models or {}  # by the path that the score gives
         self.takes = takes or {}  # by the actor, the "clip" and the "name" of a "play"
         self.licences = licences or {}  # by each file's path from the score's folder
+        self.played = played  # the paths of those whose clips are played
         self.source = source  # until they are loaded: the score's text, for the line of an error
 
     @classmethod

@@ -86,6 +86,7 @@ def make(task: BuildTask) -> BuildResult:
     against = {path: each.against_publishing for path, (each, allowed) in licences(task).items() if not allowed}
     withheld = {path: why for path, why in against.items() if why}
     cast = {each.file.path for each in report.performance.placed}  # capsules stand in for a model, but not for a clip
+    cast -= report.performance.score.files.played
     if options.downloads and withheld.keys() <= cast:
         files.write_files(task.folder, live_files(report.performance, snapshots, withheld))
     if withheld or not options.downloads:

@@ -1,0 +1,89 @@
+"""How the proofs hold for real characters. Run by hand:
+
+python tests/benchmarks/cast_survey.py MODEL...              each takes its body's actions on an open floor
+python tests/benchmarks/cast_survey.py PERSON,DOG...         each pair performs Threshold
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from rigproof.decoders import DECODERS
+from rigproof.disk.files import beside
+from rigproof.errors import InputError
+from rigproof.examples import FOLDER
+from rigproof.jobs.perform import perform
+from rigproof.jobs.score_files import load_files
+from rigproof.perform.validation import read_score
+
+HEIGHTS_M = {"person": 1.72, "dog": 0.64}
+MEASURED = ("sole_skate", "sole_height", "palm_contact")
+CHOICES = {
+    "person": [
+        {"do": "walk", "to": [2, 0]},
+        {"at": 3, "do": "turn", "to": "-x"},
+        {"at": 5, "do": "run", "to": [-3, 0]},
+        {"at": 8.5, "do": "crouch"},
+        {"at": 10, "do": "stand"},
+        {"at": 11, "do": "pat", "limb": "right_hand"},
+        {"at": 12.3, "do": "reach", "limb": "left_hand", "to": [-3.4, 1.0, 0.2]},
+        {"at": 13.5, "do": "release", "limb": "left_hand"},
+        {"at": 14, "do": "sit"},
+        {"at": 16.5, "do": "bear_weight", "limb": "left_hand", "to": [-2.75, 0.38]},
+        {"at": 18, "do": "release", "limb": "left_hand"},
+        {"at": 18.5, "do": "stand"},
+    ],
+    "dog": [
+        {"do": "walk", "to": [1.5, 0]},
+        {"at": 3, "do": "turn", "to": "-x"},
+        {"at": 5, "do": "trot", "to": [-1, 0]},
+        {"at": 7, "do": "run", "to": [-6, 0]},
+        {"at": 10, "do": "crouch"},
+        {"at": 10, "do": "carry", "head": -1, "tail": -1},
+        {"at": 11.5, "do": "sit"},
+        {"at": 11.5, "do": "carry", "head": 0, "tail": 0},
+        {"at": 13.5, "do": "lie"},
+        {"at": 15, "do": "rest_chin"},
+        {"at": 17, "do": "look_back"},
+        {"at": 18, "do": "stand"},
+    ],
+}
+
+
+def loaded(score, paths):
+    """Each of `paths` stands for a folder below the score, with its number for a name."""
+
+    def fetch(reference):
+        number, _, name = reference.partition("/")
+        return beside(paths[int(number)], name)(name)
+
+    return load_files(read_score(json.dumps(score).encode(), "score.json"), fetch, DECODERS)
+
+
+def alone(path):
+    actor = {"model": f"0/{path.name}"}
+    body = loaded({"seconds": 1, "actors": {"actor": actor}}, [path]).actors["actor"].body
+    return {"seconds": 20, "actors": {"actor": actor | {"height": HEIGHTS_M[body]}}, "choices": CHOICES[body]}
+
+
+def threshold(paths):
+    score = json.loads((FOLDER / "threshold.json").read_bytes())
+    for number, (name, height) in enumerate(HEIGHTS_M.items()):
+        score["actors"][name] |= {"model": f"{number}/{paths[number].name}", "height": height}
+    return score
+
+
+def row(paths):
+    try:
+        findings = perform(loaded(threshold(paths) if paths[1:] else alone(*paths), paths)).findings
+    except InputError as error:
+        return f"refused: {error.cause}"
+    measures = [f"{each.id} {1000 * each.measured:.1f} mm" for each in findings if each.id in MEASURED]
+    failed = [f"{each.id} ({each.shown[0]})" for each in findings if each.status == "fail"]
+    return f"{', '.join(measures)}; fails: {', '.join(failed) or 'none'}"
+
+
+if __name__ == "__main__":
+    for given in sys.argv[1:]:
+        models = [*map(Path, given.split(","))]
+        print(f"{' and '.join(path.stem for path in models)}: {row(models)}", flush=True)

@@ -11,6 +11,9 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from retarget_speed import Library
 
+from rigproof.contacts.edits import Edits
+from rigproof.contacts.findings import judge
+from rigproof.contacts.footwork import find_footwork
 from rigproof.disk.input_file import read_input
 from rigproof.formats.roster import Expected
 from rigproof.jobs.check import examine
@@ -30,6 +33,11 @@ CHARACTERS = (
 
 def found(patterns):
     return [path for pattern in patterns for path in sorted(TEST_DATA.glob(pattern))]
+
+
+def fails_on_the_ground(work):
+    """As `contacts` finds, knowing nothing of the source."""
+    return any(each.status == "fail" and each.id in ("slide", "penetration", "floating") for each in judge(work))
 
 
 def kind_of(target):
@@ -52,7 +60,16 @@ if __name__ == "__main__":
             result = retarget_clip(source, target)
             failed = [each.id for each in prove(source, target, result.clip, result.belt) if each.status == "fail"]
             counts.update(["pairs", *(failed or ["pass"])])
+            if not failed and fails_on_the_ground(find_footwork(target.rig, result.clip, Edits())):
+                counts["contacts disagrees"] += 1
         totals.setdefault(kind_of(target), Counter()).update(counts | Counter(characters=1))
         print(f"{path.stem:<28}", dict(counts), flush=True)
     for kind, counts in totals.items():
-        print(kind, {key: counts[key] for key in ("characters", "pairs", "pass", *FINDING_IDS) if counts[key]})
+        print(
+            kind,
+            {
+                key: counts[key]
+                for key in ("characters", "pairs", "pass", *FINDING_IDS, "contacts disagrees")
+                if counts[key]
+            },
+        )

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from rigproof.contacts import plants_of
+from rigproof.contacts.footwork import MAX_DRIFT
 from rigproof.examples.characters import biped
-from rigproof.formats.gltf import read_gltf
+from rigproof.formats.gltf import read_gltf, write_glb
 from rigproof.formats.input_file import InputFile
 from rigproof.formats.roster import Expected
 from rigproof.jobs.check import examine
@@ -17,7 +18,7 @@ from rigproof.retarget.target import prepare
 from rigproof.retarget.transfer import retarget_clip
 from rigproof.rig.sidecar import Sidecar
 from support.characters.rig_families import humanoid, rig_of
-from support.clips.clip_samples import Motion, skinned, standing, swivelling
+from support.clips.clip_samples import Motion, failed, measured, skinned, standing, swivelling
 from support.clips.transfers import family, path, sole_errors, source_of, target_of, vertices, walking
 
 BLOCK_MAN = """root - 0,0,0:0 0; torso ^ 0,.5,0:.2; head ^ 0,.9,0:.2; top ^ 0,1.2,0:0 0
@@ -152,3 +153,19 @@ def test_the_foxs_clips_hold_on_other_animals_with_their_tails_above_the_floor(a
         result = retarget_clip(source := analyse(opened.rigs[0], opened.clip(number)), target)
         assert max(sole_errors(source, target, result)) < 0.03
         assert vertices(target, result.clip, tail)[..., 1].min() > result.floor - 0.05 * target.rig.leg_length
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_contacts_agrees_on_the_written_file_though_a_stiff_boot_turns_on_its_tip(raw):
+    model = humanoid("mixamo").model
+    [mesh], toes = model.meshes, [model.skeleton.names.index(f"mixamorig7:{side}ToeBase") for side in ("Left", "Right")]
+    on_toes = np.isin(mesh.joints, toes)
+    positions = mesh.positions + np.outer(on_toes[:, 0], (0.0, 0.0, 0.1))
+    joints = np.where(on_toes, np.array(model.skeleton.parents)[mesh.joints], mesh.joints)
+    model = replace(model, meshes=(replace(mesh, positions=positions, joints=joints),))
+    source, target = walking(travel=1.15), target_of(model)
+    clip = retarget_clip(source, target, raw=raw).clip
+    assert ("slide" in failed(measured(write_glb(target.rest.model, [clip])))) == raw
+    for foot in source.footwork.replayed(target.rig, clip).feet.values():
+        by_joints = np.linalg.norm(foot.sole.slips(foot.plants), axis=1).max() / target.rig.leg_length
+        assert by_joints > MAX_DRIFT and (foot.drifts.max() / target.rig.leg_length > MAX_DRIFT) == raw

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.footwork import MAX_DRIFT, Footwork
 from rigproof.contacts.ground import Levels, airborne, levels_of
 from rigproof.contacts.knees import backward_deg
 from rigproof.contacts.measures import spikes
@@ -14,7 +14,6 @@ from rigproof.findings import Finding, quantity
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.maths.series import Flags, counts, flags_of, runs_of, spans, widened
 
-MAX_DRIFT = 0.025  # 2 cm on an adult
 MAX_SUPPORT_DRIFT = 0.2  # of a hand, a knee or the seat, whose joint moves that far as it rolls
 MAX_DEPTH = 0.045
 LANDING_SECONDS = 0.15  # before a falling body lies, its feet already bear nothing

@@ -12,6 +12,7 @@ from rigproof.contacts.edits import Edits, FootEdits
 from rigproof.contacts.events import MeasuredPlant
 from rigproof.contacts.glides import split_at_glides
 from rigproof.contacts.heel_pivots import split_at_swivels
+from rigproof.contacts.mesh_slips import hull_paths, sole_slips
 from rigproof.contacts.other_contacts import Support, find_supports, off_the_feet
 from rigproof.contacts.root_motion import CLOSED, Loop, in_place_velocity, is_loop, measure_seam
 from rigproof.contacts.soles import HORIZONTAL, Sole
@@ -21,6 +22,7 @@ from rigproof.maths.series import Runs, flags_of, highest, median, medians, runs
 from rigproof.model import Clip, Marker
 from rigproof.rig.rig import Rig
 
+MAX_DRIFT = 0.025  # of a leg: 2 cm on an adult
 POSE_JUMP = 0.08  # of a leg, over all joints: from a T-pose to the first frame of the motion
 POSE_RATIO = 4.0  # against the steps that follow
 POSE_BLEND_SECONDS = 0.05  # a capture's filter smears its T-pose over the first frames
@@ -37,6 +39,7 @@ class Foot:
     freed: Runs  # plants that are meant to slide
     swivels: Runs  # frames beside a plant in which it turns on its heel
     drags: Runs  # frames in which it goes to a new place without leaving the ground
+    mesh_drift: Floats | None = None  # as `drift`, by its mesh; measured only where its joints seem to slide
 
     @property
     def stances(self) -> Runs:
@@ -46,7 +49,12 @@ class Foot:
     @cached_property
     def drift(self) -> Floats:
         """(frames,): metres from where the plant began, and 0 between plants."""
-        return lengths(self.sole.slips(self.contacts))
+        drift = lengths(self.sole.slips(self.contacts))
+        if self.mesh_drift is not None:
+            limit = MAX_DRIFT * self.sole.size
+            turns = (highest(drift, self.plants) > limit) & (highest(self.mesh_drift, self.plants) <= limit)
+            drift = np.where(flags_of(self.plants[turns], len(drift)), self.mesh_drift, drift)
+        return drift
 
     @cached_property
     def contacts(self) -> Runs:
@@ -123,7 +131,9 @@ class Footwork:
             sole = foot.sole.on(points, underside)
             feet[role] = replace(foot, sole=sole if self.root_velocity is None else sole.carried(self.root_velocity))
         loop = self.loop and measure_seam(paths[:, self.start :], _between_hips(rig, paths)[self.start :])
-        return replace(self, rig=rig, clip=clip, paths=paths, feet=feet, loop=loop)
+        return replace(
+            self, rig=rig, clip=clip, paths=paths, feet=_on_the_mesh(rig, clip, feet, self.root_velocity), loop=loop
+        )
 
 
 def find_footwork(rig: Rig, clip: Clip, edits: Edits) -> Footwork:
@@ -170,7 +180,23 @@ def find_footwork(rig: Rig, clip: Clip, edits: Edits) -> Footwork:
         feet = {role: replace(foot, sole=sole) for (role, foot), sole in zip(feet.items(), soles, strict=True)}
         root_velocity = _holding_still(list(feet.values()), root_velocity)
         feet = {role: replace(foot, sole=foot.sole.carried(root_velocity)) for role, foot in feet.items()}
+    feet = _on_the_mesh(rig, clip, feet, root_velocity)
     return Footwork(rig, clip, edits, paths, start, feet, ground, root_velocity, loop, supports, adrift)
+
+
+def _on_the_mesh(rig: Rig, clip: Clip, feet: dict[str, Foot], root_velocity: Floats | None) -> dict[str, Foot]:
+    """A plant whose joints slide still holds if its mesh does."""
+    feet = {role: replace(foot, mesh_drift=None) for role, foot in feet.items()}
+    for leg in (leg for leg in rig.legs if leg.hulls and leg.role in feet):
+        foot = feet[leg.role]
+        if len(sliding := foot.plants[foot.drifts > MAX_DRIFT * rig.leg_length]):
+            points, drift = hull_paths(rig, clip, leg), np.zeros(clip.frames)
+            if root_velocity is not None:
+                points += np.outer(np.arange(clip.frames) / clip.fps, root_velocity)[:, None]
+            for start, stop in sliding.tolist():
+                drift[start + 1 : stop] = lengths(sole_slips(points[start:stop], rig.leg_length))
+            feet[leg.role] = replace(foot, mesh_drift=drift)
+    return feet
 
 
 def _undersides(rig: Rig, clip: Clip, start: int) -> list[Floats | None]:

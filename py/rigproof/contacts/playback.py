@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rigproof.contacts.events import MeasuredPlant
-from rigproof.contacts.findings import MAX_DRIFT
-from rigproof.contacts.footwork import Foot, Footwork
+from rigproof.contacts.footwork import MAX_DRIFT, Foot, Footwork
 from rigproof.kinematics.hierarchy import lineage
 from rigproof.maths.arrays import Floats
 from rigproof.model import Marker

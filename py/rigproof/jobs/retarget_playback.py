@@ -7,13 +7,13 @@ import numpy as np
 
 from rigproof.contacts.edits import Edits
 from rigproof.contacts.footwork import Foot, Footwork, find_footwork
+from rigproof.contacts.mesh_slips import sole_slips
 from rigproof.contacts.soles import Sole
 from rigproof.jobs.playback import Take, take_of
 from rigproof.jobs.retarget import Pair
 from rigproof.maths.arrays import Floats
 from rigproof.maths.series import Runs
 from rigproof.retarget.proofs import pair as proofs
-from rigproof.retarget.proofs.ground import sole_slips
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from rigproof.rig.reach import limb_length
 TOUCHING = 0.0025  # a vertex this far above the lowest one is a third as likely to be what the foot stands on
 STILL = 0.02  # a second: of the vertices that touch, the foot turns about those that are about this still
 FARTHEST = 0.4  # a foot is moved no farther to hold it: the source itself slides there
-SWING_CLEARANCE = 0.03  # where the source's foot has that much
+SWING_CLEARANCE = 0.09  # where the source's foot has that much: one that passes lower may be taken for a plant
 SWING_SECONDS = 0.1  # each way
 NEARLY_STRAIGHT = 0.03
 WIDEST_SWING = 2.0  # an arm that is raised off the floor goes at most this many times as far out

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigproof.contacts.findings import MAX_DEPTH, MAX_DRIFT, MAX_HOVER
-from rigproof.contacts.footwork import Foot, Footwork
+from rigproof.contacts.findings import MAX_DEPTH, MAX_HOVER
+from rigproof.contacts.footwork import MAX_DRIFT, Foot, Footwork
 from rigproof.contacts.ground import Levels
 from rigproof.contacts.heel_pivots import SWIVEL_SPEED
 from rigproof.contacts.lock.apply import foot_joints, leg_paths

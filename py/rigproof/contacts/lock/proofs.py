@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rigproof.contacts.findings import MAX_DEPTH, MAX_DRIFT, POP_FRAMES, pop_sizes, stretches
-from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.findings import MAX_DEPTH, POP_FRAMES, pop_sizes, stretches
+from rigproof.contacts.footwork import MAX_DRIFT, Footwork
 from rigproof.contacts.ground import levels_of
 from rigproof.contacts.knees import backward_deg
 from rigproof.contacts.lock.apply import fetlock, foot_joints, leg_joints

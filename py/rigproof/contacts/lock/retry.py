@@ -9,8 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rigproof.contacts.findings import MAX_DRIFT
-from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.footwork import MAX_DRIFT, Footwork
 from rigproof.contacts.lock.apply import leg_joints
 from rigproof.contacts.lock.proofs import NEW_FAULT
 from rigproof.contacts.lock.search import Lock, blamed

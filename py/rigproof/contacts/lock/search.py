@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rigproof.contacts.findings import MAX_DRIFT
-from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.footwork import MAX_DRIFT, Footwork
 from rigproof.contacts.lock.plan import lock_clip, plan_lock
 from rigproof.contacts.lock.proofs import (
     DRIFT_LEFT,

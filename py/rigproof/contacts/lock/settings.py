@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigproof.contacts.findings import MAX_DRIFT
-from rigproof.contacts.footwork import Footwork
+from rigproof.contacts.footwork import MAX_DRIFT, Footwork
 from rigproof.maths.arrays import Floats
 from rigproof.maths.series import Flags, flags_of, runs_of
 from rigproof.rig.rig import Limb

@@ -4,15 +4,15 @@ import numpy as np
 
 from rigproof.contacts.findings import MAX_DEPTH
 from rigproof.contacts.ground import levels_of
+from rigproof.contacts.mesh_slips import sole_slips
 from rigproof.findings import Finding
-from rigproof.maths.arrays import Floats, dots, lengths
+from rigproof.maths.arrays import lengths
 from rigproof.maths.series import flags_of
 from rigproof.retarget.proofs.pair import Pair, worst_of
 from rigproof.retarget.skin import joined
 
 MAX_SOLE = (0.015, 0.03)  # of a leg, of skate and of height: for human proportions, and for a stylised body
 MAX_SUPPORT = (MAX_DEPTH, 2 * MAX_DEPTH)  # likewise, from a hand, a knee or the seat to the ground
-TOUCHING = 0.01  # of a leg, above a sole's lowest vertex: one this low may be what it turns on
 
 _BEARING = {"Hand": ("Hand",), "Knee": ("UpperLeg", "LowerLeg")}
 _EDIT = "If the source does not stand there, trim that plant in its .contacts.json."
@@ -44,14 +44,6 @@ def check_soles(pair: Pair) -> list[Finding]:
         worst_of("skate", skates, limit, "m", *skate, _EDIT),
         worst_of("sole_height", heights, limit, "m", *height, _EDIT),
     ]
-
-
-def sole_slips(points: Floats, leg: float) -> Floats:
-    """(steps, 2): where a sole has slid to. In each step that is by the stillest low vertex, so a roll is no slide."""
-    low = points[..., 1] < points[..., 1].min(axis=1, keepdims=True) + TOUCHING * leg
-    moves = np.diff(points[..., ::2], axis=0)
-    stillest = np.where(low[1:] | low[:-1], dots(moves, moves), np.inf).argmin(axis=1)
-    return np.asarray(moves[np.arange(len(moves)), stillest].cumsum(axis=0))
 
 
 def check_supports(pair: Pair) -> Finding:

@@ -56,7 +56,9 @@ def test_a_films_live_scene_shows_its_cast_as_that_frame_does(filmed):
     for placed in performance.placed:
         own = described["cast"][placed.name]
         in_film = np.vstack([part.mesh.skinned(world) for part in placed.graft.parts])
-        assert np.abs(skin(visitor, placed.name, own, files[f"live/{own['model']}"]) - in_film).max() < 1e-3
+        apart = np.abs(skin(visitor, placed.name, own, files[f"live/{own['model']}"]) - in_film).max(axis=1)
+        assert np.median(apart) < 1e-4
+        assert apart.max() < 0.01  # only a film raises a foot's skin out of the floor
 
 
 def test_a_withheld_model_is_not_in_the_live_files_and_its_actor_still_walks(filmed):

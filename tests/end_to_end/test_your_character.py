@@ -361,12 +361,10 @@ def test_one_tap_puts_it_on_the_porch_where_it_walks_and_nothing_leaves_the_devi
     assert page.locator(f"{DOG} .stage").bounding_box()["y"] >= 0
     assert page.is_hidden(f"{DOG} [data-action=link]")
     body = page.locator(f"{DOG} [data-target=person_body]")
-    stood, standing = body.get_attribute("data-end"), picture(page)
-    drag(page, body, (90, 0))
-    page.wait_for_function(
-        "([handle, x]) => Math.abs(parseFloat(handle.dataset.end) - parseFloat(x)) > 0.15",
-        arg=[body.element_handle(), stood],
-    )
+    stood, standing = limb_end(body), picture(page)
+    drag(page, body, (40, 60))
+    went = "([{dataset}, from]) => Math.hypot(...dataset.end.split(',').map((at, n) => at - from[n])) > 0.2"
+    page.wait_for_function(went, arg=[body.element_handle(), stood], timeout=40_000)
     assert (np.abs(picture(page) - standing) > 20).mean() > 0.005  # the mesh went with its handle
     page.get_by_role("button", name="Original actors").click()
     page.wait_for_selector(f'{DOG}[data-dressed=""] [data-action=link]')

@@ -66,8 +66,8 @@ def rasterise(
     counters = np.empty(samples, np.int32), np.empty(samples, np.int32)
     seen = np.empty(4 * (VEILS + 1), np.int32), np.empty((4 * (VEILS + 1), 4), np.float32)
     tile = _Tile(np.empty(samples, np.float32), *counters, np.empty((samples, VEILS + 1, 3)), *seen)
-    view = grid.centres, tiles, behind, toward_eye.astype(np.float32)
-    _rasterise(triangles, posed, carried, projected, *bins, *view, tile, drawn)
+    eye = toward_eye.astype(np.float32)
+    _rasterise(triangles, posed, carried, projected, *bins, grid.centres, tiles, behind, eye, tile, drawn)
     return drawn
 
 

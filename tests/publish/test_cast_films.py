@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+from rigproof.cli.run.build import _snapshot
 from rigproof.publish.cache import make_subject, subject_key
 from rigproof.publish.sources import Source
 from rigproof.publish.subject import Options
@@ -52,5 +53,7 @@ def test_a_licence_is_obeyed_and_credited_and_a_changed_model_or_permission_rebu
     (tmp_path / "cast/ada.rig.json").write_text("{}")
     assert not is_current()
     (tmp_path / "cast/ada.rig.json").unlink()
-    (tmp_path / "cast/ada.vrm").write_bytes(model("Bea"))
+    watched = _snapshot([source.path], tmp_path / "site")
+    (tmp_path / "cast/ada.vrm").write_bytes(model("Beatrice"))
+    assert _snapshot([source.path], tmp_path / "site") != watched
     assert not is_current()

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,8 @@ from rigproof.disk.roster import roster_of
 from rigproof.errors import InputError, RigproofError, SetupError
 from rigproof.findings import WORST_FIRST, Finding
 from rigproof.publish.build import Built, build
-from rigproof.publish.sources import KINDS
+from rigproof.publish.kinds.film.pages import named_files
+from rigproof.publish.sources import KINDS, Source
 from rigproof.publish.subject import Options, Subject, code_digest
 from rigproof.workers import cluster_pool, worker_pool
 
@@ -127,11 +128,20 @@ def _watch(inputs: Sequence[Path], folder: Path, before: dict[Path, object], reb
                 terminal.complain_of(error)
 
 
+def _near(file: Path) -> list[Path]:
+    """What lies beside it; and for a score, beside each model and clip that it names."""
+    folders = {file.parent}
+    with suppress(InputError):
+        named = named_files(Source("films", file, file.name, "")) if file.suffix.lower() == ".json" else {}
+        folders.update(each.path.parent for each in named.values())
+    return [path for folder in sorted(folders) for path in folder.glob("*")]
+
+
 def _snapshot(inputs: Sequence[Path], site: Path) -> dict[Path, object]:
     """The size and time of each input, and of the files beside it that it could refer to."""
     suffixes, states = (*KINDS, *_REFERRED_TO), dict[Path, object]()
     for given in inputs:
-        nearby = files.walk(given, suffixes) if files.is_folder(given) else given.parent.glob("*")
+        nearby = files.walk(given, suffixes) if files.is_folder(given) else _near(given)
         for path in (*nearby, roster_of(given) or given):
             if path.suffix.lower() in suffixes and not files.real(path).is_relative_to(files.real(site)):
                 try:

@@ -18,6 +18,7 @@ from rigproof.perform.score.fields import Span
 from rigproof.rig.rig import Limb
 
 FLAT = 0.012  # of a leg: vertices this near to the lowest are the sole
+LOW_HEEL = 0.025  # of a leg: a heel that is lower than the forefoot by less is raised, so that both stand
 FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 OVER_LEAN = 1.7  # a lean lags, and brings the shoulder only partly the way of the hand
@@ -73,6 +74,8 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     last = leg.knee if leg.ankle is None else leg.ankle
     skin = _foot_skin(fit, leg, last)
     floor, size = float(skin[:, 1].min()), length(body.at[leg.hip] - body.at[leg.knee]) * 2
+    forefoot = float(skin[skin[:, 2] >= skin[:, 2].min() + 0.6 * np.ptp(skin[:, 2]), 1].min())
+    floor = forefoot if forefoot < floor + LOW_HEEL * size else floor
     sole = skin[skin[:, 1] <= floor + FLAT * size]
     ankle = sole.mean(axis=0) + 2 * TINY_M * UP if leg.ankle is None else body.at[leg.ankle]
     toes = _toe_joint(fit, leg, sole, size)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def settings(source: Source, options: Options) -> object:
-    named = [(_owner_allows(each, options), texture_digests(each.path, each.shown)) for each in _named(source).values()]
+    named = [(_owner_allows(each, options), texture_digests(each.path, each.shown)) for each in named_files(source).values()]
     return options.draft, options.frames, options.downloads, *named
 
 
@@ -32,14 +32,14 @@ def licences(task: BuildTask) -> dict[str, tuple["Licence", bool]]:
     from rigproof.publish.credits import licence_of
 
     stated = {}
-    for reference, named in _named(task.source).items():
+    for reference, named in named_files(task.source).items():
         with suppress(InputError):  # `make` reports it
             if task.fetch:
                 stated[reference] = licence_of(named, task.fetch(reference)), _owner_allows(named, task.options)
     return stated
 
 
-def _named(source: Source) -> dict[str, Source]:
+def named_files(source: Source) -> dict[str, Source]:
     """By their paths from the score's folder. None if the score cannot be read, which `make` reports."""
     data = files.read_file(source.path, source.shown)
     if not re.search(r"model|play|\\u", decode_text(data)):  # a fully cached build is quicker without the performer

@@ -129,7 +129,7 @@ def _back(fit: Fit, fores: list[list[int]], hinds: list[list[int]], pelvis: Floa
 
 
 def _leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None) -> Span:
-    """Returns its footprint. The contact is the middle of the sole."""
+    """Returns its footprint. The contact is on the sole, as nearly under the paw's joint as may be."""
     body, last = fit.body, nodes[-1]
     height, skin = float(body.at[nodes[0], 1]), body.skin_below(*nodes)
     skin = skin if len(skin) else body.at[[last]] * (1, 0, 1)
@@ -138,6 +138,10 @@ def _leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None) -> S
     contact[1] = sole[:, 1].min()
     wrist = body.at[nodes[2]] if len(nodes) > 2 else contact
     has_paw = len(nodes) > 2 and body.at[last, 1] < PAW_HEIGHT * height
+    if has_paw:
+        contact[2] += clamp(
+            float(body.at[last, 2] - contact[2]), *(0.4 * float(np.ptp(sole[:, 2])) * way for way in (-1, 1))
+        )
     ball = body.at[last] if has_paw else contact
     sizes = fit.two_bones((roles[0], roles[1]), (nodes[0], nodes[1]), wrist, LEFT, carrier)
     _, up, ahead = wrist - ball

@@ -16,9 +16,9 @@ from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.cast.skin import Skin
 
 GIVE_M = 0.003  # that skin may go into a floor, as flesh and fur are pressed flat
+AIRBORNE_M = 0.006  # a hand or foot that is this far up may be raised as a whole
 MAX_LIFT = 0.03  # metres before `scale`, as are the lengths below: of the trunk, in one pass
 SHORTEST_LEVER = 0.04  # a point that is nearer to a joint is hardly raised by it
-AIRBORNE = 0.01  # a hand or foot that is this far up may be raised as a whole
 MAX_TURN = 0.25  # radians, of a joint in one pass
 
 Mask = NDArray[np.bool_]
@@ -109,7 +109,7 @@ class Grounding:
     def _raise_end(self, poses: Poses, limb: LimbPlan, points: Floats, depths: Floats) -> None:
         """A heel or a hock rises about the toes. A limb that is in the air rises as a whole."""
         end, scale = poses.places[:, limb.nodes.end], self.plan.scale
-        free = np.clip((end[:, 1] - poses.floors - 1e-4) / (AIRBORNE * scale), 0.0, 1.0)
+        free = np.clip((end[:, 1] - poses.floors - 1e-4) / AIRBORNE_M, 0.0, 1.0)
         if limb.nodes.walks and limb.pastern > SHORTEST_LEVER * scale:
             self._raise(poses, [limb.nodes.wrist], end, points, depths * (1.0 - free[:, None]), ahead=False)
         end[:, 1] += free * np.minimum(depths.max(axis=1, initial=0.0), MAX_LIFT * scale)

@@ -3,7 +3,7 @@
 from math import copysign, hypot, pi, sin, sqrt
 
 from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep, wrap
-from rigproof.maths.vectors import distance, lerp
+from rigproof.maths.vectors import add, distance, lerp
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Foot
 from rigproof.perform.locomotion.context import StepContext
@@ -21,6 +21,7 @@ RUN_UP_SECONDS = 0.1  # that a swing looks ahead for a riser
 QUICK_SWING_SECONDS = 0.2  # a shorter swing is eased less, or its middle would be a blur
 ROCK_FRACTION = (0.16, 0.07)  # of a swing, for which the heel is already down: walking, and running
 RUNNER_LAG = 0.22  # a runner's foot comes forward late, as one does that climbs this fraction of its highest step
+COAST_KEPT = 0.65  # of a foot's own motion, from one tick to the next
 ROCK_RATE = 4.8  # radians a second: a foot that came down any faster would slap
 EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
 
@@ -63,7 +64,7 @@ def lift(now: StepContext, leg: int, steps: int) -> None:
 def begin_swing(foot: Foot, steps: int) -> None:
     foot.start = foot.landing = foot.point
     foot.planted, foot.held, foot.steps, foot.done, foot.fading_arc = False, False, steps, 0, 0.0
-    foot.rock, foot.toes_up = 0, 0.0
+    foot.rock, foot.toes_up, foot.coast = 0, 0.0, (0.0, 0.0)
 
 
 def swing(now: StepContext, leg: int) -> None:
@@ -84,7 +85,8 @@ def swing(now: StepContext, leg: int) -> None:
         for done in (foot.done, foot.done - 1)
     )
     of_the_rest = (gone - was) / (1.0 - was)
-    x, _, z = lerp(foot.point, foot.landing, of_the_rest)
+    foot.coast = COAST_KEPT * foot.coast[0], COAST_KEPT * foot.coast[1]
+    x, _, z = lerp(add(foot.point, (foot.coast[0], 0.0, foot.coast[1])), foot.landing, of_the_rest)
     foot.yaw = mix(foot.yaw, yaw, min(1.0, 1.3 * of_the_rest))
     foot.arc = _arc(now, foot) * (1.0 - 0.4 * abs(climb))
     foot.point = (x, max(_height(now, foot, x, z), _run_up(now, foot, climb)), z)

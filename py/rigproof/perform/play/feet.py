@@ -44,7 +44,7 @@ def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: Foo
     swing = round(LAST_SWING_SECONDS * sqrt(size) / now.dt)
     new = Foot(point, old.yaw + wrap(yaw + offset.twist - old.yaw), point, old.root, planted, planted > old.planted)
     new.start, new.landing, new.steps, new.support, new.arc = point, point, swing, floor, point[1] - floor
-    new.fading_arc = new.arc
+    new.fading_arc, new.coast = new.arc, (point[0] - old.point[0], point[2] - old.point[2])
     actor.feet = (*actor.feet[:leg], new, *actor.feet[leg + 1 :])
     for node in nodes:
         actor.rotations[node] = multiply(from_euler(offset.twist), actor.rotations[node])

@@ -41,10 +41,12 @@ def open_and_weigh(visit, width, **options):
     return page, sum(int(response.headers["content-length"]) for response in responses)
 
 
-def test_a_phone_sees_the_verdict_and_the_film_at_once_and_plays_it(visit):
+def test_a_phone_sees_what_rigproof_is_the_film_and_the_ways_in_at_once_and_plays_it(visit):
     page, fetched = open_and_weigh(visit, 360)
     assert fetched < BUDGET
-    assert "fail" in page.inner_text("h1")
+    assert page.inner_text("h1").startswith("Rigproof proves")
+    assert page.locator(".ways").bounding_box()["y"] + page.locator(".ways").bounding_box()["height"] < 640
+    assert page.inner_text(".verdict h2").startswith(f"{page.locator('.attention [data-status=fail]').count()} of")
     video = page.locator("video")
     assert video.bounding_box()["y"] + video.bounding_box()["height"] < 640
     video.evaluate("video => video.play()")
@@ -58,6 +60,10 @@ def test_with_500_characters_it_stays_light_and_any_one_can_be_found(visit, host
     page, fetched = open_and_weigh(visit, width, site=host(crowded_site))
     assert fetched < BUDGET
     shown = page.locator("[data-is]:visible")
+    more = page.locator(".counts [data-only=fail]")
+    more.click()
+    assert shown.count() == page.locator(".attention li").count() + int(more.inner_text().split()[0])
+    page.select_option("[name=only]", label="All")
     page.fill("[name=words]", "villager e499")
     assert shown.count() == 1
     shown.scroll_into_view_if_needed()

@@ -26,3 +26,14 @@ def test_the_hold_is_drawn_with_every_measure_beside_its_limit(visit):
     assert first.evaluate("image => image.decode().then(() => image.naturalWidth)") == 720
     assert page.locator("#hold tbody tr").count() == 12
     assert page.locator("#hold tbody tr:has-text('to the grip')").inner_text().split()[-4:] == ["0", "mm", "10", "mm"]
+
+
+def test_the_repaired_file_is_beside_the_verdict_on_a_phones_first_screen(visit, example_site):
+    page = visit("rigs/courier_toppled/", 360)
+    link = page.get_by_text("Download the repaired file")
+    assert link.bounding_box()["y"] < page.locator(".pair").first.bounding_box()["y"] < 640
+    with page.expect_download() as saving:
+        link.click()
+    assert saving.value.suggested_filename == "courier_toppled-repaired.glb"
+    assert saving.value.path().read_bytes() == (example_site / "rigs/courier_toppled/repaired.glb").read_bytes()
+    assert page.inner_text("[data-finding=posture] .cure") == "The repaired file mends this."

@@ -64,7 +64,7 @@ class Fingerprints:
         table = {}
         for subject in self.subjects:
             others = [*_by_page(subject.url, subject.cut), *subject.identity.formerly]
-            table[subject.url] = {
+            table[subject.url] = {"cut": subject.cut} | {
                 name: [key for key in keys if self.urls.get(key) == subject.url]
                 for name, keys in (("fingerprints", _fingerprints(subject)), ("others", others))
             }

@@ -12,13 +12,31 @@ from rigproof.publish.subject import Subject
 FEATURED_FILM = "films/threshold/"  # leads the page where a site has it; else the first film does
 SHELVES = {"films": "Films", "rigs": "Characters", "clips": "Clips", "retargets": "Retargeted", "cutouts": "Cutouts"}
 CARDS_UP_FRONT = 6  # on each shelf; the rest are folded away as short lines
-PICTURE_BUDGET = 70_000  # bytes of cards' pictures that may load with the page; others wait until they are in view
+PICTURE_BUDGET = 50_000  # bytes of cards' pictures that may load with the page; others wait until they are in view
 
 
 @dataclass(frozen=True)
 class Card:
     subject: Subject
     standing: str  # the critics' verdict; empty for a kind that they do not judge
+    open_notes: int = 0
+    was_disliked: bool = False  # an earlier cut needed work, and nobody has judged this one
+
+    @property
+    def is_unjudged(self) -> bool:
+        return self.standing in ("unjudged", "earlier cut")
+
+    @property
+    def marks(self) -> list[str]:
+        """What the page counts and filters it by, besides its status."""
+        holds = {
+            "approved": self.standing == "approved",
+            "disliked": self.standing == "needs work",
+            "unjudged": self.is_unjudged,
+            "noted": self.open_notes > 0,
+            "again": self.was_disliked,
+        }
+        return [mark for mark, is_so in holds.items() if is_so]
 
     @property
     def picture(self) -> str:
@@ -49,9 +67,7 @@ class Overview:
 
 def overview(subjects: Sequence[Subject], review: Review, size_of: Callable[[str], int]) -> Overview:
     """`size_of` takes an address in the site."""
-    listed = (each for each in subjects if each.kind in SHELVES)
-    cards = [Card(each, judge(each, review).standing if each.kind in JUDGED_KINDS else "") for each in listed]
-    cards.sort(key=_badness)
+    cards = sorted((_card(each, review) for each in subjects if each.kind in SHELVES), key=_badness)
     shelves = [
         Shelf(kind, title, own[:CARDS_UP_FRONT], own[CARDS_UP_FRONT:])
         for kind, title in SHELVES.items()
@@ -65,6 +81,14 @@ def overview(subjects: Sequence[Subject], review: Review, size_of: Callable[[str
 def featured_first(subjects: Sequence[Subject]) -> list[Subject]:
     """The films, the featured one first."""
     return sorted((each for each in subjects if each.kind == "films"), key=lambda film: film.url != FEATURED_FILM)
+
+
+def _card(subject: Subject, review: Review) -> Card:
+    if subject.kind not in JUDGED_KINDS:
+        return Card(subject, "")
+    judged = judge(subject, review)
+    was_disliked = judged.standing == "earlier cut" and any(each["verdict"] == "needs work" for each in judged.verdicts)
+    return Card(subject, judged.standing, len(judged.open_notes), was_disliked)
 
 
 def _badness(card: Card) -> tuple[int, bool, bool, int]:

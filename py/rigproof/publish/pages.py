@@ -20,6 +20,7 @@ from rigproof.publish.overview import overview
 from rigproof.publish.reviews import PUBLISHED, judge
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
+from rigproof.publish.summary import Summary
 
 Judged = TypeVar("Judged", Subject, Finding)
 
@@ -77,7 +78,8 @@ def render_pages(
     if notices[NOTICES_UP_FRONT:]:
         render("not-built.html", "not_built", notices=notices)
     scene = next(subject for subject in site if subject.kind == "scene")
-    render("index.html", "operator", overview=listing, scene=scene, notices=notices, notices_up_front=NOTICES_UP_FRONT)
+    front = {"overview": listing, "summary": Summary(listing.cards, notices), "scene": scene, "notices": notices}
+    render("index.html", "operator", notices_up_front=NOTICES_UP_FRONT, **front)
     return pages
 
 

@@ -52,9 +52,9 @@ class Upload:
         return _converted(self, path) if is_fbx(path) else self._opened(path)
 
     def _opened(self, path: str) -> InputFile:
-        return InputFile(self.read(path), path, self._beside(path), self.decoders, self.companion(path, SIDECAR))
+        return InputFile(self.read(path), path, self.beside(path), self.decoders, self.companion(path, SIDECAR))
 
-    def _beside(self, path: str) -> Fetch:
+    def beside(self, path: str) -> Fetch:
         def fetch(reference: str) -> bytes:
             found = self._find(posixpath.join(posixpath.dirname(path), reference))
             if found is None:

@@ -43,6 +43,15 @@ class Rehearsal:
         self._last = self.kept[-1]._replace(state=_in_scene(self.kept[-1].state, self.scene)) if self.kept else None
 
     @property
+    def opening(self) -> State:
+        """Before the pre-roll."""
+        return self._direction.opening
+
+    @property
+    def goals(self) -> Asked:
+        return {name: director.goals for name, director in self._direction.directors.items()}
+
+    @property
     def is_done(self) -> bool:
         return self.frames == self.scene.score.frames
 
@@ -55,8 +64,7 @@ class Rehearsal:
             return ticks[-1][1]
 
         state = next_frame(self._last.state, direct) if self._last else self._direction.first_frame(direct)
-        goals = {name: director.goals for name, director in self._direction.directors.items()}
-        self._last = Moment(state, goals, ticks)
+        self._last = Moment(state, self.goals, ticks)
         self.frames, self._room = self.frames + 1, self._room - len(ticks)
         self._unrecorded.append(state)
         if self._room >= 0:

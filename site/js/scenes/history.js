@@ -1,7 +1,8 @@
 // Undo, reset, and a link that restores the pose: the buttons of the `history_controls` macro.
 
+import { pack, unpack } from "../page/packing.js";
+
 const MAX_UNDO = 100;
-const MAX_POSE_BYTES = 1 << 20; // a link is untrusted input, and a short one can inflate to gigabytes
 
 /**
  * `save()` gives the pose as a string, `restore(text)` takes it back and throws if it cannot, and `reset()` starts
@@ -71,24 +72,4 @@ export function keepHistory(scene, { save, restore, reset }) {
   linkButton.addEventListener("click", share);
   addEventListener("hashchange", follow);
   return { remember, forget: () => keep([]), linked: follow() };
-}
-
-async function pack(text) {
-  const stream = new Blob([text]).stream().pipeThrough(new CompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-}
-
-async function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed.replaceAll("-", "+").replaceAll("_", "/")), (char) => char.charCodeAt(0));
-  const reader = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).getReader();
-  const chunks = [];
-  let size = 0;
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    size += read.value.length;
-    if (size > MAX_POSE_BYTES) throw new RangeError("too large");
-    chunks.push(read.value);
-  }
-  return new Blob(chunks).text();
 }

@@ -41,7 +41,7 @@ def live_files(
         "version": VERSION,
         "apart": SNAPSHOT_EVERY,
         "score": bare_score(score),
-        "shots": [_shot(shot) for shot in shots],
+        "shots": [shot_json(shot) for shot in shots],
         "light": _light(lighting_of(score, shots[0].lens)),
         "boxes": [_box(solid) for solid in subject.solids if isinstance(solid, Box)],
         "casters": _casters(scene),
@@ -74,7 +74,7 @@ def _cast(performance: Performance, withheld: Mapping[str, str]) -> tuple[dict[s
     return cast, models
 
 
-def _shot(shot: Shot) -> dict[str, Any]:
+def shot_json(shot: Shot) -> dict[str, Any]:
     lens = shot.lens
     return {"first": shot.frames.start, "eye": lens.eye, "target": lens.target, "fov_deg": lens.fov_deg}
 

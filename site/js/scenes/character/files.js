@@ -1,6 +1,6 @@
 // Takes the files that are picked or dropped for "Your character". It loads with the page, long before Python.
 
-const MAX_FILES = 2000; // from a dropped folder
+import { byName, droppedFiles } from "../../page/given-files.js";
 
 const scene = document.querySelector('[data-scene="character"]');
 const input = scene.querySelector('[type="file"]');
@@ -54,29 +54,10 @@ async function hand(gathering, isExample = false, asMotion = false) {
   }
 }
 
-const byName = (files) => new Map([...files].map((file) => [file.name, file]));
-
 function takePicked() {
   if (input.files.length) hand(byName(input.files), false, pickingMotion);
   pickingMotion = false;
   input.value = ""; // or the same file, exported again, could not be picked again
-}
-
-async function withFolders(entries) {
-  const files = new Map();
-  for (const entry of entries) {
-    if (entries.length > MAX_FILES) throw new Error("That folder holds too many files. Drop the character’s own.");
-    if (entry.name.startsWith(".")) continue;
-    if (entry.isFile) files.set(entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle)));
-    else entries.push(...(await entriesOf(entry.createReader())));
-  }
-  if (!files.size) throw new Error("That folder is empty.");
-  return files;
-}
-
-async function entriesOf(reader) {
-  const batch = await new Promise((...settle) => reader.readEntries(...settle));
-  return batch.length ? [...batch, ...(await entriesOf(reader))] : [];
 }
 
 input.addEventListener("change", takePicked);
@@ -99,10 +80,9 @@ addEventListener("dragover", (event) => {
 addEventListener("dragleave", () => scene.toggleAttribute("data-over", false));
 addEventListener("drop", (event) => {
   scene.toggleAttribute("data-over", false);
-  const { files, items } = event.dataTransfer;
+  const { files } = event.dataTransfer;
   if (!files.length || event.defaultPrevented) return;
   event.preventDefault();
   scene.scrollIntoView({ block: "nearest" });
-  const entries = [...items].map((item) => item.webkitGetAsEntry?.()).filter(Boolean);
-  hand(entries.some((entry) => entry.isDirectory) ? withFolders(entries) : byName(files));
+  hand(droppedFiles(event.dataTransfer));
 });

@@ -15,7 +15,8 @@ from rigproof.rig.rig import Limb, Rig
 SLICES = {"trunk": 4, "head": 2, "leftUpperLeg": 1, "rightUpperLeg": 1}  # so that a waist or a neck stays narrow
 OVERLAP = 0.02  # of the height, each way: a point between two slices is deep in one of them
 STRAY = 0.004  # the fraction of a slice's points that may lie beyond each face: a horn or a buckle is not its bulk
-BULK = 1.5  # times its usual radius: what stands out farther is no part of a block
+LEVELS = 10  # at which a part's radius is measured: a belly is wide at several in a row, and a brim at one or two
+BULK = 1.5  # times the usual radius near its level: what stands out farther is no part of a block
 _BATCH = 8  # frames, so that their points against every face stay in the cache
 
 
@@ -58,9 +59,11 @@ def fit_blocks(rig: Rig, clouds: Mapping[str, Patch], height: float) -> tuple[Bl
 def _bulk(points: Floats) -> Mask:
     """Without a brim, a wing or a tail: a convex block round one would be mostly air."""
     aside = lengths(points[:, ::2] - median(points[:, ::2]))
-    levels = ((points[:, 1] - points[:, 1].min()) / (np.ptp(points[:, 1]) + 1e-9) * 6).astype(np.intp)
-    usual = median(np.array([quantile(aside[levels == level], 0.8) for level in np.unique(levels)]))
-    return np.asarray(aside < BULK * usual)
+    heights = (points[:, 1] - points[:, 1].min()) / (np.ptp(points[:, 1]) + 1e-9)
+    present, levels = np.unique((heights * LEVELS).astype(np.intp), return_inverse=True)
+    radii = np.array([quantile(aside[levels == level], 0.8) for level in range(len(present))])
+    usual = np.array([median(radii[max(level - 2, 0) : level + 3]) for level in range(len(present))])
+    return np.asarray(aside < BULK * usual[levels])
 
 
 def obstacles(blocks: Sequence[Block], limb: Limb) -> slice:

@@ -158,11 +158,12 @@ def _limb_points(
     for limb, whole in every.items():
         chosen = Patch.of_vertices(mesh, _some(whole, int(np.ceil(fraction * len(whole)))))
         if len(clear := _clear_at_rest(rig, limb, chosen, blocks)):
-            spread = joined([parts[name].surface for name in named[limb]])
+            spread = joined([parts[name].surface.chosen(slice(0, None, 3)) for name in named[limb]])
+            spread = _clear_at_rest(rig, limb, spread, blocks)
             both = [
                 each.chosen(_some(np.arange(len(each)), PROBES // (1 + limb.bears_weight))) for each in (clear, spread)
             ]
-            vertices[limb.role], probes[limb.role] = clear, _clear_at_rest(rig, limb, joined(both), blocks)
+            vertices[limb.role], probes[limb.role] = clear, joined(both)
     return vertices, probes
 
 

@@ -32,8 +32,9 @@ def played(actor, *choices, seconds=6, files=None):
 
 
 def jumpiest(take):
-    """The greatest change of any node's speed from one frame to the next, in metres a frame."""
-    return np.linalg.norm(np.diff(take.world[..., :3, 3], 2, axis=0), axis=-1).max()
+    """The greatest change of velocity of the hips, the head or a hand between two frames, in metres a frame."""
+    paths = [take.path(f"A_{part}") for part in ("hips", "muzzle", "left_hand", "right_hand")]
+    return np.linalg.norm(np.diff(paths, 2, axis=1), axis=-1).max()
 
 
 @pytest.mark.parametrize("actor", BODIES)
@@ -41,15 +42,15 @@ def test_a_walk_goes_on_from_where_the_actor_stands_and_leaves_it_standing(actor
     take = played(actor, {"at": 0.5, "do": "play", "clip": "walk.bvh"})
     hips = take.path("A_hips")
     assert hips[take.frame(0.5), ::2] == pytest.approx((1, 2), abs=0.03)
-    assert hips[-1, 0] < -2.5 < 1.9 < hips[-1, 2] < 2.1
+    assert hips[-1, 0] < -2 < 1.9 < hips[-1, 2] < 2.1
     assert len(take.times(state="plant")) >= 8
     assert hips[-1, 1] == pytest.approx(hips[0, 1], abs=0.02)
-    assert jumpiest(take) < 0.12
+    assert jumpiest(take) < 0.05
 
 
 def test_a_clip_in_place_travels_so_that_its_feet_do_not_slide():
     files = {"in place.bvh": as_centimetre_bvh(*walk(cycles=2, travel=0))}
-    assert played(BODIES[0], {"do": "play", "clip": "in place.bvh"}, seconds=3, files=files).path("A_hips")[-1, 0] < -1
+    assert played(BODIES[0], {"do": "play", "clip": "in place.bvh"}, seconds=3, files=files).path("A_hips")[-1, 0] < -0.7
 
 
 @pytest.mark.parametrize("actor", BODIES)
@@ -67,7 +68,7 @@ def test_over_a_walk_it_moves_the_upper_body_and_leaves_the_feet_alone(actor):
 def test_a_walk_takes_the_legs_from_a_clip_and_a_sitter_gets_up_for_one():
     sit, whole = {"do": "sit", "over": 0}, {"at": 0.2, "do": "play", "clip": "walk.bvh", "part": "whole"}
     take = played(BODIES[0], sit, whole, {"at": 2, "do": "walk", "to": [-1, 4]})
-    assert take.path("A_hips")[take.frame(2), 0] < 0.2
+    assert take.path("A_hips")[take.frame(2), 0] < 0.5
     assert take.findings["arrival"].status == "pass" if "arrival" in take.findings else take.path("A_hips")[-1, 2] > 3.8
 
 

@@ -24,12 +24,10 @@ def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: Foo
     if offset is None or planted:
         twist = wrap(old.yaw - yaw) if offset is None else offset.twist
         offset = FootOffset(sub(old.end, wanted), twist, wanted)
-    if (
-        planted
-        and down
-        and _is_misplaced(offset, size)
-        and all(foot.planted and not foot.landed for foot in actor.feet)
-    ):
+    settled = not (actor.playing and actor.playing.fade) and all(
+        each.planted and not each.landed for each in actor.feet
+    )
+    if settled and down and _is_misplaced(offset, size):
         planted, offset = False, offset._replace(step=now.dt)
     elif planted and not down:
         planted = False

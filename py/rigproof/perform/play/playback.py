@@ -1,15 +1,19 @@
 """The director's side of a clip: which of its poses is due, and where in the world it began."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
-from rigproof.maths.vectors import Vec
+from rigproof.maths.easing import smoothstep
+from rigproof.maths.vectors import ZERO, Vec, add, along, from_euler, rotate, sub
 from rigproof.perform.actor.goals import ClipGoal
-from rigproof.perform.actor.state import ActorState
+from rigproof.perform.actor.state import TICK, ActorState
 from rigproof.perform.score.actions import Play
 
 if TYPE_CHECKING:  # that module imports NumPy
     from rigproof.perform.play.take import Take
+
+SHIFT_BLENDS = 1.5  # the origin moves for this many times the blend, or a walker would first be carried backwards
 
 
 @dataclass
@@ -20,6 +24,7 @@ class Playback:
     whole: bool
     tick: int = 0
     origin: Vec | None = None
+    shift: Vec = ZERO  # as `origin`, which it is added to as the clip blends in
     has_ended: bool = False
 
     def goal(self, actor: ActorState) -> ClipGoal | None:
@@ -27,9 +32,23 @@ class Playback:
         self.has_ended |= self.tick >= self.take.ticks
         if self.has_ended or (self.whole and not self.tick and max(actor.front.value, actor.rear.value) > 0.0):
             return None
-        self.origin = self.origin or (actor.x, actor.z, actor.heading)
+        if self.origin is None:
+            self.origin, self.shift = (actor.x, actor.z, actor.heading), self._shift(actor)
+        taken = smoothstep(self.tick * TICK / (SHIFT_BLENDS * self.play.blend))
         self.tick += 1
-        return ClipGoal(self.number, self.whole, self.play.blend, self.origin, self.take.pose(self.tick - 1))
+        origin = along(self.origin, self.shift, taken)
+        return ClipGoal(self.number, self.whole, self.play.blend, origin, self.take.pose(self.tick - 1))
+
+    def _shift(self, actor: ActorState) -> Vec:
+        """Of the origin, to put the feet that first carry the clip where the actor has them."""
+        pose = self.take.pose(min(round(0.5 * self.play.blend / TICK), self.take.ticks - 1))
+        gaps = [
+            sub(foot.point, add((actor.x, 0.0, actor.z), rotate(from_euler(actor.heading), wanted)))
+            for foot, wanted, down in zip(actor.feet, pose.feet, pose.down, strict=True)
+            if down
+        ]
+        x, _, z = reduce(add, gaps, ZERO)
+        return x / max(len(gaps), 1), z / max(len(gaps), 1), 0.0
 
     def free_legs(self) -> None:
         """Another choice needs them. The clip goes on in the upper body, unless it was meant for the whole."""

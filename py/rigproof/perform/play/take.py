@@ -16,6 +16,7 @@ from rigproof.perform.actor.state import TICK
 ON_THE_FLOOR = 0.006  # metres before `leg_scale`, over its lowest in a plant: the contact point is then down
 MAX_RISE = 0.04  # likewise, over the floor: a plant that is never lower is on something that the stage has not
 SHORTEST = 4  # ticks, of a plant or of a step
+OPENING_TICKS = 8  # a foot that lands so soon stays down from the start, as the actor has it
 FLATTEN_TICKS = 4  # either side of a plant, over which the toes come flat
 STEADY_TICKS = 12  # either side, over which the sway of the hips is averaged out of the path
 SQUARE = 0.45  # radians: hips that are turned by less are taken to face the way that the clip does
@@ -106,6 +107,7 @@ def _down(held: Flags, heights: Floats, plan: BodyPlan) -> Flags:
         if (lowest := heights[first:stop].min()) < MAX_RISE * plan.leg_scale:
             low = first + np.flatnonzero(heights[first:stop] < max(lowest, 0.0) + ON_THE_FLOOR * plan.leg_scale)
             down[low[0] : low[-1] + 1] = low[-1] - low[0] >= SHORTEST - 1 or first == 0
+    down[: down[:OPENING_TICKS].argmax()] = True
     return down
 
 

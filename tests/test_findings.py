@@ -51,6 +51,7 @@ def test_a_measure_reads_as_people_write_it(number, unit, text):
         ("pass", 0.00099999, 0.001, "m", ("1 mm", "limit 1 mm")),
         ("fail", 0.0010004, 0.001, "m", ("1.0004 mm", "limit 1 mm")),
         ("fail", 0.25, 0.01, "m", ("250 mm", "limit 10 mm")),
+        ("pass", 0.0289, 0.15, "m", ("28.9 mm", "limit 150 mm")),
         ("fail", 1, 0, "", ("1 found", "none allowed")),
         ("warn", 0.001, 0, "%", ("0.001%", "none allowed")),
         ("pass", 0, 0, "", ("none", "")),

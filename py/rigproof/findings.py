@@ -121,6 +121,8 @@ def beside_limit(measured: float | None, limit: float | None, unit: str, passed:
         return quantity(measured, unit), ""
     if measured is None or not math.isfinite(measured):
         return quantity(measured, unit), f"limit {quantity(limit, unit)}"
+    if unit == "m" and min(abs(measured), abs(limit)) < SMALL_M and max(abs(measured), abs(limit)) < 1:
+        measured, limit, unit = 1000 * measured, 1000 * limit, "mm"  # one unit for both
     amount = quantity(measured, unit, None if passed else limit)
     if measured != limit and (measured > limit) == passed:
         return amount, f"at least {quantity(limit, unit)}"

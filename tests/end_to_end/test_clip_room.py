@@ -115,6 +115,7 @@ def test_a_finger_orbits_and_a_drawing_brings_its_viewpoint_back(room):
     page.wait_for_selector("[data-show=feet][aria-pressed=true]")
     assert frame_of(page) == 30
     assert np.abs(picture(page) - drawn).mean() < 0.5
+    page.click("[data-action=more]")
     sizes = page.eval_on_selector_all(".chips button", "all => all.flatMap((b) => [b.offsetWidth, b.offsetHeight])")
     assert min(sizes) >= 44
 

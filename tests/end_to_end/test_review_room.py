@@ -169,6 +169,7 @@ def test_a_phone_has_the_picture_and_every_lane_on_one_screen_and_scrubs_and_pin
     page.set_viewport_size({"width": 360, "height": 640})
     lanes, whole = page.locator(".lanes").bounding_box(), page.locator("[data-timeline]").bounding_box()
     assert lanes["y"] + lanes["height"] <= 640
+    page.eval_on_selector("[data-action=more]", "button => button.click()")
     sizes = page.eval_on_selector_all(
         ".timeline button, .chips button", "all => all.flatMap((each) => [each.offsetWidth, each.offsetHeight])"
     )

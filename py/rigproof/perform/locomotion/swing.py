@@ -151,9 +151,8 @@ def _arc(now: StepContext, foot: Foot) -> float:
     height = locomotion.lift + locomotion.lift_per_metre * distance(foot.start, foot.landing)
     height = max(LOWEST_ARC, height * min(1.0, seconds / locomotion.swing[1]))
     if flight:
-        height = mix(
-            height, locomotion.run.lift * min(1.0, hypot(*now.actor.velocity) / locomotion.gait("run").speed), flight
-        )
+        effort = clamp(hypot(*now.actor.velocity) / locomotion.gait("run").speed, 0.5, 1.0)
+        height = mix(height, locomotion.run.lift * effort, flight)
     skew = clamp(1.4 - 1.5 * seconds, 0.72, 1.0)
     turned = (foot.done / foot.air) ** skew
     steep = (

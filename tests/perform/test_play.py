@@ -50,7 +50,9 @@ def test_a_walk_goes_on_from_where_the_actor_stands_and_leaves_it_standing(actor
 
 def test_a_clip_in_place_travels_so_that_its_feet_do_not_slide():
     files = {"in place.bvh": as_centimetre_bvh(*walk(cycles=2, travel=0))}
-    assert played(BODIES[0], {"do": "play", "clip": "in place.bvh"}, seconds=3, files=files).path("A_hips")[-1, 0] < -0.7
+    assert (
+        played(BODIES[0], {"do": "play", "clip": "in place.bvh"}, seconds=3, files=files).path("A_hips")[-1, 0] < -0.7
+    )
 
 
 @pytest.mark.parametrize("actor", BODIES)

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 
 def settings(source: Source, options: Options) -> object:
-    named = [(_owner_allows(each, options), texture_digests(each.path, each.shown)) for each in named_files(source).values()]
+    named = [
+        (_owner_allows(each, options), texture_digests(each.path, each.shown)) for each in named_files(source).values()
+    ]
     return options.draft, options.frames, options.downloads, *named
 
 

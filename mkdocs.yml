@@ -49,6 +49,7 @@ nav:
       - Retargeting: docs/retarget.md
       - Cutouts: docs/cutouts.md
   - Films:
+      - The editor: docs/editor.md
       - Scores: docs/scores.md
       - Casting: docs/casting.md
       - Picture and sound: docs/film.md

@@ -77,10 +77,19 @@ def render_pages(
         render("retargets/index.html", "retargets", table=table_of(retargets))
     if notices[NOTICES_UP_FRONT:]:
         render("not-built.html", "not_built", notices=notices)
+    render("editor/index.html", "editor", films=_editable(site))
     scene = next(subject for subject in site if subject.kind == "scene")
     front = {"overview": listing, "summary": Summary(listing.cards, notices), "scene": scene, "notices": notices}
     render("index.html", "operator", notices_up_front=NOTICES_UP_FRONT, **front)
     return pages
+
+
+def _editable(site: Sequence[Subject]) -> list[dict[str, str]]:
+    """The films whose scores are published."""
+    films = (each for each in site if "source/score.json" in each.files)
+    return [
+        {"name": each.url.split("/")[1], "title": each.title, "url": each.url, "version": each.key} for each in films
+    ]
 
 
 def _prose(message: str) -> Markup:

@@ -12,9 +12,9 @@ attachOverlay(document.querySelector(".overlay"), document.querySelectorAll("[da
 attachNotes(room);
 video.addEventListener("click", () => document.querySelector('[data-action="play"]').click());
 
-const sceneLink = document.querySelector(".to-scene"); // there is none where the motion is withheld
+const onward = document.querySelectorAll(".to-scene"); // to the scene and the editor; none where the motion is withheld
 const linkToScene = () => {
-  if (sceneLink) sceneLink.hash = sceneLink.hash.replace(/\d+$/, room.frame);
+  for (const link of onward) link.hash = link.hash.replace(/\d+$/, room.frame);
 };
 room.addEventListener("frame", linkToScene);
 linkToScene();

@@ -69,6 +69,7 @@ def make(task: BuildTask) -> BuildResult:
     from rigproof.film import make_film
     from rigproof.perform.snapshots import Snapshots
     from rigproof.perform.validation import read_score
+    from rigproof.publish.kinds.film.source import source_files
 
     assert task.executor is not None
     file, options = task.source.shown, task.options
@@ -91,6 +92,7 @@ def make(task: BuildTask) -> BuildResult:
     cast -= report.performance.score.files.played
     if options.downloads and withheld.keys() <= cast:
         files.write_files(task.folder, live_files(report.performance, snapshots, withheld))
+        files.write_files(task.folder, source_files(score, task.read(), file, task.fetch, withheld.keys()))
     if withheld or not options.downloads:
         (task.folder / "performance.glb").unlink()
     facts = {

@@ -1,0 +1,83 @@
+"""The worker's jobs for the editor. An edit is `begin`, then `more` until it is done, then `prove`.
+
+Each is short, so the page can drop a performance for a newer edit between any two.
+"""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from rigproof.browser.editor.session import Session
+from rigproof.browser.upload import Upload
+from rigproof.errors import InputError
+from rigproof.formats.text import decode_text
+from rigproof.formats.unsupported import refuse_foreign
+from rigproof.maths.vectors import Vec
+from rigproof.perform.validation import MAX_SCORE_BYTES, read_score
+
+Answer = dict[str, Any]
+
+FEWEST_BONES = 12  # of a character that is made of rigid parts
+
+_session = Session()
+
+
+def _or_problem(job: Callable[..., Answer]) -> Callable[..., Answer]:
+    """A fault in the score is an answer: the command line's message, with its line where it has one."""
+
+    @wraps(job)
+    def answering(upload: Upload, file: str, **options: Any) -> Answer:
+        try:
+            return job(upload, file, **options)
+        except InputError as error:
+            line = re.match(r"line (\d+)", error.place) if error.file == file else None
+            return {"problem": {"message": str(error), "line": line and int(line[1])}}
+
+    return answering
+
+
+def text_of(upload: Upload, file: str) -> Answer:
+    """A score as it was saved, in any common encoding."""
+    if upload.files[file].size > MAX_SCORE_BYTES:
+        read_score(bytes(MAX_SCORE_BYTES + 1), file)  # for its refusal
+    refuse_foreign(data := upload.read(file), file)
+    return {"text": decode_text(data)}
+
+
+def kind_of(upload: Upload, file: str) -> Answer:
+    """What a model that was dropped is for: a "character" to cast, a "clip" to play, or a "prop"."""
+    model = upload.open(file).gltf().model
+    if not model.meshes:
+        return {"kind": "clip"}
+    return {
+        "kind": "prop"
+        if all(mesh.rigid for mesh in model.meshes) and len(model.skeleton.names) < FEWEST_BONES
+        else "character"
+    }
+
+
+@_or_problem
+def begin(upload: Upload, file: str, text: str, playhead: int, afresh: bool = False) -> Answer:
+    """`afresh` says that the page lacks some of what it was sent."""
+    score = read_score(text.encode(errors="replace"), file)
+    return _session.begin(_session.files.loaded(score, upload, file), playhead, afresh)
+
+
+@_or_problem
+def more(upload: Upload, file: str) -> Answer:
+    return _session.more()
+
+
+@_or_problem
+def prove(upload: Upload, file: str) -> Answer:
+    return _session.prove()
+
+
+def follow(upload: Upload, file: str, frame: int, target: str, point: Vec, seconds: float) -> Answer:
+    return _session.follow(frame, target, point, seconds)
+
+
+def performance_glb(upload: Upload, file: str) -> Answer:
+    """Of the last score that was proved."""
+    return {"glb": _session.glb}

@@ -34,6 +34,7 @@ nav:
       - For operators: docs/operators.md
       - The review room: docs/review-room.md
       - Notes and verdicts: docs/notes.md
+      - Comparing two cuts: docs/compare.md
   - Characters:
       - The character check: docs/characters.md
       - FBX files: docs/fbx.md

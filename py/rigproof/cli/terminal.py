@@ -16,6 +16,7 @@ PIPED_COLUMNS = 160
 
 _NUMBERS = ("measured", "limit", "height")
 _COLOURS = {"pass": "green", "warn": "yellow", "waived": "yellow", "skipped": "bright_black"}
+_COLOURS |= {"better": "green", **dict.fromkeys(("added", "removed", "moved", "changed", "differs"), "cyan")}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 

@@ -18,6 +18,7 @@ FORMAT = "rigproof-review"
 VERSION = 1
 VERDICTS = ("approved", "needs work")
 MAX_BYTES = 20_000_000
+PICTURE = re.compile(r"data:image/jpeg;base64,[A-Za-z0-9+/=]{1,40000}")  # anything else could fetch, or run a script
 
 Entry = Mapping[str, Any]  # passed on whole, with any keys that a later release adds
 
@@ -68,12 +69,19 @@ class _File:
 class Review:
     notes: tuple[Entry, ...] = ()
     verdicts: tuple[Entry, ...] = ()
+    pictures: Mapping[str, str] = field(default_factory=dict)  # by the `picture` of a note
+
+    def __post_init__(self) -> None:
+        """Only its own notes' pictures are kept."""
+        named = sorted({note["picture"] for note in self.notes if isinstance(note.get("picture"), str)})
+        object.__setattr__(self, "pictures", {name: self.pictures[name] for name in named if name in self.pictures})
 
     def __or__(self, other: "Review") -> "Review":
-        return Review(_latest((*self.notes, *other.notes)), _latest((*self.verdicts, *other.verdicts)))
+        notes, verdicts = _latest((*self.notes, *other.notes)), _latest((*self.verdicts, *other.verdicts))
+        return Review(notes, verdicts, {**other.pictures, **self.pictures})
 
     def where(self, test: Callable[[Entry], bool]) -> "Review":
-        return Review(tuple(filter(test, self.notes)), tuple(filter(test, self.verdicts)))
+        return Review(tuple(filter(test, self.notes)), tuple(filter(test, self.verdicts)), self.pictures)
 
     def readdressed(self, subject_of: Callable[[Entry], str | None]) -> "Review":
         """Without the entries that are given no subject."""
@@ -81,10 +89,11 @@ class Review:
         def moved(entries: Iterable[Entry]) -> tuple[Entry, ...]:
             return tuple({**entry, "subject": subject} for entry in entries if (subject := subject_of(entry)))
 
-        return Review(moved(self.notes), moved(self.verdicts))
+        return Review(moved(self.notes), moved(self.verdicts), self.pictures)
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, "notes": list(self.notes), "verdicts": list(self.verdicts)}
+        said = {"format": FORMAT, "version": VERSION, "notes": list(self.notes), "verdicts": list(self.verdicts)}
+        return said | {"pictures": self.pictures} if self.pictures else said
 
 
 def _latest(entries: Iterable[Entry]) -> tuple[Entry, ...]:
@@ -104,11 +113,11 @@ def _latest(entries: Iterable[Entry]) -> tuple[Entry, ...]:
 def threads(entries: Iterable[Entry]) -> list[Entry]:
     """The notes that are not deleted, each with its `answers`. An answer whose note is gone stands as a note."""
     said = [{**entry, "answers": []} for entry in entries if not entry.get("deleted")]
-    notes = [entry for entry in said if not isinstance(entry.get("answer_to"), str)]
+    notes: list[Entry] = [entry for entry in said if not isinstance(entry.get("answer_to"), str)]
     by_id = {id: note for note in notes for id in (*note.get("replaces", ()), note["id"])}
     for answer in (entry for entry in said if isinstance(entry.get("answer_to"), str)):
         (by_id[answer["answer_to"]]["answers"] if answer["answer_to"] in by_id else notes).append(answer)
-    return [*notes]
+    return notes
 
 
 def is_review(text: str) -> bool:
@@ -128,9 +137,16 @@ def read_review(data: bytes, file: str) -> Review:
     refuse_newer(parsed.value, parsed.error, "review", VERSION)
     Dialect(largest=1e12, ignores=lambda *_: True, advice=_ADVICE).read(_File, parsed.value, parsed.error)
     try:
-        return Review() | Review(*(tuple(map(_whole, parsed.value.get(kind, ()))) for kind in ("notes", "verdicts")))
+        notes, verdicts = (tuple(map(_whole, parsed.value.get(kind, ()))) for kind in ("notes", "verdicts"))
+        return Review() | Review(notes, verdicts, _pictures(parsed.value.get("pictures")))
     except (ValueError, RecursionError):  # in an unknown key
         raise InputError(file, "it holds NaN, Infinity or endless brackets", f"Remove them. {_ADVICE}") from None
+
+
+def _pictures(given: object) -> dict[str, str]:
+    """One that is not a small JPEG is left out, and its note stays."""
+    named = given.items() if isinstance(given, dict) else ()
+    return {name: picture for name, picture in named if isinstance(picture, str) and PICTURE.fullmatch(picture)}
 
 
 def _whole(entry: Entry) -> Entry:

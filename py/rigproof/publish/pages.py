@@ -13,6 +13,7 @@ from rigproof.findings import WORST_FIRST, Finding, in_words, quantity
 from rigproof.formats.review import Review
 from rigproof.formats.text import write_json
 from rigproof.publish.assets import ASSETS, digest
+from rigproof.publish.compare import NO_TIMELINE, Comparable
 from rigproof.publish.fingerprints import TABLE_FILE, Fingerprints
 from rigproof.publish.kinds import MAKERS
 from rigproof.publish.kinds.retarget.pages import table_of
@@ -65,9 +66,12 @@ def render_pages(
         pages[url] = text.encode(errors="replace")  # JSON can hold a lone surrogate, and UTF-8 cannot
 
     site = [subject for subject, _ in made]
+    comparable = Comparable()
     for subject, folder in made:
         for page in MAKERS[subject.kind].pages(subject, folder, site):
             render(subject.url + page.name, page.template, subject=subject, **page.context)
+            pages |= comparable.add(subject, page.context)
+    render("compare/index.html", "compare", cuts=comparable.listed(), timeline=NO_TIMELINE)
     sizes = {each.url + name: (folder / name).stat().st_size for each, folder in made for name in each.files}
     listing = overview(site, review, sizes.__getitem__)
     notices = sorted(notices, key=lambda notice: notice.status != "unreadable")

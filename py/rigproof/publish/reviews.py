@@ -1,12 +1,13 @@
 """The reviews that a build was given, and what they say of each subject."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.review import Entry, Review, read_review, threads
+from rigproof.jobs.compare_matching import Outline, follow
 from rigproof.publish.fingerprints import JUDGED_KINDS as JUDGED_KINDS
 from rigproof.publish.fingerprints import Fingerprints
 from rigproof.publish.sources import Notice
@@ -19,11 +20,17 @@ PUBLISHED = "review.json"
 class Judgement:
     review: Review  # of one subject
     cut: str  # the subject's current cut
+    outlines: Mapping[str, Outline] = field(default_factory=dict)  # by the clip's name; a film's has none
 
     @property
     def notes(self) -> list[Entry]:
-        """Each with its `answers`."""
-        return sorted(threads(self.review.notes), key=lambda note: (note.get("clip", ""), note.get("first") or 0))
+        """Each with its `answers`, its frames in this cut, and `gone`: its choice or plant, if this cut lacks it."""
+        placed = (self._placed({**note, "gone": ""}) for note in threads(self.review.notes))
+        return sorted(placed, key=lambda note: (note.get("clip", ""), note.get("first") or 0))
+
+    def _placed(self, note: Entry) -> Entry:
+        outline = self.outlines.get(note.get("clip", ""))
+        return {**note, **follow(note, outline)} if outline and note.get("cut") != self.cut else note
 
     @property
     def open_notes(self) -> list[Entry]:
@@ -43,7 +50,13 @@ class Judgement:
 
 
 def judge(subject: Subject, review: Review) -> Judgement:
-    return Judgement(review.where(lambda entry: entry["subject"] == subject.url), subject.cut)
+    return Judgement(review.where(lambda entry: entry["subject"] == subject.url), subject.cut, outlines_of(subject))
+
+
+def outlines_of(subject: Subject) -> dict[str, Outline]:
+    if "outline" in subject.facts:
+        return {"": subject.facts["outline"]}
+    return {clip["name"]: clip["outline"] for clip in subject.facts.get("clips", ()) if "outline" in clip}
 
 
 def gather(given: Mapping[Path, str], subjects: Sequence[Subject]) -> tuple[Review, list[Notice]]:

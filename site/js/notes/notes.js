@@ -1,17 +1,24 @@
 // A subject's notes: the list, and their place on the timeline and the picture.
 
+import { newId } from "../page/storage.js";
 import { NoteChanges } from "./changes.js";
 import { ignoreDoublePresses } from "./double-press.js";
 import { NoteForm } from "./form.js";
-import { framesInWords } from "./frames.js";
+import { noteItem } from "./item.js";
+import { momentOf, placedNotes } from "./moments.js";
+import { attachOpenNotes } from "./open-notes.js";
+import { keepPicture, publishPictures, smallPicture } from "./pictures.js";
 import { attachName } from "./reviewer.js";
 import "./review-sharing.js";
 import { store } from "./review-store.js";
 import { attachUndoBar } from "./undo-bar.js";
 import { attachVerdicts } from "./verdicts.js";
 
+const SAID_LETTERS = 140; // of a note that is stepped to, over the picture
+
 class Notes {
-  #notes = [];
+  #notes = []; // as `placedNotes` gives them
+  #stills = new Map();
   #listed = null; // the notes in the list, as text
   #drawn = []; // those of this clip that have a drawing
 
@@ -19,12 +26,17 @@ class Notes {
     this.panel = panel;
     this.room = room;
     this.list = panel.querySelector('[data-list="notes"]');
-    store.publish(JSON.parse(panel.querySelector("script").textContent));
+    const [published, outlines] = [...panel.querySelectorAll("script")].map((each) => JSON.parse(each.textContent));
+    this.outlines = new Map(Object.entries(outlines));
+    publishPictures(published);
+    store.publish(published);
     const name = attachName(panel.querySelector('[name="critic"]'));
     const offerUndo = attachUndoBar(panel.querySelector(".undo"));
     const onSave = (fields, older) => (older ? this.changes.edit(older, fields) : this.changes.add(fields));
     const onRestored = ({ id }) => this.#itemOf(id)?.focus();
-    this.changes = new NoteChanges(panel.dataset, { name, offerUndo, onRestored });
+    const remember = (note) => this.#remember(note);
+    this.changes = new NoteChanges(panel.dataset, { name, offerUndo, onRestored, remember });
+    this.showOpenNotes = attachOpenNotes(panel, room, (note) => this.#visit(note));
     this.form = new NoteForm(panel, room, { onSave, offerUndo });
     attachVerdicts(panel, name, offerUndo);
     ignoreDoublePresses(panel);
@@ -43,20 +55,27 @@ class Notes {
   #show() {
     const { notes, verdicts } = store.of(this.panel.dataset.subject);
     const isShown = (entry) => !entry.deleted;
-    const inOrder = (a, b) => (a.clip ?? "").localeCompare(b.clip ?? "") || (a.first ?? -1) - (b.first ?? -1);
-    this.#notes = notes.filter(isShown).sort(inOrder);
-    const listed = JSON.stringify(this.#notes);
+    this.#notes = placedNotes(notes, this.panel.dataset.cut, this.outlines);
+    const listed = JSON.stringify([this.#notes, this.#notes.some(({ followed }) => followed) && this.room?.clip]);
     // Making the list anew would take the focus away, and lose a click that has begun.
     if (listed !== this.#listed) this.list.replaceChildren(...this.#notes.map((note) => this.#item(note)));
     this.#listed = listed;
+    this.showOpenNotes(this.#notes);
     this.panel.querySelector("[data-unseen]").hidden = this.#notes.length > 0 || verdicts.some(isShown);
     this.panel.querySelector(".refused").hidden = !store.refused;
     if (!this.room) return;
-    const timed = this.#notes.filter((note) => Number.isInteger(note.first) && (note.clip ?? "") === this.room.clip);
+    this.#linkToComparison();
+    const timed = this.#notes.filter((note) => this.#isOnShow(note));
     const spans = timed.map((note) => ({ ...note, text: note.text ?? "", last: Math.max(note.last ?? 0, note.first) }));
     this.room.showNotes(spans);
     this.#drawn = spans.filter((note) => note.drawing?.length);
     this.#showDrawings();
+  }
+
+  #linkToComparison() {
+    const { clip } = this.room;
+    const keys = new URLSearchParams({ b: this.panel.dataset.subject, ...(clip && { b_clip: clip }) });
+    this.panel.querySelector("[data-compare]").hash = `${keys}`.replaceAll("%2F", "/");
   }
 
   #showDrawings() {
@@ -74,33 +93,48 @@ class Notes {
   }
 
   #item(note) {
-    const item = this.panel.querySelector('[data-item="notes"]').content.firstElementChild.cloneNode(true);
-    const field = (name) => item.querySelector(`[data-field="${name}"]`);
-    const on = (action, act) => item.querySelector(`[data-action="${action}"]`).addEventListener("click", act);
-    const about = [note.clip, note.limb, note.drawing?.length && "drawing", note.critic, note.resolved && "resolved"];
-    item.tabIndex = -1;
-    if (Number.isInteger(note.first)) item.dataset.first = note.first;
-    item.toggleAttribute("data-resolved", Boolean(note.resolved));
-    field("where").hidden = !this.room || !Number.isInteger(note.first);
-    field("where").textContent = framesInWords(note.first, note.last);
-    field("where").href = `#frame=${note.first}`;
-    field("where").addEventListener("click", (event) => {
-      event.preventDefault();
-      event.stopPropagation();
-      this.#goTo(note);
+    return noteItem(this.panel, note, {
+      still: (frame) => this.#isOnShow(note) && this.#still(frame),
+      hasFrames: Boolean(this.room),
+      go: () => this.#goTo(note),
+      resolve: () => this.#itemOf(this.changes.toggleResolved(note.stored).id).focus(),
+      edit: () => this.#edit(note),
+      answer: (text) => {
+        this.changes.answer(note, text);
+        this.#itemOf(note.id).focus();
+      },
+      remove: (entry, answers) => {
+        this.changes.delete(entry, answers);
+        this.panel.querySelector(".undo button").focus({ preventScroll: true });
+      },
     });
-    field("about").textContent = about.filter(Boolean).join(" · ");
-    field("earlier").hidden = note.cut === this.panel.dataset.cut;
-    field("text").textContent = note.text ?? "";
-    item.querySelector('[data-action="resolve"]').textContent = note.resolved ? "Reopen" : "Resolve";
-    on("resolve", () => this.#itemOf(this.changes.toggleResolved(note).id).focus());
-    on("edit", () => this.#edit(note));
-    on("delete", () => {
-      this.changes.delete(note);
-      this.panel.querySelector(".undo button").focus({ preventScroll: true });
-    });
-    item.querySelector(".actions").hidden = false;
-    return item;
+  }
+
+  #isOnShow(note) {
+    return Number.isInteger(note.first) && (note.clip ?? "") === this.room?.clip;
+  }
+
+  /** This cut's picture of a frame. The list is made anew at each change, and asks again. */
+  #still(frame) {
+    const key = `${frame} ${this.room.clip}`;
+    if (!this.#stills.has(key)) this.#stills.set(key, this.room.still(frame, smallPicture));
+    return this.#stills.get(key).then((picture) => picture ?? void this.#stills.delete(key));
+  }
+
+  /** The note is stored at once, and its picture when that has been drawn. */
+  #remember(note) {
+    const moment = momentOf(note, this.outlines.get(note.clip ?? ""));
+    if (!this.#isOnShow(note)) return { moment, picture: undefined };
+    const picture = newId();
+    keepPicture(picture, this.room.still(note.first, smallPicture));
+    return { moment, picture };
+  }
+
+  async #visit(note) {
+    this.#itemOf(note.id).scrollIntoView({ block: "nearest" });
+    if (!this.room || !Number.isInteger(note.first)) return;
+    await this.#goTo(note);
+    this.room.say(note.text?.slice(0, SAID_LETTERS) ?? "");
   }
 
   async #goTo(note) {
@@ -122,7 +156,8 @@ class Notes {
 
 /**
  * `room` is null on a page without frames. Otherwise it has `frame`, `range`, `clip`, `limbs`, `picture`, `seek`,
- * `setRange`, `pause` and `showNotes`, and fires "frame", "range" and "note". A room of several clips also has
+ * `setRange`, `pause`, `say`, `showNotes` and `still(frame, copy)`, which resolves to `copy` of a video or a canvas that
+ * shows the frame, or to null. It fires "frame", "range" and "note". A room of several clips also has
  * `openClip` and fires "clip"; one with a camera has `view`, `setView` and `hasView` and fires "view", so that a
  * drawing keeps its viewpoint.
  */

@@ -1,5 +1,7 @@
 // A review as a file: JSON in and out, and CSV out. rigproof.formats.review describes the format.
 
+import { isAnswer, threadsOf } from "./threads.js";
+
 export const KINDS = ["notes", "verdicts"];
 
 const FORMAT = "rigproof-review";
@@ -73,20 +75,30 @@ export async function readReview(file) {
   return review;
 }
 
-export function asJson({ notes, verdicts }) {
+/** `pictures` has `[name, picture]`. They are left out from where the file would grow too large to be read again. */
+export function asJson({ notes, verdicts }, pictures = []) {
   const lines = (entries) => `[${entries.map((entry) => `\n  ${JSON.stringify(entry)}`).join(",")}\n ]`;
-  return `{\n "format": "${FORMAT}",\n "version": ${VERSION},\n "notes": ${lines(notes)},\n "verdicts": ${lines(verdicts)}\n}\n`;
+  const said = `{\n "format": "${FORMAT}",\n "version": ${VERSION},\n "notes": ${lines(notes)},\n "verdicts": ${lines(verdicts)}`;
+  let spare = 0.99 * MAX_BYTES - new Blob([said]).size;
+  const named = pictures.map(([name, picture]) => `\n  ${JSON.stringify(name)}: "${picture}"`);
+  const fitting = named.filter((line) => {
+    spare -= line.length + 1;
+    return spare > 0;
+  });
+  return `${said}${fitting.length > 0 ? `,\n "pictures": {${fitting.join(",")}\n }` : ""}\n}\n`;
 }
 
 export function asCsv({ notes, verdicts }) {
   const rows = [
     ...verdicts.map((each) => ({ ...each, kind: "verdict", status: each.verdict })),
-    ...notes.map((each) => ({
-      ...each,
-      kind: "note",
-      status: each.resolved ? "resolved" : "open",
-      drawing: each.drawing?.length ? "yes" : "",
-    })),
+    ...threadsOf(notes)
+      .flatMap(({ note, answers }) => [note, ...answers])
+      .map((each) => ({
+        ...each,
+        kind: isAnswer(each) ? "answer" : "note",
+        status: isAnswer(each) ? "" : each.resolved ? "resolved" : "open",
+        drawing: each.drawing?.length ? "yes" : "",
+      })),
   ].filter((row) => !row.deleted);
   const lines = [COLUMNS, ...rows.map((row) => COLUMNS.map((column) => cell(row[column])))];
   return `\ufeff${lines.map((line) => `${line.join(",")}\r\n`).join("")}`; // without the mark, Excel guesses a code page

@@ -3,8 +3,10 @@
 import { saveFile } from "../page/download.js";
 import { address } from "../page/runtime.js";
 import { subjectOf } from "./fingerprints.js";
-import { asCsv, asJson, KINDS, readReview } from "./review-file.js";
+import { importPictures, picturesOf, publishPictures } from "./pictures.js";
+import { asCsv, asJson, readReview } from "./review-file.js";
 import { store } from "./review-store.js";
+import { isAnswer } from "./threads.js";
 
 const panel = document.querySelector("[data-sharing]");
 const status = panel.querySelector('[role="status"]');
@@ -18,14 +20,19 @@ const inWords = new Intl.ListFormat("en-GB");
 
 let undoAdoption = null;
 
+function numbersOf({ notes, verdicts }) {
+  const answer = said(notes).filter(isAnswer).length;
+  return { note: said(notes).length - answer, answer, verdict: said(verdicts).length };
+}
+
 function tally(review) {
-  const [notes, verdicts] = KINDS.map((kind) => said(review[kind]).length);
-  return `${count(notes, "note")} and ${count(verdicts, "verdict")}`;
+  const numbers = Object.entries(numbersOf(review)).filter(([noun, number]) => number || noun !== "answer");
+  return inWords.format(numbers.map(([noun, number]) => count(number, noun)));
 }
 
 /** As `tally`, without the nouns of which there are none. */
 function briefly(review, deletions = 0) {
-  const numbers = { note: said(review.notes).length, verdict: said(review.verdicts).length, deletion: deletions };
+  const numbers = { ...numbersOf(review), deletion: deletions };
   return inWords.format(Object.entries(numbers).flatMap(([noun, number]) => (number ? count(number, noun) : [])));
 }
 
@@ -66,17 +73,18 @@ function unadopt() {
   button("adopt").focus();
 }
 
-/** The review, and what it holds in words. A page comes with what was published about its own subject only. */
+/** The review, what it holds in words, and its pictures. A page comes with what was published about its own subject only. */
 async function wholeReview() {
   let extent = "from the whole site";
   if (panel.dataset.published) {
     const response = await fetch(address(panel.dataset.published)).catch(() => null);
     const published = response?.ok && (await response.json().catch(() => null));
+    if (published) publishPictures(published);
     if (published) store.publish(published);
     else extent = "without what is published on other pages, which could not be fetched";
   }
   const review = store.latest();
-  return [review, `${tally(review)}, ${extent}`];
+  return [review, `${tally(review)}, ${extent}`, await picturesOf(review)];
 }
 
 const fileName = (suffix) => `rigproof-review-${new Date().toISOString().slice(0, 10)}.${suffix}`;
@@ -92,16 +100,16 @@ function shareable(text) {
 }
 
 async function save(suffix, write) {
-  const [review, holds] = await wholeReview();
-  saveFile(fileName(suffix), write(review));
+  const [review, holds, pictures] = await wholeReview();
+  saveFile(fileName(suffix), write(review, pictures));
   if (suffix === "json") store.markSaved(review);
   status.textContent = `Saved ${holds}.`;
 }
 
 async function share() {
-  const [review, holds] = await wholeReview();
+  const [review, holds, pictures] = await wholeReview();
   try {
-    await navigator.share({ files: [shareable(asJson(review))] });
+    await navigator.share({ files: [shareable(asJson(review, pictures))] });
     store.markSaved(review);
     status.textContent = `Shared ${holds}.`;
   } catch (error) {
@@ -116,6 +124,7 @@ async function importFiles() {
   for (const file of files) {
     try {
       const review = await readReview(file);
+      await importPictures(review);
       sentences.push(`${file.name}: ${tally(review)}, ${store.merge(review)} new.`);
       const absent = said([...review.notes, ...review.verdicts]).filter((entry) => !subjectOf(entry)).length;
       if (absent)

@@ -2,6 +2,9 @@
 
 const MIN_STEP = 0.004;
 
+export const pathOf = (strokes) =>
+  strokes.map((points) => (points.length > 0 ? `M${points.join("L")}h0` : "")).join("");
+
 export class Sketch {
   strokes = []; // of the note being written
   #shown = [];
@@ -42,10 +45,8 @@ export class Sketch {
   }
 
   #paint() {
-    const path = [...this.#shown, ...this.strokes]
-      .filter((points) => points.length > 0)
-      .map((points) => `M${points.join("L")}h0`);
-    for (const line of this.svg.children) line.setAttribute("d", path.join(""));
+    const path = pathOf([...this.#shown, ...this.strokes]);
+    for (const line of this.svg.children) line.setAttribute("d", path);
   }
 
   #pointOf({ clientX, clientY }) {

@@ -2,7 +2,7 @@
 
 import click
 
-from rigproof.cli.commands import check, clips, fix, mount, retarget, sites
+from rigproof.cli.commands import check, clips, compare, fix, mount, retarget, sites
 
 
 @click.group(
@@ -18,6 +18,7 @@ from rigproof.cli.commands import check, clips, fix, mount, retarget, sites
         clips.lock,
         clips.convert,
         retarget.retarget,
+        compare.compare,
     ],
     epilog="Exit status: 0 nothing failed, 1 a finding failed, 2 bad usage or an unreadable input.",
     context_settings={"help_option_names": ["-h", "--help"]},

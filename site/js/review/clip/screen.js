@@ -33,6 +33,11 @@ export class ClipScreen {
     room.view = () => this.#view?.stage && { ...this.#choices, camera: this.#view.viewpoint };
     room.setView = (view) => this.#restore(view);
     room.hasView = (view) => isSameView(room.view(), view);
+    room.still = async (frame, copy) => {
+      const clip = this.#clip;
+      await this.#opened;
+      return clip === this.#clip ? this.#view?.still(frame, copy) : null;
+    };
   }
 
   /** Before the room loads its timeline. */

@@ -70,6 +70,18 @@ export class ClipView extends EventTarget {
     this.#resting ||= setTimeout(() => this.#fetchAround(), REST_MS);
   }
 
+  /** Resolves to `copy(canvas)` with that frame drawn, or to null. The picture goes on showing its own frame. */
+  async still(frame, copy) {
+    const { stage } = this;
+    if (!stage || frame >= stage.chunks.frames) return null;
+    await this.#need(frame).catch(() => {});
+    if (stage !== this.stage || this.#opening || !this.#has(frame)) return null;
+    this.#render(frame);
+    const copied = copy(this.canvas);
+    if (frame !== this.#frame) this.#render();
+    return copied;
+  }
+
   /** Azimuth, polar angle, and distance as a multiple of the one that fits the figure. */
   get viewpoint() {
     const { controls } = this.#viewport;
@@ -157,8 +169,8 @@ export class ClipView extends EventTarget {
     );
   }
 
-  #render() {
-    const [stage, frame] = [this.stage, this.#frame];
+  #render(frame = this.#frame) {
+    const { stage } = this;
     if (this.#opening || !stage || !this.#has(frame) || frame >= stage.chunks.frames) return;
     const { renderer, camera, width: x, height: y } = this.#viewport;
     const takes = this.#takes;
@@ -173,6 +185,6 @@ export class ClipView extends EventTarget {
       shown.set(frame, this.#source ? 0 : take, this.choices);
       renderer.render(shown, shown === stage ? camera : this.#sourceCamera());
     }
-    this.dispatchEvent(new CustomEvent("drawn", { detail: { frame, takes } }));
+    if (frame === this.#frame) this.dispatchEvent(new CustomEvent("drawn", { detail: { frame, takes } }));
   }
 }

@@ -4,11 +4,13 @@ import { attachNotes } from "../../notes/notes.js";
 import { openRoom } from "../room.js";
 import { attachOverlay } from "./overlay.js";
 import { FilmScreen } from "./screen.js";
+import { stillsOf } from "./stills.js";
 
 const video = document.querySelector("video");
 const screen = new FilmScreen(video);
 const room = openRoom(screen);
 attachOverlay(document.querySelector(".overlay"), document.querySelectorAll("[data-overlay]"), room, screen);
+room.still = stillsOf(video, screen, room);
 attachNotes(room);
 video.addEventListener("click", () => document.querySelector('[data-action="play"]').click());
 

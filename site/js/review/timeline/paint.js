@@ -51,7 +51,7 @@ export function paintLanes(canvas, room, { start, span }, rows) {
 }
 
 const PAINTERS = { beats: paintBeat, findings: paintFinding, notes: paintNote };
-const colourOf = ({ state }) => COLOUR_OF_STATE[state] ?? "accent";
+const colourOf = ({ state, colour }) => colour ?? COLOUR_OF_STATE[state] ?? "accent";
 
 function box({ pen, colours }, colour, ...rectangle) {
   pen.fillStyle = colours[colour];
@@ -102,7 +102,7 @@ function paintStrip(sheet, row, mark, left, right) {
 
 function paintSwing({ pen, colours, x }, row, mark) {
   const [left, right, floor] = [x(mark.first), x(mark.end), row.top + row.height * 0.78];
-  pen.strokeStyle = colours[mark.state === "forced" ? "warn" : "accent"];
+  pen.strokeStyle = colours[mark.state === "forced" ? "warn" : (mark.colour ?? "accent")];
   pen.lineWidth = mark.state === "forced" ? 2.5 : 1;
   pen.beginPath();
   pen.moveTo(left, floor);

@@ -10,6 +10,7 @@ from rigproof.findings import Finding
 from rigproof.formats.gltf import GltfDocument
 from rigproof.formats.text import write_json
 from rigproof.jobs.clip_files import ClipFile
+from rigproof.jobs.compare_cuts import clip_bodies
 from rigproof.jobs.fix import packed
 from rigproof.jobs.playback import Take, pack
 from rigproof.model import Mesh
@@ -70,6 +71,7 @@ def write_clip(task: BuildTask, number: int, clip: AnalysedClip, staging: Stagin
     files.write_files(task.folder, written)
     if task.options.downloads:
         write_motion(task.folder / "motion" / str(number), staging)
+        files.write_files(task.folder / "motion" / str(number), clip_bodies(clip.before).files())
     return frame
 
 

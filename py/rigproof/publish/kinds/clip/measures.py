@@ -1,7 +1,6 @@
 """A clip's measures as JSON: in full for its timeline, and summarised for lists."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from rigproof.contacts.playback import Playback
-from rigproof.findings import WORST_FIRST, Finding, in_words, overall
+from rigproof.findings import WORST_FIRST, Finding, overall
+from rigproof.jobs.compare_cuts import clip_outline, part_name
 from rigproof.jobs.contacts import ClipReport
 from rigproof.jobs.playback import plant_state
 from rigproof.maths.arrays import lengths
 from rigproof.publish.kinds.clip.analysis import AnalysedClip
-
-ON_ALL_FOURS = {"leftHand": "left fore", "rightHand": "right fore", "leftFoot": "left hind", "rightFoot": "right hind"}
 
 
 def findings_of(clip: AnalysedClip) -> list[Finding]:
@@ -52,12 +50,11 @@ def _named(actor: str, findings: Iterable[Finding]) -> list[Finding]:
 
 def _feet(report: ClipReport, plays: Sequence[Playback]) -> Iterable[dict[str, Any]]:
     given = plays[0]
-    names = ON_ALL_FOURS if "leftHand" in given.feet or "rightHand" in given.feet else {}
     decimals = 4 - round(math.log10(given.leg))  # a tenth of a millimetre, on a person
     for role, foot in given.feet.items():
         yield {
             "actor": report.actor,
-            "name": names.get(role, _spaced(role)),
+            "name": part_name(role, given.feet),
             "plants": [plant._asdict() | {"state": plant_state(plant, given.max_drift)} for plant in foot.plants],
             "drags": foot.drags,
             "height_m": np.round(foot.height, decimals - 1).tolist(),
@@ -67,12 +64,7 @@ def _feet(report: ClipReport, plays: Sequence[Playback]) -> Iterable[dict[str, A
 
 def _supports(report: ClipReport, play: Playback) -> Iterable[dict[str, Any]]:
     for name, plants in play.supports.items():
-        yield {"actor": report.actor, "name": _spaced(name), "plants": [plant._asdict() for plant in plants]}
-
-
-def _spaced(name: str) -> str:
-    """A role in words, as "left knee". One of many feet is "left 2", to fit a phone."""
-    return in_words(re.sub(r"Foot(?=\d)", " ", name))
+        yield {"actor": report.actor, "name": part_name(name, ()), "plants": [plant._asdict() for plant in plants]}
 
 
 def labels(names: Sequence[str]) -> dict[str, str]:
@@ -97,6 +89,7 @@ def summary(clip: AnalysedClip, label: str) -> dict[str, Any]:
         "locked_drift_m": _mean_drift([lock.after for lock in clip.locks]),
         "lock_faults": list(dict.fromkeys(each.id for each in proofs if each.status == "fail")),
         "on_the_spot_m_s": None if travel is None else float(lengths(travel)),
+        "outline": clip_outline(clip.before),
     }
 
 

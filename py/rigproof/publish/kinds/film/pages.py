@@ -67,6 +67,7 @@ def _owner_allows(named: Source, options: Options) -> bool:
 def make(task: BuildTask) -> BuildResult:
     from rigproof.browser.performance.live_files import live_files
     from rigproof.film import make_film
+    from rigproof.jobs.compare_cuts import film_bodies, film_outline
     from rigproof.perform.snapshots import Snapshots
     from rigproof.perform.validation import read_score
     from rigproof.publish.kinds.film.source import source_files
@@ -95,6 +96,8 @@ def make(task: BuildTask) -> BuildResult:
         files.write_files(task.folder, source_files(score, task.read(), file, task.fetch, withheld.keys()))
     if withheld or not options.downloads:
         (task.folder / "performance.glb").unlink()
+    else:
+        files.write_files(task.folder / "data", film_bodies(report.performance).files())
     facts = {
         "fps": report.fps,
         "frames": score.frames,
@@ -103,6 +106,7 @@ def make(task: BuildTask) -> BuildResult:
         "width": report.width,
         "height": report.height,
         "captioned": report.captioned,
+        "outline": film_outline(report.performance),
         "downloads": {each.path: each.title for each in report.files if (task.folder / each.path).exists()},
     }
     return BuildResult(report.findings, facts, score.title, digest((task.folder / "data/contacts.json").read_bytes()))

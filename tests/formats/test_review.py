@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rigproof.errors import InputError
-from rigproof.formats.review import Review, read_review
+from rigproof.formats.review import Review, read_review, threads
 from rigproof.formats.text import write_json
 from support.review_samples import DAMAGED, note, review_bytes, verdict
 
@@ -55,3 +55,18 @@ def test_a_damaged_review_is_refused_by_name(words):
 def test_whole_numbers_may_have_a_point():
     review = read(version=1.0, notes=[note("a", first=3.0)])
     assert write_json(review.to_json()) == write_json(read(notes=[note("a")]).to_json())
+
+
+def test_a_review_keeps_only_small_jpegs_of_its_own_notes():
+    jpeg = "data:image/jpeg;base64,AAAA"
+    pictures = {"kept": jpeg, "remote": "x.jpg", "large": jpeg + "A" * 50_000, "number": 3, "nobody's": jpeg}
+    notes = [note(name, picture=name) for name in list(pictures)[:-1]]
+    review = read_review(review_bytes(notes=[*notes, note("odd", picture=[])], pictures=pictures), "r.json")
+    assert (len(review.notes), review.to_json()["pictures"]) == (5, {"kept": jpeg})
+    deleted = read_review(review_bytes(notes=[note("x", deleted=True, replaces=["kept"])]), "r.json")
+    assert "pictures" not in (review | deleted).to_json()
+
+
+def test_an_answer_stays_with_its_note_through_edits_and_stands_alone_without_it():
+    said = [note("b", replaces=["a"]), note("c", answer_to="a"), note("d", answer_to="lost"), note("e", deleted=True)]
+    assert [(each["id"], [one["id"] for one in each["answers"]]) for each in threads(said)] == [("b", ["c"]), ("d", [])]

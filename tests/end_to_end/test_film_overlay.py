@@ -60,9 +60,9 @@ def test_the_skeleton_lies_on_the_decoded_dog_on_both_sides_of_the_cut(visit, ho
     if width == 360:
         page.click("[data-action=more]")
     page.click("[data-overlay=skeleton]")
-    page.add_style_tag(content="video { filter: brightness(0) } .room-stage { position: static }")
-    if width == 1280:  # on whole pixels, or a screenshot has a row more than the picture
-        page.add_style_tag(content=".picture { width: 800px } .room-stage { align-content: start }")
+    page.add_style_tag(content="video { filter: brightness(0) } .room-stage { position: relative }")
+    # On whole pixels, or a screenshot has a row more than the picture.
+    page.add_style_tag(content=f".picture {{ position: fixed; inset: 0 auto auto 0; width: {min(width - 8, 800)}px }}")
     for frame in (FIRST, CUT - 1, CUT, END - 1):
         page.evaluate(f"location.hash = 'frame={frame}'")
         page.wait_for_selector(f'.overlay[data-shown="{frame}"]')

@@ -31,7 +31,7 @@ def box(page, selector):
 
 def test_on_a_desktop_the_picture_takes_what_the_lanes_leave(visit):
     page = visit(FILM)
-    for width, height, least in ((1280, 900, 740), (1920, 1080, 1100)):
+    for width, height, least in ((1280, 900, 850), (1920, 1080, 1100)):
         page.set_viewport_size({"width": width, "height": height})
         assert box(page, ".picture")["width"] > least
         assert height - 16 < box(page, ".lanes")["bottom"] == box(page, ".room")["bottom"] <= height

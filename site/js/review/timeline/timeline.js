@@ -5,7 +5,7 @@ import { paintLanes } from "./paint.js";
 
 const FEWEST_FRAMES = 12;
 const LEAD = 0.1; // the fraction of the view that stays behind the playhead when the view scrolls
-const MOST_OF_WINDOW = 0.3; // of its height: lanes that would take more begin folded, to leave the picture its room
+const MOST_OF_WINDOW = 0.35; // of its height: lanes that would take more begin folded, to leave the picture its room
 
 /**
  * Fires "view" when it is zoomed or panned, and "limbs" when it is folded or unfolded. The rows are those of the lanes'

@@ -92,7 +92,7 @@ def test_a_sound_that_clips_fails(rushes, tmp_path):
 def test_a_soft_voice_must_be_six_decibels_under_the_quietest_call(softer_db, status):
     tone = 0.1 * np.sin(np.arange(RATE) / 20)
     lines = [("call", 2 * tone), ("call", tone), ("soft", np.pad(tone, RATE) * 10 ** (-softer_db / 20))]
-    track = Track(24, 3 * RATE, (), tuple(Line(Voice(0, "a", tone=name), 0, 0.3, wave) for name, wave in lines))
+    track = Track(24, 3 * RATE, (), tuple(Line(Voice(at=0, text="a", tone=name), 0, 0.3, wave) for name, wave in lines))
     assert check_soft_voice(track).status == status
 
 

@@ -69,7 +69,7 @@ def test_a_part_of_the_mix_is_the_same_as_in_the_whole(performance):
 
 
 def test_a_crowd_of_loud_voices_does_not_clip():
-    line = Line(Voice(0, "a"), 0, 0.0, speak("Come here!", "call", 150) * 4)
+    line = Line(Voice(at=0, text="a"), 0, 0.0, speak("Come here!", "call", 150) * 4)
     assert 0.7 < np.abs(whole(Track(24, RATE, (), (line,) * 5))).max() < 0.8
 
 
@@ -124,7 +124,7 @@ def test_a_bad_wav_is_refused_with_its_cause(data, cause):
 
 
 def test_a_wav_is_fetched_by_name_and_takes_the_gain():
-    voices = [Voice(0, "Hello", wav="lines/a.wav", gain_db=-6)]
+    voices = [Voice(at=0, text="Hello", wav="lines/a.wav", gain_db=-6)]
     [source] = voice_waves(voices, Executor(), {"lines/a.wav": wav_of(A440)}.__getitem__, "dog.json")
     assert rms(Line(voices[0], 0, 0, source).wave) == pytest.approx(rms(A440) / 2, rel=0.02)
     with pytest.raises(InputError, match=r"dog\.json, voices\[0\]\.wav"):
@@ -133,8 +133,8 @@ def test_a_wav_is_fetched_by_name_and_takes_the_gain():
 
 def test_captions_keep_words_as_text_and_give_way_to_the_next():
     lines = (
-        Line(Voice(1, "a <b>\n\n--> & c", "A>B"), RATE, 0, np.ones(RATE // 4)),
-        Line(Voice(1.5, "There.", tone="soft"), RATE * 3 // 2, 0, np.ones(RATE // 4)),
+        Line(Voice(at=1, text="a <b>\n\n--> & c", actor="A>B"), RATE, 0, np.ones(RATE // 4)),
+        Line(Voice(at=1.5, text="There.", tone="soft"), RATE * 3 // 2, 0, np.ones(RATE // 4)),
     )
     assert captions(Track(24, 9 * RATE, (), lines), range(9 * RATE)).decode() == (
         "WEBVTT\n\n00:00:01.000 --> 00:00:01.500\n<v A&gt;B>a &lt;b&gt; --&gt; &amp; c\n\n"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -104,6 +105,8 @@ def make_film(
     with _Jobs(executor) as jobs:
         waves = voice_waves(score.voices, jobs, fetch, file)
         performance = record(with_files(score, fetch, DECODERS), watch)
+        heard = (performance.timing.in_film(voice, score) for voice in score.voices)
+        waves = compress(waves, heard)
         shots = shots_of(performance)
         if draft:
             shots = [resized(shot, min(DRAFT_WIDTH_PX, shot.lens.width)) for shot in shots]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from rigproof.errors import suggest
 from rigproof.formats.text import JsonFile, KeyPath
 from rigproof.perform.actor.body_plan import BodyPlan
+from rigproof.perform.direction.schedule import TIMED_LISTS
 from rigproof.perform.scene import plan_of
 from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import AXES
@@ -13,6 +14,7 @@ from rigproof.perform.score.score import Score
 from rigproof.perform.stage.terrain import NO_FLOOR, Terrain
 
 MAX_ACTORS = 32
+MAX_NAMED = 12  # choices of a cycle, in its message
 MAX_ENTRIES = {"props": 32, "choices": 20_000, "lights": 8, "cameras": 1000, "voices": 2000, "cues": 2000}
 MAX_BLOCKS = 500  # floors, walls and scenery, each
 MAX_ACTOR_FRAMES = 400_000  # actors times frames, which is what memory grows with
@@ -37,6 +39,38 @@ def check_references(score: Score, source: JsonFile) -> None:
             _check_time(entry.at, (key, index, "at"), score, source)
             if (who := getattr(entry, "actor", "")) or key == "cues":
                 _check_one_of(who, score.actors, "actor", (key, index, "actor"), source)
+    _check_order(score, source)
+
+
+def _check_order(score: Score, source: JsonFile) -> None:
+    """Each `after` names one choice, and no choice waits for itself."""
+    ids: dict[str, int] = {}
+    for index, choice in enumerate(score.choices):
+        if choice.id and ids.setdefault(choice.id, index) != index:
+            cause = f'choices[{ids[choice.id]}] already has the id "{choice.id}"'
+            raise source.error(("choices", index, "id"), cause, "Give each choice its own.")
+    for key in TIMED_LISTS:
+        for index, entry in enumerate(getattr(score, key)):
+            if entry.after and entry.at:
+                cure = 'Remove "at". To begin later, give a "delay".'
+                raise source.error((key, index, "at"), "at cannot be given together with after", cure)
+            if entry.after:
+                _check_one_of(entry.after, ids, "choice with the id", (key, index, "after"), source)
+            elif entry.delay:
+                cure = 'Name a choice in "after", or write "at".'
+                raise source.error((key, index, "delay"), "a delay counts from the end of another choice", cure)
+    sound = {""}
+    for name in ids:
+        chain: dict[str, None] = {}
+        while name not in sound and name not in chain:
+            chain[name] = None
+            name = score.choices[ids[name]].after
+        if name in chain:
+            circle = [*chain][[*chain].index(name) :]
+            shown = " after ".join(f'"{each}"' for each in (*circle[:MAX_NAMED], name))
+            cure = 'Give one of them an "at" in place of its "after".'
+            raise source.error(("choices", ids[name], "after"), f"this choice waits for itself: {shown}", cure)
+        sound.update(chain)
 
 
 def _check_sizes(score: Score, source: JsonFile) -> None:
@@ -89,7 +123,7 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     if choice.only_for.get(choice.do, plan.body) != plan.body:
         cause = f'"{choice.do}" is for a {choice.only_for[choice.do]}, and {who} is a {plan.body}'
         raise source.error((*path, "do"), cause, "Choose another action or another actor.")
-    if getattr(choice, "over", None) == 0 and (choice.at > 0 or choice.do in ("pat", "push", "sigh")):
+    if getattr(choice, "over", None) == 0 and (choice.at > 0 or choice.after or choice.do in ("pat", "push", "sigh")):
         cure = "Give it some seconds. Only a pose at time 0 may take none."
         raise source.error((*path, "over"), "nothing can happen in no time", cure)
     if isinstance(choice, do.OfLimb) and plan.body == "person" and not plan.arms:

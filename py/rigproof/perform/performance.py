@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy import bool_
@@ -11,6 +12,7 @@ from rigproof.contacts import Event
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip, Mesh, Model
 from rigproof.perform.direction.director import Demand
+from rigproof.perform.direction.schedule import Timing
 from rigproof.perform.scene import Scene
 from rigproof.perform.score.actions import Choice
 from rigproof.perform.score.score import Score
@@ -28,7 +30,7 @@ class LimbTrack:
 
 
 class ChoiceFrames(NamedTuple):
-    choice: Choice
+    choice: Choice  # as it was written
     who: str  # never empty
     first: int
     last: int  # included
@@ -44,25 +46,22 @@ class Performance:
     events: tuple[Event, ...]  # in order of frame
     tracks: Mapping[tuple[str, str], LimbTrack]  # by actor and limb
     demands: tuple[Demand[Any], ...]
+    timing: Timing
     played: Mapping[int, Sequence[int]] = field(default_factory=dict)  # by node, the frames in which a clip moves it
     placed: "tuple[PlacedModel, ...]" = ()  # the score's models. Their nodes come after those of the scene.
     skins: tuple[Mesh, ...] = ()  # their meshes, which end `model.meshes`; the others are tessellated solids
 
-    @property
+    @cached_property
     def score(self) -> Score:
-        return self.scene.score
+        """With every time settled, and without what the film ends before. `scene.score` is as it was written."""
+        return self.timing.settle(self.scene.score)
 
     def choice_frames(self) -> list[ChoiceFrames]:
         """When each choice was carried out, in the score's order. One that the film ends before is left out."""
-        fps, final, found = self.score.fps, self.clip.frames - 1, []
-        taken_over = {id(demand.choice): demand.last for demand in self.demands}
-        for choice in self.score.choices:
-            who, first = choice.who or next(iter(self.score.actors)), round(choice.at * fps)
-            if (over := getattr(choice, "over", None)) is not None:
-                last = first + round(over * fps)
-            else:  # until the actor's last contact before another choice took over
-                end = taken_over.get(id(choice)) or final
-                last = max((each.frame for each in self.events if each.actor == who and each.frame <= end), default=0)
+        score, final, found = self.scene.score, self.clip.frames - 1, []
+        for index, (begins, ends) in sorted(self.timing.spans.items()):
+            choice, first = score.choices[index], round(begins * score.fps)
+            last = final if ends is None else min(round(ends * score.fps), final)
             if first <= final:
-                found.append(ChoiceFrames(choice, who, first, min(max(first, last), final)))
+                found.append(ChoiceFrames(choice, choice.who or next(iter(score.actors)), first, last))
         return found

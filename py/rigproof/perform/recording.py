@@ -13,6 +13,7 @@ from rigproof.model import Clip, Model, Skeleton, mesh_of
 from rigproof.perform.actor.goals import Goals
 from rigproof.perform.actor.state import TICK, Contact
 from rigproof.perform.direction.director import Director
+from rigproof.perform.direction.schedule import Schedule
 from rigproof.perform.performance import LimbTrack, Performance
 from rigproof.perform.scene import Scene, build_scene
 from rigproof.perform.score.score import Score
@@ -47,7 +48,8 @@ class Direction:
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.opening = scene, start(scene)
-        self.directors = {name: Director(name, self.opening) for name in scene.players}
+        self.schedule = Schedule(scene.score)
+        self.directors = {name: Director(name, self.opening, self.schedule) for name in scene.players}
         self.pre_roll = round(max(director.prepare() for director in self.directors.values()) / TICK)  # ticks
         self._tick = -self.pre_roll
 
@@ -94,7 +96,8 @@ class Recorder:
         points, locks = np.reshape(self.targets, (frames, -1, 3)), np.reshape(self.planted, (frames, -1)) > 0
         tracks = {limb: LimbTrack(points[:, index], locks[:, index]) for index, limb in enumerate(limbs)}
         demands = tuple(demand for director in direction.directors.values() for demand in director.demands)
-        performance = Performance(scene, _model(scene, clip), clip, tuple(self.events), tracks, demands, self.played)
+        model, timing = _model(scene, clip), direction.schedule.timing()
+        performance = Performance(scene, model, clip, tuple(self.events), tracks, demands, timing, self.played)
         if not self.details:
             return performance
         from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner

@@ -70,6 +70,6 @@ def described_proof(performed: Performed) -> dict[str, Any]:
             for each in sorted(findings, key=lambda each: WORST_FIRST.index(each.status))
         ],
         "lanes": Timeline(score.fps, frames, 0, frames, lanes).to_json()["lanes"],
-        "spans": [spans.get(id(choice)) for choice in score.choices],
+        "spans": [spans.get(id(choice)) for choice in performance.scene.score.choices],
         "shots": [shot_json(shot) for shot in shots_of(performance)],
     }

@@ -40,7 +40,7 @@ def live_files(
     described = {
         "version": VERSION,
         "apart": SNAPSHOT_EVERY,
-        "score": bare_score(score),
+        "score": bare_score(scene.score),
         "shots": [shot_json(shot) for shot in shots],
         "light": _light(lighting_of(score, shots[0].lens)),
         "boxes": [_box(solid) for solid in subject.solids if isinstance(solid, Box)],

@@ -1,7 +1,6 @@
 """From a score to goals: takes one actor's choices as their times come, and steers moves to arrive on time."""
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from math import dist, floor, hypot, inf, pi, sqrt, tau
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -12,11 +11,13 @@ from rigproof.perform.actor.goals import Goals, LimbGoal
 from rigproof.perform.actor.state import TICK
 from rigproof.perform.biped.hands import act_seconds
 from rigproof.perform.direction.path import Route
+from rigproof.perform.direction.schedule import Schedule
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
 from rigproof.perform.play.playback import Playback
 from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import Place
+from rigproof.perform.stage.door import SHOVE_SECONDS
 from rigproof.perform.stepper import State
 
 LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
@@ -24,8 +25,11 @@ RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
 ELBOW_ROOM = 0.13  # metres, before `scale`, between a walker's front and the actor or prop that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
 PRE_ROLL_SECONDS = (1.0, 3.0)  # before the film: for a head or a hand to take its pose, and for a whole body
+SWUNG = 0.05  # radians from its angle at which a gripped door has got there
 
 Asked = TypeVar("Asked", bound=do.Choice)
+# An action in stages yields a choice to carry out, seconds to wait, or None to wait for a tick. It ends with the last.
+Stages = Iterator[do.Choice | float | None]
 
 
 @dataclass
@@ -39,16 +43,17 @@ class Demand(Generic[Asked]):
     place: Vec = ZERO  # of a walk's end, or of a reach when it began
     length: float = 0.0  # metres of a walk, or radians of a turn
     heading: float = 0.0  # of a turn's end
+    done: bool = False  # set when it has got there, by an action whose end is not known beforehand
 
 
 class Director:
     """`ACTIONS`, below, says which of its methods take and steer each action."""
 
-    def __init__(self, who: str, state: State) -> None:
+    def __init__(self, who: str, state: State, schedule: Schedule) -> None:
         self.who, self.scene, self.plan, self.goals = who, state.scene, state.scene.plans[who], Goals()
         self.state, self.time = state, 0.0
-        own = [choice for choice in self.scene.score.choices if choice.who in ("", who)]
-        self.queue = deque(sorted(own, key=lambda choice: choice.at))
+        self.schedule = schedule
+        self.running: dict[int, Iterator[None]] = {}  # by index: the choices whose end is not yet known
         self.demands: list[Demand[Any]] = []
         self.open: dict[str, Demand[Any]] = {}  # by what it occupies: "travel", "head" or a limb
         self.route: Route | None = None
@@ -59,21 +64,25 @@ class Director:
 
     def prepare(self) -> float:
         """Take the choices with an `over` of 0, which set the opening pose. Returns the seconds of pre-roll needed."""
-        made = [choice for choice in self.queue if getattr(choice, "over", None) == 0]
-        self.queue = deque(choice for choice in self.queue if getattr(choice, "over", None) != 0)
-        for choice in made:
+        made = []
+        for index, choice in self.schedule.opening(self.who):
+            made.append(choice)
             action = ACTIONS[type(choice)]
             over: dict[str, Any] = {"over": action.pre_roll_over}
-            action.take(self, replace(choice, **over))
+            self.running[index] = self._carry_out(replace(choice, **over))
+            self._go_on(index)
+            self.schedule.end(index, 0.0)
         slow = any(ACTIONS[type(choice)].whole_body or getattr(choice, "angle", None) for choice in made)
         return PRE_ROLL_SECONDS[slow] if made else 0.0
 
     def goals_at(self, state: State, time: float) -> Goals:
         """For the tick that leaves `time`, in seconds of the film. Below 0 is the pre-roll."""
         self.state, self.time = state, time
-        while self.queue and self.queue[0].at < time + TICK / 2:
-            choice = self.queue.popleft()
-            ACTIONS[type(choice)].take(self, choice)
+        for index in list(self.running):
+            self._go_on(index)
+        for index, choice in self.schedule.due(self.who, time + TICK / 2):
+            self.running[index] = self._carry_out(choice, index)
+            self._go_on(index)
         for limb in [limb for limb, end in self.pat_ends.items() if end <= time]:
             self._set_limb(limb, LimbGoal(act="rest", over=0.35))
         for demand in self.open.values():
@@ -82,11 +91,55 @@ class Director:
         if self.playback:
             self._change(clip=self.playback.goal(state.actors[self.who]))
             if self.playback.has_ended:
-                self.playback = None
+                self.playback, self.open["clip"].done = None, True
                 self._close("clip")
         if self.watching is not None and moves(self.watching, self.scene):
             self._change(gaze=point_of(self.watching, self.scene, state.locate))
         return self.goals
+
+    def _go_on(self, index: int) -> None:
+        if next(self.running[index], True):
+            del self.running[index]
+
+    def _carry_out(self, choice: do.Choice, index: int | None = None) -> Generator[None, None, bool]:
+        """Yields each tick until the choice has ended, and returns whether it did so before another took over.
+
+        A choice of the score has an `index`. The schedule is told its end as soon as that is known.
+        """
+        action, count = ACTIONS[type(choice)], len(self.demands)
+        stages, finished = action.take(self, choice), True
+        if stages is not None:
+            finished = yield from self._in_stages(stages)
+        elif (ends := action.ends(choice)) is not None:
+            if index is None:
+                return (yield from self._wait(ends, self.demands[count:]))
+            self.schedule.end(index, ends)
+            return True
+        else:
+            demand = self.demands[-1]
+            while demand.last is None and not demand.done:
+                yield None
+            finished = demand.done
+        if index is not None:  # a tick later, so that it is the same for actors who are directed sooner and later
+            self.schedule.end(index, self.time + TICK)
+        return finished
+
+    def _in_stages(self, stages: Stages) -> Generator[None, None, bool]:
+        for stage in stages:
+            if stage is None:
+                yield None
+            elif isinstance(stage, float | int):
+                yield from self._wait(self.time + stage, [])
+            elif not (yield from self._carry_out(replace(stage, at=self.time, who=self.who))):
+                return False
+        return True
+
+    def _wait(self, until: float, demands: list[Demand[Any]]) -> Generator[None, None, bool]:
+        while self.time + TICK / 2 <= until:
+            if any(demand.last is not None for demand in demands):
+                return False
+            yield None
+        return True
 
     def _change(self, **changes: Any) -> None:
         self.goals = self.goals.but(**changes)
@@ -152,7 +205,7 @@ class Director:
             speed = min(speed, 2.5 * demand.length / (walk.until - walk.at))
         heading = None if walk.facing is None else heading_of(walk.facing, actor.x, actor.z, self.scene, state.locate)
         if beyond == 0.0 and way < 0.004:
-            self.route = None
+            self.route, demand.done = None, True
             self._change(to=None, heading=heading, trot=False, run=False, backwards=False)
         else:
             self._change(to=to, beyond=beyond, speed=speed, heading=heading)
@@ -169,6 +222,7 @@ class Director:
         """The rate falls off with the time that is left, so a turn starts quickly and ends softly."""
         turn, left, rate = demand.choice, demand.heading - self.state.actors[self.who].heading, None
         if abs(left) < 0.003:
+            demand.done = True
             if self.goals.heading is not None:
                 self._change(heading=None)
             return
@@ -249,6 +303,10 @@ class Director:
     def grip(self, grip: do.Grip) -> None:
         self._place_limb(grip, LimbGoal(act="grip", prop=grip.prop, angle=grip.angle))
 
+    def steer_grip(self, demand: Demand[do.Grip], time: float) -> None:
+        if (grip := demand.choice).angle is not None and time >= grip.at + grip.over:
+            demand.done |= abs(self.state.props[grip.prop].angle - grip.angle) < SWUNG
+
     def push(self, push: do.Push) -> None:
         self._place_limb(push, LimbGoal(act="push", prop=push.prop, force=push.force))
 
@@ -280,15 +338,20 @@ def _cruising_speed(way: float, seconds: float, speed: float, push: float) -> fl
     return half - sqrt(spare) if spare > 0.0 else inf
 
 
+def _when_over(choice: Any) -> float | None:
+    return None if getattr(choice, "over", None) is None else float(choice.at + choice.over)
+
+
 class Action(NamedTuple):
-    take: Callable[[Director, Any], None]  # is given the choice when its time comes
+    take: Callable[[Director, Any], Stages | None]  # is given the choice when its time comes
     steer: Callable[[Director, Demand[Any], float], None] | None = None  # then its demand and the time, each tick
     pre_roll_over: float | None = 0.3  # the seconds that it takes before the film, in place of an `over` of 0
     whole_body: bool = False  # it then needs the longer pre-roll
+    ends: Callable[[Any], float | None] = _when_over  # seconds of the film. None: when its demand is `done`.
 
 
 ACTIONS: dict[type, Action] = {
-    do.Walk: Action(Director.walk, Director.steer_walk),
+    do.Walk: Action(Director.walk, Director.steer_walk, ends=lambda walk: walk.until),
     do.Turn: Action(Director.turn, Director.steer_turn, pre_roll_over=None, whole_body=True),
     do.Posture: Action(Director.posture, pre_roll_over=1.5, whole_body=True),
     do.Lean: Action(Director.lean),
@@ -299,8 +362,10 @@ ACTIONS: dict[type, Action] = {
     do.Carry: Action(Director.carry),
     do.Reach: Action(Director.reach, Director.steer_reach),
     do.BearWeight: Action(Director.bear_weight),
-    do.Grip: Action(Director.grip),
-    do.Push: Action(Director.push),
+    do.Grip: Action(
+        Director.grip, Director.steer_grip, ends=lambda grip: _when_over(grip) if grip.angle is None else None
+    ),
+    do.Push: Action(Director.push, ends=lambda push: push.at + push.over + SHOVE_SECONDS),
     do.Pat: Action(Director.pat),
     do.Release: Action(Director.release),
     do.Play: Action(Director.play),

@@ -1,7 +1,7 @@
 """The motion proofs. Each is measured on performance.glb as it was written and read back."""
 
 from rigproof.findings import Finding
-from rigproof.perform.proofs import actions, anatomy, clearance, door, footing
+from rigproof.perform.proofs import actions, anatomy, clearance, door, footing, timing
 from rigproof.perform.proofs.evidence import Evidence, gather
 
 __all__ = ["Evidence", "gather", "prove"]
@@ -25,6 +25,7 @@ def prove(evidence: Evidence) -> list[Finding]:
         *door.door_causes(evidence),
         *clearance.chin_on_paws(evidence),
         *actions.demands_met(evidence),
+        *timing.timing(evidence.performance),
     ]
 
 

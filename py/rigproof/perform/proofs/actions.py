@@ -104,7 +104,7 @@ def _margin(miss: Miss) -> tuple[float, float]:
 
 
 def _finding(evidence: Evidence, proof: Proof, miss: Miss, demand: Demand[Any]) -> Finding:
-    choice = f'"{demand.choice.do}" from {demand.choice.at:g} s'
+    choice = f'"{demand.choice.do}" from {round(demand.choice.at, 2):g} s'
     if isinstance(walk := demand.choice, do.Walk):
         fastest = top_speed(evidence.scene.plans[demand.who].locomotion, walk.do)
         if (walk.speed or 0.0) > fastest:

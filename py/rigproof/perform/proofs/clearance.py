@@ -173,7 +173,7 @@ def chin_on_paws(evidence: Evidence) -> list[Finding]:
 
 def _settled(evidence: Evidence, demand: Demand[RestChin]) -> int:
     """The frame by which the chin is due on the paws: it cannot get there before the dog is down."""
-    score, chin = evidence.scene.score, demand.choice
+    score, chin = evidence.performance.score, demand.choice
     postures = [choice for choice in score.choices if isinstance(choice, Posture) and choice.who in ("", demand.who)]
     down = max((lie.at + lie.over for lie in postures if lie.do == "lie" and lie.at <= chin.at), default=0.0)
     return round((max(chin.at, down) + chin.over) * score.fps) + 1 if chin.at or chin.over else 0

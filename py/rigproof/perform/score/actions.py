@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from rigproof.errors import ArgumentError
-from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Place, Waypoint, key
+from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Place, Waypoint, after_key, delay_key, key
 
 Side = Literal["left", "right"]
 Palm = Literal["down", "up", "in", "forward"]
@@ -27,6 +27,9 @@ class Timed:
     only_for: ClassVar[dict[str, Body]] = {}  # by `do`: the one body that may take it. Any body may take the others.
 
     at: float = field(default=0.0, metadata=key("Seconds from the start of the film.", 0, MAX_SECONDS))
+    id: str = field(default="", metadata=key("A name, by which others can come after it."))
+    after: str = after_key()
+    delay: float = delay_key()
     who: str = field(default="", metadata=key("The actor. It may be left out when there is only one."))
     note: str = field(default="", metadata=key("Your own words. They change nothing."))
 

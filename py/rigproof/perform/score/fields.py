@@ -1,6 +1,7 @@
 """The kinds of value that a score's keys take, and how a key states its meaning and its range."""
 
 import re
+from dataclasses import field
 from typing import Annotated, Any, Literal
 
 from rigproof.formats.schema import Form
@@ -28,6 +29,14 @@ def key(description: str, low: float | None = None, high: float | None = None) -
     """A field's metadata, which `formats.schema` enforces and the published schema repeats."""
     bounds = {name: bound for name, bound in (("ge", low), ("le", high)) if bound is not None}
     return {"description": description, **bounds}
+
+
+def after_key() -> Any:
+    return field(default="", metadata=key("The id of a choice. This begins when that has ended, in place of `at`."))
+
+
+def delay_key() -> Any:
+    return field(default=0.0, metadata=key("Seconds to wait after that choice has ended.", 0, MAX_SECONDS))
 
 
 def colour_key(description: str) -> dict[str, Any]:

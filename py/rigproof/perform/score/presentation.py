@@ -7,6 +7,7 @@ from typing import Literal
 
 from rigproof.errors import ArgumentError
 from rigproof.model.solids import Point
+from rigproof.perform.score.fields import after_key, delay_key
 
 Sky = Literal["day", "dusk", "night"]
 Tone = Literal["call", "speak", "soft"]
@@ -43,6 +44,8 @@ class Camera:
     look_at: Point | None = None
     fov_deg: float = 28.0  # from the top of the frame to its bottom
     cutaway: float = 0.0  # metres: walls, doors and scenery whose middles are nearer are unseen, but still block light
+    after: str = after_key()
+    delay: float = delay_key()
 
     def __post_init__(self) -> None:
         _check_time("at", self.at)
@@ -72,17 +75,19 @@ class Light:
             raise ArgumentError("reach must be above 0 metres")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Voice:
     """Words that are captioned, and either synthesised or played from a WAV file beside the score."""
 
-    at: float  # seconds
+    at: float = 0.0  # seconds
     text: str
     actor: str = ""  # who speaks: named in the caption, and heard from their side of the picture
     tone: Tone = "speak"
     wav: str | None = None
     pitch_hz: float = 150.0  # of the synthesised voice at rest
     gain_db: float = 0.0
+    after: str = after_key()
+    delay: float = delay_key()
 
     def __post_init__(self) -> None:
         _check_time("at", self.at)
@@ -94,15 +99,17 @@ class Voice:
             raise ArgumentError("gain_db must be from -60 to 24")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cue:
     """A choice that a viewer must be able to see begin. Its onset is measured on the decoded video."""
 
-    at: float  # seconds
+    at: float = 0.0  # seconds
     actor: str
     label: str
     shows: Sign
     head_low_until: float | None = None  # seconds; from `at` until then the head stays below the line of the back
+    after: str = after_key()
+    delay: float = delay_key()
 
     def __post_init__(self) -> None:
         _check_time("at", self.at)

@@ -15,6 +15,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from support.command_line import in_process
+from support.driving.accessibility import assert_fits
 from support.driving.room_driving import LUMA_DIGEST, frame_of, luma_digests, place_of, press
 from support.review_samples import FILM, note, review_bytes
 from support.scores.cuts import EARLIER, LATER, PAUSE_FRAMES, WALK_FRAMES, walk_bvh
@@ -188,13 +189,14 @@ def test_open_notes_are_stepped_through_and_answered(open_page):
 def test_a_files_pictures_are_only_small_jpegs_and_take_no_room_from_notes(open_page):
     jpeg = "data:image/jpeg;base64,"
     wrong = ["x.jpg", "data:image/svg+xml;base64,AAAA", jpeg + 'AA" onerror="alert(1)', jpeg + "A" * 50_000, {}]
-    pictures = {f"p{n}": each for n, each in enumerate([*wrong, *[jpeg + "A" * 39_000] * 150])}  # more than 5 MB
+    pictures = {f"p{n}": each for n, each in enumerate([*wrong, *[jpeg + "A" * 39_000] * 140])}  # more than 5 MB
     notes = [note(name, picture=name, moment="soon", answers=3, stored=1, gone=1, followed=1) for name in pictures]
+    notes[10:] = [each | {"subject": "films/later/"} for each in notes[10:]]
     page = open_page(FILM)
     bring(page, review_bytes(notes=notes, pictures=pictures))
     add_note(page, "Mine.", 4)
     page.reload()
-    assert len(firsts(page)) == len(notes) + 1
+    assert len(firsts(page)) == 11
     assert page.is_hidden(".refused")
     assert pictures.keys() - saved(page)["pictures"].keys() == {f"p{n}" for n in range(len(wrong))}
     assert set(page.eval_on_selector_all("[data-note] img", "all => all.map((each) => each.src.slice(0, 23))")) == {
@@ -256,7 +258,7 @@ def test_a_room_leads_to_the_comparison_which_loads_no_python_and_fits_a_phone(o
         page.click(f"button[data-view={view}]")
         assert a.bounding_box() == b.bounding_box()
         expect(b).to_have_css(style, value)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert_fits(page)
     assert [url for url in asked if "/runtime/" in url] == []
     page.evaluate("location.hash = 'a=films/gone/&b=films/later/'")
     expect(page.locator("[data-trouble]")).to_contain_text("no film or clip “films/gone/”")

@@ -61,6 +61,7 @@ INSERTED = {  # A, B, and where A's choice at frame 48 is in B
         96,
     ),
     "the very same choice before it": ([(48, SIGH), (70, SIT)], [(20, SIGH), (96, SIGH), (118, SIT)], 96),
+    "the very same, as far before it as the next": ([(48, SIGH), (84, SIT)], [(60, SIGH), (96, SIGH), (132, SIT)], 96),
     "the very same choice after it": ([(48, SIGH), (170, SIT)], [(48, SIGH), (96, SIGH), (170, SIT)], 48),
     "the very same choice before several": ([(48, SIGH), (96, SIGH)], [(10, SIGH), (96, SIGH), (144, SIGH)], 96),
     "it changes places": ([(48, walk(2)), (70, SIT), (90, walk(1))], [(48, walk(1)), (70, SIT), (90, walk(2))], 90),

@@ -14,7 +14,7 @@ SAME_TIME_S = 0.045  # a frame at 24 fps, and a little for rounding
 SLACK = 50  # places in their order by which two moments of a pair may always differ
 MAX_TRIALS = 2_000_000  # of pairs: beyond that a difference in the cuts' lengths adds no more slack
 # What speaks for a pair. Its keys outweigh all of its timing, and the gaps around it outweigh the time on the clock.
-CERTAIN, POSSIBLE, SAME_KEYS, SAME_GAP, SAME_TIME = 1000, 100, 200, 30, 10
+CERTAIN, POSSIBLE, SAME_KEYS, SAME_GAP, SAME_NEIGHBOUR, SAME_TIME = 1000, 100, 200, 20, 15, 10
 
 Pair = tuple[int, int]
 
@@ -43,6 +43,7 @@ class _Placed(NamedTuple):
     number: int
     moment: Moment
     times: tuple[float, float, float]  # its start, and the gaps to its actor's moments before and after
+    beside: tuple[str, str]  # what those two are
 
 
 def match(a: Outline, b: Outline) -> list[Pair]:
@@ -88,7 +89,9 @@ def _by_actor(outline: Outline) -> dict[str, list[_Placed]]:
     for who, own in numbers.items():
         at = [frame / outline["fps"] for frame in (start, *(moments[number]["first"] for number in own), end)]
         times = ((now, now - before, after - now) for before, now, after in zip(at, at[1:], at[2:], strict=False))
-        placed[who] = [_Placed(number, moments[number], each) for number, each in zip(own, times, strict=True)]
+        names = ["", *(" ".join([moments[number]["do"], *moments[number]["traits"]]) for number in own), ""]
+        around = zip(own, times, zip(names, names[2:], strict=False), strict=True)
+        placed[who] = [_Placed(number, moments[number], when, beside) for number, when, beside in around]
     return placed
 
 
@@ -113,7 +116,8 @@ def _likeness(old: _Placed, new: _Placed) -> int:
     most = max(len(ours), len(theirs))
     keys = SAME_KEYS * sum(each in theirs for each in ours) // most if most else SAME_KEYS
     at, before, after = (abs(one - other) < SAME_TIME_S for one, other in zip(old.times, new.times, strict=True))
-    return POSSIBLE + keys + SAME_TIME * at + SAME_GAP * (before + after)
+    neighbours = (before and old.beside[0] == new.beside[0]) + (after and old.beside[1] == new.beside[1])
+    return POSSIBLE + keys + SAME_TIME * at + SAME_GAP * (before + after) + SAME_NEIGHBOUR * neighbours
 
 
 def heaviest_chain(rows: int, columns: int, weight: Callable[[int, int], int]) -> list[Pair]:

@@ -4,7 +4,7 @@
 const SAME_TIME_S = 0.045;
 const SLACK = 50;
 const MAX_TRIALS = 2_000_000;
-const [CERTAIN, POSSIBLE, SAME_KEYS, SAME_GAP, SAME_TIME] = [1000, 100, 200, 30, 10];
+const [CERTAIN, POSSIBLE, SAME_KEYS, SAME_GAP, SAME_NEIGHBOUR, SAME_TIME] = [1000, 100, 200, 20, 15, 10];
 
 /** `[number in a, number in b]` of each two moments that are the same one, in A's order. */
 export function match(a, b) {
@@ -52,7 +52,11 @@ function byActor({ kind, fps, frames, moments }) {
   const [start, end] = kind === "film" ? [0, frames] : [Number.NaN, Number.NaN];
   for (const own of placed.values()) {
     const at = [start, ...own.map(({ moment }) => moment.first), end].map((frame) => frame / fps);
-    for (const [n, each] of own.entries()) each.times = [at[n + 1], at[n + 1] - at[n], at[n + 2] - at[n + 1]];
+    const names = ["", ...own.map(({ moment }) => [moment.do, ...moment.traits].join(" ")), ""];
+    for (const [n, each] of own.entries()) {
+      each.times = [at[n + 1], at[n + 1] - at[n], at[n + 2] - at[n + 1]];
+      each.beside = [names[n], names[n + 2]];
+    }
   }
   return placed;
 }
@@ -74,7 +78,8 @@ function likeness(old, now) {
   const most = Math.max(ours.length, theirs.length);
   const keys = most ? Math.floor((SAME_KEYS * ours.filter((each) => theirs.includes(each)).length) / most) : SAME_KEYS;
   const [at, before, after] = old.times.map((time, n) => Math.abs(time - now.times[n]) < SAME_TIME_S);
-  return POSSIBLE + keys + SAME_TIME * at + SAME_GAP * (before + after);
+  const neighbours = (before && old.beside[0] === now.beside[0]) + (after && old.beside[1] === now.beside[1]);
+  return POSSIBLE + keys + SAME_TIME * at + SAME_GAP * (before + after) + SAME_NEIGHBOUR * neighbours;
 }
 
 /** The pairs, rising in both numbers, whose weights have the greatest sum. A weight of 0 forbids a pair. */

@@ -68,7 +68,7 @@ class Notes {
     const timed = this.#notes.filter((note) => this.#isOnShow(note));
     const spans = timed.map((note) => ({ ...note, text: note.text ?? "", last: Math.max(note.last ?? 0, note.first) }));
     this.room.showNotes(spans);
-    this.#drawn = spans.filter((note) => note.drawing?.length);
+    this.#drawn = spans.filter((note) => note.drawing?.length && !note.followed?.gone);
     this.#showDrawings();
   }
 

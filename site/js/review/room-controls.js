@@ -74,6 +74,7 @@ export function attachControls(element, timeline, room) {
     button("loop").setAttribute("aria-pressed", room.range !== null);
     button("clear").setAttribute("aria-disabled", room.range === null);
     button("clear").lastElementChild.textContent = room.range?.join("–") ?? "clear";
+    button("clear").ariaLabel = room.range ? `Clear the range ${room.range.join("–")}` : button("clear").title;
   });
   button("more").addEventListener("click", () => {
     button("more").setAttribute("aria-expanded", element.toggleAttribute("data-more"));

@@ -1,4 +1,4 @@
-"""The scenes, the review room and notes in Firefox or WebKitGTK, which the test suite does not drive.
+"""The scenes, the editor, the review room and notes in Firefox or WebKitGTK, which the test suite does not drive.
 
 xvfb-run -s "-screen 0 1400x1000x24" python tests/benchmarks/other_browsers.py firefox|webkit SITE [STEP...]
 
@@ -164,6 +164,43 @@ def clip(visit, url):
     return play(visit, url, f"clips/{min(visit.site.glob('clips/*/index.html')).parent.name}/")
 
 
+def editor(visit, url):
+    """A drag, a menu, a block, typing, a cast character and a reload."""
+
+    def performed(choices):
+        visit.find(f"[data-editor][data-state=ready][data-choices='{choices}']")
+
+    def pull(selector, *by):
+        moves = ActionChains(visit.driver).click_and_hold(visit.find(selector))
+        moves.move_by_offset(*by).move_by_offset(*by).release().perform()
+
+    def text():
+        return visit.find(".cm-content").text
+
+    visit.open(f"{url}editor/")
+    performed(0)
+    pull("[data-target=person_body]", -20, 10)
+    performed(1)
+    visit.find("[data-target=body]").click()
+    visit.find("[data-do=sit]").click()
+    performed(2)
+    before = text()
+    pull("[data-block='choices,1']", 15, 0)
+    visit.until(lambda: text() != before)
+    visit.find("[data-action=close]").click()
+    visit.find(".cm-content").send_keys("?")
+    visit.find("[data-editor][data-state=broken] .cm-lintRange")
+    visit.find("[data-action=undo]").click()
+    visit.find("[data-open-score]").send_keys(str(visit.site / "rigs/courier/model.glb"))
+    visit.find("[data-editor][data-state=ready] [data-dressed=model]")
+    before = text()
+    assert not visit.run("return window.errors"), visit.run("return window.errors")
+    visit.open(f"{url}editor/")
+    visit.find("[data-editor][data-state=ready] [data-dressed=model]")
+    assert text() == before and '"do": "walk"' in before, before
+    return f"two choices and a cast character outlive a reload; proofs: {visit.find('[data-action=proofs]').text}"
+
+
 @contextmanager
 def host_with_range(site):
     server = start("serve", site, "--port", 0)
@@ -202,7 +239,8 @@ def main(browser, folder, *only):
         driver.set_window_size(1280, 960)
         visit = Visit(driver, site)
         steps = [
-            (step, ranged, "") for step in (scene, solvers, character, cutout, frame_link, play, seek, notes, clip)
+            (step, ranged, "")
+            for step in (scene, solvers, character, cutout, frame_link, play, seek, notes, clip, editor)
         ]
         for step, url, suffix in [*steps, (play, plain, "_without_range"), (seek, plain, "_without_range")]:
             name = step.__name__ + suffix

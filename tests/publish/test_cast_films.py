@@ -46,7 +46,7 @@ def test_a_licence_is_obeyed_and_credited_and_a_changed_model_or_permission_rebu
     (tmp_path / "rigproof.toml").write_text('[[characters]]\nglob = "cast/ada.vrm"\nowner_allows = true\n')
     assert not is_current()
     credit, models, is_current = built("second")
-    assert (credit["withheld"], len(models), is_current()) == ("", 2, True)
+    assert (credit["withheld"], len(models), is_current()) == ("", 3, True)
     assert all(b"Ann" in data and b"secret" not in data for data in models)
     assert "forbids" not in in_process("perform", "cast.json", "-o", "out", cwd=tmp_path).stdout
 

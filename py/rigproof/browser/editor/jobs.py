@@ -18,8 +18,6 @@ from rigproof.perform.validation import MAX_SCORE_BYTES, read_score
 
 Answer = dict[str, Any]
 
-FEWEST_BONES = 12  # of a character that is made of rigid parts
-
 _session = Session()
 
 
@@ -47,14 +45,14 @@ def text_of(upload: Upload, file: str) -> Answer:
 
 def kind_of(upload: Upload, file: str) -> Answer:
     """What a model that was dropped is for: a "character" to cast, a "clip" to play, or a "prop"."""
-    model = upload.open(file).gltf().model
-    if not model.meshes:
+    from rigproof.browser.character.gate_jobs import examined  # late: most scores have no cast
+
+    meshes = upload.open(file).gltf().model.meshes
+    if not meshes:
         return {"kind": "clip"}
-    return {
-        "kind": "prop"
-        if all(mesh.rigid for mesh in model.meshes) and len(model.skeleton.names) < FEWEST_BONES
-        else "character"
-    }
+    bends = any(not mesh.rigid and len(mesh.joint_nodes) > 1 for mesh in meshes)
+    stands = bends or examined(upload, file, None, None).character.rig.body in ("biped", "quadruped")
+    return {"kind": "character" if stands else "prop"}
 
 
 @_or_problem
@@ -78,6 +76,6 @@ def follow(upload: Upload, file: str, frame: int, target: str, point: Vec, secon
     return _session.follow(frame, target, point, seconds)
 
 
-def performance_glb(upload: Upload, file: str) -> Answer:
-    """Of the last score that was proved."""
-    return {"glb": _session.glb}
+def written(upload: Upload, file: str, path: str) -> Answer:
+    """One of the files that `rigproof perform` writes, for the last score that was proved."""
+    return {"data": _session.written[path]}

@@ -23,7 +23,7 @@ class Session:
     _live: PerformanceScene  # packs a frame as the live scene's page reads it
 
     def __init__(self) -> None:
-        self.files, self.glb = KeptFiles(), b""
+        self.files, self.written = KeptFiles(), dict[str, bytes]()
         self._described: object = None  # the key of the scene that the page has
         self._dragged: tuple[int, PerformanceScene] | None = None  # with the frame at which it began
 
@@ -41,7 +41,7 @@ class Session:
 
     def prove(self) -> dict[str, Any]:
         performed = write_and_prove(self._rehearsal.finish())
-        self.glb = performed.files["performance.glb"]
+        self.written = performed.files
         return described_proof(performed)
 
     def follow(self, frame: int, target: str, point: Vec, seconds: float) -> dict[str, Any]:

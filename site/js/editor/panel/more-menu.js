@@ -2,18 +2,20 @@
 
 import { saveFile } from "../../page/download.js";
 import { pack } from "../../page/packing.js";
+import { nameOf } from "../../scenes/character/companions.js";
 import { emptyStage, ofFilm } from "../opening.js";
 import { job } from "../performer.js";
 import { drafts, forget, stateOf } from "../shelf.js";
 import { button, element, group } from "./elements.js";
 
+const WRITTEN = ["performance.glb", "data/contacts.json"];
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-async function savePerformance({ performer, draft, say }) {
+async function saveWritten({ performer, draft, say }, path) {
   if (performer.busy) await new Promise((go) => performer.addEventListener("done", go, { once: true }));
   if (performer.problem) throw new Error("This score cannot be performed. Mend it, or Undo, first.");
-  saveFile("performance.glb", (await job("performance_glb", draft.state)).glb);
-  say("performance.glb is downloaded.");
+  saveFile(nameOf(path), (await job("written", draft.state, { path })).data);
+  say(`${nameOf(path)} is downloaded.`);
 }
 
 async function share({ draft, reel, say }, field) {
@@ -62,10 +64,12 @@ export function showMoreMenu(editor, films, tried) {
         tried(() => share(editor, link)),
         { action: "link" },
       ),
-      button(
-        "Download performance.glb",
-        tried(() => savePerformance(editor)),
-        { action: "glb" },
+      ...WRITTEN.map((path) =>
+        button(
+          nameOf(path),
+          tried(() => saveWritten(editor, path)),
+          { written: nameOf(path) },
+        ),
       ),
     ]),
     link,

@@ -50,7 +50,7 @@ export function moved(text, path, byS) {
   const score = read(text);
   const entry = valueAt(score, path);
   const key = entry.after ? "delay" : "at";
-  const { minimum = 0 } = formsOf(kindsAt(score, path, entry)[0].properties[key])[0];
+  const { minimum = 0 } = formsOf(kindsAt(score, path, entry)[0].properties[key])[0] ?? {};
   const now = Math.max(minimum, rounded((entry[key] ?? 0) + byS, 3));
   const keys = { [key]: now };
   if (typeof entry.until === "number") keys.until = rounded(entry.until + now - (entry[key] ?? 0), 3);

@@ -69,11 +69,11 @@ export class Blocks {
     for (const block of this.#blocks.values()) {
       const { first, end } = this.#held?.element === block.element ? this.#held : block;
       const [left, right] = [first, end].map((frame) => (100 * (frame - start)) / span);
-      const shown = Math.max(left, Math.min(0, right - 1)); // so that its label stays in view
       block.element.hidden = (right < 0 || left > 100) && block.element !== document.activeElement;
       Object.assign(block.element.style, {
-        left: `${shown}%`,
-        width: `${right - shown}%`,
+        left: `${left}%`,
+        width: `${right - left}%`,
+        paddingLeft: `calc(${Math.min(Math.max(-left, 0), right - left)}% + 4px)`, // its label stays in view
         top: `${rows[block.row]}px`,
       });
     }

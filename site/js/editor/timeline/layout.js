@@ -4,7 +4,7 @@ import { listed, namesIn, whoOf } from "../score/names.js";
 import { inWords, kindsAt } from "../score/schema.js";
 
 const GUESS_S = 1; // the length of a choice until it has been performed
-const SHORTEST_S = 0.6; // a block is drawn at least this long, to be taken hold of
+const SHORTEST_S = 0.7; // a block is drawn at least this long, to be taken hold of
 
 export const lane = (kind, name) => ({ kind, name, title: name, group: "", marks: [], curves: [], limit: null });
 

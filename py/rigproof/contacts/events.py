@@ -7,7 +7,9 @@ from typing import Any, Literal, NamedTuple
 from rigproof.model.solids import Point
 
 ContactState = Literal["plant", "lift", "release", "touch", "grip", "bear_weight", "resist", "give", "stop"]
-Sound = Literal["paw", "claws", "shoe", "pat", "hand", "hinge", "stop", "body", "sigh"]
+Sound = Literal[
+    "grasp", "knock", "bounce", "seat", "paw", "claws", "shoe", "pat", "hand", "hinge", "stop", "body", "sigh"
+]
 
 FORMAT_VERSION = 1
 

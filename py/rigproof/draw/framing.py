@@ -82,7 +82,7 @@ def _action(performance: Performance, worlds: Floats) -> tuple[Floats, Floats]:
     local = np.array([[(*capsule.start, 1.0), (*capsule.end, 1.0)] for capsule in capsules])
     points = np.einsum("fcij,cej->fcei", worlds[:, [capsule.node for capsule in capsules], :3], local).reshape(-1, 3)
     radii = np.tile([(capsule.start_radius, capsule.end_radius) for capsule in capsules], (len(worlds), 1)).ravel()
-    corners = np.array([prop.outline for prop in performance.scene.props.values()]).reshape(-1, 3)
+    corners = np.array([point for prop in performance.scene.props.values() for point in prop.outline]).reshape(-1, 3)
     cast = (each for each in performance.placed if each.name in performance.scene.players)
     for mesh in (_extremes(join([part.mesh for part in each.graft.parts])) for each in cast):
         corners = np.vstack([corners, *(mesh.skinned(world) for world in worlds)])

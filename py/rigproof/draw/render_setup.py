@@ -18,6 +18,7 @@ from rigproof.model.solids import srgb
 from rigproof.perform.performance import Performance
 from rigproof.perform.score.presentation import Light, Sky
 from rigproof.perform.score.score import Score
+from rigproof.perform.stage.furnishing import Furnishing
 
 STAGE_NODE = 0
 LAND_COLOUR = "#6f8a55"
@@ -90,8 +91,12 @@ def subject_of(performance: Performance, shot: Shot) -> Subject:
 
 
 def _still_nodes(performance: Performance) -> tuple[int, ...]:
-    """The stage's, and those of each model that is no actor and never moves."""
+    """The stage's, and those of each prop and model that is no actor and never moves."""
     clip, parents, still = performance.clip, performance.model.skeleton.parents, [STAGE_NODE]
+    for node in (prop.node for prop in performance.scene.props.values() if isinstance(prop, Furnishing)):
+        still += [node] * (
+            not any(np.ptp(track[:, node], axis=0).any() for track in (clip.translations, clip.rotations))
+        )
     for each in performance.placed:
         nodes = [*lineage(parents, each.nodes[0]), *each.nodes]
         tracks = (track[:, nodes] for track in (clip.translations, clip.rotations))
@@ -108,6 +113,6 @@ def _cut_away(performance: Performance, shot: Shot) -> frozenset[Box]:
     world = performance.clip.world(performance.model.skeleton, shot.frames[0])
     ahead = np.cross((0, 1, 0), shot.lens.axes[0])  # level, so that all the boards of one wall are as far
     depths, nodes = (Boxes.posed(boxes, world).centres - shot.lens.eye) @ ahead, np.array([box.node for box in boxes])
-    for prop in performance.scene.props.values():
-        depths[nodes == prop.node] = depths[nodes == prop.node].mean()
+    for prop in (prop for prop in performance.scene.props.values() if prop.node in nodes):
+        depths[nodes == prop.node] = np.inf if isinstance(prop, Furnishing) else depths[nodes == prop.node].mean()
     return frozenset(box for box, depth in zip(boxes, depths, strict=True) if depth < shot.cutaway_m)

@@ -7,6 +7,7 @@ from rigproof.errors import suggest
 from rigproof.formats.text import JsonFile, KeyPath
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.direction.schedule import TIMED_LISTS
+from rigproof.perform.prop_checks import check_use_of_props
 from rigproof.perform.scene import plan_of
 from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import AXES
@@ -91,7 +92,9 @@ def _check_names(score: Score, plans: dict[str, BodyPlan], source: JsonFile) -> 
         for name in getattr(score, key):
             if not name.strip() or "." in name or not name.isprintable():
                 raise source.error((key, name), "a name must be printable text with no full stop", "Rename it.")
-            parts = ["mesh", *plans[name].roles] if key == "actors" else ["mesh", "edge"] if key == "props" else []
+            parts = (
+                ["mesh", *plans[name].roles] if key == "actors" else ["mesh", "edge", "top"] if key == "props" else []
+            )
             own = {name, *(f"{name}_{part}" for part in parts)}
             if own & taken:
                 raise source.error((key, name), f'the name "{min(own & taken)}" is already in use', "Rename it.")
@@ -132,8 +135,7 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     if isinstance(choice, do.OfLimb):
         limbs = [limb.name for limb in plan.reaching_limbs]
         _check_one_of(choice.limb, limbs, f"limb of {who} that can reach called", (*path, "limb"), source)
-    if isinstance(choice, do.Grip | do.Push):
-        _check_one_of(choice.prop, score.props, "prop", (*path, "prop"), source)
+    check_use_of_props(choice, who, path, score, plans, source)
     _check_place(getattr(choice, "to", None), (*path, "to"), score, plans, source, axes=choice.do == "turn")
     if isinstance(choice, do.Walk):
         _check_place(choice.facing, (*path, "facing"), score, plans, source, axes=True)

@@ -9,6 +9,7 @@ import numpy as np
 from rigproof.contacts import Event
 from rigproof.maths.arrays import Floats
 from rigproof.maths.quaternions import IDENTITY, inverse, multiply
+from rigproof.maths.vectors import Vec
 from rigproof.model import Clip, Model, Skeleton, mesh_of
 from rigproof.perform.actor.goals import Goals
 from rigproof.perform.actor.state import TICK, Contact
@@ -50,6 +51,8 @@ class Direction:
         self.scene, self.opening = scene, start(scene)
         self.schedule = Schedule(scene.score)
         self.directors = {name: Director(name, self.opening, self.schedule) for name in scene.players}
+        for director in self.directors.values():
+            director.company = self.directors
         self.pre_roll = round(max(director.prepare() for director in self.directors.values()) / TICK)  # ticks
         self._tick = -self.pre_roll
 
@@ -82,8 +85,8 @@ class Recorder:
             self.played.setdefault(node, []).append(frame)
         for name, own in self.details.items():
             own.extend([state.actors[name].chin.value, *(hand.curl[0] for hand in state.actors[name].hands)])
+        self.roots.extend(chain.from_iterable(_roots(state)))
         for actor in state.actors.values():
-            self.roots.extend(actor.root)
             self.targets.extend(chain.from_iterable([foot.target for foot in actor.feet]))
             self.targets.extend(chain.from_iterable([hand.point for hand in actor.hands]))
             self.planted.extend([foot.planted for foot in actor.feet])
@@ -107,8 +110,13 @@ class Recorder:
 
 def model_of(state: State) -> Model:
     """The scene as a model whose rest pose is this moment."""
-    roots = np.array([[actor.root for actor in state.actors.values()]])
-    return _model(state.scene, _clip(state.scene, np.array([state.rotations()]), roots))
+    return _model(state.scene, _clip(state.scene, np.array([state.rotations()]), np.array([_roots(state)])))
+
+
+def _roots(state: State) -> list[Vec]:
+    """Of the nodes that travel: the actors' and then the objects'."""
+    items = (state.props[item.name].position for item in state.scene.items)
+    return [*(actor.root for actor in state.actors.values()), *items]
 
 
 def _played_nodes(state: State) -> set[int]:
@@ -128,15 +136,22 @@ def _standing_contacts(state: State) -> list[Contact]:
         plan = state.scene.plans[name]
         feet = zip(plan.legs, actor.feet, strict=True)
         contacts += [Contact(name, leg.name, "plant" if foot.planted else "lift", "floor") for leg, foot in feet]
-        contacts += [Contact(name, part, "bear_weight", "floor") for part in actor.down]
+        contacts += [
+            Contact(name, part, "bear_weight", actor.seat.prop if actor.seat else "floor") for part in actor.down
+        ]
         for arm, hand in zip(plan.arms, actor.hands, strict=True):
             if hand.touching:
                 kind = hand.act if hand.act in ("grip", "bear_weight") else "touch"
                 contacts.append(Contact(name, arm.name, kind, hand.prop or "floor"))
+    for item in state.scene.items:
+        contacts += [Contact(grip.actor, grip.limb, "grip", item.name) for grip in state.props[item.name].held]
+        contacts += [Contact(item.name, "base", "bear_weight", on) for on in [state.props[item.name].on] if on]
     return contacts
 
 
 def _event(state: State, frame: int, contact: Contact) -> Event:
+    if contact.part == "base":
+        return Event(frame, *contact[:3], contact.actor, state.props[contact.actor].position, *contact[3:])
     part = "muzzle" if contact.part == "breath" else contact.part
     player, position = state.scene.players.get(contact.actor), state.locate(contact.actor, part)
     node = state.scene.names[player.roles[part]] if player else f"{contact.actor}_{part}"
@@ -150,7 +165,8 @@ def _clip(scene: Scene, rotations: Floats, roots: Floats) -> Clip:
         local /= np.linalg.norm(local, axis=-1, keepdims=True)
         rotations[:, node] = np.where(np.abs(local[:, 3:]) > 1 - 1e-15, IDENTITY, local)
     translations = np.tile(np.array(scene.offsets), (len(rotations), 1, 1))
-    translations[:, [player.nodes[0] for player in scene.players.values()]] = roots
+    travelling = [*(player.nodes[0] for player in scene.players.values()), *(item.node for item in scene.items)]
+    translations[:, travelling] = roots
     return Clip("performance", scene.score.fps, translations, rotations)
 
 

@@ -1,7 +1,8 @@
 """Everything about a score that stays the same from step to step: terrain, props, bodies and their nodes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from rigproof.errors import ArgumentError
@@ -10,11 +11,13 @@ from rigproof.model import Solid
 from rigproof.perform.actor.body_plan import BodyPlan, LimbNodes
 from rigproof.perform.biped.person import person_plan
 from rigproof.perform.quadruped.dog import dog_plan
-from rigproof.perform.score.actions import Walk
+from rigproof.perform.score.actions import PutDown, Walk
 from rigproof.perform.score.fields import Body, Spot
 from rigproof.perform.score.score import Floor, Score, Stage
 from rigproof.perform.stage.door import DoorProp
+from rigproof.perform.stage.item import ItemProp, stacked
 from rigproof.perform.stage.prop import Prop
+from rigproof.perform.stage.seat import SeatProp
 from rigproof.perform.stage.solids import stage_solids
 from rigproof.perform.stage.terrain import Terrain
 
@@ -22,7 +25,12 @@ if TYPE_CHECKING:
     from rigproof.perform.cast.casting import Casting
 
 BUILT_IN_BODIES = {"dog": dog_plan, "person": person_plan}
-PROP_KINDS = {"door": DoorProp.of, "gate": DoorProp.of}
+PROP_KINDS: dict[str, Callable[..., Prop[Any]]] = {
+    "door": DoorProp.of,
+    "gate": DoorProp.of,
+    "object": ItemProp.of,
+    "seat": SeatProp.of,
+}
 FLOOR_MARGIN = 2.5  # metres of default floor beyond every place that the score names
 
 
@@ -59,6 +67,12 @@ class Scene:
     def doors(self) -> dict[str, DoorProp]:
         return {name: prop for name, prop in self.props.items() if isinstance(prop, DoorProp)}
 
+    @cached_property
+    def items(self) -> tuple[ItemProp, ...]:
+        """The objects, widest first: what carries another moves before it."""
+        items = (prop for prop in self.props.values() if isinstance(prop, ItemProp))
+        return tuple(sorted(items, key=lambda prop: -prop.size[0] * prop.size[2]))
+
 
 def plan_of(score: Score, name: str) -> BodyPlan:
     actor = score.actors[name]
@@ -80,6 +94,8 @@ def build_scene(score: Score) -> Scene:
         prop = props[name] = PROP_KINDS[described.kind](name, described, len(nodes), floors)
         stage = replace(stage, walls=tuple(piece for wall in stage.walls for piece in prop.cut(wall)))
         nodes += prop.nodes()
+    props = stacked(props, Terrain(stage))
+    nodes[1:] = [node for prop in props.values() for node in prop.nodes()]
     solids = [*stage_solids(stage), *(solid for prop in props.values() for solid in prop.solids())]
     plans, players = {name: plan_of(score, name) for name in score.actors}, {}
     for name, plan in plans.items():
@@ -122,8 +138,7 @@ def _spots(score: Score) -> Iterator[Spot]:
     yield from (actor.position for actor in score.actors.values())
     yield from (spot for prop in score.props.values() for spot in prop.spots)
     for choice in score.choices:
-        if isinstance(choice, Walk):
-            places = [
-                score.targets.get(place) if isinstance(place, str) else place for place in (choice.to, *choice.via)
-            ]
+        if isinstance(choice, Walk | PutDown):
+            named = choice.to, *getattr(choice, "via", ())
+            places = [score.targets.get(place) if isinstance(place, str) else place for place in named]
             yield from ((place[0], place[-1]) for place in places if place is not None)

@@ -15,6 +15,9 @@ from rigproof.maths.easing import beside
 from rigproof.maths.vectors import IDENTITY, Quat, Vec, add, distance, rotate
 from rigproof.perform.actor.goals import Goals
 from rigproof.perform.actor.state import TICK, ActorState, Contact, Foot, Hand
+from rigproof.perform.carry.holding import reach_for
+from rigproof.perform.carry.step import items_between, lead_items, move_items
+from rigproof.perform.carry.together import in_step
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
 from rigproof.perform.places import heading_of
@@ -80,6 +83,8 @@ class State:
         places = list(scene.offsets)
         for name, actor in self.actors.items():
             places[scene.players[name].nodes[0]] = actor.root
+        for item in scene.items:
+            places[item.node] = self.props[item.name].position
         for node, parent in enumerate(scene.parents):
             if parent >= 0:
                 places[node] = add(places[parent], rotate(rotations[parent], places[node]))
@@ -126,6 +131,7 @@ def next_frame(state: State, direct: Callable[[State], Mapping[str, Goals]]) -> 
         for name, plan in scene.plans.items()
     }
     props = {name: prop.between(before.props[name], after.props[name], fraction) for name, prop in scene.props.items()}
+    items_between(scene, props, actors)
     return State(scene, time, actors, props, tuple(events), (before, after))
 
 
@@ -137,20 +143,24 @@ def tick(state: State, goals: Mapping[str, Goals]) -> State:
         hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
         events += scene.props[name].step(prop, hands, TICK)
     actors, time = {name: actor.copy() for name, actor in state.actors.items()}, state.time + TICK
-    contexts = []
+    contexts, goals = [], in_step(goals, actors, props) if scene.items else goals
     for name, actor in actors.items():
         plan, own = scene.plans[name], goals.get(name, STAND)
         now = StepContext(name, plan, actor, own, scene.terrain, scene.props, props, time, TICK, [])
         if own.keeps_clear:
             now.bodies = _bodies_beside(state, name)
+        if own.holds:
+            reach_for(now)
         (_player().step_playing if own.clip or actor.playing else plan.step)(now)
         contexts.append(now)
+    events += lead_items(scene, props, contexts)
     for now in contexts:  # arms come last, when every body that a hand might touch has moved
         if now.actor.playing:
             _player().finish_playing(now)
         elif now.plan.step_arms:
             now.plan.step_arms(now)
         events += now.events
+    events += move_items(scene, props, contexts)
     return State(scene, time, actors, props, tuple(events))
 
 
@@ -177,9 +187,15 @@ def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
     for limb, goal in goals.limbs.items():
         if limb not in (usable := [each.name for each in plan.reaching_limbs]):
             raise ArgumentError(f'goals.limbs names "{limb}", which {name} cannot use. {suggest(limb, usable)}')
-        if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in scene.props:
-            raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, scene.props)}')
+        if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in scene.doors:
+            raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, scene.doors)}')
         total += sum(goal.point or ())
+    for hold in goals.holds:
+        if hold.prop not in (items := [item.name for item in scene.items]):
+            raise ArgumentError(f'goals.holds names the object "{hold.prop}". {suggest(hold.prop, items)}')
+        if not hold.limbs or not {*hold.limbs} <= {*(usable := [arm.name for arm in plan.arms] or ["muzzle"])}:
+            raise ArgumentError(f"goals.holds must name limbs of {name} from these: {', '.join(usable)}")
+        total += sum(hold.place or ())
     for limb, angle in goals.swivels.items():
         if limb not in (own := scene.players[name].limbs):
             raise ArgumentError(f'goals.swivels names "{limb}", which {name} does not have. {suggest(limb, own)}')

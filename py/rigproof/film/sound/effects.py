@@ -78,6 +78,31 @@ def _body(random: Generator) -> Floats:
     return _knock(random, times, 82, 0.07) + 0.5 * _burst(random, times, 240, 0.05) + 0.14 * rustle
 
 
+def _grasp(random: Generator) -> Floats:
+    times = clock(0.12)
+    return _burst(random, times, 2100, 0.012) + 0.5 * _knock(random, times, 330, 0.012)
+
+
+def _set_down(random: Generator) -> Floats:
+    """One edge lands, and then the other."""
+    times = clock(0.25)
+    first = _knock(random, times, 420, 0.03) + 0.4 * _burst(random, times, 2400, 0.006)
+    return first + 0.4 * _knock(random, times, 470, 0.02, random.uniform(0.02, 0.035))
+
+
+def _bounce(random: Generator) -> Floats:
+    times = clock(0.22)
+    ring = np.sin(2 * np.pi * random.uniform(170, 200) * times) * struck(times, 0.045, 0)
+    return np.asarray(ring + 0.35 * _burst(random, times, 900, 0.008))
+
+
+def _seat(random: Generator) -> Floats:
+    """Cloth on a board, which creaks as it takes the weight."""
+    wave, creak = _body(random), _hinge(random, 0.3)
+    wave[: len(creak)] += 0.25 * np.abs(wave).max() * creak / np.abs(creak).max()
+    return wave
+
+
 def _sigh(random: Generator) -> Floats:
     """Breath through the nose, falling as it runs out."""
     times = clock(1.5)
@@ -110,5 +135,9 @@ _RECIPES: dict[Sound, tuple[Callable[[Generator], Floats], float]] = {  # and th
     "hand": (_hand, 0.20),
     "stop": (_stop, 0.50),
     "body": (_body, 0.30),
+    "grasp": (_grasp, 0.16),
+    "knock": (_set_down, 0.36),
+    "bounce": (_bounce, 0.36),
+    "seat": (_seat, 0.28),
     "sigh": (_sigh, 0.12),
 }

@@ -9,7 +9,7 @@ from rigproof.model.solids import Point
 from rigproof.perform.score.actions import Palm
 from rigproof.perform.score.fields import Spot
 
-Act = Literal["rest", "reach", "bear_weight", "pat", "grip", "push"]
+Act = Literal["rest", "reach", "bear_weight", "pat", "grip", "push", "hold"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,20 @@ class LimbGoal:
     force: float = 150.0  # newtons of a push
     times: int = 2  # pats
     led: bool = False  # it is being dragged: the hand goes straight there, and does not avoid walls and props
+    rotation: Quat | None = None  # of a hand that holds an object. `Goals.holds` asks for that.
+
+
+@dataclass(frozen=True)
+class HoldGoal:
+    """Take an object, and then carry it or move it to a place. When the goal goes, the limbs let go."""
+
+    prop: str
+    limbs: tuple[str, ...]  # hands, or "muzzle"
+    place: Point | None = None  # metres in the world, for the middle of its base
+    over: float = 0.9  # seconds to reach it, and for each move
+    take: int = 0  # change it to begin another move
+    shared: bool = False  # it waits for a second holder, and is carried between the two
+    at_once: bool = False  # before the film: the object comes to the limbs
 
 
 class ClipPose(NamedTuple):
@@ -66,6 +80,9 @@ class Goals:
 
     posture: Literal["stand", "crouch", "sit", "lie"] = "stand"
     posture_over: float = 1.0
+    seat: str = ""  # the prop to sit on, which must be just behind the body
+    starts_at: Spot | None = None  # before the film: the body is put here, in order to sit on that seat
+    holds: tuple[HoldGoal, ...] = ()
     lean: Point = (0.0, 0.0, 0.0)  # a person's trunk: radians forward, left, and twisted to the left
     lean_over: float = 0.5
 

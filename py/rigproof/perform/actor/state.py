@@ -121,6 +121,12 @@ class Hand(Copyable):
         return bool(self.prop) or self.act == "bear_weight"
 
 
+class Seated(NamedTuple):
+    prop: str
+    top: float  # the height of its surface
+    back: float  # metres from the body's middle to where the hips land
+
+
 class FootOffset(NamedTuple):
     """Of a foot from where a clip has it."""
 
@@ -189,6 +195,7 @@ class ActorState(Copyable):
     down: tuple[str, ...] = ()  # the parts of the trunk that bear weight
     front: Tween = UNMOVED  # how far the chest is lowered to the floor, from 0 to 1
     rear: Tween = UNMOVED  # the same, for the hips
+    seat: Seated | None = None  # what `rear` lowers the hips to, if it is not the floor
     paws_out: Tween = UNMOVED  # how far the forepaws, or a sitter's feet, have moved forward
     floors: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the height of the floor under the front and the rear
     dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach

@@ -116,7 +116,7 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
     total, body = ZERO, from_euler(now.actor.heading)
     for limb, hand in zip(now.plan.arms, now.actor.hands, strict=True):
         goal, needed = now.goals.limbs.get(limb.name, AT_REST), ZERO
-        target = hand.aim if hand.prop else goal.point if hand.act in ("reach", "bear_weight") else None
+        target = hand.aim if hand.prop else goal.point if hand.act in ("reach", "bear_weight", "hold") else None
         holds = hand.act == "grip" and hand.touching  # a prop that is only held follows the hand, and needs no lean
         if holds and hand.swings:
             target, holds = hand.point, False
@@ -234,6 +234,8 @@ def _target(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     if hand.prop:
         prop, state = now.prop(hand.prop)
         return prop.grip_point(state, hand), prop.grip_rotation(state, hand)
+    if goal.point and goal.rotation:
+        return goal.point, goal.rotation
     if hand.act == "pat":
         return _on_thigh(now, limb, hand, thigh, goal.times)
     if hand.act == "rest" or goal.point is None:
@@ -310,7 +312,7 @@ def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float)
         _lose_touch(now, limb, hand)
     elif hand.prop and reached:
         _hold_prop(now, limb, hand)
-    elif reached and not hand.touching and hand.act != "rest":
+    elif reached and not hand.touching and hand.act not in ("rest", "hold"):
         on_floor = hand.point[1] - now.terrain.height(hand.point[0], hand.point[2]) < 2.0 * limb.sole + TOUCH_DISTANCE
         hand.touching = on_floor or hand.act == "bear_weight"
         if hand.touching:

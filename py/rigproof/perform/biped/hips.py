@@ -65,7 +65,8 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     """The pelvis must have its rotation already."""
     actor, plan, size = now.actor, now.plan, now.plan.leg_scale
     seated, crouch = actor.rear.value, actor.crouch.value
-    back = (SIT_BACK * (0.35 * seated + 0.65 * seated * seated) + 0.16 * crouch) * size
+    back = actor.seat.back * seated if actor.seat else SIT_BACK * (0.35 * seated + 0.65 * seated * seated) * size
+    back += 0.16 * crouch * size
     treads = (1.0 - actor.stride[0]) * actor.stepping * (past_home(now, 0) + past_home(now, 1) + 0.1) * size
     actor.over_feet = follow(actor.over_feet, 0.9 * treads, 1.0, now.dt)  # on stairs the treads say where the feet go
     ahead = actor.balance[1][0] + actor.over_feet[0] - back
@@ -77,11 +78,12 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
         away_x, away_z = now.terrain.push_out(x, z, SEAT_RADIUS * plan.girth_scale, y, high + size)
         x, z = x + away_x, z + away_z
     floor = _carrying_floor(now)
-    if seated:
+    if seated and not actor.seat:
         seat = now.terrain.height(x, z, plan.pelvis_radius)
         floor = mix(floor, clamp(seat, low - plan.locomotion.climb, high + plan.locomotion.climb), seated)
     actor.floors = (follow(actor.floors[0], floor, 0.25, now.dt),) * 2
-    height = actor.floors[0][0] + mix(_standing_height(now), plan.seat_height, seated)
+    sitting = plan.seat_height + (actor.seat.top - actor.floors[0][0] if actor.seat else 0.0)
+    height = actor.floors[0][0] + mix(_standing_height(now), sitting, seated**1.3 if actor.seat else seated)
     needed = 0.0 if seated == 1.0 else _dip_for_legs(now, (x, height, z), ankles)
     coasting = min(actor.dip[1], 0.25 * size)  # it sinks on for a moment, which rounds the bottom of each step
     dip, rate = follow((actor.dip[0], coasting), 0.0, RISE_SECONDS, now.dt)

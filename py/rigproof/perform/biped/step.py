@@ -8,6 +8,7 @@ from rigproof.perform.actor.body_plan import HEAD_YAW
 from rigproof.perform.biped.feet import homes, roll_foot
 from rigproof.perform.biped.hands import begin_acts, lean_for_hands, squat_for_hands
 from rigproof.perform.biped.hips import SEAT_RADIUS, place_hips, shift_weight, sway_hips
+from rigproof.perform.biped.sitting import take_seat
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet
 from rigproof.perform.locomotion.idle import count_wait
@@ -27,10 +28,16 @@ def step_biped(now: StepContext) -> None:
     actor, goals, dt = now.actor, now.goals, now.dt
     over = max(goals.posture_over, 0.4)
     squat, squat_over = squat_for_hands(now) if goals.posture != "sit" else (0.0, over)
+    if now.squat and now.squat[0] > squat and goals.posture != "sit":
+        squat, squat_over = now.squat
+    elif now.squat:  # it rises with what it lifts
+        over = now.squat[1] if actor.crouch.value and goals.posture == "stand" else over
+    take_seat(now)
     crouches = goals.posture == "crouch"
     actor.crouch = actor.crouch.towards(max(float(crouches), squat), squat_over if squat > crouches else over, dt)
     actor.rear = actor.rear.towards(float(goals.posture == "sit"), over, dt)
-    seated = goals.posture == "sit"  # the feet slide out once the weight is off them, and come in before it returns
+    # On the floor the feet slide out once the weight is off them, and come in before it returns.
+    seated = goals.posture == "sit" and not actor.seat
     actor.paws_out = actor.paws_out.towards(float(seated), 1.3 if seated else 0.4 * over, dt, over * seated)
     now.report_weight("hips", actor.rear.value, over)
     forward, left, twist = (
@@ -61,7 +68,7 @@ def step_biped(now: StepContext) -> None:
 def _make_room_to_sit(now: StepContext) -> None:
     """Someone who stands against a wall steps out from it, to leave room for their legs and elbows."""
     rear, plan = now.actor.rear, now.plan
-    if rear.rate > 0.0:
+    if rear.rate > 0.0 and not now.actor.seat:
         fraction = min(1.0, 4.0 * rear.value)
         for side in (1.0, -1.0):
             spot = side * SEAT_ROOM[0] * plan.scale * fraction, -SEAT_ROOM[1] * plan.leg_scale * fraction

@@ -1,6 +1,6 @@
 """From a score to goals: takes one actor's choices as their times come, and steers moves to arrive on time."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import dist, floor, hypot, inf, pi, sqrt, tau
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -10,8 +10,11 @@ from rigproof.maths.vectors import ZERO, Vec
 from rigproof.perform.actor.goals import Goals, LimbGoal
 from rigproof.perform.actor.state import TICK
 from rigproof.perform.biped.hands import act_seconds
+from rigproof.perform.direction import handling
+from rigproof.perform.direction.errand import Errand
 from rigproof.perform.direction.path import Route
 from rigproof.perform.direction.schedule import Schedule
+from rigproof.perform.direction.seating import seat_meant, sit_on
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
 from rigproof.perform.play.playback import Playback
@@ -43,6 +46,7 @@ class Demand(Generic[Asked]):
     place: Vec = ZERO  # of a walk's end, or of a reach when it began
     length: float = 0.0  # metres of a walk, or radians of a turn
     heading: float = 0.0  # of a turn's end
+    prop: str = ""  # that it handles or sits on
     done: bool = False  # set when it has got there, by an action whose end is not known beforehand
 
 
@@ -60,11 +64,14 @@ class Director:
         self.watching: Place | None = None
         self.pat_ends: dict[str, float] = {}
         self.takes = 0
+        self.company: Mapping[str, Director] = {who: self}  # every actor's director
+        self.errands: list[Errand] = []  # the first is under way
+        self.is_preparing = False
         self.playback: Playback | None = None
 
     def prepare(self) -> float:
         """Take the choices with an `over` of 0, which set the opening pose. Returns the seconds of pre-roll needed."""
-        made = []
+        made, self.is_preparing = [], True
         for index, choice in self.schedule.opening(self.who):
             made.append(choice)
             action = ACTIONS[type(choice)]
@@ -72,6 +79,7 @@ class Director:
             self.running[index] = self._carry_out(replace(choice, **over))
             self._go_on(index)
             self.schedule.end(index, 0.0)
+        self.is_preparing = False
         slow = any(ACTIONS[type(choice)].whole_body or getattr(choice, "angle", None) for choice in made)
         return PRE_ROLL_SECONDS[slow] if made else 0.0
 
@@ -231,14 +239,17 @@ class Director:
             rate = 1.45 * abs(left) / max(turn.over - since, 0.1) * smoothstep(0.25 + since / (0.25 * turn.over))
         self._change(heading=demand.heading - left + clamp(left, 0.1 - pi, pi - 0.1), turn_rate=rate)
 
-    def posture(self, posture: do.Posture) -> None:
-        self._change(posture=posture.do, posture_over=posture.over)
+    def posture(self, posture: do.Posture) -> Stages | None:
+        if seat := seat_meant(self, posture):
+            return sit_on(self, posture, seat)
+        self._change(posture=posture.do, posture_over=posture.over, seat="")
         if self.playback and posture.do != "stand":
             self.playback.free_legs()
         if posture.do in ("sit", "lie"):
             self._halt()
         if posture.do != "lie" and self.goals.chin:
             self._watch(None, 0.4)
+        return None
 
     def lean(self, lean: do.Lean) -> None:
         self._change(lean=(lean.forward, lean.left, lean.twist), lean_over=lean.over)
@@ -315,6 +326,7 @@ class Director:
         self.pat_ends[pat.limb] = self.time + act_seconds(self.goals.limbs[pat.limb]) * pat.times + TICK / 2
 
     def release(self, release: do.Release) -> None:
+        handling.open_hand(self, release.limb)
         self._set_limb(release.limb, LimbGoal(act="rest", over=release.over))
 
     def play(self, play: do.Play) -> None:
@@ -368,5 +380,9 @@ ACTIONS: dict[type, Action] = {
     do.Push: Action(Director.push, ends=lambda push: push.at + push.over + SHOVE_SECONDS),
     do.Pat: Action(Director.pat),
     do.Release: Action(Director.release),
+    do.PickUp: Action(handling.pick_up, whole_body=True),
+    do.PutDown: Action(handling.put_down),
+    do.Give: Action(handling.give),
+    do.Drop: Action(handling.drop),
     do.Play: Action(Director.play),
 }

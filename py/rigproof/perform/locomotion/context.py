@@ -11,7 +11,7 @@ from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import Goals
 from rigproof.perform.actor.state import ActorState, Contact
 from rigproof.perform.score.fields import Spot
-from rigproof.perform.stage.prop import Prop
+from rigproof.perform.stage.prop import Handled, Prop
 from rigproof.perform.stage.terrain import Terrain
 
 if TYPE_CHECKING:  # that package imports NumPy
@@ -35,10 +35,13 @@ class StepContext:
     bodies: Sequence[Vec] = ()  # of other actors to avoid: upright cylinders, as x, z and radius
     chest: tuple[Vec, Quat] = (ZERO, IDENTITY)  # its position and rotation, which `BodyPlan.step` leaves for the arms
     thighs: tuple[tuple[Vec, Vec], ...] = ()  # likewise: the hip and the knee on each arm's side
+    squat: tuple[float, float] | None = None  # the depth of the crouch that an object needs, and the seconds to take
 
-    def prop(self, name: str) -> tuple[Prop[Any], Any]:
-        """A prop and its state."""
-        return self.props[name], self.prop_states[name]
+    def prop(self, name: str) -> tuple[Handled[Any], Any]:
+        """A prop that hands grip or push, and its state."""
+        prop = self.props[name]
+        assert isinstance(prop, Handled)
+        return prop, self.prop_states[name]
 
     def push_out(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
         """The offset that takes an upright cylinder clear of walls, props, and floors that rise above its foot."""
@@ -67,9 +70,10 @@ class StepContext:
         """Report when a part of the trunk comes down on the floor, in a move of `over` seconds, and when it leaves."""
         if (lowered >= ON_THE_FLOOR) == (part in self.actor.down):
             return
+        on = self.actor.seat.prop if self.actor.seat else "floor"
         if lowered >= ON_THE_FLOOR:
             self.actor.down += (part,)
-            self.report(part, "bear_weight", "floor", "body", clamp(0.6 / over, 0.3, 1.0))
+            self.report(part, "bear_weight", on, "body" if on == "floor" else "seat", clamp(0.6 / over, 0.3, 1.0))
         else:
             self.actor.down = tuple(other for other in self.actor.down if other != part)
-            self.report(part, "release", "floor")
+            self.report(part, "release", on)

@@ -10,11 +10,14 @@ from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
 from rigproof.maths.graph import Ints
 from rigproof.maths.vectors import Vec
-from rigproof.model import Capsule
+from rigproof.model import Box, Capsule
 from rigproof.perform.direction.director import Demand
 from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
+from rigproof.perform.proofs.round_shapes import round_distance
 from rigproof.perform.proofs.wording import Proof, called
 from rigproof.perform.score.actions import Posture, RestChin
+from rigproof.perform.stage.furnishing import Furnishing
+from rigproof.perform.stage.item import ItemProp
 
 MAX_DEPTH_M = 0.01
 MAX_CHIN_GAP_M = 0.01
@@ -26,7 +29,7 @@ Balls = tuple[int, Ints, Floats, Floats]  # a node, some frames, (3, balls, fram
 PENETRATION = Proof(
     "penetration",
     "m",
-    "No body goes more than {amount} into a floor, a wall or a door.",
+    "No body goes more than {amount} into a floor, a wall or a prop.",
     "{part} goes {amount} into {what}, at {when}.",
     "Give the actor more room at that moment.",
 )
@@ -117,12 +120,17 @@ def box_distance(points: Sequence[Floats] | Floats, low: Sequence[float], high: 
 
 
 def prop_distance(evidence: Evidence, name: str, points: Floats, block: slice | Ints = slice(None)) -> Floats:
-    """From (3, count, frames) points to a prop's collision box, which may be turned about Y."""
-    node, bounds = evidence.scene.props[name].node, evidence.scene.props[name].bounds
-    x, y, z = points - evidence.points[block, node].T[:, None]
-    sine, cosine = evidence.axes[block, node, 0, 2], evidence.axes[block, node, 2, 2]
-    local = x * cosine - z * sine, y, x * sine + z * cosine
-    return box_distance(local, *bounds)
+    """From (3, count, frames) points to a prop's surface. It is negative inside."""
+    prop = evidence.scene.props[name]
+    offsets, axes = points - evidence.points[block, prop.node].T[:, None], evidence.axes[block, prop.node]
+    local = np.array([sum(offsets[row] * axes[:, row, column] for row in range(3)) for column in range(3)])
+    if isinstance(prop, ItemProp) and prop.is_round:
+        return round_distance(prop, local)
+    boxes = [solid for solid in prop.solids() if isinstance(solid, Box)] if isinstance(prop, Furnishing) else []
+    corners = [
+        (np.subtract(box.centre, half), np.add(box.centre, half)) for box in boxes for half in [np.divide(box.size, 2)]
+    ]
+    return np.asarray(np.min([box_distance(local, *each) for each in corners or [prop.bounds]], axis=0))
 
 
 def chin_gaps(evidence: Evidence, dog: str) -> Floats:

@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Literal
 from rigproof.errors import ArgumentError
 from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Place, Waypoint, after_key, delay_key, key
 
+FLOOR = "floor"  # as what to sit on
+
 Side = Literal["left", "right"]
 Palm = Literal["down", "up", "in", "forward"]
 
@@ -70,11 +72,18 @@ class Turn(Timed):
 
 @dataclass(frozen=True, kw_only=True)
 class Posture(Timed):
-    """Stand, crouch, sit on the floor, or lie down."""
+    """Stand, crouch, sit, or lie down. A person walks to a seat first."""
 
     only_for: ClassVar = {"lie": "dog"}
     do: Literal["stand", "crouch", "sit", "lie"]
+    on: str | None = field(
+        default=None, metadata=key('Of "sit": a seat, or "floor". Without it, a seat that is near, or else the floor.')
+    )
     over: float = _over(1.0)
+
+    def __post_init__(self) -> None:
+        if self.on is not None and self.do != "sit":
+            raise ArgumentError('on is only for "sit"')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -223,7 +232,56 @@ class Play(Timed):
     blend: float = field(default=0.3, metadata=key("Seconds that blending in takes, and blending out.", 0.1, 5))
 
 
+def _held() -> Any:
+    return field(default=None, metadata=key("Which object, if it holds two. Without it, the last that it took."))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PickUp(Timed):
+    """Go to an object, take it in one hand, two hands or the mouth, and carry it from then on."""
+
+    do: Literal["pick_up"]
+    prop: str = field(metadata=key("An object."))
+    limb: Literal["left_hand", "right_hand", "both"] | None = field(
+        default=None, metadata=key("Without it, the object's size and mass decide.")
+    )
+    partner: str | None = field(default=None, metadata=key("Another person, who takes its other end."))
+    over: float = field(
+        default=0.9, metadata=key("Seconds to reach for it, and again to lift it. At time 0, 0: already held.", 0, 60)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PutDown(Timed):
+    """Go to a place, and set down what is held."""
+
+    do: Literal["put_down"]
+    to: Place | None = field(default=None, metadata=key("A place, or a prop to put it on. Without it, just ahead."))
+    prop: str | None = _held()
+    over: float = field(default=1.0, metadata=key("Seconds to lower it.", 0.2, 60))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Give(Timed):
+    """Go to another actor and hold out what is held, until the other has taken it."""
+
+    do: Literal["give"]
+    to: str = field(metadata=key("The actor who takes it."))
+    prop: str | None = _held()
+    over: float = field(default=0.7, metadata=key("Seconds to hold it out, and again to take it.", 0.2, 60))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drop(Timed):
+    """Let what is held fall."""
+
+    do: Literal["drop"]
+    prop: str | None = _held()
+
+
+Handling = PickUp | PutDown | Give | Drop
 Choice = (
     Walk | Turn | Posture | Look | LookBack | Carry | RestChin | Sigh | Lean
     | Reach | BearWeight | Pat | Grip | Push | Release | Play
+    | PickUp | PutDown | Give | Drop
 )  # fmt: skip

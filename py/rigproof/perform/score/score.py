@@ -9,6 +9,7 @@ from rigproof.perform.score.actions import Choice, Play
 from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Position, Span, Spot, colour_key, key
 from rigproof.perform.score.files import ScoreFiles, is_a_file
 from rigproof.perform.score.presentation import Camera, Cue, Light, Picture, Voice
+from rigproof.perform.score.props import Item, Seat
 
 VERSION = 1
 MAX_FRAMES = 100_000
@@ -130,7 +131,7 @@ class Score:
     seconds: float = field(metadata=key("The film's length in seconds.", 0.1, MAX_SECONDS))
     fps: int = field(default=24, metadata=key("Frames a second.", 12, 120))
     stage: Stage = Stage()
-    props: dict[str, Door] = field(default_factory=dict)
+    props: dict[str, Door | Item | Seat] = field(default_factory=dict)
     targets: dict[str, Position] = field(default_factory=dict, metadata=key("Places with names."))
     actors: dict[str, Actor]
     choices: tuple[Choice, ...] = ()

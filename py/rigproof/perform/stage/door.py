@@ -27,7 +27,7 @@ from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Contact, Copyable, Hand
 from rigproof.perform.score.fields import AXES, Spot
 from rigproof.perform.score.score import Block, Door
-from rigproof.perform.stage.prop import Prop, fingers_on_upright, hand_rotation
+from rigproof.perform.stage.prop import Handled, fingers_on_upright, hand_rotation
 from rigproof.perform.stage.solids import door_solids
 from rigproof.perform.stage.terrain import NO_FLOOR, Terrain
 
@@ -58,7 +58,7 @@ class DoorState(Copyable):
 
 
 @dataclass(frozen=True)
-class DoorProp(Prop[DoorState]):
+class DoorProp(Handled[DoorState]):
     """Its node is at the foot of the hinge and turns about Y. The leaf runs along +Z, to the handle on its edge."""
 
     door: Door

@@ -13,6 +13,7 @@ from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import ActorState, Contact, Copyable, Hand
 from rigproof.perform.score.fields import Spot
 from rigproof.perform.score.score import Block
+from rigproof.perform.stage.footprint import Footprint
 
 PropState = TypeVar("PropState", bound=Copyable)
 
@@ -34,16 +35,24 @@ class Prop(ABC, Generic[PropState]):
     @abstractmethod
     def solids(self) -> Sequence[Solid]: ...
 
-    @abstractmethod
     def cut(self, wall: Block) -> list[Block]:
         """What is left of a wall once the prop has the opening that it needs."""
+        return [wall]
 
     @abstractmethod
     def start(self) -> PropState: ...
 
-    @abstractmethod
     def step(self, state: PropState, hands: Sequence[Hand], dt: float) -> list[Contact]:
-        """Advance `state` in place by `dt` seconds. `hands` are those that touch the prop."""
+        """Advance `state` in place by `dt` seconds. `hands` are those that grip or push the prop."""
+        return []
+
+    def origin(self, state: PropState) -> Vec:
+        """Where its first node is."""
+        return self.nodes()[0][2]
+
+    def footprint(self, state: PropState) -> Footprint | None:
+        """Of a prop that stands on something."""
+        return None
 
     def between(self, before: PropState, after: PropState, fraction: float) -> PropState:
         """Its state at a frame between two ticks. Numbers are blended, and the rest is as `before` has it."""
@@ -68,6 +77,11 @@ class Prop(ABC, Generic[PropState]):
     @abstractmethod
     def push_out(self, state: PropState, x: float, z: float, radius: float, low: float, high: float) -> Spot:
         """The offset that takes an upright cylinder clear of the prop."""
+
+
+@dataclass(frozen=True)
+class Handled(Prop[PropState]):
+    """A prop that hands grip and push where it stands."""
 
     @abstractmethod
     def choose_grip(self, state: PropState, hand: Hand, actor: ActorState, size: float) -> None:

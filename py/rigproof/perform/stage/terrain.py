@@ -15,6 +15,9 @@ class Terrain:
         self.floors = tuple((*floor.x, *floor.z, floor.top) for floor in highest_first)
         self.walls = tuple((*wall.x, *wall.z, *wall.y) for wall in stage.walls)
         self.solids = self.walls + tuple((*floor[:4], -inf, floor[4]) for floor in self.floors)
+        blocks = (block for block in (*stage.walls, *stage.scenery) if not block.slats)
+        self.ledges = tuple((*block.x, *block.z, block.y[1]) for block in blocks)  # an object can rest on these
+        self.land = min((floor.top - floor.thickness for floor in stage.floors), default=0.0)  # beyond the floors
 
     def height(self, x: float, z: float, margin: float = 0.0) -> float:
         """The top of the highest floor within `margin` of a spot, or `NO_FLOOR`."""

@@ -1,0 +1,1 @@
+"""Objects in motion: taken, carried, put down and dropped."""

@@ -1,0 +1,108 @@
+"""How a body takes an object: with which limbs, and where on it."""
+
+from collections.abc import Iterator
+from math import asin, cos, pi, sin
+
+from rigproof.maths.easing import clamp, wrap
+from rigproof.maths.vectors import IDENTITY, Quat, Vec, from_euler, multiply, rotate
+from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
+from rigproof.perform.stage.item import Grip, ItemProp
+from rigproof.perform.stage.prop import hand_rotation
+from rigproof.perform.stage.shapes import bowl_wall
+
+MOUTH = "muzzle"
+ONE_HAND_KG = 2.0  # for a body of scale 1, as are the weights and lengths below
+ONE_HAND_SPAN = {"box": 0.16, "table": 0.16, "ball": 0.16, "bowl": 0.22}  # metres. A bowl is held by its rim.
+MAX_KG = {"person": 35.0, "dog": 4.0}
+MOUTH_SPAN = 0.45
+ARM_SPAN = 1.5  # times an arm's length: the widest thing that two hands can take between them
+HALF_HAND = 0.048  # metres from the middle of a palm to its edge, with a little to spare
+HIGHEST_GRIP = 0.32  # metres above the base
+NEAR_EDGE = 0.05  # metres from it to the middle of a palm
+FINGERS_DOWN = 0.6  # radians: halfway between a forearm that reaches down and one that carries
+CUPPED = 0.3  # radians by which two hands on a round thing come towards their owner
+KNEE_ROOM = 0.3  # metres, before `leg_scale`, from the middle of a body to the near edge of what it bends to
+BELLY_ROOM = 0.07  # metres between the trunk and what it carries
+FOREARM_OUT = 0.85  # of its length: the least by which a carrying palm is ahead of the chest
+
+
+def limbs_for(plan: BodyPlan, prop: ItemProp, hand: str = "right_hand") -> tuple[str, ...]:
+    """`hand` is the one to use if one is enough."""
+    if plan.body == "dog":
+        return (MOUTH,)
+    width, height, depth = prop.size
+    span = ONE_HAND_SPAN[prop.shape] * plan.scale
+    is_small = min(width, depth) <= span and max(width, height, depth) <= 2.5 * span
+    return (hand,) if is_small and prop.mass <= ONE_HAND_KG * plan.scale**2 else tuple(arm.name for arm in plan.arms)
+
+
+def widest(plan: BodyPlan) -> float:
+    return ARM_SPAN * (plan.arms[0].upper + plan.arms[0].lower) if plan.arms else MOUTH_SPAN * plan.scale
+
+
+def heaviest(plan: BodyPlan) -> float:
+    return MAX_KG[plan.body] * plan.scale**2
+
+
+def trunk_depths(plan: BodyPlan) -> tuple[float, float]:
+    """Metres that a biped's trunk, with all that it wears, extends behind its spine and ahead of it."""
+    nodes = {plan.roles[role] for role in ("hips", "spine", "chest")}
+    balls = [
+        (end[2], radius)
+        for solid in plan.solids(plan, None)
+        if solid.node in nodes
+        for end, radius in ((solid.start, solid.start_radius), (solid.end, solid.end_radius))
+    ] or [(0.0, plan.chest_radius)]
+    return max(radius - z for z, radius in balls), max(radius + z for z, radius in balls)
+
+
+def squared_up(prop: ItemProp, facing: float) -> tuple[float, float, float]:
+    """For a holder whose heading in the object's space is `facing`: the side taken, and half its width and depth."""
+    width, _, depth = prop.size
+    if prop.is_round:
+        return facing, width / 2, width / 2
+    quarters = round(wrap(facing) / (pi / 2))
+    return (quarters * pi / 2, depth / 2, width / 2) if quarters % 2 else (quarters * pi / 2, width / 2, depth / 2)
+
+
+def choose_grips(
+    actor: str, plan: BodyPlan, prop: ItemProp, limbs: tuple[str, ...], facing: float, shared: bool = False
+) -> Iterator[Grip]:
+    facing, half_width, half_depth = squared_up(prop, facing)
+    turn = from_euler(facing)
+    if limbs == (MOUTH,):
+        yield Grip(actor, MOUTH, rotate(turn, _bite(prop, half_depth)), IDENTITY, facing, 0.0)
+    for arm in (arm for arm in plan.arms if arm.name in limbs):
+        point, rotation = _palm(plan, arm, prop, half_width, half_depth, CUPPED * (len(limbs) > 1))
+        ahead = max(trunk_depths(plan)[1] + BELLY_ROOM * plan.scale + half_depth, FOREARM_OUT * arm.lower - point[2])
+        ahead = max(ahead, shared * (KNEE_ROOM * plan.leg_scale + half_depth))  # two cannot step back to put it down
+        yield Grip(actor, arm.name, rotate(turn, point), multiply(turn, rotation), facing, ahead)
+
+
+def _bite(prop: ItemProp, half_depth: float) -> Vec:
+    """The near edge of its top."""
+    if prop.shape == "ball":
+        return 0.0, 1.8 * half_depth, -0.6 * half_depth
+    return 0.0, prop.size[1], -half_depth + (bowl_wall(half_depth, prop.size[1]) if prop.shape == "bowl" else 0.0)
+
+
+def _palm(
+    plan: BodyPlan, arm: LimbPlan, prop: ItemProp, half_width: float, half_depth: float, cupped: float
+) -> tuple[Vec, Quat]:
+    """For a holder who faces +Z. The palm is on the side, or on top of what is too low for that."""
+    height, edge = prop.size[1], HALF_HAND * plan.scale
+    near = 0.0 if prop.is_round else min(0.0, NEAR_EDGE * plan.scale - half_depth)
+    y = {"ball": height / 2, "bowl": height - bowl_wall(half_width, height)}.get(prop.shape, max(0.6 * height, edge))
+    if prop.shape == "table":
+        y = height - 0.02
+    elif prop.shape == "box":
+        y = min(y, max(HIGHEST_GRIP * plan.scale, height - HIGHEST_GRIP * plan.scale))
+    if not edge <= y <= height:
+        aside = arm.side * max(0.0, half_width - edge / 2) if cupped or prop.shape == "bowl" else 0.0
+        return (aside, height, near), hand_rotation((0.0, 0.0, 1.0), (0.0, -1.0, 0.0))
+    fingers = plan.hand_length * plan.scale - arm.pastern
+    down = min(FINGERS_DOWN, asin(clamp((y - edge) / fingers, 0.0, 1.0)))
+    round_by = cupped * prop.is_round
+    out, along = (arm.side * cos(round_by), -sin(round_by)), (arm.side * sin(round_by), cos(round_by))
+    rotation = hand_rotation((along[0] * cos(down), -sin(down), along[1] * cos(down)), (-out[0], 0.0, -out[1]))
+    return (half_width * out[0], y, near + half_width * out[1]), rotation

@@ -1,0 +1,216 @@
+"""Hands and mouths go to objects, close on them and take them along.
+
+In a tick, `reach_for` comes before a holder's body moves, `lead` before the arms do, and `follow_holders` last.
+The hands go where the object is wanted, and the object then goes where the first of them really is.
+"""
+
+from collections.abc import Mapping
+from math import atan2, pi, sin
+
+from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
+from rigproof.maths.vectors import (
+    Vec,
+    add,
+    along,
+    distance,
+    from_euler,
+    inverse,
+    lerp,
+    multiply,
+    rotate,
+    scale,
+    slerp,
+    sub,
+    unit,
+    unrotate,
+)
+from rigproof.perform.actor.body_plan import BodyPlan
+from rigproof.perform.actor.goals import HoldGoal, LimbGoal
+from rigproof.perform.actor.state import TICK, ActorState, Contact
+from rigproof.perform.biped.hips import CROUCH_DROP
+from rigproof.perform.carry.grips import MOUTH, choose_grips
+from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.sampling import place_of, put_end_at
+from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
+
+CLOSES_WITHIN = 0.004  # metres between a palm or a mouth and its place on the object
+HOLDING = -2  # the `take` of a limb that holds; a score's takes count from 1
+CARRY_ABOVE_HIPS = (0.2, -0.02, 0.13)  # metres before `scale`: the palms; and the base, standing and over a lap
+STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
+HOP = 0.05  # metres by which a move arches, to clear the edge of a table
+TALL_MOVE = 0.4  # metres up or down: the legs make such a move, so the hands keep time with them
+SQUAT_FROM, SQUAT_DEPTH, MAX_SQUAT = 0.72, 0.48, 1.4  # the height, before `leg_scale`, at which the knees begin to bend
+
+Holders = Mapping[str, StepContext]  # by actor
+
+
+def reach_for(now: StepContext) -> None:
+    """Aim the limbs of each hold, and ask the legs for the squat that its destination needs."""
+    for goal in now.goals.holds:
+        prop, state = now.props[goal.prop], now.prop_states[goal.prop]
+        assert isinstance(prop, ItemProp)
+        if not any(grip.actor == now.name for grip in state.grips):
+            facing = 0.0 if goal.at_once else now.actor.heading - state.yaw
+            state.grips += tuple(choose_grips(now.name, now.plan, prop, goal.limbs, facing, goal.shared))
+        own = [grip for grip in state.grips if grip.actor == now.name]
+        is_held = state.is_held_by(now.name)
+        _aim(now, goal, own, state.wanted if is_held and state.move[0] else (state.position, state.rotation))
+        base = goal.place if is_held and state.move[0] else None if goal.at_once else state.position
+        height = (base[1] + own[0].point[1] - now.actor.floors[0][0]) / now.plan.leg_scale if base else SQUAT_FROM
+        depth = round(clamp((SQUAT_FROM - height) / SQUAT_DEPTH, 0.0, MAX_SQUAT), 2)
+        now.squat = max(now.squat or (0.0, 0.0), (depth, goal.over))
+
+
+def _aim(now: StepContext, goal: HoldGoal, grips: list[Grip], pose: Pose) -> None:
+    limbs = dict(now.goals.limbs)
+    for grip in grips:
+        point = add(pose[0], rotate(pose[1], grip.point))
+        if grip.limb != MOUTH:
+            limbs[grip.limb] = LimbGoal(point, "hold", goal.over, HOLDING, rotation=multiply(pose[1], grip.rotation))
+        elif not goal.at_once and (not grip.closed or goal.place):
+            point = add(goal.place, rotate(pose[1], grip.point)) if grip.closed and goal.place else point
+            limbs[MOUTH] = LimbGoal(point, over=goal.over, take=HOLDING - goal.take)
+    now.goals = now.goals.but(limbs=limbs)
+
+
+def _goal(now: StepContext, prop: str) -> HoldGoal | None:
+    return next((goal for goal in now.goals.holds if goal.prop == prop), None)
+
+
+def lead(prop: ItemProp, state: ItemState, holders: Holders) -> list[Contact]:
+    """Open the grips that no goal asks for, and send the hands to where the object is wanted."""
+    kept = tuple(g for g in state.grips if (goal := _goal(holders[g.actor], prop.name)) and g.limb in goal.limbs)
+    events = [Contact(grip.actor, grip.limb, "release", prop.name) for grip in state.held if grip not in kept]
+    state.grips = kept
+    names = [name for name in dict.fromkeys(grip.actor for grip in kept) if state.is_held_by(name)]
+    goals = {grip.actor: goal for grip in kept if (goal := _goal(holders[grip.actor], prop.name))}
+    if names and len(names) > goals[names[0]].shared:
+        carriers = [holders[name] for name in names[: 1 + goals[names[0]].shared]]
+        state.wanted = _within_reach(state, holders, _on_its_way(state, carriers, goals[names[0]]))
+    else:
+        state.wanted, state.move = (state.position, state.rotation), ("", 0)
+    for name, goal in goals.items():
+        own = [grip for grip in kept if grip.actor == name]
+        if goal.at_once and name not in names:  # before the film, the object comes to the hands
+            state.wanted = state.position, state.rotation = _carried(state, holders[name], own)
+            state.on = ""
+        _aim(holders[name], goal, own, state.wanted if name in names else (state.position, state.rotation))
+    return events
+
+
+def _on_its_way(state: ItemState, carriers: list[StepContext], goal: HoldGoal) -> Pose:
+    now = carriers[0]
+    origin, body = (now.actor.x, now.actor.floors[0][0], now.actor.z), from_euler(now.actor.heading)
+    poses = [_carried(state, each, [grip for grip in state.grips if grip.actor == each.name]) for each in carriers]
+    end = lerp(poses[0][0], poses[-1][0], 0.5)
+    if state.move != (now.name, goal.take):
+        state.move, state.progress, state.level = (now.name, goal.take), 0.0, (end[1], 0.0)
+        state.start = unrotate(body, sub(state.position, origin)), multiply(inverse(body), state.rotation)
+    state.level = follow(state.level, end[1], STEADY_SECONDS, TICK)
+    state.progress = min(1.0, state.progress + TICK / goal.over)
+    end, turned = goal.place or (end[0], state.level[0], end[2]), poses[0][1]
+    start = add(origin, rotate(body, state.start[0]))
+    return _arc(start, end, state.progress), slerp(multiply(body, state.start[1]), turned, smoothstep(state.progress))
+
+
+def _arc(start: Vec, end: Vec, progress: float) -> Vec:
+    """It rises before it travels, and travels before it sinks."""
+    early, late = smoothstep(progress / 0.7), smoothstep((progress - 0.3) / 0.7)
+    up, across = (early, late) if end[1] > start[1] else (late, early)
+    tall = smoothstep(abs(end[1] - start[1]) / TALL_MOVE - 0.5)
+    x, _, z = lerp(start, end, across)
+    hop = min(HOP, 0.3 * distance(start, end)) * (1.0 - tall) * sin(pi * progress) ** 2
+    return x, mix(start[1], end[1], mix(up, smoothstep(progress), tall)) + hop, z
+
+
+def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
+    """Level, in front of the waist. A squat that is only for this object does not count."""
+    actor, plan, grip = now.actor, now.plan, grips[0]
+    turned = from_euler(actor.heading - grip.facing)
+    if grip.limb == MOUTH:
+        return _from_limb(plan, actor, grip)
+    palm = rotate(from_euler(-grip.facing), grip.point)
+    left = 0.0
+    if len(grips) == 1:
+        arm = next(arm for arm in plan.arms if arm.name == grip.limb)
+        left = 1.15 * plan.bones.offsets[arm.nodes.root][0] - palm[0]
+    chest = now.chest[0]
+    ahead = relative(chest[0] - actor.x, chest[2] - actor.z, actor.heading)[1] + grip.ahead
+    x, z = beside(actor.x, actor.z, actor.heading, left, ahead)
+    crouches = float(now.goals.posture == "crouch")
+    hips = actor.root[1] + CROUCH_DROP * plan.leg_scale * max(0.0, actor.crouch.value - crouches) * bool(now.squat)
+    palms, standing, lap = (each * plan.trunk_scale for each in CARRY_ABOVE_HIPS)
+    lowest = mix(standing, lap, smoothstep(2.0 * max(actor.rear.value, crouches * actor.crouch.value)))
+    return (x, hips + max(palms - palm[1], lowest), z), turned
+
+
+def _within_reach(state: ItemState, holders: Holders, pose: Pose) -> Pose:
+    """The nearest pose that every holding arm can reach."""
+    position, rotation = pose
+    for grip in 3 * [grip for grip in state.held if grip.limb != MOUTH]:
+        now, arm = holders[grip.actor], _arm(holders[grip.actor].plan, grip)
+        nodes, offsets = now.plan.arms[arm].nodes, now.plan.bones.offsets
+        shoulder = add(now.chest[0], rotate(now.chest[1], offsets[nodes.root]))
+        wrist = add(position, rotate(rotation, sub(grip.point, rotate(grip.rotation, offsets[nodes.end]))))
+        if (excess := distance(shoulder, wrist) - now.actor.hands[arm].reach) > 0.0:
+            position = along(position, unit(sub(shoulder, wrist)), excess)
+    return position, rotation
+
+
+def _arm(plan: BodyPlan, grip: Grip) -> int:
+    return [arm.name for arm in plan.arms].index(grip.limb)
+
+
+def _limb_pose(plan: BodyPlan, actor: ActorState, grip: Grip) -> Pose:
+    """What is in a mouth hangs level, and turns with the head."""
+    node = plan.roles[grip.limb]
+    if grip.limb != MOUTH:
+        return place_of(plan, actor, node), actor.rotations[node]
+    x, _, z = rotate(actor.rotations[node], (-1.0, 0.0, 0.0))
+    return place_of(plan, actor, node), from_euler(atan2(x, z) + pi / 2)
+
+
+def _from_limb(plan: BodyPlan, actor: ActorState, grip: Grip) -> Pose:
+    point, rotation = _limb_pose(plan, actor, grip)
+    rotation = multiply(rotation, inverse(grip.rotation))
+    return sub(point, rotate(rotation, grip.point)), rotation
+
+
+def follow_holders(prop: ItemProp, state: ItemState, holders: Holders) -> list[Contact]:
+    """Move the object with its holders, and close each grip that has arrived."""
+    before, events = state.position, list[Contact]()
+    if state.move[0] or (state.held and not state.on):
+        keep_in_grip(state, {name: (now.plan, now.actor) for name, now in holders.items()})
+        if state.on:
+            events.append(Contact(prop.name, "base", "release", state.on))
+        state.velocity, state.on, state.riding = scale(sub(state.position, before), 1.0 / TICK), "", None
+    grips = []
+    for grip in state.grips:
+        now = holders[grip.actor]
+        if not grip.closed and (grip.limb == MOUTH or _has_eased_in(now, grip)):
+            point, rotation = _limb_pose(now.plan, now.actor, grip)
+            point = unrotate(state.rotation, sub(point, state.position))
+            if distance(point, grip.point) <= CLOSES_WITHIN:
+                grip = grip._replace(point=point, rotation=multiply(inverse(state.rotation), rotation), closed=True)
+                events.append(Contact(grip.actor, grip.limb, "grip", prop.name, "grasp", 0.5))
+        grips.append(grip)
+    state.grips = tuple(grips)
+    return events
+
+
+def _has_eased_in(now: StepContext, grip: Grip) -> bool:
+    hand = now.actor.hands[_arm(now.plan, grip)]
+    return hand.act == "hold" and hand.elapsed >= hand.over - 1e-9
+
+
+def keep_in_grip(state: ItemState, bodies: Mapping[str, tuple[BodyPlan, ActorState]]) -> None:
+    """Put the object in the first grip that is closed, and the other hands on the object."""
+    first, *others = state.held
+    state.position, state.rotation = _from_limb(*bodies[first.actor], first)
+    for grip in (grip for grip in others if grip.limb != MOUTH):
+        plan, actor = bodies[grip.actor]
+        arm, hand = plan.arms[_arm(plan, grip)], actor.hands[_arm(plan, grip)]
+        hand.rotation = multiply(state.rotation, grip.rotation)
+        actor.rotations[arm.nodes.wrist] = actor.rotations[arm.nodes.end] = hand.rotation
+        put_end_at(plan, actor, arm, add(state.position, rotate(state.rotation, grip.point)))
+        hand.end = place_of(plan, actor, arm.nodes.end)

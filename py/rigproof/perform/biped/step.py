@@ -85,7 +85,9 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     """The pelvis turns by `swing` and tips by `listing`, and the shoulders answer both."""
     actor, seated = now.actor, now.actor.rear.value
     forward, left, twist = (tween.value for tween in actor.lean)
-    forward += actor.stoop[0] + 0.55 * actor.crouch.value + 0.55 * sin(pi * seated) + 0.04 * seated
+    forward += (
+        actor.stoop[0] + 0.55 * actor.crouch.value + (0.75 if actor.seat else 0.55) * sin(pi * seated) + 0.04 * seated
+    )
     breath = 0.016 * sin(tau * now.time / BREATH_SECONDS)
     actor.bend = follow(actor.bend, 0.16 * clamp(actor.turn_left, -1.5, 1.5), 0.4, now.dt)
     twist += actor.bend[0]

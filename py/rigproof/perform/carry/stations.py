@@ -116,7 +116,8 @@ def place_on(state: State, who: str, prop: ItemProp, top: Footprint) -> Vec:
     grid = [(mix(-wide, wide, x / 8), mix(-deep, deep, z / 4)) for x in range(9) for z in range(5)]
     spots = [beside(*top[:3], *each) for each in ((clamp(left, -wide, wide), clamp(ahead, -deep, deep)), *grid)]
     x, z = min(
-        spots, key=lambda at: (any(each.covers(*at, radius + 0.06) for each in others), dist(at, (actor.x, actor.z)))
+        spots,
+        key=lambda at: (any(each.covers(at[0], at[1], radius + 0.06) for each in others), dist(at, (actor.x, actor.z))),
     )
     return x, top.top, z
 

@@ -9,7 +9,7 @@ import numpy as np
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
 from rigproof.maths.graph import Ints
-from rigproof.maths.vectors import Vec
+from rigproof.maths.vectors import Vec, along
 from rigproof.model import Box, Capsule
 from rigproof.perform.direction.director import Demand
 from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
@@ -127,9 +127,7 @@ def prop_distance(evidence: Evidence, name: str, points: Floats, block: slice | 
     if isinstance(prop, ItemProp) and prop.is_round:
         return round_distance(prop, local)
     boxes = [solid for solid in prop.solids() if isinstance(solid, Box)] if isinstance(prop, Furnishing) else []
-    corners = [
-        (np.subtract(box.centre, half), np.add(box.centre, half)) for box in boxes for half in [np.divide(box.size, 2)]
-    ]
+    corners = [(along(box.centre, box.size, -0.5), along(box.centre, box.size, 0.5)) for box in boxes]
     return np.asarray(np.min([box_distance(local, *each) for each in corners or [prop.bounds]], axis=0))
 
 

@@ -24,7 +24,7 @@ def opening_score() -> Score:
     return Score(
         seconds=0.1,
         stage=film.stage,
-        props={"door": replace(film.props["door"], angle=DOOR_AJAR)},
+        props={name: replace(door, angle=DOOR_AJAR) for name, door in film.props.items() if isinstance(door, Door)},
         actors={
             "dog": Actor(body="dog", position=(1.78, -0.45), facing=-0.05),
             "person": Actor(body="person", position=(0.62, -0.26), facing=-1.35),

@@ -59,6 +59,7 @@ EFFECTS = {
     "bear_weight": lambda take: (
         take.times(part="left_hand", state="bear_weight") and height(take, "Ada_left_hand") < 1e-3
     ),
+    "stroke": lambda take: len(take.times(sound="rustle", on="Rex")) == 2,
     "pat": lambda take: len(take.times(sound="pat")) == 3,
     "grip": lambda take: door(take) == pytest.approx(0.25, abs=0.01),
     "push": lambda take: door(take) > 1.2,

@@ -8,8 +8,9 @@ from rigproof.model.solids import Point
 
 ContactState = Literal["plant", "lift", "release", "touch", "grip", "bear_weight", "resist", "give", "stop"]
 Sound = Literal[
-    "grasp", "knock", "bounce", "seat", "paw", "claws", "shoe", "pat", "hand", "hinge", "stop", "body", "sigh"
-]
+    "grasp", "knock", "bounce", "seat", "paw", "claws", "shoe", "pat", "hand", "hinge", "stop", "body", "sigh",
+    "sniff", "chew", "rustle",
+]  # fmt: skip
 
 FORMAT_VERSION = 1
 

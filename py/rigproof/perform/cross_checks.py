@@ -129,14 +129,21 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     if getattr(choice, "over", None) == 0 and (choice.at > 0 or choice.after or choice.do in ("pat", "push", "sigh")):
         cure = "Give it some seconds. Only a pose at time 0 may take none."
         raise source.error((*path, "over"), "nothing can happen in no time", cure)
-    if isinstance(choice, do.OfLimb) and plan.body == "person" and not plan.arms:
+    with_head = isinstance(choice, do.Reach | do.Release) and choice.limb in do.HEAD_LIMBS
+    if isinstance(choice, do.OfLimb) and plan.body == "person" and not plan.arms and not with_head:
         cure = "If it has them, give their bones their roles in its sidecar."
         raise source.error((*path, "limb"), f"the model of {who} has no pair of arms with elbows", cure)
     if isinstance(choice, do.OfLimb):
         limbs = [limb.name for limb in plan.reaching_limbs]
+        limbs += do.HEAD_LIMBS if isinstance(choice, do.Reach | do.Release) else ()
         _check_one_of(choice.limb, limbs, f"limb of {who} that can reach called", (*path, "limb"), source)
     check_use_of_props(choice, who, path, score, plans, source)
     _check_place(getattr(choice, "to", None), (*path, "to"), score, plans, source, axes=choice.do == "turn")
+    if isinstance(choice, do.Reach) and isinstance(choice.along, str):
+        blocks = [block.name for block in (*score.stage.walls, *score.stage.scenery) if block.name]
+        _check_one_of(choice.along, blocks, "wall or scenery called", (*path, "along"), source)
+    if isinstance(choice, do.Stroke):
+        _check_one_of(choice.to.partition(".")[0], plans.keys() - {who}, "other actor", (*path, "to"), source)
     if isinstance(choice, do.Walk):
         _check_place(choice.facing, (*path, "facing"), score, plans, source, axes=True)
         for index, place in enumerate(choice.via):

@@ -142,7 +142,9 @@ def _standing_contacts(state: State) -> list[Contact]:
         for arm, hand in zip(plan.arms, actor.hands, strict=True):
             if hand.touching:
                 kind = hand.act if hand.act in ("grip", "bear_weight") else "touch"
-                contacts.append(Contact(name, arm.name, kind, hand.prop or "floor"))
+                contacts.append(Contact(name, arm.name, kind, hand.touches))
+        if actor.muzzle.on:
+            contacts.append(Contact(name, "head" if actor.muzzle.brow else "muzzle", "touch", actor.muzzle.on))
     for item in state.scene.items:
         contacts += [Contact(grip.actor, grip.limb, "grip", item.name) for grip in state.props[item.name].held]
         contacts += [Contact(item.name, "base", "bear_weight", on) for on in [state.props[item.name].on] if on]

@@ -13,17 +13,19 @@ from rigproof.errors import ArgumentError, suggest
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION
 from rigproof.maths.easing import beside
 from rigproof.maths.vectors import IDENTITY, Quat, Vec, add, distance, rotate
-from rigproof.perform.actor.goals import Goals
+from rigproof.perform.actor.goals import MUZZLE, Goals
 from rigproof.perform.actor.state import TICK, ActorState, Contact, Foot, Hand
 from rigproof.perform.carry.holding import reach_for
 from rigproof.perform.carry.step import items_between, lead_items, move_items
 from rigproof.perform.carry.together import in_step
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
+from rigproof.perform.locomotion.muzzle import approach, pose_muzzle
 from rigproof.perform.places import heading_of
 from rigproof.perform.sampling import actor_between, place_of
 from rigproof.perform.scene import Scene
 from rigproof.perform.stage.terrain import NO_FLOOR
+from rigproof.perform.touch.attach import attach, follows_a_limb, keep_paws
 
 STAND = Goals()
 SAME_TIME = 1e-5  # seconds: a frame this near to a tick is that tick
@@ -143,25 +145,48 @@ def tick(state: State, goals: Mapping[str, Goals]) -> State:
         hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
         events += scene.props[name].step(prop, hands, TICK)
     actors, time = {name: actor.copy() for name, actor in state.actors.items()}, state.time + TICK
-    contexts, goals = [], in_step(goals, actors, props) if scene.items else goals
+    contexts, goals = {}, in_step(goals, actors, props) if scene.items else goals
     for name, actor in actors.items():
         plan, own = scene.plans[name], goals.get(name, STAND)
         now = StepContext(name, plan, actor, own, scene.terrain, scene.props, props, time, TICK, [])
         if own.keeps_clear:
             now.bodies = _bodies_beside(state, name)
-        if own.holds:
-            reach_for(now)
-        (_player().step_playing if own.clip or actor.playing else plan.step)(now)
-        contexts.append(now)
-    events += lead_items(scene, props, contexts)
-    for now in contexts:  # arms come last, when every body that a hand might touch has moved
-        if now.actor.playing:
-            _player().finish_playing(now)
-        elif now.plan.step_arms:
-            now.plan.step_arms(now)
-        events += now.events
-    events += move_items(scene, props, contexts)
+        contexts[name] = now
+    _step_bodies(scene, contexts)
+    events += lead_items(scene, props, list(contexts.values()))
+    _step_limbs(scene, contexts)
+    events += [event for now in contexts.values() for event in now.events]
+    events += move_items(scene, props, list(contexts.values()))
     return State(scene, time, actors, props, tuple(events))
+
+
+def _step_bodies(scene: Scene, everyone: Mapping[str, StepContext]) -> None:
+    for now in everyone.values():
+        attach(scene, now, everyone)
+    for now in everyone.values():
+        if now.goals.holds:
+            reach_for(now)
+        approach(now)
+        (_player().step_playing if now.goals.clip or now.actor.playing else now.plan.step)(now)
+
+
+def _step_limbs(scene: Scene, everyone: Mapping[str, StepContext]) -> None:
+    """Heads, then arms, and last whatever is on an arm: so each follows what it touches in the same tick."""
+    last = [name for name, now in everyone.items() if follows_a_limb(now, everyone)]
+    for group in ([now for name, now in everyone.items() if name not in last], [everyone[name] for name in last]):
+        for finish in (pose_muzzle, _pose_arms):
+            for now in group:
+                attach(scene, now, everyone)
+                finish(now)
+
+
+def _pose_arms(now: StepContext) -> None:
+    if now.actor.playing:
+        _player().finish_playing(now)
+    elif now.plan.step_arms:
+        now.plan.step_arms(now)
+    if not now.plan.arms:
+        keep_paws(now)
 
 
 @cache
@@ -185,10 +210,13 @@ def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
         raise ArgumentError(f'goals names "{name}", who is not an actor. {suggest(name, scene.plans)}')
     plan, total = scene.plans[name], sum(goals.to or ()) + sum(goals.gaze or ()) + (goals.heading or 0.0)
     for limb, goal in goals.limbs.items():
-        if limb not in (usable := [each.name for each in plan.reaching_limbs]):
+        if limb not in (usable := [*(each.name for each in plan.reaching_limbs), MUZZLE]):
             raise ArgumentError(f'goals.limbs names "{limb}", which {name} cannot use. {suggest(limb, usable)}')
         if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in scene.doors:
             raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, scene.doors)}')
+        on = goal.on
+        if on and not (on.name in scene.props or (on.name in scene.plans and on.part in scene.plans[on.name].roles)):
+            raise ArgumentError(f'goals.limbs is on "{on.name}.{on.part}", which is not in this scene')
         total += sum(goal.point or ())
     for hold in goals.holds:
         if hold.prop not in (items := [item.name for item in scene.items]):

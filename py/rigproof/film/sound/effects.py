@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rigproof.contacts.events import Sound
+from rigproof.film.sound.touches import chew, rustle, sniff
 from rigproof.film.sound.waves import RATE, band_noise, clock, struck
 from rigproof.maths.arrays import Floats
 
@@ -140,4 +141,7 @@ _RECIPES: dict[Sound, tuple[Callable[[Generator], Floats], float]] = {  # and th
     "bounce": (_bounce, 0.36),
     "seat": (_seat, 0.28),
     "sigh": (_sigh, 0.12),
+    "sniff": (sniff, 0.12),
+    "chew": (chew, 0.18),
+    "rustle": (rustle, 0.1),
 }

@@ -4,12 +4,30 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from rigproof.maths.vectors import Quat, Vec
+from rigproof.maths.vectors import ZERO, Quat, Vec
 from rigproof.model.solids import Point
-from rigproof.perform.score.actions import Palm
+from rigproof.perform.score.actions import Manner, Palm
 from rigproof.perform.score.fields import Spot
 
 Act = Literal["rest", "reach", "bear_weight", "pat", "grip", "push", "hold"]
+MUZZLE = "muzzle"  # in `Goals.limbs`, the key of a reach with the muzzle or with the head
+
+
+def slot_of(limb: str) -> str:
+    """The key in `Goals.limbs` of what a score calls a limb."""
+    return MUZZLE if limb == "head" else limb
+
+
+class Attachment(NamedTuple):
+    """A point that travels with a body or a prop. Vectors are in the space of the part."""
+
+    name: str
+    part: str  # a role or a limb; "" of a prop
+    offset: Vec = ZERO  # metres from it
+    way: Vec = ZERO  # out of the surface there, if a palm should lie on that
+    on_skin: bool = False  # the point is where the surface is met, going that way from the offset
+    lift: float = 0.0  # metres farther out
+    meets: bool = False  # the part reaches back, and the two meet between the bodies
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,12 @@ class LimbGoal:
     force: float = 150.0  # newtons of a push
     times: int = 2  # pats
     led: bool = False  # it is being dragged: the hand goes straight there, and does not avoid walls and props
+    on: Attachment | None = None  # the stepper moves `point` and `normal` with it
+    normal: Vec | None = None  # out of the surface on which a palm lies; it overrides `palm`
+    fingers: Vec | None = None  # the way that they then point; without it, the way of the arm
+    touches: str = ""  # the name of what is at `point`, for the events
+    manner: Manner | Literal["stroke"] = "touch"
+    brow: bool = False  # a reach of the muzzle is made with the forehead instead
     rotation: Quat | None = None  # of a hand that holds an object. `Goals.holds` asks for that.
 
 

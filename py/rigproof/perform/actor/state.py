@@ -61,6 +61,7 @@ class Foot(Copyable):
     toes_up: float = 0.0  # radians, as the heel strikes
     heel: float = 0.0  # radians that the heel is up, or was when the foot lifted
     rocked: Vec = ZERO  # how far raised toes take the contact point from `point`
+    on: str = ""  # the actor or the prop that a held paw touches
 
     @property
     def air(self) -> int:
@@ -101,6 +102,8 @@ class Hand(Copyable):
     bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
+    on: str = ""  # the actor, the rail or the prop that a reach touches
+    touched_at: float = -10.0  # the time at which it did so
     curl: Spring = AT_REST  # of a cast actor's fingers: 0 is flat, 1 closes round an edge, and -1 claws at a face
     hooked: bool = False  # its fingers are over the edge of what it grips
 
@@ -116,6 +119,11 @@ class Hand(Copyable):
     pressed: float = 0.0  # seconds since it touched the prop
 
     @property
+    def touches(self) -> str:
+        """What it is on, while it is `touching`."""
+        return self.prop or self.on or "floor"
+
+    @property
     def presses(self) -> bool:
         """Its palm is flat on something, or on its way there."""
         return bool(self.prop) or self.act == "bear_weight"
@@ -125,6 +133,27 @@ class Seated(NamedTuple):
     prop: str
     top: float  # the height of its surface
     back: float  # metres from the body's middle to where the hips land
+
+
+@dataclass(frozen=True)
+class Muzzle:
+    """A reach with the muzzle or the brow. Points are metres in the world."""
+
+    weight: Tween = UNMOVED  # from 0 to 1: how far the neck has left its own pose
+    sink: Spring = AT_REST  # metres that a dog's chest has come down, or radians that a person bows
+    take: int = 0
+    elapsed: float = 0.0  # seconds into that take
+    brow: bool = False
+    start: Vec | None = None  # where it was as the take began, if it was already reaching
+    aim: Vec = ZERO  # its target from the base of the neck, in heading space
+    end: Vec = ZERO  # where it is
+    unaided: Vec = ZERO  # and would be, had the neck kept its own pose
+    on: str = ""  # what it touches
+    beats: float = 0.0  # sniffs, mouthfuls or nudges since it did so
+
+    @property
+    def touching(self) -> bool:
+        return bool(self.on)
 
 
 class FootOffset(NamedTuple):
@@ -209,6 +238,7 @@ class ActorState(Copyable):
     over_feet: Spring = AT_REST  # metres that the hips go ahead, to stay over the feet on stairs
     sway: Spring = AT_REST  # metres that the hips shift to the left, over the planted feet
 
+    muzzle: Muzzle = Muzzle()
     head_yaw: Spring = AT_REST
     head_pitch: Spring = AT_REST
     looking_back: Tween = UNMOVED

@@ -32,6 +32,7 @@ from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
+from rigproof.perform.biped.palms import keep_touch, laid_on
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
@@ -68,7 +69,7 @@ def begin_acts(now: StepContext) -> None:
 
 def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None:
     if hand.touching:
-        now.report(limb.name, "release", hand.prop or "floor")
+        now.report(limb.name, "release", hand.touches)
     body = from_euler(now.actor.heading)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
     hand.detour, hand.along, hand.spin, hand.hooked = ZERO, None, 0.0, False
@@ -77,7 +78,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
-    hand.led = goal.led
+    hand.led, hand.on = goal.led, ""
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
     hand.over = act_seconds(goal)
     if goal.prop:
@@ -102,8 +103,8 @@ def _progress(hand: Hand) -> float:
 def squat_for_hands(now: StepContext) -> tuple[float, float]:
     """How deep a crouch, with 1 for the usual one, brings a low target within reach; and the seconds to get there."""
     actor, size, deepest = now.actor, now.plan.leg_scale, (0.0, 1.0)
-    for goal in now.goals.limbs.values():
-        if goal.point is not None and goal.act in ("reach", "bear_weight", "push"):
+    for goal in (now.goals.limbs.get(arm.name, AT_REST) for arm in now.plan.arms):
+        if goal.point is not None and not goal.fingers and goal.act in ("reach", "bear_weight", "push"):
             x, y, z = goal.point
             near = 1.0 - smoothstep(hypot(x - actor.x, z - actor.z) / size - 0.8)
             depth = clamp((0.72 - (y - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT) * near
@@ -175,7 +176,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     if hand.presses:
         rotation = spun_to_suit(now, limb, hand, rotation)
     point, fraction = hand.point, _progress(hand)
-    if hand.act == "reach":
+    if hand.act == "reach" and not now.goals.limbs[limb.name].normal:
         point = now.terrain.stop_at_walls(hand.shoulder, point, 0.6 * now.plan.hand_length * now.plan.scale)
     if fraction < 1.0:
         body, far = from_euler(actor.heading), limb.upper + limb.lower + limb.pastern
@@ -240,6 +241,8 @@ def _target(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
         return _on_thigh(now, limb, hand, thigh, goal.times)
     if hand.act == "rest" or goal.point is None:
         return _at_rest(now, arm, thigh)
+    if goal.normal:
+        return goal.point, laid_on(now, hand, goal)
     return _reaching(now, limb, hand, goal.point, "down" if hand.act == "bear_weight" else goal.palm)
 
 
@@ -304,7 +307,9 @@ def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float)
     reached = distance(hand.end, hand.point) <= TOUCH_DISTANCE + lifted
     if hand.touching and hand.prop:  # a prop is lost beyond full extension, not when the elbow lags a frame
         reached = distance(hand.pivot, hand.point) <= hand.arm
-    if hand.act == "pat":
+    if hand.act == "reach" and (hand.on or now.goals.limbs[limb.name].touches):
+        keep_touch(now, limb, hand)
+    elif hand.act == "pat":
         beats = hand.elapsed / hand.over
         if abs(beats - round(beats)) < 1e-6 and round(beats) <= now.goals.limbs[limb.name].times:
             now.report(limb.name, "touch", "thigh", "pat", 0.8)

@@ -14,6 +14,7 @@ from rigproof.perform.locomotion.footfalls import lift_feet, move_feet
 from rigproof.perform.locomotion.idle import count_wait
 from rigproof.perform.locomotion.limb_ik import pose_leg
 from rigproof.perform.locomotion.look_at import turn_head
+from rigproof.perform.locomotion.muzzle import MAX_BOW
 from rigproof.perform.locomotion.root_motion import move_root, shuffle_clear
 
 SEAT_ROOM = (0.22, 0.28)  # metres before the plan's scales that a sitter needs: to each side, and behind
@@ -28,6 +29,8 @@ def step_biped(now: StepContext) -> None:
     actor, goals, dt = now.actor, now.goals, now.dt
     over = max(goals.posture_over, 0.4)
     squat, squat_over = squat_for_hands(now) if goals.posture != "sit" else (0.0, over)
+    if bow := actor.muzzle.sink[0]:
+        squat = max(squat, round(1.4 * smoothstep((bow - MAX_BOW) / MAX_BOW), 2))
     if now.squat and now.squat[0] > squat and goals.posture != "sit":
         squat, squat_over = now.squat
     elif now.squat:  # it rises with what it lifts
@@ -85,6 +88,7 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     """The pelvis turns by `swing` and tips by `listing`, and the shoulders answer both."""
     actor, seated = now.actor, now.actor.rear.value
     forward, left, twist = (tween.value for tween in actor.lean)
+    forward += min(actor.muzzle.sink[0], MAX_BOW) * (1.0 - 0.45 * actor.crouch.value)
     forward += (
         actor.stoop[0] + 0.55 * actor.crouch.value + (0.75 if actor.seat else 0.55) * sin(pi * seated) + 0.04 * seated
     )

@@ -7,10 +7,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from rigproof.maths.easing import clamp, smoothstep, wrap
 from rigproof.maths.vectors import ZERO, Vec
-from rigproof.perform.actor.goals import Goals, LimbGoal
+from rigproof.perform.actor.goals import MUZZLE, Goals, LimbGoal, slot_of
 from rigproof.perform.actor.state import TICK
 from rigproof.perform.biped.hands import act_seconds
-from rigproof.perform.direction import handling
+from rigproof.perform.direction import handling, reaching
 from rigproof.perform.direction.errand import Errand
 from rigproof.perform.direction.path import Route
 from rigproof.perform.direction.schedule import Schedule
@@ -80,7 +80,9 @@ class Director:
             self._go_on(index)
             self.schedule.end(index, 0.0)
         self.is_preparing = False
-        slow = any(ACTIONS[type(choice)].whole_body or getattr(choice, "angle", None) for choice in made)
+        slow = MUZZLE in self.open or any(
+            ACTIONS[type(choice)].whole_body or getattr(choice, "angle", None) for choice in made
+        )
         return PRE_ROLL_SECONDS[slow] if made else 0.0
 
     def goals_at(self, state: State, time: float) -> Goals:
@@ -177,6 +179,8 @@ class Director:
         for leg in self.plan.legs:
             if leg.name in self.open:
                 self._set_limb(leg.name, LimbGoal(act="rest", over=0.2))
+        if MUZZLE in self.open:
+            self._set_limb(MUZZLE, LimbGoal(act="rest", over=0.6))
 
     def walk(self, walk: do.Walk) -> None:
         self._set_off(ends_look=False)
@@ -289,37 +293,28 @@ class Director:
         self.pat_ends.pop(limb, None)
         self._change(limbs={**self.goals.limbs, limb: replace(goal, take=self.takes)})
 
-    def _place_limb(self, choice: do.Reach | do.BearWeight | do.Grip | do.Push, goal: LimbGoal) -> None:
-        self._set_limb(choice.limb, replace(goal, over=choice.over))
-        self._demand(choice.limb, choice, place=goal.point or ZERO)
+    def steer_limb(self, limb: str, goal: LimbGoal) -> None:
+        """Change a limb's goal within one choice."""
+        self._change(limbs={**self.goals.limbs, limb: goal})
 
-    def reach(self, reach: do.Reach) -> None:
-        self._place_limb(reach, LimbGoal(self._palm_point(reach), palm=reach.palm))
-
-    def steer_reach(self, demand: Demand[do.Reach], time: float) -> None:
-        if moves((reach := demand.choice).to, self.scene):
-            following = replace(self.goals.limbs[reach.limb], point=self._palm_point(reach))
-            self._change(limbs={**self.goals.limbs, reach.limb: following})
-
-    def _palm_point(self, reach: do.Reach) -> Vec:
-        """A hand that lies on the floor with its palm up or in has that palm a hand's thickness above it."""
-        x, y, z = point_of(reach.to, self.scene, self.state.locate)
-        if not self.plan.arms or abs(y - self.scene.terrain.height(x, z)) > 1e-6:
-            return x, y, z
-        return x, y + {"down": 0.0, "up": 2.0, "in": 2.0, "forward": 4.5}[reach.palm] * self.plan.arms[0].sole, z
+    def place_limb(self, choice: do.OfLimb, goal: LimbGoal, over: float | None = None) -> None:
+        """`over` is the seconds of getting there, if not the choice's own."""
+        own: Any = choice
+        self._set_limb(slot_of(own.limb), replace(goal, over=own.over if over is None else over))
+        self._demand(slot_of(own.limb), own, place=goal.point or ZERO)
 
     def bear_weight(self, bear: do.BearWeight) -> None:
-        self._place_limb(bear, LimbGoal(point_of(bear.to, self.scene, self.state.locate), "bear_weight"))
+        self.place_limb(bear, LimbGoal(point_of(bear.to, self.scene, self.state.locate), "bear_weight"))
 
     def grip(self, grip: do.Grip) -> None:
-        self._place_limb(grip, LimbGoal(act="grip", prop=grip.prop, angle=grip.angle))
+        self.place_limb(grip, LimbGoal(act="grip", prop=grip.prop, angle=grip.angle))
 
     def steer_grip(self, demand: Demand[do.Grip], time: float) -> None:
         if (grip := demand.choice).angle is not None and time >= grip.at + grip.over:
             demand.done |= abs(self.state.props[grip.prop].angle - grip.angle) < SWUNG
 
     def push(self, push: do.Push) -> None:
-        self._place_limb(push, LimbGoal(act="push", prop=push.prop, force=push.force))
+        self.place_limb(push, LimbGoal(act="push", prop=push.prop, force=push.force))
 
     def pat(self, pat: do.Pat) -> None:
         self._set_limb(pat.limb, LimbGoal(act="pat", times=pat.times, over=pat.over))
@@ -327,7 +322,7 @@ class Director:
 
     def release(self, release: do.Release) -> None:
         handling.open_hand(self, release.limb)
-        self._set_limb(release.limb, LimbGoal(act="rest", over=release.over))
+        self._set_limb(slot_of(release.limb), LimbGoal(act="rest", over=release.over))
 
     def play(self, play: do.Play) -> None:
         """A clip for the whole body ends a walk, gets the actor up and frees its hands."""
@@ -372,7 +367,8 @@ ACTIONS: dict[type, Action] = {
     do.LookBack: Action(Director.look_back),
     do.RestChin: Action(Director.rest_chin),
     do.Carry: Action(Director.carry),
-    do.Reach: Action(Director.reach, Director.steer_reach),
+    do.Reach: Action(reaching.reach, reaching.steer_reach, ends=reaching.reach_ends),
+    do.Stroke: Action(reaching.stroke, reaching.steer_stroke),
     do.BearWeight: Action(Director.bear_weight),
     do.Grip: Action(
         Director.grip, Director.steer_grip, ends=lambda grip: _when_over(grip) if grip.angle is None else None

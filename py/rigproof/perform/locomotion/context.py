@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # that package imports NumPy
     from rigproof.contacts.events import ContactState, Sound
 
 ON_THE_FLOOR = 0.97  # the fraction of the way down at which fur or cloth first touches the floor
+TOUCH_M, PARTED_M = 0.004, 0.009  # between a limb and a body or a prop: where a contact begins, and where it ends
 
 
 @dataclass(slots=True)

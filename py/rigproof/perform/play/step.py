@@ -160,7 +160,8 @@ def _let_go(now: StepContext) -> None:
     actor.tail_trail = (actor.heading,) * len(actor.tail_trail)
     for arm, hand in zip(now.plan.arms, actor.hands, strict=True):
         if hand.touching:
-            now.report(arm.name, "release", hand.prop or "floor")
+            now.report(arm.name, "release", hand.touches)
+        hand.on = ""
         hand.act, hand.prop, hand.touching, hand.lean, hand.move = "rest", "", False, ZERO, ZERO
 
 

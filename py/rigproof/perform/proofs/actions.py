@@ -186,6 +186,8 @@ def _gaps(evidence: Evidence, demand: Demand[Any], chain: Chain) -> Floats:
 
 
 def _reach(evidence: Evidence, demand: Demand[do.Reach | do.BearWeight | do.Grip | do.Push]) -> Miss | None:
+    if demand.choice.limb in do.HEAD_LIMBS or getattr(demand.choice, "along", None) is not None:
+        return None  # proofs/touch.py measures these
     choice, chain = demand.choice, _chain(evidence, demand)
     if (held := _held(evidence, demand, chain)) is None or getattr(choice, "falls_short", None) is not None:
         return None
@@ -200,8 +202,10 @@ def _reach(evidence: Evidence, demand: Demand[do.Reach | do.BearWeight | do.Grip
 
 def _shortfall(evidence: Evidence, demand: Demand[do.Reach]) -> Miss | None:
     """A reach that is meant to fail must fail by as much as the score says."""
-    limit, chain = demand.choice.falls_short, _chain(evidence, demand)
-    if limit is None or (held := _held(evidence, demand, chain)) is None:
+    if (limit := demand.choice.falls_short) is None or demand.choice.limb in do.HEAD_LIMBS:
+        return None
+    chain = _chain(evidence, demand)
+    if (held := _held(evidence, demand, chain)) is None:
         return None
     gaps = _gaps(evidence, demand, chain)
     frame = held.start + int(gaps[held].argmin())

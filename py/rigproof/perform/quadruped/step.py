@@ -111,7 +111,8 @@ def _nominal_heights(now: StepContext) -> Spot:
     front = plan.chest_height - sunk[0] + 0.022 * leg_scale * min(actor.head.value, 0.0)
     front -= 0.03 * leg_scale * actor.rear.value
     front += _bounce(now, FORE, GALLOP_LOWEST[0])
-    rear = plan.hip_height - sunk[1] + _bounce(now, HIND, GALLOP_LOWEST[1])
+    front -= actor.muzzle.sink[0]
+    rear = plan.hip_height - sunk[1] - 0.3 * actor.muzzle.sink[0] + _bounce(now, HIND, GALLOP_LOWEST[1])
     return (
         floors[0][0] + mix(front, plan.chest_radius, actor.front.value),
         floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),

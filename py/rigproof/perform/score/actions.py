@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from rigproof.errors import ArgumentError
-from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Place, Waypoint, after_key, delay_key, key
+from rigproof.model.solids import Point
+from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Place, Rail, Waypoint, after_key, delay_key, key
 
 FLOOR = "floor"  # as what to sit on
 
 Side = Literal["left", "right"]
 Palm = Literal["down", "up", "in", "forward"]
+Manner = Literal["touch", "sniff", "eat", "nudge"]
+HEAD_LIMBS = ("muzzle", "head")
 
 
 def _over(seconds: float) -> Any:
@@ -153,20 +156,48 @@ class Lean(Timed):
 
 @dataclass(frozen=True, kw_only=True)
 class OfLimb(Timed):
-    limb: str = field(metadata=key("left_hand or right_hand; of a dog left_fore, right_fore, left_hind or right_hind."))
+    limb: str = field(
+        metadata=key("left_hand, right_hand; a dog's left_fore, right_fore, left_hind, right_hind; muzzle or head.")
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reach(OfLimb):
-    """Put a hand or a paw at a place and hold it there."""
+    """Put a hand, a paw, the muzzle or the head at a place and hold it there, or slide a hand along a rail."""
 
     do: Literal["reach"]
-    to: Place
+    to: Place | None = None
+    along: Rail | None = field(default=None, metadata=key("In place of to: a named wall or scenery, or some points."))
+    offset: Point = field(
+        default=(0.0, 0.0, 0.0), metadata=key("Metres left of, above and ahead of it. On a body, the side to touch.")
+    )
     palm: Palm = "down"
+    manner: Manner = field(default="touch", metadata=key("What a muzzle or a head does there."))
     falls_short: float | None = field(
         default=None, metadata=key("The reach is meant to fail, by at least this many metres.", 0, 1000)
     )
     over: float = _over(0.5)
+
+    def __post_init__(self) -> None:
+        if (self.to is None) == (self.along is None):
+            raise ArgumentError("a reach needs either to or along")
+        if self.along is not None and (not self.limb.endswith("_hand") or self.falls_short is not None):
+            raise ArgumentError("along is for a hand, and cannot be given together with falls_short")
+        if self.along is not None and not isinstance(self.along, str) and len({each[::2] for each in self.along}) < 2:
+            raise ArgumentError("along needs two points or more, which are not one above the other")
+        if self.manner != "touch" and self.limb not in (HEAD_LIMBS if self.manner == "nudge" else ("muzzle",)):
+            raise ArgumentError(f'manner "{self.manner}" needs "limb": "muzzle"')
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stroke(OfLimb):
+    """Stroke another actor, and leave the hand there."""
+
+    only_for: ClassVar = {"stroke": "person"}
+    do: Literal["stroke"]
+    to: str = field(metadata=key('An actor, for its back; or a part of one, such as "Rex.head".'))
+    times: int = field(default=3, metadata=key("How many strokes.", 1, 100))
+    over: float = field(default=3.2, metadata=key("Seconds for getting there and all the strokes.", 0.5, MAX_SECONDS))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -282,6 +313,6 @@ class Drop(Timed):
 Handling = PickUp | PutDown | Give | Drop
 Choice = (
     Walk | Turn | Posture | Look | LookBack | Carry | RestChin | Sigh | Lean
-    | Reach | BearWeight | Pat | Grip | Push | Release | Play
+    | Reach | Stroke | BearWeight | Pat | Grip | Push | Release | Play
     | PickUp | PutDown | Give | Drop
 )  # fmt: skip

@@ -18,6 +18,9 @@ Position = Annotated[Spot | Point, Form("a place", 'Give each name a place: {"ma
 _Place = Spot | Point | str  # a name is a target, a prop, an actor, or "actor.part"
 Place = Annotated[_Place, Form("a place", "Write [x, z], [x, y, z] or a name.")]
 Waypoint = Annotated[_Place, Form("a place", "Write a list of places, each [x, z], [x, y, z] or a name.")]
+Rail = Annotated[
+    tuple[Point, ...] | str, Form("a rail", "Write the name of a wall or of scenery, or [[x, y, z], [x, y, z]].")
+]
 Direction = Annotated[  # radians run from +Z towards +X
     _Place | float, Form("a direction", 'Write "+x", "-x", "+z", "-z", radians, or a place to face: [x, z] or a name.')
 ]

@@ -94,6 +94,10 @@ class Handled(Prop[PropState]):
         """
         return
 
+    def nudge(self, state: PropState, velocity: Vec) -> list[Contact]:
+        """A nose or a head bumps it, at this many metres a second."""
+        return []
+
     @abstractmethod
     def move_grip(self, state: PropState, hand: Hand, point: Vec) -> None:
         """Move that grip as near to `point` as the prop allows."""

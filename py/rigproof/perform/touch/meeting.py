@@ -1,0 +1,52 @@
+"""Where two who reach for each other meet: a handshake, a paw in a hand, nose to nose."""
+
+from math import dist, sin, tau
+from typing import NamedTuple
+
+from rigproof.maths.easing import beside, mix, smoothstep
+from rigproof.maths.vectors import Vec
+from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.score.fields import Spot
+
+ELBOW_RISE = 0.56  # of the spine's length above the hips: the height of a hanging elbow
+PAW_HEIGHT = 0.55  # of the height of a standing dog's chest
+EASY_HAND, EASY_PAW = 0.8, 0.55  # of a limb's length: how far out it is held with ease
+SHAKE = (0.025, 0.36, 3)  # metres up and down, seconds for each shake, and how many
+
+
+class Offer(NamedTuple):
+    """One side of a meeting."""
+
+    precedence: int  # the lower of two sets the place: a paw has the least range, and a nose can step up to a hand
+    origin: Spot
+    reach: float  # metres from there
+    height: float
+
+
+def meeting_point(one: StepContext, limb: str, other: StepContext, other_limb: str) -> Vec:
+    """The same for both."""
+    first, second = sorted((_offer(one, limb), _offer(other, other_limb)))
+    share, height = first.reach / (first.reach + second.reach), (first.height + second.height) / 2
+    if first.precedence != second.precedence:
+        share = min(first.reach / max(dist(first.origin, second.origin), 1e-9), 0.6)
+        height = first.height if first.precedence == 0 else second.height
+    return mix(first.origin[0], second.origin[0], share), height, mix(first.origin[1], second.origin[1], share)
+
+
+def shake(seconds: float) -> float:
+    """Metres that two clasped hands rise, this long after they met."""
+    height, period, count = SHAKE
+    return height * sin(tau * seconds / period) * smoothstep(2.0 * min(seconds / period, count - seconds / period))
+
+
+def _offer(now: StepContext, name: str) -> Offer:
+    actor, plan, floor = now.actor, now.plan, now.actor.floors[0][0]
+    limb = next((limb for limb in plan.reaching_limbs if limb.name == name), None)
+    if limb is None:
+        return Offer(2, (actor.x, actor.z), plan.locomotion.turn_radius, floor + plan.chest_height)
+    full = limb.upper + limb.lower + limb.pastern
+    if limb.nodes.walks:
+        x, y, z = actor.feet[plan.legs.index(limb)].root
+        return Offer(0, (x, z), EASY_PAW * full, mix(floor, y, PAW_HEIGHT))
+    shoulder = beside(actor.root[0], actor.root[2], actor.heading, plan.bones.offsets[limb.nodes.root][0], 0.0)
+    return Offer(1, shoulder, EASY_HAND * full, actor.root[1] + ELBOW_RISE * plan.spine)

@@ -10,6 +10,7 @@ from rigproof.perform import Actor, Score
 from rigproof.perform.recording import record
 from rigproof.perform.score.actions import Carry, Look, Reach
 from rigproof.perform.score.presentation import Camera, Picture
+from rigproof.perform.score.score import Door
 from rigproof.perform.snapshots import Snapshots
 from rigproof.perform.validation import read_score
 

@@ -98,6 +98,7 @@ def test_a_note_follows_its_moment_when_a_beat_is_put_before_it(open_page, proje
     assert len(saved(page)["pictures"]) == 3
 
     (project / "in/short.json").write_text(json.dumps(LATER))
+    (project / "in/walk.bvh").rename(project / "in/kept.bvh")  # it takes its note along, which shows on both
     (project / "in/walk.bvh").write_bytes(walk_bvh(paused=True))
     (project / "in/review.json").write_text(json.dumps(saved(page) | {"notes": saved(page)["notes"][1:]}))
     build(project)
@@ -125,6 +126,9 @@ def test_a_note_follows_its_moment_when_a_beat_is_put_before_it(open_page, proje
     page.goto(page.url.partition("films/")[0] + "clips/walk/")
     assert firsts(page) == [str(70 + PAUSE_FRAMES)]
     expect(page.locator("[data-note] img")).to_have_count(2, timeout=60_000)
+    page.click("[data-action=resolve]")
+    page.goto(page.url.partition("clips/")[0] + "clips/kept/")
+    assert (firsts(page), page.inner_text("[data-action=resolve]")) == (["70"], "Reopen")
 
 
 def test_notes_that_the_last_release_stored_or_saved_open_whole(open_page):
@@ -265,7 +269,7 @@ def test_a_room_leads_to_the_comparison_which_loads_no_python_and_fits_a_phone(o
 
 
 def test_two_clips_are_shown_at_the_frames_that_the_command_gives(open_page, project):
-    (project / "walk.bvh").write_bytes(walk_bvh())
+    (project / "walk.bvh").write_bytes(walk_bvh())  # the one in in/ is edited by another test
     report = json.loads(in_process("compare", "walk.bvh", "in/paused.bvh", "--json", cwd=project).stdout)
     page = open_page("compare/#a=clips/walk&b=clips/paused")
     page.wait_for_function(SETTLED)

@@ -1,6 +1,9 @@
 import json
 import re
 
+from rigproof.formats.review import Review
+from rigproof.publish.reviews import judge
+from rigproof.publish.subject import Subject
 from support.command_line import in_process
 from support.review_samples import FILM, note, review_bytes, verdict
 
@@ -41,3 +44,10 @@ def test_a_damaged_review_is_named_and_the_rest_is_built(project):
     done, _, front = build(project)
     assert (done.returncode, "version 2" in done.stderr, "version 2" in front) == (2, True, True)
     assert done.stderr.index("--no-downloads") < done.stderr.index("Assembling")
+
+
+def test_a_page_is_given_the_notes_that_were_written_on_it_and_went_with_a_kept_cut():
+    kept = {"subject": "films/kept/"}
+    notes = [note("a", moment={"page": FILM}, **kept), note("b", answer_to="a", **kept), note("c", moment=3, **kept)]
+    judged = judge(Subject("films", FILM, "short.json", "", (), {}, "", {}, {}), Review(tuple(notes)))
+    assert (sorted(each["id"] for each in judged.shown.notes), judged.open_notes) == (["a", "b"], [])

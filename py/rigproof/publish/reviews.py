@@ -21,6 +21,12 @@ class Judgement:
     review: Review  # of one subject
     cut: str  # the subject's current cut
     outlines: Mapping[str, Outline] = field(default_factory=dict)  # by the clip's name; a film's has none
+    inherited: Review = field(default_factory=Review)  # written on its page, and now of a kept earlier cut
+
+    @property
+    def shown(self) -> Review:
+        """What its page is given."""
+        return self.review | self.inherited
 
     @property
     def notes(self) -> list[Entry]:
@@ -50,7 +56,15 @@ class Judgement:
 
 
 def judge(subject: Subject, review: Review) -> Judgement:
-    return Judgement(review.where(lambda entry: entry["subject"] == subject.url), subject.cut, outlines_of(subject))
+    own = review.where(lambda entry: entry["subject"] == subject.url)
+    return Judgement(own, subject.cut, outlines_of(subject), _inherited(subject.url, review))
+
+
+def _inherited(page: str, review: Review) -> Review:
+    """With their answers. site/js/notes/moments.js decides which of them the page shows."""
+    moved = [note for note in review.notes if note["subject"] != page and isinstance(note.get("moment"), dict)]
+    ids = {id for note in moved if note["moment"].get("page") == page for id in (note["id"], *note.get("replaces", ()))}
+    return review.where(lambda entry: entry["id"] in ids or str(entry.get("answer_to")) in ids) if ids else Review()
 
 
 def outlines_of(subject: Subject) -> dict[str, Outline]:

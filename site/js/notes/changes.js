@@ -1,5 +1,6 @@
 // What a critic can do to a subject's notes, and how each thing is undone.
 
+import { subjectOf } from "./fingerprints.js";
 import { contentOf, placeOf, wordsOf } from "./form.js";
 import { store } from "./review-store.js";
 import { isAnswer } from "./threads.js";
@@ -26,7 +27,7 @@ export class NoteChanges {
   }
 
   answer(note, text) {
-    const { subject, cut } = this;
+    const [subject, { cut }] = [this.#ownerOf(note), this];
     store.add("notes", { subject, cut, critic: this.name(), text, answer_to: note.id }, [], true);
   }
 
@@ -57,7 +58,7 @@ export class NoteChanges {
   delete(note, answers = []) {
     const entries = [...answers, note];
     const gone = new Map(
-      entries.map((each) => [each, store.add("notes", { subject: this.subject, deleted: true }, [each])]),
+      entries.map((each) => [each, store.add("notes", { subject: each.subject, deleted: true }, [each])]),
     );
     const restore = (entry) => {
       const heirs = store.heirsOf("notes", gone.get(entry));
@@ -78,6 +79,11 @@ export class NoteChanges {
   #change(note, fields, isOwn) {
     const heirs = store.heirsOf("notes", note).filter((each) => each.deleted || contentOf(each) === contentOf(note));
     const now = heirs.find((each) => !each.deleted) ?? note;
-    return store.add("notes", { ...now, ...fields, subject: this.subject }, [note, ...heirs], isOwn);
+    return store.add("notes", { ...now, ...fields, subject: this.#ownerOf(note) }, [note, ...heirs], isOwn);
+  }
+
+  /** A note that this page shows from a kept earlier cut stays that cut's. */
+  #ownerOf(note) {
+    return (note.moment?.page === this.subject && subjectOf(note)) || this.subject;
   }
 }

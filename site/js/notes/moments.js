@@ -48,18 +48,30 @@ function isMoment({ who, fps, frames, index, offset, inside, around }) {
   return isText(who) && isRate && areNumbers && typeof inside === "boolean" && isListed && around.every(isNeighbour);
 }
 
+function pairsOf({ who, fps, frames, around }, outline) {
+  const moments = around.map(([action, id, first, traits]) => {
+    return { who, do: action, id, first, traits: traits.match(/\S+/g) ?? [] };
+  });
+  return match({ kind: outline.kind, fps, frames, moments }, outline);
+}
+
+/**
+ * An earlier cut that is kept under another name takes its notes along, as any renamed file does. These are the ones,
+ * with their answers, that were written on `page` and so show there too, if most of what they remember is still there.
+ */
+export function inheritedBy(page, entries, outlines) {
+  const isInherited = ({ subject, clip = "", moment }) => {
+    if (subject === page || moment?.page !== page || !isMoment(moment) || !outlines.has(clip)) return false;
+    return 2 * pairsOf(moment, outlines.get(clip)).length >= moment.around.length;
+  };
+  return threadsOf(entries).flatMap(({ note, answers }) => (isInherited(note) ? [note, ...answers] : []));
+}
+
 /** The note's `first` and `last` in this cut, or else `gone`, its moment's name. Empty if it remembers none. */
 export function follow(note, outline) {
   if (!Number.isInteger(note.first) || !isMoment(note.moment ?? {})) return {};
-  const { who, fps, frames, index, offset, inside, around } = note.moment;
-  const moments = around.map(([action, id, first, traits]) => ({
-    who,
-    do: action,
-    id,
-    first,
-    traits: traits.match(/\S+/g) ?? [],
-  }));
-  const moment = outline.moments[new Map(match({ kind: outline.kind, fps, frames, moments }, outline)).get(index)];
+  const { who, fps, index, offset, inside, around } = note.moment;
+  const moment = outline.moments[new Map(pairsOf(note.moment, outline)).get(index)];
   if (!moment) return { gone: `${who} ${around[index][0]}`.trim() };
   const [pace, final] = [outline.fps / fps, outline.frames - 1];
   const first = Math.min(moment.first + Math.round(offset * pace), inside ? moment.last : final);

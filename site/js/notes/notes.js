@@ -5,7 +5,7 @@ import { NoteChanges } from "./changes.js";
 import { ignoreDoublePresses } from "./double-press.js";
 import { NoteForm } from "./form.js";
 import { noteItem } from "./item.js";
-import { momentOf, placedNotes } from "./moments.js";
+import { inheritedBy, momentOf, placedNotes } from "./moments.js";
 import { attachOpenNotes } from "./open-notes.js";
 import { keepPicture, publishPictures, smallPicture } from "./pictures.js";
 import { attachName } from "./reviewer.js";
@@ -55,7 +55,8 @@ class Notes {
   #show() {
     const { notes, verdicts } = store.of(this.panel.dataset.subject);
     const isShown = (entry) => !entry.deleted;
-    this.#notes = placedNotes(notes, this.panel.dataset.cut, this.outlines);
+    const inherited = inheritedBy(this.panel.dataset.subject, store.latest().notes, this.outlines);
+    this.#notes = placedNotes([...new Set([...notes, ...inherited])], this.panel.dataset.cut, this.outlines);
     const listed = JSON.stringify([this.#notes, this.#notes.some(({ followed }) => followed) && this.room?.clip]);
     // Making the list anew would take the focus away, and lose a click that has begun.
     if (listed !== this.#listed) this.list.replaceChildren(...this.#notes.map((note) => this.#item(note)));
@@ -123,7 +124,8 @@ class Notes {
 
   /** The note is stored at once, and its picture when that has been drawn. */
   #remember(note) {
-    const moment = momentOf(note, this.outlines.get(note.clip ?? ""));
+    const found = momentOf(note, this.outlines.get(note.clip ?? ""));
+    const moment = found && { ...found, page: this.panel.dataset.subject };
     if (!this.#isOnShow(note)) return { moment, picture: undefined };
     const picture = newId();
     keepPicture(picture, this.room.still(note.first, smallPicture));

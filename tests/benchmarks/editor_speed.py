@@ -2,8 +2,8 @@
 
 python tests/benchmarks/editor_speed.py SITE     (SITE is the built examples)
 
-Each edit moves a choice by one frame, with the playhead at that choice's end. Beside the clock's time is the processor's:
-that of the page's thread and the worker's, from Chromium's trace. On a busy machine only the second means anything.
+Each edit moves a choice by one frame, with the playhead at that choice's end. Beside the clock's time is that of
+the page's thread and the worker's, from Chromium's trace. On a busy machine only the second means anything.
 Neither includes the graphics card's work, which is emulated here.
 """
 

@@ -243,6 +243,10 @@ def test_fifty_random_positions_show_the_right_frame_of_both_films(open_page, pr
     for position in (30, 70):
         page.mouse.click(*place_of(page, position, "A rex"))
         assert shown() == [min(position, 59), position]
+    page.click("button[data-view=wipe]")
+    box = page.locator(".cuts").bounding_box()
+    page.drag_and_drop(".wiper", ".cuts", target_position={"x": box["width"] / 4, "y": 99})
+    expect(page.locator("[data-side=b]")).to_have_css("clip-path", "inset(0px 0px 0px 25%)")
     assert page.locator('.lane-names [title$="rex left fore"]').all_text_contents() == ["A left fore", "B left fore"]
 
 

@@ -153,8 +153,10 @@ def test_threshold_passes_its_proofs_and_would_fail_them_half_a_second_late(exam
 
 
 def test_a_film_shows_each_frames_state_once_and_hands_over_what_it_performed(tmp_path):
-    score, seen = score_of(BLINK, choices=[{"do": "sit"}]), []
-    performance = filmed(score, tmp_path, draft=True, watch=lambda state, _: seen.append(state)).performance
+    score, watched = score_of(BLINK, choices=[{"do": "sit"}]), []
+    performance = filmed(score, tmp_path, draft=True, watch=lambda *each: watched.append(each)).performance
+    seen, goals = zip(*watched, strict=True)
+    assert [goals[frame]["dog"].posture for frame in (0, -1)] == ["stand", "sit"]
     hips = performance.scene.players["dog"].roles["hips"]
     assert np.array_equal([state.actors["dog"].root for state in seen], performance.clip.translations[:, hips])
     assert all(state.scene is performance.scene for state in seen)

@@ -11,7 +11,7 @@ from rigproof.maths.arrays import Floats
 from rigproof.maths.quaternions import IDENTITY, inverse, multiply
 from rigproof.maths.vectors import Vec
 from rigproof.model import Clip, Model, Skeleton, mesh_of
-from rigproof.perform.actor.goals import Goals
+from rigproof.perform.actor.goals import FrameGoals, Goals
 from rigproof.perform.actor.state import TICK, Contact
 from rigproof.perform.direction.director import Director
 from rigproof.perform.direction.schedule import Schedule
@@ -21,7 +21,7 @@ from rigproof.perform.score.score import Score
 from rigproof.perform.stepper import State, next_frame, start, tick
 
 Asked = Mapping[str, Goals]  # by actor, for one tick
-Watch = Callable[[State, Sequence[Asked]], None]  # is shown each frame, and the goals of its ticks
+Watch = Callable[[State, FrameGoals], None]  # is shown each frame
 
 
 def record(score: Score, watch: Watch | None = None) -> Performance:
@@ -33,13 +33,13 @@ def record(score: Score, watch: Watch | None = None) -> Performance:
         return asked[-1]
 
     state = direction.first_frame(direction.direct)
-    asked.append({name: director.goals for name, director in direction.directors.items()})
+    asked.append(direction.goals)
     for frame in range(score.frames):
         if frame:
             asked = []
             state = next_frame(state, direct)
         if watch:
-            watch(state, asked)
+            watch(state, FrameGoals(direction.goals, asked))
         recorder.add(state)
     return recorder.finish(direction)
 
@@ -55,6 +55,10 @@ class Direction:
             director.company = self.directors
         self.pre_roll = round(max(director.prepare() for director in self.directors.values()) / TICK)  # ticks
         self._tick = -self.pre_roll
+
+    @property
+    def goals(self) -> Asked:
+        return {name: director.goals for name, director in self.directors.items()}
 
     def direct(self, now: State) -> Asked:
         """Call it once for each tick, in order, from the start of the pre-roll."""

@@ -3,14 +3,14 @@
 A snapshot is the state at one frame, and how the goals change in each of the ticks up to the next snapshot.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
 from rigproof.errors import ArgumentError
 from rigproof.formats.schema import plain, restore
 from rigproof.maths.vectors import scale
-from rigproof.perform.actor.goals import Goals
+from rigproof.perform.actor.goals import FrameGoals, Goals
 from rigproof.perform.actor.state import TICK, ActorState, Contact
 from rigproof.perform.scene import Scene, build_scene, floored_stage
 from rigproof.perform.score.score import Score
@@ -66,9 +66,9 @@ class Snapshots:
         self._frames = 0
         self._goals: Mapping[str, Goals] = {}
 
-    def note(self, state: State, ticks: Sequence[Mapping[str, Goals]]) -> None:
+    def note(self, state: State, asked: FrameGoals) -> None:
         first, by_tick = self._frames - self._frames % SNAPSHOT_EVERY, []
-        for goals in ticks:
+        for goals in asked.ticks:
             changes = {name: _changes(old, goals[name]) for name, old in self._goals.items()}
             by_tick.append({name: own for name, own in changes.items() if own})
             self._goals = goals

@@ -1,6 +1,6 @@
 """What an actor is asked for at one moment. A score's director and a drag in the live scene both produce these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -148,3 +148,11 @@ class Goals:
         changed = object.__new__(Goals)
         changed.__dict__.update(self.__dict__, **changes)
         return changed
+
+
+class FrameGoals(dict[str, Goals]):
+    """By actor, the goals that led to a frame: those of its last tick. `ticks` has those of each."""
+
+    def __init__(self, latest: Mapping[str, Goals], ticks: Sequence[Mapping[str, Goals]]) -> None:
+        super().__init__(latest)
+        self.ticks = ticks

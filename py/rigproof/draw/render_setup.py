@@ -85,6 +85,7 @@ def subject_of(performance: Performance, shot: Shot) -> Subject:
     stage = [solid for solid in model.solids if isinstance(solid, Box) and solid.node == STAGE_NODE]
     lowest = min((box.centre[1] - box.size[1] / 2 for box in stage), default=0.0)
     land = Box(STAGE_NODE, (0.0, lowest - 0.5, 0.0), (LAND_SIZE_M, 1.0, LAND_SIZE_M), LAND_COLOUR)
+    stand_ins |= {prop.node for name, prop in performance.scene.props.items() if name in performance.score.modelled}
     solids = [solid for solid in model.solids if solid.node not in stand_ins]
     figures = tuple(Figure.of(part.mesh for part in each.graft.parts) for each in performance.placed)
     return Subject((land, *solids), _still_nodes(performance), tuple(limbs), _cut_away(performance, shot), figures)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from rigproof.character.character import Character
 from rigproof.character.reading import read_character
 from rigproof.errors import InputError
@@ -17,17 +19,19 @@ from rigproof.formats.input_file import InputFile
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES, CLIP_SUFFIXES
 from rigproof.formats.text import JsonFile, KeyPath
 from rigproof.jobs.parcel import Parcel
-from rigproof.perform.cast.casting import Casting
+from rigproof.perform.cast.casting import Casting, Placement
 from rigproof.perform.cast.live import with_cast
 from rigproof.perform.cast.measure import cast
 from rigproof.perform.cast.model_file import ModelFile
+from rigproof.perform.cast.prop_model import corners_of, fit_item, fit_seat, fit_set_piece
 from rigproof.perform.cast.standing import CannotActError
 from rigproof.perform.cross_checks import check_references
 from rigproof.perform.play.take import Take
 from rigproof.perform.scene import plan_of
 from rigproof.perform.score.actions import Play
 from rigproof.perform.score.files import ScoreFiles, is_a_file
-from rigproof.perform.score.score import Actor, Score
+from rigproof.perform.score.props import SIZES_M, Item, Seat, SetPiece
+from rigproof.perform.score.score import Actor, Door, Score
 from rigproof.rig.sidecar import read_sidecar, sidecar_file
 
 if TYPE_CHECKING:
@@ -44,7 +48,8 @@ def load_files(score: Score, fetch: Fetch | None, decoders: Decoders | None = No
     """
     folder = _Folder(score.files.source or JsonFile("the score", {}, ""), fetch, decoders)
     castings = {name: folder.cast(name, actor) for name, actor in score.actors.items() if actor.model is not None}
-    score = with_cast(replace(score, files=ScoreFiles(models=folder.models)), castings)
+    props, placements = folder.furnish(score)
+    score = with_cast(replace(score, props=props, files=ScoreFiles(models=folder.models)), castings)
     check_references(score, folder.score)
     takes = dict[tuple[str, str, str | None], Take]()
     for index, play in enumerate(score.choices):
@@ -54,7 +59,12 @@ def load_files(score: Score, fetch: Fetch | None, decoders: Decoders | None = No
         ):
             takes[key] = folder.take(score, key[0], play, ("choices", index, "clip"))
     files = ScoreFiles(
-        castings=castings, models=folder.models, takes=takes, licences=folder.licences, played=frozenset(folder.played)
+        castings=castings,
+        placements=placements,
+        models=folder.models,
+        takes=takes,
+        licences=folder.licences,
+        played=frozenset(folder.played),
     )
     return replace(score, files=files)
 
@@ -110,6 +120,32 @@ class _Folder:
             self.models[written] = ModelFile.of(path_beside(written)[0], source, document, character.rest.skeleton)
             self.licences[self.models[written].path] = self.models[written].licence
         return self.characters[written]
+
+    def furnish(self, score: Score) -> tuple[dict[str, Door | Item | Seat], dict[str, Placement]]:
+        """The props with the sizes of their models, and the placement of each model that is no actor."""
+        props, placements = dict(score.props), {}
+        for name, described in score.modelled.items():
+            key: KeyPath = ("props", name, "model") if name in props else ("stage", "models", int(name[6:]), "model")
+            corners = corners_of(self.model(described.model or "", key))
+            if not len(corners) or not np.isfinite(corners).all():
+                raise self.score.error(key, f'"{described.model}" has no mesh to show', "Export it with its mesh.")
+            if isinstance(described, SetPiece):
+                placements[name] = fit_set_piece(described, corners)
+                continue
+            assert isinstance(described, Item | Seat)
+            fit = fit_item(described, corners) if isinstance(described, Item) else fit_seat(described, corners)
+            props[name], placements[name] = fit
+            if (size := max(fit[0].size or ())) > SIZES_M[1]:
+                cause = f'"{described.model}" is {size:,.0f} m across, and a prop may be {SIZES_M[1]:g} m'
+                raise self.score.error(key, cause, 'Give it a "height" in metres.')
+        return props, placements
+
+    def model(self, written: str, key: KeyPath) -> ModelFile:
+        if written not in self.models:
+            source = self.open(written, key, CHARACTER_SUFFIXES)
+            self.models[written] = ModelFile.of(path_beside(written)[0], source, source.gltf())
+            self.licences[self.models[written].path] = self.models[written].licence
+        return self.models[written]
 
     def take(self, score: Score, who: str, play: Play, key: KeyPath) -> Take:
         from rigproof.jobs.score_clips import Performer, chosen_clip  # late: retargeting is slow to import

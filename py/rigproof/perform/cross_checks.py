@@ -17,6 +17,7 @@ from rigproof.perform.stage.terrain import NO_FLOOR, Terrain
 MAX_ACTORS = 32
 MAX_NAMED = 12  # choices of a cycle, in its message
 MAX_ENTRIES = {"props": 32, "choices": 20_000, "lights": 8, "cameras": 1000, "voices": 2000, "cues": 2000}
+MAX_SET_PIECES = 64
 MAX_BLOCKS = 500  # floors, walls and scenery, each
 MAX_ACTOR_FRAMES = 400_000  # actors times frames, which is what memory grows with
 MAX_NODE_FRAMES = 20_000_000  # the same for a cast, whose skeletons are of any size
@@ -79,6 +80,7 @@ def _check_sizes(score: Score, source: JsonFile) -> None:
         (["actors"], len(score.actors), min(MAX_ACTORS, MAX_ACTOR_FRAMES // score.frames)),
     ]
     counts += [(["stage", key], len(getattr(score.stage, key)), MAX_BLOCKS) for key in ("floors", "walls", "scenery")]
+    counts.append((["stage", "models"], len(score.stage.models), MAX_SET_PIECES))
     counts += [([key], len(getattr(score, key)), most) for key, most in MAX_ENTRIES.items()]
     for path, count, most in counts:
         if count > most:

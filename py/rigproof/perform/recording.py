@@ -105,7 +105,7 @@ class Recorder:
         demands = tuple(demand for director in direction.directors.values() for demand in director.demands)
         model, timing = _model(scene, clip), direction.schedule.timing()
         performance = Performance(scene, model, clip, tuple(self.events), tracks, demands, timing, self.played)
-        if not self.details:
+        if not (self.details or scene.score.modelled):
             return performance
         from rigproof.perform.cast.dressing import dressed  # late: a score with no cast is performed sooner
 
@@ -181,7 +181,7 @@ def _model(scene: Scene, clip: Clip) -> Model:
     scales = np.ones((len(scene.names), 3))
     skeleton = Skeleton(scene.names, scene.parents, clip.translations[0], clip.rotations[0], scales)
     owners: dict[str, Sequence[int]] = {"stage": [0]}
-    owners |= {name: [prop.node] for name, prop in scene.props.items()}
+    owners |= {name: [prop.node] for name, prop in scene.props.items() if name not in scene.score.modelled}
     owners |= {name: player.nodes for name, player in scene.players.items() if not player.casting}
     meshes = [
         mesh_of(f"{name}_mesh", [solid for solid in scene.solids if solid.node in nodes], skeleton)

@@ -82,7 +82,7 @@ class Snapshots:
 def bare_score(score: Score) -> Any:
     """As plain JSON, what a scene needs to step: no choices, picture or sound, and scenery only to put things on."""
     stage, has_items = floored_stage(score), any(prop.kind == "object" for prop in score.props.values())
-    stage = replace(stage, scenery=stage.scenery if has_items else ())
+    stage = replace(stage, scenery=stage.scenery if has_items else (), models=())
     return plain(Score(seconds=score.seconds, fps=score.fps, stage=stage, props=score.props, actors=score.actors))
 
 

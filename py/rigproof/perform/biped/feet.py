@@ -7,7 +7,7 @@ from rigproof.maths.vectors import ZERO, Vec
 from rigproof.perform.actor.state import Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
-from rigproof.perform.locomotion.limb_ik import Ankle, ankle
+from rigproof.perform.locomotion.limb_ik import Ankle, on_the_slope
 from rigproof.perform.score.fields import Spot
 
 TOE_OFF = 1.05  # radians that the heel has risen at the end of a full stride
@@ -31,6 +31,8 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     trailing = max(0.0, -past_home(now, leg) - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
     stair = clamp((now.actor.feet[1 - leg].support - foot.support) / now.plan.locomotion.climb, 0.0, 0.6)
     stair *= now.actor.stepping and past_home(now, 1 - leg) > past_home(now, leg)  # it pushes off for a higher one
+    if stair and now.terrain.ramps:
+        stair *= not now.terrain.steepest(foot.point[0], foot.point[2], now.plan.locomotion.stance[1])
     heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair, MAX_HEEL)
     if foot.planted:
         was = foot.heel if not foot.done else 0.0 if foot.rock else heel + toes_first(now, foot)
@@ -38,15 +40,17 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
             2.0 * TOE_OFF * trailing * hypot(*now.actor.velocity) / (HEEL_RISE[1] - HEEL_RISE[0]) / now.plan.leg_scale
         )
         foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
-        return ankle(limb, foot, limb.rest_tilt + foot.heel, 0.0)
+        return on_the_slope(now, limb, foot, limb.rest_tilt + foot.heel, 0.0)
     heel = _pitch_in_swing(now, foot, heel + toes_first(now, foot))
     foot.rocked = _rocked_back(now.plan.heel, foot.yaw, -heel) if heel < 0.0 else ZERO
     toes_clear = asin(min(1.0, 0.8 * foot.arc / now.plan.locomotion.footprint[1]))
-    return ankle(limb, foot, limb.rest_tilt + heel, min(heel, toes_clear))
+    return on_the_slope(now, limb, foot, limb.rest_tilt + heel, min(heel, toes_clear))
 
 
 def toes_first(now: StepContext, foot: Foot) -> float:
     """Radians that the heel is up as a foot lands on a lower stair."""
+    if now.terrain.ramps and now.terrain.steepest(foot.landing[0], foot.landing[2], 0.0):
+        return 0.0
     return clamp((foot.start[1] - foot.landing[1]) / now.plan.locomotion.climb, 0.0, 0.5)
 
 

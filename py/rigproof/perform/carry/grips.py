@@ -6,11 +6,11 @@ from math import asin, cos, pi, sin
 from rigproof.maths.easing import clamp, wrap
 from rigproof.maths.vectors import IDENTITY, Quat, Vec, from_euler, multiply, rotate
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
+from rigproof.perform.actor.goals import MUZZLE
 from rigproof.perform.stage.item import Grip, ItemProp
 from rigproof.perform.stage.prop import hand_rotation
 from rigproof.perform.stage.shapes import bowl_wall
 
-MOUTH = "muzzle"
 ONE_HAND_KG = 2.0  # for a body of scale 1, as are the weights and lengths below
 ONE_HAND_SPAN = {"box": 0.16, "table": 0.16, "ball": 0.16, "bowl": 0.22}  # metres. A bowl is held by its rim.
 MAX_KG = {"person": 35.0, "dog": 4.0}
@@ -29,7 +29,7 @@ FOREARM_OUT = 0.85  # of its length: the least by which a carrying palm is ahead
 def limbs_for(plan: BodyPlan, prop: ItemProp, hand: str = "right_hand") -> tuple[str, ...]:
     """`hand` is the one to use if one is enough."""
     if plan.body == "dog":
-        return (MOUTH,)
+        return (MUZZLE,)
     width, height, depth = prop.size
     span = ONE_HAND_SPAN[prop.shape] * plan.scale
     is_small = min(width, depth) <= span and max(width, height, depth) <= 2.5 * span
@@ -70,19 +70,21 @@ def choose_grips(
 ) -> Iterator[Grip]:
     facing, half_width, half_depth = squared_up(prop, facing)
     turn = from_euler(facing)
-    if limbs == (MOUTH,):
-        yield Grip(actor, MOUTH, rotate(turn, _bite(prop, half_depth)), IDENTITY, facing, 0.0)
+    if limbs == (MUZZLE,):
+        yield Grip(actor, MUZZLE, rotate(turn, _bite(prop, half_depth)), IDENTITY, facing, 0.0)
     for arm in (arm for arm in plan.arms if arm.name in limbs):
         point, rotation = _palm(plan, arm, prop, half_width, half_depth, CUPPED * (len(limbs) > 1))
         ahead = max(trunk_depths(plan)[1] + BELLY_ROOM * plan.scale + half_depth, FOREARM_OUT * arm.lower - point[2])
-        ahead = max(ahead, shared * (KNEE_ROOM * plan.leg_scale + half_depth))  # two cannot step back to put it down
+        ahead = max(
+            ahead, shared * (1.15 * KNEE_ROOM * plan.leg_scale + half_depth)
+        )  # two cannot step back to put it down
         yield Grip(actor, arm.name, rotate(turn, point), multiply(turn, rotation), facing, ahead)
 
 
 def _bite(prop: ItemProp, half_depth: float) -> Vec:
-    """The near edge of its top."""
+    """The top of a ball, or the near edge of any other top."""
     if prop.shape == "ball":
-        return 0.0, 1.8 * half_depth, -0.6 * half_depth
+        return 0.0, 2.0 * half_depth, 0.0
     return 0.0, prop.size[1], -half_depth + (bowl_wall(half_depth, prop.size[1]) if prop.shape == "bowl" else 0.0)
 
 
@@ -90,7 +92,7 @@ def _palm(
     plan: BodyPlan, arm: LimbPlan, prop: ItemProp, half_width: float, half_depth: float, cupped: float
 ) -> tuple[Vec, Quat]:
     """For a holder who faces +Z. The palm is on the side, or on top of what is too low for that."""
-    height, edge = prop.size[1], HALF_HAND * plan.scale
+    height, edge = prop.size[1], max(HALF_HAND * plan.scale, 1.45 * arm.sole)
     near = 0.0 if prop.is_round else min(0.0, NEAR_EDGE * plan.scale - half_depth)
     y = {"ball": height / 2, "bowl": height - bowl_wall(half_width, height)}.get(prop.shape, max(0.6 * height, edge))
     if prop.shape == "table":

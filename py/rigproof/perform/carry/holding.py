@@ -25,10 +25,10 @@ from rigproof.maths.vectors import (
     unrotate,
 )
 from rigproof.perform.actor.body_plan import BodyPlan
-from rigproof.perform.actor.goals import HoldGoal, LimbGoal
+from rigproof.perform.actor.goals import MUZZLE, HoldGoal, LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Contact
 from rigproof.perform.biped.hips import CROUCH_DROP
-from rigproof.perform.carry.grips import MOUTH, choose_grips
+from rigproof.perform.carry.grips import choose_grips
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.sampling import place_of, put_end_at
 from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
@@ -65,11 +65,11 @@ def _aim(now: StepContext, goal: HoldGoal, grips: list[Grip], pose: Pose) -> Non
     limbs = dict(now.goals.limbs)
     for grip in grips:
         point = add(pose[0], rotate(pose[1], grip.point))
-        if grip.limb != MOUTH:
+        if grip.limb != MUZZLE:
             limbs[grip.limb] = LimbGoal(point, "hold", goal.over, HOLDING, rotation=multiply(pose[1], grip.rotation))
         elif not goal.at_once and (not grip.closed or goal.place):
             point = add(goal.place, rotate(pose[1], grip.point)) if grip.closed and goal.place else point
-            limbs[MOUTH] = LimbGoal(point, over=goal.over, take=HOLDING - goal.take)
+            limbs[MUZZLE] = LimbGoal(point, over=goal.over, take=HOLDING - goal.take, touches=goal.prop)
     now.goals = now.goals.but(limbs=limbs)
 
 
@@ -127,7 +127,7 @@ def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
     """Level, in front of the waist. A squat that is only for this object does not count."""
     actor, plan, grip = now.actor, now.plan, grips[0]
     turned = from_euler(actor.heading - grip.facing)
-    if grip.limb == MOUTH:
+    if grip.limb == MUZZLE:
         return _from_limb(plan, actor, grip)
     palm = rotate(from_euler(-grip.facing), grip.point)
     left = 0.0
@@ -147,7 +147,7 @@ def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
 def _within_reach(state: ItemState, holders: Holders, pose: Pose) -> Pose:
     """The nearest pose that every holding arm can reach."""
     position, rotation = pose
-    for grip in 3 * [grip for grip in state.held if grip.limb != MOUTH]:
+    for grip in 3 * [grip for grip in state.held if grip.limb != MUZZLE]:
         now, arm = holders[grip.actor], _arm(holders[grip.actor].plan, grip)
         nodes, offsets = now.plan.arms[arm].nodes, now.plan.bones.offsets
         shoulder = add(now.chest[0], rotate(now.chest[1], offsets[nodes.root]))
@@ -164,7 +164,7 @@ def _arm(plan: BodyPlan, grip: Grip) -> int:
 def _limb_pose(plan: BodyPlan, actor: ActorState, grip: Grip) -> Pose:
     """What is in a mouth hangs level, and turns with the head."""
     node = plan.roles[grip.limb]
-    if grip.limb != MOUTH:
+    if grip.limb != MUZZLE:
         return place_of(plan, actor, node), actor.rotations[node]
     x, _, z = rotate(actor.rotations[node], (-1.0, 0.0, 0.0))
     return place_of(plan, actor, node), from_euler(atan2(x, z) + pi / 2)
@@ -187,7 +187,7 @@ def follow_holders(prop: ItemProp, state: ItemState, holders: Holders) -> list[C
     grips = []
     for grip in state.grips:
         now = holders[grip.actor]
-        if not grip.closed and (grip.limb == MOUTH or _has_eased_in(now, grip)):
+        if not grip.closed and (grip.limb == MUZZLE or _has_eased_in(now, grip)):
             point, rotation = _limb_pose(now.plan, now.actor, grip)
             point = unrotate(state.rotation, sub(point, state.position))
             if distance(point, grip.point) <= CLOSES_WITHIN:
@@ -207,7 +207,7 @@ def keep_in_grip(state: ItemState, bodies: Mapping[str, tuple[BodyPlan, ActorSta
     """Put the object in the first grip that is closed, and the other hands on the object."""
     first, *others = state.held
     state.position, state.rotation = _from_limb(*bodies[first.actor], first)
-    for grip in (grip for grip in others if grip.limb != MOUTH):
+    for grip in (grip for grip in others if grip.limb != MUZZLE):
         plan, actor = bodies[grip.actor]
         arm, hand = plan.arms[_arm(plan, grip)], actor.hands[_arm(plan, grip)]
         hand.rotation = multiply(state.rotation, grip.rotation)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep, wrap
 from rigproof.maths.vectors import Vec, from_euler, rotate
+from rigproof.perform.actor.goals import MUZZLE
 from rigproof.perform.biped.sitting import perch_on
-from rigproof.perform.carry.grips import KNEE_ROOM, MOUTH, choose_grips, squared_up
+from rigproof.perform.carry.grips import KNEE_ROOM, choose_grips, squared_up
 from rigproof.perform.score.fields import Spot
 from rigproof.perform.stage.footprint import Footprint
 from rigproof.perform.stage.furnishing import support_under, tops_of
@@ -15,7 +16,7 @@ from rigproof.perform.stage.seat import SeatProp
 from rigproof.perform.stepper import State
 
 BEARINGS = 16  # tried round an object
-STEP_BACK, STEPS_BACK = 0.04, 12  # metres farther off that are tried when something is in the way, and how often
+STEP_BACK, STEPS_BACK = 0.04, 16  # metres farther off that are tried when something is in the way, and how often
 EASY_REACH = 0.66  # of an arm's length: how far ahead a palm works
 MUZZLE_AHEAD = 0.62  # of the neck and the head together: how far ahead of the neck's base a mouth meets the floor
 SQUAT_BACK = 0.22  # metres, before `leg_scale`, that the hips go back
@@ -46,7 +47,7 @@ def station_for(
         facing = heading - own.yaw if held is None else held
         left, ahead = _offset(state, who, prop, limbs, facing)
         side, half_width, half_depth = squared_up(prop, facing)
-        awkward = abs(wrap(facing - side)) + 2.0 * max(0.0, half_width - max(half_depth, 0.3)) * (limbs != (MOUTH,))
+        awkward = abs(wrap(facing - side)) + 2.0 * max(0.0, half_width - max(half_depth, 0.3)) * (limbs != (MUZZLE,))
         for steps in range(STEPS_BACK):
             station = Station(*beside(base[0], base[2], heading, -left, -ahead - steps * STEP_BACK), heading)
             if _is_clear(state, who, station, others, base[1]):
@@ -63,7 +64,7 @@ def _offset(state: State, who: str, prop: ItemProp, limbs: tuple[str, ...], faci
     plan, (side, _, half_depth) = state.scene.plans[who], squared_up(prop, facing)
     grip = next(choose_grips(who, plan, prop, limbs, facing))
     left, _, ahead = rotate(from_euler(-side), grip.point)
-    if grip.limb == MOUTH:
+    if grip.limb == MUZZLE:
         neck = plan.spine / 2 + plan.offset("neck")[2]
         return 0.0, neck + MUZZLE_AHEAD * (plan.neck + plan.offset("muzzle")[2]) - ahead
     arm = next(arm for arm in plan.arms if arm.name == grip.limb)

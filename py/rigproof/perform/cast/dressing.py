@@ -1,4 +1,4 @@
-"""Adds the cast's own nodes and meshes to a recording of their stand-ins."""
+"""Adds the nodes and meshes of a score's models to a recording of their stand-ins."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,8 +11,10 @@ from rigproof.maths.transforms import plain
 from rigproof.model import Clip, Marker, Model, Skeleton
 from rigproof.perform.cast.model_file import PlacedModel, placed_skeleton
 from rigproof.perform.cast.posing import own_clip
+from rigproof.perform.cast.prop_model import moved_to
 from rigproof.perform.cast.wiring import MARKED
 from rigproof.perform.performance import Performance
+from rigproof.perform.stage.furnishing import on_the_floor, yaw_of
 
 
 def dressed(bare: Performance, details: Mapping[str, Floats]) -> Performance:
@@ -26,11 +28,29 @@ def dressed(bare: Performance, details: Mapping[str, Floats]) -> Performance:
             skeletons.append(placed_skeleton(name, file, casting.placement, markers))
             clips.append(own_clip(bare, name, file, skeletons[-1], details[name]))
             placed.append(PlacedModel(name, file, range(first, first + _size(skeletons[-1]))))
+    carriers = {}
+    for name, described in bare.score.modelled.items():
+        file, first = bare.score.files.models[described.model or ""], sum(map(_size, skeletons))
+        placement = bare.score.files.placements[name]
+        if prop := bare.scene.props.get(name):
+            carriers[first] = prop.node
+        else:
+            placement = moved_to(placement, on_the_floor(described, bare.scene.terrain), yaw_of(described))
+        skeletons.append(own := placed_skeleton(f"{name.replace('.', '_')}_part", file, placement, ()))
+        clips.append(
+            Clip(
+                "",
+                bare.clip.fps,
+                *(np.tile(each, (bare.clip.frames, 1, 1)) for each in (own.translations, own.rotations)),
+            )
+        )
+        placed.append(PlacedModel(name, file, range(first, first + _size(own))))
     clip = Clip(bare.clip.name, bare.clip.fps, *(_joined(clips, key, 1) for key in ("translations", "rotations")))
     firsts = np.cumsum([0, *map(_size, skeletons)]).tolist()
     parents = [
         up if up < 0 else up + first for each, first in zip(skeletons, firsts, strict=False) for up in each.parents
     ]
+    parents = [carriers.get(node, up) for node, up in enumerate(parents)]
     names = tuple(name for each in skeletons for name in each.names)
     skeleton = Skeleton(names, tuple(parents), clip.translations[0], clip.rotations[0], _joined(skeletons, "scales", 0))
     skins = tuple(part.mesh for each in placed for part in each.graft.parts)

@@ -183,6 +183,7 @@ class Director:
             self._set_limb(MUZZLE, LimbGoal(act="rest", over=0.6))
 
     def walk(self, walk: do.Walk) -> None:
+        walk = handling.laden(self, walk)
         self._set_off(ends_look=False)
         actor = self.state.actors[self.who]
         points = [point_of(place, self.scene, self.state.locate, "spine") for place in (*walk.via, walk.to)]

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from rigproof.maths.easing import beside, mix, wrap
 from rigproof.maths.vectors import ZERO, Vec, distance, from_euler, rotate
-from rigproof.perform.actor.goals import HoldGoal
-from rigproof.perform.carry.grips import MOUTH, choose_grips, limbs_for
+from rigproof.perform.actor.goals import MUZZLE, HoldGoal
+from rigproof.perform.carry.grips import choose_grips, limbs_for
 from rigproof.perform.carry.stations import Station, ends_of, place_on, resting_place, station_for
+from rigproof.perform.carry.together import TOP_SPEED
 from rigproof.perform.direction.errand import PATIENCE_SECONDS, Errand, let_go, together
 from rigproof.perform.places import point_of
 from rigproof.perform.score import actions as do
@@ -62,6 +63,8 @@ def put_down(director: "Director", choice: do.PutDown) -> Iterator[None]:
         prop, demand = _item(director, hold.prop), errand.demand
         team = [errand, *(Errand(each, choice) for each in _holders(director, prop.name) if each is not director)]
         demand.prop = prop.name
+        for each in team[1:]:
+            each.director._halt()
         place = demand.place = _destination(errand, prop, hold, choice)
         if (yield from errand.go_to(_station(errand, prop, hold, place), place)):
             for each in team:
@@ -91,7 +94,7 @@ def give(director: "Director", choice: do.Give) -> Iterator[None]:
         if taker.director.goals.posture in ("stand", "crouch"):
             going.append(taker.go_to(Station(*taker.spot, station.heading + pi), giver.who))
         if (yield from together(*going)):
-            if hold.limbs != (MOUTH,):
+            if hold.limbs != (MUZZLE,):
                 giver.move(prop.name, place, choice.over)
                 yield from giver.pause(choice.over)
             giver.demand.done = (yield from taker.take(taking)) and (yield from giver.pause(SETTLE_SECONDS))
@@ -119,6 +122,12 @@ def open_hand(director: "Director", limb: str) -> None:
     for hold in (hold for hold in director.goals.holds if limb in hold.limbs):
         for each in _holders(director, hold.prop):
             let_go(each, hold.prop)
+
+
+def laden(director: "Director", walk: do.Walk) -> do.Walk:
+    """Two who carry one thing go slowly."""
+    is_slowed = walk.speed is None and walk.until is None and any(hold.shared for hold in director.goals.holds)
+    return replace(walk, speed=TOP_SPEED) if is_slowed else walk
 
 
 def _with(director: "Director", other: str | None) -> "list[Director]":
@@ -174,7 +183,7 @@ def _destination(errand: Errand, prop: ItemProp, hold: HoldGoal, choice: do.PutD
     state, scene, to = errand.director.state, errand.director.scene, choice.to
     if to is None:
         x, _, z = _state(errand, prop).position
-        ahead = 0.0 if hold.shared or hold.limbs == (MOUTH,) else 0.12 * errand.plan.leg_scale
+        ahead = 0.0 if hold.shared or hold.limbs == (MUZZLE,) else 0.12 * errand.plan.leg_scale
         return resting_place(state, prop, beside(x, z, errand.actor.heading, 0.0, ahead))
     under = scene.props.get(to) if isinstance(to, str) else None
     if isinstance(under, Furnishing) and (top := under.top(state.props[under.name])):
@@ -197,7 +206,7 @@ def _meeting(giver: Errand, taker: Errand, prop: ItemProp, taking: HoldGoal) -> 
         _offering(taker, other, taker.actor.rear.value),
     )
     place_x, place_z = beside(x, z, heading, 0.0, -reach)
-    height = height if other.limb == MOUTH else (height + own_height) / 2
+    height = height if other.limb == MUZZLE else (height + own_height) / 2
     return Station(*beside(place_x, place_z, heading, 0.0, -own_reach), heading), (place_x, height, place_z)
 
 
@@ -205,9 +214,10 @@ def _offering(errand: Errand, grip: Grip, seated: float) -> tuple[float, float]:
     """How far ahead of a body an object's middle is easily handed over, and the height of its base there."""
     plan, actor = errand.plan, errand.actor
     _, up, ahead = rotate(from_euler(-grip.facing), grip.point)
-    if grip.limb == MOUTH:
-        x, y, z = errand.director.state.locate(errand.who, MOUTH)
-        return hypot(x - actor.x, z - actor.z) - ahead, y - up
+    if grip.limb == MUZZLE:
+        x, y, z = errand.director.state.locate(errand.who, "neck")
+        reach = (1.1 - 0.2 * seated) * (plan.neck + plan.offset(MUZZLE)[2])  # one that stands steps up to it
+        return hypot(x - actor.x, z - actor.z) + reach - ahead, y + 0.04 * plan.scale - up
     reach = max(HAND_OVER_REACH * (plan.arms[0].upper + plan.arms[0].lower) - ahead, grip.ahead + 0.08)
     hips = actor.root[1] if seated else actor.floors[0][0] + plan.hip_height
     back = 0.6 * seated * dist(actor.root[::2], errand.spot)

@@ -55,7 +55,7 @@ def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: flo
 def on_the_next_stair(now: StepContext, leg: int, x: float, z: float, heading: float) -> Spot:
     """Someone on two legs takes stairs one at a time, and passes the other foot."""
     terrain, (from_x, floor, from_z) = now.terrain, now.actor.feet[1 - leg].point
-    if (slowed := 1.0 - now.actor.stride[0]) < 0.01 or not now.actor.stepping:
+    if (slowed := 1.0 - now.actor.stride[0]) < 0.01 or not now.actor.stepping or terrain.steepest(x, z, 0.0):
         return x, z
     if terrain.height(x, z) < floor:  # on the way down the feet stay under the body
         slowed *= 0.3
@@ -80,8 +80,9 @@ def _has_room(now: StepContext, point: Vec, yaw: float, from_height: float) -> b
     if abs(y - from_height) > CLIMB_STRETCH * climb:
         return False
     margin, edge = 0.6 * locomotion.footprint[1], 0.2 * locomotion.footprint[1]
+    slope = now.terrain.steepest(x, z, max(locomotion.shin_room))  # a foot lies along a ramp
     for (behind, ahead), top in ((locomotion.footprint, y + LEVEL), (locomotion.shin_room, y + 0.25 * climb)):
         ends = margin - behind, 1.2 * ahead - margin
-        if any(height(*beside(x, z, yaw, 0.0, along), margin) > top for along in ends):
+        if any(height(*beside(x, z, yaw, 0.0, along), margin) > top + slope * abs(along) for along in ends):
             return False
-    return height(x + edge, z + edge) > y - LEVEL and height(x - edge, z - edge) > y - LEVEL
+    return min(height(x + edge, z + edge), height(x - edge, z - edge)) > y - LEVEL - slope * edge

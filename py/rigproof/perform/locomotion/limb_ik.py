@@ -54,6 +54,15 @@ def ankle(limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
     return add(middle, rotate(pastern, (0.0, limb.pastern, 0.0))), pastern, paw
 
 
+def on_the_slope(now: StepContext, limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
+    """`ankle`, with the toes and the heel along a ramp."""
+    if now.terrain.ramps:
+        (x, _, z), (behind, ahead) = foot.point, now.plan.locomotion.footprint
+        toes_down -= now.terrain.pitch(x, z, foot.yaw, ahead)
+        tilt -= now.terrain.pitch(x, z, foot.yaw, -behind)
+    return ankle(limb, foot, tilt, toes_down)
+
+
 def pose_leg(
     now: StepContext, leg: int, root: Vec, left: Vec, splay: float, placed: Ankle, again: Callable[[], Ankle]
 ) -> LimbPoints:

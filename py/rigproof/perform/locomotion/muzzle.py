@@ -206,5 +206,5 @@ def _sound(now: StepContext, goal: LimbGoal, part: str, on: str) -> None:
         return
     now.report(part, "touch", on, "pat", 0.4 if goal.manner == "nudge" else 0.1)
     if goal.manner == "nudge" and on in now.props:
-        prop, state = now.prop(on)
+        prop, state = now.props[on], now.prop_states[on]
         now.events += prop.nudge(state, rotate(from_euler(now.actor.heading), (0.0, 0.0, NUDGE[1])))

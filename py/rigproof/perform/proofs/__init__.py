@@ -1,7 +1,7 @@
 """The motion proofs. Each is measured on performance.glb as it was written and read back."""
 
 from rigproof.findings import Finding
-from rigproof.perform.proofs import actions, anatomy, clearance, door, footing, timing
+from rigproof.perform.proofs import actions, anatomy, clearance, door, errands, footing, objects, seats, timing
 from rigproof.perform.proofs.evidence import Evidence, gather
 
 __all__ = ["Evidence", "gather", "prove"]
@@ -23,6 +23,9 @@ def prove(evidence: Evidence) -> list[Finding]:
         footing.forced_releases(evidence),
         *_mesh_contacts(evidence),
         *door.door_causes(evidence),
+        *objects.objects(evidence),
+        *seats.seats(evidence),
+        *errands.errands(evidence),
         *clearance.chin_on_paws(evidence),
         *actions.demands_met(evidence),
         *timing.timing(evidence.performance),

@@ -18,6 +18,7 @@ from rigproof.perform.proofs.wording import Proof, called
 from rigproof.perform.score.actions import Posture, RestChin
 from rigproof.perform.stage.furnishing import Furnishing
 from rigproof.perform.stage.item import ItemProp
+from rigproof.perform.stage.slopes import is_ramp, treads
 
 MAX_DEPTH_M = 0.01
 MAX_CHIN_GAP_M = 0.01
@@ -98,6 +99,8 @@ def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
 def _boxes(evidence: Evidence) -> list[tuple[str, Vec, Vec]]:
     terrain = evidence.scene.terrain
     boxes = [("the floor", (x0, BOTTOMLESS, z0), (x1, top, z1)) for x0, x1, z0, z1, top in terrain.floors]
+    boards = (board for floor in evidence.scene.stage.floors if is_ramp(floor) for board in treads(floor))
+    boxes += [("a ramp", (each.x[0], BOTTOMLESS, each.z[0]), (each.x[1], each.top, each.z[1])) for each in boards]
     return boxes + [("a wall", (x0, y0, z0), (x1, y1, z1)) for x0, x1, z0, z1, y0, y1 in terrain.walls]
 
 

@@ -103,7 +103,7 @@ def gather(performance: Performance, glb: bytes) -> Evidence:
 
 def _skins(performance: Performance, document: GltfDocument) -> "dict[str, Skin]":
     skins = {}
-    for placed in performance.placed:
+    for placed in (each for each in performance.placed if each.name in performance.scene.players):
         if casting := performance.scene.players[placed.name].casting:
             from rigproof.perform.cast.skin import Skin  # late: a score with no cast is proved sooner
 
@@ -126,7 +126,7 @@ def _traced(performance: Performance, worlds: Iterator[tuple[slice, Floats]]) ->
     scene, numbers = performance.scene, written_nodes(performance)
     frames, nodes = scene.score.frames, len(scene.names)
     carriers, within = [numbers.get(node, 0) for node in range(nodes)], np.tile(np.eye(4), (nodes, 1, 1))
-    for placed in performance.placed:
+    for placed in (each for each in performance.placed if each.name in scene.players):
         player = scene.players[placed.name]
         for role, anchor in player.casting.anchors.items() if player.casting else ():
             carriers[player.roles[role]] = numbers[placed.first + anchor.node]

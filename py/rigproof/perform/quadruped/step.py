@@ -7,7 +7,7 @@ from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, r
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.locomotion.idle import count_wait, weight_shift
-from rigproof.perform.locomotion.limb_ik import Ankle, ankle, pose_leg
+from rigproof.perform.locomotion.limb_ik import Ankle, on_the_slope, pose_leg
 from rigproof.perform.locomotion.root_motion import move_root, shuffle_clear
 from rigproof.perform.quadruped.head import pose_head
 from rigproof.perform.quadruped.tail import pose_tail
@@ -171,7 +171,7 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
-    return ankle(limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch))
+    return on_the_slope(now, limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch))
 
 
 def _blade_angle(now: StepContext, leg: int) -> float:

@@ -8,7 +8,7 @@ from rigproof.formats.suffixes import CLIP_SUFFIXES
 if TYPE_CHECKING:
     from rigproof.formats.gltf.licence import Licence
     from rigproof.formats.text import JsonFile
-    from rigproof.perform.cast.casting import Casting
+    from rigproof.perform.cast.casting import Casting, Placement
     from rigproof.perform.cast.model_file import ModelFile
     from rigproof.perform.play.take import Take
 
@@ -26,6 +26,7 @@ class ScoreFiles:
         *,
         castings: "Mapping[str, Casting] | None" = None,
         models: "Mapping[str, ModelFile] | None" = None,
+        placements: "Mapping[str, Placement] | None" = None,
         takes: "Mapping[tuple[str, str, str | None], Take] | None" = None,
         licences: "Mapping[str, Licence] | None" = None,
         played: frozenset[str] = frozenset(),
@@ -33,6 +34,7 @@ class ScoreFiles:
     ) -> None:
         self.castings = castings or {}  # by actor
         self.models = models or {}  # by the path that the score gives
+        self.placements = placements or {}  # by the names of `Score.modelled`: each puts its base at the origin
         self.takes = takes or {}  # by the actor, the "clip" and the "name" of a "play"
         self.licences = licences or {}  # by each file's path from the score's folder
         self.played = played  # the paths of those whose clips are played

@@ -9,26 +9,39 @@ from rigproof.perform.score.actions import Choice, Play
 from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Position, Span, Spot, colour_key, key
 from rigproof.perform.score.files import ScoreFiles, is_a_file
 from rigproof.perform.score.presentation import Camera, Cue, Light, Picture, Voice
-from rigproof.perform.score.props import Item, Seat
+from rigproof.perform.score.props import Item, Seat, SetPiece, Sized
 
 VERSION = 1
 MAX_FRAMES = 100_000
+MAX_SLOPE = 0.25  # of a ramp: rise over run
 
 
 @dataclass(frozen=True, kw_only=True)
 class Floor:
-    """A level surface to walk on. A step is a floor with another top."""
+    """A surface to walk on: level, a ramp, or a flight of stairs. One step is a floor with another top."""
 
     x: Span
     z: Span
     top: float = field(default=0.0, metadata=key("The height of its surface.", -100, 100))
     thickness: float = field(default=0.2, metadata=key("How far down it goes.", 0.005, 100))
+    rises_to: float | None = field(default=None, metadata=key("The height of its far end, as a ramp.", -100, 100))
+    towards: Literal["+x", "-x", "+z", "-z"] = field(default="+x", metadata=key("The way that it rises."))
+    steps: int | None = field(default=None, metadata=key("Rise by this many stairs, in place of a ramp.", 1, 50))
     boards: float | None = field(default=None, metadata=key("Lay it as boards of this width, along X.", 0.05, 10))
     colour: str = field(default="#9a7b5a", metadata=colour_key("Its colour"))
     name: str = ""
 
     def __post_init__(self) -> None:
         _check_spans(x=self.x, z=self.z)
+        if self.rises_to is None:
+            if self.steps is not None:
+                raise ArgumentError("steps need rises_to, the height of the last one")
+            return
+        low, high = self.x if "x" in self.towards else self.z
+        if self.rises_to <= self.top:
+            raise ArgumentError('rises_to must be above top. For a floor that falls, turn "towards" round')
+        if self.steps is None and self.rises_to - self.top > MAX_SLOPE * (high - low) + 1e-9:
+            raise ArgumentError(f'rises_to is steeper than {MAX_SLOPE:g} m in a metre. Lengthen it, or give it "steps"')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +65,7 @@ class Stage:
     floors: tuple[Floor, ...] = field(default=(), metadata=key("With none, one floor lies under all of the action."))
     walls: tuple[Block, ...] = field(default=(), metadata=key("They stop actors. A door cuts its own opening."))
     scenery: tuple[Block, ...] = field(default=(), metadata=key("Only seen: nothing collides with it."))
+    models: tuple[SetPiece, ...] = field(default=(), metadata=key("Scenery from model files."))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,7 +166,21 @@ class Score:
     def named_files(self) -> list[str]:
         """The models and the clips, as they are written."""
         models = (actor.model for actor in self.actors.values() if actor.model is not None)
-        return list(dict.fromkeys([*models, *(play.clip for _, play in self.plays if is_a_file(play.clip))]))
+        return list(
+            dict.fromkeys(
+                [
+                    *models,
+                    *(each.model or "" for each in self.modelled.values()),
+                    *(play.clip for _, play in self.plays if is_a_file(play.clip)),
+                ]
+            )
+        )
+
+    @property
+    def modelled(self) -> dict[str, Sized | SetPiece]:
+        """The props and the scenery that are models. A full stop keeps scenery's name apart from any in the score."""
+        props = {name: prop for name, prop in self.props.items() if isinstance(prop, Sized) and prop.model is not None}
+        return {**props, **{f"stage.{number}": piece for number, piece in enumerate(self.stage.models)}}
 
     @property
     def plays(self) -> list[tuple[str, Play]]:
@@ -163,6 +191,8 @@ class Score:
     def lacks_files(self) -> bool:
         """Does it name a file that has not been loaded?"""
         cast = (name in self.files.castings for name, actor in self.actors.items() if actor.model is not None)
+        if not self.modelled.keys() <= self.files.placements.keys():
+            return True
         return not (all(cast) and all((who, play.clip, play.name) in self.files.takes for who, play in self.plays))
 
     @property

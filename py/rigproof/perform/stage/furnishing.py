@@ -28,7 +28,6 @@ class Furnishing(Prop[PropState]):
     size: Vec
     base: Vec  # where it starts
     yaw: float
-    is_model: bool  # its solids only stand in for its mesh
 
     def top(self, state: PropState) -> Footprint | None:
         """What another thing can rest on."""

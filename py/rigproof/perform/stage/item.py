@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from rigproof.maths.vectors import FORWARD, IDENTITY, ZERO, Quat, Vec, add, from_euler, lerp, rotate, slerp
 from rigproof.model import Solid
-from rigproof.perform.actor.state import Copyable
+from rigproof.perform.actor.state import Contact, Copyable
 from rigproof.perform.score.props import Item, Shape
 from rigproof.perform.stage.footprint import Footprint
 from rigproof.perform.stage.furnishing import Furnishing, on_the_floor, size_of, support_under, tops_of, yaw_of
@@ -17,6 +17,7 @@ from rigproof.perform.stage.terrain import Terrain
 
 DENSITY = 120.0  # kilograms for each cubic metre of its box, where the score gives no mass
 MAX_GUESSED_KG = 20.0
+NUDGED_KG = 8.0  # the most that a nose can shift
 RESTS_WITHIN = 0.01  # metres: a height that is typed this near to a support means that support
 
 Pose = tuple[Vec, Quat]
@@ -74,10 +75,8 @@ class ItemProp(Furnishing[ItemState]):
         """On the floor. `stacked` then puts it on whatever else is there."""
         size, base = size_of(name, item), on_the_floor(item, terrain)
         bounds = (-size[0] / 2, 0.0, -size[2] / 2), (size[0] / 2, size[1], size[2] / 2)
-        mass, is_model = mass_of(item), item.model is not None
-        return cls(
-            name, node, node + 1, bounds, (), size, base, yaw_of(item), is_model, item, item.shape or "box", mass
-        )
+        mass = mass_of(item)
+        return cls(name, node, node + 1, bounds, (), size, base, yaw_of(item), item, item.shape or "box", mass)
 
     @property
     def is_round(self) -> bool:
@@ -102,6 +101,12 @@ class ItemProp(Furnishing[ItemState]):
             state.position = lerp(before.position, after.position, fraction)
             state.rotation = slerp(before.rotation, after.rotation, fraction)
         return state
+
+    def nudge(self, state: ItemState, velocity: Vec) -> list[Contact]:
+        """A light one slides or rolls off."""
+        if state.on and not state.held and self.mass <= NUDGED_KG:
+            state.velocity = velocity[0], 0.0, velocity[2]
+        return []
 
     def origin(self, state: ItemState) -> Vec:
         return state.position

@@ -33,7 +33,7 @@ class SeatProp(Furnishing[SeatState]):
         outline = tuple(add(base, rotate(from_euler(yaw), corner)) for corner in corners)
         ground = Footprint(base[0], base[2], yaw, width / 2, depth / 2, base[1], base[1] + height)
         size = width, height, depth
-        return cls(name, node, node + 1, bounds, outline, size, base, yaw, seat.model is not None, seat, ground)
+        return cls(name, node, node + 1, bounds, outline, size, base, yaw, seat, ground)
 
     @property
     def back_depth(self) -> float:

@@ -8,6 +8,7 @@ from rigproof.model.solids import Point
 from rigproof.perform.actor.capsules import mix_colours
 from rigproof.perform.score.fields import Span
 from rigproof.perform.score.score import Block, Door, Floor, Stage
+from rigproof.perform.stage.slopes import treads
 
 STAGE_NODE = 0
 MAX_BOARDS = 80  # of one floor or block: beyond that the boards get wider, and the slats farther apart
@@ -18,7 +19,7 @@ BRASS = "#d8b25a"
 
 def stage_solids(stage: Stage) -> list[Box]:
     """The walls of `stage` already have their openings."""
-    floors = [box for each in stage.floors for box in _floor(each)]
+    floors = [box for each in stage.floors for tread in treads(each) for box in _floor(tread)]
     blocks = [*((wall, "wall") for wall in stage.walls), *((item, "scenery") for item in stage.scenery)]
     return floors + [box for block, group in blocks for box in _block(block, group)]
 

@@ -1,33 +1,56 @@
 """What the stepper asks of the stage: how high is the floor, and what is in the way."""
 
-from math import hypot, inf
+from math import atan, hypot, inf
 
+from rigproof.maths.easing import beside, clamp
 from rigproof.maths.vectors import Vec, lerp
 from rigproof.perform.score.fields import Spot
 from rigproof.perform.score.score import Stage
+from rigproof.perform.stage.slopes import Ramp, is_ramp, treads
 
 NO_FLOOR = -inf
+RAMP_SIDES = 0.1  # metres of rise in each of the blocks by which the side of a ramp stops a body
 
 
 class Terrain:
     def __init__(self, stage: Stage) -> None:
-        highest_first = sorted(stage.floors, key=lambda floor: -floor.top)
+        level = [tread for floor in stage.floors if not is_ramp(floor) for tread in treads(floor)]
+        sides = [board for floor in stage.floors if is_ramp(floor) for board in treads(floor, RAMP_SIDES)]
+        self.ramps = tuple(Ramp.of(floor) for floor in stage.floors if is_ramp(floor))
+        highest_first = sorted(level, key=lambda floor: -floor.top)
         self.floors = tuple((*floor.x, *floor.z, floor.top) for floor in highest_first)
         self.walls = tuple((*wall.x, *wall.z, *wall.y) for wall in stage.walls)
         self.solids = self.walls + tuple((*floor[:4], -inf, floor[4]) for floor in self.floors)
+        self.solids += tuple((*side.x, *side.z, -inf, side.top - RAMP_SIDES / 2) for side in sides)
         blocks = (block for block in (*stage.walls, *stage.scenery) if not block.slats)
         self.ledges = tuple((*block.x, *block.z, block.y[1]) for block in blocks)  # an object can rest on these
         self.land = min((floor.top - floor.thickness for floor in stage.floors), default=0.0)  # beyond the floors
 
     def height(self, x: float, z: float, margin: float = 0.0) -> float:
         """The top of the highest floor within `margin` of a spot, or `NO_FLOOR`."""
+        ramps = NO_FLOOR
+        for ramp in self.ramps:
+            ramps = max(ramps, ramp.height(x, z)) if ramp.covers(x, z, margin) else ramps
         for west, east, north, south, top in self.floors:
             if west - margin <= x <= east + margin and north - margin <= z <= south + margin:
-                return top
-        return NO_FLOOR
+                return top if top > ramps else ramps
+        return ramps
+
+    def steepest(self, x: float, z: float, margin: float) -> float:
+        """Rise over run, of the ramps within `margin` of a spot."""
+        return max((ramp.slope for ramp in self.ramps if ramp.covers(x, z, margin)), default=0.0)
+
+    def pitch(self, x: float, z: float, yaw: float, ahead: float) -> float:
+        """Radians by which a ramp rises, in the direction `yaw`, between a spot and another ahead of or behind it."""
+        if not self.ramps or not (most := self.steepest(x, z, abs(ahead))):
+            return 0.0
+        here, there = self.height(x, z), self.height(*beside(x, z, yaw, 0.0, ahead))
+        return 0.0 if NO_FLOOR in (here, there) else atan(clamp((there - here) / ahead, -most, most))
 
     def is_level(self, x: float, z: float, margin: float) -> bool:
         """Does one floor lie under everything within `margin` of a spot?"""
+        if self.ramps and self.steepest(x, z, margin):
+            return False
         for west, east, north, south, _ in self.floors:
             if west - margin <= x <= east + margin and north - margin <= z <= south + margin:
                 return west + margin <= x <= east - margin and north + margin <= z <= south - margin

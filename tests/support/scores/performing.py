@@ -59,3 +59,8 @@ def example_score(name):
 @cache
 def example(name):
     return Take(example_score(name))
+
+
+def in_turn(*choices):
+    """Each comes after the one before it."""
+    return [each | {"id": str(n)} | ({"after": str(n - 1)} if n else {}) for n, each in enumerate(choices)]

@@ -79,17 +79,29 @@ def test_a_scene_is_made_by_touch_alone(visit, tmp_path):
     sit = saved(page)["choices"][2]
     assert (sit["at"] - sat, sit["over"]) == pytest.approx((0.5, 1.5), abs=0.1)
 
+    press(page, "[data-action=add]")
+    press(page, "[data-add=object]")
+    performed(page)
+    pin, hand, first = '[data-target="props/object/place"]', "[data-target=left_hand]", saved(page)["props"]["object"]
+    pull(page, pin, middle(page, "[data-target=person_body]") + np.array([50, 130]) - middle(page, pin))
+    performed(page)
+    assert saved(page)["props"]["object"]["position"] != first["position"]
+    pull(page, hand, middle(page, pin) - middle(page, hand))
+    performed(page)
+    fetch = saved(page)["choices"][3]
+    assert (fetch["do"], fetch["prop"], fetch["limb"]) == ("pick_up", "object", "left_hand")
+
     press(page, "[data-action=camera]")
     press(page, "[data-action=through]")
     performed(page)
     assert page.is_visible(".gate") and len(saved(page)["cameras"]) == 1
-    press(page, block(1))
+    press(page, block(3))
     press(page, "[data-action=delete]")
     performed(page)
-    assert page.get_attribute(EDITOR, "data-choices") == "2"
+    assert page.get_attribute(EDITOR, "data-choices") == "3"
     press(page, "[data-action=undo]")
     performed(page)
-    assert page.get_attribute(EDITOR, "data-choices") == "3"
+    assert page.get_attribute(EDITOR, "data-choices") == "4"
     assert_same_as_the_command_line(page, tmp_path)
 
 
@@ -102,6 +114,8 @@ def test_a_score_of_ones_own_is_edited_by_mouse_and_keyboard(visit, tmp_path):
     performed(page)
 
     hand = "[data-target=left_hand]"
+    press(page, "[data-action=add]")
+    press(page, '[data-select="props,gate"]')
     pull(page, hand, middle(page, '[data-target="props/gate/place"]') + np.array([45, -60]) - middle(page, hand))
     performed(page)
     push = '\t\t{"at": 0, "who": "ada", "do": "push", "limb": "left_hand", "prop": "gate"}\n'

@@ -74,6 +74,7 @@ export class Editor extends EventTarget {
 
   select(path) {
     this.selected = path;
+    this.say("");
     this.#fire("select");
   }
 
@@ -119,7 +120,7 @@ export class Editor extends EventTarget {
       );
     const [x, z] = ahead(0.35);
     const near = {
-      spot: ahead(action.form.required.includes("prop") ? 0.5 : 1.2),
+      spot: ahead("prop" in action.form.properties ? 0.5 : 1.2),
       point: [x, rounded(0.8 * chest.y), z],
     };
     try {
@@ -177,6 +178,7 @@ export class Editor extends EventTarget {
     };
     clearTimeout(this.#waiting);
     if (how === "typed") this.#waiting = setTimeout(perform, TYPING_REST_MS);
+    if (how === "open") this.say("");
     if (how === "open") [this.selected, this.#opensAt] = [null, this.#opensAt ?? 0];
     if (how !== "typed") perform();
     this.replay.drop();

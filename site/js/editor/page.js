@@ -28,6 +28,14 @@ const hint = says.textContent;
 
 function say(sentence) {
   says.textContent = sentence || hint;
+  repeatInPanel();
+}
+
+/** On a phone the panel covers the page's own messages. */
+function repeatInPanel() {
+  const problem = find(".problem p").textContent;
+  find(".panel-says").textContent = problem || (says.textContent === hint ? "" : says.textContent);
+  find(".panel-says").toggleAttribute("data-problem", Boolean(problem));
 }
 
 const tried = (work) => (given) => (async () => work(given))().catch(tell);
@@ -50,6 +58,7 @@ function showState(editor) {
   find(".problem").hidden = !problem;
   if (find(".problem p").textContent !== problem?.message) find(".problem p").textContent = problem?.message ?? "";
   action("line").hidden = !problem?.line;
+  repeatInPanel();
 }
 
 function attachText(editor) {
@@ -144,29 +153,34 @@ function attachHistory({ draft }) {
 
 /** The address is cleared, so that a reload finds the draft as it has become. */
 async function openAddress(editor) {
-  const opened = await inAddress(films).catch(tell);
+  const opening = inAddress(films);
   if (/[#&](score|film)=/.test(location.hash)) history.replaceState(null, "", location.pathname + location.search);
+  const opened = await opening;
   if (opened) editor.open(...opened);
-  return opened;
 }
 
 async function start() {
   await loadSchema();
   const editor = new Editor(page, say, fail);
   editor.addEventListener("state", () => showState(editor));
-  attachTransport(find(".transport"), editor.blocks.timeline, editor.reel);
+  attachTransport(find("[data-timeline]"), editor.blocks.timeline, editor.reel);
   for (const attach of [attachText, attachStage, attachHistory]) attach(editor);
   action("add").onclick = () => showAddMenu(editor, () => picker.click());
   action("more").onclick = () => showMoreMenu(editor, films, tried);
   action("proofs").onclick = () => Object.assign(find(".proofs"), { open: true }).scrollIntoView({ block: "nearest" });
   const performed = new Promise((go) => editor.performer.addEventListener("done", go, { once: true }));
-  if (!(await openAddress(editor))) {
+  const refusal = await openAddress(editor).catch((error) => error);
+  if (!editor.draft.state) {
     const last = lastDraft();
     const crashed = last && (await crashedBefore());
-    if (crashed) say("The tab closed while a score was being opened. Your drafts are under More.");
     editor.open(last && !crashed ? await stateOf(last) : emptyStage());
+    if (crashed) say("The tab closed while a score was being opened. Your drafts are under More.");
+    if (refusal) tell(refusal);
   }
-  addEventListener("hashchange", () => openAddress(editor));
+  addEventListener(
+    "hashchange",
+    tried(() => openAddress(editor)),
+  );
   attachFiles(editor);
   for (const control of page.querySelectorAll(".tools :disabled")) control.disabled = false;
   await guarded(() => performed);

@@ -92,6 +92,12 @@ export class Viewport {
     return { x: ((1 + x) * this.width) / 2, y: ((1 - y) * this.height) / 2 };
   }
 
+  /** Whether a point of the world is in the picture. */
+  shows(point) {
+    const { x, y, z } = point.clone().project(this.camera);
+    return Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) <= 1;
+  }
+
   /** The point under a pixel, on the plane through `through` that faces the camera or has the given `normal`. */
   pointUnder(x, y, through, normal = this.camera.getWorldDirection(new THREE.Vector3())) {
     const caster = new THREE.Raycaster();
@@ -103,7 +109,7 @@ export class Viewport {
 
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.element;
-    if (!height) return;
+    if (!width || !height) return; // a camera with no aspect would put every point at NaN
     Object.assign(this, { width, height });
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;

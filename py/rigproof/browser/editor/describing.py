@@ -11,9 +11,10 @@ from rigproof.findings import WORST_FIRST, in_words, overall
 from rigproof.jobs.contact_lanes import body_lanes, by_owner, prop_lane
 from rigproof.jobs.perform import Performed
 from rigproof.jobs.timeline import Timeline, findings_lane
+from rigproof.perform.carry.grips import limbs_for
 from rigproof.perform.recording import record
 from rigproof.perform.scene import Scene
-from rigproof.perform.score.actions import Choice
+from rigproof.perform.score.actions import HEAD_LIMBS, Choice
 from rigproof.perform.score.score import Score
 from rigproof.perform.snapshots import Snapshots
 
@@ -51,7 +52,9 @@ def _actor(scene: Scene, name: str) -> dict[str, Any]:
         for action in get_args(get_type_hints(kind)["do"])
         if kind.only_for.get(action, plan.body) == plan.body
     ]
-    return {"name": name, "actions": actions, "limbs": [limb.name for limb in plan.reaching_limbs]}
+    limbs = [*(limb.name for limb in plan.reaching_limbs), *HEAD_LIMBS]
+    light = [item.name for item in scene.items if limbs_for(plan, item, "left_hand") == ("left_hand",)]
+    return {"name": name, "actions": actions, "limbs": limbs, "inOneHand": light}
 
 
 def described_proof(performed: Performed) -> dict[str, Any]:

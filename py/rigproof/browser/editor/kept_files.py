@@ -1,43 +1,59 @@
 """Casting a character and fitting a clip take seconds, so they are done again only for an edit that bears on them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from rigproof.browser.upload import Upload
-from rigproof.formats.schema import plain
 from rigproof.jobs.perform import with_files
 from rigproof.perform.cross_checks import check_references
-from rigproof.perform.score.files import ScoreFiles
 from rigproof.perform.score.score import Score
-
-_PLACING = ("position", "facing")
 
 
 class KeptFiles:
+    _loaded: Score  # the last that was loaded. Its models have filled in such keys as a body and a size.
+
     def __init__(self) -> None:
         self._key: object = None
-        self._files = ScoreFiles()
 
     def loaded(self, score: Score, upload: Upload, file: str) -> Score:
         """`score` is from `read_score`. Raises InputError."""
         if not (source := score.files.source):
             return score
         if (key := _depends_on(score, upload)) != self._key:
-            score = with_files(score, upload.beside(file), upload.decoders)
-            self._key, self._files = key, score.files
-            return score
-        from rigproof.perform.cast.live import with_cast
-
-        score = replace(with_cast(score, self._files.castings), files=self._files)
+            self._loaded, self._key = with_files(score, upload.beside(file), upload.decoders), key
+            return self._loaded
+        old = self._loaded
+        score = replace(
+            score,
+            actors=_filled_in(score.actors, old.actors),
+            props=_filled_in(score.props, old.props),
+            stage=replace(old.stage, floors=score.stage.floors, walls=score.stage.walls),
+            files=old.files,
+        )
         check_references(score, source)
         return score
 
 
 def _depends_on(score: Score, upload: Upload) -> object:
     takes = {(who, play.clip, play.name) for who, play in score.plays}
-    things = [{name: _unplaced(each) for name, each in group.items()} for group in (score.actors, score.props)]
-    return upload.key, set(score.named_files), things, score.stage.scenery, takes, takes and score.seconds
+    players = {who for who, _, _ in takes}
+    things = {
+        name: replace(each, position=(0.0, 0.0), facing="+z")
+        for name, each in _all(score).items()
+        if getattr(each, "model", None) or name in players
+    }
+    return upload.key, things, replace(score.stage, floors=(), walls=()), takes, takes and score.seconds
 
 
-def _unplaced(entry: object) -> dict[str, Any]:
-    return {key: value for key, value in plain(entry).items() if key not in _PLACING}
+def _all(score: Score) -> dict[str, Any]:
+    return {**score.actors, **score.props}
+
+
+def _filled_in(written: Mapping[str, Any], loaded: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: replace(loaded[name], position=each.position, facing=each.facing)
+        if getattr(each, "model", None)
+        else each
+        for name, each in written.items()
+    }

@@ -16,6 +16,7 @@ const ALWAYS_SHOWN = [
   "title",
   "height",
   "size",
+  "shape",
   "angle",
   "head",
   "tail",

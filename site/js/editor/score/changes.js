@@ -64,15 +64,19 @@ export function lengthKey(score, path) {
   return path[0] === "choices" ? ["until", "over"].find((key) => key in properties) : undefined;
 }
 
-/** To last from `firstS` to `endS`. */
-export function stretched(text, path, firstS, endS) {
-  const lasts = Math.max(endS - firstS, SHORTEST_S);
-  const isTravel = lengthKey(read(text), path) === "until";
-  return withKeys(
-    text,
-    path,
-    isTravel ? { until: rounded(firstS + lasts), speed: undefined } : { over: rounded(lasts) },
-  );
+/** A choice's `over`, as given or by default. */
+export const overOf = (entry) =>
+  entry.over ?? (entry.do && kindsAt({}, ["choices", 0], entry)[0].properties.over?.default) ?? undefined;
+
+/** It runs from `firstS` to `lastS`, and is to end at `endS`. An action may walk first, so `over` is not all of that. */
+export function stretched(text, path, [firstS, lastS], endS) {
+  const score = read(text);
+  const lasts = (seconds) => Math.max(seconds + endS - lastS, SHORTEST_S);
+  const keys =
+    lengthKey(score, path) === "until"
+      ? { until: rounded(firstS + lasts(lastS - firstS)), speed: undefined }
+      : { over: rounded(lasts(overOf(valueAt(score, path)) ?? lastS - firstS)) };
+  return lastingUntil(withKeys(text, path, keys), endS);
 }
 
 /**

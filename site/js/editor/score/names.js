@@ -1,6 +1,6 @@
 // Which keys of a score hold the name of something else in it, and which names they can hold.
 
-import { takes } from "./schema.js";
+import { takes, wordsOf } from "./schema.js";
 
 export const CHARACTER = /\.(glb|gltf|vrm|fbx)$/i;
 export const CLIP = /\.(glb|gltf|vrma?|fbx|bvh)$/i;
@@ -8,18 +8,21 @@ const FREE_TEXT = ["do", "kind", "id", "after", "name", "note", "text", "label",
 
 export const namesIn = (group) => Object.keys(group ?? {});
 export const listed = (list) => (Array.isArray(list) ? list : []);
+export const propsOfKind = (score, ...kinds) =>
+  namesIn(score.props).filter((name) => kinds.includes(score.props[name]?.kind ?? "door"));
 export const whoOf = (score, choice) => choice?.who || namesIn(score.actors)[0];
 
 /** `known` has the `score`, the paths of its `files`, and its `actors` as Python describes them. */
 export function namesFor(key, schema, entry, { score, files, actors }) {
-  if (!takes(schema, "string")) return [];
+  if (!takes(schema, "string") || (wordsOf(schema).length && !takes(schema, "array"))) return [];
   const cast = namesIn(score.actors);
   if (key === "limb") return actors.find(({ name }) => name === whoOf(score, entry))?.limbs ?? [];
   if (key === "after")
     return listed(score.choices).flatMap((each) => (each?.id && each.id !== entry?.id ? each.id : []));
   if (key === "model" || key === "clip") return files.filter((path) => (key === "clip" ? CLIP : CHARACTER).test(path));
   if (key === "who" || key === "actor") return cast;
-  if (key === "prop" || key === "on") return namesIn(score.props);
+  if (key === "prop") return namesIn(score.props);
+  if (key === "on") return [...propsOfKind(score, "seat"), "floor"];
   if (FREE_TEXT.includes(key) || key === "title") return [];
   const others = cast.filter((name) => !entry?.do || name !== whoOf(score, entry));
   if (!takes(schema, "array")) return [...others, ...namesIn(score.props)];

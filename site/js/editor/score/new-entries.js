@@ -1,7 +1,7 @@
 // What a new choice, prop or floor starts as. Its keys come from the schema; only their first values are here.
 
 import { rounded } from "./changes.js";
-import { listed, namesFor, namesIn } from "./names.js";
+import { listed, namesFor, namesIn, propsOfKind } from "./names.js";
 import { formsOf, inWords, takes, wordsOf } from "./schema.js";
 
 export const EMPTY_STAGE = `{
@@ -21,15 +21,15 @@ export const EMPTY_STAGE = `{
 }
 `;
 
-const SIZES_M = { seat: [0.9, 0.45, 0.4], other: [0.16, 0.14, 0.16] };
+const SIZES_M = { seat: [0.9, 0.45, 0.4], other: [0.14, 0.14, 0.14] };
 const DOOR_M = 0.9;
 const CLEAR_M = 0.9; // between a new thing and the others
-const HOLDS = { grip: "hinge", push: "hinge" }; // these need a prop that has this key
+const FOR_DOORS = ["grip", "push"]; // the other actions that need a prop need an object
 
 /** A choice with every key that it must have. `near` is `{spot, point}`, just ahead of the actor. Throws if it cannot. */
 export function newChoice({ word, form }, who, at, near, known) {
   const choice = { at, who, do: word };
-  const required = form.required.filter((key) => !(key in choice));
+  const required = [...new Set([...form.required, "to"])].filter((key) => key in form.properties && !(key in choice));
   for (const key of required) choice[key] = firstValue(key, form, choice, near, known);
   const lacking = required.find((key) => choice[key] === undefined);
   const cure =
@@ -42,7 +42,8 @@ function firstValue(key, form, choice, near, known) {
   const schema = form.properties[key];
   const names = [...wordsOf(schema), ...namesFor(key, schema, choice, known)];
   if (takes(schema, "array")) return form.required.includes("limb") ? near.point : near.spot;
-  if (key === "prop") return names.find((name) => "hinge" in known.score.props[name] === choice.do in HOLDS);
+  if (key === "prop")
+    return propsOfKind(known.score, ...(FOR_DOORS.includes(choice.do) ? ["door", "gate"] : ["object"]))[0];
   if (key === "limb") return names.find((name) => name.startsWith("right")) ?? names[0];
   return key === "clip" ? names.at(-1) : (names[0] ?? formsOf(schema)[0].minimum);
 }

@@ -4,7 +4,7 @@ import { Guides } from "../../scenes/guides.js";
 import { Targets } from "../../scenes/performance/targets.js";
 import { floatsOf, job } from "../performer.js";
 import { rounded } from "../score/changes.js";
-import { choicesAt, inWords } from "../score/schema.js";
+import { inWords } from "../score/schema.js";
 import { watchGesture } from "./gesture.js";
 import { actorAt, propAt } from "./picking.js";
 
@@ -74,10 +74,13 @@ export class Drags {
     const pixel = stage.viewport.pixelOf(point);
     const prop = propAt(stage, pixel);
     const kind = prop && (draft.score?.props?.[prop.name]?.kind ?? "door");
-    const { actions } = stage.scene.actors.find(({ name }) => name === target.actor);
+    const { actions, inOneHand } = stage.scene.actors.find(({ name }) => name === target.actor);
+    const { chest, body } = stage.frame.actors.find(({ name }) => name === target.actor);
     const written = (place) => place.toArray().map((metres) => rounded(metres));
     if (target.kind === "body") {
-      return kind === "seat" ? { do: "sit", on: prop.name } : { do: "walk", to: [rounded(point.x), rounded(point.z)] };
+      return kind === "seat" && body === "person"
+        ? { do: "sit", on: prop.name }
+        : { do: "walk", to: [rounded(point.x), rounded(point.z)] };
     }
     if (target.kind === "gaze") {
       const way = point.clone().sub(target.guide).normalize();
@@ -86,12 +89,10 @@ export class Drags {
       return { do: "look", to: named ?? written(way.multiplyScalar(far).add(target.guide)) };
     }
     const limb = target.name.split(".").pop();
-    const { chest } = stage.frame.actors.find(({ name }) => name === target.actor);
     const swings = (kind === "door" || kind === "gate") && prop.middle.distanceTo(chest) < PUSH_WITHIN_M;
     const action = swings ? "push" : kind === "object" ? "pick_up" : null;
     if (!actions.includes(action)) return { do: "reach", limb, to: written(point) };
-    const { properties } = choicesAt(["choices", 0]).find(({ word }) => word === action).form;
-    return { do: action, limb: properties.limb && target.kind === "hand" ? limb : undefined, prop: prop.name };
+    return { do: action, limb: swings || inOneHand.includes(prop.name) ? limb : undefined, prop: prop.name };
   }
 
   #drop() {

@@ -1,9 +1,8 @@
-// Square handles that place things: each prop, and whatever is selected. A drag changes where the score puts it.
+// Square handles that place whatever is selected. A drag changes where the score puts it.
 
 import * as THREE from "three";
 import { Handle } from "../../scenes/handles.js";
 import { rounded, withKeys } from "../score/changes.js";
-import { namesIn } from "../score/names.js";
 import { floorAt } from "../score/new-entries.js";
 import { valueAt } from "../score/text-edits.js";
 import { watchGesture } from "./gesture.js";
@@ -18,7 +17,7 @@ const shifted = (place, { x, y, z }) =>
   (place.length === 2 ? [x, z] : [x, y, z]).map((by, axis) => rounded(place[axis] + by));
 
 /** Each is `{name, label, point, keys(by)}`, where `keys` are the entry's once the pin has moved by that vector. */
-function pinsOf(score, path, isSelected) {
+function pinsOf(score, path) {
   const entry = valueAt(score, path);
   if (!entry || path[0] === "cameras") return [];
   const pointOf = (place) =>
@@ -30,14 +29,13 @@ function pinsOf(score, path, isSelected) {
   };
   if (path[0] === "choices") return isPlace(entry.to) ? [moving("to", "Where to", "to")] : [];
   if (isPlace(entry.hinge) && isPlace(entry.latch)) {
-    const whole = moving("place", `Place ${path[1]}`, "hinge", "latch");
-    return isSelected ? [whole, moving("latch", "Its free edge", "latch")] : [whole];
+    return [moving("place", `Place ${path[1]}`, "hinge", "latch"), moving("latch", "Its free edge", "latch")];
   }
   if (isPlace(entry.x) && isPlace(entry.z)) return blockPins(entry);
   if (!isPlace(entry.position ?? (path[0] === "actors" && [0, 0]))) return [];
   const place = moving("place", path[0] === "actors" ? `Where ${path[1]} starts` : `Place ${path[1]}`, "position");
   const heading = AXES[entry.facing] ?? entry.facing ?? (path[0] === "actors" ? AXES["+x"] : 0);
-  if (!isSelected || !Number.isFinite(heading)) return [place];
+  if (!Number.isFinite(heading)) return [place];
   const ahead = new THREE.Vector3(0, 0, AHEAD_M).applyAxisAngle(UP, heading);
   const keys = (by) => ({ facing: rounded(Math.atan2(ahead.x + by.x, ahead.z + by.z)) });
   return [place, { name: "facing", label: "Which way it faces", point: place.point.clone().add(ahead), keys }];
@@ -68,18 +66,13 @@ export class Pins {
 
   #update() {
     const { draft, selected, stage } = this.#editor;
-    const props = namesIn(draft.score?.props).map((name) => ["props", name]);
-    const paths = [...props, ...(selected?.length && draft.score ? [selected] : [])];
     const before = this.#pins;
     const placed = () => JSON.stringify([...this.#pins].map(([key, { point }]) => [key, point]));
     const was = placed();
     this.#pins = new Map();
-    for (const path of paths) {
-      for (const pin of pinsOf(draft.score, path, path === selected)) {
-        const key = [...path, pin.name].join("/");
-        const own = this.#pins.get(key) ?? before.get(key) ?? this.#made(key, pin.label);
-        this.#pins.set(key, Object.assign(own, pin, { path }));
-      }
+    for (const pin of selected?.length && draft.score ? pinsOf(draft.score, selected) : []) {
+      const key = [...selected, pin.name].join("/");
+      this.#pins.set(key, Object.assign(before.get(key) ?? this.#made(key, pin.label), pin, { path: selected }));
     }
     for (const [key, { handle }] of before) if (!this.#pins.has(key)) handle.element.remove();
     if (placed() !== was) stage.viewport.requestDraw();
@@ -112,9 +105,15 @@ export class Pins {
     const { viewport } = this.#editor.stage;
     for (const { handle, label, point, dragged } of this.#pins.values()) {
       const at = viewport.pixelOf(dragged ?? point);
-      const isInView = at.x >= 0 && at.y >= 0 && at.x <= viewport.width && at.y <= viewport.height;
-      handle.element.hidden = !isInView && !dragged;
-      handle.show({ ...at, residual: 0, status: "placed", tag: label, reading: "", sentence: label });
+      handle.show({
+        ...at,
+        away: !viewport.shows(dragged ?? point),
+        residual: 0,
+        status: "placed",
+        tag: label,
+        reading: "",
+        sentence: label,
+      });
     }
   }
 }

@@ -43,7 +43,5 @@ function valuesFor(path, entry, known) {
   const schema = schemaAt(known.score, path);
   if (takes(schema, "boolean")) return ["true", "false"].map((label) => ({ label, isBare: true }));
   const key = path.findLast((each) => typeof each === "string");
-  return [...new Set([...wordsOf(schema), ...(wordsOf(schema).length ? [] : namesFor(key, schema, entry, known))])].map(
-    (label) => ({ label }),
-  );
+  return [...new Set([...wordsOf(schema), ...namesFor(key, schema, entry, known)])].map((label) => ({ label }));
 }

@@ -123,7 +123,9 @@ export class Blocks {
     const { fps } = this.#editor.reel;
     const { path, first } = block;
     const edit = (text) =>
-      stretching ? stretched(text, path, first / fps, (end + frames) / fps) : moved(text, path, secondsOf(frames, fps));
+      stretching
+        ? stretched(text, path, [first / fps, block.last / fps], (end + frames) / fps)
+        : moved(text, path, secondsOf(frames, fps));
     if (!this.#editor.edit(edit, { fromTimeline: true })) return;
     if (!stretching) block.first += frames;
     [block.last, block.end] = [(stretching ? end : block.last) + frames, block.end + frames];

@@ -1,16 +1,13 @@
 // Where each choice and camera of a score lies on the timeline, and the lanes that hold them.
 
+import { overOf } from "../score/changes.js";
 import { listed, namesIn, whoOf } from "../score/names.js";
-import { inWords, kindsAt } from "../score/schema.js";
+import { inWords } from "../score/schema.js";
 
 const GUESS_S = 1; // the length of a choice until it has been performed
 const SHORTEST_S = 0.7; // a block is drawn at least this long, to be taken hold of
 
 export const lane = (kind, name) => ({ kind, name, title: name, group: "", marks: [], curves: [], limit: null });
-
-/** In seconds, if its keys say. */
-export const lengthOf = (entry) =>
-  entry.over ?? (entry.do && kindsAt({}, ["choices", 0], entry)[0].properties.over?.default) ?? undefined;
 
 /** `[first, last]` frames. The take that was `proved` knows them for each choice that it has too. */
 export function spansOf(score, fps, proved) {
@@ -20,7 +17,7 @@ export function spansOf(score, fps, proved) {
   const ends = new Map();
   const spanOf = (entry) => {
     const startS = entry.after ? (ends.get(entry.after) ?? 0) / fps + (entry.delay ?? 0) : (entry.at ?? 0);
-    const endS = entry.until ?? startS + (lengthOf(entry) ?? GUESS_S);
+    const endS = entry.until ?? startS + (overOf(entry) ?? GUESS_S);
     const span = known.get(JSON.stringify(entry)) ?? [startS, endS].map((seconds) => Math.round(seconds * fps));
     if (entry.id) ends.set(entry.id, span[1]);
     return span;

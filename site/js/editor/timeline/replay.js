@@ -1,6 +1,6 @@
 // Plays a choice that was just made, and leaves the playhead at its end.
 
-import { lengthOf } from "./layout.js";
+import { overOf } from "../score/changes.js";
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -19,7 +19,9 @@ export class Replay {
 
   ask(path) {
     const { draft, reel } = this.#editor;
-    const seconds = lengthOf(draft.score.choices[path[1]]);
+    const choice = draft.score.choices[path[1]];
+    const mayWalk = choice.prop || choice.on || ["put_down", "give", "sit"].includes(choice.do);
+    const seconds = mayWalk ? undefined : overOf(choice);
     [this.path, this.#text] = [path, draft.state.text];
     this.#last = seconds === undefined ? null : reel.frame + Math.round(seconds * reel.fps);
   }

@@ -7,7 +7,6 @@ export function attachTransport(element, timeline, reel) {
   const [play, clock] = [element.querySelector('[data-action="play"]'), element.querySelector(".clock")];
   const actions = {
     play: () => (reel.rate ? reel.pause() : reel.play()),
-    "start-of-film": () => reel.seek(0),
     "zoom-in": () => timeline.zoom(2),
     "zoom-out": () => timeline.zoom(1 / 2),
   };
@@ -15,7 +14,10 @@ export function attachTransport(element, timeline, reel) {
   reel.addEventListener("rate", () => {
     play.textContent = reel.rate ? "Pause" : "Play";
   });
+  const slider = element.querySelector('[type="range"]');
+  slider.addEventListener("input", () => reel.seek(slider.valueAsNumber));
   reel.addEventListener("frame", () => {
+    Object.assign(slider, { max: reel.end - 1, value: reel.frame });
     clock.textContent = `${(reel.frame / reel.fps).toFixed(2)} s`;
   });
   document.addEventListener("keydown", (event) => {

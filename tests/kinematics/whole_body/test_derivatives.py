@@ -58,7 +58,7 @@ def test_the_unrolled_sparse_jacobian_matches_finite_differences():
     kernels = solver.kernels
     after, before = (kernels.linearize.many(values + sign * steps, request)[3][:, 1:7] for sign in (1, -1))
     jacobian = np.zeros((6, len(values)))
-    jacobian[tuple(np.transpose(kernels._entries))] = kernels.linearize.one(values.tolist(), request[0].tolist())[3][7:]
+    jacobian[tuple(np.transpose(kernels.entries))] = kernels.linearize.one(values.tolist(), request[0].tolist())[3][7:]
     assert np.allclose(jacobian.T, (before - after) / (2 * STEP), atol=1e-7)
 
 

@@ -150,9 +150,9 @@ class Body:
         start = relaxed if previous is None else self._read_pose(given, "previous", previous)
         if shape := given.shape:
             start, scalars, weights, relaxed = map(partial(_rows, shape=shape), (start, scalars, weights, relaxed))
-        asked = Asked(solver.kernels, scalars, weights, options.rest_bias)
-        earlier, follows, finished = _history(previous, asked, shape)
-        problem = Problem(start, scalars, weights, relaxed, earlier, follows, finished)
+        asked = Asked(solver.kernels, scalars, weights, options.rest_bias, start, scalars)
+        problem = Problem(start, scalars, weights, relaxed, *_history(previous, asked, shape))
+        asked.earlier = problem.earlier
         answer = _in_chunks(solver, problem, options) if shape else solver.solve(problem, options)
         return BodyPose(self._readout, shape, answer, asked)
 
@@ -223,17 +223,23 @@ def _rows(scalars: Sequence[float], shape: Shape) -> Any:
     return pack(scalars, shape).reshape(-1, len(scalars)) if shape else scalars
 
 
-def _history(previous: BodyPose | None, asked: Asked, shape: Shape) -> tuple[Any, Any, Any]:
-    """The last three fields of a `Problem`."""
+def _history(previous: BodyPose | None, asked: Asked, shape: Shape) -> tuple[Any, Any, Any, Any, Any]:
+    """The last five fields of a `Problem`."""
     if (
         previous is None
         or (earlier := previous._asked) is None
         or (earlier.kernels, previous.shape) != (asked.kernels, shape)
     ):
         no = np.zeros(len(asked.request), dtype=bool) if shape else False
-        return asked.request, no, no
+        return asked.request, no, no, asked.start, asked.request
     same = (earlier.weights == asked.weights) & (earlier.rest_bias == asked.rest_bias)
-    return earlier.request, same.all(axis=-1) if shape else same, previous._answer.finished
+    return (
+        earlier.request,
+        same.all(axis=-1) if shape else same,
+        previous._answer.finished,
+        earlier.start,
+        earlier.earlier,
+    )
 
 
 def _in_chunks(solver: Solver, problem: Problem, options: Options) -> Answer:

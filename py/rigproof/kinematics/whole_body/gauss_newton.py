@@ -14,6 +14,7 @@ from numpy import ndarray
 from rigproof.kinematics.whole_body.batch_loop import State, pick, repeat
 from rigproof.kinematics.whole_body.codegen import Kernel
 from rigproof.kinematics.whole_body.kernels import Kernels
+from rigproof.kinematics.whole_body.step import Step
 from rigproof.maths.arrays import Floats
 
 SLOW = 0.8  # a step that leaves more of the squared error than this is slow
@@ -37,12 +38,12 @@ class GaussNewton:
         return self.kernels.linearize_cold if self.cold else self.kernels.linearize
 
     @cached_property
-    def _step(self) -> Kernel:
-        return self.kernels.compile_step(not self.cold, again=False)
+    def _step(self) -> Step:
+        return Step(self.kernels, not self.cold, again=False)
 
     @cached_property
-    def _step_along_limits(self) -> Kernel:
-        return self.kernels.compile_step(not self.cold, again=True)
+    def _step_along_limits(self) -> Step:
+        return Step(self.kernels, not self.cold, again=True)
 
     def restart(self, found: State, start: Any, request: Any, budget: int, restarts: int) -> State:
         """The first restart that meets every goal, or else the one that comes closest."""

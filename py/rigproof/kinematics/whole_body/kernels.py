@@ -11,7 +11,6 @@ from rigproof.kinematics.whole_body.bounds import Bounds
 from rigproof.kinematics.whole_body.codegen import Kernel, Shortcut, is_zero
 from rigproof.kinematics.whole_body.goals import LEVER, Balance, GoalError, Layout, Orient
 from rigproof.kinematics.whole_body.joints import BASIS
-from rigproof.kinematics.whole_body.least_squares import limited_step
 from rigproof.kinematics.whole_body.linkage import Linkage, Placed
 from rigproof.maths.scalars import TINY, atan2, clamp, larger, sqrt
 from rigproof.maths.vectors import ZERO, Vec, add, along, dot, length, lerp, scale
@@ -19,6 +18,8 @@ from rigproof.maths.vectors import ZERO, Vec, add, along, dot, length, lerp, sca
 OPENING_COST = 0.4  # scales the squared error that damps the first step: a step along an arc can be longer
 WIDE_SWING = 1.0  # radians: a wider arc tends to run into a limit, so it is blended towards the chord
 WIDEST_SWING = 3.0  # radians: from here only the chord is used, since a target straight behind has no side to swing to
+LARGE_ROWS = 9  # from here a step costs enough to be left to NumPy, and to be worth saving by looking ahead
+FARTHEST_AHEAD = 1.5  # of the last frame's change of pose
 
 Scalars = Sequence[float]
 
@@ -34,8 +35,9 @@ class Kernels:
         self.angular = np.array([issubclass(layout.kind, Orient) for layout in layouts])
         nodes = {node for layout in layouts for node in linkage.ancestry(layout.node)}
         self.nodes = set(linkage.order) if any(issubclass(layout.kind, Balance) for layout in layouts) else nodes
-        self._entries: list[tuple[int, int]] = []  # row and parameter of each Jacobian entry that is not always zero
+        self.entries: list[tuple[int, int]] = []  # row and parameter of each Jacobian entry that is not always zero
         self.rows = sum(2 if issubclass(layout.kind, Balance) else 3 for layout in layouts)
+        self.is_large = self.rows >= LARGE_ROWS
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -44,17 +46,20 @@ class Kernels:
     @cached_property
     def movement(self) -> Kernel:
         """(request, earlier request, values, earlier values) to how far the goals and the joints have moved."""
-        goals = zip(self.layouts, self.angular, strict=True)
-        units = [
-            1.0 if angular else 1.0 / self.linkage.size for layout, angular in goals for _ in range(layout.scalars)
-        ]
 
         def formula(request: Scalars, earlier: Scalars, values: Scalars, start: Scalars) -> tuple[Any, ...]:
-            shifts = [(new - old) * unit for new, old, unit in zip(request, earlier, units, strict=False)]
+            shifts = self._shifts(request, earlier)
             turns = [new - old for new, old in zip(values, start, strict=True)]
             return sqrt(sum(shift * shift for shift in shifts)), sqrt(sum(turn * turn for turn in turns))
 
         return Kernel(formula, self.request_size, self.request_size, self.linkage.count, self.linkage.count)
+
+    def _shifts(self, request: Scalars, earlier: Scalars) -> list[float]:
+        goals = zip(self.layouts, self.angular, strict=True)
+        units = [
+            1.0 if angular else 1.0 / self.linkage.size for layout, angular in goals for _ in range(layout.scalars)
+        ]
+        return [(new - old) * unit for new, old, unit in zip(request, earlier, units, strict=False)]
 
     def _misses(self, values: Scalars, request: Scalars) -> tuple[list[GoalError], dict[int, Placed]]:
         placed = self.linkage.place(values, self.nodes)
@@ -106,6 +111,29 @@ class Kernels:
             return self.linearize
         return Kernel(partial(self._linearize, True), self.linkage.count, self.request_size)
 
+    @cached_property
+    def linearize_ahead(self) -> Kernel:
+        """`linearize` for goals that keep moving, given also the pose before and the last two requests.
+
+        It linearizes where the pose would be if it went on as the goals do, which is far nearer to the answer. The
+        system is still for a step from `values`, so the pose gains no momentum.
+        """
+
+        def formula(values: Scalars, request: Scalars, former: Scalars, earlier: Scalars, earliest: Scalars) -> Any:
+            now, then = self._shifts(request, earlier), self._shifts(earlier, earliest)
+            alike = sum(a * b for a, b in zip(now, then, strict=True)) / (sum(b * b for b in then) + TINY)
+            fraction = clamp(alike, 0.0, FARTHEST_AHEAD)
+            lead = [(new - old) * fraction for new, old in zip(values, former, strict=True)]
+            there = self._linearize(False, [a + b for a, b in zip(values, lead, strict=True)], request)
+            met, cost, residual, system = there.outputs
+            for (row, parameter), entry in zip(self.entries, system[1 + self.rows :], strict=True):
+                system[1 + row] += entry * lead[parameter]
+            met = met & (fraction <= 0.0)
+            return Shortcut(met, (met, *there.cheaper[1:]), (met, cost, residual, system))
+
+        count, size = self.linkage.count, self.request_size
+        return Kernel(formula, count, size, count, size, size)
+
     def _linearize(self, by_arcs: bool, values: Scalars, request: Scalars) -> Shortcut:
         misses, _ = self._misses(values, request)
         cost, entries, wanted = 0.0, {}, list[float]()
@@ -118,7 +146,7 @@ class Kernels:
                 error = dot(miss.error, direction) * on
                 cost += error * error
                 wanted.append(dot(way, direction) * on)
-        self._entries = list(entries)
+        self.entries = list(entries)
         met = True
         for one in self._met(misses, request):
             met = one if met is True else met & one
@@ -133,19 +161,6 @@ class Kernels:
             if not angular or self.angular.all():
                 largest = larger(largest, sqrt(dot(miss.error, miss.error)) * unit * on)
         return largest
-
-    def compile_step(self, unwinds: bool, again: bool) -> Kernel:
-        """`limited_step` on (values, home, system), and with `again` on a trial too. Compile `linearize` first."""
-
-        def formula(values: Scalars, home: Scalars, system: Scalars, trial: Scalars | None = None) -> Shortcut:
-            jacobian = [[0.0] * count for _ in range(self.rows)]
-            for (row, parameter), entry in zip(self._entries, system[1 + self.rows :], strict=True):
-                jacobian[row][parameter] = entry
-            cost, *errors = system[: 1 + self.rows]
-            return limited_step(self.linkage, values, home if unwinds else None, cost, errors, jacobian, trial)
-
-        count = self.linkage.count
-        return Kernel(formula, count, count, 1 + self.rows + len(self._entries), *[count] * again)
 
     @cached_property
     def points(self) -> Kernel:

@@ -1,6 +1,7 @@
 """One damped least-squares step within joint limits. It is slow as written, and is only run to generate code."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rigproof.kinematics.whole_body.codegen import Shortcut, is_zero
 from rigproof.kinematics.whole_body.linkage import Linkage
@@ -17,7 +18,21 @@ NOTABLE_CUT = (
 )
 
 
-def limited_step(
+class StepProblem(NamedTuple):
+    """The step is `forced`, and the least more that lets `rows` remove what that leaves of `errors`."""
+
+    jacobian: Sequence[Sequence[float]]
+    rows: Sequence[Sequence[float]]  # the Jacobian, without the ways that limits block
+    errors: Sequence[float]
+    forced: Sequence[float]
+    damping: float
+    excess: Sequence[float]  # how far an earlier trial passed each limit
+
+    def left(self) -> list[float]:
+        return [error - _dot(row, self.forced) for error, row in zip(self.errors, self.jacobian, strict=True)]
+
+
+def step_problem(
     linkage: Linkage,
     values: Sequence[float],
     home: Sequence[float] | None,
@@ -25,11 +40,8 @@ def limited_step(
     errors: Sequence[float],
     jacobian: Sequence[Sequence[float]],
     trial: Sequence[float] | None,
-) -> Shortcut:
-    """Whether limits cut the step short, the new values, and those values before they were clamped.
-
-    Given such unclamped values as `trial`, the joints that ran into a limit are put on it, and the others solved for.
-    """
+) -> StepProblem:
+    """Given the unclamped values of a `trial`, the joints that ran into a limit are put on it."""
     rows, excess = [list(row) for row in jacobian], [0.0] * len(values)
     forced = [0.0] * len(values) if home is None else _unwind(linkage, values, home, errors, jacobian)
     if trial is not None:
@@ -42,13 +54,23 @@ def limited_step(
             along_limit = [[1.0 * (i == j) - a * b for j, b in enumerate(normal)] for i, a in enumerate(normal)]
             for row in rows:
                 row[span] = [_dot(row[span], free) for free in along_limit]
-    left = [error - _dot(row, forced) for error, row in zip(errors, jacobian, strict=True)]
+    damping = DAMPING_FLOOR + DAMPING_NEAR * sqrt(cost) + DAMPING_FAR * cost
+    return StepProblem(jacobian, rows, errors, forced, damping, excess)
+
+
+def solved(linkage: Linkage, problem: StepProblem) -> list[float]:
+    """The change of each parameter."""
+    rows = problem.rows
     eased = [
         [entry * (1.0 / stiffness) for entry, stiffness in zip(row, linkage.stiffness, strict=True)] for row in rows
     ]
-    damping = DAMPING_FLOOR + DAMPING_NEAR * sqrt(cost) + DAMPING_FAR * cost
-    pull = _solve([[_dot(row, other) for other in rows[: index + 1]] for index, row in enumerate(eased)], damping, left)
-    step = [push + _dot(column, pull) for push, column in zip(forced, zip(*eased, strict=True), strict=True)]
+    lower = [[_dot(row, other) for other in rows[: index + 1]] for index, row in enumerate(eased)]
+    pull = _solve(lower, problem.damping, problem.left())
+    return [push + _dot(column, pull) for push, column in zip(problem.forced, zip(*eased, strict=True), strict=True)]
+
+
+def taken(linkage: Linkage, values: Sequence[float], step: Sequence[float], excess: Sequence[float]) -> Shortcut:
+    """Whether limits cut the step short, the new values, and those values before they were clamped."""
     moved = [value + change for value, change in zip(values, step, strict=True)]
     found = linkage.clamped(moved)
     cut = [free - kept for free, kept in zip(moved, found, strict=True)]

@@ -23,6 +23,8 @@ class Asked:
     request: Any
     weights: Any
     rest_bias: float
+    start: Any
+    earlier: Any  # the request before, or else this one
 
 
 class Table:

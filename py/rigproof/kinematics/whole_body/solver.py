@@ -52,6 +52,8 @@ class Problem(NamedTuple):
     earlier: Any  # the request that `start` was solved for
     follows: Any  # whether that is known, and has the same goals, weights and bias
     finished: Any  # whether `start` had converged on it
+    former: Any  # the pose that `start` was solved from
+    earliest: Any  # the request that `former` was solved for; `earlier` if that is not known
 
     def take(self, rows: Any) -> "Problem":
         return Problem(*(item[rows] for item in self))
@@ -71,6 +73,7 @@ class Solver:
         self.gauss_newton = {cold: GaussNewton(kernels, cold) for cold in (False, True)}
         self.slides = [index for node, joint in linkage.joints.items() for index in linkage.spans[node][: joint.slides]]
         self.floating = linkage.floating
+        self.looks_ahead = kernels.is_large and kernels.rows <= MOST_ROWS
 
     @cached_property
     def best_fit(self) -> BestFit:
@@ -79,7 +82,9 @@ class Solver:
     def solve(self, problem: Problem, options: Options) -> Answer:
         start, request, method = problem.start, problem.request, self.gauss_newton[options.cold]
         measure = method.linearize_first
-        if type(start) is ndarray:
+        if self.looks_ahead and not options.cold:
+            first = self.kernels.linearize_ahead(start, request, problem.former, problem.earlier, problem.earliest)
+        elif type(start) is ndarray:
             first = measure.many(start, request)
         else:  # a cold start is mostly from the same rest pose, whose forward kinematics is then done once
             first = measure.one_cached(start, request) if options.cold else measure.one(start, request)
@@ -91,7 +96,7 @@ class Solver:
             found: State = start, *first[:3], first[0] * 0
             ended = start
         else:
-            home = start if problem.follows is False else pick(problem.follows, (problem.rest,), (start,))[0]
+            (home,) = pick(problem.follows, (problem.rest,), (start,))
             found = method.attempt(start, home, request, first, options.budget)
             ended = found[0]
             if found[1] is not True and options.restarts:

@@ -21,11 +21,13 @@ def hold_back(pattern):
 
 
 def test_a_failed_download_is_named_a_retry_works_and_a_lost_context_recovers(visit):
-    page = visit("", 360, lambda page: page.route("**/numpy.zip", lambda route: route.abort()), errors_expected=True)
+    page = visit(
+        "", 360, lambda page: page.route("**/python_stdlib.zip", lambda route: route.abort()), errors_expected=True
+    )
     page.click(f"{DOG} [data-action=start]")
     wait_until_started(page, DOG, "failed")
-    assert "numpy.zip" in page.inner_text(f"{DOG} .notice")
-    page.unroute("**/numpy.zip")
+    assert "python_stdlib.zip" in page.inner_text(f"{DOG} .notice")
+    page.unroute("**/python_stdlib.zip")
     page.click("text=Try again")
     wait_until_started(page, DOG)
 
@@ -42,9 +44,24 @@ def test_a_failed_download_is_named_a_retry_works_and_a_lost_context_recovers(vi
     assert page.evaluate("framesAsked") == 0
 
 
+def test_the_first_scene_does_not_wait_for_numpy_and_the_others_can_try_again(visit):
+    held = []
+    page = visit("scene/", 360, lambda page: page.route("**/numpy.zip", lambda route: held.append(route)), True)
+    wait_until_started(page, DOG)
+    page.wait_for_selector(f"{CUTOUT} .notice:has-text('Loading NumPy')")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].abort()
+    wait_until_started(page, CUTOUT, "failed")
+    assert "numpy.zip" in page.inner_text(f"{CUTOUT} .notice")
+    page.unroute("**/numpy.zip")
+    page.click(f"{CUTOUT} >> text=Try again")
+    wait_until_started(page, CUTOUT)
+
+
 def test_a_stalled_download_and_a_start_that_hangs_say_so(visit):
     for pattern, reached, words in (
-        ("**/numpy.zip", "%", "Could not download"),
+        ("**/python_stdlib.zip", "%", "Could not download"),
         ("**/pyodide.mjs", "Starting", "too long"),
     ):
         page = visit("", prepare=lambda page, pattern=pattern: (page.clock.install(), hold_back(pattern)(page)))
@@ -66,7 +83,7 @@ def test_without_webgl_the_dog_says_so_and_the_cutout_still_works(visit):
 
 
 def test_only_a_tab_that_died_while_starting_keeps_the_scene_from_starting_by_itself(visit, site_url):
-    first = visit("scene/", prepare=lambda page: page.context.route("**/numpy.zip", lambda route: None))
+    first = visit("scene/", prepare=lambda page: page.context.route("**/python_stdlib.zip", lambda route: None))
     first.wait_for_selector(f"{DOG}[data-state=loading]")
     first.reload()
     first.wait_for_selector(f"{DOG}[data-state=loading]")

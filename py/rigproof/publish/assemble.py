@@ -21,11 +21,11 @@ from rigproof.publish.assets import ASSETS, digest, digest_files, files_below
 from rigproof.publish.pages import render_pages
 from rigproof.publish.reviews import PUBLISHED
 from rigproof.publish.runtime.bytecode import with_bytecode
-from rigproof.publish.runtime.package_zip import ON_FIRST_USE, library_zip, package_zip
+from rigproof.publish.runtime.package_zip import ON_FIRST_USE, in_two_parts, library_zip, package_zip
 from rigproof.publish.sources import Notice
 from rigproof.publish.subject import Subject
 
-_BIG_DOWNLOADS = ("pyodide/pyodide.asm.wasm", "pyodide/python_stdlib.zip", "pyodide/pyodide-lock.json", "numpy.zip")
+_BIG_DOWNLOADS = ("pyodide/pyodide.asm.wasm", "pyodide/python_stdlib.zip", "pyodide/pyodide-lock.json")
 
 
 class _Generated(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
@@ -71,17 +71,19 @@ def assemble(
 def _add_runtime(runtime: Path, contents: dict[str, bytes | Path]) -> dict[str, Any]:
     """Returns what a page needs to start it. Addresses hold a digest, so a browser never runs stale code."""
     base, package = f"runtime/{runtime.name.removeprefix('runtime-')}/", with_bytecode(package_zip(), runtime)
-    package_url = f"runtime/rigproof-{digest(package)}.zip"
+    package_url, rest_url = (f"runtime/{name}-{digest(package)}.zip" for name in ("rigproof", "rigproof-rest"))
+    first, rest = in_two_parts(package)
     contents |= {base + path.relative_to(runtime).as_posix(): path for path in files_below(runtime)}
-    contents[package_url] = package
-    sizes = {base + name: (runtime / name).stat().st_size for name in _BIG_DOWNLOADS} | {package_url: len(package)}
+    contents |= {package_url: first, rest_url: rest}
+    sizes = {base + name: (runtime / name).stat().st_size for name in _BIG_DOWNLOADS} | {package_url: len(first)}
+    later = {f"{base}numpy.zip": (runtime / "numpy.zip").stat().st_size, rest_url: len(rest)}
     libraries = {}
     for name in ON_FIRST_USE:
         archive = library_zip(name)
         libraries[name] = f"runtime/{name}-{digest(archive)}.zip"
         contents[libraries[name]] = archive
     return {
-        "runtime": {"base": base, "package": package_url, "sizes": sizes, "libraries": libraries},
+        "runtime": {"base": base, "package": package_url, "sizes": sizes, "later": later, "libraries": libraries},
         "scripts": [path.relative_to(ASSETS / "site").as_posix() for path in files_below(ASSETS / "site" / "js")],
     }
 

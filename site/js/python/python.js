@@ -1,4 +1,5 @@
 // Starts Python once for the page: downloads the runtime with true progress, and lets PyScript boot it.
+// The first scene needs no NumPy, so that and the rest of the package are a second download.
 
 import { keepDownloads } from "../page/offline.js";
 import { address, runtime } from "../page/runtime.js";
@@ -18,6 +19,9 @@ const arrived = withResolvers(); // the big downloads, as Blobs by address; a fa
 const opened = withResolvers();
 let downloading = null;
 let booting = null;
+const restListeners = new Set();
+let fetchingRest = null;
+let installingRest = null;
 
 /** Safari before 17.4 has no Promise.withResolvers. */
 function withResolvers() {
@@ -34,7 +38,7 @@ export function ready(openScene) {
 /** Resolves to that function. `onProgress` gets a sentence and a fraction from 0 to 1, or null if that is unknown. */
 export async function startPython(onProgress) {
   listeners.add(onProgress);
-  downloading ??= download().then(arrived.resolve, (error) => {
+  downloading ??= download(runtime.sizes, "Python", listeners).then(arrived.resolve, (error) => {
     downloading = null;
     throw error;
   });
@@ -46,12 +50,39 @@ export async function startPython(onProgress) {
   }
 }
 
-function progress(text, fraction) {
-  for (const listener of listeners) listener(text, fraction);
+/** Downloads NumPy and the rest of the package, once. Resolves to their Blobs by address. */
+export function fetchRest() {
+  fetchingRest ??= download(runtime.later, "NumPy", restListeners).then(
+    (bodies) => {
+      keepDownloads(new Map(bodies));
+      return bodies;
+    },
+    (error) => {
+      fetchingRest = null;
+      throw error;
+    },
+  );
+  return fetchingRest;
 }
 
-async function download() {
-  const total = Object.values(runtime.sizes).reduce((sum, size) => sum + size);
+/** After `startPython`: installs what `fetchRest` brings. */
+export async function completePython(onProgress) {
+  restListeners.add(onProgress);
+  const bodies = await fetchRest().finally(() => restListeners.delete(onProgress));
+  installingRest ??= (async () => {
+    for (const body of bodies.values()) await install(await body.arrayBuffer());
+    bodies.clear();
+  })();
+  await installingRest;
+}
+
+function tell(audience, text, fraction) {
+  for (const listener of audience) listener(text, fraction);
+}
+
+/** `sizes` are in bytes, by path. */
+async function download(sizes, what, audience) {
+  const total = Object.values(sizes).reduce((sum, size) => sum + size);
   const stop = new AbortController();
   let received = 0;
   let watchdog;
@@ -59,7 +90,7 @@ async function download() {
     received += bytes;
     clearTimeout(watchdog);
     watchdog = setTimeout(() => stop.abort(), STALLED_MS);
-    progress(`Loading Python, ${Math.round((100 * received) / total)}%`, received / total);
+    tell(audience, `Loading ${what}, ${Math.round((100 * received) / total)}%`, received / total);
   };
   const one = async ([path, size]) => {
     try {
@@ -72,7 +103,7 @@ async function download() {
   };
   advance(0);
   try {
-    return new Map(await Promise.all(Object.entries(runtime.sizes).map(one)));
+    return new Map(await Promise.all(Object.entries(sizes).map(one)));
   } catch (error) {
     stop.abort();
     throw error;
@@ -104,7 +135,7 @@ async function boot() {
   const fail = (why) => opened.reject(new BootError(`Python did not start: ${why}`));
   const over = new AbortController();
   arrived.promise.then(() => {
-    progress("Starting Python", null);
+    tell(listeners, "Starting Python", null);
     setTimeout(() => fail("it is taking too long."), HUNG_MS);
   });
   // PyScript has no event for a failed start; it leaves a rejected promise.
@@ -137,11 +168,11 @@ export function lastLine(error) {
     .pop();
 }
 
-/** For PyScript, on the page or in a worker. */
-export function pythonConfig() {
+/** For PyScript, on the page or in a worker. Unless told which `archives`, it installs them all. */
+export function pythonConfig(archives = [runtime.package, ...Object.keys(runtime.later)]) {
   return {
     interpreter: address(`${runtime.base}pyodide/pyodide.mjs`),
-    files: { [address(`${runtime.base}numpy.zip`)]: SITE_PACKAGES, [address(runtime.package)]: SITE_PACKAGES },
+    files: Object.fromEntries(archives.map((path) => [address(path), SITE_PACKAGES])),
     plugins: ["codemirror", "donkey", "error", "py-editor", "py-game", "py-terminal"].map((name) => `!${name}`),
   };
 }
@@ -151,7 +182,7 @@ function addPythonScript() {
   script.type = "py";
   script.setAttribute(
     "config",
-    JSON.stringify({ ...pythonConfig(), js_modules: { main: { [import.meta.url]: "page" } } }),
+    JSON.stringify({ ...pythonConfig([runtime.package]), js_modules: { main: { [import.meta.url]: "page" } } }),
   );
   script.textContent = "import rigproof.browser.main";
   document.body.append(script);
@@ -175,6 +206,10 @@ async function installLibrary(name) {
   const response = await fetch(address(runtime.libraries[name])).catch(() => null);
   const archive = response?.ok && (await response.arrayBuffer().catch(() => null));
   if (!archive) throw new Error(`Could not download ${name}. Check the connection.`);
-  (await booting)("library", archive).destroy();
+  await install(archive);
   installed.add(name);
+}
+
+async function install(archive) {
+  (await booting)("library", archive).destroy();
 }

@@ -3,7 +3,7 @@
 
 import { keepPage } from "../page/offline.js";
 import { crashedBefore, guarded } from "../python/crash-guard.js";
-import { BootError, lastLine, startPython } from "../python/python.js";
+import { BootError, completePython, fetchRest, lastLine, startPython } from "../python/python.js";
 
 const VIEWS = {
   character: "./character/view.js",
@@ -13,10 +13,12 @@ const VIEWS = {
   solvers: "./solvers/view.js",
 };
 const WITHOUT_PYTHON = new Set(["model"]); // it only shows a file
+const WITHOUT_NUMPY = new Set(["dog"]);
 const CONTEXT_PATIENCE_MS = 4000;
 
 const crashed = crashedBefore();
 let connecting = Promise.resolve();
+let firstStart = null; // of a scene that needs no NumPy: no other download or import gets in its way
 
 /** Scenes connect one at a time with a frame between them, so the first is shown before the next one is imported. */
 function inTurn(connect) {
@@ -58,7 +60,9 @@ class LiveScene {
     element.dataset.state = "loading";
     this.#showProgress("Loading", null);
     try {
-      await guarded(() => this.#open());
+      const opening = guarded(() => this.#open());
+      if (WITHOUT_NUMPY.has(this.kind)) firstStart = opening.catch(() => {});
+      await opening;
     } catch (error) {
       this.#needsReload ||= error instanceof BootError;
       return this.#fail(error);
@@ -68,17 +72,27 @@ class LiveScene {
     if (byKeyboard) element.querySelector("[data-target]")?.focus({ preventScroll: true });
     for (const control of element.querySelectorAll(".scene-bar :disabled")) control.disabled = false;
     element.dispatchEvent(new Event("ready"));
-    if (!WITHOUT_PYTHON.has(this.kind)) keepPage();
+    if (!WITHOUT_PYTHON.has(this.kind)) fetchRest().then(keepPage, () => {}); // a scene that needs it asks again
   }
 
   async #open() {
-    const python = WITHOUT_PYTHON.has(this.kind) || startPython((text, fraction) => this.#showProgress(text, fraction));
+    const python = WITHOUT_PYTHON.has(this.kind) || this.#startPython();
     const [view, openScene] = await Promise.all([this.#loadView(), python]);
     await inTurn(() => {
       this.#needsReload = true; // a view that is half connected cannot be connected again
       return view.connect(openScene);
     });
     this.#needsReload = false;
+  }
+
+  async #startPython() {
+    const onProgress = (text, fraction) => this.#showProgress(text, fraction);
+    const starting = startPython(onProgress);
+    if (WITHOUT_NUMPY.has(this.kind)) return starting;
+    if (!firstStart) fetchRest().catch(() => {}); // `completePython` tries again, and says why it failed
+    const [openScene] = await Promise.all([starting, firstStart]);
+    await completePython(onProgress);
+    return openScene;
   }
 
   async #loadView() {

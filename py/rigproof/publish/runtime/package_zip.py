@@ -1,6 +1,7 @@
 """This package as the browser gets it: the same source files, without the desktop-only modules."""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
 from importlib.metadata import distribution
@@ -19,12 +20,23 @@ DESCRIBING_A_SET = (
 )
 ON_FIRST_USE = ("charset_normalizer", "coloraide", "svgelements")  # pure Python; a page fetches one when it is imported
 
+# What the first scene never imports. It comes after that scene's first solve, with NumPy.
+_LATER = re.compile(r"rigproof/(character|contacts|cutout|draw|formats/(?!__pycache__)\w+|jobs|retarget|rig)/")
+
 
 def package_zip() -> bytes:
     sources = (path for path in files_below(PACKAGE) if path.suffix == ".py")
     wanted = [path for path in sources if path.relative_to(PACKAGE).with_suffix("").parts[0] in IN_THE_BROWSER]
     wanted += [PACKAGE / "draw" / f"{name}.py" for name in DESCRIBING_A_SET]
     return _zip({f"rigproof/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in wanted})
+
+
+def in_two_parts(package: bytes) -> tuple[bytes, bytes]:
+    """A zip of what the first scene needs, and a zip of the rest."""
+    with zipfile.ZipFile(io.BytesIO(package)) as packed:
+        contents = {name: packed.read(name) for name in packed.namelist()}
+    later = {name: contents.pop(name) for name in list(contents) if _LATER.match(name)}
+    return _zip(contents), _zip(later)
 
 
 def library_zip(name: str) -> bytes:

@@ -71,6 +71,69 @@ def test_out_of_reach_the_arm_is_straight_and_the_residual_is_the_gap():
     assert handles["leftHand"].residual == pytest.approx(np.linalg.norm(hand - (2.0, 1.5, 1.0)))
 
 
+def degrees_between(one, other):
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(one, other)), one @ other))
+
+
+def limb_of(it, role):
+    return next(limb for limb in it.rig.limbs if limb.role == role)
+
+
+def assert_a_lifted_foot_keeps_clear_of_its_shin(it):
+    leg = limb_of(it, "leftFoot")
+    length = np.linalg.norm(it.rest[leg.hip, :3, 3] - it.start["leftFoot"])
+    ahead = np.linalg.solve(it.rest[leg.ankle, :3, :3], it.rig.facing)
+
+    def ankle_angle(world):
+        return degrees_between(world[leg.ankle, :3, :3] @ ahead, world[leg.knee, :3, 3] - it.end(world, leg))
+
+    for back, up in [(0.5, 0.5), (0.4, 0.8), (0.9, 1.2), (-0.7, 0.7)]:
+        _, world = it.written({"leftFoot": it.start["leftFoot"] + length * (up * it.rig.up - back * it.rig.facing)})
+        assert abs(ankle_angle(world) - ankle_angle(it.rest)) < 33
+
+
+@pytest.mark.parametrize("fault", [None, "on its back", "mirrored"])
+def test_a_lifted_foot_turns_with_its_shin(fault):
+    data = planted(read_gltf(COURIER, "a.glb"), FAULTS[fault][0]) if fault else COURIER
+    assert_a_lifted_foot_keeps_clear_of_its_shin(Posed(upload_of({"a.glb": data})))
+
+
+def test_so_does_a_foot_that_hangs_outside_its_leg(corpus):
+    name = "quaternius_knight.glb"
+    assert_a_lifted_foot_keeps_clear_of_its_shin(Posed(upload_from_disk(corpus / "characters" / name), name))
+
+
+def test_a_hip_and_a_knee_stop_at_their_limits():
+    it = of_model(biped("#3f8f8a"))
+    leg = limb_of(it, "leftFoot")
+    hip = it.rest[leg.hip, :3, 3]
+    handles, world = it.written({"leftFoot": hip + np.array([0, 0.3, -0.7])})
+    assert degrees_between(world[leg.knee, :3, 3] - hip, it.rest[leg.knee, :3, 3] - hip) == pytest.approx(55, abs=1)
+    assert handles["leftFoot"].status == "limit"
+    handles, world = it.written({"leftFoot": hip + np.array([0, -0.03, 0])})
+    assert degrees_between(hip - world[leg.knee, :3, 3], it.end(world, leg) - world[leg.knee, :3, 3]) > 24.9
+    assert handles["leftFoot"].status == "limit"
+
+
+@pytest.mark.parametrize("fault", [None, "on its back", "mirrored"])
+def test_the_trunk_helps_only_a_reach_that_the_arm_cannot_make(fault):
+    data = planted(read_gltf(COURIER, "a.glb"), FAULTS[fault][0]) if fault else COURIER
+    it = Posed(upload_of({"a.glb": data}))
+    arm, other, head = limb_of(it, "leftHand"), limb_of(it, "rightHand"), it.rig.roles["head"]
+    shoulder, elbow, hand = it.rest[list(arm.nodes), :3, 3]
+    length = np.linalg.norm(elbow - shoulder) + np.linalg.norm(hand - elbow)
+    leans = []
+    for fraction in np.arange(0.9, 1.3, 0.04):
+        goal = shoulder + fraction * length * it.rig.facing
+        handles, world = it.written({"leftHand": goal, "rightHand": it.start["rightHand"]})
+        assert it.near(it.end(world, arm), goal)
+        assert it.near(it.end(world, other), it.start["rightHand"])
+        assert [handles[leg.role].status for leg in it.legs] == ["planted"] * 2
+        leans.append(np.linalg.norm(world[head, :3, 3] - it.rest[head, :3, 3]))
+    assert max(leans[:3]) < 1e-6 < 0.05 < leans[-1]
+    assert np.abs(np.diff(leans)).max() < 0.06
+
+
 def test_a_foot_stays_above_the_floor_and_a_hand_rides_until_it_is_dragged():
     it = of_model(biped("#3f8f8a"))
     down = np.array([0, -0.2, 0])

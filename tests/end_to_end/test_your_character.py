@@ -432,6 +432,14 @@ def test_on_a_phone_the_example_is_posed_a_link_brings_it_back_and_a_clip_is_loc
     it.press("Toppled")
     it.page.wait_for_selector(f"{SCENE}[data-verdict=fixable]")
     assert it.sidecar() == "Sidecar: mine.rig.json."
+    cures = " ".join(it[".cure"].all_inner_texts())
+    assert "Press “Repair”" in cures
+    assert "rigproof" not in cures
+    it.wait_for_the_verdict()
+    it["summary:has-text('how tall')"].click()
+    it.press("Check")
+    assert 0 <= it[".verdict"].bounding_box()["y"] < 700
+    it.wait_for_the_verdict()
     it.press("Repair")
     it.wait()
     poses_by_pointer_and_keys(it)

@@ -61,7 +61,8 @@ def assert_poses_well(it):
             + 0.2 * np.linalg.norm(limb.end.placed(it.rest) - root) * rig.facing
         )
         handles, world = it.written({limb.role: goal + limb.paw.placed(it.rest) - limb.end.placed(it.rest)})
-        assert it.near(it.end(world, limb), goal), limb.role
+        paw = it.end(world, limb) + limb.paw.placed(world) - limb.end.placed(world)
+        assert it.near(paw, handles[limb.role].target), limb.role
         assert handles[limb.role].status == "reached"
     if rig.neck:
         head = rig.neck[-1]

@@ -18,25 +18,6 @@ from rigproof.rig.rig import Rig
 
 MAX_PLAYED = 1_000_000  # frames times nodes: of a longer clip, only some frames are shown. All are measured
 
-_ON_THE_PAGE = {  # a command or an option, and the control that does the same
-    "Run `rigproof lock`": "Press “Lock the feet”",
-    **{
-        f"{run} `rigproof convert --{edit}`": f"{tick} “{edit.capitalize()}” under “Edit the clip”"
-        for run, tick in (("Run", "Tick"), ("run", "tick"))
-        for edit in ("loop", "despike", "ground")
-    },
-    "--units or --height": "“Unit” under “Edit the clip”",
-    "--source-fps": "“True rate” under “Edit the clip”",
-    "--fps": "“True rate” under “Edit the clip”",
-}
-
-
-def for_the_page(finding: Finding) -> Finding:
-    message, cure = finding.message, finding.cure
-    for command, control in _ON_THE_PAGE.items():
-        message, cure = message.replace(command, control), cure.replace(command, control)
-    return replace(finding, message=message, cure=cure)
-
 
 def measure(upload: Upload, file: str, clip: str | None = None) -> dict[str, Any]:
     report = contacts(**vars(upload.open(file)), clip=clip, edits=upload.companion(file, CONTACTS_SUFFIX))
@@ -67,7 +48,7 @@ def _take(actors: Sequence[ClipReport], findings: Sequence[Iterable[Finding]]) -
     named = [
         replace(finding, message=f"{actor.actor}: {finding.message}") if actor.actor else finding
         for actor, own in zip(actors, findings, strict=True)
-        for finding in map(for_the_page, own)
+        for finding in own
     ]
     first, works = actors[0], [actor.work for actor in actors if actor.work]
     facts = {"Frames": str(first.frames), "Rate": f"{first.fps:.4g} fps"}

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from rigproof.browser.character.clip_jobs import for_the_page
 from rigproof.browser.character.to_json import shown_findings
 from rigproof.browser.upload import Upload
 from rigproof.formats.bvh import is_bvh
@@ -18,7 +17,7 @@ def edit(upload: Upload, file: str, clip: str | None = None, **options: Any) -> 
     source, said = upload.open(file), upload.companion(file, CONTACTS_SUFFIX)
     output = file if is_bvh(source.data, file) else None  # its clip is named after it
     report = convert(**vars(source), edits=said, clip=clip, keep_others=True, output=output, **options)
-    own = [for_the_page(finding) for each in report.clips for finding in each.findings]
+    own = [finding for each in report.clips for finding in each.findings]
     return {
         "data": report.data,
         "contacts": report.companions.edits or (said and NOTHING_SAID),

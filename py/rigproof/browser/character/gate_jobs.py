@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from rigproof.browser.character.evidence import EXHIBITS
+from rigproof.browser.character.page_words import on_the_page
 from rigproof.browser.character.to_json import bounds, shown_findings, shown_skeleton
 from rigproof.browser.upload import Upload
 from rigproof.character.gate import DEEP_IDS
@@ -31,7 +32,7 @@ def inspect(upload: Upload, file: str, height: float | None = None, forward: str
     report, character, source = now.report, now.character, upload.open(file)
     return {
         "verdict": report.verdict,
-        "summary": report.summary,
+        "summary": on_the_page(report.summary),
         "facts": {
             "Body": report.body,
             "Height": quantity(report.height_m, "m"),
@@ -90,7 +91,7 @@ def repair(
     fixed = fix(**vars(upload.open(file)), height=height, forward=forward, **extras)
     if fixed.model_bytes is None:
         return {"error": fixed.before.summary}
-    changes = [*fixed.changes, *filter(None, [fixed.licence])]
+    changes = [*map(on_the_page, fixed.changes), *filter(None, [fixed.licence])]
     return {"changes": changes, "model": fixed.model_bytes, "sidecar": fixed.sidecar}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rigproof.browser.character.page_words import on_the_page
 from rigproof.findings import WORST_FIRST, Finding
 from rigproof.maths.arrays import Floats
 from rigproof.model import Skeleton
@@ -13,7 +14,7 @@ from rigproof.model import Skeleton
 def shown_findings(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     return [
         each.to_json()
-        | {"rank": WORST_FIRST.index(each.status)}
+        | {"message": on_the_page(each.message), "cure": on_the_page(each.cure), "rank": WORST_FIRST.index(each.status)}
         | dict(zip(("measured", "limit"), each.shown, strict=True))
         for each in findings
     ]

@@ -35,6 +35,7 @@ export class Modes {
     this.report.turnTo(REPORTS[name] ?? "character");
     if (this.stage.figure) this.stage.enter(this.all[name]);
     else this.all.clips.tell();
+    this.stage.readout.defaultValue = this.stage.readout.value; // the mode's instruction, for after Undo and Reset
   }
 
   /** Where the handles of the pose and of the hold have been dragged to. */

@@ -75,6 +75,7 @@ export class Player {
     stage.readout.value = play ? legendOf(play) : "";
     if (!play) return;
     this.#trails = take.trails();
+    this.#trails.prints.material.depthTest = false; // a print is smaller than the shoe that stands on it
     stage.extras.add(this.#trails);
     playhead.load(play);
     if (anew) {

@@ -14,6 +14,9 @@ function make(tag, ...children) {
 /** A message as text, in which `this` is set as code. */
 const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", part) : part));
 
+/** Whether a fix tells the user to press this button. */
+const names = (cure, button) => cure.includes(`ress “${button.textContent}”`);
+
 function frameButton(frame) {
   const button = Object.assign(make("button", `Frame ${frame}`), { type: "button" });
   button.dataset.seek = frame;
@@ -33,7 +36,7 @@ function listFindings(list, findings, modes = []) {
     if (frame !== null && status !== "pass" && list.matches("[data-seeks]"))
       part(".cure").before(" ", frameButton(frame));
     part(".cure").append(...prose(cure));
-    for (const offer of row.querySelectorAll("[data-flag]")) if (!cure.includes(offer.dataset.flag)) offer.remove();
+    for (const offer of row.querySelectorAll("[data-repair]")) if (!names(cure, offer)) offer.remove();
     if (modes.includes(id)) Object.assign(part("[data-show]"), { ariaLabel: `Show ${id}` }).dataset.show = id;
     else part("[data-show]").remove();
     if (!part(".offers button")) part(".offers").remove();
@@ -70,6 +73,12 @@ export class Report {
     const stop = Object.assign(this.part('[data-action="stop"]'), { hidden: false });
     this.part(".outcome").scrollIntoView({ block: "nearest" });
     stop.focus({ preventScroll: true });
+  }
+
+  /** For a control that is far down the report, and changes the verdict. */
+  bringVerdictIntoView() {
+    this.part(".outcome").scrollIntoView({ block: "nearest" });
+    this.part(".verdict").focus({ preventScroll: true });
   }
 
   complain(sentence, canRetry = false) {
@@ -144,16 +153,18 @@ export class Report {
   }
 
   /** `[clips, character]`, the names of two files that were opened one after the other; or null. */
-  offerToJoin(names) {
-    const textContent = names ? `Put ${names[0]} on ${names[1]}` : "";
-    Object.assign(this.part('[data-action="join"]'), { hidden: !names, textContent });
+  offerToJoin(files) {
+    const textContent = files ? `Put ${files[0]} on ${files[1]}` : "";
+    Object.assign(this.part('[data-action="join"]'), { hidden: !files, textContent });
   }
 
   /** `seen` is the result of the character check on `version`. */
   show(name, seen, { changes, options }, modes) {
-    const findings = seen.findings.map((each) =>
-      seen.pending.includes(each.id) ? { ...each, word: "measuring", message: "", cure: "" } : each,
-    );
+    const repair = this.part('[data-repair=""]');
+    const findings = seen.findings.map((each) => {
+      if (seen.pending.includes(each.id)) return { ...each, word: "measuring", message: "", cure: "" };
+      return seen.verdict === "rejected" && names(each.cure, repair) ? { ...each, cure: "" } : each;
+    });
     const those = (status, moving) =>
       findings.filter((each) => each.status === status && seen.in_motion.includes(each.id) === moving);
     const passed = those("warn", false).length ? "warn" : "pass";
@@ -165,10 +176,10 @@ export class Report {
     this.part(".changes").replaceChildren(...done.map((change) => make("li", change)));
     listFindings(this.part('[data-report="character"] .findings'), findings, modes);
     this.part('[data-download="repaired"]').hidden = !changes;
-    const repair = this.part('[data-repair=""]');
     if (repair === document.activeElement && changes) this.part(".verdict").focus({ preventScroll: true });
-    repair.hidden = seen.verdict !== "fixable";
-    for (const offer of this.scene.querySelectorAll("[data-flag]")) offer.hidden ||= seen.verdict === "rejected";
+    repair.hidden = seen.verdict !== "fixable" && !findings.some(({ cure }) => names(cure, repair));
+    for (const offer of this.scene.querySelectorAll(".offers [data-repair]"))
+      offer.hidden ||= seen.verdict === "rejected";
     const { height, forward } = this.part(".wanted").elements;
     [height.value, forward.value] = [options.height ?? "", options.forward ?? ""];
   }

@@ -100,7 +100,8 @@ export class Targets {
     );
     gap((status === "short" || status === "limit") && got, wanted);
     stem?.(from, got);
-    handle.show({ ...wanted, ...describe(label, status === "limit" ? "at a limit" : status, residual) });
+    const away = ![point, end, anchor].some((each) => stage.shows(each));
+    handle.show({ ...wanted, away, ...describe(label, status === "limit" ? "at a limit" : status, residual) });
     handle.element.dataset.end = end.toArray().map((metres) => metres.toFixed(4));
   }
 }

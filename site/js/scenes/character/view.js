@@ -90,6 +90,7 @@ class CharacterView {
     on(".wanted", "submit", ({ elements: { height, forward } }, event) => {
       event.preventDefault();
       this.#edit({ kind: "wanted", height: height.valueAsNumber || null, forward: forward.value || null });
+      this.report.bringVerdictIntoView();
     });
     this.history = keepHistory(this.scene, {
       save: () => writeState(this.#state()),
@@ -116,6 +117,7 @@ class CharacterView {
     const { source } = plans[0];
     const linked = this.#linked?.file === nameOf(source.file) && source !== this.#now?.source ? this.#linked : null;
     if (linked) this.#linked = null;
+    else if (!this.#linked) this.history.moveOn();
     const asLinked = linked && { edits: linked.edits.filter((edit) => source.canMake(edit)), targets: linked.targets };
     if (source === this.#now?.source) this.history.remember();
     this.#unused = unused;

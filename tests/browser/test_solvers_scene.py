@@ -15,19 +15,21 @@ from rigproof.browser.solvers.scene import (
 from rigproof.errors import ArgumentError
 
 UP_AND_FORWARD = (0.75, 0.25, 0.1)
+DRAGS = 5
 
 
 @pytest.fixture
-def scene():
+def scene(monkeypatch):
+    monkeypatch.setattr("rigproof.browser.solvers.scene.TIMED_FOR_S", 0.0)
     return SolversScene()
 
 
-def drag(scene, to):
+def drag(scene, to, steps=20):
     """Each solver's row of what the page is handed, once all have come to rest."""
-    for target in np.linspace(scene.target, to, 20).tolist():
+    for target in np.linspace(scene.target, to, steps).tolist():
         scene.drag(tuple(target))
         scene.advance()
-    assert not all(scene.advance() for _ in range(80))
+    assert not all(scene.advance() for _ in range(91))
     return np.reshape(scene.frame()[4:], (3, -1))
 
 
@@ -75,6 +77,21 @@ def test_a_saved_pose_comes_back(scene):
     other.restore(scene.save())
     assert not other.limited
     assert np.reshape(other.frame()[4:], (3, -1))[:, 3:6] == pytest.approx(rows[:, 3:6], abs=1e-4)
+
+
+@pytest.mark.parametrize("limited", [True, False])
+def test_a_saved_pose_has_the_knees_that_were_seen(scene, limited):
+    scene.limit(limited)
+    other = SolversScene()
+    for target in np.random.default_rng(1).uniform((-0.9, -0.9, -0.3), (0.9, 0.5, 0.3), (DRAGS, 3)):
+        rows = drag(scene, target, 4)
+        other.restore(scene.save())
+        assert np.reshape(other.frame()[4:], (3, -1))[:, :6] == pytest.approx(rows[:, :6], abs=2e-3)
+
+
+def test_a_link_from_before_the_legs_were_saved_opens(scene):
+    scene.restore('{"version": 1, "target": [0.0, -0.7, 0.0], "limits": true}')
+    assert statuses(np.reshape(scene.frame()[4:], (3, -1))) == ["reached"] * 3
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import json
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -12,7 +13,22 @@ from rigproof.errors import ArgumentError
 from rigproof.formats.schema import restore
 from rigproof.kinematics import Ball, Body, Chain, Hinge, Reach, fabrik, two_bone
 from rigproof.maths.transforms import plain
-from rigproof.maths.vectors import ZERO, Vec, angle_between, cross, distance, length, rotate, sub, unit
+from rigproof.maths.vectors import (
+    IDENTITY,
+    ZERO,
+    Vec,
+    align,
+    angle_between,
+    cross,
+    distance,
+    from_axis_angle,
+    length,
+    rotate,
+    side_of,
+    signed_angle,
+    sub,
+    unit,
+)
 
 VERSION = 1
 UPPER_M, LOWER_M = 0.46, 0.42
@@ -64,18 +80,37 @@ def _whole_body(target: Vec, limited: bool, previous: Any) -> Answer:
     return Answer(plain(pose.points[1]), plain(pose.points[2]), hinge, int(pose.iterations), pose)
 
 
+def _two_bone_at(seen: Answer, limited: bool, fresh: Any) -> Any:
+    axis = unit(seen.end, DOWN)
+    return replace(fresh, memory=fresh.memory._replace(axis=axis, bend=side_of(axis, cross(axis, seen.hinge))))
+
+
+def _fabrik_at(seen: Answer, limited: bool, fresh: Any) -> Any:
+    directions = [unit(seen.middle, DOWN), unit(sub(seen.end, seen.middle), DOWN)]
+    side = side_of(unit(seen.end, DOWN), seen.middle)
+    return replace(fresh, memory=fresh.memory._replace(directions=directions, side=side))
+
+
+def _whole_body_at(seen: Answer, limited: bool, fresh: Any) -> Any:
+    upper, lower = unit(seen.middle, DOWN), sub(seen.end, seen.middle)
+    hinge = side_of(upper, seen.hinge)
+    knee = from_axis_angle(KNEE_AXIS, signed_angle(upper, lower, hinge))
+    return _body(limited).pose([align(DOWN, KNEE_AXIS, upper, hinge), knee, IDENTITY])
+
+
 class Solver(NamedTuple):
     name: str
     label: str
     solve: Callable[[Vec, bool, Any], Answer]
+    previous_at: Callable[[Answer, bool, Any], Any]  # from a leg that was seen and a fresh result, a `previous`
     hip: str  # the shape of the limit that it can hold there: "cone", "arc" or ""
     knee: str
 
 
 SOLVERS = (
-    Solver("two_bone", "Two-bone", _two_bone, "", "arc"),
-    Solver("fabrik", "FABRIK", _fabrik, "cone", "cone"),
-    Solver("whole_body", "Whole body", _whole_body, "cone", "arc"),
+    Solver("two_bone", "Two-bone", _two_bone, _two_bone_at, "", "arc"),
+    Solver("fabrik", "FABRIK", _fabrik, _fabrik_at, "cone", "cone"),
+    Solver("whole_body", "Whole body", _whole_body, _whole_body_at, "cone", "arc"),
 )
 
 
@@ -100,21 +135,25 @@ class SolversScene:
         self._start(FIRST_TARGET, True)
 
     def save(self) -> str:
-        return json.dumps({"version": VERSION, "target": [round(x, 5) for x in self.target], "limits": self.limited})
+        """With each leg, since where a knee is depends on the way that the target came."""
+        legs = [[_rounded(point) for point in answer[:3]] for answer in self.answers]
+        return json.dumps({"version": VERSION, "target": _rounded(self.target), "limits": self.limited, "legs": legs})
 
     def restore(self, text: str) -> None:
         try:
             saved = json.loads(text)
             version = saved["version"] + 0
             target, limited = restore(Vec, saved["target"]), restore(bool, saved["limits"])
+            legs = restore(tuple[tuple[Vec, Vec, Vec], ...], saved.get("legs", []))  # an older link has none
         except (KeyError, TypeError, ValueError) as error:
             raise ArgumentError(f"text is not a pose of this scene ({error})") from None
         if version > VERSION:
             raise ArgumentError(f"text is of version {version}, and this Rigproof reads up to {VERSION}")
-        self._start(_checked_target(target), limited)
+        seen = [Answer(_checked(middle), _checked(end), _checked(hinge), 0, None) for middle, end, hinge in legs]
+        self._start(_checked(target), limited, seen)
 
     def drag(self, target: Vec) -> None:
-        self.target, self._settling = _checked_target(target), MOST_SETTLING
+        self.target, self._settling = _checked(target), MOST_SETTLING
 
     def limit(self, limited: bool) -> None:
         self._start(self.target, limited)
@@ -145,10 +184,14 @@ class SolversScene:
             numbers += (STATUSES.index(status), hip, knee)
         return array("f", numbers)
 
-    def _start(self, target: Vec, limited: bool) -> None:
+    def _start(self, target: Vec, limited: bool, seen: Sequence[Answer] = ()) -> None:
+        """Each solver goes on from its leg in `seen`, if that has one."""
         self.target, self.limited, self._settling = target, limited, 0
         self.answers = [solver.solve(target, limited, None) for solver in SOLVERS]
         self._seconds = [self._timed(solver, None) for solver in SOLVERS]
+        for index, (solver, leg) in enumerate(zip(SOLVERS, seen, strict=False)):
+            previous = solver.previous_at(leg, limited, self.answers[index].result)
+            self.answers[index] = solver.solve(target, limited, previous)
 
     def _timed(self, solver: Solver, previous: Any) -> float:
         """Seconds for a solve that has just been made once, so that code generation is not counted.
@@ -187,7 +230,11 @@ def _body(limited: bool) -> Body:
     return Body([-1, 0, 1], OFFSETS, {0: hip, 1: knee})
 
 
-def _checked_target(target: Vec) -> Vec:
-    if not all(abs(x) <= FARTHEST_M for x in target):
-        raise ArgumentError(f"target must be within {FARTHEST_M:g} m of the hip")
-    return target
+def _rounded(point: Vec) -> list[float]:
+    return [round(x, 6) + 0.0 for x in point]
+
+
+def _checked(point: Vec) -> Vec:
+    if not all(abs(x) <= FARTHEST_M for x in point):
+        raise ArgumentError(f"a point must be within {FARTHEST_M:g} m of the hip")
+    return point

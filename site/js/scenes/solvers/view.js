@@ -9,9 +9,10 @@ import { keepHistory } from "../history.js";
 import { Leg } from "./leg.js";
 
 const DISTANCE_M = 14; // far enough that all three legs are seen from nearly the same angle
-const LOOK_AT = new THREE.Vector3(0.1, -0.36, 0);
-const HEIGHT_M = 1.5; // the least height that the picture shows
+const LOOK_AT = new THREE.Vector3(0.1, -0.26, 0);
+const HEIGHT_M = 1.56; // the least height that the picture shows
 const COLUMN_M = 0.78; // the least width that it shows for each leg
+const MARGIN_M = 0.1; // from a joint to the side of the picture
 const FARTHEST_M = 3;
 
 function timeInWords(seconds) {
@@ -68,6 +69,7 @@ class SolversView {
       const leg = new Leg(solver, this.#setUp);
       const handle = new Handle(this.scene, solver.name, `${solver.label}’s target`, (x, y) => this.#drag(leg, x, y));
       const cells = this.scene.querySelectorAll(`[data-solver="${solver.name}"]`);
+      handle.element.addEventListener("release", () => this.#viewport.requestDraw());
       this.#world.add(leg);
       return { ...solver, leg, handle, cells, gap: guides.add("gap") };
     });
@@ -89,7 +91,7 @@ class SolversView {
   #tick() {
     const moving = this.#python.tick();
     const { answers, limited } = this.#read();
-    this.#arrange();
+    this.#arrange(answers);
     for (const [index, column] of this.#columns.entries()) this.#show(column, answers[index], limited);
     this.limits.ariaPressed = String(limited);
     this.#viewport.render(this.#world);
@@ -112,18 +114,28 @@ class SolversView {
     return { answers, limited };
   }
 
-  /** However the camera turns, each leg stays over its own column of the table. */
-  #arrange() {
+  /**
+   * However the camera turns, each leg stays over its own column of the table, unless it would leave the picture there.
+   * One that is being dragged stays where it is.
+   */
+  #arrange(answers) {
     const { camera, controls } = this.#viewport;
     const count = this.#columns.length;
     const slope = Math.max(HEIGHT_M, (count * COLUMN_M) / camera.aspect) / 2 / DISTANCE_M;
     camera.fov = THREE.MathUtils.radToDeg(2 * Math.atan(slope));
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
-    const apart = (2 * slope * camera.aspect * controls.getDistance()) / count;
-    for (const [index, { leg }] of this.#columns.entries()) {
-      leg.position.setFromMatrixColumn(camera.matrixWorld, 0).multiplyScalar((index - (count - 1) / 2) * apart);
-    }
+    const half = slope * camera.aspect * controls.getDistance();
+    const right = new THREE.Vector3().setFromMatrixColumn(camera.matrixWorld, 0);
+    const centre = controls.target.dot(right);
+    const places = this.#columns.map(({ leg, handle }, index) => {
+      if (handle.held) return leg.position.dot(right);
+      const reach = [0, answers[index].middle.dot(right), answers[index].end.dot(right)];
+      const [least, most] = [MARGIN_M - half - Math.min(...reach), half - MARGIN_M - Math.max(...reach)];
+      return THREE.MathUtils.clamp(((2 * index + 1) / count - 1) * half, centre + least, centre + most);
+    });
+    if (!this.#columns[1].handle.held) places[1] = (places[0] + places[2]) / 2;
+    for (const [index, { leg }] of this.#columns.entries()) leg.position.copy(right).multiplyScalar(places[index]);
   }
 
   #show({ label, leg, handle, cells, gap }, answer, limited) {

@@ -10,6 +10,8 @@ from rigproof.browser.performance.live_files import SET
 from rigproof.errors import ArgumentError
 from rigproof.examples import FOLDER
 from rigproof.perform.validation import read_score
+from rigproof.publish.kinds.scene.opening import opening_score
+from rigproof.publish.runtime.package_zip import in_two_parts, package_zip
 from support.driving.threshold_driving import Visitor, opening, performed
 
 PAWS = ("left_fore", "right_fore", "left_hind", "right_hind")
@@ -190,10 +192,22 @@ def test_any_frame_of_a_film_is_taken_up_exactly_and_dragged_on_from(name, frame
         assert np.linalg.norm(np.diff(paws, axis=0), axis=-1).max() < 0.07
 
 
-def test_the_first_steps_are_taken_without_numpy():
+def test_a_low_block_and_a_walls_trim_are_cut_away_but_not_a_lone_post_or_a_railing():
+    score = opening_score()
+    screens = json.loads(performed(score)[1]["live/set.json"])["screens"]
+    cut = {each.name for each in score.stage.scenery if [*np.transpose([each.x, each.y, each.z]).flat] in screens}
+    assert cut >= {"chest", "near jamb"}
+    assert cut.isdisjoint({"post", "railing"})
+
+
+def test_the_first_steps_are_taken_without_numpy_or_the_rest_of_the_package(tmp_path):
+    (tmp_path / "first.zip").write_bytes(in_two_parts(package_zip())[0])
     source = f"""
 import sys
+sys.path.insert(0, {str(tmp_path / "first.zip")!r})
+from rigproof.browser.performance import stand_ins
 from rigproof.browser.performance.driver import PerformanceScene
+from rigproof.perform.cast import live
 scene = PerformanceScene(*{opening()!r})
 scene.drag("body", (3.0, 0.5, 0.0)), scene.advance(0.2), scene.frame(), scene.restore(scene.save())
 print([name for name in sys.modules if name.startswith("numpy")])

@@ -27,6 +27,8 @@ def download(page, suffix):
 def test_a_cutouts_page_places_poses_opens_and_downloads(visit):
     page = visit("cutouts/fisher/")
     assert page.locator("[data-panel=family] .distance.wrong").all_text_contents() == ["194", "195"]
+    start, drawing = (page.locator(f"{CUTOUT} {part}").bounding_box() for part in ("[data-action=start]", ".panels"))
+    assert start["y"] >= drawing["y"] + drawing["height"]
     press(page, "start")
     wait_until_started(page, CUTOUT)
     check_placing(page)
@@ -65,3 +67,5 @@ def test_a_cutouts_page_places_poses_opens_and_downloads(visit):
     document["parts"]["head"]["rotation"] = 90
     assert json.loads(download(page, ".stk")) == document
     page.wait_for_selector(".findings li:first-child:has-text('Both ends of the head')")
+    assert page.inner_text(".heading .status") == "warn"
+    assert page.inner_text("[data-tally]").startswith("1 warn")

@@ -1,7 +1,9 @@
 """The scenes that need no file, as a visitor works them. A page is slow to start, so each serves many steps."""
 
+import base64
 import json
 import math
+import zlib
 
 import numpy as np
 import pytest
@@ -26,6 +28,10 @@ from support.driving.scene_inputs import by_mouse, by_touch, lifts_by_every_mean
 from support.driving.threshold_driving import DRAGS, opening
 
 SOLVERS = '[data-scene="solvers"]'
+NARROW_TO_NOTHING = """async (stage) => {
+  Object.assign(stage.style, { width: 0, height: "1px" });
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+}"""
 
 
 def handle(page, name, scene=DOG):
@@ -111,6 +117,15 @@ def solvers_part_at_the_limits(page):
     assert figures[3].endswith(("µs", "ms"))
 
 
+def no_leg_leaves_the_picture(page):
+    for by in [(150, -40), (-300, 0)]:
+        drag(page, handle(page, "two_bone", SOLVERS), by)
+        settle(page)
+        shown = picture(page, SOLVERS)
+        assert np.ptp(shown[20:-20, [2, -3]]) < 10 < np.ptp(shown)
+    page.click(f"{SOLVERS} [data-action=reset]")
+
+
 def a_finger_places_and_poses_the_cutout(page):
     check_placing(page)
     check_posing(page)
@@ -140,6 +155,7 @@ def test_three_scenes_are_dragged_by_mouse_finger_pen_and_keyboard(visit, width)
     lifts_by_every_means(page, SOLVERS, "two_bone")
     solvers_part_at_the_limits(page)
     if width < 600:
+        no_leg_leaves_the_picture(page)
         settle(page)
         survives_a_lost_context(page, SOLVERS)
 
@@ -171,7 +187,7 @@ def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost
     assert gap.evaluate("(line) => getComputedStyle(line).stroke") != "none"
     page.click(f"{DOG} [data-action=reset]")
     assert limb_end(paw) == pytest.approx(standing, abs=1e-3)
-    assert "planted" in page.inner_text(f"{DOG} output")
+    assert page.inner_text(f"{DOG} output").startswith("Drag a paw")
 
     drag(page, handle(page, "body"), (-70, 0))
     settle(page)  # it would never return if the scene went on asking for frames
@@ -179,6 +195,54 @@ def test_on_the_operator_page_it_starts_on_a_tap_walks_rests_and_survives_a_lost
     assert paw.get_attribute("data-status") == "planted"
 
     survives_a_lost_context(page, DOG)
+
+    page.set_viewport_size({"width": 740, "height": 360})
+    assert page.locator(f"{DOG} .stage").bounding_box()["height"] < 260
+    page.evaluate(NARROW_TO_NOTHING, page.locator(f"{DOG} .stage").element_handle())  # a NaN would log an error
+
+
+def away(page):
+    return page.locator(f"{DOG} [data-target]:not(:visible)").count()
+
+
+def a_link_is_left_behind_with_its_pose(page):
+    readout = page.locator(f"{DOG} output")
+    instruction = readout.inner_text()
+    for go_back in (lambda: page.keyboard.press("Control+z"), lambda: page.click(f"{DOG} [data-action=reset]")):
+        page.click(f"{DOG} [data-lay=dog]")
+        page.wait_for_selector(f"{DOG} [data-lay=dog]:text-is('Stand')")
+        page.click(f"{DOG} [data-action=link]")
+        page.wait_for_function("location.hash.includes('pose=')")
+        page.wait_for_selector(f"{DOG} output:not(:has-text('Drag'))")
+        page.click(f"{DOG} canvas", position={"x": 20, "y": 20})  # as an orbit does, this takes the focus away
+        go_back()
+        page.wait_for_selector(f"{DOG} [data-lay=dog]:text-is('Lie down')")
+        assert (readout.inner_text(), page.evaluate("location.hash")) == (instruction, "")
+
+    page.click(f"{DOG} [data-action=link]")
+    page.wait_for_function("location.hash.includes('pose=')")
+    page.evaluate("location.hash = 'dog'")
+    page.click(f"{DOG} [data-lay=dog]")
+    page.go_back()
+    page.wait_for_function("location.hash === ''")
+    page.click(f"{DOG} [data-lay=dog]:text-is('Stand')")
+
+
+def an_actor_out_of_the_picture_has_no_handles_and_a_link_shows_all(page):
+    page.click(f"{DOG} [data-action=reset]")
+    for _ in range(4):
+        page.click(f"{DOG} [data-zoom='1']")
+    settle(page)
+    assert away(page) > 0
+    pose = PerformanceScene(*opening())
+    pose.drag("body", (4.4, 0.5, -1.0))
+    for _ in range(16):
+        pose.advance(0.25)
+    saved = json.dumps({"film": None, "frame": 0, "pose": json.loads(pose.save())})
+    packed = base64.urlsafe_b64encode(zlib.compress(saved.encode())).decode().rstrip("=")
+    page.evaluate(f"location.hash = 'scene=dog&pose={packed}'")
+    page.wait_for_function(f"document.querySelector('{DOG} [data-target=body]').dataset.end.startsWith('4.')")
+    assert away(page) == 0
 
 
 def test_an_address_names_a_frame_of_a_film_or_a_pose(visit, example_site):
@@ -193,6 +257,7 @@ def test_an_address_names_a_frame_of_a_film_or_a_pose(visit, example_site):
     paw = handle(page, "left_fore")
     assert limb_end(paw) == pytest.approx(place, abs=2e-4)
 
+    a_link_is_left_behind_with_its_pose(page)
     page.click(f"{DOG} [data-lay=dog]")
     wait_for(handle(page, "body"), "end[1] < 0.15")
     page.click(f"{DOG} [data-action=link]")
@@ -204,9 +269,13 @@ def test_an_address_names_a_frame_of_a_film_or_a_pose(visit, example_site):
     page.wait_for_selector(f'{DOG}[data-frame="{frame}"]')
     assert limb_end(paw) == pytest.approx(place, abs=2e-4)
 
+    assert page.inner_text("#dog h2") == "The garden gate"
+
     page.evaluate("location.hash = 'film=nothing&frame=3'")
     page.wait_for_selector(f"{DOG} output:has-text('no film named')")
+    assert page.inner_text("#dog h2") == "Threshold"
+    an_actor_out_of_the_picture_has_no_handles_and_a_link_shows_all(page)
 
     page.evaluate("(link) => { location.hash = link }", link)
-    page.wait_for_selector(f"{DOG} [data-lay=dog][aria-pressed=true]")
+    page.wait_for_selector(f"{DOG} [data-lay=dog]:text-is('Stand')")
     assert limb_end(handle(page, "body"))[1] < 0.15

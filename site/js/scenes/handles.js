@@ -28,6 +28,7 @@ export class Handle {
   #x = 0;
   #y = 0;
   #grip = [0, 0]; // from the pointer to the centre, so that taking hold does not move the handle
+  #nudge = [0, 0]; // from the centre to the target, where the handle is kept clear of the stage's edge
   #pointer = null;
   #lastKeyMs = Number.NEGATIVE_INFINITY;
   #written = {};
@@ -45,17 +46,23 @@ export class Handle {
     this.name = this.tag.appendChild(document.createElement("b"));
     this.layer.append(this.element);
     handleOf.set(this.element, this);
-    this.#listen((x, y) => move(...this.#inside(x, y)));
+    this.#listen(move);
   }
 
   get held() {
     return this.#pointer !== null;
   }
 
-  /** `tag` stands by the handle, over any `reading`; `sentence` goes below the scene once this has had the focus. */
-  show({ x, y, residual, status, tag, reading, sentence }) {
+  /**
+   * `tag` stands by the handle, over any `reading`; `sentence` goes below the scene once this has had the focus.
+   * `away` says that neither the target nor its part is in the picture: at the edge, a touch would fetch it from afar.
+   */
+  show({ x, y, away = false, residual, status, tag, reading, sentence }) {
     [this.#x, this.#y] = this.#inside(x, y);
     const { element } = this;
+    const nudge = [x - this.#x, y - this.#y];
+    if (!this.held) this.#nudge = nudge.every((px) => Math.abs(px) <= EDGE_PX) ? nudge : [0, 0];
+    element.toggleAttribute("data-away", away);
     const was = this.#written;
     const place = `${this.#x.toFixed(2)}px ${this.#y.toFixed(2)}px`;
     const now = { place, residual: residual.toFixed(6), status, tag, reading, edge: this.#edge() };
@@ -121,7 +128,9 @@ export class Handle {
     element.addEventListener("contextmenu", (event) => this.held && event.preventDefault()); // from a long press
     for (const end of ["pointerup", "lostpointercapture"]) element.addEventListener(end, (event) => this.#letGo(event));
     element.addEventListener("pointermove", (event) => {
-      if (event.pointerId === this.#pointer) move(event.pageX + this.#grip[0], event.pageY + this.#grip[1]);
+      if (event.pointerId !== this.#pointer) return;
+      const [x, y] = this.#inside(event.pageX + this.#grip[0], event.pageY + this.#grip[1]);
+      move(x + this.#nudge[0], y + this.#nudge[1]);
     });
     element.addEventListener("keydown", (event) => {
       const arrow = ARROWS[event.key];

@@ -1,6 +1,6 @@
 """`live/`: what the live scene needs to resume a film at any frame, and to draw it as the film does."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -24,7 +24,7 @@ from rigproof.perform.snapshots import SNAPSHOT_EVERY, Snapshots, bare_score
 VERSION = 1
 SET = "live/set.json"
 MAX_SOURCES = 4  # of light: each costs two shadow maps
-SCREEN_M = 0.8  # a block that is this large two ways can hide an actor
+SCREEN_M = 0.5  # a block that is this large two ways can hide an actor who sits
 
 
 def live_files(
@@ -45,7 +45,7 @@ def live_files(
         "light": _light(lighting_of(score, shots[0].lens)),
         "boxes": [_box(solid) for solid in subject.solids if isinstance(solid, Box)],
         "casters": _casters(scene),
-        "screens": [_bounds(block) for block in (*scene.stage.walls, *scene.stage.scenery) if _hides(block)],
+        "screens": _screens([*scene.stage.walls, *scene.stage.scenery]),
         "capsules": _capsules(subject),
         "actors": [
             {"name": name, "body": player.body, "nodes": (player.nodes.start, player.nodes.stop)}
@@ -107,8 +107,14 @@ def _casters(scene: Scene) -> list[dict[str, Any]]:
     return casters
 
 
-def _hides(block: Block) -> bool:
-    return not block.slats and sorted(high - low for low, high in (block.x, block.y, block.z))[1] >= SCREEN_M
+def _screens(blocks: Sequence[Block]) -> list[list[float]]:
+    """The bounds of what can hide an actor: broad blocks, and the upright trim on them, such as a door's jambs."""
+    solid = np.reshape([_bounds(block) for block in blocks if not block.slats], (-1, 2, 3))
+    sizes = solid[:, 1] - solid[:, 0]
+    broad = np.median(sizes, axis=1) >= SCREEN_M
+    touching: Any = (solid[:, None, 0] <= solid[broad, 1]) & (solid[:, None, 1] >= solid[broad, 0])
+    trim = touching.all(axis=2).any(axis=1) & (sizes[:, 1] >= SCREEN_M)
+    return list(solid[broad | trim].reshape(-1, 6).tolist())
 
 
 def _bounds(block: Block) -> list[float]:

@@ -46,7 +46,8 @@ export class CutoutFiles {
     this.findings.showFor(name);
     if (this.root.closest(".cutout-page")) {
       document.querySelector(".heading h1").textContent = name;
-      for (const stale of document.querySelectorAll("[data-as-built], .heading > :not(h1)")) stale.remove();
+      const asBuilt = "[data-as-built], [data-origin], .heading > :not(h1, .status, :has([data-tally]))";
+      for (const stale of document.querySelectorAll(asBuilt)) stale.remove();
     }
     this.scene.querySelector('[data-action="link"]').hidden = true; // a link cannot carry the drawing
   }

@@ -1,6 +1,6 @@
 // Keeps a cutout's list of findings true to where its parts are now.
 
-const WORST_FIRST = ["fail", "warn", "skipped", "pass"];
+const WORST_FIRST = ["fail", "warn", "waived", "skipped", "pass"];
 const REST_MS = 150; // a drag is not slowed by a list that nobody reads until it stops
 
 const rank = (item) => WORST_FIRST.indexOf(item.querySelector(".status").dataset.status);
@@ -13,6 +13,7 @@ export class CutoutFindings {
     this.template = scene.closest(".cutout").querySelector("template").content.firstElementChild;
     this.section = document.querySelector("[data-cutout-findings]");
     this.list = this.section.querySelector("ul");
+    this.heading = scene.closest(".cutout-page") && document.querySelector(".heading");
   }
 
   /** For a drawing that has just been opened. */
@@ -34,6 +35,15 @@ export class CutoutFindings {
     const kept = [...this.list.children].filter((item) => !findings.some(({ id }) => id === item.dataset.finding));
     const items = [...findings.map((finding) => this.#item(finding)), ...kept];
     this.list.replaceChildren(...items.sort((a, b) => rank(a) - rank(b)));
+    if (this.heading) this.#sumUp(items.map((item) => WORST_FIRST[rank(item)]));
+  }
+
+  /** The page's badge and tally, as the `heading` macro writes them. `statuses` are worst first. */
+  #sumUp(statuses) {
+    const worst = statuses.find((status) => status !== "skipped") ?? "skipped";
+    Object.assign(this.heading.querySelector(".status"), { textContent: worst }).dataset.status = worst;
+    const count = (status) => `${statuses.filter((each) => each === status).length} ${status}`;
+    this.heading.querySelector("[data-tally]").textContent = [...new Set(statuses)].map(count).join(", ");
   }
 
   #item({ id, node, status, message, cure, shown: [measured, limit] }) {

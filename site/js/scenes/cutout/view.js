@@ -50,6 +50,7 @@ class CutoutView {
     this.#states = {};
     this.#chosen = undefined;
     this.history.forget();
+    this.history.moveOn();
   }
 
   /** From Python: what has moved. */

@@ -25,8 +25,9 @@ export function takeShot(controls, { eye, target, fov_deg }, points) {
 
 /** Keeps the direction of the view. It moves only if a point is outside the picture, and no closer than `nearest`. */
 export function takeIn(controls, points, nearest = 0) {
-  const { min, max } = extent(controls.object, points);
-  if (Math.max(-min.x, -min.y, max.x, max.y, max.z) > 0.97) fit(controls, points, nearest);
+  const crowns = points.map((point) => point.clone().setY(point.y + ROOM_M / 2)); // a head rises above its joint
+  const { min, max } = extent(controls.object, [...points, ...crowns]);
+  if (Math.max(-min.x, -min.y, max.x, max.y) > 0.97 || max.z > 1) fit(controls, points, nearest);
   controls.cursor.copy(controls.target);
   controls.update();
 }

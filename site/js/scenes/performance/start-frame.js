@@ -47,7 +47,8 @@ export class Moments {
     const cast = await this.#castOf(film, set);
     const caption =
       problem ?? (name === null ? "" : `${film.title}, frame ${frame}. Drag anything to go on from here.`);
-    return { film: name, frame, set, cast, bookmark, framesOn, caption: [caption, ...excuses(cast)].join(" ").trim() };
+    const words = { title: film.title, caption: [caption, ...excuses(cast)].join(" ").trim() };
+    return { film: name, frame, set, cast, bookmark, framesOn, ...words };
   }
 
   async #castOf(film, set) {

@@ -52,7 +52,8 @@ export class Targets {
       const missed = status !== "reached" && status !== "planted" && status !== "stepping";
       target.gap(missed && shown(target.end), at);
       target.stem?.(shown(target.anchor), missed ? shown(target.end) : at);
-      handle.show({ ...at, ...words(target, door) });
+      const away = !this.#viewport.shows(target.point) && !this.#viewport.shows(target.end);
+      handle.show({ ...at, away, ...words(target, door) });
       write(
         handle.element,
         "data-end",

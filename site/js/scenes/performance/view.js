@@ -10,6 +10,7 @@ import { Frame } from "./frame.js";
 import { follow, takeIn, takeShot } from "./framing.js";
 import { Moments, OPENING } from "./start-frame.js";
 import { Targets } from "./targets.js";
+import { Wording } from "./wording.js";
 
 const ORBIT = { maxPolarAngle: 1.53, minDistance: 1.2, maxDistance: 30, enablePan: true, maxTargetRadius: 4 };
 
@@ -28,11 +29,14 @@ class PerformanceView {
   #frame;
   #targets;
   #history;
+  #wording;
+  #aspect; // of the picture, before it was last resized
   #guests = new Map(); // the visitor's own characters, by the actor whom each stands in for on the porch
   #cast = new Map(); // those on show
 
   constructor(scene, onCrash) {
     this.scene = scene;
+    this.#wording = new Wording(scene);
     this.#moments = new Moments(scene);
     const camera = new THREE.PerspectiveCamera(30, 1, 0.2, 90);
     this.#viewport = new Viewport(scene.querySelector(".stage"), camera, (seconds) => this.#tick(seconds), onCrash);
@@ -43,6 +47,7 @@ class PerformanceView {
   /** While Python starts. */
   async prepare() {
     this.#moment = await this.#moments.load(this.#moments.inAddress() ?? OPENING);
+    this.#wording.introduce(this.#moment);
     this.#buildWorld();
     await this.#world.prepare(this.#viewport.renderer, this.#viewport.camera);
     return this;
@@ -52,15 +57,17 @@ class PerformanceView {
     this.#openScene = openScene;
     this.#begin();
     this.#viewport.canvas.addEventListener("webglcontextrestored", () => this.#world.forgetShadows());
-    this.#viewport.mount(() => this.#draw());
+    this.#viewport.mount(() => {
+      if (this.#viewport.camera.aspect < this.#aspect) this.#takeInAll(); // a phone was turned upright
+      this.#aspect = this.#viewport.camera.aspect;
+      this.#draw();
+    });
     this.#controls.addEventListener("start", () => this.#orbit(true));
     this.#controls.addEventListener("end", () => this.#orbit(false));
     this.#viewport.attachViewControls(this.scene, () => this.#frame.actors[0].heading);
-    this.scene.querySelector('[name="view"]').addEventListener("change", () => {
-      takeIn(this.#controls, this.#frame.pointsOf(this.#frame.names), this.#controls.getDistance());
-    });
+    this.scene.querySelector('[name="view"]').addEventListener("change", () => this.#takeInAll());
     this.scene.addEventListener("guest", ({ detail }) =>
-      this.#welcome(detail).catch((error) => this.#say(error.message)),
+      this.#welcome(detail).catch((error) => this.#wording.say(error.message)),
     );
     await this.#wireButtons();
   }
@@ -93,7 +100,7 @@ class PerformanceView {
     Object.assign(this.scene, { tabIndex: -1 }).focus({ preventScroll: true });
     const size = guest.resized ? ", resized to fit it" : "";
     const welcome = `${guest.file} is on the porch${size}. Drag its body, and it walks.`;
-    this.#say([welcome, ...excuses(new Map([[guest.file, guest]]))].join(" "));
+    this.#wording.say([welcome, ...excuses(new Map([[guest.file, guest]]))].join(" "));
   }
 
   /** The poses of one body mean nothing to another, so there is no way back through Undo. */
@@ -101,14 +108,15 @@ class PerformanceView {
     this.#guests = guests;
     await this.#goTo(OPENING);
     this.#history.forget();
+    this.#history.moveOn();
   }
 
-  #say(sentence) {
-    this.scene.querySelector(".scene-bar output").value = sentence;
+  #takeInAll() {
+    takeIn(this.#controls, this.#frame.pointsOf(this.#frame.names), this.#controls.getDistance());
   }
 
   #begin() {
-    const { set, bookmark, framesOn, frame, caption } = this.#moment;
+    const { set, bookmark, framesOn, frame } = this.#moment;
     this.#targets?.remove();
     this.#python?.destroy();
     this.#python = this.#openScene("dog", this, JSON.stringify(set.score), bookmark, framesOn, castingsOf(this.#cast));
@@ -119,7 +127,7 @@ class PerformanceView {
     });
     this.#shoot();
     this.scene.dataset.frame = this.#moment.film === null ? "" : frame;
-    if (caption) this.#say(caption);
+    this.#wording.introduce(this.#moment);
   }
 
   #shoot() {
@@ -147,21 +155,22 @@ class PerformanceView {
     });
     this.#history = history;
     this.scene.querySelector('[data-action="dismiss"]')?.addEventListener("click", async () => {
-      await this.#changeGuests(new Map()).catch((error) => this.#say(error.message));
+      await this.#changeGuests(new Map()).catch((error) => this.#wording.say(error.message));
       this.scene.querySelector('[data-action="reset"]').focus();
-      this.#say("The person and the dog are back.");
+      this.#wording.say("The person and the dog are back.");
     });
     for (const button of this.scene.querySelectorAll("[data-lay]")) {
       button.addEventListener("click", () => {
         history.remember();
-        this.#act(() => this.#python.lay_down(button.dataset.lay, button.ariaPressed !== "true"));
+        this.#act(() => this.#python.lay_down(button.dataset.lay, !button.hasAttribute("data-down")));
       });
     }
     addEventListener("hashchange", () => {
       const wanted = this.#moments.inAddress();
-      if (!wanted) return;
+      const isOnShow = wanted?.film === this.#moment.film && wanted.frame === this.#moment.frame && !wanted.problem;
+      if (!wanted || isOnShow) return; // Back from another scene of the page keeps the work
       history.remember();
-      this.#goTo(wanted).catch((error) => this.#say(error.message));
+      this.#goTo(wanted).catch((error) => this.#wording.say(error.message));
     });
     return history.linked;
   }
@@ -170,7 +179,8 @@ class PerformanceView {
     if (film !== this.#moment.film || frame !== this.#moment.frame) await this.#goTo({ film, frame });
     this.#act(() => this.#python.restore(JSON.stringify(pose)));
     this.#frame.read();
-    this.#followed = this.#frame.names;
+    this.#takeInAll();
+    this.#followed = this.#frame.names; // they may be on their way somewhere
     this.#draw();
   }
 
@@ -212,12 +222,7 @@ class PerformanceView {
     const { renderer, camera, height } = this.#viewport;
     camera.updateMatrixWorld();
     this.#targets.show(this.#controls.getDistance());
-    for (const button of this.scene.querySelectorAll("[data-lay]")) {
-      const own = this.#frame.actors.filter((actor) => actor.body === button.dataset.lay);
-      const pressed = String(own.some((actor) => actor.down));
-      button.toggleAttribute("hidden", own.length === 0);
-      if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
-    }
+    this.#wording.offerPostures(this.#frame.actors);
     this.#world.draw(renderer, camera, this.#frame, this.#controls.getDistance(), height);
   }
 }

@@ -31,7 +31,7 @@ export class World {
     this.#figures = new Figures(capsules, this.#light, this.#ink, this.#scene);
     this.#costumes = costumes;
     for (const costume of costumes.values()) costume.addTo(this.#scene, this.#light, this.#ink);
-    this.#screens = set.screens.map((bounds) => new THREE.Box3().setFromArray(bounds));
+    this.#screens = set.screens.map((bounds) => screenOf(bounds, set.boxes));
     this.#scene.add(backdrop(set.light));
   }
 
@@ -92,16 +92,35 @@ export class World {
   #clearTheView(camera, frame) {
     const eye = camera.position;
     const ahead = new THREE.Vector3().setFromMatrixColumn(camera.matrixWorld, 0).cross(camera.up).negate();
-    const trunks = frame.actors.flatMap(({ hips, chest, head }) => [hips, chest, head]);
-    const hiding = this.#screens.filter((box) => trunks.some((part) => isBetween(box, eye, part)));
+    const parts = frame.actors.flatMap((actor) => partsToShow(actor, frame.nodes));
+    const hides = (box) => parts.some((part) => isBetween(box, eye, part));
+    // The shader cuts each board by its own middle, which beside a doorway is far from the wall's.
+    const hiding = this.#screens
+      .filter(({ whole }) => hides(whole))
+      .flatMap(({ whole, boards }) => [whole, ...boards.filter(hides)]);
     const depths = hiding.map((box) => box.getCenter(new THREE.Vector3()).sub(eye).dot(ahead));
     this.#view.cutaway.value = Math.max(-1e6, ...depths) + CUT_BEHIND_M;
     for (const door of this.#doors) {
       const inward = door.seen.matrix.clone().invert();
       const local = (point) => point.clone().applyMatrix4(inward);
-      door.faint = trunks.some((part) => isBetween(door.bounds, local(eye), local(part)));
+      door.faint = parts.some((part) => isBetween(door.bounds, local(eye), local(part)));
     }
   }
+}
+
+/** A wall, and the boxes that it is drawn as. */
+function screenOf(bounds, boxes) {
+  const whole = new THREE.Box3().setFromArray(bounds);
+  const boxOf = ({ centre, size }) =>
+    new THREE.Box3().setFromCenterAndSize(new THREE.Vector3(...centre), new THREE.Vector3(...size));
+  const own = boxes.filter(({ cuts, centre }) => cuts && whole.containsPoint(new THREE.Vector3(...centre)));
+  return { whole, boards: own.map(boxOf) };
+}
+
+/** The trunk; and of one who sits or lies, the limbs too, since they then reach far from it. */
+function partsToShow({ hips, chest, head, down, nodes: [first, end] }, nodes) {
+  if (!down) return [hips, chest, head];
+  return nodes.slice(first, end).map((node) => new THREE.Vector3().setFromMatrixPosition(node));
 }
 
 /** The ground is drawn last, only where nothing else was drawn. */

@@ -102,9 +102,13 @@ def is_retimed(loaded: Loaded, take: Take) -> bool:
     return take.clip.fps != loaded.take.clip.fps or not np.array_equal(take.sources, loaded.take.sources)
 
 
+def key_times(loaded: Loaded, take: Take, whole: bool) -> np.ndarray:
+    return np.arange(take.clip.frames) / take.clip.fps + (0.0 if whole else loaded.begins)
+
+
 def store(draft: Draft, number: int, skeleton: Skeleton, loaded: Loaded, take: Take, whole: bool) -> None:
     """Unless `whole`, only the tracks that changed get new keys. If it is, all do, and they begin at zero."""
-    times = np.arange(take.clip.frames) / take.clip.fps + (0.0 if whole else loaded.begins)
+    times = key_times(loaded, take, whole)
     keys = list(_node_keys(skeleton, loaded, take, whole))
     for channel, curves in take.others.items():
         if whole or (curves.values != loaded.take.others[channel].values).any():

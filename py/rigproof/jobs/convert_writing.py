@@ -18,7 +18,8 @@ from rigproof.jobs.clip_files import ClipFile
 from rigproof.jobs.clip_vrma import as_vrma, is_vrma
 from rigproof.jobs.clip_writing import Written, as_glb, as_new_bvh
 from rigproof.jobs.contact_edits import VERSION, base_name, editable_json
-from rigproof.jobs.convert_takes import Loaded, is_retimed, store
+from rigproof.jobs.convert_takes import Loaded, is_retimed, key_times, store
+from rigproof.jobs.retarget_events import restate
 
 Target = Literal["glb", "gltf", "vrm", "bvh", "vrma"]
 TARGETS: tuple[Target, ...] = ("glb", "gltf", "vrm", "bvh", "vrma")
@@ -57,8 +58,12 @@ def write(
         written = as_glb(opened, {0: (takes[0].clip, takes[0].clip)}, source)
     else:
         for number, each in edited.items():
-            whole = rekeyed or is_retimed(each.loaded, each.editor.take)
-            store(draft, number, opened.skeleton, each.loaded, each.editor.take, whole)
+            loaded, take = each.loaded, each.editor.take
+            whole = rekeyed or is_retimed(loaded, take)
+            store(draft, number, opened.skeleton, loaded, take, whole)
+            if is_retimed(loaded, take) or take.differs(loaded.take).any():
+                work = next(iter(each.editor.works), None)
+                restate(draft.root.at("animations", number).value, work, key_times(loaded, take, whole))
         written = Written(draft.pack(), opened.rigs)
         if not keep and list(edited) != list(range(len(opened.names))):
             keep_animations(fewer := source.holding(written.data).editor(), edited)

@@ -116,7 +116,8 @@ def test_a_clip_is_chosen_among_all_the_files_and_read_as_its_neighbours_say(tmp
         ("walk.bvh --onto hero.glb -o mine", "no record that Rigproof wrote it"),
         ("walk.bvh --onto mine -o mine/out", "is within mine"),
         ("walk.bvh --onto mine -o out.glb", "-o needs a folder"),
-        ("walk.bvh --onto hero.glb -o out.bvh", "-o needs a name that ends in .glb"),
+        ("walk.bvh --onto hero.glb -o out.fbx", "-o needs a name that ends in .glb"),
+        ("walk.bvh mine/set.glb --onto hero.glb -o out.vrma", "there are 2 clips, and a .vrma file plays one"),
         ("walk.bvh --onto hero.glb -o out.vrm", "does not turn it into a VRM"),
         ("walk.bvh --onto hero.glb -o out.glb --clip wlak", 'Did you mean "walk"?'),
         ("walk.bvh --onto hero.glb -o out.glb --in-place --root-motion", "either in place or"),
@@ -128,6 +129,7 @@ def test_a_clip_is_chosen_among_all_the_files_and_read_as_its_neighbours_say(tmp
 )
 def test_a_refusal_is_one_message_and_writes_nothing(tmp_path, arguments, words):
     write_tree(tmp_path, PAIR | {"mine/hero.glb": courier(), "trot.glb": quadruped().glb()})
+    write_tree(tmp_path, {"mine/set.glb": library("Idle")})
     before, done = contents(tmp_path), retarget(tmp_path, *arguments.split())
     assert (done.returncode, len(done.stderr.splitlines()), contents(tmp_path)) == (2, 1, before), done.stderr
     assert words in done.stderr
@@ -160,3 +162,13 @@ def test_a_licence_that_forbids_changes_is_named_until_its_owner_allows_them(tmp
     write_tree(tmp_path, {"rigproof.toml": '[[characters]]\nglob = "a.vrm"\nowner_allows = true'})
     entry = json.loads(retarget(tmp_path, *arguments, "--json").stdout)
     assert (entry["output"], entry["licence"]) == ("b.vrm", None)
+
+
+@pytest.mark.parametrize("out", ["out.vrma", "out.bvh"])
+def test_a_clip_alone_is_written_on_the_characters_skeleton_with_its_feet_held(tmp_path, out):
+    done = retarget(write_tree(tmp_path, PAIR), "walk.bvh", "--onto", "hero.glb", "-o", out, "--json")
+    found = {each["id"]: each["status"] for each in json.loads(done.stdout)["clips"][0]["findings"]}
+    assert (done.returncode, found["skate"], found["pose"]) == (0, "pass", "pass")
+    (clip,) = json.loads(in_process("contacts", out, "--json", cwd=tmp_path).stdout)["clips"]
+    assert {each["id"]: each["status"] for each in clip["findings"]}["slide"] == "pass"
+    assert (b"VRMC_vrm_animation" if out.endswith("vrma") else b"HIERARCHY") in (tmp_path / out).read_bytes()

@@ -15,7 +15,9 @@ from rigproof.cli.commands.options import CLUSTER, FORCE, HEIGHT, JSON, PATH
 @click.option(
     "--onto", type=PATH, metavar="CHARACTER", required=True, multiple=True, help="A character, or a folder of them."
 )
-@click.option("-o", "--output", type=PATH, metavar="OUT", required=True, help="A .glb, .gltf or .vrm, or a folder.")
+@click.option(
+    "-o", "--output", type=PATH, metavar="OUT", required=True, help="A .glb, .gltf, .vrm, .vrma or .bvh, or a folder."
+)
 @CLIP
 @click.option("--in-place", is_flag=True, help="Take the root motion out, and report its speed.")
 @click.option("--root-motion", is_flag=True, help="Put the root motion on the root bone, also of a clip in place.")
@@ -45,7 +47,7 @@ def retarget(
     """Put clips on a character, keep their contacts, and prove the written file.
 
     Each MOTION is a .bvh, .glb, .gltf, .vrm, .vrma or .fbx, or a folder of them. OUT is the character with the clips
-    added. --units, --height, --up and --fps are of the motion.
+    added or, as a .vrma or .bvh, one clip alone. --units, --height, --up and --fps are of the motion.
     """
     from rigproof.cli.run.retarget import Request, run_retarget
     from rigproof.jobs.clip_files import Reading

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from rigproof.cli import batch, terminal
+from rigproof.cli.run.companions import CompanionFiles
 from rigproof.cli.run.retarget_table import print_results
 from rigproof.disk import files
 from rigproof.disk.outputs import Outputs, guarding
@@ -93,9 +94,8 @@ def _targets(onto: Sequence[Path], out: Path) -> dict[Path, Path]:
         targets |= batch.targets(given, batch.expand([given], (*CHARACTER_SUFFIXES, *FOREIGN_MODEL_SUFFIXES)), out)
     if _is_roster(onto):  # a folder that is yet to be made may have a dot in its name
         return {path: out / path.name if targets[path] == out else targets[path] for path in _distinct([*targets])}
-    if targets[onto[0]] == out and out.suffix.lower() not in GLTF_SUFFIXES:
-        cure = " `rigproof convert` then writes its clips in other formats." * (out.suffix.lower() in MOTION_SUFFIXES)
-        raise SetupError(f"-o needs a name that ends in .glb, .gltf or .vrm, or a folder, not {out}.{cure}")
+    if targets[onto[0]] == out and out.suffix.lower() not in (*GLTF_SUFFIXES, *MOTION_SUFFIXES):
+        raise SetupError(f"-o needs a name that ends in .glb, .gltf, .vrm, .vrma or .bvh, or a folder, not {out}.")
     return targets
 
 
@@ -159,7 +159,9 @@ def _retarget(
     told: dict[str, InputError] = {}
     for path, future in zip(targets, run_ahead(executor, [partial(start, path) for path in targets]), strict=True):
         try:
-            if (report := future.result()).clips:
+            if (report := future.result()).clips and targets[path].suffix.lower() in MOTION_SUFFIXES:
+                report = _write_clip(report, path, targets[path], outputs)
+            elif report.clips:
                 _write(report, path, targets[path], outputs)
         except InputError as error:
             report = RetargetReport(str(path), unusable=(error,))
@@ -191,6 +193,27 @@ def _write(report: RetargetReport, path: Path, target: Path, outputs: Outputs) -
     outputs.write({target: model} | dict.fromkeys(_sidecar_copy(path, target), sidecar or b""))
     if sidecar is None:
         outputs.remove([files.sidecar_path(target)])  # it spoke of the file that is now replaced
+
+
+def _write_clip(report: RetargetReport, path: Path, target: Path, outputs: Outputs) -> RetargetReport:
+    """Without the character, as `convert` writes it. Its findings on that file join the proofs."""
+    from rigproof.jobs.convert import convert  # late: most outputs are characters
+
+    if len(names := [each.name for each in report.clips]) > 1:
+        cause = f"there are {len(names)} clips, and a {target.suffix} file plays one"
+        raise InputError(str(target), cause, f"Choose one with --clip, or write a .glb: {', '.join(names)}.")
+    (clip,), beside, source = report.clips, CompanionFiles(path, target, outputs), _parcel(path).source
+    written = convert(
+        report.data,
+        str(path.with_suffix(".glb")),
+        output=str(target),
+        present=beside.present,
+        clip=clip.name,
+        sidecar=source.sidecar,
+        decoders=source.decoders,
+    )
+    beside.write(written.data, written.companions)
+    return replace(report, clips=(replace(clip, findings=(*clip.findings, *written.clips[0].findings)),))
 
 
 def _sidecar_copy(path: Path, target: Path) -> list[Path]:

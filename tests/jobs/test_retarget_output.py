@@ -13,11 +13,12 @@ from rigproof.decoders import DECODERS
 from rigproof.errors import ArgumentError, InputError
 from rigproof.examples.clips import CYCLE_SECONDS, STANCE, as_centimetre_bvh, walk
 from rigproof.formats.gltf import read_gltf, write_glb
+from rigproof.jobs.convert import convert
 from rigproof.jobs.retarget import retarget
 from rigproof.model import Model
 from rigproof.publish.runtime import programs
 from support.characters.furnished_character import furnished, vrm_0, vrm_1
-from support.clips.retarget_project import WALK, courier, library, quadruped
+from support.clips.retarget_project import WALK, courier, library, quadruped, stretched
 from support.gltf.gltf_samples import Sample
 from support.node.gltf_peers import ask_peers
 from support.paths import PROJECT
@@ -223,3 +224,28 @@ def test_what_cannot_be_done_is_refused_by_name():
             retarget(motion, "a.glb", courier(), "hero.glb", **options)
     with pytest.raises(ArgumentError, match="either in place or"):
         retarget(WALK, "walk.bvh", courier(), "hero.glb", in_place=True, root_motion=True)
+
+
+def told_to_games(data):
+    return Sample(data).json["animations"][-1]["extras"]["rigproof"]
+
+
+def test_an_edit_by_convert_leaves_no_stale_events():
+    data = retarget(WALK, "walk.bvh", courier(), "a.glb").data
+    was, now = told_to_games(data), told_to_games(convert(data, "a.glb", trim="6:", mirror=True, in_place=True).data)
+    step, moved = (
+        next(each for each in told["events"] if each["footfall"] and each["frame"] > 8) for told in (was, now)
+    )
+    assert {step["part"], moved["part"]} == {"leftFoot", "rightFoot"}
+    assert moved["time"] == pytest.approx(step["time"] - 0.2, abs=0.04)
+    assert (was["in_place"], now["in_place"], now["speed_m_s"]) == (False, True, pytest.approx(was["speed_m_s"], 0.1))
+    assert told_to_games(convert(data, "a.glb").data) == was
+
+
+@pytest.mark.parametrize("travel", ["root_motion", "in_place"])
+def test_soles_hold_under_an_uneven_scale(travel):
+    plain = retarget(WALK, "walk.bvh", courier(), "a.glb").clips[0]
+    stout = retarget(WALK, "walk.bvh", stretched(courier(), [1.1, 0.8, 1.4]), "a.glb", **{travel: True}).clips[0]
+    assert {each.status for each in stout.findings if each.id in ("skate", "sole_height")} == {"pass"}
+    assert stout.speed_m_s == pytest.approx(1.4 * plain.speed_m_s, rel=0.02)
+    assert stout.events[0]["position"][0] == pytest.approx(1.1 * plain.events[0]["position"][0], abs=0.005)

@@ -14,6 +14,7 @@ from rigproof.rig.pads import Pad, floor_of, measure_pads
 from rigproof.rig.posed import ClipWriter
 from rigproof.rig.rest_pose import RestPose, measure_rest_pose
 from rigproof.rig.rig import Rig
+from rigproof.rig.stretch import stretched_nodes, unstretched
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Target:
     bones: Bones
     pads: Mapping[str, Pad]  # the parts of its mesh that may bear on the ground
     floor: float  # the height that it stands on, in metres
+    even: "Target | None" = None  # of a character under an uneven scale: the same without it, which is what is posed
     writer: ClipWriter = field(default_factory=ClipWriter)
 
     @cached_property
@@ -51,4 +53,10 @@ def prepare(rig: Rig, rest: RestPose) -> Target:
     """Of a biped or a quadruped, as `Character.rig` and `Character.rest` give it."""
     bones = measure_bones(rig, rest)
     pads = measure_pads(bones, rest)
-    return Target(rig, rest, bones, pads, floor_of(pads, bones))
+    return Target(rig, rest, bones, pads, floor_of(pads, bones), _even(rig, rest) if stretched_nodes(rig) else None)
+
+
+def _even(rig: Rig, rest: RestPose) -> Target:
+    even = unstretched(rig)
+    skeleton = replace(rest.skeleton, scales=even.skeleton.scales)
+    return prepare(even, measure_rest_pose(replace(rest.model, skeleton=skeleton), [rest.joints]))

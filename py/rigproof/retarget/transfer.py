@@ -18,6 +18,7 @@ from rigproof.retarget.hold import Hold, grip, hands_taken, take_aim
 from rigproof.retarget.source import Source
 from rigproof.retarget.target import Target
 from rigproof.rig.rig import Rig
+from rigproof.rig.stretch import stretch_from
 from rigproof.rig.twist import share_twist
 
 Travel = Literal["keep", "in_place", "root_motion"]
@@ -48,7 +49,9 @@ def retarget_clip(
     source: Source, target: Target, travel: Travel = "keep", *, raw: bool = False, hold: Hold | None = None
 ) -> Retargeted:
     """For a pair with no `refusal`. `raw` only copies rotations and scales the path of the hips, as engines do."""
-    rig, work, heading = target.rig, source.footwork, target.bones.heading
+    rig, work, heading, stretch = target.rig, source.footwork, target.bones.heading, np.eye(4)
+    if target.even:  # a stretch keeps a still foot still, a level floor level, and what touches touching
+        target, heading, stretch = target.even, target.even.bones.heading, stretch_from(target.even.rig, rig)
     source = hands_taken(source) if hold else source
     scene = copied(source.motion, source.bearings, target.bones, target.pads)
     posed, scale = scene.posed, scene.scale
@@ -62,14 +65,15 @@ def retarget_clip(
         clear_limbs(scene, target.shape, source, arms=not hold)
         share_twist(posed)
     clip, transfer = target.writer.write(posed, source.clip.name, source.clip.fps)
-    root, belt, translated = source.root @ heading.T * scale, source.belt @ heading.T * scale, transfer.translated
+    onto = (stretch[:3, :3] @ heading).T * scale
+    root, belt, translated = source.root @ onto, source.belt @ onto, transfer.translated
     seconds = max(clip.frames - 1 - work.start, 1) / clip.fps
     speed = float(lengths(np.diff(root + belt, axis=0)).sum() / seconds)
     offset = {"keep": np.zeros_like(belt), "in_place": -root, "root_motion": belt}[travel]
     if root.any() or offset.any():
         clip = carried(rig, clip, offset, root + offset)
         translated = list(dict.fromkeys(translated + carriers(rig, clip)))
-    events = footfalls(scene, offset)
+    events = footfalls(scene, offset, stretch)
     return Retargeted(
         clip, tuple(transfer.nodes), tuple(translated), events, speed, belt - offset, scale, target.floor, hold
     )

@@ -8,6 +8,7 @@ from rigproof.examples.clips import as_centimetre_bvh, walk
 from rigproof.formats.gltf import write_glb
 from rigproof.model import Model
 from support.characters.generated_bodies import generated_body
+from support.gltf.gltf_samples import Sample
 
 WALK = as_centimetre_bvh(*walk(cycles=1))
 
@@ -27,6 +28,14 @@ def library(*names):
 @cache
 def quadruped():
     return generated_body(1, legs=4, wings=False, zero_pose="standing", named=True)
+
+
+def stretched(data, scale):
+    """Under one more node, with that scale."""
+    sample = Sample(data)
+    scene = sample.json["scenes"][0]
+    scene["nodes"] = [sample.append("nodes", {"name": "Wrapper", "scale": scale, "children": scene["nodes"]})]
+    return sample.glb()
 
 
 def write_tree(root, files):

@@ -1,7 +1,7 @@
 """What `convert` writes, in other people's programs; and the findings on it."""
 
 import json
-import shutil
+import re
 import subprocess
 from dataclasses import replace
 
@@ -28,7 +28,7 @@ from support.clips.converting import (
 )
 from support.gltf.gltf_samples import Sample, vertices
 from support.node.gltf_peers import ask_peers
-from support.paths import FAULT_FILES, NODE_SCRIPTS, PROJECT
+from support.paths import FAULT_FILES, NODE_SCRIPTS
 
 WALK = Motion.walk()
 NAMES = WALK.skeleton.names
@@ -119,17 +119,13 @@ def test_three_js_plays_a_bvh_whose_joints_translate(name):
     assert np.array([played[each] for each in NAMES]) == pytest.approx(stretching().places()[60], abs=1e-4)
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not on PATH")
-def test_blender_imports_a_bvh_whose_joints_translate(tmp_path):
-    (path := tmp_path / "a.bvh").write_bytes(convert(SOURCES["a.glb"], "a.glb", to="bvh").data)
-    command = ["blender", "-b", "--factory-startup", "-P", PROJECT / "tests/support/clips/blender_bvh.py", "--", path]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    if "invalid mode: 'rU'" in done.stderr:
-        pytest.skip("this Blender's BVH importer opens no file under Python 3.11")
-    assert "PLACES" in done.stdout, done.stderr
-    found = json.loads(done.stdout.partition("PLACES")[2].splitlines()[0])
-    assert np.array([found[each] for each in NAMES]) == pytest.approx(stretching().places()[20], abs=1e-4)
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_joint_that_translates_has_no_offset(name):
+    """three.js adds position channels to the OFFSET, and Blender puts them in its place. Only so do both agree."""
+    text = convert(SOURCES[name], name, to="bvh").data.decode()
+    offsets = re.findall(r"OFFSET (.*)\s+CHANNELS .*position", text)
+    assert len(offsets) > 1
+    assert not np.array([each.split() for each in offsets], dtype=float).any()
 
 
 def with_a_face(data):

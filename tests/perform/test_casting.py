@@ -30,6 +30,7 @@ from rigproof.perform.validation import read_score
 from support.characters import furnished_character
 from support.characters.rig_families import humanoid
 from support.characters.skirts import character_of
+from support.clips.retarget_project import stretched
 from support.command_line import in_process
 from support.gltf.gltf_samples import Sample
 from support.node.gltf_peers import ask_peers
@@ -334,3 +335,27 @@ def test_threshold_is_performed_by_unlike_pairs_with_its_contacts_proved(corpus,
     score["actors"]["dog"] |= {"model": dog, "height": 0.64}
     take = Take(score, folder({name: (corpus / "characters" / name).read_bytes() for name in (person, dog)}))
     assert [take.findings[id].message for id in CONTACT_PROOFS if take.findings[id].status != "pass"] == []
+
+
+@pytest.mark.parametrize(
+    ("model", "scale", "height", "acts_at", "words"),
+    [
+        ("ada.glb", 3, None, 1.72, "tall, so it is scaled to 1.72 m"),
+        ("ada.glb", 3, 1.5, 1.5, None),
+        ("ada.glb", 1, None, None, None),
+        ("hound.glb", 4, None, 0.64, "at the withers, so it is scaled to"),
+        ("hound.glb", 2.4, None, None, "and acts at that size"),
+    ],
+)
+def test_an_unlikely_size_is_never_silent(model, scale, height, acts_at, words):
+    files = {"a.glb": stretched(made(model), [scale] * 3)}
+    take = cast("a.glb", [], 0.2, files, actor={"height": height} if height else {})
+    assert words in take.findings["size"].message if words else "size" not in take.findings
+    asked = loaded(score_of("a.glb", actor={"height": acts_at}), files) if acts_at else None
+    scale = asked.files.castings["Ada"].placement.scale if asked else 1
+    assert np.linalg.norm(take.world[0, take.names.index("Ada_model"), :3, 0]) == pytest.approx(scale)
+
+
+def test_a_model_under_an_uneven_scale_is_refused():
+    with pytest.raises(InputError, match='"Wrapper" is scaled unevenly'):
+        loaded(score_of("a.glb"), {"a.glb": stretched(made("ada.glb"), [1.2, 1, 1])})

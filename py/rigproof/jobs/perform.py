@@ -43,7 +43,7 @@ def with_files(score: Score, fetch: Fetch | None, decoders: Decoders | None) -> 
 def write_and_prove(performance: Performance) -> Performed:
     glb = performance_glb(performance)
     evidence = gather(performance, glb)
-    findings = (*prove(evidence), *_missing_textures(performance))
+    findings = (*prove(evidence), *_missing_textures(performance), *_sizes(performance.score))
     assertions = {"version": FORMAT_VERSION, "findings": [finding.to_json() for finding in findings]}
     files = {
         "performance.glb": glb,
@@ -53,6 +53,14 @@ def write_and_prove(performance: Performance) -> Performed:
         "data/solver_compare.json": write_json(solver_compare_json(evidence), indent=2),
     }
     return Performed(performance, findings, files)
+
+
+def _sizes(score: Score) -> list[Finding]:
+    if not score.files.castings:
+        return []
+    from rigproof.perform.cast.size import check_sizes  # late: a score with no cast is proved sooner
+
+    return check_sizes(score.files.castings)
 
 
 def _missing_textures(performance: Performance) -> list[Finding]:

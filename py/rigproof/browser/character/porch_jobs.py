@@ -10,6 +10,7 @@ from rigproof.maths.easing import clamp
 from rigproof.perform.cast.casting import Casting
 from rigproof.perform.cast.measure import cast
 from rigproof.perform.cast.model_file import ModelFile
+from rigproof.perform.cast.size import default_height
 from rigproof.perform.cast.standing import CannotActError
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Rig
@@ -35,6 +36,8 @@ def guest(upload: Upload, file: str, height: float | None = None, forward: str |
 def _cast_to_fit(rest: RestPose, rig: Rig) -> tuple[Casting, bool]:
     """And whether it had to be resized."""
     casting, own = cast(rest, rig), rig.height / rig.metre
+    if (measured := casting.unasked_height) and default_height(casting.body, measured) != measured:
+        casting = cast(rest, rig, measured)  # the porch has its own limits
     least, most = HEIGHTS_M[rig.body]
     breadth = 2 * max(abs(left) + radius for left, _, radius in casting.bumpers)
     fitting = clamp(own * min(1.0, BROADEST_M / breadth), least, most)

@@ -62,6 +62,7 @@ class Casting:
     capsules: tuple[Capsule, ...]  # on the stand-in's nodes, and never drawn: they are for framing and shadows
     anchors: Mapping[str, Anchor]  # by role
     puppet: Puppet
+    unasked_height: float | None = None  # the model's own, where the score gives it none
 
 
 def cast_plan(casting: Casting) -> BodyPlan:

@@ -14,6 +14,7 @@ from rigproof.perform.cast.casting import SIZED_BODIES, Casting, cast_plan
 from rigproof.perform.cast.fit_biped import fit_biped
 from rigproof.perform.cast.fit_quadruped import fit_quadruped, withers
 from rigproof.perform.cast.puppet import Puppet
+from rigproof.perform.cast.size import default_height
 from rigproof.perform.cast.standing import CannotActError, Fit, Standing
 from rigproof.perform.cast.wiring import all_seats, anchors_of, puppet_of
 from rigproof.perform.score.fields import Body
@@ -21,6 +22,7 @@ from rigproof.rig.capsule_fit import fit_capsule
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Rig
 from rigproof.rig.roles import SIDES, opposite
+from rigproof.rig.stretch import stretched_nodes
 
 BODIES: dict[str, Body] = {"biped": "person", "quadruped": "dog"}
 IN_SIDECAR = "If it has such bones, give them their roles in its sidecar."
@@ -33,9 +35,9 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
     _refuse(rest, rig)
     rig = _unmirrored(rig)
     kind, body = BODIES[rig.body], Standing.of(rest, rig, 1 / rig.metre)
-    if height:
-        own = float(body.vertices[:, 1].max()) if kind == "person" else withers(body)
-        body = Standing.of(rest, rig, height / own / rig.metre)
+    own = float(body.vertices[:, 1].max()) if kind == "person" else withers(body)
+    if (wanted := height or default_height(kind, own)) != own:
+        body = Standing.of(rest, rig, wanted / own / rig.metre)
     fit, tail, instep, heel = Fit(body), Tail(), (0.0, 0.0), 0.0
     if kind == "person":
         scales, foot = fit_biped(fit)
@@ -58,6 +60,7 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
         capsules=(),
         anchors={},
         puppet=Puppet((), (), (), ()),
+        unasked_height=None if height else own,
     )
     plan = cast_plan(casting)
     return replace(casting, capsules=_capsules(fit, plan), anchors=anchors_of(fit, plan), puppet=puppet_of(fit, plan))
@@ -83,6 +86,9 @@ def _refuse(rest: RestPose, rig: Rig) -> None:
         raise CannotActError("it has no knees", IN_SIDECAR)
     if not all(leg.can_be_posed for leg in rig.legs) or not rig.height:
         raise CannotActError("a leg has no length, or a scale of zero", "Run `rigproof check` on it.")
+    if "hips" in rig.roles and (stretched := stretched_nodes(rig)):
+        cause = f'"{rig.label(stretched[0])}" is scaled unevenly, so its bones would change length as they turn'
+        raise CannotActError(cause, "Apply that scale to the mesh and the bones, and export it again.")
 
 
 def _unmirrored(rig: Rig) -> Rig:

@@ -245,7 +245,7 @@ def test_an_edit_by_convert_leaves_no_stale_events():
 @pytest.mark.parametrize("travel", ["root_motion", "in_place"])
 def test_soles_hold_under_an_uneven_scale(travel):
     plain = retarget(WALK, "walk.bvh", courier(), "a.glb").clips[0]
-    stout = retarget(WALK, "walk.bvh", stretched(courier(), [1.1, 0.8, 1.4]), "a.glb", **{travel: True}).clips[0]
-    assert {each.status for each in stout.findings if each.id in ("skate", "sole_height")} == {"pass"}
-    assert stout.speed_m_s == pytest.approx(1.4 * plain.speed_m_s, rel=0.02)
+    stout = retarget(WALK, "walk.bvh", stretched(courier(), [1.1, 0.9, 1.15]), "a.glb", **{travel: True}).clips[0]
+    assert {each.status for each in stout.findings if each.id in ("skate", "sole_height", "limb_angle")} == {"pass"}
+    assert stout.speed_m_s == pytest.approx(1.15 * plain.speed_m_s, rel=0.02)
     assert stout.events[0]["position"][0] == pytest.approx(1.1 * plain.events[0]["position"][0], abs=0.005)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rigproof.jobs.retarget import retarget
 from rigproof.maths.triangles import nearest_triangles
 from rigproof.model import Marker
 from rigproof.retarget.proofs import prove
@@ -142,3 +143,21 @@ def test_a_patch_is_skinned_as_its_mesh_is():
     patch = Patch.of_vertices(mesh, vertices)
     points = Placed.of(target.rig, clip, patch.nodes.tolist(), np.array([4, HELD])).points(patch)
     assert np.allclose(points[1], mesh.skinned(clip.world(target.rig.skeleton, HELD))[vertices])
+
+
+def test_a_large_head_leans_away_from_hands_that_must_meet_and_no_other_does():
+    big, plain, ball = target_of("big head"), target_of("plain"), ("Head", (0, 0.3, 0), 0.3)
+    copied, solved = both(gesture("high clap"), big)
+    assert depth_in_ball(big, copied, ARMS, *ball) > 0.06 > 2 * depth_in_ball(big, solved, ARMS, *ball)
+    assert gap(big, solved, ["Hand.L"], ["Hand.R"]) < 0.02
+    copied, solved = both(gesture("high clap"), plain)
+    head = plain.rig.roles["head"]
+    assert solved.world(plain.rig.skeleton, HELD)[head] == pytest.approx(
+        copied.world(plain.rig.skeleton, HELD)[head], abs=0.01
+    )
+
+
+def test_an_arm_gets_out_of_the_crease_between_trunk_and_thigh(corpus):
+    walk, knight = corpus / "motion/cmu_02_01_walk.bvh", corpus / "characters/quaternius_knight.glb"
+    found = retarget(walk.read_bytes(), walk.name, knight.read_bytes(), knight.name).findings
+    assert {each.status for each in found if each.id in ("intrusion", "limb_angle", "pops")} == {"pass"}

@@ -50,8 +50,8 @@ def retarget_clip(
 ) -> Retargeted:
     """For a pair with no `refusal`. `raw` only copies rotations and scales the path of the hips, as engines do."""
     rig, work, heading, stretch = target.rig, source.footwork, target.bones.heading, np.eye(4)
-    if target.even:  # a stretch keeps a still foot still, a level floor level, and what touches touching
-        target, heading, stretch = target.even, target.even.bones.heading, stretch_from(target.even.rig, rig)
+    if even := target.even:  # a stretch keeps a still foot still, a level floor level, and what touches touching
+        target, heading, stretch = even, even.bones.heading, stretch_from(even.rig, rig)
     source = hands_taken(source) if hold else source
     scene = copied(source.motion, source.bearings, target.bones, target.pads)
     posed, scale = scene.posed, scene.scale
@@ -62,7 +62,7 @@ def retarget_clip(
         if hold:
             grip(posed, hold)  # again, as an arm may have been lifted off the floor
         keep_touches(posed, target.shape, source)
-        clear_limbs(scene, target.shape, source, arms=not hold)
+        clear_limbs(scene, target.shape, source, heading.T @ stretch[:3, :3] @ heading, arms=not hold)
         share_twist(posed)
     clip, transfer = target.writer.write(posed, source.clip.name, source.clip.fps)
     onto = (stretch[:3, :3] @ heading).T * scale

@@ -61,6 +61,7 @@ def _model(shoulders=0.0, arms=1.0, belly=0.0, head=0.0):
 # Where the left wrist goes, and whether the right one mirrors it.
 GESTURES = {
     "clap": ((0.06, 1.22, 0.33), True),
+    "high clap": ((0.06, 1.7, 0.22), True),
     "hand on hip": ((0.19, 1.09, 0.0), False),
     "arms down": ((0.25, 0.87, 0.0), True),
     "arms up": ((0.24, 1.85, 0.05), True),

@@ -60,6 +60,10 @@ EFFECTS = {
         take.times(part="left_hand", state="bear_weight") and height(take, "Ada_left_hand") < 1e-3
     ),
     "stroke": lambda take: len(take.times(sound="rustle", on="Rex")) == 2,
+    "kneel": lambda take: height(take, "Ada_leftLowerLeg") < 0.07 < 0.4 < height(take, "Ada_rightLowerLeg"),
+    "jump": lambda take: min(take.path(foot)[:, 1].max() for foot in ("Rex_left_hind", "Ada_left_foot")) > 0.25,
+    "point": lambda take: take.findings["point"].measured < 0.02,
+    "wave": lambda take: take.path("Ada_right_hand")[:, 1].max() > 1.55 > 1 > height(take, "Ada_right_hand"),
     "pat": lambda take: len(take.times(sound="pat")) == 3,
     "grip": lambda take: door(take) == pytest.approx(0.25, abs=0.01),
     "push": lambda take: door(take) > 1.2,

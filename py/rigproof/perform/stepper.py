@@ -20,6 +20,7 @@ from rigproof.perform.carry.step import items_between, lead_items, move_items
 from rigproof.perform.carry.together import in_step
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
+from rigproof.perform.locomotion.jump import advance_jump
 from rigproof.perform.locomotion.muzzle import approach, pose_muzzle
 from rigproof.perform.places import heading_of
 from rigproof.perform.sampling import actor_between, place_of
@@ -167,6 +168,7 @@ def _step_bodies(scene: Scene, everyone: Mapping[str, StepContext]) -> None:
         if now.goals.holds:
             reach_for(now)
         approach(now)
+        advance_jump(now)
         (_player().step_playing if now.goals.clip or now.actor.playing else now.plan.step)(now)
 
 

@@ -9,7 +9,7 @@ from rigproof.model.solids import Point
 from rigproof.perform.score.actions import Manner, Palm
 from rigproof.perform.score.fields import Spot
 
-Act = Literal["rest", "reach", "bear_weight", "pat", "grip", "push", "hold"]
+Act = Literal["rest", "reach", "bear_weight", "pat", "grip", "push", "hold", "point", "wave", "beckon"]
 MUZZLE = "muzzle"  # in `Goals.limbs`, the key of a reach with the muzzle or with the head
 
 
@@ -45,7 +45,9 @@ class LimbGoal:
     prop: str = ""  # the name of what to grip or push
     angle: float | None = None  # radians open, to swing a gripped door to
     force: float = 150.0  # newtons of a push
-    times: int = 2  # pats
+    builds: float = 0.2  # seconds that it takes to build, as the cube of time
+    times: int = 2  # pats or waves
+    beat: float = 0.5  # seconds for each wave
     led: bool = False  # it is being dragged: the hand goes straight there, and does not avoid walls and props
     on: Attachment | None = None  # the stepper moves `point` and `normal` with it
     normal: Vec | None = None  # out of the surface on which a palm lies; it overrides `palm`
@@ -67,6 +69,12 @@ class HoldGoal:
     take: int = 0  # change it to begin another move
     shared: bool = False  # it waits for a second holder, and is carried between the two
     at_once: bool = False  # before the film: the object comes to the limbs
+
+
+class JumpGoal(NamedTuple):
+    take: int  # it changes for each jump
+    to: Spot | None  # where the middle of the body lands; None for on the spot
+    height: float  # metres above the higher of the two floors
 
 
 class ClipPose(NamedTuple):
@@ -102,7 +110,8 @@ class Goals:
     turn_rate: float | None = None  # radians a second; None for an easy pace
     keeps_clear: bool = False  # the other actors stop it, as a wall does
 
-    posture: Literal["stand", "crouch", "sit", "lie"] = "stand"
+    posture: Literal["stand", "crouch", "sit", "lie", "kneel"] = "stand"
+    knee: int = -1  # that a person kneels on: 1 is the left, -1 the right
     posture_over: float = 1.0
     seat: str = ""  # the prop to sit on, which must be just behind the body
     starts_at: Spot | None = None  # before the film: the body is put here, in order to sit on that seat
@@ -129,6 +138,7 @@ class Goals:
     sigh_over: float = 1.6
 
     clip: ClipGoal | None = None
+    jump: JumpGoal | None = None
 
     limbs: Mapping[str, LimbGoal] = field(default_factory=dict)  # by limb; the others walk or hang
     swivels: Mapping[str, float] = field(default_factory=dict)  # by limb: its pole angle, in radians

@@ -116,6 +116,7 @@ class Hand(Copyable):
     wanted_angle: float = 0.0  # of a gripped door
     swings: bool = False  # it is swinging the door to an angle, not only holding it
     force: float = 0.0  # newtons of a push
+    builds: float = 0.2  # seconds that it takes to build
     pressed: float = 0.0  # seconds since it touched the prop
 
     @property
@@ -154,6 +155,22 @@ class Muzzle:
     @property
     def touching(self) -> bool:
         return bool(self.on)
+
+
+@dataclass(frozen=True)
+class Jump:
+    start: Vec  # on the floor under the body's middle, as is the next
+    end: Vec
+    soles: tuple[Vec, ...]  # where each foot leaves from
+    landings: tuple[Vec, ...]
+    speed: float  # metres a second upward, at take-off
+    push: float  # seconds that the legs take to give it that
+    flight: float  # seconds
+    elapsed: float = 0.0
+    has_landed: bool = False
+    lift: float = 0.0  # metres of the trunk above its standing height
+    arms: float = 0.0  # radians that hanging arms swing ahead
+    pitch: float = 0.0  # radians that a body on four legs points up
 
 
 class FootOffset(NamedTuple):
@@ -220,6 +237,12 @@ class ActorState(Copyable):
     waited: float = 0.0  # seconds with nothing to do
     hands: tuple[Hand, ...] = ()
 
+    jump: Jump | None = None
+    jumped: int = 0  # the take of the last one that began
+
+    kneel: Tween = UNMOVED  # how far the knee has come down, from 0 to 1
+    knee: int = 0  # which: 1 is the left, -1 the right, and 0 neither
+    apart: bool = False  # its feet are placed for that
     crouch: Tween = UNMOVED
     down: tuple[str, ...] = ()  # the parts of the trunk that bear weight
     front: Tween = UNMOVED  # how far the chest is lowered to the floor, from 0 to 1

@@ -14,6 +14,7 @@ TOE_OFF = 1.05  # radians that the heel has risen at the end of a full stride
 HEEL_RISE = (0.10, 0.485)  # metres behind its home, before `leg_scale`: where a heel begins to rise, and is at TOE_OFF
 MAX_HEEL = 1.2  # radians, on the floor
 HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apart from its roll under a moving body
+KNEELING_STANCE = (-0.44, 0.33)  # metres before `leg_scale`: the toes behind the middle, and the other foot's step
 RUNNING_HEEL = 0.75  # radians more that a runner's foot trails in the air
 
 
@@ -22,6 +23,12 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
     plan, actor, seated = now.plan, now.actor, now.actor.paws_out.value
     wide = (0.095 - 0.025 * actor.striding[0]) * plan.girth_scale + 0.02 * seated * plan.scale
     ahead = plan.instep[1] + (0.22 * seated - 0.03) * plan.leg_scale
+    if actor.apart:
+        behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
+        return (wide, behind if actor.knee > 0 else ahead + before), (
+            -wide,
+            ahead + before if actor.knee > 0 else behind,
+        )
     return (wide, ahead + 0.1 * seated * plan.leg_scale), (-wide, ahead)
 
 
@@ -34,6 +41,8 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     if stair and now.terrain.ramps:
         stair *= not now.terrain.steepest(foot.point[0], foot.point[2], now.plan.locomotion.stance[1])
     heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair, MAX_HEEL)
+    if now.actor.apart and now.actor.knee == limb.side:
+        heel = mix(0.6, -limb.rest_tilt, now.actor.kneel.value)
     if foot.planted:
         was = foot.heel if not foot.done else 0.0 if foot.rock else heel + toes_first(now, foot)
         rolling = (

@@ -32,7 +32,8 @@ from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
-from rigproof.perform.biped.palms import keep_touch, laid_on
+from rigproof.perform.biped.gestures import gesture
+from rigproof.perform.biped.palms import keep_touch, laid_on, on_knee
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
@@ -49,7 +50,6 @@ PAT_HEIGHT = 0.11  # metres
 ARM_LAG_SECONDS = 0.14  # in which a hanging arm catches up with the swing of its leg
 DETOUR = 0.2  # metres by which a hand that leaves a prop goes out of its way
 QUICKEST_ACT_SECONDS = 0.08
-CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
 Placed = tuple[Vec, Quat]  # of a palm
 
@@ -80,7 +80,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     hand.start_rotation = multiply(inverse(body), hand.rotation)
     hand.led, hand.on = goal.led, ""
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
-    hand.over = act_seconds(goal)
+    hand.over, hand.builds = act_seconds(goal), goal.builds
     if goal.prop:
         prop, state = now.prop(goal.prop)
         prop.choose_grip(state, hand, now.actor, now.plan.scale)
@@ -239,6 +239,8 @@ def _target(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
         return goal.point, goal.rotation
     if hand.act == "pat":
         return _on_thigh(now, limb, hand, thigh, goal.times)
+    if hand.act in ("point", "wave", "beckon"):
+        return gesture(now, limb, hand, goal)
     if hand.act == "rest" or goal.point is None:
         return _at_rest(now, arm, thigh)
     if goal.normal:
@@ -266,29 +268,23 @@ def _at_rest(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     """Hanging, and swinging against the leg of the same side; or, seated, draped over the knee."""
     actor, limb = now.actor, now.plan.arms[arm]
     full = limb.upper + limb.lower
-    low = smoothstep(1.3 * max(actor.rear.value, actor.crouch.value) - 0.2)
+    low = smoothstep(1.3 * max(actor.rear.value, actor.crouch.value, actor.kneel.value) - 0.2)
+    low *= 1.0 - actor.kneel.value * (actor.knee == limb.side)  # a knee that is down is no place for a hand
     if low == 1.0:
-        return _on_knee(now, arm, thigh[1])
+        return on_knee(now, arm, thigh)
     flight = actor.flight[0]  # a runner's elbows are bent square
     swing = 0.06 - 0.07 * actor.striding[0] + 0.45 * flight
     swing -= actor.hands[arm].swing[0] * (1.0 + 0.2 * flight) * (1.0 - actor.rear.value)
+    swing += actor.jump.arms if actor.jump else 0.0
     hang = from_euler(actor.heading, swing, limb.side * (now.plan.arm_spread + 0.04 * flight))
     reach = mix(0.985 - 0.05 * smoothstep(swing / 0.5), 0.72 - 0.14 * swing, flight)
     rotation = multiply(multiply(hang, from_euler(0.0, acos(reach))), from_euler(limb.side * pi / 2))
     wrist = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -reach * full, 0.0)))
     point = add(wrist, rotate(rotation, now.plan.bones.offsets[limb.nodes.end]))
     if low:
-        knee, draped = _on_knee(now, arm, thigh[1])
+        knee, draped = on_knee(now, arm, thigh)
         point, rotation = lerp(point, knee, low), slerp(rotation, draped, low)
     return point, rotation
-
-
-def _on_knee(now: StepContext, arm: int, knee: Vec) -> Placed:
-    """In a deep squat the knee is at the shoulder, and the hand hangs past it."""
-    limb, size, body = now.plan.arms[arm], now.plan.scale, from_euler(now.actor.heading)
-    point, away = add(knee, rotate(body, (0.0, 0.075 * size, 0.02 * size))), rotate(body, CLEAR_OF_SHOULDER)
-    cramped = 0.5 * (limb.upper + limb.lower) - dot(sub(point, now.actor.hands[arm].shoulder), away)
-    return along(point, away, max(0.0, cramped)), from_euler(now.actor.heading, 1.2)
 
 
 def _on_thigh(now: StepContext, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Vec], times: int) -> Placed:

@@ -6,6 +6,7 @@ from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothst
 from rigproof.maths.vectors import Vec, rotate
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.biped.feet import toes_first
+from rigproof.perform.biped.kneeling import kneeling_height
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
 from rigproof.perform.locomotion.idle import weight_shift
@@ -84,6 +85,9 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     actor.floors = (follow(actor.floors[0], floor, 0.25, now.dt),) * 2
     sitting = plan.seat_height + (actor.seat.top - actor.floors[0][0] if actor.seat else 0.0)
     height = actor.floors[0][0] + mix(_standing_height(now), sitting, seated**1.3 if actor.seat else seated)
+    if actor.knee:
+        height = kneeling_height(now, x, z, height, [ankle[0] for ankle in ankles])
+    height += actor.jump.lift if actor.jump else 0.0
     needed = 0.0 if seated == 1.0 else _dip_for_legs(now, (x, height, z), ankles)
     coasting = min(actor.dip[1], 0.25 * size)  # it sinks on for a moment, which rounds the bottom of each step
     dip, rate = follow((actor.dip[0], coasting), 0.0, RISE_SECONDS, now.dt)

@@ -1,11 +1,32 @@
-"""A palm that lies on a body or a rail."""
+"""A palm that lies on a body, a rail or its own knee."""
 
-from rigproof.maths.vectors import FORWARD, Quat, along, distance, from_euler, reject, rotate, scale, sub, unit
+from rigproof.maths.easing import smoothstep
+from rigproof.maths.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Quat,
+    Vec,
+    add,
+    along,
+    cross,
+    distance,
+    from_euler,
+    lerp,
+    reject,
+    rotate,
+    scale,
+    sub,
+    unit,
+)
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import Hand
 from rigproof.perform.locomotion.context import PARTED_M, TOUCH_M, StepContext
+from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import hand_rotation
+
+KNEE_ROOM = 0.55  # of the arm's length: a knee that is nearer to the shoulder cramps the arm
 
 
 def laid_on(now: StepContext, hand: Hand, goal: LimbGoal) -> Quat:
@@ -13,9 +34,22 @@ def laid_on(now: StepContext, hand: Hand, goal: LimbGoal) -> Quat:
     assert goal.point
     assert goal.normal
     arm, ahead = unit(sub(goal.point, hand.shoulder)), rotate(from_euler(now.actor.heading), FORWARD)
-    forearm = along(along(arm, ahead, 0.4), (0.0, 1.0, 0.0), 0.6)
+    forearm = along(along(arm, ahead, 0.4), UP, 0.6)
     fingers = along(goal.fingers, forearm, 0.35) if goal.fingers else forearm
     return hand_rotation(unit(reject(fingers, goal.normal), ahead), scale(goal.normal, -1.0))
+
+
+def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Quat]:
+    """A resting palm. In a deep squat the knee is near the shoulder, and the hand slides over it and down the shin."""
+    limb, leg, knee = now.plan.arms[arm], now.plan.legs[arm], thigh[1]
+    left, shin = rotate(from_euler(now.actor.heading), LEFT), rotate(now.actor.rotations[leg.nodes.middle], DOWN)
+    cramped = max(0.0, KNEE_ROOM * (limb.upper + limb.lower) - distance(knee, now.actor.hands[arm].shoulder))
+    over = smoothstep(cramped / (2.0 * leg.middle_radius))
+    front = unit(cross(shin, left), UP)
+    top = unit(add(UP, scale(add(front, cross(unit(sub(knee, thigh[0])), left)), 0.3)))
+    normal = unit(lerp(top, along(front, left, 0.5 * limb.side), 0.8 * over))
+    point = along(along(knee, shin, 0.5 * cramped * over), normal, leg.middle_radius)
+    return point, hand_rotation(along(cross(left, normal), left, -limb.side * (0.25 + 0.7 * over)), scale(normal, -1.0))
 
 
 def keep_touch(now: StepContext, limb: LimbPlan, hand: Hand) -> None:

@@ -8,6 +8,7 @@ from rigproof.perform.actor.body_plan import HEAD_YAW
 from rigproof.perform.biped.feet import homes, roll_foot
 from rigproof.perform.biped.hands import begin_acts, lean_for_hands, squat_for_hands
 from rigproof.perform.biped.hips import SEAT_RADIUS, place_hips, shift_weight, sway_hips
+from rigproof.perform.biped.kneeling import take_knee
 from rigproof.perform.biped.sitting import take_seat
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet
@@ -47,8 +48,9 @@ def step_biped(now: StepContext) -> None:
         old.towards(new, goals.lean_over, dt) for old, new in zip(actor.lean, goals.lean, strict=True)
     )
     actor.lean = forward, left, twist
+    take_knee(now, max(over, 0.7))
     speed = hypot(*actor.velocity)
-    move_root(now, shift_weight(now) * (1.0 - smoothstep(2.0 * actor.rear.value)))
+    move_root(now, shift_weight(now) * (1.0 - smoothstep(2.0 * max(actor.rear.value, actor.kneel.value))))
     _lean_into_travel(now, (hypot(*actor.velocity) - speed) / dt)
     count_wait(now)
     _make_room_to_sit(now)
@@ -81,7 +83,10 @@ def _make_room_to_sit(now: StepContext) -> None:
 def _lean_into_travel(now: StepContext, acceleration: float) -> None:
     actor, (walking, running, pushing) = now.actor, LEANS
     lean = walking * actor.striding[0] + running * actor.flight[0] + pushing * clamp(acceleration, -2.0, 4.0)
-    actor.stoop = follow(actor.stoop, lean, 0.45, now.dt)
+    lean += 0.3 * sin(pi * actor.kneel.value)
+    if actor.jump:  # it folds at the hips as the knees bend
+        lean = 0.1 + 2.8 * max(0.0, -actor.jump.lift) / now.plan.leg_scale
+    actor.stoop = follow(actor.stoop, lean, 0.16 if actor.jump else 0.45, now.dt)
 
 
 def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:

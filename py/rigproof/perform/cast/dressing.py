@@ -9,6 +9,7 @@ import numpy as np
 from rigproof.maths.arrays import Floats
 from rigproof.maths.transforms import plain
 from rigproof.model import Clip, Marker, Model, Skeleton
+from rigproof.perform.cast.closing import closed, openings
 from rigproof.perform.cast.model_file import PlacedModel, placed_skeleton
 from rigproof.perform.cast.posing import own_clip
 from rigproof.perform.cast.prop_model import moved_to
@@ -16,9 +17,25 @@ from rigproof.perform.cast.wiring import MARKED
 from rigproof.perform.performance import Performance
 from rigproof.perform.stage.furnishing import on_the_floor, yaw_of
 
+CLOSING_PASSES = 2  # a hand may lie on a head that the first one moved
+
 
 def dressed(bare: Performance, details: Mapping[str, Floats]) -> Performance:
     """`details` are by actor, as `own_clip` takes them."""
+    posed: dict[str, Clip] = {}
+    moved, performance = bare, _dressed(bare, details, posed)
+    for _ in range(CLOSING_PASSES):
+        if not (left_open := list(openings(bare, performance))):
+            break
+        for opening in left_open:
+            moved = closed(moved, opening)
+            posed.pop(opening.who, None)
+        performance = _dressed(moved, details, posed)
+    return performance
+
+
+def _dressed(bare: Performance, details: Mapping[str, Floats], posed: dict[str, Clip]) -> Performance:
+    """`posed` has the clips that are already posed, by actor, and is given the others."""
     skeletons, clips, placed = [bare.model.skeleton], [bare.clip], []
     for name, player in bare.scene.players.items():
         if casting := player.casting:
@@ -26,7 +43,9 @@ def dressed(bare: Performance, details: Mapping[str, Floats]) -> Performance:
             anchors = [casting.anchors[role] for role in (*player.limbs, *MARKED)]
             markers = [(anchor.label, anchor.node, anchor.frame[3]) for anchor in anchors]
             skeletons.append(placed_skeleton(name, file, casting.placement, markers))
-            clips.append(own_clip(bare, name, file, skeletons[-1], details[name]))
+            if name not in posed:
+                posed[name] = own_clip(bare, name, file, skeletons[-1], details[name])
+            clips.append(posed[name])
             placed.append(PlacedModel(name, file, range(first, first + _size(skeletons[-1]))))
     carriers = {}
     for name, described in bare.score.modelled.items():

@@ -70,6 +70,12 @@ class Skin:
         used, corners = np.unique(triangles, return_inverse=True)
         return self.patch(used.astype(np.intp)), corners.reshape(-1, 3)
 
+    def ways_to(self, parts: Collection[int], points: Floats, world: Floats) -> Floats:
+        """From a point in each frame to the nearest of the skin that these nodes of the stand-in move most."""
+        own = self.vertices(parts)
+        patch, triangles = self.surface(own if len(own) else self.drawn)
+        return _ways_to(points, patch.at(world), triangles)
+
     def patch(self, vertices: Ints) -> Patch:
         mesh = self.mesh
         joints, weights = mesh.joints[vertices], mesh.weights[vertices]
@@ -83,9 +89,14 @@ class Skin:
 
 def gaps_to(points: Floats, vertices: Floats, triangles: Ints) -> Floats:
     """Metres from a point to a surface in each frame. `vertices` are (frames, 3, vertices)."""
+    return lengths(_ways_to(points, vertices, triangles))
+
+
+def _ways_to(points: Floats, vertices: Floats, triangles: Ints) -> Floats:
     offsets = (vertices - points[..., None]).transpose(0, 2, 1)
     middles = offsets[:, triangles[:, 0]] + offsets[:, triangles[:, 1]] + offsets[:, triangles[:, 2]]
     count = min(NEAREST, len(triangles))
     near = triangles[np.argpartition(dots(middles, middles), count - 1, axis=1)[:, :count]]
     corners = offsets[np.arange(len(points))[:, None, None], near].reshape(-1, 3, 3)
-    return np.asarray(lengths(from_triangle(np.zeros((len(corners), 3)), corners)).reshape(-1, count).min(axis=1))
+    ways = -from_triangle(np.zeros((len(corners), 3)), corners).reshape(-1, count, 3)
+    return np.asarray(ways[np.arange(len(ways)), lengths(ways).argmin(axis=1)])

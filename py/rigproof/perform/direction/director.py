@@ -10,7 +10,7 @@ from rigproof.maths.vectors import ZERO, Vec
 from rigproof.perform.actor.goals import MUZZLE, Goals, LimbGoal, slot_of
 from rigproof.perform.actor.state import TICK
 from rigproof.perform.biped.hands import act_seconds
-from rigproof.perform.direction import handling, reaching
+from rigproof.perform.direction import gestures, handling, reaching
 from rigproof.perform.direction.errand import Errand
 from rigproof.perform.direction.path import Route
 from rigproof.perform.direction.schedule import Schedule
@@ -20,7 +20,6 @@ from rigproof.perform.places import heading_of, moves, point_of
 from rigproof.perform.play.playback import Playback
 from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import Place
-from rigproof.perform.stage.door import SHOVE_SECONDS
 from rigproof.perform.stepper import State
 
 LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
@@ -170,9 +169,10 @@ class Director:
     def _set_off(self, ends_look: bool) -> None:
         """A move gets the actor up, frees its paws, and ends a look back or a rested chin."""
         self._halt()
+        self._close("knee")
         if self.playback:
             self.playback.free_legs()
-        if self.goals.posture in ("sit", "lie"):
+        if self.goals.posture in ("sit", "lie", "kneel"):
             self._change(posture="stand", posture_over=GETTING_UP_SECONDS)
         if ends_look or self.goals.look_back or self.goals.chin:
             self._watch(None, 0.4)
@@ -250,8 +250,12 @@ class Director:
         self._change(posture=posture.do, posture_over=posture.over, seat="")
         if self.playback and posture.do != "stand":
             self.playback.free_legs()
-        if posture.do in ("sit", "lie"):
+        if posture.do in ("sit", "lie", "kneel"):
             self._halt()
+        self._close("knee")
+        if posture.do == "kneel":
+            self._change(knee=1 if posture.side == "left" else -1)
+            self._demand("knee", posture)
         if posture.do != "lie" and self.goals.chin:
             self._watch(None, 0.4)
         return None
@@ -315,7 +319,7 @@ class Director:
             demand.done |= abs(self.state.props[grip.prop].angle - grip.angle) < SWUNG
 
     def push(self, push: do.Push) -> None:
-        self.place_limb(push, LimbGoal(act="push", prop=push.prop, force=push.force))
+        self.place_limb(push, LimbGoal(act="push", prop=push.prop, force=push.force, builds=push.builds))
 
     def pat(self, pat: do.Pat) -> None:
         self._set_limb(pat.limb, LimbGoal(act="pat", times=pat.times, over=pat.over))
@@ -370,11 +374,14 @@ ACTIONS: dict[type, Action] = {
     do.Carry: Action(Director.carry),
     do.Reach: Action(reaching.reach, reaching.steer_reach, ends=reaching.reach_ends),
     do.Stroke: Action(reaching.stroke, reaching.steer_stroke),
+    do.PointAt: Action(gestures.point, gestures.steer_point),
+    do.Wave: Action(gestures.wave, gestures.steer_wave),
+    do.Jump: Action(gestures.jump),
     do.BearWeight: Action(Director.bear_weight),
     do.Grip: Action(
         Director.grip, Director.steer_grip, ends=lambda grip: _when_over(grip) if grip.angle is None else None
     ),
-    do.Push: Action(Director.push, ends=lambda push: push.at + push.over + SHOVE_SECONDS),
+    do.Push: Action(Director.push, ends=lambda push: push.at + push.over + push.builds),
     do.Pat: Action(Director.pat),
     do.Release: Action(Director.release),
     do.PickUp: Action(handling.pick_up, whole_body=True),

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 RAIL_LEAD = 0.2  # metres before `scale` that a hand slides ahead of the body's middle
 RAIL_EASE = 0.15  # metres over which its fingers follow a bend in the rail
 RAIL_OVERRUN = 0.02  # metres past a rail's end at which it lets go
+ON_THE_FLOOR_M = 0.06
 STEP_UP_SECONDS = 4.0  # the longest that a body takes to bring its muzzle to a target
 STROKE_REACH_SECONDS = 0.6
 STROKE_DOWN = 0.62  # the fraction of a stroke's time for which the hand is on the body
@@ -51,6 +52,9 @@ def reach(director: "Director", choice: do.Reach) -> None:
         goal = LimbGoal(_fixed_point(director, choice), palm=choice.palm)
     if isinstance(choice.to, str) and moves(choice.to, director.scene):
         goal = _onto(director, choice, choice.to, goal)
+    elif goal.point and choice.limb in do.HEAD_LIMBS:
+        is_low = goal.point[1] - director.scene.terrain.height(*goal.point[::2]) < ON_THE_FLOOR_M
+        goal = replace(goal, touches=choice.to if isinstance(choice.to, str) else "floor" if is_low else "place")
     director.place_limb(choice, replace(goal, manner=choice.manner, brow=choice.limb == "head"))
 
 

@@ -39,6 +39,8 @@ def move_feet(now: StepContext, homes: tuple[Spot, ...]) -> None:
     for foot, new, old in zip(actor.feet, homes, actor.homes, strict=True):
         foot.drift = (new[0] - old[0]) / dt, (new[1] - old[1]) / dt
     actor.homes = homes
+    if actor.jump:  # which moves the feet itself
+        return
     choose_gait(now)
     for leg, foot in enumerate(actor.feet):
         foot.landed = False
@@ -51,6 +53,8 @@ def move_feet(now: StepContext, homes: tuple[Spot, ...]) -> None:
 def lift_feet(now: StepContext) -> None:
     """Lift whichever legs are due. This comes after the legs are solved, when it is known which feet are down."""
     actor, locomotion = now.actor, now.plan.locomotion
+    if actor.jump:
+        return
     if now.goals.limbs:
         _lift_for_goals(now)
     if actor.running:

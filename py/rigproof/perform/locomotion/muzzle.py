@@ -41,6 +41,7 @@ BROW_EXTENSION = 0.955  # at which the nose hangs just behind the brow
 EASY_DROP = (0.68, 0.96)  # the sines of the steepest that the neck and the head hang with ease
 MAX_DROP = 0.5  # of the height of a dog's chest, by which it lowers that
 MAX_BOW = 1.25  # radians that a person bends, before the knees do more
+BOW_GAIN = 3.2  # radians more, for each metre that the nose is too high
 STEEPEST = 1.45  # radians that a head points down
 NECK_GIVE = 0.45  # radians by which a person's neck and head leave the pose that their gaze gives them
 INSIDE_LIMIT = 0.03  # radians, or of the neck's rise, so that a limit holds between ticks and on a character's bones
@@ -97,7 +98,7 @@ def _place_person(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, 
     """Returns the radians of a bow, which is corrected by what the last one left, and the metres yet to go."""
     plan, actor = now.plan, now.actor
     nose = muzzle.unaided if muzzle.weight.value > 1e-2 else place_of(plan, actor, plan.roles["muzzle"])
-    bow = clamp(muzzle.sink[0] + 0.9 * (nose[1] - point[1]) / plan.scale, 0.0, 2.0 * MAX_BOW)
+    bow = clamp(muzzle.sink[0] + BOW_GAIN * (nose[1] - point[1]) / plan.scale, 0.0, 2.0 * MAX_BOW)
     ahead = relative(nose[0] - actor.x, nose[2] - actor.z, actor.heading)[1]
     return bow, _step_up(now, (actor.x, 0.0, actor.z), point, ahead, easy_yaw=0.0)
 
@@ -189,7 +190,7 @@ def _update_contact(now: StepContext, goal: LimbGoal | None) -> None:
     if goal and goal.point and muzzle.elapsed > now.dt:
         nudging = goal.manner == "nudge" and muzzle.on and muzzle.beats < NUDGES - 1
         if nudging or distance(muzzle.end, goal.point) < (PARTED_M if muzzle.on else TOUCH_M):
-            on = goal.touches or ("" if goal.on else "floor")
+            on = goal.touches
     part = "head" if muzzle.brow else MUZZLE
     if muzzle.on and on != muzzle.on:
         now.report(part, "release", muzzle.on)

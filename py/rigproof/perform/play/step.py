@@ -156,6 +156,7 @@ def _let_go(now: StepContext) -> None:
     for part in actor.down:
         now.report_weight(part, 0.0, 1.0)
     actor.crouch = actor.front = actor.rear = actor.paws_out = UNMOVED
+    actor.kneel, actor.knee, actor.apart, actor.jump = UNMOVED, 0, False, None
     actor.running, actor.flight, actor.stepping, actor.strain, actor.waited = False, AT_REST, False, 0.0, 0.0
     actor.tail_trail = (actor.heading,) * len(actor.tail_trail)
     for arm, hand in zip(now.plan.arms, actor.hands, strict=True):

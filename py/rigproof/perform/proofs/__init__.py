@@ -1,7 +1,19 @@
 """The motion proofs. Each is measured on performance.glb as it was written and read back."""
 
 from rigproof.findings import Finding
-from rigproof.perform.proofs import actions, anatomy, clearance, door, errands, footing, objects, seats, timing
+from rigproof.perform.proofs import (
+    actions,
+    anatomy,
+    clearance,
+    door,
+    errands,
+    footing,
+    gestures,
+    objects,
+    seats,
+    timing,
+    touch,
+)
 from rigproof.perform.proofs.evidence import Evidence, gather
 
 __all__ = ["Evidence", "gather", "prove"]
@@ -27,7 +39,7 @@ def prove(evidence: Evidence) -> list[Finding]:
         *seats.seats(evidence),
         *errands.errands(evidence),
         *clearance.chin_on_paws(evidence),
-        *actions.demands_met(evidence),
+        *actions.demands_met(evidence, (*touch.CHECKS, *gestures.CHECKS)),
         *timing.timing(evidence.performance),
     ]
 

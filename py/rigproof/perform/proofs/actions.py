@@ -1,6 +1,6 @@
 """Proofs that the score was obeyed. A body does what it can; where that is not enough, one of these fails."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,9 +12,11 @@ from rigproof.perform.direction.director import GETTING_UP_SECONDS, Demand
 from rigproof.perform.locomotion.root_motion import top_speed
 from rigproof.perform.places import moves
 from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.gaps import limb_node, place_path, tip_path
 from rigproof.perform.proofs.wording import Proof
 from rigproof.perform.score import actions as do
-from rigproof.perform.stage.door import SHOVE_SECONDS, SWING_RATE
+from rigproof.perform.stage.door import SWING_RATE
+from rigproof.perform.touch.claims import span
 
 MAX_MISS_M = 0.01  # of a hand or a paw
 MAX_ARRIVAL_M = 0.15  # of a body's middle, which sways and leans about the place where it stands
@@ -86,10 +88,10 @@ class Check(NamedTuple):
     only_warns: bool = False
 
 
-def demands_met(evidence: Evidence) -> list[Finding]:
-    """One finding for each of `CHECKS` that has a demand to measure. It reports the worst, or the closest call."""
+def demands_met(evidence: Evidence, more: Sequence[Check] = ()) -> list[Finding]:
+    """One finding for each check that has a demand to measure. It reports the worst, or the closest call."""
     findings = []
-    for proof, actions, measure, only_warns in CHECKS:
+    for proof, actions, measure, only_warns in (*CHECKS, *more):
         asked = [demand for demand in evidence.performance.demands if isinstance(demand.choice, actions)]
         if misses := [(miss, demand) for demand in asked if (miss := measure(evidence, demand))]:
             worst = (min if proof.at_least else max)(misses, key=lambda each: _margin(each[0]))
@@ -202,8 +204,12 @@ def _reach(evidence: Evidence, demand: Demand[do.Reach | do.BearWeight | do.Grip
 
 def _shortfall(evidence: Evidence, demand: Demand[do.Reach]) -> Miss | None:
     """A reach that is meant to fail must fail by as much as the score says."""
-    if (limit := demand.choice.falls_short) is None or demand.choice.limb in do.HEAD_LIMBS:
+    if (limit := demand.choice.falls_short) is None:
         return None
+    if demand.choice.limb in do.HEAD_LIMBS:
+        gaps = np.linalg.norm(tip_path(evidence, demand) - place_path(evidence, demand), axis=-1)
+        frame = int(np.where(span(evidence.performance, demand), gaps, np.inf).argmin())
+        return Miss(float(gaps[frame]), limit, frame, limb_node(evidence, demand))
     chain = _chain(evidence, demand)
     if (held := _held(evidence, demand, chain)) is None:
         return None
@@ -225,7 +231,7 @@ def _swing(evidence: Evidence, demand: Demand[do.Grip]) -> Miss | None:
 
 def _push(evidence: Evidence, demand: Demand[do.Push]) -> Miss | None:
     push, last = demand.choice, None if demand.last is None else demand.last + 1
-    if not (due := _due(evidence, demand, push.over + SHOVE_SECONDS)):
+    if not (due := _due(evidence, demand, push.over + push.builds)):
         return None
     swing = float(np.ptp(evidence.door_angles[push.prop][demand.first : last]))
     return Miss(swing, MIN_GIVE, due, evidence.scene.props[push.prop].handle)

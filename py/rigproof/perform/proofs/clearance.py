@@ -13,6 +13,7 @@ from rigproof.maths.vectors import Vec, along
 from rigproof.model import Box, Capsule
 from rigproof.perform.direction.director import Demand
 from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
+from rigproof.perform.proofs.gaps import capsule_gaps
 from rigproof.perform.proofs.round_shapes import round_distance
 from rigproof.perform.proofs.wording import Proof, called
 from rigproof.perform.score.actions import Posture, RestChin
@@ -141,15 +142,8 @@ def chin_gaps(evidence: Evidence, dog: str) -> Floats:
         return _chin_to_skin(evidence, dog)
     fores = [player.limbs[name] for name in ("left_fore", "right_fore")]
     nodes = {node for limb in fores for node in range(limb.wrist, limb.end + 1)}
-    gaps = []
-    for solid in evidence.performance.model.solids:
-        if isinstance(solid, Capsule) and solid.node in nodes:
-            offset = evidence.points[:, player.roles["chin"]] - evidence.points[:, solid.node]
-            chin = np.einsum("fij,fi->fj", evidence.axes[:, solid.node], offset) - solid.start
-            axis = np.subtract(solid.end, solid.start)
-            fraction = np.clip(chin @ axis / max(axis @ axis, 1e-30), 0.0, 1.0)
-            radius = solid.start_radius + (solid.end_radius - solid.start_radius) * fraction
-            gaps.append(np.linalg.norm(chin - fraction[:, None] * axis, axis=-1) - radius)
+    chin, solids = evidence.points[:, player.roles["chin"]], evidence.performance.model.solids
+    gaps = [capsule_gaps(evidence, each, chin) for each in solids if isinstance(each, Capsule) and each.node in nodes]
     return np.asarray(np.min(gaps, axis=0))
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rigproof.findings import Finding
 from rigproof.perform.proofs.evidence import Chain, Evidence
+from rigproof.perform.proofs.flight import flight_of
 from rigproof.perform.proofs.wording import Proof
 
 MAX_DRIFT_M = 0.001
@@ -50,7 +51,7 @@ SWING_CLEARANCE = Proof(
 SUPPORT = Proof(
     "support",
     "frames",
-    "No one chooses to lift both legs of a side, both fores or both hinds at once, but in the flight of a run.",
+    "No one chooses to lift both legs of a side, both fores or both hinds at once, but in a run or a jump.",
     "{part} is in the air together with a leg that should carry it, first at {when}.",
     SLOW_DOWN,
 )
@@ -103,6 +104,10 @@ def support(evidence: Evidence) -> Finding:
     for actor, plan in evidence.scene.plans.items():
         legs = [leg for leg in evidence.legs if leg.actor == actor]
         by_choice = [(~leg.planted | (leg.slip > MAX_SHORTFALL_M)) & ~_forced(evidence, leg) for leg in legs]
+        for demand in evidence.performance.demands:
+            if (demand.who, demand.choice.do) == (actor, "jump") and (flight := flight_of(evidence, demand)):
+                for each in by_choice:
+                    each[flight] = False  # its own proof holds it to gravity
         running = _running(evidence, actor)
         floating = _lasting(np.all(by_choice, axis=0), MAX_FLIGHT * plan.locomotion.run.cycle / evidence.scene.dt)
         for index, clashes in enumerate(plan.locomotion.clashes):

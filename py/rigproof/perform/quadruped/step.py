@@ -113,6 +113,9 @@ def _nominal_heights(now: StepContext) -> Spot:
     front += _bounce(now, FORE, GALLOP_LOWEST[0])
     front -= actor.muzzle.sink[0]
     rear = plan.hip_height - sunk[1] - 0.3 * actor.muzzle.sink[0] + _bounce(now, HIND, GALLOP_LOWEST[1])
+    if jump := actor.jump:
+        tip = 0.5 * plan.spine * sin(jump.pitch)
+        front, rear = front + jump.lift + tip, rear + jump.lift - tip
     return (
         floors[0][0] + mix(front, plan.chest_radius, actor.front.value),
         floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),

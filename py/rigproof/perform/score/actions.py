@@ -75,16 +75,19 @@ class Turn(Timed):
 
 @dataclass(frozen=True, kw_only=True)
 class Posture(Timed):
-    """Stand, crouch, sit, or lie down. A person walks to a seat first."""
+    """Stand, crouch, kneel, sit, or lie down. A person walks to a seat first."""
 
-    only_for: ClassVar = {"lie": "dog"}
-    do: Literal["stand", "crouch", "sit", "lie"]
+    only_for: ClassVar = {"lie": "dog", "kneel": "person"}
+    do: Literal["stand", "crouch", "sit", "lie", "kneel"]
     on: str | None = field(
         default=None, metadata=key('Of "sit": a seat, or "floor". Without it, a seat that is near, or else the floor.')
     )
+    side: Side | None = field(default=None, metadata=key('Of "kneel": the knee that goes down. Without it, the right.'))
     over: float = _over(1.0)
 
     def __post_init__(self) -> None:
+        if self.side is not None and self.do != "kneel":
+            raise ArgumentError('side is only for "kneel"')
         if self.on is not None and self.do != "sit":
             raise ArgumentError('on is only for "sit"')
 
@@ -221,6 +224,37 @@ class Pat(OfLimb):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PointAt(OfLimb):
+    """Point at a place and follow it, until the hand is released."""
+
+    only_for: ClassVar = {"point": "person"}
+    do: Literal["point"]
+    to: Place
+    over: float = _over(0.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wave(OfLimb):
+    """Raise a hand, wave it, and let it hang."""
+
+    only_for: ClassVar = {"wave": "person"}
+    do: Literal["wave"]
+    to: Place | None = field(default=None, metadata=key("Turn to face this place first."))
+    beckons: bool = field(default=False, metadata=key("Wave towards oneself: come here."))
+    times: int = field(default=3, metadata=key("How many waves.", 1, 100))
+    over: float = field(default=1.8, metadata=key("Seconds for raising the hand and all the waves.", 0.4, MAX_SECONDS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Jump(Timed):
+    """Jump from a stand: on the spot, or to a place, which may be on a higher or a lower floor."""
+
+    do: Literal["jump"]
+    to: Place | None = None
+    height: float | None = field(default=None, metadata=key("Metres above the higher of the two floors.", 0.05, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grip(OfLimb):
     """Take a door by its edge. It follows the hand until the hand is released."""
 
@@ -238,7 +272,8 @@ class Push(OfLimb):
     only_for: ClassVar = {"push": "person"}
     do: Literal["push"]
     prop: str
-    force: float = field(default=150.0, metadata=key("Newtons, which take 0.2 s to build.", 0, 2000))
+    force: float = field(default=150.0, metadata=key("Newtons.", 0, 2000))
+    builds: float = field(default=0.2, metadata=key("Seconds that the force takes to build.", 0.05, 10))
     over: float = _over(0.4)
 
 
@@ -314,5 +349,5 @@ Handling = PickUp | PutDown | Give | Drop
 Choice = (
     Walk | Turn | Posture | Look | LookBack | Carry | RestChin | Sigh | Lean
     | Reach | Stroke | BearWeight | Pat | Grip | Push | Release | Play
-    | PickUp | PutDown | Give | Drop
+    | PickUp | PutDown | Give | Drop | PointAt | Wave | Jump
 )  # fmt: skip

@@ -43,7 +43,6 @@ GRIP_COMFORT = 0.92  # of the arm's length: a gripped door is drawn along to kee
 SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
 SWING_EASE = 6.0  # a second: the fraction of the way left by which a gripped door nears its angle
 SUBSTEP = 1 / 480  # seconds: a shove is over in a tenth of a second
-SHOVE_SECONDS = 0.2  # a push builds to its full force in this long, as the cube of time
 GRIP_STIFFNESS = 40.0  # radians a second: the natural frequency of a door held in a hand
 GRIP_FORCE = 300.0  # newtons, at most
 LOUD_RATE = 2.0  # radians a second at which a door is as loud as it gets
@@ -247,7 +246,7 @@ def _torque(leaf: DoorProp, state: DoorState, hand: Hand, since_step: float) -> 
         return 0.0
     lever = leaf.lever(hand)
     if hand.act == "push":
-        return -hand.face * lever * hand.force * min(1.0, (hand.pressed + since_step) / SHOVE_SECONDS) ** 3
+        return -hand.face * lever * hand.force * min(1.0, (hand.pressed + since_step) / hand.builds) ** 3
     speeding = GRIP_STIFFNESS * (GRIP_STIFFNESS * (hand.wanted_angle - state.angle) - 2.0 * state.rate)
     return clamp(leaf.inertia * speeding, -GRIP_FORCE * lever, GRIP_FORCE * lever)
 

@@ -26,7 +26,7 @@ from rigproof.perform.locomotion.context import PARTED_M, TOUCH_M, StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import hand_rotation
 
-KNEE_ROOM = 0.55  # of the arm's length: a knee that is nearer to the shoulder cramps the arm
+KNEE_ROOM = 0.45  # of the arm's length: a knee that is nearer to the shoulder cramps the arm
 
 
 def laid_on(now: StepContext, hand: Hand, goal: LimbGoal) -> Quat:
@@ -46,7 +46,7 @@ def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Qu
     cramped = max(0.0, KNEE_ROOM * (limb.upper + limb.lower) - distance(knee, now.actor.hands[arm].shoulder))
     over = smoothstep(cramped / (2.0 * leg.middle_radius))
     front = unit(cross(shin, left), UP)
-    top = unit(add(UP, scale(add(front, cross(unit(sub(knee, thigh[0])), left)), 0.3)))
+    top = unit(along(along(UP, front, 0.8), cross(unit(sub(knee, thigh[0])), left), 0.2))
     normal = unit(lerp(top, along(front, left, 0.5 * limb.side), 0.8 * over))
     point = along(along(knee, shin, 0.5 * cramped * over), normal, leg.middle_radius)
     return point, hand_rotation(along(cross(left, normal), left, -limb.side * (0.25 + 0.7 * over)), scale(normal, -1.0))

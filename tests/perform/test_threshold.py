@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support.scores.performing import example
+from support.scores.performing import example, example_score
 
 TWO_FRAMES = 2 / 24
 
@@ -18,7 +18,7 @@ def film():
 def test_it_has_768_frames_and_every_proof_passes(film):
     assert len(film.world) == 768
     assert {finding.status for finding in film.findings.values()} == {"pass"}
-    assert film.findings.keys() >= {"door_causes", "chin_on_paws", "falls_short"}
+    assert film.findings.keys() >= {"door_causes", "chin_on_paws", "falls_short", "touch", "wave"}
     assert "3,072 dog leg chains" in film.findings["bend_side"].message
 
 
@@ -102,10 +102,10 @@ def test_the_reach_from_the_sill_straightens_the_arm_and_falls_short(film):
 
 def test_the_door_drifts_nearly_shut_and_its_times_come_out_of_the_simulation(film):
     angles = film.data("residuals")["door_angle_rad"]["door"]
-    assert angles[film.frame(5.9)] < 0.2 < angles[film.frame(film.times(on="door", state="release")[0])] - 0.1
-    assert film.times(on="door", state="touch") == pytest.approx([5.96], abs=TWO_FRAMES)
-    assert film.times(state="give") == pytest.approx([6.08], abs=TWO_FRAMES)
-    assert film.times(on="door", state="release")[-1] == pytest.approx(6.19, abs=TWO_FRAMES)
+    assert angles[film.frame(5.7)] < 0.2 < angles[film.frame(film.times(on="door", state="release")[0])] - 0.1
+    assert film.times(on="door", state="touch") == pytest.approx([5.75], abs=TWO_FRAMES)
+    assert film.times(state="give") == pytest.approx([6.17], abs=TWO_FRAMES)
+    assert film.times(on="door", state="release")[-1] == pytest.approx(6.38, abs=TWO_FRAMES)
     assert film.times(state="stop") == pytest.approx([7.04], abs=TWO_FRAMES)
     assert np.ptp(angles[film.frame(7.2) :]) == 0
 
@@ -115,6 +115,39 @@ def test_the_hand_goes_down_palm_up_and_stays(film):
     assert np.ptp(film.path("person_right_hand")[down], axis=0).max() < 0.001
     assert film.path("person_right_hand")[-1, 1] < 0.05
     assert (-film.world[down, node, 1, 2] > 0.99).all()
+
+
+def test_the_first_call_is_a_raised_hand_before_the_dog_shrinks(film):
+    hand, shoulder = (film.path(f"person_{node}")[: film.frame(1.0), 1] for node in ("right_hand", "rightUpperArm"))
+    assert (hand > shoulder).sum() >= 4
+    assert np.ptp(hand) > 0.6
+
+
+def test_the_hand_is_on_the_door_for_over_half_a_second(film):
+    assert film.times(on="door", state="release")[-1] - film.times(on="door", state="touch")[0] > 0.5
+
+
+def test_the_nose_lands_on_the_palm_in_profile_and_holds(film):
+    held = slice(film.frame(20.9), film.frame(21.8))
+    nose, palm = film.path("dog_muzzle")[held], film.path("person_right_hand")[held]
+    assert np.linalg.norm(nose - palm, axis=1).max() < 0.005
+    x, _, z = palm[0] - example_score("threshold")["cameras"][1]["position"]
+    assert np.abs(np.cos(film.yaw("dog_head")[held] - math.atan2(x, z))).max() < 0.3
+
+
+def test_the_free_hand_lies_on_the_knee(film):
+    gaps = np.linalg.norm(film.path("person_left_hand") - film.path("person_leftLowerLeg"), axis=1)
+    assert gaps[film.frame(8.2) :] == pytest.approx(0.056, abs=0.006)  # the knee's radius
+
+
+def test_the_paws_pass_wide_of_the_hand_and_the_lying_dog_leaves_it_in_sight(film):
+    hand, eye = film.path("person_right_hand"), np.array(example_score("threshold")["cameras"][1]["position"])
+    for paw in ("right_fore", "right_hind"):
+        for part in (hand, film.path("person_rightHand")):
+            assert np.linalg.norm(film.path(f"dog_{paw}") - part, axis=1).min() > 0.14
+    sight = np.linspace(hand[-1], eye, 200)
+    for node, radius in (("hips", 0.11), ("rightLowerLeg", 0.08), *((f"tail{link}", 0.04) for link in range(7))):
+        assert np.linalg.norm(sight[:, None] - film.path(f"dog_{node}")[film.frame(25.4) :], axis=-1).min() > radius
 
 
 def test_it_uses_every_contact_state(film):

@@ -8,6 +8,7 @@ from rigproof.jobs.timeline import Lane, Mark, in_order, words
 
 Entry = Mapping[str, Any]
 
+_HEAD = ("muzzle", "head")
 _ENDS = ("lift", "release", "stop")
 _HOLDS = ("plant", "grip", "bear_weight", "resist", "give")
 _STATE_WORDS = {
@@ -36,7 +37,7 @@ def contact_marks(events: Sequence[Entry], frames: int) -> list[Mark]:
         if state == "lift" or (state, before) == ("release", "plant"):
             swing = "swing" if state == "lift" else "forced"
             marks.append(Mark(swing, first, end, _STATE_WORDS[swing]))
-        elif state in _HOLDS:
+        elif state in _HOLDS or _is_held_touch(event):
             marks.append(
                 Mark(state, first, max(end, first + 1), _STATE_WORDS[state], _STATE_WORDS[state], node=event["node"])
             )
@@ -44,18 +45,26 @@ def contact_marks(events: Sequence[Entry], frames: int) -> list[Mark]:
             marks.append(
                 Mark(state, first, first + 1, _STATE_WORDS[state], node=event["node"] if state == "touch" else "")
             )
-        before = state
+        before = "grip" if _is_held_touch(event) else state
     return [replace(mark, label="") if mark.state == "plant" else mark for mark in marks if mark.first < mark.end]
+
+
+def _is_held_touch(event: Entry) -> bool:
+    """A pat or a bounce is over at once. A limb on a body or a prop stays until its next event."""
+    is_limb = event["part"].startswith(("left", "right")) and event.get("on", "") not in ("", "thigh", "floor")
+    return event["state"] == "touch" and (is_limb or event["part"] in _HEAD)
 
 
 def body_lanes(actor: str, limbs: Sequence[str], parts: Mapping[str, Sequence[Entry]], frames: int) -> Iterator[Lane]:
     """A lane for each limb, and one for the body's other contacts. Breaths go in the lane of sounds."""
     for limb in limbs:
         yield Lane("contacts", words(limb), actor, contact_marks(parts.get(limb, ()), frames), limb=True)
+    for part in (part for part in _HEAD if part in parts):
+        yield Lane("contacts", part, actor, contact_marks(parts[part], frames))
     others = [
         replace(mark, text=f"{words(part)}: {mark.text}", label="")
         for part, events in parts.items()
-        if part not in (*limbs, "breath")
+        if part not in (*limbs, *_HEAD, "breath")
         for mark in contact_marks(events, frames)
     ]
     if others:

@@ -7,7 +7,7 @@ from math import atan2, cos, hypot
 from rigproof.browser.performance.door_drag import push_towards
 from rigproof.browser.performance.targets import HANDLING, Target
 from rigproof.maths.vectors import FORWARD, Vec, along, sub, unit
-from rigproof.perform.actor.goals import Goals, LimbGoal
+from rigproof.perform.actor.goals import MUZZLE, Goals, LimbGoal
 from rigproof.perform.actor.state import ActorState
 from rigproof.perform.stepper import State
 
@@ -42,7 +42,9 @@ def dragged(drags: DragGoals, state: State, target: Target, point: Vec, held: Se
         goals = _looking_ahead(goals).but(posture="stand", posture_over=GETTING_UP_S, lean=(0.0, 0.0, 0.0))
         drags = _without(DragGoals(goals, drags.points), {*drags.points, *goals.limbs} - held)
     elif target.kind == "gaze":
-        drags = DragGoals(_looking_ahead(goals).but(gaze_over=GLANCE_S), drags.points)
+        drags = _without(DragGoals(_looking_ahead(goals).but(gaze_over=GLANCE_S), drags.points), {MUZZLE} - held)
+    elif target.kind == "muzzle":  # the body steps after it
+        drags = _without(DragGoals(_looking_ahead(goals), drags.points), {"body", "gaze"} - held)
     elif target.kind == "paw":
         carriers = plan.locomotion.clashes[[leg.name for leg in plan.legs].index(target.part)]
         drags = _without(drags, ({"body"} | {plan.legs[leg].name for leg in carriers}) - held)
@@ -75,6 +77,8 @@ def goals_for(drags: DragGoals, state: State, actor: str) -> Goals:
         elif part == "gaze":
             skull = state.locate(actor, "head")
             goals = goals.but(gaze=along(skull, unit(sub(point, skull), FORWARD), FAR_M))
+        elif part == MUZZLE:
+            limbs[part] = LimbGoal(point, over=GLANCE_S, take=DRAGGED, led=True)
         else:
             limbs[part] = push_towards(state, actor, part, point) or LimbGoal(
                 point, over=CATCH_UP_S, take=DRAGGED, led=True

@@ -32,6 +32,8 @@ def read(target: Target, point: Vec | None, state: State, transforms: Transforms
     """`point` is where the visitor left the target, if anywhere."""
     if target.limb:
         return _limb(target.actor, target.limb, point, state, transforms)
+    if target.kind == "muzzle":
+        return _muzzle(target.actor, point, state, transforms)
     return (_body if target.kind == "body" else _gaze)(target.actor, point, state, transforms)
 
 
@@ -70,6 +72,14 @@ def _limb(name: str, limb: LimbPlan, point: Vec | None, state: State, transforms
     if straight and distance(root, point) > distance(root, end):
         return Reading(point, end, "short", side)
     return Reading(point, end, "at a limit" if arrived else "on its way", side)
+
+
+def _muzzle(name: str, point: Vec | None, state: State, transforms: Transforms) -> Reading:
+    actor, end = state.actors[name], transforms[state.scene.players[name].roles["muzzle"]][0]
+    side, going = (cos(actor.heading), 0.0, -sin(actor.heading)), actor.pace > 0.02 or actor.muzzle.weight.left > 0.0
+    if point is None or distance(point, end) <= REACHED_M:
+        return Reading(point or end, end, "reached", side)
+    return Reading(point, end, "on its way" if going or abs(actor.muzzle.sink[1]) > 0.01 else "at a limit", side)
 
 
 def _body(name: str, point: Vec | None, state: State, transforms: Transforms) -> Reading:

@@ -26,8 +26,8 @@ HANDLING = {"dog": Handling("", "spine", "lie"), "person": Handling("person_", "
 
 class Target(NamedTuple):
     actor: str
-    kind: Literal["paw", "hand", "body", "gaze"]
-    part: str  # a limb's name, "body" or "gaze"
+    kind: Literal["paw", "hand", "body", "gaze", "muzzle"]
+    part: str  # a limb's name, "body", "gaze" or "muzzle"
     label: str
     pole_label: str = ""
     limb: LimbPlan | None = None
@@ -53,4 +53,10 @@ def _own_targets(scene: Scene, actor: str, alone: bool) -> list[Target]:
         which = side.capitalize() if alone else f"{owner} {side}"
         labels = f"{which} {_ENDS[end]}", f"{owner} {side} {_MIDDLES[end]}"
         targets.append(Target(actor, "hand" if plan.arms else "paw", limb.name, *labels, limb))
-    return [*targets, Target(actor, "body", "body", f"{owner} body"), Target(actor, "gaze", "gaze", f"{owner} gaze")]
+    nose = [Target(actor, "muzzle", "muzzle", f"{owner} nose")] if plan.neck_rise else []
+    return [
+        *targets,
+        Target(actor, "body", "body", f"{owner} body"),
+        Target(actor, "gaze", "gaze", f"{owner} gaze"),
+        *nose,
+    ]

@@ -107,7 +107,10 @@ def squat_for_hands(now: StepContext) -> tuple[float, float]:
         if goal.point is not None and not goal.fingers and goal.act in ("reach", "bear_weight", "push"):
             x, y, z = goal.point
             near = 1.0 - smoothstep(hypot(x - actor.x, z - actor.z) / size - 0.8)
-            depth = clamp((0.72 - (y - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT) * near
+            depth = (
+                clamp((0.72 - (y - now.plan.reach_lacking - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT)
+                * near
+            )
             deepest = max(deepest, (round(depth, 2), max(goal.over, 0.5)))
     return deepest
 
@@ -188,7 +191,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * fraction**0.65))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
-    if fraction < 1.0 and not hand.led:
+    if (fraction < 1.0 or actor.jump) and not hand.led:
         wrist = _clear_of_walls(now, limb.sole * (1.0 + 1.5 * sin(pi * fraction)), wrist, rotation)
     lifted = solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO

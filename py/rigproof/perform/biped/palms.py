@@ -7,7 +7,6 @@ from rigproof.maths.vectors import (
     UP,
     Quat,
     Vec,
-    add,
     along,
     cross,
     distance,

@@ -18,8 +18,8 @@ def count_wait(now: StepContext) -> None:
     """An actor waits while it goes nowhere, keeps its posture, and has nothing to do with its limbs."""
     actor, goals = now.actor, now.goals
     moves = actor.pace or actor.turn_rate or actor.rear.left or actor.front.left or actor.crouch.left
-    moves = moves or actor.jump or actor.knee
-    busy = moves or any(goal.act != "rest" for goal in goals.limbs.values()) or any(goals.lean)
+    busy = bool(actor.jump or actor.knee or moves)
+    busy = busy or any(goal.act != "rest" for goal in goals.limbs.values()) or any(goals.lean)
     actor.waited = 0.0 if busy else actor.waited + now.dt
 
 

@@ -168,7 +168,9 @@ def _dog_neck(now: StepContext, base: Vec, point: Vec, tip: Vec) -> tuple[Quat, 
     head = from_euler(yaw, clamp(pitch, -STEEPEST, 1.0))
     manner = now.goals.limbs[MUZZLE].manner if MUZZLE in now.goals.limbs else "touch"
     roll = {"sniff": 0.07, "eat": 0.13}.get(manner, 0.0) * sin(pi * muzzle.beats)  # about the nose, which stays put
-    way = unit(rotate(head, tip))
+    way = unit(rotate(head, tip))  # a character's neck is never quite in its middle plane, so aim once more
+    line = unit(sub(point, add(base, rotate(from_euler(yaw, asin(rise)), plan.offset("head")))), way)
+    way, head = (aimed := turn_towards(way, line, 2.0 * INSIDE_LIMIT, UP)), multiply(between(way, aimed), head)
     return neck, multiply((*scale(way, sin(roll / 2)), cos(roll / 2)), head)
 
 

@@ -30,6 +30,7 @@ CURES = {
 def errands(evidence: Evidence) -> list[Finding]:
     kinds = (do.PickUp, do.PutDown, do.Give, do.Drop, do.Posture)
     asked = [demand for demand in evidence.performance.demands if isinstance(demand.choice, kinds)]
+    asked = [demand for demand in asked if demand.choice.do != "kneel"]
     faults = sorted(((d.first, n, fault) for n, d in enumerate(asked) if (fault := _fault(evidence, d))))
     if not faults:
         return [ERRANDS.finding(evidence.scene, 0, 0, None, None)] if asked else []

@@ -70,8 +70,7 @@ def _answered(evidence: Evidence, demand: Demand[Any], name: str, part: str) -> 
     frames, back = np.zeros(len(evidence.points), dtype=np.bool_), (name, part, f"{demand.who}.{demand.choice.limb}")
     for other in evidence.performance.demands:
         if isinstance(other.choice, do.Reach) and (other.who, other.choice.limb, other.choice.to) == back:
-            due, nearest = _judged(evidence, other)
-            frames[due[-1:] if nearest else due] = True
+            frames[_judged(evidence, other)[0]] = True
     return frames
 
 
@@ -82,7 +81,7 @@ def _judged(evidence: Evidence, demand: Demand[Any]) -> tuple[Ints, bool]:
     if isinstance(choice, do.Stroke) or choice.limb in do.HEAD_LIMBS:
         if not said.any():
             lead = stroke_times(choice)[0] if isinstance(choice, do.Stroke) else choice.over + STEP_UP_SECONDS
-            return np.flatnonzero(span(performance, demand, lead)), True
+            return np.flatnonzero(span(performance, demand, lead))[-1:], False  # how far off it ended
         if isinstance(choice, do.Reach) and choice.manner != "nudge":  # once there, it must stay
             said = np.logical_or.accumulate(said) & span(performance, demand)
         return np.flatnonzero(said), getattr(choice, "manner", "") == "nudge"

@@ -39,7 +39,7 @@ export class Drags {
       const tap = () => this.#editor.select(["actors", target.actor]);
       moved.set(target, watchGesture(target.handle, { tap, drop: () => this.#drop(), cancel: () => this.#letGo() }));
       target.handle.element.addEventListener("grab", () => reel.pause());
-      target.handle.element.hidden = !["body", "gaze", "hand", "paw"].includes(target.kind);
+      target.handle.element.hidden = !["body", "gaze", "hand", "paw", "muzzle"].includes(target.kind);
       if (target.name === focused) target.handle.element.focus({ preventScroll: true });
     }
   }

@@ -51,8 +51,9 @@ def contact_marks(events: Sequence[Entry], frames: int) -> list[Mark]:
 
 def _is_held_touch(event: Entry) -> bool:
     """A pat or a bounce is over at once. A limb on a body or a prop stays until its next event."""
-    is_limb = event["part"].startswith(("left", "right")) and event.get("on", "") not in ("", "thigh", "floor")
-    return event["state"] == "touch" and (is_limb or event["part"] in _HEAD)
+    part = event.get("part", "")
+    is_limb = part.startswith(("left", "right")) and event.get("on", "") not in ("", "thigh", "floor")
+    return event["state"] == "touch" and (is_limb or part in _HEAD)
 
 
 def body_lanes(actor: str, limbs: Sequence[str], parts: Mapping[str, Sequence[Entry]], frames: int) -> Iterator[Lane]:

@@ -58,7 +58,8 @@ def sway_hips(now: StepContext) -> tuple[float, float]:
     side = (right_up - left_up) or (2 * actor.next_leg - 1 if actor.shifting or actor.stepping else 0)
     over = mix(*SWAY, actor.striding[0]) * side * (1.0 - 0.6 * actor.flight[0]) + WAITING_SWAY * weight_shift(now)
     actor.sway = follow(actor.sway, over * size * standing, 0.35 if side else 0.7, now.dt)
-    swing = SWING * tanh(1.5 * (past_home(now, 1) - past_home(now, 0))) * standing
+    stance = (actor.homes[1][1] - actor.homes[0][1]) / size * actor.apart  # the homes of a kneeler jump apart
+    swing = SWING * tanh(1.5 * (past_home(now, 1) - past_home(now, 0) + stance)) * standing
     return swing, LIST * actor.sway[0] / size * (0.5 + 0.5 * actor.striding[0])
 
 

@@ -37,7 +37,7 @@ def kneeling_height(now: StepContext, x: float, z: float, standing: float, ankle
     actor, leg = now.actor, int(now.actor.knee < 0)
     limb, ankle = now.plan.legs[leg], ankles[leg]
     hip = add((x, 0.0, z), rotate(actor.rotations[0], now.plan.bones.offsets[limb.nodes.root]))
-    knee = actor.feet[leg].support + limb.middle_radius
+    knee = actor.feet[leg].support + now.plan.kneecap
     shin = sqrt(max(limb.lower**2 - (ankle[1] - knee) ** 2, 0.0))
     thigh = min(abs(hypot(hip[0] - ankle[0], hip[2] - ankle[2]) - shin), 0.85 * limb.upper)
     return mix(standing, knee + sqrt(limb.upper**2 - thigh**2) - hip[1], actor.kneel.value)

@@ -1,6 +1,6 @@
 """A palm that lies on a body, a rail or its own knee."""
 
-from rigproof.maths.easing import smoothstep
+from rigproof.maths.easing import mix, smoothstep
 from rigproof.maths.vectors import (
     FORWARD,
     LEFT,
@@ -47,7 +47,7 @@ def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Qu
     front = unit(cross(shin, left), UP)
     top = unit(along(along(UP, front, 0.8), cross(unit(sub(knee, thigh[0])), left), 0.2))
     normal = unit(lerp(top, along(front, left, 0.5 * limb.side), 0.8 * over))
-    point = along(along(knee, shin, 0.5 * cramped * over), normal, leg.middle_radius)
+    point = along(along(knee, shin, 0.5 * cramped * over), normal, mix(now.plan.kneecap, leg.middle_radius, 0.3))
     return point, hand_rotation(along(cross(left, normal), left, -limb.side * (0.25 + 0.7 * over)), scale(normal, -1.0))
 
 

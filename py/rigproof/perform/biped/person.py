@@ -70,6 +70,7 @@ def person_sized(scales: Scales) -> BodyPlan:
         instep=(INSTEP[0] * leg, INSTEP[1] * leg),
         heel=(HEEL[0] * leg, HEEL[1] * leg),
         hand_length=HAND_LENGTH,
+        kneecap=legs[0].middle_radius,
         thigh_radius=0.076 * girth,
     )
 

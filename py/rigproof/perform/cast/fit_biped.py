@@ -136,6 +136,14 @@ def _toe_joint(fit: Fit, leg: Limb, sole: Floats, size: float) -> int | None:
     return toes if lowest > sole[:, 1].min() - MAX_TOE_SINK * size else None
 
 
+def _kneecap(fit: Fit) -> float:
+    """A little less than it is at rest, since the skin of a bent knee flattens. Skin in a floor is raised later."""
+    knee, sizes = fit.seats["leftLowerLeg"], fit.limbs["left_foot"].sizes
+    skin = fit.body.skin([fit.seats["leftUpperLeg"].node, knee.node]) - knee.at
+    near = skin[np.abs(skin[:, 1]) < 0.12 * sizes["lower"]]
+    return clamp(0.8 * float(near[:, 2].max(initial=0.0)), 0.1 * sizes["middle_radius"], sizes["middle_radius"])
+
+
 def _sizes(fit: Fit, foot: Foot) -> Scales:
     body, seats, base = fit.body, fit.seats, person.person_sized(Scales(1.0, 1.0, 1.0, 1.0, 1.0))
     own, legs = base.legs[0], [fit.limbs[f"{side}_foot"].sizes for side, _ in SIDES]
@@ -155,6 +163,7 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
         "chest_height": standing + float(seats["chest"].at[1] - hips[1]),
         "seat_height": radius,
         "thigh_radius": thickness(body.skin([hip.node]), hip.at + 0.25 * thigh, unit(thigh), 0.25 * length(thigh)),
+        "kneecap": _kneecap(fit),
         "pelvis_radius": radius,
         "chest_radius": radius,
         "hand_length": fit.sizes.get("hand_length", 0.0) / whole,

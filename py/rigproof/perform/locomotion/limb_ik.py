@@ -123,7 +123,7 @@ def pose_bones(
     x, y, z = solved.middle
     lowest = (
         min(now.terrain.height(x, z, limb.middle_radius), root[1], wrist[1] - 0.5 * limb.sole)
-        + (JOINT_PADDING - 0.4 * now.actor.kneel.value) * limb.middle_radius
+        + JOINT_PADDING * (1.0 - now.actor.kneel.value) * limb.middle_radius
     )
     if y < lowest:
         solved = place_limb(root, wrist, _raised(solved, root, lowest, outward, most), limb.upper, limb.lower)

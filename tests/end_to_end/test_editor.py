@@ -201,6 +201,18 @@ def test_no_draft_is_lost_to_a_second_tab_a_link_or_a_film(visit, site_url):
     assert saved(other)["title"] == "Threshold"
 
 
+def test_ones_own_link_does_not_take_the_files_of_the_draft(visit):
+    page = visit("editor/", prepare=without_python)
+    retitle(page, "With a clip")
+    page.set_input_files("[data-open-score]", {"name": "bow.bvh", "mimeType": "text/plain", "buffer": made("bow.bvh")})
+    page.wait_for_selector(".says:has-text('bow.bvh')")
+    page.click("[data-action=more]")
+    page.click("[data-action=link]")
+    page.goto(page.wait_for_selector(".link").input_value())
+    page.wait_for_function("!location.hash && !document.querySelector('.says').textContent.includes('link')")
+    assert kept_titles(page) == ["With a clip"]
+
+
 @pytest.fixture(scope="module")
 def edited(long_visit):
     """`edited(module, function, *arguments)` calls one of site/js/editor/score/."""

@@ -14,7 +14,7 @@ import { slotFor } from "./shelf.js";
 const SCORE = /\.jsonc?(\.txt)?$/i;
 const USEFUL = /\.(glb|gltf|vrma?|fbx|bvh|bin|json|png|jpe?g|webp|ktx2|tga|bmp)$/i; // of the files in a dropped folder
 
-const stateFor = (name, text, files = new Map()) => ({ slot: slotFor(name, text), name, text, files });
+const stateFor = (name, text, files = new Map()) => ({ slot: slotFor(name, text, files), name, text, files });
 
 export const emptyStage = () => stateFor("score.json", EMPTY_STAGE);
 

@@ -58,6 +58,8 @@ function showState(editor) {
   find(".problem").hidden = !problem;
   if (find(".problem p").textContent !== problem?.message) find(".problem p").textContent = problem?.message ?? "";
   action("line").hidden = !problem?.line;
+  action("retry").hidden = !problem?.mayPass;
+  page.toggleAttribute("data-blank", state === "broken" && performer.take?.state.slot !== draft.state.slot);
   repeatInPanel();
 }
 
@@ -166,6 +168,10 @@ async function start() {
   attachTransport(find("[data-timeline]"), editor.blocks.timeline, editor.reel);
   for (const attach of [attachText, attachStage, attachHistory]) attach(editor);
   action("add").onclick = () => showAddMenu(editor, () => picker.click());
+  action("retry").onclick = () => {
+    editor.performer.perform(editor.draft.state);
+    showState(editor);
+  };
   action("more").onclick = () => showMoreMenu(editor, films, tried);
   action("proofs").onclick = () => Object.assign(find(".proofs"), { open: true }).scrollIntoView({ block: "nearest" });
   const performed = new Promise((go) => editor.performer.addEventListener("done", go, { once: true }));

@@ -1,6 +1,6 @@
 // Has the worker perform the draft after each edit, and holds the frames that come back.
 
-import { runJob } from "../python/jobs.js";
+import { Refusal, runJob } from "../python/jobs.js";
 
 const NEVER = new AbortController().signal; // the jobs are short, and one that was given up would cost the snapshots
 
@@ -14,7 +14,7 @@ export const job = (name, { files, name: file }, options = {}) =>
 export class Performer extends EventTarget {
   take = null; // on show
   good = null; // the last that was performed to its end
-  problem = null; // `{message, line}` of the latest text
+  problem = null; // `{message, line}` of the latest text. One that `mayPass`, as a lost connection does, is worth a retry.
   busy = false;
   #working = null; // the take whose frames the worker knows that we have
   #wanted = null;
@@ -37,7 +37,7 @@ export class Performer extends EventTarget {
       this.#wanted = null;
       this.problem = await this.#performed(wanted).catch((error) => {
         this.#working = null;
-        return { message: error.message };
+        return { message: error.message.replace("checker", "performer"), mayPass: !(error instanceof Refusal) };
       });
     }
     this.busy = false;

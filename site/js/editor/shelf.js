@@ -1,6 +1,6 @@
 // Keeps drafts in the browser: their texts in localStorage, which is written at once, and their files in IndexedDB.
 //
-// A draft's `slot` holds its id and the text that this tab last saw there. A tab that finds another text under its id
+// A draft's `slot` holds its id and what this tab last saw there. A tab that finds something else under its id
 // moves to a new id, so two tabs never overwrite each other. Each tab also keeps its own draft, for a reload.
 
 import { address } from "../page/runtime.js";
@@ -25,19 +25,23 @@ export function drafts() {
 
 export const lastDraft = () => recordAt(OWN, "sessionStorage") ?? drafts()[0];
 
-/** For a score that is being opened: the slot of a draft that is just the same, or a new one. */
-export function slotFor(name, text) {
-  return { id: drafts().find((each) => each.name === name && each.text === text)?.id ?? newId(), text };
+/** For a score that is being opened: the slot of a draft that is the same and would lose no files, or a new one. */
+export function slotFor(name, text, files) {
+  const same = drafts().find((each) => each.name === name && each.text === text && (files.size || !each.filesId));
+  return { id: same?.id ?? newId(), text, filesId: same?.filesId };
 }
 
 export async function stateOf({ id, name, text, filesId }) {
   const entries = filesId ? await inFiles("readonly", (store) => store.get(filesId)).catch(() => null) : null;
   const files = new Map(entries?.map(([path, bytes]) => [path, new Blob([bytes])]));
   if (entries) filesIds.set(files, filesId);
-  return { slot: { id, text }, name, text, files };
+  return { slot: { id, text, filesId }, name, text, files };
 }
 
-export const isOverwritten = (slot) => ![undefined, slot.text].includes(recordAt(PREFIX + slot.id)?.text);
+export function isOverwritten({ id, text, filesId }) {
+  const kept = recordAt(PREFIX + id);
+  return kept !== null && (kept.text !== text || kept.filesId !== filesId);
+}
 
 /** The text is kept before this returns. Rejects if the browser refuses. `listed` is false for an untouched stage. */
 export async function keep({ slot, name, text, files }, listed = true) {
@@ -48,7 +52,7 @@ export async function keep({ slot, name, text, files }, listed = true) {
   withStorage((kept) => kept.setItem(OWN, record), "sessionStorage");
   if (!listed) return;
   localStorage.setItem(PREFIX + slot.id, record);
-  slot.text = text;
+  Object.assign(slot, { text, filesId });
   if (filesId) await keepFiles(filesId, files);
 }
 

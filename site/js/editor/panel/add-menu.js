@@ -36,8 +36,8 @@ export const newModelProp = (editor, wanted, model) => (text) => {
 /** The first floor that is written replaces the one that lay under the action, so that one is written too. */
 const newBlock = (editor, list, make) => (text) => {
   const needsGround = list === "floors" && !listed(read(text).stage?.floors).length;
-  const [ground] = editor.stage.scene.set.score.stage.floors;
-  const floored = needsGround ? add(text, ["stage", list], ground) : text;
+  const ground = editor.stage.scene?.set.score.stage.floors[0];
+  const floored = needsGround && ground ? add(text, ["stage", list], ground) : text;
   const score = read(floored);
   const index = listed(score.stage?.[list]).length;
   return [add(floored, ["stage", list], make(score, spotFor(editor, score))), ["stage", list, index]];

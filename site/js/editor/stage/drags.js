@@ -37,7 +37,9 @@ export class Drags {
     this.#targets = new Targets(stage.element, stage.viewport, stage.frame, { drag, hold: () => {} });
     for (const target of stage.frame.targets) {
       const tap = () => this.#editor.select(["actors", target.actor]);
-      moved.set(target, watchGesture(target.handle, { tap, drop: () => this.#drop(), cancel: () => this.#letGo() }));
+      const ifHeld = (then) => () => this.#held?.target === target && then();
+      const [drop, cancel] = [ifHeld(() => this.#drop()), ifHeld(() => this.#letGo())];
+      moved.set(target, watchGesture(target.handle, { tap, drop, cancel }));
       target.handle.element.addEventListener("grab", () => reel.pause());
       target.handle.element.hidden = !["body", "gaze", "hand", "paw", "muzzle"].includes(target.kind);
       if (target.name === focused) target.handle.element.focus({ preventScroll: true });
@@ -45,6 +47,7 @@ export class Drags {
   }
 
   #drag(target, wanted) {
+    if (this.#held?.target.handle.held && this.#held.target !== target) return; // one finger writes one choice
     const { stage } = this.#editor;
     const { floor } = stage.frame.actors.find(({ name }) => name === target.actor);
     const [point, isNew] = [wanted.clone().setY(Math.max(wanted.y, floor)), this.#held?.target !== target];
@@ -96,7 +99,6 @@ export class Drags {
   }
 
   #drop() {
-    if (!this.#held) return;
     const { target, point, from, choice } = this.#held;
     this.#letGo();
     const lastsS = target.kind === "body" || choice.prop ? point.distanceTo(from) / SLOWEST_WALK + 2 : 0;

@@ -5,6 +5,7 @@ import { indexLane, marksIn } from "../../review/timeline/lanes.js";
 
 export class Reel extends Playhead {
   lanes = [];
+  countsSeconds = true; // on its ruler, as a score does
   hasRunOut = false; // while it stops at the end of the film, with nobody asking it to
 
   /** It goes on playing, if it was. */

@@ -37,7 +37,7 @@ export function paintLanes(canvas, room, { start, span }, rows) {
   pen.scale(canvas.width / width, canvas.height / height);
   pen.font = `${style.fontSize} ${style.fontFamily}`;
   pen.textBaseline = "middle";
-  paintRuler(sheet, room.fps, rows[0].top, height);
+  paintRuler(sheet, room, rows[0].top, height);
   const margin = (MARGIN_PX * span) / width;
   room.lanes.forEach((lane, index) => {
     const row = { ...rows[index], middle: rows[index].top + rows[index].height / 2 };
@@ -71,10 +71,10 @@ function write({ pen, colours, width }, colour, text, from, to, y) {
 }
 
 /** Seconds, or frame numbers once a second is too wide. */
-function paintRuler(sheet, fps, rulerHeight, height) {
+function paintRuler(sheet, { fps, countsSeconds }, rulerHeight, height) {
   const { start, span, width, x } = sheet;
   const fewest = (TICK_PX * span) / width;
-  const inFrames = [1, 2, 5, 10, 20, 50].find((frames) => frames >= fewest && frames < fps);
+  const inFrames = [1, 2, 5, 10, 20, 50].find((frames) => frames >= fewest && frames < fps && !countsSeconds);
   const every = inFrames ?? fps * (TICK_SECONDS.find((seconds) => seconds * fps >= fewest) ?? Math.ceil(fewest / fps));
   for (let tick = Math.ceil(start / every); tick * every < start + span; tick++) {
     const [left, seconds] = [Math.round(x(tick * every)), Math.round((tick * every) / fps)];

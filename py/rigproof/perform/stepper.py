@@ -5,7 +5,7 @@ Bodies move in ticks of one fixed length, and frames are sampled from those. So 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from rigproof.perform.carry.holding import reach_for
 from rigproof.perform.carry.step import items_between, lead_items, move_items
 from rigproof.perform.carry.together import in_step
 from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.crowd import Crowd
 from rigproof.perform.locomotion.footholds import foothold
 from rigproof.perform.locomotion.jump import advance_jump
 from rigproof.perform.locomotion.muzzle import approach, pose_muzzle
@@ -30,7 +31,6 @@ from rigproof.perform.touch.attach import attach, follows_a_limb, keep_paws
 
 STAND = Goals()
 SAME_TIME = 1e-5  # seconds: a frame this near to a tick is that tick
-BODY_FRACTION = 0.6  # of a bumper's radius, against other actors: two may brush past each other in a doorway
 
 
 class LimbStatus(NamedTuple):
@@ -150,8 +150,7 @@ def tick(state: State, goals: Mapping[str, Goals]) -> State:
     for name, actor in actors.items():
         plan, own = scene.plans[name], goals.get(name, STAND)
         now = StepContext(name, plan, actor, own, scene.terrain, scene.props, props, time, TICK, [])
-        if own.keeps_clear:
-            now.bodies = _bodies_beside(state, name)
+        now.crowd = crowd_of(state)
         contexts[name] = now
     _step_bodies(scene, contexts)
     events += lead_items(scene, props, list(contexts.values()))
@@ -198,13 +197,10 @@ def _player() -> Any:
     return step
 
 
-def _bodies_beside(state: State, name: str) -> list[Vec]:
-    return [
-        (*beside(actor.x, actor.z, actor.heading, left, ahead), BODY_FRACTION * radius)
-        for other, actor in state.actors.items()
-        if other != name
-        for left, ahead, radius in state.scene.plans[other].locomotion.bumpers
-    ]
+@lru_cache(maxsize=1)
+def crowd_of(state: State) -> Crowd:
+    """The directors and the tick that follows them share it."""
+    return Crowd(state.scene.plans, state.actors)
 
 
 def _check_goals(scene: Scene, name: str, goals: Goals) -> None:

@@ -108,7 +108,7 @@ class Goals:
     backwards: bool = False
     heading: float | None = None  # radians from +Z towards +X; None to face along the way
     turn_rate: float | None = None  # radians a second; None for an easy pace
-    keeps_clear: bool = False  # the other actors stop it, as a wall does
+    keeps_clear: bool = True  # the other actors stop it, as a wall does
 
     posture: Literal["stand", "crouch", "sit", "lie", "kneel"] = "stand"
     knee: int = -1  # that a person kneels on: 1 is the left, -1 the right

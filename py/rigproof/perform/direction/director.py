@@ -12,9 +12,11 @@ from rigproof.perform.actor.state import TICK
 from rigproof.perform.biped.hands import act_seconds
 from rigproof.perform.direction import gestures, handling, reaching
 from rigproof.perform.direction.errand import Errand
+from rigproof.perform.direction.journey import Journey
 from rigproof.perform.direction.path import Route
 from rigproof.perform.direction.schedule import Schedule
 from rigproof.perform.direction.seating import seat_meant, sit_on
+from rigproof.perform.locomotion.root_motion import top_speed
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
 from rigproof.perform.play.playback import Playback
@@ -22,8 +24,6 @@ from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import Place
 from rigproof.perform.stepper import State
 
-LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
-RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
 ELBOW_ROOM = 0.13  # metres, before `scale`, between a walker's front and the actor or prop that it walks up to
 GETTING_UP_SECONDS = 0.7  # of an actor who is told to move while it is down
 PRE_ROLL_SECONDS = (1.0, 3.0)  # before the film: for a head or a hand to take its pose, and for a whole body
@@ -46,6 +46,7 @@ class Demand(Generic[Asked]):
     length: float = 0.0  # metres of a walk, or radians of a turn
     heading: float = 0.0  # of a turn's end
     prop: str = ""  # that it handles or sits on
+    blocked_by: str = ""  # what a walk can find no way round: an actor, a prop, or words for a part of the stage
     done: bool = False  # set when it has got there, by an action whose end is not known beforehand
 
 
@@ -59,7 +60,9 @@ class Director:
         self.running: dict[int, Iterator[None]] = {}  # by index: the choices whose end is not yet known
         self.demands: list[Demand[Any]] = []
         self.open: dict[str, Demand[Any]] = {}  # by what it occupies: "travel", "head" or a limb
-        self.route: Route | None = None
+        self.journey: Journey | None = None
+        self.doors = {getattr(choice, "prop", "") for choice in self.scene.score.choices} & {*self.scene.doors}  # that it uses
+        self.speed: float | None = None  # of its walk
         self.watching: Place | None = None
         self.pat_ends: dict[str, float] = {}
         self.takes = 0
@@ -193,9 +196,10 @@ class Director:
         if moves(walk.to, self.scene):
             last = Route(spots[-2:])
             spots[-1] = last.at(max(0.0, last.length - self._room_from(str(walk.to))))
-        self.route = Route(spots)
+        self.journey = Journey(self.who, spots, self.doors)
+        self.speed = walk.speed
         self._change(speed=walk.speed, trot=walk.do == "trot", run=walk.do == "run", backwards=walk.backwards)
-        self._demand("travel", walk, place=(spots[-1][0], 0.0, spots[-1][1]), length=self.route.length)
+        self._demand("travel", walk, place=(spots[-1][0], 0.0, spots[-1][1]), length=self.journey.length)
 
     def _room_from(self, place: str) -> float:
         """How far short of an actor or a prop the middle of this body stops."""
@@ -203,25 +207,32 @@ class Director:
         return ELBOW_ROOM * self.plan.scale + sum(sum(plan.locomotion.bumpers[-1][1:]) for plan in plans)
 
     def steer_walk(self, demand: Demand[do.Walk], time: float) -> None:
-        if self.route is None:
+        if self.journey is None:
             return
         walk, state, actor = demand.choice, self.state, self.state.actors[self.who]
-        lead = LEAD * self.plan.scale + RUNNING_LEAD_SECONDS * hypot(*actor.velocity) * actor.flight[0]
-        to, beyond = self.route.lead((actor.x, actor.z), lead)
+        to, beyond, pace = self.journey.aim(state, self.cruise)
+        demand.length, demand.blocked_by = self.journey.length, self.journey.blocked_by
         way, speed = dist(to, (actor.x, actor.z)) + beyond, walk.speed
         if walk.until is not None:  # allow for the time lost in braking
             left = walk.until - time
-            speed = way / (left - 0.6 * RAMP_SECONDS) if left > 1.5 * RAMP_SECONDS else self.goals.speed
+            speed = way / (left - 0.6 * RAMP_SECONDS) if left > 1.5 * RAMP_SECONDS else self.speed
             speed = speed if speed is not None else way / max(0.5 * left, TICK)
             if walk.do == "run":
                 speed = _cruising_speed(way, left, hypot(*actor.velocity), self.plan.locomotion.run.push)
             speed = min(speed, 2.5 * demand.length / (walk.until - walk.at))
         heading = None if walk.facing is None else heading_of(walk.facing, actor.x, actor.z, self.scene, state.locate)
         if beyond == 0.0 and way < 0.004:
-            self.route, demand.done = None, True
+            self.journey, demand.done = None, True
             self._change(to=None, heading=heading, trot=False, run=False, backwards=False)
         else:
-            self._change(to=to, beyond=beyond, speed=speed, heading=heading)
+            self.speed = speed
+            self._change(to=to, beyond=beyond, speed=speed if pace == 1.0 else pace * self.cruise, heading=heading)
+
+    @property
+    def cruise(self) -> float:
+        """The speed of the walk in hand, with nobody in its way."""
+        locomotion, gait = self.plan.locomotion, self.goals.gait
+        return min(locomotion.gait(gait).speed if self.speed is None else self.speed, top_speed(locomotion, gait))
 
     def turn(self, turn: do.Turn) -> None:
         self._set_off(ends_look=True)
@@ -334,7 +345,7 @@ class Director:
         busy = self.goals.to is not None or self.goals.heading is not None or self.goals.posture != "stand"
         if whole := play.part == "whole" or not (play.part or busy):
             self._set_off(ends_look=True)
-            self.route = None
+            self.journey = None
             self._change(posture="stand")
             for limb in self.goals.limbs:
                 self._set_limb(limb, LimbGoal(act="rest"))

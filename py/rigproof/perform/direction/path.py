@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from math import dist
 
 from rigproof.maths.easing import smoothstep
@@ -12,12 +12,21 @@ PIECES = 12  # straight segments between each two spots
 
 
 class Route:
-    def __init__(self, spots: Sequence[Spot]) -> None:
-        distinct = [spots[0]] + [spot for before, spot in pairwise(spots) if dist(before, spot) > 1e-6]
-        self.points = _curve(distinct) if len(distinct) > 2 else [distinct[0], distinct[-1]]
+    def __init__(self, spots: Sequence[Spot], curved: bool = True) -> None:
+        is_new = [dist(*pair) > 1e-6 for pair in pairwise(spots)]
+        distinct = [spots[0], *compress(spots[1:], is_new)]
+        pieces = PIECES if curved and len(distinct) > 2 else 1
+        self.points = _curve(distinct) if pieces > 1 else distinct
         self.distances = list(accumulate((dist(*pair) for pair in pairwise(self.points)), initial=0.0))
         self.length = self.distances[-1]
+        self.marks = [self.distances[pieces * count] for count in accumulate(is_new, initial=0)]  # metres to each spot
         self.travelled = 0.0
+
+    def ahead(self, metres: float) -> list[Spot]:
+        """The next stretch, from the spot that leads the walker."""
+        start, end = self.travelled, self.travelled + metres
+        between = self.points[bisect_right(self.distances, start) : bisect_right(self.distances, end)]
+        return [self.at(start), *between, self.at(end)]
 
     def at(self, distance: float) -> Spot:
         if distance >= self.length:

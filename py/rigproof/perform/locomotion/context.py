@@ -1,8 +1,7 @@
 """Everything that the step code of one actor reads and writes during one tick."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import hypot
 from typing import TYPE_CHECKING, Any
 
 from rigproof.maths.easing import clamp
@@ -16,7 +15,9 @@ from rigproof.perform.stage.terrain import Terrain
 
 if TYPE_CHECKING:  # that package imports NumPy
     from rigproof.contacts.events import ContactState, Sound
+    from rigproof.perform.locomotion.crowd import Crowd
 
+BUMPER_SLACK = 0.03  # metres, before `scale`, of a bumper that another body may take: they can touch
 ON_THE_FLOOR = 0.97  # the fraction of the way down at which fur or cloth first touches the floor
 TOUCH_M, PARTED_M = 0.004, 0.009  # between a limb and a body or a prop: where a contact begins, and where it ends
 
@@ -33,7 +34,7 @@ class StepContext:
     time: float  # seconds
     dt: float  # always `TICK`
     events: list[Contact]
-    bodies: Sequence[Vec] = ()  # of other actors to avoid: upright cylinders, as x, z and radius
+    crowd: "Crowd | None" = None  # as it was a tick ago
     chest: tuple[Vec, Quat] = (ZERO, IDENTITY)  # its position and rotation, which `BodyPlan.step` leaves for the arms
     thighs: tuple[tuple[Vec, Vec], ...] = ()  # likewise: the hip and the knee on each arm's side
     squat: tuple[float, float] | None = None  # the depth of the crouch that an object needs, and the seconds to take
@@ -55,11 +56,13 @@ class StepContext:
     def bump(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
         """`push_out` for a travelling body, which other bodies stop too."""
         move_x, move_z = self.push_out(x, z, radius, low, high)
-        for other_x, other_z, other_radius in self.bodies:
-            out_x, out_z = x + move_x - other_x, z + move_z - other_z
-            if 0.0 < (gap := hypot(out_x, out_z)) < radius + other_radius:
-                fraction = (radius + other_radius) / gap - 1.0
-                move_x, move_z = move_x + out_x * fraction, move_z + out_z * fraction
+        if self.crowd and self.goals.keeps_clear:
+            radius -= BUMPER_SLACK * self.plan.scale
+            for name in self.crowd.near(self.name, x, z, radius):
+                for part in self.crowd.parts(name):
+                    if part.bottom < high:
+                        more_x, more_z = part.push_out(x + move_x, z + move_z, radius)
+                        move_x, move_z = move_x + more_x, move_z + more_z
         return move_x, move_z
 
     def report(

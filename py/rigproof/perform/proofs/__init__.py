@@ -4,6 +4,7 @@ from rigproof.findings import Finding
 from rigproof.perform.proofs import (
     actions,
     anatomy,
+    bodies,
     clearance,
     door,
     errands,
@@ -29,6 +30,7 @@ def prove(evidence: Evidence) -> list[Finding]:
         anatomy.bone_lengths(evidence),
         anatomy.no_pops(evidence),
         clearance.penetration(evidence),
+        *bodies.overlap(evidence),
         footing.on_a_floor(evidence),
         footing.swing_clearance(own),
         footing.support(own),

@@ -13,7 +13,7 @@ from rigproof.perform.locomotion.root_motion import top_speed
 from rigproof.perform.places import moves
 from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.proofs.gaps import limb_node, place_path, tip_path
-from rigproof.perform.proofs.wording import Proof
+from rigproof.perform.proofs.wording import Proof, with_article
 from rigproof.perform.score import actions as do
 from rigproof.perform.stage.door import SWING_RATE
 from rigproof.perform.touch.claims import span
@@ -27,6 +27,7 @@ STALL_SECONDS = 1.5
 STALL_FRACTION = 0.05  # of its speed: a walker who is slower than this for that long is stuck
 MIN_GIVE = 0.01  # radians: a door that moves less has not opened
 UNHURRIED = (1.3, 2.5)  # a move with no time of its own may take this many times its length over its pace, plus seconds
+BLOCKED_CURE = "Move or open what is in the way, or send the walk to another place."
 
 ARRIVAL = Proof(
     "arrival",
@@ -112,7 +113,11 @@ def _finding(evidence: Evidence, proof: Proof, miss: Miss, demand: Demand[Any]) 
         if (walk.speed or 0.0) > fastest:
             faster = "" if walk.do == "run" else ', or "run"'
             proof = replace(proof, cure=f"Ask for less speed{faster}: this body can {walk.do} at {fastest:.2f} m/s.")
-    return proof.finding(evidence.scene, miss.amount, miss.limit, miss.frame, miss.node, choice=choice)
+        if demand.blocked_by:
+            proof = replace(proof, fails=f"{proof.fails} The way is blocked by {{blocker}}.", cure=BLOCKED_CURE)
+    is_named = demand.blocked_by in evidence.scene.score.actors | evidence.scene.score.props
+    words = {"choice": choice, "blocker": with_article(demand.blocked_by) if is_named else demand.blocked_by}
+    return proof.finding(evidence.scene, miss.amount, miss.limit, miss.frame, miss.node, **words)
 
 
 def _due(evidence: Evidence, demand: Demand[Any], seconds: float, grace: float = GRACE_SECONDS) -> int | None:

@@ -58,7 +58,7 @@ def _capsule_balls(evidence: Evidence) -> Iterator[Balls]:
     solids = [solid for solid in evidence.performance.model.solids if isinstance(solid, Capsule)]
     actors = {node for player in evidence.scene.players.values() if not player.casting for node in player.nodes}
     for own in sorted(actors & {solid.node for solid in solids}):
-        centres, radii = _balls([solid for solid in solids if solid.node == own])
+        centres, radii = balls_of([solid for solid in solids if solid.node == own])
         for first in range(0, len(evidence.points), BLOCK_FRAMES):
             block = slice(first, min(first + BLOCK_FRAMES, len(evidence.points)))
             axes = evidence.axes[block, own].transpose(1, 2, 0).astype(np.float64, order="C")
@@ -87,7 +87,7 @@ def _skin_points(evidence: Evidence) -> Iterator[Balls]:
                 yield own, frames[near], points[near].transpose(1, 2, 0), np.zeros(points.shape[2])
 
 
-def _balls(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
+def balls_of(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
     rows = []
     for capsule in capsules:
         spacing = BALL_SPACING * (capsule.start_radius + capsule.end_radius) / 2

@@ -58,10 +58,10 @@ def called(scene: Scene, node: int) -> tuple[str, str]:
             role = scene.plans[name].bones.names[node - player.nodes[0]]
             side, joint = re.findall(r"^(left|right|)(\D*)", role)[0]
             words = JOINTS[player.body].get(joint, joint.strip("_").lower())
-            return _with_article(name), f"{_with_article(name)}'s {side} {words}".replace("  ", " ")
+            return with_article(name), f"{with_article(name)}'s {side} {words}".replace("  ", " ")
     name = next(name for name, prop in scene.props.items() if node in (prop.node, prop.handle))
-    return _with_article(name), _with_article(name)
+    return with_article(name), with_article(name)
 
 
-def _with_article(name: str) -> str:
+def with_article(name: str) -> str:
     return f"the {name}" if name.islower() else name

@@ -1,0 +1,128 @@
+"""One walk, from tick to tick. It keeps to the curve that was asked for until something is in the way."""
+
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from math import dist, hypot
+from typing import NamedTuple
+
+from rigproof.perform.direction.dodging import dodge
+from rigproof.perform.direction.obstacles import (
+    WALKING,
+    Obstacle,
+    Walker,
+    actor_obstacles,
+    prop_obstacles,
+    stage_obstacles,
+)
+from rigproof.perform.direction.path import Route
+from rigproof.perform.direction.wayfinding import find_way
+from rigproof.perform.score.fields import Spot
+from rigproof.perform.stepper import State
+
+LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
+RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
+LOOK_EVERY = 12  # ticks between looks at what lies ahead
+NOTICE = (1.0, 0.9)  # metres, and seconds of its way: how far ahead it minds those who stand there
+LOOK_AHEAD_M = 8.0  # for props and doors that have been moved into its way since it set off
+TOE_ROOM = 0.12  # metres, before `scale`, that it leaves before a prop which it cannot get round
+
+
+class Aim(NamedTuple):
+    to: Spot
+    beyond: float  # metres of the way after it
+    pace: float = 1.0  # the fraction of its speed: 0 while it waits
+
+
+class Journey:
+    """`spots` begin with the walker's own. The `doors` are left out of its plans until it is near them."""
+
+    def __init__(self, who: str, spots: Sequence[Spot], doors: Collection[str] = ()) -> None:
+        self.who, self.doors, self.route = who, doors, Route(spots)
+        self.stops = list(spots[1:])  # that it has yet to pass
+        self.length = self.route.length  # with the detours so far
+        self.blocker: Obstacle | None = None  # of which it knows no way round
+        self.blocked_by = ""  # that, or what it has come to a stand against
+        self._ticks, self._strayed, self._gone = 0, False, 0.0
+        self._marks = self.route.marks[1:]  # metres along the route to each stop
+        self._obstacles: list[Obstacle] = []
+
+    def aim(self, state: State, speed: float) -> Aim:
+        """Call it once a tick, with the speed at which the walker means to go."""
+        actor, plan = state.actors[self.who], state.scene.plans[self.who]
+        here = actor.x, actor.z
+        lead = LEAD * plan.scale + RUNNING_LEAD_SECONDS * hypot(*actor.velocity) * actor.flight[0]
+        while len(self.stops) > 1 and self._marks[0] <= self.route.travelled:
+            del self.stops[0], self._marks[0]
+        if self._ticks % LOOK_EVERY == 0:
+            self._look(state, here, speed, lead)
+        self._ticks += 1
+        to, beyond = self.route.lead(here, lead)
+        if self._must_wait(state):
+            return Aim(to, beyond, 0.0)
+
+        def is_open(spot: Spot) -> bool:
+            walker = Walker.of(state.scene, self.who, [here])
+            return not any(
+                walker.meets(each, here, spot, each.room.least) or walker.is_crowded(each, spot)
+                for each in self._obstacles
+            )
+
+        if swerve := dodge(state, self.who, to, dist(here, to) + beyond, speed, is_open):
+            self._strayed |= dist(swerve.to, to) > 1e-6
+            return Aim(swerve.to, beyond, swerve.pace)
+        return Aim(to, beyond)
+
+    def _look(self, state: State, here: Spot, speed: float, lead: float) -> None:
+        notice = NOTICE[0] + NOTICE[1] * speed
+        props = [
+            each for each in prop_obstacles(state) if each.name not in self.doors or each.outline.covers(*here, lead)
+        ]
+        movable = [*props, *actor_obstacles(state, self.who, notice)]
+        everything = [*stage_obstacles(state.scene, self.who), *movable]
+        changed, self._obstacles = _places(everything) != _places(self._obstacles), everything
+        walker = Walker.of(state.scene, self.who, [here, *self.stops])
+        ahead = [here, *self.route.ahead(LOOK_AHEAD_M if self._ticks else self.route.length)]
+        if self._strayed or (
+            changed if self.blocker else _is_barred(walker, movable if self._ticks else everything, ahead)
+        ):
+            self._plan(walker, here)
+        actor = state.actors[self.who]
+        self.blocked_by = self.blocker.name if self.blocker else ""
+        if not self.blocker and hypot(*actor.velocity) < WALKING:
+            reach = sum(state.scene.plans[self.who].locomotion.bumpers[-1][1:]) + walker.half_width
+            against = (each for each in everything if walker.is_crowded(each, self.route.at(self.route.travelled)))
+            self.blocked_by = next((each.name for each in against if each.outline.covers(*here, reach + lead)), "")
+
+    def _plan(self, walker: Walker, here: Spot) -> None:
+        """From where it is, through the stops that are left. One that lies inside something is passed by."""
+        inside = [any(each.outline.covers(*stop) and walker.is_crowded(each, stop) for each in self._obstacles) for stop in self.stops]
+        self.stops = [stop for stop, lost in zip(self.stops[:-1], inside, strict=False) if not lost] + self.stops[-1:]
+        walker, spots, ends, self.blocker = walker._replace(spots=[here, *self.stops]), [here], [], None
+        for stop in self.stops:
+            way = find_way(walker, self._obstacles, spots[-1], stop)
+            spots += way.spots
+            ends.append(len(spots) - 1)
+            self.blocker = self.blocker or way.blocker
+        self._gone += max(0.0, self.route.travelled - dist(here, self.route.at(self.route.travelled)))
+        self.route, self._strayed = Route(spots, curved=False), False
+        self._marks, self.length = [self.route.marks[end] for end in ends], self._gone + self.route.length
+
+    def _must_wait(self, state: State) -> bool:
+        """A bumper passes over a low prop, and would not stop the feet."""
+        if not self.blocker or self.blocker.is_fixed or self.blocker.name not in state.props:
+            return False
+        actor, plan = state.actors[self.who], state.scene.plans[self.who]
+        if self.blocker.name in state.scene.doors:
+            return False
+        ahead = plan.locomotion.turn_radius + TOE_ROOM * plan.scale + 0.25 * hypot(*actor.velocity)
+        return self.blocker.outline.covers(actor.x, actor.z, ahead + TOE_ROOM * plan.scale)
+
+
+def _places(obstacles: Sequence[Obstacle]) -> list[tuple[float, float, float]]:
+    """Roughly, so that an actor who only breathes has not moved."""
+    movable = (each.outline for each in obstacles if not each.is_fixed)
+    return [(round(box.x, 1), round(box.z, 1), round(box.yaw, 1)) for box in movable]
+
+
+def _is_barred(walker: Walker, obstacles: Sequence[Obstacle], spots: Sequence[Spot]) -> bool:
+    return any(walker.meets(each, *stretch, each.room.free) for stretch in pairwise(spots) for each in obstacles)

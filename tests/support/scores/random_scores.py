@@ -60,3 +60,34 @@ def random_stairs(seed):
     actor = {"body": body, "height": height * size, "position": ends[0], "facing": ends[1]}
     walk = {"do": "walk", "to": ends[1]}
     return {"seconds": 10, "stage": {"floors": floors}, "actors": {"one": actor}, "choices": [walk]}
+
+
+def random_meeting(seed, models=None):
+    """Two to four actors cross a yard at once, past a short wall and one who stays.
+
+    `models` gives a file to cast for each kind of body.
+    """
+    rng = random.Random(seed)
+    count, turn = rng.randint(2, 4), rng.uniform(0, math.tau)
+
+    def round_the_yard(fraction, radius):
+        return [radius * math.sin(turn + math.tau * fraction), radius * math.cos(turn + math.tau * fraction)]
+
+    def actor(position):
+        body = rng.choice(["dog", "person"])
+        own = {"model": models[body]} if models else {"body": body}
+        height = (0.64 if body == "dog" else 1.72) * rng.uniform(0.75, 1.1)
+        return own | {"height": height, "position": position, "facing": rng.uniform(-3, 3)}
+
+    actors = {f"a{index}": actor(round_the_yard(index / count, 3.2)) for index in range(count)}
+    choices = [
+        {"at": rng.uniform(0, 0.8), "who": name, "do": "walk", "speed": rng.uniform(0.7, 1.2)}
+        | {"to": round_the_yard(index / count + 0.5 + rng.uniform(-0.04, 0.04), 3.2)}
+        for index, name in enumerate(actors)
+    ]
+    actors["idler"] = actor([rng.uniform(-1.2, -0.6), rng.uniform(-0.6, 0.6)])
+    choices.append({"who": "idler", "do": rng.choice(["stand", "sit", "crouch"]), "over": 0})
+    x, z = rng.uniform(0.8, 1.2), rng.uniform(-1, 0.2)
+    walls = [{"x": [x, x + 0.1], "y": [0, 2], "z": [z, z + rng.uniform(0.3, 1)]}]
+    stage = {"floors": [{"x": [-6, 6], "z": [-6, 6]}], "walls": walls}
+    return {"seconds": 15, "stage": stage, "actors": actors, "choices": choices}

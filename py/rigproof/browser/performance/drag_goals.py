@@ -9,6 +9,7 @@ from rigproof.browser.performance.targets import HANDLING, Target
 from rigproof.maths.vectors import FORWARD, Vec, along, sub, unit
 from rigproof.perform.actor.goals import MUZZLE, Goals, LimbGoal
 from rigproof.perform.actor.state import ActorState
+from rigproof.perform.direction.journey import aim_now
 from rigproof.perform.stepper import State
 
 CATCH_UP_S = 0.08  # for a limb to catch up with the finger
@@ -89,11 +90,13 @@ def goals_for(drags: DragGoals, state: State, actor: str) -> Goals:
 def _walking(goals: Goals, state: State, name: str, point: Vec) -> Goals:
     """A body backs towards what is close behind it, and a dog trots to what is far."""
     actor, plan = state.actors[name], state.scene.plans[name]
-    x, z = point[0] - actor.x, point[2] - actor.z
-    gap = hypot(x, z) / plan.scale
+    trot = "trot" in plan.locomotion.gaits and hypot(point[0] - actor.x, point[2] - actor.z) > TROT_BEYOND * plan.scale
+    speed = plan.locomotion.gait("trot" if trot else "walk").speed
+    (to, beyond, pace), _ = aim_now(state, name, (point[0], point[2]), speed)
+    x, z = to[0] - actor.x, to[1] - actor.z
+    gap = (hypot(x, z) + beyond) / plan.scale
     backwards = gap < BACK_AWAY_WITHIN and cos(atan2(x, z) - actor.heading) < -0.5
-    trot = "trot" in plan.locomotion.gaits and gap > TROT_BEYOND
-    return goals.but(to=(point[0], point[2]), backwards=backwards, trot=trot)
+    return goals.but(to=to, beyond=beyond, speed=None if pace == 1.0 else pace * speed, backwards=backwards, trot=trot)
 
 
 def _looking_ahead(goals: Goals) -> Goals:

@@ -61,7 +61,9 @@ class Director:
         self.demands: list[Demand[Any]] = []
         self.open: dict[str, Demand[Any]] = {}  # by what it occupies: "travel", "head" or a limb
         self.journey: Journey | None = None
-        self.doors = {getattr(choice, "prop", "") for choice in self.scene.score.choices} & {*self.scene.doors}  # that it uses
+        self.doors = {getattr(choice, "prop", "") for choice in self.scene.score.choices} & {
+            *self.scene.doors
+        }  # that it uses
         self.speed: float | None = None  # of its walk
         self.watching: Place | None = None
         self.pat_ends: dict[str, float] = {}

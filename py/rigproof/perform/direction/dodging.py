@@ -14,6 +14,7 @@ FORESIGHT_S = 2.0
 FARTHEST_M = 6.0  # at which another walker is noticed
 BRUSH_M = 0.04  # between bumpers: a course that leaves less is changed, since arms and legs swing out of them
 BERTH_M = 0.2  # that the new course should leave
+TRAILING_SECONDS = 0.25  # of its way, by which a foot on two legs trails the body
 CLOSING_M = 0.02  # two who walk side by side and come no nearer than this are left alone
 SWERVES = (0.0, -0.2, 0.2, -0.4, 0.4, -0.65, 0.65, -0.95, 0.95, -1.3, 1.3)  # radians to the left
 PACES = (1.0, 0.55)
@@ -66,7 +67,10 @@ def dodge(state: State, who: str, to: Spot, way: float, speed: float, is_open: C
 
 def _bumpers(state: State, name: str) -> list[Vec]:
     actor = state.actors[name]
-    own = state.scene.plans[name].locomotion.bumpers
+    plan = state.scene.plans[name]
+    own = plan.locomotion.bumpers
+    if plan.arms:  # the foot that is behind
+        own += ((0.0, -TRAILING_SECONDS * hypot(*actor.velocity), own[-1][2]),)
     return [(*beside(actor.x, actor.z, actor.heading, left, ahead), radius) for left, ahead, radius in own]
 
 

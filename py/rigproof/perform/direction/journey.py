@@ -1,6 +1,7 @@
 """One walk, from tick to tick. It keeps to the curve that was asked for until something is in the way."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import pairwise
 from math import dist, hypot
 from typing import NamedTuple
@@ -24,7 +25,8 @@ RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
 LOOK_EVERY = 12  # ticks between looks at what lies ahead
 NOTICE = (1.0, 0.9)  # metres, and seconds of its way: how far ahead it minds those who stand there
 LOOK_AHEAD_M = 8.0  # for props and doors that have been moved into its way since it set off
-TOE_ROOM = 0.12  # metres, before `scale`, that it leaves before a prop which it cannot get round
+BRAKING_SECONDS = 0.25
+TOE_ROOM = 0.24  # metres, before `scale`, that it leaves before a prop which it cannot get round
 
 
 class Aim(NamedTuple):
@@ -57,16 +59,9 @@ class Journey:
             self._look(state, here, speed, lead)
         self._ticks += 1
         to, beyond = self.route.lead(here, lead)
-        if self._must_wait(state):
+        if _must_wait(state, self.who, self.blocker):
             return Aim(to, beyond, 0.0)
-
-        def is_open(spot: Spot) -> bool:
-            walker = Walker.of(state.scene, self.who, [here])
-            return not any(
-                walker.meets(each, here, spot, each.room.least) or walker.is_crowded(each, spot)
-                for each in self._obstacles
-            )
-
+        is_open = partial(_is_open, state, self.who, self._obstacles)
         if swerve := dodge(state, self.who, to, dist(here, to) + beyond, speed, is_open):
             self._strayed |= dist(swerve.to, to) > 1e-6
             return Aim(swerve.to, beyond, swerve.pace)
@@ -95,8 +90,11 @@ class Journey:
 
     def _plan(self, walker: Walker, here: Spot) -> None:
         """From where it is, through the stops that are left. One that lies inside something is passed by."""
-        inside = [any(each.outline.covers(*stop) and walker.is_crowded(each, stop) for each in self._obstacles) for stop in self.stops]
-        self.stops = [stop for stop, lost in zip(self.stops[:-1], inside, strict=False) if not lost] + self.stops[-1:]
+        self.stops[:-1] = [
+            stop
+            for stop in self.stops[:-1]
+            if not any(each.outline.covers(*stop) and walker.is_crowded(each, stop) for each in self._obstacles)
+        ]
         walker, spots, ends, self.blocker = walker._replace(spots=[here, *self.stops]), [here], [], None
         for stop in self.stops:
             way = find_way(walker, self._obstacles, spots[-1], stop)
@@ -107,15 +105,36 @@ class Journey:
         self.route, self._strayed = Route(spots, curved=False), False
         self._marks, self.length = [self.route.marks[end] for end in ends], self._gone + self.route.length
 
-    def _must_wait(self, state: State) -> bool:
-        """A bumper passes over a low prop, and would not stop the feet."""
-        if not self.blocker or self.blocker.is_fixed or self.blocker.name not in state.props:
-            return False
-        actor, plan = state.actors[self.who], state.scene.plans[self.who]
-        if self.blocker.name in state.scene.doors:
-            return False
-        ahead = plan.locomotion.turn_radius + TOE_ROOM * plan.scale + 0.25 * hypot(*actor.velocity)
-        return self.blocker.outline.covers(actor.x, actor.z, ahead + TOE_ROOM * plan.scale)
+
+def aim_now(state: State, who: str, end: Spot, speed: float) -> tuple[Aim, Obstacle | None]:
+    """For a goal that may move in any tick, as a dragged one does. With no way it goes straight on, and says why."""
+    here = state.actors[who].x, state.actors[who].z
+    actors = actor_obstacles(state, who, min(dist(here, end), NOTICE[0] + NOTICE[1] * speed))
+    obstacles = [*stage_obstacles(state.scene, who), *prop_obstacles(state), *actors]
+    spots, blocker = find_way(Walker.of(state.scene, who, [here, end]), obstacles, here, end)
+    to, *others = [end] if blocker else spots
+    beyond = sum(dist(*pair) for pair in pairwise([to, *others]))
+    if _must_wait(state, who, blocker):
+        return Aim(to, beyond, 0.0), blocker
+    swerve = dodge(state, who, to, dist(here, to) + beyond, speed, partial(_is_open, state, who, obstacles))
+    return Aim(swerve.to, beyond, swerve.pace) if swerve else Aim(to, beyond), blocker
+
+
+def _is_open(state: State, who: str, obstacles: Sequence[Obstacle], spot: Spot) -> bool:
+    here = state.actors[who].x, state.actors[who].z
+    walker = Walker.of(state.scene, who, [here])
+    return not any(
+        walker.meets(each, here, spot, each.room.least) or walker.is_crowded(each, spot) for each in obstacles
+    )
+
+
+def _must_wait(state: State, who: str, blocker: Obstacle | None) -> bool:
+    """A bumper passes over a low prop, and would not stop the feet."""
+    if not blocker or blocker.is_fixed or blocker.name not in state.props or blocker.name in state.scene.doors:
+        return False
+    actor, plan = state.actors[who], state.scene.plans[who]
+    room = plan.locomotion.turn_radius + TOE_ROOM * plan.scale + BRAKING_SECONDS * hypot(*actor.velocity)
+    return blocker.outline.covers(actor.x, actor.z, room)
 
 
 def _places(obstacles: Sequence[Obstacle]) -> list[tuple[float, float, float]]:

@@ -47,13 +47,16 @@ _STAGES = WeakKeyDictionary[Terrain, dict[float, list[Obstacle]]]()  # by the he
 
 class Walker(NamedTuple):
     half_width: float
+    swing: float  # metres more that a long body takes round a corner
     height: float  # under which it cannot pass
     terrain: Terrain
     spots: Sequence[Spot]  # that it is at or is sent to. It may pass a thing as closely as these lie to it.
 
     @classmethod
     def of(cls, scene: Scene, who: str, spots: Sequence[Spot]) -> "Walker":
-        return cls(half_width(scene.plans[who]), 1.8 * scene.plans[who].hip_height, scene.terrain, spots)
+        plan = scene.plans[who]
+        swing = max(0.0, plan.locomotion.turn_radius - half_width(plan))
+        return cls(half_width(plan), swing, 1.8 * plan.hip_height, scene.terrain, spots)
 
     def meets(self, obstacle: Obstacle, start: Spot, end: Spot, room: float) -> bool:
         """On the straight way between two spots, with `room` half widths to its side."""

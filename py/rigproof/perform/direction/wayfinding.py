@@ -22,7 +22,7 @@ class Way(NamedTuple):
 
 
 def find_way(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Spot) -> Way:
-    """With no way, it is the one that would be open but for a door, a prop or an actor; failing that, a straight one."""
+    """With no way, it is the one that only a door, a prop or an actor closes; failing that, a straight one."""
     if spots := [end] if start == end else _search(walker, obstacles, start, end):
         return Way(spots)
     fixed = [obstacle for obstacle in obstacles if obstacle.is_fixed]
@@ -33,7 +33,9 @@ def find_way(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Sp
 
 def _first_met(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Spot) -> Obstacle | None:
     met = [each for each in obstacles if walker.meets(each, start, end, each.room.least)]
-    while len(met) > 1 and dist(start, end) > walker.half_width:  # halve the way, keeping the half where it is first met
+    while (
+        len(met) > 1 and dist(start, end) > walker.half_width
+    ):  # halve the way, keeping the half where it is first met
         middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
         sooner = [each for each in met if walker.meets(each, start, middle, each.room.least)]
         met, start, end = (sooner, start, middle) if sooner else (met, middle, end)
@@ -82,5 +84,5 @@ def _search(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Spo
 
 def _corners(walker: Walker, obstacle: Obstacle) -> list[tuple[Spot, float]]:
     _, least, easy = (room * walker.half_width for room in obstacle.room)
-    wide = [(spot, 0.0) for spot in corners_of(obstacle.outline, easy)]
+    wide = [(spot, 0.0) for spot in corners_of(obstacle.outline, easy + walker.swing)]
     return wide + [(spot, SQUEEZE_M) for spot in corners_of(obstacle.outline, 1.02 * least)]

@@ -54,16 +54,17 @@ class StepContext:
         return move_x, move_z
 
     def bump(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
-        """`push_out` for a travelling body, which other bodies stop too."""
-        move_x, move_z = self.push_out(x, z, radius, low, high)
+        """`push_out` for a travelling body, which other bodies stop too. They cannot press it into a wall."""
+        move_x = move_z = 0.0
         if self.crowd and self.goals.keeps_clear:
-            radius -= BUMPER_SLACK * self.plan.scale
+            firm = radius - BUMPER_SLACK * self.plan.scale
             for name in self.crowd.near(self.name, x, z, radius):
                 for part in self.crowd.parts(name):
                     if part.bottom < high:
-                        more_x, more_z = part.push_out(x + move_x, z + move_z, radius)
+                        more_x, more_z = part.push_out(x + move_x, z + move_z, firm)
                         move_x, move_z = move_x + more_x, move_z + more_z
-        return move_x, move_z
+        more_x, more_z = self.push_out(x + move_x, z + move_z, radius, low, high)
+        return move_x + more_x, move_z + more_z
 
     def report(
         self, part: str, state: "ContactState", on: str = "", sound: "Sound | None" = None, strength: float = 0.0

@@ -11,6 +11,7 @@ from rigproof.perform.sampling import place_of
 from rigproof.perform.stage.footprint import Footprint
 
 CELL_M = 3.0  # of the grid in which neighbours are found, so that far actors cost nothing
+SWING_ROOM = 0.06  # metres more round a body that walks at 1 m/s or faster, whose limbs swing
 SPREAD = {"person": 0.95, "dog": 0.9}  # metres, before `scale`, from the middle to the farthest part of a body
 
 
@@ -46,7 +47,8 @@ class Crowd:
     def parts(self, name: str) -> list[Footprint]:
         """Upright cylinders round the trunk, the head, the legs and the tail. Hands are left out: they may touch."""
         if name not in self._parts:
-            balls = _balls(self.plans[name], self.actors[name])
+            swing = SWING_ROOM * min(1.0, hypot(*self.actors[name].velocity))
+            balls = [(place, radius + swing) for place, radius in _balls(self.plans[name], self.actors[name])]
             self._parts[name] = [Footprint(x, z, 0.0, r, r, y - r, y + r, is_round=True) for (x, y, z), r in balls]
         return self._parts[name]
 

@@ -93,7 +93,7 @@ class _Gauge:
         """`world` holds the matrices of the file's nodes in those frames, where there is a cast."""
         ones, others = (list(self._parts(name, frames, world)) for name in (one, other))
         (low, high), (least, most) = _boxes(ones), _boxes(others)
-        met = ((low[:, None] < most) & (least < high[:, None])).all(axis=-1)
+        met = np.asarray(((low[:, None] < most) & (least < high[:, None])).all(axis=-1))
         suspects: dict[tuple[str, int], list[tuple[float, float, Floats, int, int]]] = {}  # by mesh and row
         for first, second in np.argwhere(met.any(axis=-1)):
             rows = np.flatnonzero(met[first, second])
@@ -143,7 +143,7 @@ class _Gauge:
         gaps = lengths(nearest_triangles(centres, corners)[0])
         for (radius, centre, node, other), gap in zip(balls, gaps, strict=True):
             if radius + gap > self.worst.depth:  # the test for inside is slow
-                is_inside = abs(enclosure(centre[None], corners)[0]) > ENCLOSED
+                is_inside = enclosure(centre[None], corners)[0] > ENCLOSED
                 self._note(radius + (gap if is_inside else -gap), frame, node, other)
 
 

@@ -66,10 +66,15 @@ def test_the_person_walks_too(visitor):
     assert place(visitor, "person", "left_foot")[[0, 2]] == pytest.approx((1.56, 0.7), abs=0.25)
 
 
-@pytest.mark.parametrize("by", [(-3, 0, -0.9), (9, 0, 9), (-1.24, 0, 0.08)], ids=["wall", "edge", "person"])
-def test_a_body_stops_at_what_is_in_its_way_and_says_so(visitor, by):
+@pytest.mark.parametrize(
+    ("by", "what"),
+    [((-3, 0, -0.9), ("house", "person")), ((9, 0, 9), ("the edge of the floor",)), ((-1.24, 0, 0.08), ("person",))],
+    ids=["gap", "edge", "person"],
+)
+def test_a_body_stops_at_what_is_in_its_way_and_says_so(visitor, by, what):
     visitor.drag("body", by).settle()
-    assert visitor.status("body") == "at a limit"
+    assert visitor.status("body").startswith("blocked by")
+    assert any(name in visitor.status("body") for name in what)
     assert visitor.residual("body") > 0.2
 
 

@@ -58,6 +58,11 @@ class Lens:
         return seen
 
 
+def rounded_point(values: Point | Floats) -> Point:
+    x, y, z = (round(float(value), 6) for value in values)
+    return x, y, z
+
+
 @dataclass(frozen=True, eq=False)
 class OrthographicCamera:
     """Projects to pixels: x to the right, y down, z towards the viewer."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rigproof.draw.camera import NEAREST_M, Lens
-from rigproof.draw.framing import Shot
+from rigproof.draw.framing import Shot, lenses_of
 from rigproof.formats.text import write_json
 from rigproof.maths.arrays import Floats
 from rigproof.perform.performance import Performance
@@ -28,7 +28,7 @@ def overlay_json(performance: Performance, shots: Sequence[Shot], shown: range) 
         "version": FORMAT_VERSION,
         "first_frame": shown.start,
         "frames": len(shown),
-        "cuts": [shot.frames.start for shot in shots[1:]],
+        "cuts": [shot.frames.start for shot in shots[1:] if shot.is_cut],
         "nodes": [names[node] for node in nodes],
         "bones": [[place[upper], place[lower]] for upper, lower in bones],
         "limbs": [{"end": end, "target": len(nodes) + number} for number, end in enumerate(ends)],
@@ -36,6 +36,8 @@ def overlay_json(performance: Performance, shots: Sequence[Shot], shown: range) 
         "unseen": UNSEEN,
         "points": base64.b64encode(b"".join(_blocks(performance, nodes, shots, shown))).decode(),
     }
+    if any(shot.lenses for shot in shots):
+        overlay["moving"] = _trails(performance, [nodes[end] for end in ends], shots, shown)
     return write_json(overlay)
 
 
@@ -57,13 +59,32 @@ def _shown(performance: Performance) -> tuple[list[int], list[tuple[int, int]]]:
 
 
 def _blocks(performance: Performance, nodes: list[int], shots: Sequence[Shot], shown: range) -> Iterator[bytes]:
-    for shot in shots:
-        stop = min(shot.frames.stop, shown.stop)
-        for first in range(max(shot.frames.start, shown.start), stop, BLOCK_FRAMES):
-            block = slice(first, min(first + BLOCK_FRAMES, stop))
-            places = performance.clip.world(performance.model.skeleton, block)[..., :3, 3][:, nodes]
-            targets = [track.targets[block, None] for track in performance.tracks.values()]
-            yield _packed(shot.lens, np.concatenate([places, *targets], axis=1))
+    for block, places in _places(performance, nodes, shown):
+        targets = [track.targets[block.start : block.stop, None] for track in performance.tracks.values()]
+        points = np.concatenate([places, *targets], axis=1)
+        for lens, run in lenses_of(shots, block):
+            yield _packed(lens, points[run.start - block.start : run.stop - block.start])
+
+
+def _places(performance: Performance, nodes: list[int], shown: range) -> Iterator[tuple[range, Floats]]:
+    for first in range(0, len(shown), BLOCK_FRAMES):
+        block = shown[first : first + BLOCK_FRAMES]
+        world = performance.clip.world(performance.model.skeleton, slice(block.start, block.stop))
+        yield block, world[..., :3, 3][:, nodes]
+
+
+def _trails(performance: Performance, ends: list[int], shots: Sequence[Shot], shown: range) -> dict[str, str]:
+    """Under a camera that moves, a trail is put through the lens of the frame on show. Both are 32-bit floats.
+
+    `ends` has each limb's end in the world. `views` has the 3 by 4 matrix from there to (x, y, 1) times the depth,
+    with x and y as fractions of the picture.
+    """
+    views = []
+    for lens, run in lenses_of(shots, shown):
+        to_picture = np.linalg.inv(lens.rays) / [[lens.width], [lens.height], [1]]
+        views += [np.column_stack([to_picture, -to_picture @ lens.eye])] * len(run)
+    arrays = {"ends": np.concatenate([own for _, own in _places(performance, ends, shown)]), "views": np.array(views)}
+    return {name: base64.b64encode(own.astype("<f4").tobytes()).decode() for name, own in arrays.items()}
 
 
 def _packed(lens: Lens, points: Floats) -> bytes:

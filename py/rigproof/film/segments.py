@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rigproof.draw.camera import Lens
-from rigproof.draw.framing import Shot
+from rigproof.draw.framing import Shot, lenses_of
 from rigproof.draw.lighting import Lighting
 from rigproof.draw.render_setup import lighting_of, subject_of
 from rigproof.draw.tiles import Bytes
@@ -23,7 +23,7 @@ _kept = threading.local()
 @dataclass(frozen=True, eq=False)
 class Segment:
     subject: Subject
-    lens: Lens
+    lenses: tuple[tuple[Lens, int], ...]  # each with its number of frames
     lighting: Lighting
     skeleton: Skeleton
     clip: Clip  # of these frames alone
@@ -38,24 +38,27 @@ def segments_of(performance: Performance, shots: Sequence[Shot], frames: range, 
             part = slice(first, min(first + SEGMENT_FRAMES, stop))
             scales = None if clip.scales is None else clip.scales[part]
             cut = replace(clip, translations=clip.translations[part], rotations=clip.rotations[part], scales=scales)
-            yield Segment(subject, shot.lens, lighting, performance.model.skeleton, cut, draft)
+            lenses = tuple((lens, len(run)) for lens, run in lenses_of([shot], range(part.start, part.stop)))
+            yield Segment(subject, lenses, lighting, performance.model.skeleton, cut, draft)
 
 
 def pictures_of(segment: Segment) -> Iterator[Bytes]:
     worlds = segment.clip.world(segment.skeleton)
-    return _renderer(segment, worlds[0]).frames(worlds)
+    for lens, count in segment.lenses:
+        yield from _renderer(segment, lens, worlds[0]).frames(worlds[:count])
+        worlds = worlds[count:]
 
 
 def render_segment(segment: Segment) -> bytes:
-    lens = segment.lens
+    lens, _ = segment.lenses[0]
     return encode_segment(pictures_of(segment), lens.width, lens.height, round(segment.clip.fps), segment.draft)
 
 
-def _renderer(segment: Segment, world: Floats) -> Renderer:
+def _renderer(segment: Segment, lens: Lens, world: Floats) -> Renderer:
     """The last one is kept, since drawing the set costs as much as a segment. What it draws is the same either way."""
-    key = (segment.subject, segment.lens, segment.lighting, world[list(segment.subject.still_nodes)].tobytes())
+    key = (segment.subject, lens, segment.lighting, world[list(segment.subject.still_nodes)].tobytes())
     if getattr(_kept, "key", None) != key:
         _kept.key = _kept.renderer = None
-        _kept.key, _kept.renderer = key, Renderer(segment.subject, segment.lens, segment.lighting, world)
+        _kept.key, _kept.renderer = key, Renderer(segment.subject, lens, segment.lighting, world)
     renderer: Renderer = _kept.renderer
     return renderer

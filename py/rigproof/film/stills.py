@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from rigproof.draw.framing import Shot, lens_for, resized, shots_of
+from rigproof.draw.framing import resized, shot_of, shots_of
 from rigproof.draw.render_setup import lighting_of, subject_of
 from rigproof.draw.tiles import RGB_TO_YUV, Bytes
 from rigproof.draw.toon.renderer import Renderer
@@ -28,14 +28,16 @@ def stills(
     lighting = lighting_of(performance.score, shots[0].lens)
     if camera is not None and frames:
         span = range(min(frames), max(frames) + 1)
-        shots = [Shot(camera.name, span, lens_for(camera, performance, span), camera.cutaway)]
+        shots = [shot_of(camera, performance, span, camera.name)]
     pictures = {}
     for shot in shots:
-        lens = shot.lens if width is None else resized(shot, width + width % 2).lens
-        renderer = None
+        sized = shot if width is None else resized(shot, width + width % 2)
+        renderer, lens = None, None
         for frame in sorted({frame for frame in frames if frame in shot.frames}):
             world = performance.clip.world(performance.model.skeleton, frame)
-            renderer = renderer or Renderer(subject_of(performance, shot), lens, lighting, world)
+            if renderer is None or lens != sized.lens_at(frame):
+                lens = sized.lens_at(frame)
+                renderer = Renderer(subject_of(performance, shot), lens, lighting, world)
             pictures[frame] = image_of(renderer.frame(world))
     return [pictures[frame] for frame in frames]
 

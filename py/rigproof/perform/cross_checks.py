@@ -41,6 +41,9 @@ def check_references(score: Score, source: JsonFile) -> None:
             _check_time(entry.at, (key, index, "at"), score, source)
             if (who := getattr(entry, "actor", "")) or key == "cues":
                 _check_one_of(who, score.actors, "actor", (key, index, "actor"), source)
+    for index, camera in enumerate(score.cameras):
+        if camera.follow:
+            _check_one_of(camera.follow, score.actors, "actor", ("cameras", index, "follow"), source)
     _check_order(score, source)
 
 

@@ -1,5 +1,6 @@
 // Ties the draft to what shows it: each edit is performed, and the take is put on the stage and the timeline.
 
+import { shotAt } from "../scenes/performance/framing.js";
 import { Draft } from "./draft.js";
 import { Panel } from "./panel/panel.js";
 import { showProofs } from "./panel/proofs.js";
@@ -167,7 +168,7 @@ export class Editor extends EventTarget {
   shotAt(frame) {
     const { take, good } = this.performer;
     const { width, height } = { ...PICTURE, ...take.score.picture };
-    const shot = (good?.proof.shots ?? take.scene.set.shots).findLast(({ first }) => first <= frame);
+    const shot = shotAt(good?.proof.shots ?? take.scene.set.shots, frame);
     return { ...shot, aspect: width / height };
   }
 

@@ -8,7 +8,7 @@ const SVG = "http://www.w3.org/2000/svg";
 export function describe(label, state, residual) {
   const gap = quantity(residual, "m");
   const reading = state === "short" ? `${gap} short` : `${state}, ${gap}`;
-  const status = state === "at a limit" ? "limit" : state;
+  const status = state === "at a limit" || state.startsWith("blocked") ? "limit" : state;
   return { residual, status, tag: label, reading, sentence: `${label}: ${state}. Residual ${gap}.` };
 }
 

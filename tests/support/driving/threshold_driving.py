@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from rigproof.browser.performance.door_drag import DOOR_WORDS
-from rigproof.browser.performance.handle_status import STATUSES
 from rigproof.browser.performance.live_files import SET, live_files
 from rigproof.browser.performance.scene import PerformanceScene
 from rigproof.perform.recording import record
@@ -45,6 +44,7 @@ class Visitor:
     def __init__(self, *arguments):
         self.scene = PerformanceScene(*arguments or opening())
         self.names = [target["name"] for target in self.scene.set_up()["targets"]]
+        self.statuses = self.scene.set_up()["statuses"]
         self.frames = [np.array(self.scene.frame())]
 
     def row(self, name, frame=-1):
@@ -61,7 +61,7 @@ class Visitor:
         return self.row(name)[12]
 
     def status(self, name, frame=-1):
-        return STATUSES[int(self.row(name, frame)[13])]
+        return self.statuses[int(self.row(name, frame)[13])]
 
     def door(self, frame=-1):
         angle, word, force = self.frames[frame][-4:-1]

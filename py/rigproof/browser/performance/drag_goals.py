@@ -19,6 +19,7 @@ FAR_M = 100.0  # the stepper aims from the neck; at this distance the parallax f
 TROT_BEYOND = 0.9  # metres for a body of scale 1, as is the next
 BACK_AWAY_WITHIN = 0.55
 PATIENCE_S, CREEPING_M = 1.0, 0.07
+JOSTLING_M = 0.22  # a body with far to go that covers less in that time is caught in a gap
 GETTING_UP_S, GETTING_DOWN_S = 0.6, 1.1
 
 
@@ -64,8 +65,11 @@ def laid_down(drags: DragGoals, body: str, down: bool) -> DragGoals:
 def stopped_if_stuck(drags: DragGoals, earlier: ActorState, actor: ActorState) -> DragGoals:
     """A body that has hardly moved in `PATIENCE_S` stops, or it would creep along a wall for minutes."""
     gone = hypot(actor.x - earlier.x, actor.z - earlier.z) + 0.3 * abs(actor.heading - earlier.heading)
+    x, _, z = drags.points.get("body", (actor.x, 0.0, actor.z))
+    far = hypot(x - actor.x, z - actor.z)
+    least = JOSTLING_M if earlier.stepping and far > 2 * JOSTLING_M else CREEPING_M
     rising = earlier.rear.value > 0.0
-    return replace(drags, stuck=True) if "body" in drags.points and gone < CREEPING_M and not rising else drags
+    return replace(drags, stuck=True) if "body" in drags.points and gone < least and not rising else drags
 
 
 def goals_for(drags: DragGoals, state: State, actor: str) -> Goals:

@@ -7,6 +7,9 @@ from rigproof.browser.performance.poles import Ring, Transforms
 from rigproof.browser.performance.targets import HANDLING, Target
 from rigproof.maths.vectors import FORWARD, ZERO, Vec, along, distance, dot, rotate, sub
 from rigproof.perform.actor.body_plan import LimbPlan
+from rigproof.perform.direction.journey import aim_now
+from rigproof.perform.direction.obstacles import stage_obstacles
+from rigproof.perform.scene import Scene
 from rigproof.perform.stepper import State
 
 STATUSES = ("planted", "stepping", "reached", "short", "on its way", "at a limit", "pushing")
@@ -26,6 +29,12 @@ class Reading(NamedTuple):
     status: str
     guide: Vec = ZERO  # the normal of its drag plane; for a pole or a gaze, the centre that it orbits
     anchor: Vec = ZERO  # of a gaze or a pole: the place on the body that it belongs to
+
+
+def statuses_of(scene: Scene) -> list[str]:
+    """`STATUSES`, and then one for each thing that can block a walk."""
+    stage = (each.name for who in scene.plans for each in stage_obstacles(scene, who))
+    return [*STATUSES, *(f"blocked by {name}" for name in dict.fromkeys([*scene.plans, *scene.props, *stage]))]
 
 
 def read(target: Target, point: Vec | None, state: State, transforms: Transforms) -> Reading:
@@ -90,7 +99,10 @@ def _body(name: str, point: Vec | None, state: State, transforms: Transforms) ->
     if distance(wanted, body) <= ARRIVED_M:
         return Reading(wanted, body, "reached")
     going = actor.pace > 0.02 or abs(actor.turn_rate) > 0.05 or actor.rear.left > 0.0
-    return Reading(wanted, body, "on its way" if going else "at a limit")
+    if going:
+        return Reading(wanted, body, "on its way")
+    _, blocker = aim_now(state, name, (wanted[0], wanted[2]), 1.0)
+    return Reading(wanted, body, f"blocked by {blocker.name}" if blocker else "at a limit")
 
 
 def _gaze(name: str, point: Vec | None, state: State, transforms: Transforms) -> Reading:

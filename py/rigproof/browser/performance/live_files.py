@@ -75,8 +75,9 @@ def _cast(performance: Performance, withheld: Mapping[str, str]) -> tuple[dict[s
 
 
 def shot_json(shot: Shot) -> dict[str, Any]:
-    lens = shot.lens
-    return {"first": shot.frames.start, "eye": lens.eye, "target": lens.target, "fov_deg": lens.fov_deg}
+    """`moving` has the view in each of its first frames, for as long as the camera moves."""
+    views = [{"eye": lens.eye, "target": lens.target, "fov_deg": lens.fov_deg} for lens in (shot.lens, *shot.lenses)]
+    return {"first": shot.frames.start, **views[0], "moving": views[1:]}
 
 
 def _light(lighting: Lighting) -> dict[str, Any]:

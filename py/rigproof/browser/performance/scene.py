@@ -16,7 +16,7 @@ from rigproof.browser.performance.drag_goals import (
     laid_down,
     stopped_if_stuck,
 )
-from rigproof.browser.performance.handle_status import STATUSES, Reading, read, read_pole
+from rigproof.browser.performance.handle_status import Reading, read, read_pole, statuses_of
 from rigproof.browser.performance.links import read_pose, write_pose
 from rigproof.browser.performance.poles import Ring, Transforms, ring_of, swivel_towards
 from rigproof.browser.performance.targets import POLE, targets_of
@@ -81,13 +81,14 @@ class PerformanceScene:
             self._file_pose = file_pose
         self._first = retimed(state, FPS), {name: from_film(own) for name, own in goals.items()}
         self._targets = targets_of(state.scene)
+        self._statuses = statuses_of(state.scene)
         self._held: set[str] = set()
         self.reset()
 
     def set_up(self) -> dict[str, Any]:
         scene, targets = self.state.scene, self._targets
         return {
-            "statuses": STATUSES,
+            "statuses": self._statuses,
             "door_words": DOOR_WORDS,
             "doors": list(scene.doors),
             "actors": [
@@ -166,8 +167,10 @@ class PerformanceScene:
         for place, rotation in transforms:
             numbers += place + rotation
         for target in self._targets.values():
-            numbers += _row(read(target, self._drags[target.actor].points.get(target.part), state, transforms))
-        numbers += _row(read_pole(self._ring(transforms), self._pole_point))
+            numbers += _row(
+                read(target, self._drags[target.actor].points.get(target.part), state, transforms), self._statuses
+            )
+        numbers += _row(read_pole(self._ring(transforms), self._pole_point), self._statuses)
         for name, actor in state.actors.items():
             down = self._drags[name].goals.posture in ("sit", "lie")
             numbers += (min([foot.support for foot in actor.feet]), actor.heading, down)
@@ -234,9 +237,9 @@ class PerformanceScene:
         self._pole_point = point
 
 
-def _row(reading: Reading) -> tuple[float, ...]:
+def _row(reading: Reading, statuses: list[str]) -> tuple[float, ...]:
     point, end, status, guide, anchor = reading
-    return *point, *end, *guide, *anchor, distance(point, end), STATUSES.index(status)
+    return *point, *end, *guide, *anchor, distance(point, end), statuses.index(status)
 
 
 def _moved(before: State, after: State) -> bool:

@@ -20,6 +20,7 @@ STILL_M_S = 0.025  # breath and the encoder's noise are slower than this
 BEGUN = 0.15  # of a movement's top speed
 SMALLEST_M = 0.015  # a movement that goes less far is not a choice
 MINOR = 0.25  # nor is one whose top speed is under this fraction of the fastest in the search
+PARALLAX_M = 0.15  # for each radian that the camera goes round it, a still body may seem to move this far
 REST_S = 0.12  # a movement begins out of at least this much stillness
 
 WORDS: dict[Sign, str] = {
@@ -82,6 +83,8 @@ def measure_onset(cue: Cue, regions: Regions, lumas: Iterable[tuple[int, Bytes]]
         at = frame - first
         if regions.shots[at] == regions.shots[at + 1]:
             speeds[at] = _moved_px(cue.shows, before, after, regions, at) * regions.metres_per_px[at] * regions.fps
+            doubt = PARALLAX_M * regions.swing[at] * regions.fps
+            speeds[at] -= np.clip(speeds[at], -doubt, doubt)
         elif at:
             speeds[at] = speeds[at - 1]  # nothing can be followed across a cut
     speeds = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(speeds, 1, "edge"), 3), axis=1)
@@ -93,9 +96,15 @@ def measure_onset(cue: Cue, regions: Regions, lumas: Iterable[tuple[int, Bytes]]
 
 
 def _moved_px(sign: Sign, before: Bytes, after: Bytes, regions: Regions, at: int) -> float:
+    """Less what the camera's own move accounts for."""
+
+    def moved(part: str) -> Floats:
+        discs, drift = getattr(regions, part), regions.drift[at, ("trunk", "skull", "muzzle", "head").index(part)]
+        return flow(before, after, discs[at], drift)
+
     if sign == "head_turns":
-        return float(flow(before, after, regions.muzzle[at])[0] - flow(before, after, regions.skull[at])[0])
-    right, down = flow(before, after, (regions.trunk if sign.startswith("body") else regions.head)[at])
+        return float(moved("muzzle")[0] - moved("skull")[0])
+    right, down = moved("trunk" if sign.startswith("body") else "head")
     return float(right if sign == "body_travels" else down if sign.endswith("lowers") else -down)
 
 

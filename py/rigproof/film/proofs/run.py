@@ -90,6 +90,7 @@ def _data(score: Score, shots: Sequence[Shot], cues: list[dict[str, Any]], level
                 "position": shot.lens.eye,
                 "look_at": shot.lens.target,
                 "fov_deg": shot.lens.fov_deg,
+                "moving": [[*lens.eye, *lens.target, lens.fov_deg] for lens in shot.lenses],
             }
             for shot in shots
         ],

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rigproof.draw.camera import Lens
-from rigproof.draw.framing import Shot
+from rigproof.draw.framing import Shot, lens_at
 from rigproof.draw.tiles import runs
 from rigproof.film.proofs.regions import TRUNK, Regions
 from rigproof.maths.arrays import Floats
@@ -76,7 +76,7 @@ def skin_of(performance: Performance, shots: Sequence[Shot], actor: str, frames:
         mesh.joint_nodes[np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], 1)[:, 0]]
     ]
     worlds = performance.clip.world(skeleton, slice(frames.start, frames.stop))[:, mesh.joint_nodes]
-    lenses = [next(shot.lens for shot in shots if frame in shot.frames) for frame in frames]
+    lenses = [lens_at(shots, frame) for frame in frames]
     own_joints = replace(mesh, joint_nodes=np.arange(len(mesh.joint_nodes), dtype=np.int32))
     return Skin(own_joints, of_vertex[mesh.triangles].min(axis=1), worlds, lenses)
 

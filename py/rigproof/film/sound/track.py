@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigproof.contacts import Event
-from rigproof.draw.framing import Shot
+from rigproof.draw.framing import Shot, lens_at
 from rigproof.errors import InputError
 from rigproof.film.sound.effects import effect
 from rigproof.film.sound.recording import read_wav
@@ -107,7 +107,7 @@ def sample_of(frame: int, fps: float) -> int:
 
 
 def _pan(shots: Sequence[Shot], frame: int, point: Floats) -> float:
-    lens = next((shot.lens for shot in shots if frame in shot.frames), shots[-1].lens)
+    lens = lens_at(shots, frame)
     return round(float(np.clip(2 * lens.project(point)[0] / lens.width - 1, -1, 1)) * WIDEST_PAN, 3)
 
 

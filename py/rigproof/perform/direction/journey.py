@@ -5,7 +5,9 @@ from functools import partial
 from itertools import pairwise
 from math import dist, hypot
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from rigproof.maths.easing import beside
 from rigproof.perform.direction.dodging import dodge
 from rigproof.perform.direction.obstacles import (
     WALKING,
@@ -18,6 +20,7 @@ from rigproof.perform.direction.obstacles import (
 from rigproof.perform.direction.path import Route
 from rigproof.perform.direction.wayfinding import find_way
 from rigproof.perform.score.fields import Spot
+from rigproof.perform.stage.terrain import Terrain
 from rigproof.perform.stepper import State
 
 LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
@@ -25,7 +28,8 @@ RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
 LOOK_EVERY = 12  # ticks between looks at what lies ahead
 NOTICE = (1.0, 0.9)  # metres, and seconds of its way: how far ahead it minds those who stand there
 LOOK_AHEAD_M = 8.0  # for props and doors that have been moved into its way since it set off
-BRAKING_SECONDS = 0.25
+RETRY_M = 0.5  # that a dragged body goes before it looks again for a way that it did not find
+BRAKING_SECONDS = 0.25  # of its way, which a walker takes to stop
 TOE_ROOM = 0.24  # metres, before `scale`, that it leaves before a prop which it cannot get round
 
 
@@ -33,6 +37,10 @@ class Aim(NamedTuple):
     to: Spot
     beyond: float  # metres of the way after it
     pace: float = 1.0  # the fraction of its speed: 0 while it waits
+
+
+# By stage: the last goal to which there was no way, from where, and why. Such a search is the slowest kind.
+_DEAD_ENDS = WeakKeyDictionary[Terrain, tuple[object, Spot, Obstacle | None]]()
 
 
 class Journey:
@@ -111,11 +119,19 @@ def aim_now(state: State, who: str, end: Spot, speed: float) -> tuple[Aim, Obsta
     here = state.actors[who].x, state.actors[who].z
     actors = actor_obstacles(state, who, min(dist(here, end), NOTICE[0] + NOTICE[1] * speed))
     obstacles = [*stage_obstacles(state.scene, who), *prop_obstacles(state), *actors]
-    spots, blocker = find_way(Walker.of(state.scene, who, [here, end]), obstacles, here, end)
+    asked = who, end, _places(obstacles)
+    known, where, blocker = _DEAD_ENDS.get(state.scene.terrain, (None, here, None))
+    if known != asked or dist(where, here) > RETRY_M:
+        spots, blocker = find_way(Walker.of(state.scene, who, [here, end]), obstacles, here, end)
+        _DEAD_ENDS[state.scene.terrain] = blocker and asked, here, blocker
     to, *others = [end] if blocker else spots
     beyond = sum(dist(*pair) for pair in pairwise([to, *others]))
     if _must_wait(state, who, blocker):
         return Aim(to, beyond, 0.0), blocker
+    walker = Walker.of(state.scene, who, [])
+    if not blocker and not state.actors[who].pace:
+        nose = beside(*here, state.actors[who].heading, 0.0, sum(state.scene.plans[who].locomotion.bumpers[-1][1:]))
+        blocker = next((each for spot in (nose, end) for each in obstacles if walker.is_crowded(each, spot)), None)
     swerve = dodge(state, who, to, dist(here, to) + beyond, speed, partial(_is_open, state, who, obstacles))
     return Aim(swerve.to, beyond, swerve.pace) if swerve else Aim(to, beyond), blocker
 
@@ -129,10 +145,13 @@ def _is_open(state: State, who: str, obstacles: Sequence[Obstacle], spot: Spot) 
 
 
 def _must_wait(state: State, who: str, blocker: Obstacle | None) -> bool:
-    """A bumper passes over a low prop, and would not stop the feet."""
-    if not blocker or blocker.is_fixed or blocker.name not in state.props or blocker.name in state.scene.doors:
+    """It does not shove at someone who bars the way. And a bumper passes over a low prop, without stopping the feet."""
+    if not blocker or blocker.is_fixed or blocker.name in state.scene.doors:
         return False
     actor, plan = state.actors[who], state.scene.plans[who]
+    if blocker.name in state.actors:
+        room = sum(plan.locomotion.bumpers[-1][1:]) + BRAKING_SECONDS * hypot(*actor.velocity) + TOE_ROOM / 2
+        return any(part.covers(actor.x, actor.z, room) for part in blocker.parts)
     room = plan.locomotion.turn_radius + TOE_ROOM * plan.scale + BRAKING_SECONDS * hypot(*actor.velocity)
     return blocker.outline.covers(actor.x, actor.z, room)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rigproof.perform.direction.obstacles import Obstacle, Walker, corners_of
 from rigproof.perform.score.fields import Spot
+from rigproof.perform.stage.terrain import NO_FLOOR
 
 SQUEEZE_M = 0.4  # a corner is passed closely only where that saves this much of the way
 MOST_TRIES = 20_000  # straight stretches, after which it is taken that there is no way
@@ -23,7 +24,7 @@ class Way(NamedTuple):
 
 def find_way(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Spot) -> Way:
     """With no way, it is the one that only a door, a prop or an actor closes; failing that, a straight one."""
-    if spots := [end] if start == end else _search(walker, obstacles, start, end):
+    if spots := _search(walker, obstacles, start, end):
         return Way(spots)
     fixed = [obstacle for obstacle in obstacles if obstacle.is_fixed]
     spots = (_search(walker, fixed, start, end) if len(fixed) < len(obstacles) else None) or [end]
@@ -44,6 +45,10 @@ def _first_met(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: 
 
 def _search(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Spot) -> list[Spot] | None:
     """A stretch is tested only when it is the most promising."""
+    if start == end:
+        return [end]
+    if _is_out_of_bounds(walker, obstacles, end):
+        return None
     tolls, reached = {end: 0.0}, {start: (0.0, start)}  # of each corner; and its cost with the spot before it
     queue, known, unknown = [(0.0, dist(start, end), start, end)], list[Obstacle](), list(obstacles)
 
@@ -80,6 +85,14 @@ def _search(walker: Walker, obstacles: Sequence[Obstacle], start: Spot, end: Spo
         for spot in tolls:
             offer(corner, spot)
     return None
+
+
+def _is_out_of_bounds(walker: Walker, obstacles: Sequence[Obstacle], spot: Spot) -> bool:
+    """Off the floor or inside a box. The search would try every corner before it found that out."""
+    boxes = (each.outline for each in obstacles if each.parts == (each.outline,))
+    return walker.terrain.height(*spot) == NO_FLOOR or any(
+        box.covers(*spot) and walker.is_level_with(box, spot) for box in boxes
+    )
 
 
 def _corners(walker: Walker, obstacle: Obstacle) -> list[tuple[Spot, float]]:

@@ -2,12 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from rigproof.errors import ArgumentError
 from rigproof.model.solids import Point
-from rigproof.perform.score.fields import after_key, delay_key
+from rigproof.perform.score.fields import after_key, delay_key, key
 
 Sky = Literal["day", "dusk", "night"]
 Tone = Literal["call", "speak", "soft"]
@@ -36,7 +36,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Camera:
-    """A fixed camera that the film cuts to. What is left out is chosen so that the shot holds all of the action."""
+    """A camera that the film cuts or moves to. What is left out is chosen so that the shot holds all of the action."""
 
     at: float = 0.0  # seconds
     name: str = ""
@@ -46,9 +46,13 @@ class Camera:
     cutaway: float = 0.0  # metres: walls, doors and scenery whose middles are nearer are unseen, but still block light
     after: str = after_key()
     delay: float = delay_key()
+    follow: str = field(default="", metadata=key("An actor. With a position it pans; without, it travels alongside."))
+    move: float = field(default=0.0, metadata=key("Seconds to move here from the camera before; 0 is a cut.", 0, 3600))
 
     def __post_init__(self) -> None:
         _check_time("at", self.at)
+        if self.follow and self.look_at is not None:
+            raise ArgumentError("look_at cannot be given together with follow")
         if not 1 <= self.fov_deg <= 120:
             raise ArgumentError("fov_deg must be from 1 to 120")
         if not 0 <= self.cutaway < math.inf:

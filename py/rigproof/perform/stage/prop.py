@@ -54,10 +54,6 @@ class Prop(ABC, Generic[PropState]):
         """Of a prop that stands on something."""
         return None
 
-    def footprint(self, state: PropState) -> Footprint | None:
-        """Of a prop that stands on something."""
-        return None
-
     def between(self, before: PropState, after: PropState, fraction: float) -> PropState:
         """Its state at a frame between two ticks. Numbers are blended, and the rest is as `before` has it."""
         state = before.copy()

@@ -16,7 +16,7 @@ IN_THE_BROWSER = (
 DESCRIBING_A_SET = (
     *("__init__", "camera", "framing", "lighting", "render_setup", "tiles", "toon/__init__", "toon/actors"),
     *("toon/backdrop", "toon/box_shadows", "toon/boxes", "toon/capsule_shadows", "toon/capsules", "toon/plate"),
-    *("toon/renderer", "toon/meshes/__init__", "toon/meshes/figure"),
+    *("camera_moves", "toon/renderer", "toon/meshes/__init__", "toon/meshes/figure"),
 )
 ON_FIRST_USE = ("charset_normalizer", "coloraide", "svgelements")  # pure Python; a page fetches one when it is imported
 

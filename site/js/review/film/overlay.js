@@ -3,6 +3,7 @@
 import { marksIn } from "../timeline/lanes.js";
 
 const TRAIL_SECONDS = 1; // before the frame, and after it
+const NEAREST_M = 0.05; // nothing nearer to the camera is drawn
 // The same on a light and a dark page: they lie on the film, and each has a dark edge.
 const COLOURS = { bone: "#ffffff", target: "#5fd8ff", contact: "#7dff9b", residual: "#ff6b7a", trail: "#ffd84d" };
 const EDGE = "#000000a0";
@@ -24,7 +25,9 @@ export function attachOverlay(canvas, buttons, room, screen) {
     pen.clearRect(0, 0, width, height);
     pen.lineCap = pen.lineJoin = "round";
     const at = (point, frame = screen.shown) => placeOf(overlay, point, frame, width, height);
-    const view = { pen, at, overlay, room, frame: screen.shown, unit: Math.max(1, width / 560) };
+    const trailAt = (limb, frame) =>
+      overlay.moving ? seenFrom(overlay, limb, frame, screen.shown, width, height) : at(overlay.limbs[limb].end, frame);
+    const view = { pen, at, trailAt, overlay, room, frame: screen.shown, unit: Math.max(1, width / 560) };
     for (const [name, drawLayer] of Object.entries(LAYERS)) if (layers.has(name)) drawLayer(view);
     canvas.dataset.shown = screen.shown;
   };
@@ -54,10 +57,25 @@ export function attachOverlay(canvas, buttons, room, screen) {
 
 async function fetchOverlay(address) {
   const overlay = await (await fetch(address)).json();
-  const text = atob(overlay.points);
+  const floats = (name) => overlay.moving && new Float32Array(decoded(overlay.moving[name]));
+  return { ...overlay, points: new Int16Array(decoded(overlay.points)), ends: floats("ends"), views: floats("views") };
+}
+
+function decoded(base64) {
+  const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let n = 0; n < text.length; n++) bytes[n] = text.charCodeAt(n);
-  return { ...overlay, points: new Int16Array(bytes.buffer) };
+  return bytes.buffer;
+}
+
+/** Where a limb's end was in the frame `then`, seen through the camera as it is in the frame `now`. */
+function seenFrom({ ends, views, limbs, first_frame }, limb, then, now, width, height) {
+  const end = ends.subarray(3 * ((then - first_frame) * limbs.length + limb));
+  const [x, y, depth] = [0, 4, 8].map((row) => {
+    const view = views.subarray(12 * (now - first_frame) + row);
+    return view[0] * end[0] + view[1] * end[1] + view[2] * end[2] + view[3];
+  });
+  return depth > NEAREST_M ? [(x / depth) * width, (y / depth) * height] : null;
 }
 
 /** In pixels of the page, or null for a point behind the camera. */
@@ -97,7 +115,7 @@ function rings(places, radius) {
 
 /** A trail ends at a cut: the frames beyond it were seen through another camera. */
 function drawTrails(view) {
-  const { pen, at, overlay, room, frame } = view;
+  const { pen, trailAt, overlay, room, frame } = view;
   const reach = Math.round(TRAIL_SECONDS * room.fps);
   const first = Math.max(frame - reach, room.first, overlay.cuts.findLast((cut) => cut <= frame) ?? 0);
   const last = Math.min(frame + reach, room.end - 1, (overlay.cuts.find((cut) => cut > frame) ?? Infinity) - 1);
@@ -106,7 +124,7 @@ function drawTrails(view) {
     [first, frame, 1],
   ]) {
     const frames = Array.from({ length: to - from }, (_, n) => from + n);
-    const steps = overlay.limbs.flatMap(({ end }) => frames.map((each) => [at(end, each), at(end, each + 1)]));
+    const steps = overlay.limbs.flatMap((_, n) => frames.map((each) => [trailAt(n, each), trailAt(n, each + 1)]));
     pen.globalAlpha = strength;
     stroke(view, lines(steps), COLOURS.trail, 1.1);
   }

@@ -12,6 +12,12 @@ function extent(camera, points) {
   return new THREE.Box3().setFromPoints(points.map((point) => point.clone().project(camera)));
 }
 
+/** The film's view at a frame, where its camera has moved to by then. */
+export function shotAt(shots, frame) {
+  const shot = shots.findLast(({ first }) => first <= frame);
+  return { ...shot, ...shot.moving?.[frame - shot.first] };
+}
+
 /** The film's own shot if it holds all the points; otherwise the view from the same side that does. */
 export function takeShot(controls, { eye, target, fov_deg }, points) {
   const camera = controls.object;

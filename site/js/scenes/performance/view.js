@@ -7,7 +7,7 @@ import { keepHistory } from "../history.js";
 import { AdaptiveResolution } from "./adaptive-resolution.js";
 import { capsulesOf, castingsOf, dress, excuses } from "./cast.js";
 import { Frame } from "./frame.js";
-import { follow, takeIn, takeShot } from "./framing.js";
+import { follow, shotAt, takeIn, takeShot } from "./framing.js";
 import { Moments, OPENING } from "./start-frame.js";
 import { Targets } from "./targets.js";
 import { Wording } from "./wording.js";
@@ -131,7 +131,7 @@ class PerformanceView {
   }
 
   #shoot() {
-    const shot = this.#moment.set.shots.findLast(({ first }) => first <= this.#moment.frame);
+    const shot = shotAt(this.#moment.set.shots, this.#moment.frame);
     this.#followed = [];
     takeShot(this.#controls, shot, this.#frame.pointsOf(this.#frame.names));
   }

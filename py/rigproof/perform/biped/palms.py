@@ -10,6 +10,7 @@ from rigproof.maths.vectors import (
     along,
     cross,
     distance,
+    dot,
     from_euler,
     lerp,
     reject,
@@ -26,6 +27,8 @@ from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import hand_rotation
 
 KNEE_ROOM = 0.45  # of the arm's length: a knee that is nearer to the shoulder cramps the arm
+SHOULDER_ROOM = 0.33  # of it, ahead and down: with its knee farther back than this, a hand hangs in the air
+CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
 
 def laid_on(now: StepContext, hand: Hand, goal: LimbGoal) -> Quat:
@@ -48,6 +51,9 @@ def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Qu
     top = unit(along(along(UP, front, 0.8), cross(unit(sub(knee, thigh[0])), left), 0.2))
     normal = unit(lerp(top, along(front, left, 0.5 * limb.side), 0.8 * over))
     point = along(along(knee, shin, 0.5 * cramped * over), normal, mix(now.plan.kneecap, leg.middle_radius, 0.3))
+    away = rotate(from_euler(now.actor.heading), CLEAR_OF_SHOULDER)
+    short = SHOULDER_ROOM * (limb.upper + limb.lower) - dot(sub(point, now.actor.hands[arm].shoulder), away)
+    point = along(point, away, max(0.0, short))
     return point, hand_rotation(along(cross(left, normal), left, -limb.side * (0.25 + 0.7 * over)), scale(normal, -1.0))
 
 

@@ -64,6 +64,7 @@ def step_biped(now: StepContext) -> None:
     for leg, limb in enumerate(now.plan.legs):
         hip = add(actor.root, rotate(actor.rotations[0], now.plan.bones.offsets[limb.nodes.root]))
         splay = 0.08 - 0.06 * actor.striding[0] + 0.12 * max(actor.crouch.value, actor.rear.value)
+        splay *= 1.0 - actor.kneel.value * (actor.knee == limb.side)
         solved = pose_leg(now, leg, hip, sideways, splay, ankles[leg], lambda leg=leg: roll_foot(now, leg))  # type: ignore[misc]
         now.thighs += ((hip, solved.middle),)
     lift_feet(now)

@@ -137,11 +137,11 @@ def _toe_joint(fit: Fit, leg: Limb, sole: Floats, size: float) -> int | None:
 
 
 def _kneecap(fit: Fit) -> float:
-    """A little less than it is at rest, since the skin of a bent knee flattens. Skin in a floor is raised later."""
+    """Less than it is at rest, since the skin of a bent knee flattens. Skin in a floor is raised later."""
     knee, sizes = fit.seats["leftLowerLeg"], fit.limbs["left_foot"].sizes
     skin = fit.body.skin([fit.seats["leftUpperLeg"].node, knee.node]) - knee.at
     near = skin[np.abs(skin[:, 1]) < 0.12 * sizes["lower"]]
-    return clamp(0.8 * float(near[:, 2].max(initial=0.0)), 0.1 * sizes["middle_radius"], sizes["middle_radius"])
+    return clamp(0.6 * float(near[:, 2].max(initial=0.0)), 0.1 * sizes["middle_radius"], sizes["middle_radius"])
 
 
 def _sizes(fit: Fit, foot: Foot) -> Scales:

@@ -8,14 +8,14 @@ from rigproof.maths.vectors import ZERO, Vec, add, lerp
 from rigproof.perform.actor.state import Jump
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
-from rigproof.perform.locomotion.swing import begin_swing
+from rigproof.perform.locomotion.swing import lift
 
 GRAVITY = 9.81  # metres a second squared
 GATHER_SECONDS, RISE_SECONDS = 0.32, 0.4
 SQUAT = 0.24  # of the height of the hips, as is the next: how far they sink before the push and after the landing
 TAKE_OFF = 0.045  # and how far they are still sunk as the feet leave
 TUCK = 0.45  # of the jump's height: how far the feet are drawn up
-PITCH = 0.3  # radians by which a body on four legs points up as it leaves, and down as it lands
+PITCH = 0.16  # radians by which a body on four legs points up as it leaves, and down as it lands
 FARTHEST = {"person": 2.0, "dog": 1.8}  # metres before `leg_scale`, as are the next
 HIGHEST, DEEPEST = 0.65, 1.5  # from the floor that it leaves to the one that it lands on
 
@@ -32,6 +32,10 @@ def advance_jump(now: StepContext) -> None:
     in_air = (jump.elapsed - GATHER_SECONDS - jump.push) / jump.flight
     if in_air > 0.0 and not jump.has_landed:
         _fly(now, jump, min(in_air, 1.0))
+    elif 0.0 >= in_air > -now.dt / jump.flight:  # a tick before they move, so that no frame shows a plant that slides
+        for leg, foot in enumerate(actor.feet):
+            if foot.planted:
+                lift(now, leg, 2)
     if jump.elapsed >= GATHER_SECONDS + jump.push + jump.flight + _braking(now, jump) + RISE_SECONDS:
         actor.jump = None
 
@@ -83,12 +87,15 @@ def _timed(now: StepContext, jump: Jump) -> Jump:
     gone = 0.5 * jump.push * pushed**2 + jump.flight * flown + 0.5 * braking * slowed
     now.actor.x, _, now.actor.z = lerp(jump.start, jump.end, gone / (jump.flight + 0.5 * (jump.push + braking)))
     gathered = smoothstep(jump.elapsed / GATHER_SECONDS)
-    lift = -deep * gathered + (deep - high) * (pushed**2 - slowed) + deep * risen
-    lift += 0.5 * GRAVITY * jump.flight**2 * flown * (1.0 - flown)
+    rise = -deep * gathered + (deep - high) * (pushed**2 - slowed) + deep * risen
+    rise += 0.5 * GRAVITY * jump.flight**2 * flown * (1.0 - flown)
     arms = -0.8 * gathered + 2.3 * smoothstep(since / (jump.push + 0.12)) - 0.9 * smoothstep(1.4 * flown - 0.4)
     ahead = atan2(hypot(jump.end[0] - jump.start[0], jump.end[2] - jump.start[2]), 0.3) / (pi / 2)
     pitch = PITCH * (smoothstep(pushed) - (1.0 + ahead) * smoothstep(flown) + ahead * smoothstep(braked))
-    return replace(jump, lift=lift, arms=arms * (1.0 - risen), pitch=pitch)
+    if now.plan.neck_rise:  # the end that is pitched up is no higher than its legs reach
+        rise -= 0.5 * now.plan.spine * sin(PITCH) * (smoothstep(pushed) - smoothstep(braked))
+    pitch += 2.0 * PITCH * ahead * sin(2.0 * pi * flown) * sin(pi * flown)
+    return replace(jump, lift=rise, arms=arms * (1.0 - risen), pitch=pitch)
 
 
 def _fly(now: StepContext, jump: Jump, fraction: float) -> None:
@@ -97,8 +104,7 @@ def _fly(now: StepContext, jump: Jump, fraction: float) -> None:
     tuck = TUCK * min(jump.speed**2 / GRAVITY / 2, 0.4 * now.plan.hip_height) * sin(pi * fraction) ** 2
     for limb, foot, sole, landing in zip(now.plan.legs, actor.feet, jump.soles, jump.landings, strict=True):
         if foot.planted:
-            begin_swing(foot, 2)
-            now.report(limb.name, "lift", "floor")
+            lift(now, now.plan.legs.index(limb), 2)
         level = lerp(sole, landing, mix(fraction, smoothstep(fraction), 0.3))
         height = mix(sole[1], landing[1], fraction)
         foot.point = foot.landing = foot.start = _above_floor(now, (level[0], height + arc + tuck, level[2]))

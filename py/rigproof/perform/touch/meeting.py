@@ -9,8 +9,8 @@ from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.score.fields import Spot
 
 ELBOW_RISE = 0.56  # of the spine's length above the hips: the height of a hanging elbow
-PAW_HEIGHT = 0.55  # of the height of a standing dog's chest
-EASY_HAND, EASY_PAW = 0.8, 0.55  # of a limb's length: how far out it is held with ease
+PAW_HEIGHT = 0.72  # of the height of its shoulder
+EASY_HAND, EASY_PAW = 0.8, 0.76  # of a limb's length: how far out it is held with ease
 SHAKE = (0.025, 0.36, 3)  # metres up and down, seconds for each shake, and how many
 
 

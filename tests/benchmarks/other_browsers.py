@@ -177,8 +177,11 @@ def editor(visit, url):
     def text():
         return visit.find(".cm-content").text
 
-    visit.open(f"{url}editor/")
-    performed(0)
+    def start():
+        visit.open(f"{url}editor/")
+        visit.until(lambda: visit.run("return document.querySelector('[data-editor][data-state=ready]')"), 300)
+
+    start()
     pull("[data-target=person_body]", -20, 10)
     performed(1)
     visit.find("[data-target=body]").click()
@@ -195,8 +198,8 @@ def editor(visit, url):
     visit.find("[data-editor][data-state=ready] [data-dressed=model]")
     before = text()
     assert not visit.run("return window.errors"), visit.run("return window.errors")
-    visit.open(f"{url}editor/")
-    visit.find("[data-editor][data-state=ready] [data-dressed=model]")
+    start()
+    visit.find("[data-dressed=model]")
     assert text() == before and '"do": "walk"' in before, before
     return f"two choices and a cast character outlive a reload; proofs: {visit.find('[data-action=proofs]').text}"
 

@@ -29,7 +29,9 @@ const FOR_DOORS = ["grip", "push"]; // the other actions that need a prop need a
 /** A choice with every key that it must have. `near` is `{spot, point}`, just ahead of the actor. Throws if it cannot. */
 export function newChoice({ word, form }, who, at, near, known) {
   const choice = { at, who, do: word };
-  const required = [...new Set([...form.required, "to"])].filter((key) => key in form.properties && !(key in choice));
+  const required = [...new Set([...form.required, ...(word === "wave" ? [] : ["to"])])].filter(
+    (key) => key in form.properties && !(key in choice),
+  );
   for (const key of required) choice[key] = firstValue(key, form, choice, near, known);
   const lacking = required.find((key) => choice[key] === undefined);
   const cure =

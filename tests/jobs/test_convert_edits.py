@@ -265,3 +265,9 @@ def test_a_thing_with_no_legs_is_trimmed_and_looped_but_not_mirrored():
     assert (len(bob), bob[-1].tolist()) == (39, bob[0].tolist())
     with pytest.raises(InputError, match="no legs"):
         convert(data, "a.glb", mirror=True)
+
+
+def test_a_captured_toe_stops_flickering_though_the_hips_and_spine_jitter_against_each_other(samples):
+    report = convert((samples / "motion/cmu_05_03_dance.bvh").read_bytes(), "a.bvh", trim="380:", despike=True)
+    assert "Pops are taken out" in report.findings[0].message + report.findings[1].message
+    assert statuses(report)["despike"] == "pass"

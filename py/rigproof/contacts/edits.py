@@ -42,6 +42,8 @@ class Edits:
     loop: bool | None = None
     in_place: bool | None = None
     feet: Mapping[str, FootEdits] = field(default_factory=dict)
+    adrift: bool = False  # as a retargeted clip says of itself: it is in the air or in water throughout
+    speed: float = 0.0  # likewise: metres a second, if it plays in place
 
 
 def _runs(stretches: Frames) -> Runs:

@@ -16,8 +16,8 @@ from rigproof.contacts.mesh_slips import hull_paths, sole_slips
 from rigproof.contacts.other_contacts import Support, find_supports, off_the_feet
 from rigproof.contacts.root_motion import CLOSED, Loop, in_place_velocity, is_loop, measure_seam
 from rigproof.contacts.soles import HORIZONTAL, Sole
-from rigproof.contacts.weight_bearing import bearing_plants, never_stands
-from rigproof.maths.arrays import Floats, lengths
+from rigproof.contacts.weight_bearing import bearing_plants, never_stands, touching_down
+from rigproof.maths.arrays import Floats, lengths, units
 from rigproof.maths.series import Runs, flags_of, highest, median, medians, runs_of, smoothed, spans
 from rigproof.model import Clip, Marker
 from rigproof.rig.rig import Rig
@@ -154,6 +154,8 @@ def find_footwork(rig: Rig, clip: Clip, edits: Edits) -> Footwork:
         plants = [runs_of(sole.height < ground + TOUCH * rig.leg_length) for sole in soles]
     else:
         root_velocity = None if edits.in_place is False else in_place_velocity(soles, hips, bool(edits.in_place))
+        if edits.speed and root_velocity is not None:
+            root_velocity = units(root_velocity) * edits.speed
         seam = measure_seam(paths[:, start:], hips[start:])
         if (loops := edits.loop) is None:
             loops = is_loop(seam, paths[:, start:], clip.name, root_velocity is not None, fps, rig.leg_length)
@@ -162,6 +164,7 @@ def find_footwork(rig: Rig, clip: Clip, edits: Edits) -> Footwork:
         stepless = any(spans(runs).sum() == clip.frames - start for runs in plants)
         if stepless and not edits.loop and lengths(seam.advance) > CLOSED / 10 * rig.leg_length:
             loop = None  # it ends in its first pose, but only by having slid there
+        plants = [*map(touching_down, soles, plants)]
     moved = soles
     if root_velocity is not None:
         moved = [sole.carried(root_velocity) for sole in soles]
@@ -169,7 +172,7 @@ def find_footwork(rig: Rig, clip: Clip, edits: Edits) -> Footwork:
         hips, joints = hips + way, {node: path + way for node, path in joints.items()}
     supports = find_supports(rig, clip, joints, moved, plants, ground, start)
     resting = off_the_feet(supports, clip.frames)
-    if adrift := edits.ground is None and never_stands(moved, hips, resting):
+    if adrift := edits.ground is None and (edits.adrift or never_stands(moved, hips, resting)):
         plants, root_velocity, moved = [runs[:0] for runs in plants], None, soles
     plants = bearing_plants(moved, plants, joints, ground, resting, edits.steps)
     held, drags = split_at_glides(moved, plants, hips, supports, resting)

@@ -45,6 +45,17 @@ def bearing_plants(
     return kept
 
 
+def touching_down(sole: Sole, runs: Runs) -> Runs:
+    """Without first and last frames in which its mesh is clear. On the tip of a rigid boot, its joints are as high."""
+    if sole.underside is None or sole.floor is None:
+        return runs
+    trimmed = runs.copy()
+    for run, level in zip(trimmed, medians(sole.bottom, runs), strict=True):
+        down = run[0] + np.flatnonzero(sole.bottom[run[0] : run[1]] <= level + TOUCH * sole.size)
+        run[:] = down[0], down[-1] + 1
+    return trimmed
+
+
 def never_stands(soles: Sequence[Sole], hips: Floats, resting: Flags) -> bool:
     """Is it a jump, a fall or a swim keyed in place? Its pointed feet bob about floor height and never land."""
     floor = soles[0].floor

@@ -16,6 +16,7 @@ from rigproof.formats.roster import READING_KEYS, ClipRule, Ground, Waiver
 from rigproof.formats.schema import Dialect, Form, Version, refuse_newer, shown
 from rigproof.formats.text import JsonFile, KeyPath, read_json
 from rigproof.jobs.clip_files import ClipFile, Reading, find_clip
+from rigproof.jobs.retarget_events import stated
 from rigproof.rig.rig import Rig
 
 VERSION = 1
@@ -187,7 +188,8 @@ class EditsFile:
         feet = _feet(source, *given["feet"], rig, frames) if "feet" in given else {}
         if free:
             feet = {leg.role: replace(feet.get(leg.role, FootEdits()), free=((0, frames - 1),)) for leg in rig.legs}
-        return Edits(ground, tuple(step or 0.0 for step in steps), loop, in_place, feet)
+        adrift, speed = stated(opened, name)
+        return Edits(ground, tuple(step or 0.0 for step in steps), loop, in_place, feet, adrift, speed)
 
 
 def _check_keys(source: JsonFile, path: KeyPath, value: Any, keys: Collection[str]) -> None:

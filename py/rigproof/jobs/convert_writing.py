@@ -63,7 +63,7 @@ def write(
             store(draft, number, opened.skeleton, loaded, take, whole)
             if is_retimed(loaded, take) or take.differs(loaded.take).any():
                 work = next(iter(each.editor.works), None)
-                restate(draft.root.at("animations", number).value, work, key_times(loaded, take, whole))
+                restate(draft.root.at("animations", number).value, take, work, key_times(loaded, take, whole))
         written = Written(draft.pack(), opened.rigs)
         if not keep and list(edited) != list(range(len(opened.names))):
             keep_animations(fewer := source.holding(written.data).editor(), edited)

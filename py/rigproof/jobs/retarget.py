@@ -203,7 +203,9 @@ def _added(
     entry = add_animation(draft, skeleton, clip, given.times, result.translated, result.rotated, given.stepped)
     in_place, loops, speed = bool(result.belt.any()), work.loop is not None, round(result.speed, 5)
     events = retarget_events.timed_events(result.events, given.times, work.start, loops)
+    feet = given.source.bearings.feet.values()
     for_games: dict[str, object] = {"in_place": in_place, "loop": loops, "speed_m_s": speed, "events": events}
+    for_games["airborne"] = work.adrift or not (work.supports or any(each.down.any() for each in feet))
     if credit := [*library.licence.authors, *library.licence.copyright, *library.licence.terms]:
         for_games["credit"] = credit
     entry.value["extras"] = {retarget_events.KEY: {"version": retarget_events.VERSION, **for_games}}

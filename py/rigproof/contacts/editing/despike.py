@@ -153,15 +153,19 @@ def without_jumps(take: Take, sizes: Floats, jumps: Flags) -> Take:
     return take.changed(mended)
 
 
-def without_jitter(take: Take, sizes: Floats, popped: Flags) -> Take:
-    """The rough tracks smoothed round each pop. Only for a capture's rate, at which no real move lasts one frame."""
+def without_jitter(take: Take, sizes: Floats, popped: Flags, every_track: bool) -> Take:
+    """The rough tracks smoothed round each pop. Only for a capture's rate, at which no real move lasts one frame.
+
+    `every_track` is for where that would not do: a bone that is only a little rough may make up for its parent.
+    """
     radius = round(JITTER_SECONDS * take.clip.fps)
 
     def mended(curves: Curves) -> Floats:
         values, least = curves.values.copy(), _least(curves, sizes) * AT_A_POP
         for start, stop in runs_of(widened(popped, 3 * radius)).tolist():
             own = curves.beside(values[start:stop], values[start])
-            chosen = ~curves.stepped & (lengths(np.diff(own, 2, axis=0)).max(axis=0) > POP_RATIO * least)
+            rough = lengths(np.diff(own, 2, axis=0)).max(axis=0)
+            chosen = ~curves.stepped & (rough > (0 if every_track and curves.kind != "number" else POP_RATIO * least))
             weights = smoothstep(np.minimum(np.arange(len(own)), np.arange(len(own))[::-1]) / (2 * radius))
             new = curves.valid(own + weights[:, None, None] * (smoothed(smoothed(own, radius), radius) - own))
             values[start:stop, chosen] = new[:, chosen]

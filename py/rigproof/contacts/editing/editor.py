@@ -90,7 +90,9 @@ class Editor:
         if (frames := given.clip.frames) >= FEWEST_FRAMES:
             self._smooth(despike.without_spikes(given, self._sizes(), despike.popped_frames(self.works, frames)))
             self._smooth(despike.without_jumps(self.take, self._sizes(), despike.glitches(self.works, frames)))
-            self._smooth(despike.without_jitter(self.take, self._sizes(), despike.popped_frames(self.works, frames)))
+            for every_track in (False, True):
+                popped = despike.popped_frames(self.works, frames)
+                self._smooth(despike.without_jitter(self.take, self._sizes(), popped, every_track))
         if (changed := self.take.differs(given)).any():
             told.append(f"Pops are taken out of {self._frames(changed)}.")
         self.told["despike"] = " ".join(told) or "It has no spike and no T-pose, and is left as it was."
@@ -157,7 +159,7 @@ class Editor:
             else placing.with_root_motion(stage.rigs, lead, not stage.has_root_bone)
         )
         old, self.take = self.take, replace(self.take, clip=clip)
-        self.edits = [replace(each, in_place=None) for each in self.edits]
+        self.edits = [replace(each, in_place=None, speed=0.0) for each in self.edits]
         moved = self.take.differs(old).any()
         self.told["travel"] = (
             ("Its root motion is taken out." if moved else "It was in place already.")

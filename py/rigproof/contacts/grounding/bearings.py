@@ -17,9 +17,9 @@ from rigproof.rig.motion import Motion
 
 OPEN_SEAM = 0.05  # of a leg: a loop whose ends are farther apart is solved as any other clip
 NEAR_GROUND = (0.1, 0.4)  # of a leg: a foot keeps its height up to the first, and only its pose from the second
-LEAST_LIFT = 0.03  # of a leg: a foot that swings lower than this looks, and measures, as if it slid
+LEAST_LIFT = 0.04  # of a leg: a foot that swings lower than this looks, and measures, as if it slid
 LIFT_SECONDS = 0.05
-SWING_SPEED = 1.0  # legs a second
+SWING_SPEED = 0.5  # legs a second
 SUPINE = 0.5  # sine: a kneecap that faces upward by more than this does not bear
 BOUNCE = 0.03  # of a leg: where there is no mesh, a joint that bears may seem to rise by more than this
 SETTLE_SECONDS = 0.12  # each way: a part takes the body's weight over this long

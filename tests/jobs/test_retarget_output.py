@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 from rigproof.decoders import DECODERS
+from rigproof.disk.input_file import read_input
 from rigproof.errors import ArgumentError, InputError
 from rigproof.examples.clips import CYCLE_SECONDS, STANCE, as_centimetre_bvh, walk
 from rigproof.formats.gltf import read_gltf, write_glb
+from rigproof.jobs.contacts import contacts
 from rigproof.jobs.convert import convert
 from rigproof.jobs.retarget import retarget
 from rigproof.model import Model
@@ -237,7 +239,7 @@ def test_an_edit_by_convert_leaves_no_stale_events():
         next(each for each in told["events"] if each["footfall"] and each["frame"] > 8) for told in (was, now)
     )
     assert {step["part"], moved["part"]} == {"leftFoot", "rightFoot"}
-    assert moved["time"] == pytest.approx(step["time"] - 0.2, abs=0.04)
+    assert moved["time"] == pytest.approx(step["time"] - 0.2, abs=0.001)
     assert (was["in_place"], now["in_place"], now["speed_m_s"]) == (False, True, pytest.approx(was["speed_m_s"], 0.1))
     assert told_to_games(convert(data, "a.glb").data) == was
 
@@ -249,3 +251,35 @@ def test_soles_hold_under_an_uneven_scale(travel):
     assert {each.status for each in stout.findings if each.id in ("skate", "sole_height", "limb_angle")} == {"pass"}
     assert stout.speed_m_s == pytest.approx(1.15 * plain.speed_m_s, rel=0.02)
     assert stout.events[0]["position"][0] == pytest.approx(1.1 * plain.events[0]["position"][0], abs=0.005)
+
+
+def plants_in(data):
+    (clip,) = contacts(data, "a.glb").clips
+    return sum(len(foot.plants) for foot in clip.work.feet.values())
+
+
+@pytest.mark.parametrize(
+    ("told", "is_planted"),
+    [({"airborne": True}, False), ({"airborne": "yes"}, True), ({"in_place": True, "speed_m_s": 1e300}, True)],
+)
+def test_contacts_finds_no_plant_in_a_clip_that_is_marked_as_airborne(told, is_planted):
+    sample = Sample(retarget(WALK, "walk.bvh", courier(), "a.glb", in_place=True).data)
+    assert not sample.json["animations"][0]["extras"]["rigproof"]["airborne"]
+    sample.json["animations"][0]["extras"]["rigproof"] |= told
+    assert bool(plants_in(sample.glb())) == is_planted
+
+
+def test_contacts_agrees_on_rigid_boots_that_run_on_their_tips_and_on_a_swim(corpus, samples):
+    clips = read_input(samples / "motion/quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "clips.gltf")
+    witch, names = corpus / "characters/quaternius_witch.glb", ["Jog_Fwd_Loop", "Sprint_Loop", "Swim_Idle_Loop"]
+    data = retarget(clips.data, clips.file, witch.read_bytes(), witch.name, clip=names, fetch=clips.fetch).data
+    assert not [each for each in contacts(data, "a.glb", clip=names).findings if each.status == "fail"]
+
+
+def test_a_mirrored_character_takes_a_clip_and_gives_it_on_as_it_looks():
+    report = retarget(WALK, "walk.bvh", stretched(courier(), [-1, 1, 1]), "a.glb")
+    assert report.clips[0].status == "pass"
+    direct = places(retarget(WALK, "walk.bvh", courier(), "a.glb").data, SECONDS)[0]
+    for name in ("a.glb", "a.vrma"):
+        onward = retarget(convert(report.data, "a.glb", output=name).data, name, courier(), "b.glb").data
+        assert places(onward, SECONDS)[0] == pytest.approx(direct, abs=0.05), name

@@ -18,6 +18,7 @@ from rigproof.maths.transforms import moved, nearest_rotation
 from rigproof.model import Clip
 from rigproof.rig.humanoid import Humanoid, why_no_humanoid
 from rigproof.rig.measure_bones import measure_bones
+from rigproof.rig.mirrored import unmirrored
 from rigproof.rig.rig import Rig
 
 LOWEST_HIPS = 0.25  # of a leg: hips that rest lower than this are not standing on the ground
@@ -35,7 +36,7 @@ def humanoid_in(opened: ClipFile) -> Rig:
 
 
 def as_vrma(opened: ClipFile, clips: Sequence[Clip]) -> Written:
-    bones = measure_bones(humanoid_in(opened))
+    bones = measure_bones(unmirrored(humanoid_in(opened)))
     humanoid = Humanoid(bones)
     data = write_vrma(humanoid.skeleton, [*map(humanoid.clip, clips)], "\n".join(credit_of(opened)))
     return Written(data, (), humanoid.numbers, bones.heading)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,7 +23,9 @@ from rigproof.retarget.source import Source, analyse
 from rigproof.retarget.transfer import refusal
 from rigproof.rig.bones import Bones
 from rigproof.rig.measure_bones import measure_bones
+from rigproof.rig.mirrored import unmirrored
 from rigproof.rig.rig import Rig
+from rigproof.rig.roles import opposite
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +56,12 @@ def read_library(parcel: Parcel, reading: Reading, wanted: Sequence[str] | None 
     opened, said, _ = open_as_said(parcel.source, reading, parcel.edits, parcel.expected.clips)
     names = _names(opened)
     numbers = range(len(names)) if wanted is None else chosen_clips(names, wanted)
-    bodies = {rig: measure_bones(rig) for rig in opened.rigs if not refusal(rig, rig)} if numbers else {}
+    bodies = {rig: measure_bones(unmirrored(rig)) for rig in opened.rigs if not refusal(rig, rig)} if numbers else {}
     if numbers and not bodies:
         cause = refusal(opened.rigs[0], opened.rigs[0]) if opened.rigs else "no legs were found in it"
         raise InputError(file, f"it cannot be retargeted: {cause}", NO_LEGS.cure if not opened.rigs else "")
     model = opened.document.model if isinstance(opened.document, GltfDocument) else None
-    shapes = {rig: measure_shape(rig, model) for rig in bodies if rig.body == "biped"}
+    shapes = {rig: measure_shape(bones.rig, model) for rig, bones in bodies.items() if rig.body == "biped"}
     clips, unusable = list[LibraryClip](), dict[str, InputError]()
     for number in numbers:
         try:
@@ -117,7 +119,10 @@ def _analysed(
         stepped = bool(keyed) and all(track.interpolation == "STEP" for track in animation.tracks)
         rigs = [rig for rig in rigs if keyed.intersection(rig.nodes)] or rigs[:1]
     for rig in rigs:
-        source = analyse(rig, clip, said.edits(opened, clip.name, rig, clip.frames), bodies[rig])
+        edits, bones = said.edits(opened, clip.name, rig, clip.frames), bodies[rig]
+        if bones.rig is not rig:  # it is mirrored
+            edits = replace(edits, feet={opposite(role): own for role, own in edits.feet.items()})
+        source = analyse(bones.rig, clip, edits, bones)
         source = source.with_touches(shapes[rig]) if rig in shapes else source
         read = (opened.scale, read_finding(opened, source.footwork))
         warnings = tuple(each for each in read if each.status in ("warn", "fail"))

@@ -10,6 +10,7 @@ from rigproof.model import Model
 from rigproof.retarget.shape import Shape, measure_shape
 from rigproof.rig.bones import Bones
 from rigproof.rig.measure_bones import measure_bones
+from rigproof.rig.mirrored import unmirrored
 from rigproof.rig.pads import Pad, floor_of, measure_pads
 from rigproof.rig.posed import ClipWriter
 from rigproof.rig.rest_pose import RestPose, measure_rest_pose
@@ -51,6 +52,7 @@ class Target:
 
 def prepare(rig: Rig, rest: RestPose) -> Target:
     """Of a biped or a quadruped, as `Character.rig` and `Character.rest` give it."""
+    rig = unmirrored(rig)
     bones = measure_bones(rig, rest)
     pads = measure_pads(bones, rest)
     return Target(rig, rest, bones, pads, floor_of(pads, bones), _even(rig, rest) if stretched_nodes(rig) else None)

@@ -19,9 +19,9 @@ from rigproof.perform.cast.standing import CannotActError, Fit, Standing
 from rigproof.perform.cast.wiring import all_seats, anchors_of, puppet_of
 from rigproof.perform.score.fields import Body
 from rigproof.rig.capsule_fit import fit_capsule
+from rigproof.rig.mirrored import unmirrored
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Rig
-from rigproof.rig.roles import SIDES, opposite
 from rigproof.rig.stretch import stretched_nodes
 
 BODIES: dict[str, Body] = {"biped": "person", "quadruped": "dog"}
@@ -33,7 +33,7 @@ PROXY_COLOUR = "#808080"
 def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
     """`height` is in metres: a biped's whole, a quadruped's at the withers. Raises CannotActError."""
     _refuse(rest, rig)
-    rig = _unmirrored(rig)
+    rig = unmirrored(rig)
     kind, body = BODIES[rig.body], Standing.of(rest, rig, 1 / rig.metre)
     own = float(body.vertices[:, 1].max()) if kind == "person" else withers(body)
     if (wanted := height or default_height(kind, own)) != own:
@@ -89,19 +89,6 @@ def _refuse(rest: RestPose, rig: Rig) -> None:
     if "hips" in rig.roles and (stretched := stretched_nodes(rig)):
         cause = f'"{rig.label(stretched[0])}" is scaled unevenly, so its bones would change length as they turn'
         raise CannotActError(cause, "Apply that scale to the mesh and the bones, and export it again.")
-
-
-def _unmirrored(rig: Rig) -> Rig:
-    """A mirrored body acts as it looks: the limb on its left is its left one, whatever its bones are called."""
-    left, right = (rig.rest[rig.roles[side + "UpperLeg"], :3, 3] for side in SIDES)
-    if (left - right) @ rig.axes[0] > 0:
-        return rig
-    skeleton = replace(rig.skeleton, roles={opposite(role): node for role, node in rig.roles.items()})
-    return replace(
-        rig,
-        skeleton=skeleton,
-        limbs=tuple(replace(limb, role=limb.twin, knee_side=-limb.knee_side) for limb in rig.limbs),
-    )
 
 
 def _offsets(fit: Fit, plan: BodyPlan) -> dict[str, Vec]:

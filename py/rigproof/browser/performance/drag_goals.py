@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from math import atan2, cos, hypot
 
 from rigproof.browser.performance.door_drag import push_towards
+from rigproof.browser.performance.prop_drag import Chore
 from rigproof.browser.performance.targets import HANDLING, Target
 from rigproof.maths.vectors import FORWARD, Vec, along, sub, unit
 from rigproof.perform.actor.goals import MUZZLE, Goals, LimbGoal
@@ -30,6 +31,7 @@ class DragGoals:
     goals: Goals  # those that hold from step to step
     points: Mapping[str, Vec] = field(default_factory=dict)  # by part: where each target was left
     stuck: bool = False  # it could not get to the body's target, and has stopped
+    chore: Chore | None = None  # an object to move, or a seat to sit on
 
 
 def from_film(goals: Goals) -> DragGoals:
@@ -39,9 +41,12 @@ def from_film(goals: Goals) -> DragGoals:
 
 def dragged(drags: DragGoals, state: State, target: Target, point: Vec, held: Set[str]) -> DragGoals:
     """Move a target to `point`. Goals that conflict with it are dropped, except for the parts that are `held`."""
+    if drags.chore:
+        drags = replace(drags, goals=drags.goals.halted())
     goals, plan, stuck = drags.goals, state.scene.plans[target.actor], drags.stuck and target.kind != "body"
     if target.kind == "body":
         goals = _looking_ahead(goals).but(posture="stand", posture_over=GETTING_UP_S, lean=(0.0, 0.0, 0.0))
+        goals = goals.but(holds=tuple(replace(hold, place=None, take=DRAGGED) for hold in goals.holds))
         drags = _without(DragGoals(goals, drags.points), {*drags.points, *goals.limbs} - held)
     elif target.kind == "gaze":
         drags = _without(DragGoals(_looking_ahead(goals).but(gaze_over=GLANCE_S), drags.points), {MUZZLE} - held)
@@ -56,9 +61,9 @@ def dragged(drags: DragGoals, state: State, target: Target, point: Vec, held: Se
 def laid_down(drags: DragGoals, body: str, down: bool) -> DragGoals:
     """A dog lies with its chin on its paws, and a person sits."""
     drags = _without(drags, {*drags.points, *drags.goals.limbs})
-    goals = _looking_ahead(drags.goals).but(posture="stand", posture_over=GETTING_UP_S, swivels={})
+    goals = _looking_ahead(drags.goals.halted()).but(posture="stand", posture_over=GETTING_UP_S, swivels={})
     if down:
-        goals = goals.but(posture=HANDLING[body].down, posture_over=GETTING_DOWN_S, wag=0.0)
+        goals = goals.but(posture=HANDLING[body].down, posture_over=GETTING_DOWN_S, wag=0.0, seat="")
     return DragGoals(goals.but(chin=goals.posture == "lie"))
 
 

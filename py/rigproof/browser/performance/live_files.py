@@ -1,7 +1,7 @@
 """`live/`: what the live scene needs to resume a film at any frame, and to draw it as the film does."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from rigproof.formats.text import write_json
 from rigproof.model import Box, Capsule
 from rigproof.model.solids import srgb
 from rigproof.perform import Scene
+from rigproof.perform.cast.model_file import PlacedModel
 from rigproof.perform.performance import Performance
 from rigproof.perform.score.score import Block
 from rigproof.perform.snapshots import SNAPSHOT_EVERY, Snapshots, bare_score
@@ -37,6 +38,9 @@ def live_files(
     scene, score, shots = performance.scene, performance.score, shots_of(performance)
     subject = subject_of(performance, shots[0])
     cast, models = _cast(performance, withheld or {})
+    furniture = {name: prop for name, prop in scene.props.items() if name not in scene.doors}
+    plain = (prop for name, prop in furniture.items() if name in score.modelled and name not in cast)
+    subject = replace(subject, solids=(*subject.solids, *(solid for prop in plain for solid in prop.solids())))
     described = {
         "version": VERSION,
         "apart": SNAPSHOT_EVERY,
@@ -52,26 +56,33 @@ def live_files(
             for name, player in scene.players.items()
         ],
         "cast": cast,
+        "furniture": [prop.node for prop in furniture.values()],
     }
     by_path = {f"live/{frame}.json": write_json(snapshot) for frame, snapshot in snapshots.by_frame.items()}
     return {SET: write_json(described), **by_path, **models}
 
 
 def _cast(performance: Performance, withheld: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Each cast actor's description, and the files of their models. These are numbered, since a name is any text."""
-    cast, names, models = {}, dict[str, str](), {}
+    """Each model's description, and their files. These are numbered, since a name is any text."""
+    cast, names, models = dict[str, Any](), dict[str, str](), {}
     for placed in performance.placed:
         player, file = performance.scene.players.get(placed.name), placed.file
-        if player is None or player.casting is None:
-            continue
+        own = stand_in_json(player.casting) if player and player.casting else _piece(performance, placed)
         if file.path in withheld:
-            cast[placed.name] = stand_in_json(player.casting) | {"model": None, "why": withheld[file.path]}
+            cast |= {placed.name: own | {"model": None, "why": withheld[file.path]}} if player else {}
             continue
         if file.path not in names:
             names[file.path] = f"model{len(names) + 1}.glb"
             models[f"live/{names[file.path]}"] = costume_glb(file)
-        cast[placed.name] = stand_in_json(player.casting) | costume_json(file) | {"model": names[file.path]}
+        cast[placed.name] = own | costume_json(file) | {"model": names[file.path]}
     return cast, models
+
+
+def _piece(performance: Performance, placed: PlacedModel) -> dict[str, Any]:
+    """Of a model that is a prop or scenery: the node that carries it, and its place there."""
+    skeleton, top = performance.model.skeleton, placed.nodes[0]
+    placement = skeleton.translations[top].tolist(), skeleton.rotations[top].tolist(), float(skeleton.scales[top, 0])
+    return {"node": max(int(skeleton.parents[top]), STAGE_NODE), "casting": {"placement": placement}}
 
 
 def shot_json(shot: Shot) -> dict[str, Any]:

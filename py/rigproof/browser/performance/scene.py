@@ -19,6 +19,7 @@ from rigproof.browser.performance.drag_goals import (
 from rigproof.browser.performance.handle_status import Reading, read, read_pole, statuses_of
 from rigproof.browser.performance.links import read_pose, write_pose
 from rigproof.browser.performance.poles import Ring, Transforms, ring_of, swivel_towards
+from rigproof.browser.performance.prop_drag import able, actor_for, carried_on, chore_for, read_prop
 from rigproof.browser.performance.targets import POLE, targets_of
 from rigproof.errors import ArgumentError, suggest
 from rigproof.maths.vectors import Vec, distance
@@ -66,7 +67,7 @@ class PerformanceScene:
     def at(cls, state: State, goals: Mapping[str, Goals]) -> "PerformanceScene":
         """From a moment of a performance that is at hand, as the editor's is."""
         scene = cls.__new__(cls)
-        scene._open(state, goals)
+        scene._open(state, goals, with_props=False)
         return scene
 
     def frame_of(self, state: State, goals: Mapping[str, Goals]) -> "array[float]":
@@ -74,7 +75,7 @@ class PerformanceScene:
         self._go_to(state, {name: DragGoals(own) for name, own in goals.items()})
         return self.frame()
 
-    def _open(self, state: State, goals: Mapping[str, Goals]) -> None:
+    def _open(self, state: State, goals: Mapping[str, Goals], with_props: bool = True) -> None:
         if any(player.casting for player in state.scene.players.values()):
             from rigproof.perform.cast.live import file_pose  # late: a scene with no cast starts sooner
 
@@ -82,6 +83,7 @@ class PerformanceScene:
         self._first = retimed(state, FPS), {name: from_film(own) for name, own in goals.items()}
         self._targets = targets_of(state.scene)
         self._statuses = statuses_of(state.scene)
+        self._props = {f"prop.{name}": name for name in state.scene.props if with_props and able(state.scene, name)}
         self._held: set[str] = set()
         self.reset()
 
@@ -100,6 +102,10 @@ class PerformanceScene:
                 *(
                     {"name": name, "kind": own.kind, "actor": own.actor, "label": own.label, "pole": own.pole_label}
                     for name, own in targets.items()
+                ),
+                *(
+                    {"name": name, "kind": "prop", "label": prop[:1].upper() + prop[1:]}
+                    for name, prop in self._props.items()
                 ),
                 {"name": POLE, "kind": POLE, "label": "Pole"},
             ],
@@ -126,6 +132,8 @@ class PerformanceScene:
         """A target stays where it was left."""
         if name == POLE:
             self._swivel(point)
+        elif prop := self._props.get(name):
+            self._send_to(prop, point)
         elif target := self._targets.get(name):
             held = {own.part for each, own in self._targets.items() if each in self._held and own.actor == target.actor}
             point = (point[0], max(point[1], self._floor_under(target.actor, point)), point[2])
@@ -133,7 +141,7 @@ class PerformanceScene:
             if POLE not in self._held:
                 self._pole_target, self._pole_point = name if target.limb else self._pole_target, None
         else:
-            raise ArgumentError(f'name "{name}" is not a target. {suggest(name, [*self._targets, POLE])}')
+            raise ArgumentError(f'name "{name}" is not a target. {suggest(name, [*self._targets, *self._props, POLE])}')
         self._wake()
 
     def hold(self, name: str, held: bool) -> None:
@@ -170,6 +178,9 @@ class PerformanceScene:
             numbers += _row(
                 read(target, self._drags[target.actor].points.get(target.part), state, transforms), self._statuses
             )
+        chores = {own.chore.prop: own.chore for own in self._drags.values() if own.chore}
+        for prop in self._props.values():
+            numbers += _row(read_prop(state, prop, chores.get(prop)), self._statuses)
         numbers += _row(read_pole(self._ring(transforms), self._pole_point), self._statuses)
         for name, actor in state.actors.items():
             down = self._drags[name].goals.posture in ("sit", "lie")
@@ -189,7 +200,20 @@ class PerformanceScene:
         rotations, translations = self._file_pose(self.state, name, self.state.transforms())
         return {"cast": {"turned": list(rotations), "moved": list(translations)}}
 
+    def _send_to(self, prop: str, point: Vec) -> None:
+        busy = (name for name, own in self._drags.items() if own.chore and own.chore.prop == prop)
+        who = next(busy, None) or actor_for(self.state, prop)
+        own = self._drags[who]
+        goals = own.goals.but(limbs={}, gaze=None, chin=False)
+        self._drags[who] = DragGoals(goals, chore=chore_for(self.state, who, prop, point, own.chore))
+
     def _step(self, dt: float) -> None:
+        for name, own in self._drags.items():
+            if own.chore:
+                chore, goals = carried_on(
+                    own.chore, own.goals, self.state, name, f"prop.{own.chore.prop}" in self._held
+                )
+                self._drags[name] = replace(own, goals=goals, chore=chore)
         self._asked = {name: goals_for(own, self.state, name) for name, own in self._drags.items()}
         before, self.state = self.state, step(self.state, self._asked)
         earlier, actors = self._earlier, self.state.actors
@@ -244,10 +268,19 @@ def _row(reading: Reading, statuses: list[str]) -> tuple[float, ...]:
 
 def _moved(before: State, after: State) -> bool:
     doors = any(map(is_swinging, after.doors.values()))
-    return doors or any(_is_busy(actor, before.actors[name]) for name, actor in after.actors.items())
+    items = (distance(after.props[item.name].position, before.props[item.name].position) for item in after.scene.items)
+    return (
+        doors
+        or any(moved > 2e-4 for moved in items)
+        or any(_is_busy(actor, before.actors[name]) for name, actor in after.actors.items())
+    )
 
 
 def _is_busy(actor: ActorState, before: ActorState) -> bool:
     travelled = abs(actor.x - before.x) + abs(actor.z - before.z) + abs(actor.heading - before.heading)
     stepping = not all(foot.planted or foot.held for foot in actor.feet)
-    return travelled > 2e-5 or stepping or actor.rear.left + actor.paws_out.left + actor.chin.left > 0.0
+    return (
+        travelled > 2e-5
+        or stepping
+        or actor.crouch.left + actor.rear.left + actor.paws_out.left + actor.chin.left > 0.0
+    )

@@ -100,6 +100,7 @@ class Hand(Copyable):
     dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
     spin: float = 0.0  # radians that a palm has turned on what it presses, to spare the wrist
     bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
+    by_object: bool = False  # it is on its way to an object, or back from one
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
     on: str = ""  # the actor, the rail or the prop that a reach touches

@@ -34,6 +34,7 @@ from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
 from rigproof.perform.biped.gestures import gesture
 from rigproof.perform.biped.palms import keep_touch, laid_on, on_knee
+from rigproof.perform.carry.hand_paths import round_the_object
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
@@ -78,6 +79,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
+    hand.by_object = "hold" in (hand.act, goal.act)
     hand.led, hand.on = goal.led, ""
     hand.act, hand.prop, hand.force, hand.touching, hand.elapsed = goal.act, goal.prop, goal.force, False, 0.0
     hand.over, hand.builds = act_seconds(goal), goal.builds
@@ -130,7 +132,7 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
             if not holds or now.plan.reach_lacking:
                 shoulder = rotate(from_rotation_vector(add(total, needed)), shoulder)
                 wrist = sub(sub(hand.point if holds else target, sub(hand.pivot, hand.shoulder)), waist)
-                reach = COMFORT * (limb.upper + limb.lower)
+                reach = COMFORT * (limb.upper + limb.lower) * (now.plan.holding if hand.act == "hold" else 1.0)
                 if holds:
                     reach = max(now.plan.holding**2 * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
                 needed = add(needed, _lean_towards(now, shoulder, wrist, reach))
@@ -191,7 +193,9 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * fraction**0.65))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
-    if (fraction < 1.0 or actor.jump) and not hand.led:
+    if fraction < 1.0 and hand.by_object:
+        wrist = round_the_object(now, hand, wrist, rotation, fraction)
+    elif (fraction < 1.0 or actor.jump) and not hand.led:
         wrist = _clear_of_walls(now, limb.sole * (1.0 + 1.5 * sin(pi * fraction)), wrist, rotation)
     lifted = solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO

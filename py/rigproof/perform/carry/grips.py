@@ -21,7 +21,7 @@ HIGHEST_GRIP = 0.32  # metres above the base
 NEAR_EDGE = 0.05  # metres from it to the middle of a palm
 FINGERS_DOWN = 0.6  # radians: halfway between a forearm that reaches down and one that carries
 CUPPED = 0.3  # radians by which two hands on a round thing come towards their owner
-KNEE_ROOM = 0.3  # metres, before `leg_scale`, from the middle of a body to the near edge of what it bends to
+KNEE_ROOM = 0.33  # metres, before `leg_scale`, from the middle of a body to the near edge of what it bends to
 BELLY_ROOM = 0.07  # metres between the trunk and what it carries
 FOREARM_OUT = 0.85  # of its length: the least by which a carrying palm is ahead of the chest
 
@@ -75,9 +75,8 @@ def choose_grips(
     for arm in (arm for arm in plan.arms if arm.name in limbs):
         point, rotation = _palm(plan, arm, prop, half_width, half_depth, CUPPED * (len(limbs) > 1))
         ahead = max(trunk_depths(plan)[1] + BELLY_ROOM * plan.scale + half_depth, FOREARM_OUT * arm.lower - point[2])
-        ahead = max(
-            ahead, shared * (1.15 * KNEE_ROOM * plan.leg_scale + half_depth)
-        )  # two cannot step back to put it down
+        if shared:  # two cannot step back in order to put it down
+            ahead = max(ahead, 1.1 * KNEE_ROOM * plan.leg_scale + half_depth)
         yield Grip(actor, arm.name, rotate(turn, point), multiply(turn, rotation), facing, ahead)
 
 
@@ -92,7 +91,7 @@ def _palm(
     plan: BodyPlan, arm: LimbPlan, prop: ItemProp, half_width: float, half_depth: float, cupped: float
 ) -> tuple[Vec, Quat]:
     """For a holder who faces +Z. The palm is on the side, or on top of what is too low for that."""
-    height, edge = prop.size[1], max(HALF_HAND * plan.scale, 1.45 * arm.sole)
+    height, edge = prop.size[1], max(HALF_HAND * plan.scale, plan.hand_edge)
     near = 0.0 if prop.is_round else min(0.0, NEAR_EDGE * plan.scale - half_depth)
     y = {"ball": height / 2, "bowl": height - bowl_wall(half_width, height)}.get(prop.shape, max(0.6 * height, edge))
     if prop.shape == "table":

@@ -37,6 +37,7 @@ CLOSES_WITHIN = 0.004  # metres between a palm or a mouth and its place on the o
 HOLDING = -2  # the `take` of a limb that holds; a score's takes count from 1
 CARRY_ABOVE_HIPS = (0.2, -0.02, 0.13)  # metres before `scale`: the palms; and the base, standing and over a lap
 STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
+ON_THE_WAY = 0.93  # of an arm's length, in the middle of a move: a character's own shoulder may be a little farther
 HOP = 0.05  # metres by which a move arches, to clear the edge of a table
 TALL_MOVE = 0.4  # metres up or down: the legs make such a move, so the hands keep time with them
 SQUAT_FROM, SQUAT_DEPTH, MAX_SQUAT = 0.72, 0.48, 1.4  # the height, before `leg_scale`, at which the knees begin to bend
@@ -62,14 +63,14 @@ def reach_for(now: StepContext) -> None:
 
 
 def _aim(now: StepContext, goal: HoldGoal, grips: list[Grip], pose: Pose) -> None:
-    limbs = dict(now.goals.limbs)
+    limbs, leads = dict(now.goals.limbs), now.prop_states[goal.prop].grips[0].actor == now.name
     for grip in grips:
         point = add(pose[0], rotate(pose[1], grip.point))
         if grip.limb != MUZZLE:
             limbs[grip.limb] = LimbGoal(point, "hold", goal.over, HOLDING, rotation=multiply(pose[1], grip.rotation))
-        elif not goal.at_once and (not grip.closed or goal.place):
+        elif not goal.at_once and (not grip.closed or goal.place or not leads):
             point = add(goal.place, rotate(pose[1], grip.point)) if grip.closed and goal.place else point
-            limbs[MUZZLE] = LimbGoal(point, over=goal.over, take=HOLDING - goal.take, touches=goal.prop)
+            limbs[MUZZLE] = LimbGoal(point, "hold", goal.over, HOLDING - goal.take)
     now.goals = now.goals.but(limbs=limbs)
 
 
@@ -134,7 +135,7 @@ def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
     if len(grips) == 1:
         arm = next(arm for arm in plan.arms if arm.name == grip.limb)
         left = 1.15 * plan.bones.offsets[arm.nodes.root][0] - palm[0]
-    chest = now.chest[0]
+    chest = add(now.chest[0], rotate(now.chest[1], scale(plan.offset("neck"), 0.8)))
     ahead = relative(chest[0] - actor.x, chest[2] - actor.z, actor.heading)[1] + grip.ahead
     x, z = beside(actor.x, actor.z, actor.heading, left, ahead)
     crouches = float(now.goals.posture == "crouch")
@@ -152,7 +153,9 @@ def _within_reach(state: ItemState, holders: Holders, pose: Pose) -> Pose:
         nodes, offsets = now.plan.arms[arm].nodes, now.plan.bones.offsets
         shoulder = add(now.chest[0], rotate(now.chest[1], offsets[nodes.root]))
         wrist = add(position, rotate(rotation, sub(grip.point, rotate(grip.rotation, offsets[nodes.end]))))
-        if (excess := distance(shoulder, wrist) - now.actor.hands[arm].reach) > 0.0:
+        hand = now.actor.hands[arm]
+        reach = mix(hand.reach, min(hand.reach, ON_THE_WAY * now.plan.holding * hand.arm), sin(pi * state.progress) ** 0.5)
+        if (excess := distance(shoulder, wrist) - reach) > 0.0:
             position = along(position, unit(sub(shoulder, wrist)), excess)
     return position, rotation
 

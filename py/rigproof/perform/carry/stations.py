@@ -1,6 +1,6 @@
 """Where to stand in order to take an object, to put one down, or to sit."""
 
-from math import atan2, dist, inf, pi, tau
+from math import atan2, cos, dist, inf, pi, tau
 from typing import NamedTuple
 
 from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep, wrap
@@ -17,7 +17,7 @@ from rigproof.perform.stepper import State
 
 BEARINGS = 16  # tried round an object
 STEP_BACK, STEPS_BACK = 0.04, 16  # metres farther off that are tried when something is in the way, and how often
-EASY_REACH = 0.66  # of an arm's length: how far ahead a palm works
+EASY_REACH = 0.8  # of an arm's length: how far ahead a palm works
 MUZZLE_AHEAD = 0.62  # of the neck and the head together: how far ahead of the neck's base a mouth meets the floor
 SQUAT_BACK = 0.22  # metres, before `leg_scale`, that the hips go back
 SPARE = 0.015  # metres round each bumper
@@ -43,7 +43,7 @@ def station_for(
     around = (actor.heading, bearing, *(own.yaw + tau * turn / BEARINGS for turn in range(BEARINGS)))
     held = next((grip.facing for grip in own.held if grip.actor == who), None)
     others, best = _obstacles(state, who, prop.name), (inf, Station(actor.x, actor.z, bearing))
-    for heading in sides or around:
+    for heading in sides or [each for each in around if not _is_over_a_backrest(state, base, each)]:
         facing = heading - own.yaw if held is None else held
         left, ahead = _offset(state, who, prop, limbs, facing)
         side, half_width, half_depth = squared_up(prop, facing)
@@ -57,6 +57,11 @@ def station_for(
                 best = min(best, (cost, station))
                 break
     return best[1]
+
+
+def _is_over_a_backrest(state: State, base: Vec, heading: float) -> bool:
+    seats = (prop for prop in state.scene.props.values() if isinstance(prop, SeatProp) and prop.seat.back)
+    return any(seat.ground.covers(base[0], base[2]) and cos(heading - seat.yaw) > -0.7 for seat in seats)
 
 
 def _offset(state: State, who: str, prop: ItemProp, limbs: tuple[str, ...], facing: float) -> Spot:

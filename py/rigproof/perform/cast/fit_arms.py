@@ -104,6 +104,7 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     fit.seats[name] = Seat(arm.ankle, wrist + contact, rotation)
     fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
     fit.sizes["hand_length"] = reach
+    fit.sizes["hand_edge"] = float(np.abs((skin - contact) @ cross(along, palm)).max(initial=0.0))
     if bases:
         fit.sizes["knuckles"] = knuckles - pastern
 

@@ -101,6 +101,14 @@ class Errand:
         self.stay()
         return dist(self.spot, station[:2]) < NEAR_ENOUGH and (yield from self._settled())
 
+    def step_back(self, metres: float) -> Iterator[None]:
+        if not self.is_cut_short:
+            to = beside(*self.spot, self.actor.heading, 0.0, -metres)
+            self.change(to=to, heading=self.actor.heading, backwards=True)
+            yield from self.until(lambda: dist(self.spot, to) < THERE[0], PATIENCE_SECONDS)
+        if not self.is_cut_short:
+            self.stay()
+
     def _is_at(self, station: Station) -> bool:
         return dist(self.spot, station[:2]) < THERE[0] and abs(wrap(station.heading - self.actor.heading)) < THERE[1]
 

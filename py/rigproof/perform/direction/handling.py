@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 SETTLE_SECONDS = 0.15  # a hand stays on what it has put down
 SET_DOWN_WITHIN = 0.006  # metres
+DOG_STEPS_BACK = 0.3  # metres before `scale`, so that it does not stand over what it has put down
 ROLLS_SECONDS = 10.0  # the longest that it waits for an object to come to rest
 HAND_OVER_ABOVE_HIPS = (0.16, 0.3)  # metres before `trunk_scale`: of someone who stands, and who sits
 HAND_OVER_REACH = 0.72  # of an arm's length
@@ -79,6 +80,8 @@ def put_down(director: "Director", choice: do.PutDown) -> Iterator[None]:
             let_go(each.director, prop.name) if demand.done else each.move(prop.name, None, choice.over)
         errand.glance(None)
         yield from errand.until(lambda: not errand.actor.crouch.left, PATIENCE_SECONDS, 0.4)
+        if demand.done and hold.limbs == (MUZZLE,):
+            yield from errand.step_back(DOG_STEPS_BACK * errand.plan.scale)
     errand.end()
 
 

@@ -189,7 +189,7 @@ def _person_neck(now: StepContext, base: Vec, point: Vec, tip: Vec) -> tuple[Qua
 def _update_contact(now: StepContext, goal: LimbGoal | None) -> None:
     """Begin or end the contact, and sound each sniff, mouthful and nudge."""
     muzzle, on, beats = now.actor.muzzle, "", 0.0
-    if goal and goal.point and muzzle.elapsed > now.dt:
+    if goal and goal.point and goal.act != "hold" and muzzle.elapsed > now.dt:
         nudging = goal.manner == "nudge" and muzzle.on and muzzle.beats < NUDGES - 1
         if nudging or distance(muzzle.end, goal.point) < (PARTED_M if muzzle.on else TOUCH_M):
             on = goal.touches

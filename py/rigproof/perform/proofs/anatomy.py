@@ -92,6 +92,9 @@ def no_pops(evidence: Evidence) -> Finding:
         for before, after in pairwise(leg.plants):
             if evidence.scene.score.fps < SMOOTH_FPS and (after.first - before.last) * evidence.scene.dt < STEP_SECONDS:
                 popped[before.last : after.first + 2, leg.nodes.root : leg.nodes.end + 1] = False
+    for event in (event for event in evidence.performance.events if event.part == "base" and event.sound):
+        prop = evidence.scene.props[event.actor]  # a landing is sudden
+        popped[max(0, event.frame - 2) : event.frame + 2, [prop.node, prop.handle]] = False
     return evidence.count(POPS, dict(enumerate(popped.T)))
 
 

@@ -5,6 +5,7 @@ from itertools import chain
 from math import ceil, dist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
@@ -24,6 +25,7 @@ from rigproof.perform.stage.slopes import is_ramp, treads
 MAX_DEPTH_M = 0.01
 MAX_CHIN_GAP_M = 0.01
 BALL_SPACING = 1.2  # radii between the spheres that sample a capsule; the error is then a fifth of a radius at most
+MOUTH_OPEN_SECONDS = 0.7  # before a dog takes an object, and after it lets go
 BOTTOMLESS = -1e4  # a floor is solid all the way down, so nothing can hide below it
 
 Balls = tuple[int, Ints, Floats, Floats]  # a node, some frames, (3, balls, frames) centres, and radii
@@ -45,13 +47,29 @@ CHIN_ON_PAWS = Proof(
 
 
 def penetration(evidence: Evidence) -> Finding:
-    depth, frame, node, what = 0.0, None, None, ""
+    depth, frame, node, what, mouthfuls = 0.0, None, None, "", _mouthfuls(evidence)
     for own, frames, centres, radii in chain(_capsule_balls(evidence), _skin_points(evidence)):
         for name, distances in _distances(evidence, frames, centres, radii.max()):
             depths = (radii[:, None] - distances).max(axis=0)
+            if (own, name) in mouthfuls:
+                depths *= ~mouthfuls[own, name][frames]
             if not depths.max() <= depth:
                 depth, frame, node, what = float(depths.max()), int(frames[depths.argmax()]), own, name
     return PENETRATION.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what)
+
+
+def _mouthfuls(evidence: Evidence) -> dict[tuple[int, str], NDArray[np.bool_]]:
+    """By a dog's head and an object in words: the frames in which it is between the jaws, which do not open."""
+    scene, found = evidence.scene, dict[tuple[int, str], NDArray[np.bool_]]()
+    spare = round(MOUTH_OPEN_SECONDS / scene.dt)
+    for event in evidence.performance.events:
+        if event.part == "muzzle" and event.on in scene.props and event.state in ("grip", "release"):
+            key = scene.players[event.actor].roles["head"], called(scene, scene.props[event.on].node)[0]
+            if event.state == "grip":
+                found.setdefault(key, np.zeros(len(evidence.points), np.bool_))[max(0, event.frame - spare) :] = True
+            elif key in found:
+                found[key][event.frame + spare :] = False
+    return found
 
 
 def _capsule_balls(evidence: Evidence) -> Iterator[Balls]:

@@ -34,10 +34,10 @@ def errands(evidence: Evidence) -> list[Finding]:
     faults = sorted(((d.first, n, fault) for n, d in enumerate(asked) if (fault := _fault(evidence, d))))
     if not faults:
         return [ERRANDS.finding(evidence.scene, 0, 0, None, None)] if asked else []
-    frame, number, (fault, cure) = faults[0]
+    frame, number, (what, cure) = faults[0]
     choice, hips = asked[number].choice, evidence.scene.players[asked[number].who].roles["hips"]
     proof = Proof(ERRANDS.id, ERRANDS.unit, ERRANDS.passes, ERRANDS.fails, CURES[cure])
-    words = {"fault": fault, "choice": f'"{choice.do}" from {choice.at:.3g} s'}
+    words = {"fault": what, "choice": f'"{choice.do}" from {choice.at:.3g} s'}
     return [proof.finding(evidence.scene, len(faults), 0, min(frame, len(evidence.points) - 1), hips, **words)]
 
 

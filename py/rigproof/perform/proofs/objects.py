@@ -123,12 +123,8 @@ def _gaps(evidence: Evidence, item: ItemProp, held: Mask) -> tuple[Floats, Mask]
     path, dt, scene = evidence.points[:, item.node], evidence.scene.dt, evidence.scene
     pulled = np.diff(path[:, 1], 2) < -FALLING * GRAVITY * dt * dt
     bouncing = _near(np.pad(pulled, 1), 1, round(BOUNCES_SECONDS / dt)) & (np.gradient(path[:, 1]) != 0.0)
-    free = (
-        ~held
-        & ~bouncing
-        & ~_near(np.pad(pulled, 1), 1, 1)
-        & ~(_near(held, 0, 1) & (np.diff(path[:, 1], append=-np.inf) < 0.0))
-    )
+    let_go = _near(held, 0, 1) & (np.diff(path[:, 1], append=-np.inf) < 0.0)
+    free = ~(held | bouncing | let_go | _near(np.pad(pulled, 1), 1, 1))
     others = [prop for prop in scene.props.values() if isinstance(prop, Furnishing) and prop is not item]
     moving = {prop.name: _steps(evidence, prop.node) > 0.0 for prop in (item, *others)}
     gaps, rides, on = np.zeros(len(path)), np.zeros_like(held), "floor"
@@ -172,4 +168,6 @@ def _uncaused(evidence: Evidence, item: ItemProp, held: Mask, rides: Mask) -> Ma
     players = evidence.scene.players.values()
     ends = [player.roles[part] for player in players for part in ("muzzle", *player.limbs)]
     faults = (gains | spins) & ~_near(held | rides, 1, 2)
-    return faults & ~_near(gaps_from(evidence, item.name, ends) <= PUSHES_WITHIN_M, 1, 2) if faults.any() else faults
+    if faults.any():
+        faults &= ~_near(gaps_from(evidence, item.name, ends) <= PUSHES_WITHIN_M, 1, 2)
+    return np.asarray(faults)

@@ -17,9 +17,13 @@ class Footprint(NamedTuple):
     top: float
     is_round: bool = False  # a circle, whose radius is `half_width`
 
+    def gap(self, x: float, z: float) -> float:
+        """Metres from its outline to a spot. It is negative inside."""
+        return self._nearest(x, z)[0]
+
     def covers(self, x: float, z: float, margin: float = 0.0) -> bool:
         """Is a spot within `margin` of it? Below 0, the spot must be that far inside."""
-        return self._nearest(x, z)[0] <= margin
+        return self.gap(x, z) <= margin
 
     def push_out(self, x: float, z: float, radius: float) -> Spot:
         """The offset that takes a circle clear of it."""

@@ -18,16 +18,19 @@ export async function dress(described, bytes) {
 
 /** Every capsule of the scene. Those of an actor with a costume are `hidden`: they only shade the floor. */
 export function capsulesOf(set, cast) {
-  return set.actors.flatMap(({ name, nodes: [first, end] }) => {
+  const props = set.capsules.filter(({ node }) => node < set.actors[0].nodes[0]);
+  const actors = set.actors.flatMap(({ name, nodes: [first, end] }) => {
     if (!cast.has(name)) return set.capsules.filter(({ node }) => node >= first && node < end);
     const { capsules, costume } = cast.get(name);
     return capsules.map((each) => ({ ...each, ...UNLIT, node: first + each.node, hidden: Boolean(costume) }));
   });
+  return [...props, ...actors];
 }
 
 /** For Python. */
 export function castingsOf(cast) {
-  return JSON.stringify(Object.fromEntries([...cast].map(([name, { casting, guest }]) => [name, { casting, guest }])));
+  const actors = [...cast].filter(([, { node }]) => node === undefined); // the others are props and scenery
+  return JSON.stringify(Object.fromEntries(actors.map(([name, { casting, guest }]) => [name, { casting, guest }])));
 }
 
 /** A sentence for each actor who is not shown as itself. */

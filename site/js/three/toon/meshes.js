@@ -122,12 +122,14 @@ export class Costume {
   #skeletons;
   #drawn = [];
   #radius;
+  #placement;
+  node; // of a prop or of scenery: the scene's node that carries it
 
   /** `model` is the bytes of a .glb. It throws if three.js cannot draw it. */
-  static async load({ skeleton, casting }, model) {
+  static async load({ skeleton, casting, node }, model) {
     const figure = await Figure.load(skeleton, model);
     if (!figure.hasMesh) throw new Error(figure.trouble ?? "it has no mesh");
-    return new Costume(figure, casting.placement);
+    return Object.assign(new Costume(figure, casting.placement), { node });
   }
 
   constructor(figure, [translation, rotation, scale]) {
@@ -135,6 +137,8 @@ export class Costume {
     figure.position.fromArray(translation);
     figure.quaternion.fromArray(rotation);
     figure.scale.setScalar(scale);
+    figure.updateMatrix();
+    this.#placement = figure.matrix.clone();
     figure.traverse((source) => {
       if (!source.isMesh) return;
       const skeleton = source.skeleton ?? new THREE.Skeleton([source], [new THREE.Matrix4()]);
@@ -179,6 +183,14 @@ export class Costume {
     this.#update();
     // three.js takes a mesh's winding, and its place among see-through meshes, from this matrix.
     for (const [each, skeleton] of this.#drawn) each.matrixWorld.fromArray(skeleton.boneMatrices);
+  }
+
+  /** Of a prop or of scenery. `matrix` is its node's. */
+  place(matrix) {
+    const figure = this.#figure;
+    matrix.clone().multiply(this.#placement).decompose(figure.position, figure.quaternion, figure.scale);
+    this.pose({ turned: [], moved: [] });
+    return figure.position.clone();
   }
 
   /** Frees its textures on the graphics card. They are sent again if it is drawn again. */

@@ -19,6 +19,7 @@ export class World {
   #costumes;
   #doors;
   #screens;
+  #furniture; // the nodes of the props that are no doors, which never fade
 
   /** `set` is a film's live/set.json, and `costumes` is a Map, by actor, of those of three/toon/meshes.js. */
   constructor(set, capsules, costumes) {
@@ -30,6 +31,7 @@ export class World {
       .filter((piece) => piece.node);
     this.#figures = new Figures(capsules, this.#light, this.#ink, this.#scene);
     this.#costumes = costumes;
+    this.#furniture = set.furniture ?? [];
     for (const costume of costumes.values()) costume.addTo(this.#scene, this.#light, this.#ink);
     this.#screens = set.screens.map((bounds) => screenOf(bounds, set.boxes));
     this.#scene.add(backdrop(set.light));
@@ -52,7 +54,10 @@ export class World {
     this.#figures.pose(frame.nodes, (node) => frame.actorOf(node).floor, camera.position);
     const dressed = frame.actors.filter(({ name }) => this.#costumes.has(name));
     for (const { name, cast, poseAt } of dressed) this.#costumes.get(name).pose(cast, frame.floats, poseAt);
+    const pieces = [...this.#costumes.values()].filter(({ node }) => node !== undefined);
+    const bases = pieces.map((piece) => piece.place(frame.nodes[piece.node]));
     const eachBall = (visit) => {
+      for (const [index, { node, radius }] of pieces.entries()) if (node) visit(bases[index].clone(), 1.5 * radius);
       this.#figures.eachBall(visit);
       for (const { name, hips } of dressed) visit(hips.clone(), this.#costumes.get(name).radius);
     };
@@ -100,7 +105,7 @@ export class World {
       .flatMap(({ whole, boards }) => [whole, ...boards.filter(hides)]);
     const depths = hiding.map((box) => box.getCenter(new THREE.Vector3()).sub(eye).dot(ahead));
     this.#view.cutaway.value = Math.max(-1e6, ...depths) + CUT_BEHIND_M;
-    for (const door of this.#doors) {
+    for (const door of this.#doors.filter(({ node }) => !this.#furniture.includes(node))) {
       const inward = door.seen.matrix.clone().invert();
       const local = (point) => point.clone().applyMatrix4(inward);
       door.faint = parts.some((part) => isBetween(door.bounds, local(eye), local(part)));

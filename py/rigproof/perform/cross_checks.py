@@ -83,7 +83,7 @@ def _check_sizes(score: Score, source: JsonFile) -> None:
         (["actors"], len(score.actors), min(MAX_ACTORS, MAX_ACTOR_FRAMES // score.frames)),
     ]
     counts += [(["stage", key], len(getattr(score.stage, key)), MAX_BLOCKS) for key in ("floors", "walls", "scenery")]
-    counts.append((["stage", "models"], len(score.stage.models), MAX_SET_PIECES))
+    counts += [(["stage", key], len(getattr(score.stage, key)), MAX_SET_PIECES) for key in ("models", "rails")]
     counts += [([key], len(getattr(score, key)), most) for key, most in MAX_ENTRIES.items()]
     for path, count, most in counts:
         if count > most:
@@ -145,8 +145,8 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     check_use_of_props(choice, who, path, score, plans, source)
     _check_place(getattr(choice, "to", None), (*path, "to"), score, plans, source, axes=choice.do == "turn")
     if isinstance(choice, do.Reach) and isinstance(choice.along, str):
-        blocks = [block.name for block in (*score.stage.walls, *score.stage.scenery) if block.name]
-        _check_one_of(choice.along, blocks, "wall or scenery called", (*path, "along"), source)
+        blocks = [block.name for block in (*score.stage.walls, *score.stage.scenery, *score.stage.rails) if block.name]
+        _check_one_of(choice.along, blocks, "rail, wall or scenery called", (*path, "along"), source)
     if isinstance(choice, do.Stroke):
         _check_one_of(choice.to.partition(".")[0], plans.keys() - {who}, "other actor", (*path, "to"), source)
     if isinstance(choice, do.Walk):

@@ -19,7 +19,7 @@ ARM_SPAN = 1.5  # times an arm's length: the widest thing that two hands can tak
 HALF_HAND = 0.048  # metres from the middle of a palm to its edge, with a little to spare
 HIGHEST_GRIP = 0.32  # metres above the base
 NEAR_EDGE = 0.05  # metres from it to the middle of a palm
-FINGERS_DOWN = 0.6  # radians: halfway between a forearm that reaches down and one that carries
+FINGERS_DOWN = 0.4  # radians: halfway between a forearm that reaches down and one that carries
 CUPPED = 0.3  # radians by which two hands on a round thing come towards their owner
 KNEE_ROOM = 0.33  # metres, before `leg_scale`, from the middle of a body to the near edge of what it bends to
 BELLY_ROOM = 0.07  # metres between the trunk and what it carries
@@ -99,7 +99,8 @@ def _palm(
     elif prop.shape == "box":
         y = min(y, max(HIGHEST_GRIP * plan.scale, height - HIGHEST_GRIP * plan.scale))
     if not edge <= y <= height:
-        aside = arm.side * max(0.0, half_width - edge / 2) if cupped or prop.shape == "bowl" else 0.0
+        inset = bowl_wall(half_width, height) if prop.shape == "bowl" else edge / 2 if cupped else half_width
+        aside = arm.side * max(0.0, half_width - inset)
         return (aside, height, near), hand_rotation((0.0, 0.0, 1.0), (0.0, -1.0, 0.0))
     fingers = plan.hand_length * plan.scale - arm.pastern
     down = min(FINGERS_DOWN, asin(clamp((y - edge) / fingers, 0.0, 1.0)))

@@ -87,15 +87,17 @@ def lead(prop: ItemProp, state: ItemState, holders: Holders) -> list[Contact]:
     goals = {grip.actor: goal for grip in kept if (goal := _goal(holders[grip.actor], prop.name))}
     if names and len(names) > goals[names[0]].shared:
         carriers = [holders[name] for name in names[: 1 + goals[names[0]].shared]]
-        state.wanted = _within_reach(state, holders, _on_its_way(state, carriers, goals[names[0]]))
+        state.wanted = _on_its_way(state, carriers, goals[names[0]])  # the trunks lean towards this
+        reached = _within_reach(state, holders, state.wanted)
     else:
-        state.wanted, state.move = (state.position, state.rotation), ("", 0)
+        state.wanted = reached = state.position, state.rotation
+        state.move = "", 0
     for name, goal in goals.items():
         own = [grip for grip in kept if grip.actor == name]
         if goal.at_once and name not in names:  # before the film, the object comes to the hands
             state.wanted = state.position, state.rotation = _carried(state, holders[name], own)
             state.on = ""
-        _aim(holders[name], goal, own, state.wanted if name in names else (state.position, state.rotation))
+        _aim(holders[name], goal, own, reached if name in names else (state.position, state.rotation))
     return events
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rigproof.perform.direction.director import Director
 
 SETTLE_SECONDS = 0.15  # a hand stays on what it has put down
-SET_DOWN_WITHIN = 0.006  # metres
+SET_DOWN_WITHIN = 0.009  # metres
 DOG_STEPS_BACK = 0.3  # metres before `scale`, so that it does not stand over what it has put down
 ROLLS_SECONDS = 10.0  # the longest that it waits for an object to come to rest
 HAND_OVER_ABOVE_HIPS = (0.16, 0.3)  # metres before `trunk_scale`: of someone who stands, and who sits

@@ -20,6 +20,8 @@ def rail_of(score: Score, along: str | Sequence[Vec]) -> Sequence[Vec]:
     """A named block stands for the middle of its top, along its longer side."""
     if not isinstance(along, str):
         return along
+    if rail := next((rail for rail in score.stage.rails if rail.name == along), None):
+        return rail.points
     block = next(block for block in (*score.stage.walls, *score.stage.scenery) if block.name == along)
     (west, east), (_, top), (north, south) = block.x, block.y, block.z
     if east - west > south - north:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rigproof.errors import ArgumentError
+from rigproof.model.solids import Point
 from rigproof.perform.score.actions import Choice, Play
 from rigproof.perform.score.fields import MAX_SECONDS, Body, Direction, Position, Span, Spot, colour_key, key
 from rigproof.perform.score.files import ScoreFiles, is_a_file
@@ -13,6 +14,7 @@ from rigproof.perform.score.props import Item, Seat, SetPiece, Sized
 
 VERSION = 1
 MAX_FRAMES = 100_000
+MAX_RAIL_POINTS = 16
 MAX_SLOPE = 0.25  # of a ramp: rise over run
 
 
@@ -61,10 +63,24 @@ class Block:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Handrail:
+    """A rail with a post at each of its points. A hand can slide along it."""
+
+    points: tuple[Point, ...] = field(metadata=key("[x, y, z] along its top: two or more."))
+    colour: str = field(default="#3f4448", metadata=colour_key("Its colour"))
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        if not 2 <= len({point[::2] for point in self.points}) == len(self.points) <= MAX_RAIL_POINTS:
+            raise ArgumentError(f"points must be from 2 to {MAX_RAIL_POINTS}, and none straight above another")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Stage:
     floors: tuple[Floor, ...] = field(default=(), metadata=key("With none, one floor lies under all of the action."))
     walls: tuple[Block, ...] = field(default=(), metadata=key("They stop actors. A door cuts its own opening."))
     scenery: tuple[Block, ...] = field(default=(), metadata=key("Only seen: nothing collides with it."))
+    rails: tuple[Handrail, ...] = field(default=(), metadata=key("Handrails, which may slope and bend."))
     models: tuple[SetPiece, ...] = field(default=(), metadata=key("Scenery from model files."))
 
 

@@ -3,25 +3,36 @@
 from itertools import pairwise
 from math import ceil, floor
 
-from rigproof.model import Box
+from rigproof.model import Box, Capsule, Solid
 from rigproof.model.solids import Point
 from rigproof.perform.actor.capsules import mix_colours
 from rigproof.perform.score.fields import Span
-from rigproof.perform.score.score import Block, Door, Floor, Stage
+from rigproof.perform.score.score import Block, Door, Floor, Handrail, Stage
 from rigproof.perform.stage.slopes import treads
+from rigproof.perform.stage.terrain import Terrain
 
 STAGE_NODE = 0
 MAX_BOARDS = 80  # of one floor or block: beyond that the boards get wider, and the slats farther apart
 BOARD_SHADES = (1.0, 0.93, 1.04, 0.97, 1.02, 0.9, 0.99)
 GATE_PITCH = 0.13  # metres from one slat to the next
+RAIL_RADIUS = 0.022
 BRASS = "#d8b25a"
 
 
-def stage_solids(stage: Stage) -> list[Box]:
+def stage_solids(stage: Stage) -> list[Solid]:
     """The walls of `stage` already have their openings."""
     floors = [box for each in stage.floors for tread in treads(each) for box in _floor(tread)]
     blocks = [*((wall, "wall") for wall in stage.walls), *((item, "scenery") for item in stage.scenery)]
-    return floors + [box for block, group in blocks for box in _block(block, group)]
+    rails = (capsule for rail in stage.rails for capsule in _rail(rail, Terrain(stage)))
+    return [*floors, *(box for block, group in blocks for box in _block(block, group)), *rails]
+
+
+def _rail(rail: Handrail, terrain: Terrain) -> list[Capsule]:
+    axis = [(x, y - RAIL_RADIUS, z) for x, y, z in rail.points]
+    feet = [(x, min(y, max(terrain.height(x, z), terrain.land)), z) for x, y, z in axis]
+    bars = [(*ends, RAIL_RADIUS) for ends in pairwise(axis)]
+    bars += [(*ends, 0.75 * RAIL_RADIUS) for ends in zip(feet, axis, strict=True)]
+    return [Capsule(STAGE_NODE, start, end, radius, radius, rail.colour, "rail") for start, end, radius in bars]
 
 
 def door_solids(door: Door, size: Point, node: int) -> list[Box]:

@@ -54,7 +54,7 @@ def _attached(
     scene: Scene, now: StepContext, limb: str, goal: LimbGoal, on: Attachment, everyone: Everyone
 ) -> LimbGoal:
     if on.name in now.props:
-        prop, state = now.prop(on.name)
+        prop, state = now.props[on.name], now.prop_states[on.name]
         return replace(goal, point=add(prop.locate(state), rotate(prop.rotations(state)[0], on.offset)))
     other = everyone[on.name]
     if on.meets:

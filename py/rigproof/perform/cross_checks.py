@@ -145,7 +145,8 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     check_use_of_props(choice, who, path, score, plans, source)
     _check_place(getattr(choice, "to", None), (*path, "to"), score, plans, source, axes=choice.do == "turn")
     if isinstance(choice, do.Reach) and isinstance(choice.along, str):
-        blocks = [block.name for block in (*score.stage.walls, *score.stage.scenery, *score.stage.rails) if block.name]
+        blocks = [block.name for block in (*score.stage.walls, *score.stage.scenery) if block.name]
+        blocks += [rail.name for rail in score.stage.rails if rail.name]
         _check_one_of(choice.along, blocks, "rail, wall or scenery called", (*path, "along"), source)
     if isinstance(choice, do.Stroke):
         _check_one_of(choice.to.partition(".")[0], plans.keys() - {who}, "other actor", (*path, "to"), source)

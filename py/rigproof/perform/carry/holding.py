@@ -156,7 +156,9 @@ def _within_reach(state: ItemState, holders: Holders, pose: Pose) -> Pose:
         shoulder = add(now.chest[0], rotate(now.chest[1], offsets[nodes.root]))
         wrist = add(position, rotate(rotation, sub(grip.point, rotate(grip.rotation, offsets[nodes.end]))))
         hand = now.actor.hands[arm]
-        reach = mix(hand.reach, min(hand.reach, ON_THE_WAY * now.plan.holding * hand.arm), sin(pi * state.progress) ** 0.5)
+        reach = mix(
+            hand.reach, min(hand.reach, ON_THE_WAY * now.plan.holding * hand.arm), sin(pi * state.progress) ** 0.5
+        )
         if (excess := distance(shoulder, wrist) - reach) > 0.0:
             position = along(position, unit(sub(shoulder, wrist)), excess)
     return position, rotation

@@ -76,7 +76,9 @@ def cast_plan(casting: Casting) -> BodyPlan:
     for limb in legs + arms:
         _lay_out(limb, offsets)
     behind, ahead = map(max, base.locomotion.shin_room, casting.footprint)
-    room = replace(base.locomotion, footprint=casting.footprint, shin_room=(behind, ahead), bumpers=casting.bumpers)
+    toes = max(casting.footprint[1], base.locomotion.footprint[1])  # the margins of a foothold are fractions of this
+    footprint = casting.footprint[0], toes if casting.body == "person" else casting.footprint[1]
+    room = replace(base.locomotion, footprint=footprint, shin_room=(behind, ahead), bumpers=casting.bumpers)
     return replace(
         _changed(base, casting.sizes),
         step=_step_with_long_tail

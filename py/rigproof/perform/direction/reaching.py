@@ -55,6 +55,8 @@ def reach(director: "Director", choice: do.Reach) -> None:
     elif goal.point and choice.limb in do.HEAD_LIMBS:
         is_low = goal.point[1] - director.scene.terrain.height(*goal.point[::2]) < ON_THE_FLOOR_M
         goal = replace(goal, touches=choice.to if isinstance(choice.to, str) else "floor" if is_low else "place")
+    if choice.limb in do.HEAD_LIMBS and (walk := director.open.get("travel")) and walk.done:
+        director._close("travel")  # the body may now step up, away from where that walk ended
     director.place_limb(choice, replace(goal, manner=choice.manner, brow=choice.limb == "head"))
 
 

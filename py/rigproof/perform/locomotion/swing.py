@@ -23,6 +23,7 @@ ROCK_FRACTION = (0.16, 0.07)  # of a swing, for which the heel is already down: 
 RUNNER_LAG = 0.22  # a runner's foot comes forward late, as one does that climbs this fraction of its highest step
 COAST_KEPT = 0.65  # of a foot's own motion, from one tick to the next
 ROCK_RATE = 4.8  # radians a second: a foot that came down any faster would slap
+RAISED_HEEL = 0.88  # of its length behind the contact point, for a foot that comes down a stair toes first
 EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
 
 
@@ -166,7 +167,9 @@ def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:
     base = foot.start[1] + rise * smoothstep(fraction if foot.fading_arc else 1.8 * fraction - 0.8 * (rise < 0.0))
     under = now.terrain.height(x, z, locomotion.footprint[1])
     if rise < 0.0:  # on the way down the heel must be past the edge too
-        under = max(under, now.terrain.height(*beside(x, z, foot.yaw, 0.0, -locomotion.footprint[0])))
+        behind = locomotion.footprint[0] * (RAISED_HEEL if locomotion.toes_up else 1.0)
+        along_ramp = behind * now.terrain.steepest(x, z, behind) if now.terrain.ramps else 0.0
+        under = max(under, now.terrain.height(*beside(x, z, foot.yaw, 0.0, -behind)) - along_ramp)
     if under > foot.support + CLIMB_STRETCH * locomotion.climb:
         under = base
     elif under > max(foot.start[1], foot.landing[1]) + LEVEL:

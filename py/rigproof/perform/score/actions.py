@@ -170,7 +170,9 @@ class Reach(OfLimb):
 
     do: Literal["reach"]
     to: Place | None = None
-    along: Rail | None = field(default=None, metadata=key("In place of to: a named rail, wall or scenery, or some points."))
+    along: Rail | None = field(
+        default=None, metadata=key("In place of to: a named rail, wall or scenery, or some points.")
+    )
     offset: Point = field(
         default=(0.0, 0.0, 0.0), metadata=key("Metres left of, above and ahead of it. On a body, the side to touch.")
     )

@@ -46,6 +46,10 @@ class Prop(ABC, Generic[PropState]):
         """Advance `state` in place by `dt` seconds. `hands` are those that grip or push the prop."""
         return []
 
+    def nudge(self, state: PropState, velocity: Vec) -> list[Contact]:
+        """A nose or a head bumps it, at this many metres a second."""
+        return []
+
     def origin(self, state: PropState) -> Vec:
         """Where its first node is."""
         return self.nodes()[0][2]
@@ -93,10 +97,6 @@ class Handled(Prop[PropState]):
         `knuckles` is the metres from the palm's contact point to where the fingers begin.
         """
         return
-
-    def nudge(self, state: PropState, velocity: Vec) -> list[Contact]:
-        """A nose or a head bumps it, at this many metres a second."""
-        return []
 
     @abstractmethod
     def move_grip(self, state: PropState, hand: Hand, point: Vec) -> None:

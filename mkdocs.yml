@@ -52,6 +52,7 @@ nav:
   - Films:
       - The editor: docs/editor.md
       - Scores: docs/scores.md
+      - Props: docs/props.md
       - Casting: docs/casting.md
       - Picture and sound: docs/film.md
       - Proofs: docs/proofs.md

@@ -13,6 +13,7 @@ from support.paths import MANUAL
 from support.scores.performing import ACTIONS, Take
 
 SCORES, TUTORIAL = ((MANUAL / name).read_text(encoding="utf-8") for name in ("scores.md", "tutorial.md"))
+PROPS, OF_PROPS = (MANUAL / "props.md").read_text(encoding="utf-8"), {"pick_up", "put_down", "give", "drop"}
 
 
 def blocks(text, language):
@@ -73,14 +74,15 @@ EFFECTS = {
 
 
 def test_every_action_has_an_example_and_every_key_is_mentioned():
-    assert EXAMPLES.keys() == EFFECTS.keys() == ACTIONS.keys()
+    assert EXAMPLES.keys() == EFFECTS.keys() == ACTIONS.keys() - OF_PROPS
+    assert all(f"### `{action}`" in PROPS for action in OF_PROPS)
     schema, elsewhere = score_schema(), ("Camera", "Cue", "Light", "Picture", "Voice")
     kinds = [schema, *(kind for name, kind in schema["$defs"].items() if name not in elsewhere)]
     keys = {key for kind in kinds for key in kind["properties"]}
-    assert {key for key in keys if f"`{key}`" not in SCORES and f'"{key}"' not in SCORES} == set()
+    assert {key for key in keys if f"`{key}`" not in SCORES + PROPS and f'"{key}"' not in SCORES} == set()
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("action", sorted(ACTIONS.keys() - OF_PROPS))
 def test_an_action_does_what_the_manual_says(action):
     choices = json.loads(EXAMPLES[action])
     assert action in {choice["do"] for choice in choices}

@@ -96,7 +96,10 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     forward, left, twist = (tween.value for tween in actor.lean)
     forward += min(actor.muzzle.sink[0], MAX_BOW) * (1.0 - 0.45 * actor.crouch.value)
     forward += (
-        actor.stoop[0] + 0.55 * actor.crouch.value + (0.75 if actor.seat else 0.55) * sin(pi * seated) + 0.04 * seated
+        actor.stoop[0]
+        + 0.55 * actor.crouch.value
+        + (0.35 if now.goals.holds else 0.75 if actor.seat else 0.55) * sin(pi * seated)
+        + 0.04 * seated
     )
     breath = 0.016 * sin(tau * now.time / BREATH_SECONDS)
     actor.bend = follow(actor.bend, 0.16 * clamp(actor.turn_left, -1.5, 1.5), 0.4, now.dt)

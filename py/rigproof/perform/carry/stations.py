@@ -64,6 +64,12 @@ def _is_over_a_backrest(state: State, base: Vec, heading: float) -> bool:
     return any(seat.ground.covers(base[0], base[2]) and cos(heading - seat.yaw) > -0.7 for seat in seats)
 
 
+def first_clear(state: State, who: str, stations: list[Station]) -> Station:
+    """Or else the first."""
+    others, floor = _obstacles(state, who, ""), state.scene.terrain.height
+    return next((each for each in stations if _is_clear(state, who, each, others, floor(*each[:2]))), stations[0])
+
+
 def _offset(state: State, who: str, prop: ItemProp, limbs: tuple[str, ...], facing: float) -> Spot:
     """Left of and ahead of a body's middle: where an object's middle is easiest to reach."""
     plan, (side, _, half_depth) = state.scene.plans[who], squared_up(prop, facing)

@@ -9,7 +9,7 @@ from rigproof.maths.easing import beside, mix, wrap
 from rigproof.maths.vectors import ZERO, Vec, distance, from_euler, rotate
 from rigproof.perform.actor.goals import MUZZLE, HoldGoal
 from rigproof.perform.carry.grips import choose_grips, limbs_for
-from rigproof.perform.carry.stations import Station, ends_of, place_on, resting_place, station_for
+from rigproof.perform.carry.stations import Station, ends_of, first_clear, place_on, resting_place, station_for
 from rigproof.perform.carry.together import TOP_SPEED
 from rigproof.perform.direction.errand import PATIENCE_SECONDS, Errand, let_go, together
 from rigproof.perform.places import point_of
@@ -25,6 +25,7 @@ SET_DOWN_WITHIN = 0.009  # metres
 DOG_STEPS_BACK = 0.3  # metres before `scale`, so that it does not stand over what it has put down
 ROLLS_SECONDS = 10.0  # the longest that it waits for an object to come to rest
 HAND_OVER_ABOVE_HIPS = (0.16, 0.3)  # metres before `trunk_scale`: of someone who stands, and who sits
+SIDES_TRIED = (0.0, 0.4, -0.4, 0.8, -0.8, 1.3, -1.3, 1.9, -1.9, pi)  # radians round the taker, for room to stand
 HAND_OVER_REACH = 0.72  # of an arm's length
 
 
@@ -204,13 +205,13 @@ def _meeting(giver: Errand, taker: Errand, prop: ItemProp, taking: HoldGoal) -> 
     is_up = taker.director.goals.posture in ("stand", "crouch")
     heading = atan2(x - giver.spot[0], z - giver.spot[1]) if is_up else taker.actor.heading + pi
     other = next(choose_grips(taker.who, taker.plan, prop, taking.limbs, grip.facing + pi))
-    (own_reach, own_height), (reach, height) = (
-        _offering(giver, grip, 0.0),
-        _offering(taker, other, taker.actor.rear.value),
-    )
-    place_x, place_z = beside(x, z, heading, 0.0, -reach)
-    height = height if other.limb == MUZZLE else (height + own_height) / 2
-    return Station(*beside(place_x, place_z, heading, 0.0, -own_reach), heading), (place_x, height, place_z)
+    own_reach, own_height = _offering(giver, grip, 0.0)
+    reach, height = _offering(taker, other, taker.actor.rear.value)
+    headings = [heading + turn for turn in (SIDES_TRIED if is_up else SIDES_TRIED[:3])]
+    stations = [Station(*beside(x, z, each, 0.0, -reach - own_reach), each) for each in headings]
+    station = first_clear(giver.director.state, giver.who, stations)
+    place_x, place_z = beside(*station, 0.0, own_reach)
+    return station, (place_x, height if other.limb == MUZZLE else (height + own_height) / 2, place_z)
 
 
 def _offering(errand: Errand, grip: Grip, seated: float) -> tuple[float, float]:

@@ -128,15 +128,15 @@ def _gaps(evidence: Evidence, item: ItemProp, held: Mask) -> tuple[Floats, Mask]
     others = [prop for prop in scene.props.values() if isinstance(prop, Furnishing) and prop is not item]
     moving = {prop.name: _steps(evidence, prop.node) > 0.0 for prop in (item, *others)}
     gaps, rides, on = np.zeros(len(path)), np.zeros_like(held), "floor"
-    for frame in np.flatnonzero(free).tolist():
-        if frame and free[frame - 1] and not any(moving[name][frame] for name in (item.name, on) if name in moving):
+    for frame in np.flatnonzero(~held).tolist():
+        if frame and not held[frame - 1] and not any(moving[name][frame] for name in (item.name, on) if name in moving):
             gaps[frame] = gaps[frame - 1]
             continue
         x, y, z = path[frame].tolist()
         tops = ((prop.name, _top(evidence, prop, frame, path[frame])) for prop in others)
         height, on = support_under(scene.terrain, tops, x, z, y + item.size[1] / 2)
-        gaps[frame], rides[frame] = abs(y - height), on in moving and moving[on][frame]
-    return gaps, rides
+        gaps[frame], rides[frame] = abs(y - height), on in moving and moving[on][frame] and y < height + MAX_GAP_M
+    return gaps * free, rides
 
 
 def _steps(evidence: Evidence, node: int) -> Floats:

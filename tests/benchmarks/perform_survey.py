@@ -5,6 +5,8 @@ python tests/benchmarks/perform_survey.py stairs [COUNT]
 python tests/benchmarks/perform_survey.py runs [COUNT]
 python tests/benchmarks/perform_survey.py gait [CAPTURE.bvh FIRST_S LAST_S]
 python tests/benchmarks/perform_survey.py growth
+python tests/benchmarks/perform_survey.py meetings [COUNT [CAST]]
+python tests/benchmarks/perform_survey.py crowd
 """
 
 import json
@@ -19,15 +21,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from rigproof.jobs.perform import perform
 from rigproof.perform.validation import read_score
+from support.scores.casts import made
 from support.scores.gait import joints_of_capture, joints_of_take, measure_gait
 from support.scores.performing import solo
-from support.scores.random_scores import random_runs, random_score, random_stairs
+from support.scores.random_scores import random_meeting, random_runs, random_score, random_stairs
 
 LAP_S = 8
 
 
 def performed(score):
-    return perform(read_score(json.dumps(score).encode(), "score.json"))
+    return perform(read_score(json.dumps(score).encode(), "score.json"), fetch=made)
 
 
 def survey(scores):
@@ -47,6 +50,27 @@ def stairs(count=200):
 
 def runs(count=100):
     survey([random_runs(seed) for seed in range(count)])
+
+
+def meetings(count=30, cast=0):
+    models = {"dog": "hound.glb", "person": "courier.glb"} if cast else None
+    survey([random_meeting(seed, models) for seed in range(count)])
+
+
+def crowd():
+    """Two rows of people who walk through each other's ranks."""
+    times = {}
+    for count in (4, 32):
+        places = {f"a{index}": [2.0 * (-1) ** index, 1.5 * (index // 2)] for index in range(count)}
+        actors = {name: {"body": "person", "position": [x, z], "facing": [0, z]} for name, (x, z) in places.items()}
+        choices = [{"who": name, "do": "walk", "to": [-x, z]} for name, (x, z) in places.items()]
+        start = time.process_time()
+        findings = performed({"seconds": 5, "actors": actors, "choices": choices}).findings
+        times[count] = time.process_time() - start
+        print(
+            f"{count} actors: {times[count]:.2f} s; failed: {[each.id for each in findings if each.status == 'fail']}"
+        )
+    print(f"8 times the actors take {times[32] / times[4]:.1f} times as long.")
 
 
 def gait(*capture):
@@ -81,4 +105,5 @@ def growth():
 
 if __name__ == "__main__":
     surveys = {"random": random, "stairs": stairs, "runs": runs, "gait": gait, "growth": growth, "laps": laps}
+    surveys |= {"meetings": meetings, "crowd": crowd}
     surveys[sys.argv[1]](*map(str if sys.argv[1] == "gait" else int, sys.argv[2:]))

@@ -69,6 +69,25 @@ def test_a_walk_goes_round_a_low_prop_and_keeps_a_free_way():
     assert np.array_equal(free.path("person_hips"), walked().path("person_hips"))
 
 
+def test_one_who_sets_off_behind_another_keeps_a_straight_way():
+    actors = {"ann": {"body": "person"}, "rex": {"body": "dog", "position": [1.5, 0]}}
+    choices = [{"who": who, "do": "walk", "to": [x, 0], "speed": 0.8} for who, x in (("ann", 2.5), ("rex", 4))]
+    assert np.abs(Take({"seconds": 2, "actors": actors, "choices": choices}).path("ann_hips")[:, 2]).max() < 0.06
+
+
+@pytest.mark.parametrize(
+    ("dog", "choice"),
+    [
+        ({"position": [-0.5, 0], "facing": "+z"}, {"who": "ann", "do": "sit"}),
+        ({"position": [0, -0.5]}, {"who": "rex", "do": "turn", "to": "-x", "side": "right"}),
+    ],
+    ids=["sits", "turns"],
+)
+def test_a_body_makes_room_to_sit_or_to_turn_beside_another(dog, choice):
+    actors = {"ann": {"body": "person"}, "rex": {"body": "dog", **dog}}
+    assert not Take({"seconds": 4, "actors": actors, "choices": [choice]}).failed
+
+
 def test_a_dragged_body_goes_through_the_doorway():
     actors = {"ann": {"body": "person", "position": [0, 1]}}
     text = json.dumps({"seconds": 1, "stage": ROOMS, "props": door(1.5), "actors": actors})

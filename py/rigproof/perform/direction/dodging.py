@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from math import atan2, cos, dist, hypot, inf, sin
 from typing import NamedTuple
 
-from rigproof.maths.easing import beside, clamp
+from rigproof.maths.easing import beside, clamp, mix
 from rigproof.maths.vectors import Vec
-from rigproof.perform.direction.obstacles import WALKING
+from rigproof.perform.direction.obstacles import WALKING, is_walking
 from rigproof.perform.score.fields import Spot
 from rigproof.perform.stepper import State, crowd_of
 
@@ -21,6 +21,7 @@ PACES = (1.0, 0.55)
 KEEP_RIGHT = 0.12  # the cost of a swerve to the left, so that two who meet head on choose opposite sides
 WAITING = 1.5  # the cost of standing still; a swerve costs its radians
 CRAMPED = 14.0  # the cost of each metre of the berth that is lacking
+EASING = 0.15  # of the way to a new dodge, in a tick
 STEADY = 0.5  # the cost of each radian from the course that it is on, which keeps it from dithering
 
 
@@ -31,17 +32,26 @@ class Mover(NamedTuple):
 
 
 class Dodge(NamedTuple):
-    to: Spot
-    pace: float  # the fraction of its speed
+    swerve: float = 0.0  # radians to the left
+    pace: float = 1.0  # the fraction of its speed
+
+    def turn(self, here: Spot, to: Spot) -> Spot:
+        """Where it heads in place of `to`."""
+        return beside(*here, self.swerve, to[0] - here[0], to[1] - here[1]) if self.swerve else to
+
+    def eased(self, wanted: "Dodge") -> "Dodge":
+        """A tick nearer to another, so that a walker in two minds does not twitch."""
+        swerve, pace = (mix(own, other, EASING) for own, other in zip(self, wanted, strict=True))
+        return wanted if abs(swerve - wanted.swerve) + abs(pace - wanted.pace) < 1e-3 else Dodge(swerve, pace)
 
 
-def dodge(state: State, who: str, to: Spot, way: float, speed: float, is_open: Callable[[Spot], bool]) -> Dodge | None:
-    """None if the course to `to` meets nobody in `way` metres. `is_open` says if a spot can be walked straight to."""
+def dodge(state: State, who: str, to: Spot, way: float, speed: float, is_open: Callable[[Spot], bool]) -> Dodge:
+    """No change if the course to `to` meets nobody in `way` metres. `is_open`: can it walk straight to a spot?"""
     actor = state.actors[who]
     near = crowd_of(state).near(who, actor.x, actor.z, min(FARTHEST_M, FORESIGHT_S * (speed + 1.0)))
-    others = [_mover(state, name) for name in near if hypot(*state.actors[name].velocity) >= WALKING]
+    others = [_mover(state, name) for name in near if is_walking(state.actors[name])]
     if not others:
-        return None
+        return Dodge()
     bearing, lead = atan2(to[0] - actor.x, to[1] - actor.z), dist(to, (actor.x, actor.z))
     bumpers, seconds = _bumpers(state, who), way / max(speed, 1e-3)
 
@@ -50,7 +60,7 @@ def dodge(state: State, who: str, to: Spot, way: float, speed: float, is_open: C
         return _least_gap(Mover(bumpers, velocity, seconds if pace else inf), others)
 
     if gap(0.0, 1.0) >= BRUSH_M:
-        return None
+        return Dodge()
     moving, course = hypot(*actor.velocity) >= WALKING, atan2(*actor.velocity)
     options = [(WAITING + CRAMPED * max(0.0, BERTH_M - gap(0.0, 0.0)), 0.0, 0.0)]
     for swerve in SWERVES:
@@ -61,8 +71,8 @@ def dodge(state: State, who: str, to: Spot, way: float, speed: float, is_open: C
                 options.append((cost + CRAMPED * max(0.0, BERTH_M - gap(swerve, pace)), swerve, pace))
     for _, swerve, pace in sorted(options):
         if not swerve or is_open(beside(actor.x, actor.z, bearing + swerve, 0.0, min(way, 2.0 * lead))):
-            return Dodge(beside(actor.x, actor.z, bearing + swerve, 0.0, lead), pace)
-    return None
+            return Dodge(swerve, pace)
+    return Dodge()
 
 
 def _bumpers(state: State, name: str) -> list[Vec]:
@@ -75,8 +85,11 @@ def _bumpers(state: State, name: str) -> list[Vec]:
 
 
 def _mover(state: State, name: str) -> Mover:
+    """At the pace that it is gathering."""
     actor = state.actors[name]
-    return Mover(_bumpers(state, name), actor.velocity, actor.way_left / hypot(*actor.velocity))
+    speed, course = hypot(*actor.velocity), atan2(*actor.velocity) if any(actor.velocity) else actor.heading
+    speed = max(speed, actor.pace)
+    return Mover(_bumpers(state, name), (speed * sin(course), speed * cos(course)), actor.way_left / speed)
 
 
 def _least_gap(own: Mover, others: Sequence[Mover]) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from rigproof.maths.easing import beside
-from rigproof.perform.direction.dodging import dodge
+from rigproof.perform.direction.dodging import Dodge, dodge
 from rigproof.perform.direction.obstacles import (
     WALKING,
     Obstacle,
@@ -25,7 +25,8 @@ from rigproof.perform.stepper import State
 
 LEAD = 0.45  # metres, before `scale`, that a walker's goal runs ahead of it along its route
 RUNNING_LEAD_SECONDS = 0.25  # a runner looks this much farther ahead
-LOOK_EVERY = 12  # ticks between looks at what lies ahead
+LOOK_EVERY = 8  # ticks between looks at what lies ahead
+SETTING_OFF, BRISK = 15, 0.9  # ticks in which a walker gets going, unless it is already faster than this, in m/s
 NOTICE = (1.0, 0.9)  # metres, and seconds of its way: how far ahead it minds those who stand there
 LOOK_AHEAD_M = 8.0  # for props and doors that have been moved into its way since it set off
 RETRY_M = 0.5  # that a dragged body goes before it looks again for a way that it did not find
@@ -53,6 +54,7 @@ class Journey:
         self.blocker: Obstacle | None = None  # of which it knows no way round
         self.blocked_by = ""  # that, or what it has come to a stand against
         self._ticks, self._strayed, self._gone = 0, False, 0.0
+        self._dodge = Dodge()
         self._marks = self.route.marks[1:]  # metres along the route to each stop
         self._obstacles: list[Obstacle] = []
 
@@ -70,17 +72,21 @@ class Journey:
         if _must_wait(state, self.who, self.blocker):
             return Aim(to, beyond, 0.0)
         is_open = partial(_is_open, state, self.who, self._obstacles)
-        if swerve := dodge(state, self.who, to, dist(here, to) + beyond, speed, is_open):
-            self._strayed |= dist(swerve.to, to) > 1e-6
-            return Aim(swerve.to, beyond, swerve.pace)
-        return Aim(to, beyond)
+        if self._minds_others(state):
+            self._dodge = self._dodge.eased(dodge(state, self.who, to, dist(here, to) + beyond, speed, is_open))
+        self._strayed |= self._dodge.swerve != 0.0
+        return Aim(self._dodge.turn(here, to), beyond, self._dodge.pace)
+
+    def _minds_others(self, state: State) -> bool:
+        """Not in its first step from a stand, for they may be setting off too."""
+        return self._ticks > SETTING_OFF or hypot(*state.actors[self.who].velocity) > BRISK
 
     def _look(self, state: State, here: Spot, speed: float, lead: float) -> None:
         notice = NOTICE[0] + NOTICE[1] * speed
         props = [
             each for each in prop_obstacles(state) if each.name not in self.doors or each.outline.covers(*here, lead)
         ]
-        movable = [*props, *actor_obstacles(state, self.who, notice)]
+        movable = [*props, *(actor_obstacles(state, self.who, notice) if self._minds_others(state) else ())]
         everything = [*stage_obstacles(state.scene, self.who), *movable]
         changed, self._obstacles = _places(everything) != _places(self._obstacles), everything
         walker = Walker.of(state.scene, self.who, [here, *self.stops])
@@ -133,7 +139,7 @@ def aim_now(state: State, who: str, end: Spot, speed: float) -> tuple[Aim, Obsta
         nose = beside(*here, state.actors[who].heading, 0.0, sum(state.scene.plans[who].locomotion.bumpers[-1][1:]))
         blocker = next((each for spot in (nose, end) for each in obstacles if walker.is_crowded(each, spot)), None)
     swerve = dodge(state, who, to, dist(here, to) + beyond, speed, partial(_is_open, state, who, obstacles))
-    return Aim(swerve.to, beyond, swerve.pace) if swerve else Aim(to, beyond), blocker
+    return Aim(swerve.turn(here, to), beyond, swerve.pace), blocker
 
 
 def _is_open(state: State, who: str, obstacles: Sequence[Obstacle], spot: Spot) -> bool:

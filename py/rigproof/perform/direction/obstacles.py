@@ -8,6 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from rigproof.maths.easing import beside, clamp, relative
+from rigproof.perform.actor.state import ActorState
 from rigproof.perform.locomotion.crowd import half_width
 from rigproof.perform.scene import Scene
 from rigproof.perform.score.fields import Span, Spot
@@ -185,12 +186,17 @@ def prop_obstacles(state: State) -> Iterator[Obstacle]:
             yield Obstacle(name, WALL, leaf, (leaf,))
 
 
+def is_walking(actor: ActorState) -> bool:
+    """Or setting off."""
+    return max(hypot(*actor.velocity), actor.pace) >= WALKING
+
+
 def actor_obstacles(state: State, who: str, within: float) -> Iterator[Obstacle]:
     """Those who stand, sit or lie within so many metres. Who is farther off may have left by then."""
     crowd, own = crowd_of(state), state.actors[who]
     for name in crowd.near(who, own.x, own.z, within):
         actor = state.actors[name]
-        if hypot(*actor.velocity) < WALKING:
+        if not is_walking(actor):
             parts = crowd.parts(name)
             spots = [(*relative(part.x - actor.x, part.z - actor.z, actor.heading), part.half_width) for part in parts]
             left, ahead = (

@@ -55,16 +55,20 @@ class StepContext:
 
     def bump(self, x: float, z: float, radius: float, low: float, high: float) -> Spot:
         """`push_out` for a travelling body, which other bodies stop too. They cannot press it into a wall."""
+        move_x, move_z = self.make_way(x, z, radius - BUMPER_SLACK * self.plan.scale, high)
+        more_x, more_z = self.push_out(x + move_x, z + move_z, radius, low, high)
+        return move_x + more_x, move_z + more_z
+
+    def make_way(self, x: float, z: float, radius: float, high: float) -> Spot:
+        """The offset that takes an upright cylinder clear of the other bodies."""
         move_x = move_z = 0.0
         if self.crowd and self.goals.keeps_clear:
-            firm = radius - BUMPER_SLACK * self.plan.scale
             for name in self.crowd.near(self.name, x, z, radius):
                 for part in self.crowd.parts(name):
                     if part.bottom < high:
-                        more_x, more_z = part.push_out(x + move_x, z + move_z, firm)
+                        more_x, more_z = part.push_out(x + move_x, z + move_z, radius)
                         move_x, move_z = move_x + more_x, move_z + more_z
-        more_x, more_z = self.push_out(x + move_x, z + move_z, radius, low, high)
-        return move_x + more_x, move_z + more_z
+        return move_x, move_z
 
     def report(
         self, part: str, state: "ContactState", on: str = "", sound: "Sound | None" = None, strength: float = 0.0

@@ -15,6 +15,8 @@ ARRIVED = 0.002  # metres or radians
 STEERING_GAIN = 5.0  # radians a second, for each radian off course
 PROBES = 4  # points tested along the way ahead, a bumper's radius apart
 HEAD_ON = 0.8  # the cosine above which an obstacle stops a body; a more glancing one turns it aside
+LEADING = 0.5  # radians left of a turn, above which the head is well out to its side
+BACKING_GAIN = 8.0  # metres a second that it backs away, for each metre of room that its head lacks
 STAIR_SLOWING = 2.2  # on a stair that rises half as fast as it runs, speed and stride are about halved
 SHUFFLE_FRACTION = 0.7  # of the walking speed
 SIDEWAYS_FRACTION = 0.55  # of the top speed: legs reach less far to the side and to the back
@@ -43,7 +45,7 @@ def move_root(now: StepContext, freedom: float) -> None:
         actor.turn_left = wrap(bearing + pi * goals.backwards - actor.heading) * near
     else:
         actor.turn_left = 0.0 if goals.heading is None else wrap(goals.heading - actor.heading)
-    _turn(now, freedom, steering)
+    _turn(now, freedom * _room_for_head(now, freedom), steering)
     if gap > ARRIVED:
         actor.way_left = min(actor.way_left, _clear_way(now, to_x / gap, to_z / gap))
     on_course = max(0.0, cos(actor.turn_left)) ** 2 if steering else 1.0
@@ -55,7 +57,27 @@ def shuffle_clear(now: StepContext, spot: Spot, radius: float) -> None:
     """Move a body slowly until nothing is within `radius` of `spot`, which is metres left of and ahead of it."""
     actor = now.actor
     x, z = beside(actor.x, actor.z, actor.heading, *spot)
-    move_x, move_z = now.push_out(x, z, radius, *_bumper_span(now, 0.0))
+    move_x, move_z = (now.bump if now.plan.arms else now.push_out)(x, z, radius, *_bumper_span(now, 0.0))
+    _shuffle(now, move_x, move_z)
+
+
+def _room_for_head(now: StepContext, freedom: float) -> float:
+    """A head on a level neck swings into a turn first. Step back from whoever is there, and say how freely to turn."""
+    actor, bumpers = now.actor, now.plan.locomotion.bumpers
+    if now.plan.neck_rise is None or abs(actor.turn_left) < LEADING:
+        return 1.0
+    (_, chest, _), (_, nose, radius) = bumpers[-2:]
+    at = beside(actor.x, actor.z, actor.heading, 0.0, chest)
+    at = beside(*at, actor.heading + clamp(actor.turn_left, -1.0, 1.0), 0.0, nose - chest)
+    if not (depth := hypot(*now.make_way(*at, radius, _bumper_span(now, nose)[1]))):
+        return 1.0
+    back = min(depth, radius) * freedom * BACKING_GAIN * now.dt
+    _shuffle(now, *beside(0.0, 0.0, atan2(at[0] - actor.x, at[1] - actor.z), 0.0, -back))
+    return clamp(1.0 - depth / radius, 0.1, 1.0)
+
+
+def _shuffle(now: StepContext, move_x: float, move_z: float) -> None:
+    actor = now.actor
     fraction = min(1.0, SHUFFLE_FRACTION * now.plan.locomotion.walk_speed * now.dt / max(hypot(move_x, move_z), 1e-9))
     x, z = actor.x + fraction * move_x, actor.z + fraction * move_z
     if (move_x or move_z) and not _over_the_edge(now, x, z, actor.heading):

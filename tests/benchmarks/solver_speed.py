@@ -49,7 +49,7 @@ def make_rows(work):
         Row("two-bone limb, 10,000 at once", "limb", ours.limb_batch, scattered(limb(), 10_000, SEED), {"mink": 1000}),
         Row("7-DoF arm, one at a time", "arm", ours.body_single, work["arm"], {"mink": 3, "ikpy": 100, "Pinocchio": 1}),
         Row("7-DoF arm, 1,000 at once", "arm", ours.body_batch, scattered(arm(), 1000, SEED), {"mink": 25}),
-        Row("32-DoF body, four goals, warm", "body", ours.body_single, work["body"], {"mink": 1.5}),
+        Row("32-DoF body, four goals, warm", "body", ours.body_single, work["body"], {"mink": 1.5, "Pinocchio": 1}),
     ]
 
 
@@ -128,15 +128,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--solves", type=int, default=500, help="targets for the rows that solve one at a time")
+    parser.add_argument("--only", choices=("limb", "arm", "body"), help="time one kind of work")
     options = parser.parse_args()
     work, tuning = make_work(SEED, options.solves), make_work(TUNING_SEED, TUNING_SOLVES)
-    rows, runners = make_rows(work), {}
+    rows, runners = [row for row in make_rows(work) if options.only in (None, row.kind)], {}
     print(
         f"Python {platform.python_version()}",
         *(f"{n} {version(n)}" for n in ("numpy", "mink", "pin", "ikpy")),
         sep=", ",
     )
-    for kind in work:
+    for kind in dict.fromkeys(row.kind for row in rows):
         runners |= {row.title: (row.entry(row.work), len(row.work.targets)) for row in rows if row.kind == kind}
         for peer, (entry, candidates) in PEERS.items():
             if kind != "body" or peer not in CHAINS_ONLY:

@@ -58,10 +58,11 @@ def the_picture_orbits_and_scrolls_unless_a_handle_is_held(page):
     by_touch(page, [(sky, (-60, 0))])
     settle(page)
     assert math.dist(centre(bystander), before) > 10
-    apart = math.dist(centre(paw), centre(bystander))
+    central = handle(page, "person_body"), handle(page, "gaze")  # a paw would leave the picture
+    apart = math.dist(*map(centre, central))
     by_touch(page, [(sky - (30, 0), (-20, 0)), (sky, (10, 0))])
     settle(page)
-    assert math.dist(centre(paw), centre(bystander)) > 1.2 * apart, "a pinch zooms"
+    assert math.dist(*map(centre, central)) > 1.2 * apart, "a pinch zooms"
     page.select_option(f"{DOG} [name=view]", "start")
     settle(page)
     assert centre(bystander) == pytest.approx(before, abs=0.1)

@@ -271,6 +271,38 @@ def test_a_batch_equals_its_single_solves_cold_and_warm(options):
         assert (one.reached, one.iterations) == (batch.reached[row], batch.iterations[row])
 
 
+def swaying(frames, bodies):
+    """The ends of a person, and where they are in each frame while each of `bodies` moves from one pose to another."""
+    ends = [node for node in range(len(person.skeleton.names)) if node not in person.skeleton.parents]
+    first, last = person.random_pose(rng(), 2, bodies, share=0.5)
+    turns = np.linspace(first, last, frames)
+    turns /= np.linalg.norm(turns, axis=-1, keepdims=True)
+    return ends, person.skeleton.world(rotations=turns)[..., :3, 3][..., ends, :]
+
+
+def track(ends, frames):
+    poses = [None]
+    for targets in frames:
+        goals = list(map(Reach, ends, np.moveaxis(targets, -2, 0)))
+        poses.append(person.body.solve(goals, previous=poses[-1], tolerance=1e-3))
+    return poses[1:]
+
+
+def test_a_body_that_looks_ahead_tracks_alike_alone_and_in_a_batch():
+    ends, frames = swaying(5, 3)
+    together = track(ends, frames)[-1]
+    for body in range(3):
+        assert np.allclose(track(ends, frames[:, body])[-1].rotations, together.rotations[body], atol=1e-7)
+
+
+def test_looking_ahead_saves_iterations_and_a_body_stops_with_its_goals():
+    ends, frames = swaying(12, 1)
+    *moving, stopped = track(ends, [*frames[:, 0], frames[-1, 0]])
+    assert all(pose.reached for pose in moving)
+    assert moving[1].iterations > 1.25 > np.mean([pose.iterations for pose in moving[2:]])
+    assert (stopped.rotations == moving[-1].rotations).all()
+
+
 def test_batches_may_be_empty_or_longer_than_a_chunk():
     assert arm.body.solve([Reach("hand", np.zeros((0, 3)))]).rotations.shape == (0, 5, 4)
     assert arm.body.solve([Reach("hand", np.tile((0, -0.3, 0.3), (5000, 1)))]).reached.sum() == 5000

@@ -8,7 +8,7 @@ _CONTROLS = {  # tried in this order; the page offers the button that a fix name
     r"[Rr]un `rigproof fix --grow-chains`": "{press} “Grow chains”",
     r"[Rr]un `rigproof fix --fit-colliders`": "{press} “Fit colliders”",
     r", or run `rigproof fix --rename-bones`": "",  # the page has no control for it
-    r"Run `rigproof fix` with its real size as --height\..*": f"Give its real size as {_HEIGHT}, even if this is it.",
+    r"Run `rigproof fix` with its real size as --height\..*": f"Give its real size as {_HEIGHT}, or this one if meant.",
     r"[Rr]un `rigproof fix( --height [^`]+)?`": "{press} “Repair”",
     r"`rigproof fix`": "“Repair”",
     r"[Rr]un `rigproof lock`": "{press} “Lock the feet”",

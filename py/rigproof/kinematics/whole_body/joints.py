@@ -57,6 +57,11 @@ class Interval(NamedTuple):
     def conditions(self, values: Sequence[float]) -> list[bool]:
         return [] if self.high - self.low >= LARGEST else [self.low <= values[0], values[0] <= self.high]
 
+    def room(self, values: Sequence[float]) -> float:
+        """How far inside the limit they are."""
+        half = 0.5 * (self.high - self.low)
+        return LARGEST if self.high - self.low >= LARGEST else half - abs(values[0] - (self.low + half))
+
 
 class Disc(NamedTuple):
     """A swing cone in two parameters or, with `size` 3 and no limit, any rotation. See `_stereographic`."""
@@ -72,6 +77,9 @@ class Disc(NamedTuple):
 
     def conditions(self, values: Sequence[float]) -> list[bool]:
         return [] if self.radius >= LARGEST else [sqrt(sum(value * value for value in values)) <= self.radius]
+
+    def room(self, values: Sequence[float]) -> float:
+        return LARGEST if self.radius >= LARGEST else self.radius - sqrt(sum(value * value for value in values))
 
 
 Limit = Interval | Disc

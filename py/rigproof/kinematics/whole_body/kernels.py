@@ -20,6 +20,8 @@ WIDE_SWING = 1.0  # radians: a wider arc tends to run into a limit, so it is ble
 WIDEST_SWING = 3.0  # radians: from here only the chord is used, since a target straight behind has no side to swing to
 LARGE_ROWS = 9  # from here a step costs enough to be left to NumPy, and to be worth saving by looking ahead
 FARTHEST_AHEAD = 1.5  # of the last frame's change of pose
+BRAKING = 0.1  # radians: a joint that is heading this near to a limit does less of the step, so that few are cut short
+MOST_BRAKED = 0.25  # the least freedom, so that a joint can still leave its limit
 
 Scalars = Sequence[float]
 
@@ -124,15 +126,23 @@ class Kernels:
             alike = sum(a * b for a, b in zip(now, then, strict=True)) / (sum(b * b for b in then) + TINY)
             fraction = clamp(alike, 0.0, FARTHEST_AHEAD)
             lead = [(new - old) * fraction for new, old in zip(values, former, strict=True)]
-            there = self._linearize(False, [a + b for a, b in zip(values, lead, strict=True)], request)
+            ahead = [a + b for a, b in zip(values, lead, strict=True)]
+            there, freedom = self._linearize(False, ahead, request), self._freedom(ahead)
             met, cost, residual, system = there.outputs
-            for (row, parameter), entry in zip(self.entries, system[1 + self.rows :], strict=True):
-                system[1 + row] += entry * lead[parameter]
+            for place, (row, parameter) in enumerate(self.entries, 1 + self.rows):
+                system[1 + row] += system[place] * lead[parameter]
+                system[place] *= freedom[parameter]
+            system[-count:] = freedom
             met = met & (fraction <= 0.0)
             return Shortcut(met, (met, *there.cheaper[1:]), (met, cost, residual, system))
 
         count, size = self.linkage.count, self.request_size
         return Kernel(formula, count, size, count, size, size)
+
+    def _freedom(self, values: Scalars) -> list[float]:
+        """For each parameter, the fraction of a step that it takes."""
+        rooms = [(limit.room(values[span]), limit.size) for span, limit in self.linkage.limits]
+        return [clamp(room * (1.0 / BRAKING), MOST_BRAKED, 1.0) for room, size in rooms for _ in range(size)]
 
     def _linearize(self, by_arcs: bool, values: Scalars, request: Scalars) -> Shortcut:
         misses, _ = self._misses(values, request)
@@ -151,6 +161,7 @@ class Kernels:
         for one in self._met(misses, request):
             met = one if met is True else met & one
         system = [cost * OPENING_COST if by_arcs else cost, *wanted, *entries.values()]
+        system += [1.0] * self.linkage.count * self.is_large  # each parameter's freedom
         verdict = met, cost, self._residual(misses, request)
         return Shortcut(met, (*verdict, [0.0] * len(system)), (*verdict, system))  # no step follows once all is met
 

@@ -23,7 +23,7 @@ class Step:
     def __init__(self, kernels: Kernels, unwinds: bool, again: bool) -> None:
         self.kernels, self.linkage, self.unwinds, self.again = kernels, kernels.linkage, unwinds, again
         count = self.linkage.count
-        self._sizes = count, count, 1 + kernels.rows + len(kernels.entries), *[count] * again
+        self._sizes = count, count, 1 + kernels.rows + len(kernels.entries) + count * kernels.is_large, *[count] * again
 
     def __call__(self, *groups: Any) -> Any:
         return self.many(*groups) if type(groups[0]) is ndarray else self.one(*groups)
@@ -38,16 +38,20 @@ class Step:
     def _problem(self, values: Scalars, home: Scalars, system: Scalars, trial: Scalars | None = None) -> StepProblem:
         rows = self.kernels.rows
         jacobian = [[0.0] * self.linkage.count for _ in range(rows)]
-        for (row, parameter), entry in zip(self.kernels.entries, system[1 + rows :], strict=True):
+        for (row, parameter), entry in zip(self.kernels.entries, system[1 + rows :], strict=False):
             jacobian[row][parameter] = entry
         cost, *errors = system[: 1 + rows]
         return step_problem(self.linkage, values, home if self.unwinds else None, cost, errors, jacobian, trial)
 
+    def _freedom(self, system: Scalars) -> Scalars:
+        return system[-self.linkage.count :] if self.kernels.is_large else [1.0] * self.linkage.count
+
     @cached_property
     def _whole(self) -> Kernel:
-        def formula(values: Scalars, *others: Any) -> Shortcut:
-            problem = self._problem(values, *others)
-            return taken(self.linkage, values, solved(self.linkage, problem), problem.excess)
+        def formula(values: Scalars, home: Scalars, system: Scalars, *trial: Any) -> Shortcut:
+            problem = self._problem(values, home, system, *trial)
+            step = [a * b for a, b in zip(solved(self.linkage, problem), self._freedom(system), strict=True)]
+            return taken(self.linkage, values, step, problem.excess)
 
         return Kernel(formula, *self._sizes)
 
@@ -75,20 +79,20 @@ class Step:
             layout.extend("8x" if is_zero(entry) else "d" for entry in table)  # padding is written as zeros
             return [entry for entry in table if not is_zero(entry)], problem.forced, problem.excess
 
-        def after(values: Scalars, eased: Scalars, forced: Scalars, excess: Scalars) -> Shortcut:
-            parts = zip(forced, eased, self.linkage.stiffness, strict=False)
-            step = [push + change * stiffness**-0.5 for push, change, stiffness in parts]
+        def after(values: Scalars, eased: Scalars, forced: Scalars, excess: Scalars, free: Scalars) -> Shortcut:
+            parts = zip(forced, eased, self.linkage.stiffness, free, strict=False)
+            step = [(push + change * stiffness**-0.5) * freedom for push, change, stiffness, freedom in parts]
             return taken(self.linkage, values, step, excess if self.again else [0.0] * count)
 
-        begin, finish = Kernel(before, *self._sizes).one, Kernel(after, count, count + rows, count, count).one
+        begin, finish = Kernel(before, *self._sizes).one, Kernel(after, count, count + rows, count, count, count).one
         fill, shape, solve = Struct("".join(layout)).pack_into, (rows + 1, count + rows), np.linalg.solve
 
-        def step(values: Scalars, *others: Any) -> Any:
-            entries, forced, excess = begin(values, *others)
+        def step(values: Scalars, home: Scalars, system: Scalars, *trial: Any) -> Any:
+            entries, forced, excess = begin(values, home, system, *trial)
             table = np.empty(shape)
             fill(table.data, 0, *entries)
             products = table.dot(table.T)
             pull = solve(products[:rows, :rows], products[rows, :rows])
-            return finish(values, pull.dot(table[:rows]).tolist(), forced, excess)
+            return finish(values, pull.dot(table[:rows]).tolist(), forced, excess, system[-count:])
 
         return step

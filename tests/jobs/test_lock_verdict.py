@@ -16,6 +16,7 @@ from rigproof.findings import Finding, overall
 from rigproof.formats.bvh import read_bvh
 from rigproof.jobs.contacts import contacts
 from rigproof.jobs.lock import lock
+from rigproof.jobs.lock_companions import Companions
 from support.accuracy.motion_figures import largest_shift, like_a_capture, read_clip, thinned
 from support.characters.generated_bodies import generated_body
 from support.clips.clip_samples import Motion, drifts, failed, measured, standing
@@ -69,7 +70,8 @@ def test_a_captured_dance_locks_clean(samples, step):
 def test_keyed_dances_lock_clean(samples):
     data = (samples / "motion/m2m_human_addon.glb").read_bytes()
     report, _ = assert_no_worse(data, "a.glb", clip=["Dance Body Roll", "Dance Charleston", "Dance Reach Hip"])
-    assert {statuses(each.before.findings)["slide"] for each in report.clips} == {"fail"}
+    slides = [statuses(each.before.findings)["slide"] for each in report.clips]
+    assert slides == ["fail", "pass", "fail"]  # in the Charleston a foot's joints move, but its mesh only turns
     assert overall(report.findings) != "fail"
     assert [overall(each.findings) for each in report.clips[1:]] == ["pass", "pass"]
 
@@ -156,9 +158,12 @@ def test_a_swing_that_the_written_file_takes_for_a_skate_is_raised_and_keeps_its
     assert second[[*range(33, 54), *range(66, 87)]] == pytest.approx(first[[*range(33, 54), *range(66, 87)]], abs=1e-3)
 
 
-def test_a_failure_that_the_outputs_name_brings_fails_the_lock():
-    report = lock(SLIDING.bvh(), "walk.bvh", output="walk_loop.bvh")
-    assert "seam" in [each.id for each in contacts(report.data, "walk_loop.bvh").findings if each.status == "fail"]
+def test_a_failure_that_a_contacts_file_beside_the_output_brings_fails_the_lock():
+    theirs = b'{"version": 1, "loop": true}'
+    report = lock(SLIDING.bvh(), "walk.bvh", output="out.bvh", present=Companions(theirs))
+    assert "seam" in [
+        each.id for each in contacts(report.data, "out.bvh", edits=theirs).findings if each.status == "fail"
+    ]
     assert report.clips[0].finding("harm").status == "fail"
     assert "`seam`" in report.clips[0].finding("harm").message
 

@@ -41,7 +41,7 @@ def stretches(flags: Flags) -> str:
     """As "frames 3–9 and 40"."""
     runs = runs_of(flags).tolist()
     parts = [f"{start}" if stop - start == 1 else f"{start}–{stop - 1}" for start, stop in runs[:4]]
-    parts += [f"{len(runs) - 4} more stretches"] * (len(runs) > 4)
+    parts += ["1 more stretch" if len(runs) == 5 else f"{len(runs) - 4} more stretches"] * (len(runs) > 4)
     listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
     return f"frame {listed}" if flags.sum() == 1 else f"frames {listed}"
 

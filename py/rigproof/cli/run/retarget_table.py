@@ -25,7 +25,8 @@ def print_results(reports: Sequence[RetargetReport], written: Mapping[str, Path]
     pairs = sorted(((each, clip) for each in reports for clip in each.clips), key=lambda pair: pair[1].badness)
     if len(pairs) == 1:
         [(_, clip)] = pairs
-        terminal.say(f"  {clip.name}: {clip.frames:,} frames at {clip.fps:.5g} fps. {_travel(clip)}".rstrip())
+        frames = "1 frame" if clip.frames == 1 else f"{clip.frames:,} frames"
+        terminal.say(f"  {clip.name}: {frames} at {clip.fps:.5g} fps. {_travel(clip)}".rstrip())
         terminal.print_findings(clip.findings)
     elif pairs:
         names = _short_names([each.file for each in reports])

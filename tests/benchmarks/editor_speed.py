@@ -37,7 +37,7 @@ EDIT = """([block, key]) => new Promise((resolve) => {
   const marked = Object.entries({drawn, proved}).map(([name, wait]) => wait.then(() => performance.mark(name)));
   Promise.all(marked).then(() => resolve());
   performance.mark("edited");
-  document.querySelector(block).dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+  document.querySelector(block).dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
 })"""
 
 

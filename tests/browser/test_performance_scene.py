@@ -218,3 +218,13 @@ scene.drag("body", (3.0, 0.5, 0.0)), scene.advance(0.2), scene.frame(), scene.re
 print([name for name in sys.modules if name.startswith("numpy")])
 """
     assert subprocess.run([sys.executable, "-c", source], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_a_dog_steps_after_its_nose_and_lowers_it_to_the_floor(visitor):
+    start, chest = visitor.end("muzzle"), place(visitor, "dog", "chest")
+    visitor.drag("muzzle", (0, 0.05 - start[1], 0.3)).settle()
+    assert visitor.status("muzzle") == "reached"
+    assert place(visitor, "dog", "muzzle") == pytest.approx(visitor.point("muzzle"), abs=0.002)
+    assert place(visitor, "dog", "chest")[1] < chest[1] - 0.08
+    visitor.drag("gaze", (0, 0.6, 0)).settle()
+    assert visitor.end("muzzle")[1] > 0.4

@@ -148,6 +148,8 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
         blocks = [block.name for block in (*score.stage.walls, *score.stage.scenery) if block.name]
         blocks += [rail.name for rail in score.stage.rails if rail.name]
         _check_one_of(choice.along, blocks, "rail, wall or scenery called", (*path, "along"), source)
+    if isinstance(choice, do.Reach) and choice.to == f"{who}.{choice.limb}":
+        raise source.error((*path, "to"), "a limb cannot reach for itself", "Name another actor's.")
     if isinstance(choice, do.Stroke):
         _check_one_of(choice.to.partition(".")[0], plans.keys() - {who}, "other actor", (*path, "to"), source)
     if isinstance(choice, do.Walk):

@@ -58,7 +58,7 @@ def touching_score(kind, seed, cast=None):
         actors["B"] = actor("dog", near(0.1 * side, 0.1), near(0.55, 0.04), rng.choice([1, -1]) * math.pi / 2)
         choices = [choice(0.1, "A", "stroke", limb=hand, to="B", times=2, over=near(2.5, 0.3))]
     elif kind == "shoulder":
-        actors["B"] = actor("person", 0.45 * side, near(0.42, 0.05))
+        actors["B"] = actor("person", 0.1 * side, near(0.62, 0.04), math.pi)
         shoulder = f"B.{other.removesuffix('_hand')}UpperArm"
         choices = [choice(0.1, "A", "reach", limb=hand, to=shoulder, over=0.7)]
         choices += [choice(1.2, "B", "lean", forward=near(0, 0.1), twist=near(0, 0.3), over=1)]

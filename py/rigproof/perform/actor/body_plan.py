@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rigproof.maths.easing import smoothstep
 from rigproof.maths.vectors import Vec, unit
 from rigproof.model import Capsule
 from rigproof.perform.score.fields import Body, Span, Spot
@@ -18,6 +19,14 @@ HEAD_YAW_BACK = 2.35  # the same, while lying or looking back
 WRIST_BEND = 1.55  # radians between a hand and its forearm: just short of square
 SHOULDER_MIDDLE = unit((0.45, -0.25, 0.86))  # in the chest's space, the middle of a left upper arm's range
 SHOULDER_SWING = 2.09  # radians from there: 120°, which lets an arm go 50° behind the back
+
+
+def bowed_over(rise: Any) -> Any:
+    """A chest that faces the floor has no heading of its own, so this much of its +Y is added to its +Z for one.
+
+    `rise` is the height of that +Z.
+    """
+    return smoothstep((-0.8 - rise) / 0.15)
 
 
 @dataclass

@@ -61,6 +61,7 @@ class Foot(Copyable):
     toes_up: float = 0.0  # radians, as the heel strikes
     heel: float = 0.0  # radians that the heel is up, or was when the foot lifted
     rocked: Vec = ZERO  # how far raised toes take the contact point from `point`
+    clears: bool = False  # it is on its way onto a hand or a prop, or off one, and so goes over the top
     on: str = ""  # the actor or the prop that a held paw touches
 
     @property
@@ -90,8 +91,9 @@ class Hand(Copyable):
     act: Act = "rest"  # what it is doing: a hand that loses its prop rests
     elapsed: float = 1.0  # seconds into the act
     over: float = 1.0  # seconds that easing into the act takes
-    start: Vec = ZERO  # the palm from the shoulder when the act began. This and the next four are in heading space.
+    start: Vec = ZERO  # the palm from the shoulder when the act began. This and the next five are in heading space.
     detour: Vec = ZERO  # the offset by which its path bows, to clear a prop that it leaves
+    arch: Vec = ZERO  # and that by which it bows at its middle, to come down onto a surface or lift off one
     start_move: Vec = ZERO  # how far `start` still coasts in a step
     start_rotation: Quat = IDENTITY
     start_lean: Vec = ZERO
@@ -101,6 +103,7 @@ class Hand(Copyable):
     spin: float = 0.0  # radians that a palm has turned on what it presses, to spare the wrist
     bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
     by_object: bool = False  # it is on its way to an object, or back from one
+    flare: Spring = AT_REST  # from 0 to 1: how far its elbow has gone out and up, to clear a body that it lies on
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
     on: str = ""  # the actor, the rail or the prop that a reach touches

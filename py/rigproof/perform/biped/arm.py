@@ -56,6 +56,8 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     point, back = add(wrist, rotate(rotation, palm)), rotate(rotation, FORWARD)
     fingers = (now.plan.hand_length * now.plan.scale - limb.pastern) * hand.presses
     hand.bracing = follow(hand.bracing, float(hand.presses), BRACE_SECONDS, now.dt)
+    goal = now.goals.limbs.get(limb.name)
+    hand.flare = follow(hand.flare, float(bool(goal and goal.on and goal.on.on_skin)), BRACE_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
     _dodge(now, limb, hand, solved)
     for passes_left in reversed(range(WRIST_PASSES + 1)):
@@ -111,6 +113,8 @@ def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec) -
     out = 2.0 * smoothstep(-2.0 * own[2] - 0.5)  # behind the back an elbow goes out, and not up
     out -= 0.45 * now.actor.flight[0] * (hand.act == "rest")  # a runner's stays by the ribs
     pole = rotate(chest, along(elbow_direction(own, limb.side), LEFT, limb.side * out))
+    if hand.flare[0]:
+        pole = along(along(pole, rotate(chest, LEFT), 0.8 * limb.side * hand.flare[0]), DOWN, -0.5 * hand.flare[0])
     pole = along(pole, heel, 0.85 * smoothstep(1.0 + dot(pole, heel)))
     pole = swivelled(now, limb, hand.shoulder, wrist, pole)
     return along(pole, cross(line, pole), hand.dodge[0]) if hand.dodge[0] else pole

@@ -33,7 +33,7 @@ from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
 from rigproof.perform.biped.gestures import gesture
-from rigproof.perform.biped.palms import keep_touch, laid_on, on_knee
+from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, on_knee
 from rigproof.perform.carry.hand_paths import round_the_object
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
@@ -43,6 +43,7 @@ AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
 MAX_TWIST = 0.6  # radians of that, for a hand behind the back
+SKIN_COMFORT = 0.85  # of the arm's length, on a body: a character's skin may be farther than its capsules
 MAX_SQUAT = 1.4
 OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a prop has left it
@@ -77,6 +78,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     if hand.prop and hand.touching and not (hand.led or goal.led):
         prop, state = now.prop(hand.prop)
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
+    hand.arch = unrotate(body, arch_over(now, hand, goal))
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)
     hand.by_object = "hold" in (hand.act, goal.act)
@@ -132,12 +134,15 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
             if not holds or now.plan.reach_lacking:
                 shoulder = rotate(from_rotation_vector(add(total, needed)), shoulder)
                 wrist = sub(sub(hand.point if holds else target, sub(hand.pivot, hand.shoulder)), waist)
-                reach = COMFORT * (limb.upper + limb.lower) * (now.plan.holding if hand.act == "hold" else 1.0)
+                reach = (SKIN_COMFORT if goal.on and goal.on.on_skin else COMFORT) * (limb.upper + limb.lower)
+                reach *= now.plan.holding if hand.act == "hold" else 1.0
                 if holds:
                     reach = max(now.plan.holding**2 * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
                 needed = add(needed, _lean_towards(now, shoulder, wrist, reach))
         if holds:
             hand.lean = lerp(hand.lean, needed, 3.0 * now.dt)
+        elif goal.on and goal.on.on_skin and _progress(hand) == 1.0:  # the arm has slack for each small move
+            hand.lean = lerp(hand.lean, needed, 7.0 * now.dt)
         elif needed != ZERO or hand.lean != ZERO:
             hand.lean = lerp(rotate(body, hand.start_lean), needed, _progress(hand))
         total = add(total, hand.lean)
@@ -191,6 +196,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
         end = scale(sub(point, hand.shoulder), min(1.0, far / max(distance(point, hand.shoulder), 1e-9)))
         point = add(hand.shoulder, _arc_about_shoulder(start, end, fraction, body, limb.side))
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * fraction**0.65))
+        point = along(point, rotate(body, hand.arch), 4.0 * fraction * (1.0 - fraction))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
     wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
     if fraction < 1.0 and hand.by_object:

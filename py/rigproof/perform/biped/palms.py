@@ -5,6 +5,7 @@ from rigproof.maths.vectors import (
     FORWARD,
     LEFT,
     UP,
+    ZERO,
     Quat,
     Vec,
     along,
@@ -26,6 +27,7 @@ from rigproof.perform.locomotion.context import PARTED_M, TOUCH_M, StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import hand_rotation
 
+ARCH = 0.17  # metres before `scale`
 KNEE_ROOM = 0.45  # of the arm's length: a knee that is nearer to the shoulder cramps the arm
 SHOULDER_ROOM = 0.33  # of it, ahead and down: with its knee farther back than this, a hand hangs in the air
 CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
@@ -39,6 +41,20 @@ def laid_on(now: StepContext, hand: Hand, goal: LimbGoal) -> Quat:
     forearm = along(along(arm, ahead, 0.4), UP, 0.6)
     fingers = along(goal.fingers, forearm, 0.35) if goal.fingers else forearm
     return hand_rotation(unit(reject(fingers, goal.normal), ahead), scale(goal.normal, -1.0))
+
+
+def arch_over(now: StepContext, hand: Hand, goal: LimbGoal) -> Vec:
+    """How far a hand's path bows out from a surface: more, the farther behind that its other end is."""
+    if goal.on and goal.on.meets:
+        return ZERO
+    if goal.normal and goal.point:
+        normal, behind = goal.normal, dot(sub(goal.point, hand.end), goal.normal)
+    elif hand.on:
+        normal = rotate(hand.rotation, FORWARD)
+        behind = dot(sub(hand.end, now.actor.root), normal) if normal[1] > 0.5 else -2.0 * ARCH * now.plan.scale
+    else:
+        return ZERO
+    return scale(normal, max(0.0, ARCH * now.plan.scale + 0.3 * behind))
 
 
 def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Quat]:

@@ -4,7 +4,7 @@ from math import atan2, hypot, pi, sin, tau
 
 from rigproof.maths.easing import clamp, follow, mix, relative, smoothstep, wrap
 from rigproof.maths.vectors import ZERO, Quat, Vec, add, from_euler, from_rotation_vector, multiply, rotate, scale, sub
-from rigproof.perform.actor.body_plan import HEAD_YAW
+from rigproof.perform.actor.body_plan import HEAD_YAW, bowed_over
 from rigproof.perform.biped.feet import homes, roll_foot
 from rigproof.perform.biped.hands import begin_acts, lean_for_hands, squat_for_hands
 from rigproof.perform.biped.hips import SEAT_RADIUS, place_hips, shift_weight, sway_hips
@@ -140,7 +140,8 @@ def _keep_balance(now: StepContext, hips_to_neck: Vec) -> None:
 def _pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     actor, plan = now.actor, now.plan
     ahead = rotate(chest[1], (0.0, 0.0, 1.0))
-    chest_yaw, chest_pitch = atan2(ahead[0], ahead[2]), atan2(ahead[1], hypot(ahead[0], ahead[2]))
+    x, _, z = rotate(chest[1], (0.0, bowed_over(ahead[1]), 1.0))
+    chest_yaw, chest_pitch = atan2(x, z), atan2(ahead[1], hypot(ahead[0], ahead[2]))
     eye = add(chest[0], rotate(chest[1], (0.0, plan.offset("neck")[1] + 0.19 * plan.head_scale, 0.0)))
     steady = wrap(actor.heading + actor.lean[2].value + actor.bend[0] - chest_yaw) * actor.striding[0]
     turn_head(now, eye, chest_yaw + steady, HEAD_YAW - 1e-3, 0.4 * chest_pitch - 0.05, WIDEST_GLANCE)

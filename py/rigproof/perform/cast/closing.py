@@ -23,7 +23,8 @@ from rigproof.perform.touch.claims import claimed, touched_part
 from rigproof.perform.touch.surface import nodes_about
 
 CLOSED_M = 0.003
-FADE_SECONDS = 0.4  # in which a correction comes in before a contact, and goes out after it
+FADE_SECONDS = 0.5  # before a contact and after it. A correction comes in, or goes out, in the outer half of that.
+SMOOTHING = 2  # frames each way, since the nearest skin can jump from one fold to another
 BLOCK_FRAMES = 256  # measured at a time, which bounds the memory of a long contact
 INSIDE_LIMIT = 0.01  # of the neck's rise
 
@@ -35,10 +36,11 @@ class Opening(NamedTuple):
     limb: str
     frames: Ints
     ways: Floats
+    smoothing: int
 
 
-def openings(bare: Performance, dressed: Performance) -> Iterator[Opening]:
-    """`bare` is the performance as it was recorded, before any correction."""
+def openings(bare: Performance, dressed: Performance, is_first: bool) -> Iterator[Opening]:
+    """`bare` is the performance as it was recorded. The first correction is smoothed, and later ones are small."""
     scene = bare.scene
     for demand in bare.demands:
         if not isinstance(choice := demand.choice, do.Reach | do.Stroke):
@@ -53,13 +55,18 @@ def openings(bare: Performance, dressed: Performance) -> Iterator[Opening]:
         if touched or (choice.limb in do.HEAD_LIMBS and scene.players[demand.who].casting):
             frames = np.flatnonzero(claimed(bare, demand))
             blocks = np.split(frames, range(BLOCK_FRAMES, len(frames), BLOCK_FRAMES)) if len(frames) else []
-            ways = [_ways(bare, dressed, demand, touched, block) for block in blocks]
+            ways = [_ways(bare, dressed, demand, touched, block, is_first) for block in blocks]
             if ways and lengths(np.concatenate(ways)).max() > CLOSED_M:
-                yield Opening(demand.who, choice.limb, frames, np.concatenate(ways))
+                yield Opening(demand.who, choice.limb, frames, np.concatenate(ways), SMOOTHING * is_first)
 
 
 def _ways(
-    bare: Performance, dressed: Performance, demand: Demand[Any], touched: tuple[str, str] | None, frames: Ints
+    bare: Performance,
+    dressed: Performance,
+    demand: Demand[Any],
+    touched: tuple[str, str] | None,
+    frames: Ints,
+    is_first: bool,
 ) -> Floats:
     scene, limb, world = bare.scene, demand.choice.limb, _world(dressed, frames)
     firsts, player = {each.name: each for each in dressed.placed}, scene.players[demand.who]
@@ -71,6 +78,7 @@ def _ways(
     if touched and (casting := scene.players[touched[0]].casting):
         placed = firsts[touched[0]]
         skin = Skin(replace(dressed.model, meshes=dressed.skins), placed.first, placed.file, casting)
+        wanted = wanted if is_first else shown
         wanted = wanted + skin.ways_to(nodes_about(scene.plans[touched[0]], touched[1]), wanted, world)
     return np.asarray(wanted - shown)
 
@@ -114,6 +122,9 @@ def closed(bare: Performance, opening: Opening) -> Performance:
 def _faded(opening: Opening, fade: int, count: int) -> tuple[Ints, Floats]:
     """The frames of the contact with those round it, and the correction in each."""
     frames = np.arange(max(opening.frames[0] - fade, 0), min(opening.frames[-1] + fade + 1, count))
-    weights = np.interp(frames, opening.frames[[0, 0, -1, -1]] + (-fade, 0, 0, fade), (0.0, 1.0, 1.0, 0.0))
-    ways = np.column_stack([np.interp(frames, opening.frames, axis) for axis in opening.ways.T])
+    weights = np.interp(
+        frames, opening.frames[[0, 0, -1, -1]] + (-fade, -fade / 2, fade / 2, fade), (0.0, 1.0, 1.0, 0.0)
+    )
+    near = frames[:, None] + np.arange(-opening.smoothing, opening.smoothing + 1)
+    ways = np.column_stack([np.interp(near, opening.frames, axis).mean(axis=1) for axis in opening.ways.T])
     return frames, ways * weights[:, None]

@@ -24,8 +24,8 @@ def dressed(bare: Performance, details: Mapping[str, Floats]) -> Performance:
     """`details` are by actor, as `own_clip` takes them."""
     posed: dict[str, Clip] = {}
     moved, performance = bare, _dressed(bare, details, posed)
-    for _ in range(CLOSING_PASSES):
-        if not (left_open := list(openings(bare, performance))):
+    for done in range(CLOSING_PASSES):
+        if not (left_open := list(openings(bare, performance, not done))):
             break
         for opening in left_open:
             moved = closed(moved, opening)

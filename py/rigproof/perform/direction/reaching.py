@@ -40,9 +40,9 @@ ON_THE_FLOOR_M = 0.06
 STEP_UP_SECONDS = 4.0  # the longest that a body takes to bring its muzzle to a target
 STROKE_REACH_SECONDS = 0.6
 STROKE_DOWN = 0.62  # the fraction of a stroke's time for which the hand is on the body
-STROKE_LIFT = 0.04  # metres, on its way back
+STROKE_LIFT = 0.05  # metres, on its way back
 STROKES = {"head": (0.06, -0.02), "neck": (0.17, 0.03), "hips": (0.16, 0.0)}  # from and to, along the part
-LONG_STROKE = (0.16, -0.06)  # on any other. All are metres before `scale`.
+LONG_STROKE = (0.13, -0.08)  # on any other. All are metres before `scale`.
 PALM_ABOVE_FLOOR = {"down": 0.0, "up": 2.0, "in": 2.0, "forward": 4.5}  # in halves of a hand's thickness
 
 
@@ -107,7 +107,7 @@ def steer_stroke(director: "Director", demand: "Demand[do.Stroke]", time: float)
     back = max(0.0, phase - STROKE_DOWN) / (1.0 - STROKE_DOWN)
     fraction = smoothstep(phase / STROKE_DOWN) * (0.5 + 0.5 * cos(pi * back))
     offset = _along_stroke(director.scene.plans[goal.on.name], goal.on.part, fraction)
-    on = goal.on._replace(offset=offset, lift=STROKE_LIFT * sin(pi * back) ** 2)
+    on = goal.on._replace(offset=offset, lift=STROKE_LIFT * sin(pi * back) ** 1.5)
     director.steer_limb(choice.limb, replace(goal, on=on, touches="" if back else on.name))
 
 
@@ -173,8 +173,10 @@ def _way_in(director: "Director", name: str, part: str) -> Vec:
     towards = sub(state.locate(director.who, "chest"), state.locate(name, part))
     level, turn = unit((towards[0], 0.0, towards[2]), FORWARD), state.actors[name].rotations[plan.roles[part]]
     if director.plan.arms and plan.neck_rise:
-        return unit(along(UP, unrotate(turn, level), 0.3))
+        return unit(along(UP, unrotate(turn, level), 0.2))
     from_above = director.plan.arms and (part == "head" or part.endswith("UpperArm"))
+    if from_above and part != "head":  # the outside of the shoulder, so that the fingers miss the neck
+        level = along(level, unit(sub(state.locate(name, part), state.locate(name, "neck"))), 1.2)
     return unrotate(turn, unit(along(level, UP, 2.0 if from_above else 0.0)))
 
 

@@ -35,6 +35,7 @@ from rigproof.perform.locomotion.context import PARTED_M, TOUCH_M, StepContext
 from rigproof.perform.sampling import place_of
 
 STEP_UP = 1.5  # metres before `scale`: from farther than this a body does not go to its target
+LAST_STEP = 0.6  # likewise: of its way, in which other bodies do not stop it
 EASY_YAW = 0.3  # radians to one side at which a target needs no turn of the body
 EASY_EXTENSION = (0.93, 0.96)  # of the neck and the head together: to a level target, and to a steep one
 BROW_EXTENSION = 0.955  # at which the nose hangs just behind the brow
@@ -114,7 +115,9 @@ def _step_up(now: StepContext, base: Vec, point: Vec, ahead: float, easy_yaw: fl
         way = hypot(point[0] - actor.x, point[2] - actor.z) - hypot(base[0] - actor.x, base[2] - actor.z) - ahead
         to = beside(actor.x, actor.z, bearing, 0.0, way if abs(wrap(bearing - actor.heading)) > easy_yaw else left)
         speed = min(0.8 * now.plan.locomotion.walk_speed, 4.0 * abs(left) + 0.02)
-        now.goals = goals.but(to=to, heading=heading, speed=speed, keeps_clear=False)
+        now.goals = goals.but(to=to, heading=heading, speed=speed)
+    if max(left, actor.way_left) < LAST_STEP * now.plan.scale:  # the room that bodies keep would stop the nose short
+        now.goals = now.goals.but(keeps_clear=False)
     return max(left, 0.0)
 
 

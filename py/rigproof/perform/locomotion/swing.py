@@ -74,7 +74,7 @@ def swing(now: StepContext, leg: int) -> None:
     foot.stretch *= (foot.steps - foot.done) / (foot.steps - foot.done + 2)
     if foot.done >= foot.air:
         foot.point, foot.support, foot.arc = foot.landing, foot.landing[1], 0.0
-        foot.planted = foot.done >= foot.steps
+        foot.planted, foot.clears = foot.done >= foot.steps, False
         return
     yaw = _choose_landing(now, leg)
     climb = clamp((foot.landing[1] - foot.start[1]) / now.plan.locomotion.climb, -0.6, 0.6)
@@ -165,6 +165,8 @@ def _arc(now: StepContext, foot: Foot) -> float:
 def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:
     locomotion, fraction, rise = now.plan.locomotion, foot.done / foot.air, foot.landing[1] - foot.start[1]
     base = foot.start[1] + rise * smoothstep(fraction if foot.fading_arc else 1.8 * fraction - 0.8 * (rise < 0.0))
+    if foot.clears and foot.fading_arc:  # back, then down
+        base = foot.start[1] + rise * smoothstep(1.6 * fraction - 0.6)
     under = now.terrain.height(x, z, locomotion.footprint[1])
     if rise < 0.0:  # on the way down the heel must be past the edge too
         behind = locomotion.footprint[0] * (RAISED_HEEL if locomotion.toes_up else 1.0)
@@ -200,7 +202,11 @@ def hold(now: StepContext, leg: int, goal: LimbGoal | None) -> None:
         foot.fading_arc = max(foot.arc, 1e-9)
         return
     foot.done = min(foot.done + 1, foot.steps)
-    fraction, (x, y, z) = foot.done / foot.steps, goal.point
+    fraction, (x, y, z), foot.clears = (
+        foot.done / foot.steps,
+        goal.point,
+        bool(goal.touches or (goal.on and goal.on.meets)),
+    )
     target = x, max(y, min(now.terrain.height(x, z), foot.support + locomotion.climb)), z
     limb = now.plan.legs[leg]
     pivot, full = (foot.root[0], foot.root[1] - limb.sole, foot.root[2]), limb.upper + limb.lower + limb.pastern
@@ -209,6 +215,9 @@ def hold(now: StepContext, leg: int, goal: LimbGoal | None) -> None:
     if fraction < 1.0:  # aim no farther than the leg reaches, or a distant target would jerk the paw
         near = lerp(pivot, target, min(1.0, 1.05 * full / max(distance(pivot, target), 1e-9)))
         x, y, z = lerp(foot.start, near, smoothstep(fraction))
+        if foot.clears:  # up, then out, then down
+            x, _, z = lerp(foot.start, near, smoothstep(1.12 * fraction - 0.12))
+            y = mix(foot.start[1], near[1], smoothstep(1.45 * fraction))
         target = x, y + locomotion.lift * sin(pi * fraction) ** 2, z
     foot.point, foot.yaw = target, foot.yaw + 8.0 * now.dt * wrap(actor.heading - foot.yaw)
     raised = clamp((goal.point[1] - foot.support) / (3.0 * locomotion.lift), 0.0, 1.0)

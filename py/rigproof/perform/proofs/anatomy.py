@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 from rigproof.contacts import pops
 from rigproof.findings import Finding
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, MIN_FOLD
-from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK, SHOULDER_MIDDLE, SHOULDER_SWING, WRIST_BEND
+from rigproof.perform.actor.body_plan import (
+    HEAD_YAW,
+    HEAD_YAW_BACK,
+    SHOULDER_MIDDLE,
+    SHOULDER_SWING,
+    WRIST_BEND,
+    bowed_over,
+)
 from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.proofs.wording import CHAINS, Proof
 from rigproof.perform.scene import Player
@@ -135,5 +142,6 @@ def _head_past_limit(evidence: Evidence, player: Player, lying: NDArray[np.bool_
         if demand.who == player.name and isinstance(demand.choice, LookBack):
             free[demand.first : None if demand.last is None else demand.last + grace + 1] = True
     chest, head = (evidence.axes[:, player.roles[role], :, 2].astype(np.float64) for role in ("chest", "head"))
+    chest = chest + evidence.axes[:, player.roles["chest"], :, 1] * bowed_over(chest[:, 1:2])
     yaw = np.angle((head[:, 2] + 1j * head[:, 0]) / (chest[:, 2] + 1j * chest[:, 0]))
     return np.asarray(np.abs(yaw) > np.where(free, HEAD_YAW_BACK, HEAD_YAW))

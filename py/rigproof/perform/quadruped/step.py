@@ -174,7 +174,7 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
-    return on_the_slope(now, limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch))
+    return on_the_slope(now, limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch) * (not foot.clears))
 
 
 def _blade_angle(now: StepContext, leg: int) -> float:

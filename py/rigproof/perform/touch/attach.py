@@ -13,6 +13,7 @@ from rigproof.perform.touch.surface import on_surface, shapes_about
 
 NEAR_M = 0.03  # between two that meet, of which one may have moved in this tick and the other not yet
 SHAKE_AFTER_SECONDS = 0.1
+LEVEL_PALMS = {"up": (0.0, -1.0, 0.0), "down": (0.0, 1.0, 0.0)}  # as `LimbGoal.normal`
 
 Everyone = Mapping[str, StepContext]
 
@@ -59,6 +60,8 @@ def _attached(
     other = everyone[on.name]
     if on.meets:
         return _meeting(now, limb, goal, other, on.part)
+    if on.part in ("head", "neck") and on.on_skin:  # a dog lays its ears back under a hand
+        other.goals = other.goals.but(ears=-1.0)
     node = other.plan.roles[on.part]
     turn = other.actor.rotations[node]
     point, way = add(place_of(other.plan, other.actor, node), rotate(turn, on.offset)), rotate(turn, on.way)
@@ -76,7 +79,7 @@ def _meeting(now: StepContext, limb: str, goal: LimbGoal, other: StepContext, pa
     if len(hands) == 2 and goal.palm == "in":
         y += shake(now.time - max(hand.touched_at for hand in hands) - SHAKE_AFTER_SECONDS)
     is_there = is_answered and distance(_end_of(other, part), _end_of(now, limb)) < NEAR_M
-    return replace(goal, point=(x, y, z), touches=other.name if is_there else "")
+    return replace(goal, point=(x, y, z), normal=LEVEL_PALMS.get(goal.palm), touches=other.name if is_there else "")
 
 
 def _end_of(now: StepContext, limb: str) -> Vec:

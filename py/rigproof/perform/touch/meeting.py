@@ -4,11 +4,11 @@ from math import dist, sin, tau
 from typing import NamedTuple
 
 from rigproof.maths.easing import beside, mix, smoothstep
-from rigproof.maths.vectors import Vec
+from rigproof.maths.vectors import Vec, add
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.score.fields import Spot
 
-ELBOW_RISE = 0.56  # of the spine's length above the hips: the height of a hanging elbow
+ELBOW_DROP = 0.9  # of the upper arm, below the shoulder: hands meet at the height of the elbows
 PAW_HEIGHT = 0.72  # of the height of its shoulder
 EASY_HAND, EASY_PAW = 0.8, 0.76  # of a limb's length: how far out it is held with ease
 SHAKE = (0.025, 0.36, 3)  # metres up and down, seconds for each shake, and how many
@@ -48,5 +48,6 @@ def _offer(now: StepContext, name: str) -> Offer:
     if limb.nodes.walks:
         x, y, z = actor.feet[plan.legs.index(limb)].root
         return Offer(0, (x, z), EASY_PAW * full, mix(floor, y, PAW_HEIGHT))
-    shoulder = beside(actor.root[0], actor.root[2], actor.heading, plan.bones.offsets[limb.nodes.root][0], 0.0)
-    return Offer(1, shoulder, EASY_HAND * full, actor.root[1] + ELBOW_RISE * plan.spine)
+    left, up, _ = add(add(plan.offset("spine"), plan.offset("chest")), plan.bones.offsets[limb.nodes.root])
+    shoulder = beside(actor.root[0], actor.root[2], actor.heading, left, 0.0)
+    return Offer(1, shoulder, EASY_HAND * full, actor.root[1] + up - ELBOW_DROP * limb.upper)

@@ -25,7 +25,9 @@ def nodes_about(plan: BodyPlan, part: str) -> set[int]:
             return set(range(limb.nodes.wrist, limb.nodes.end + 1))
     node = plan.roles[part]
     parent = plan.bones.parents[node]
-    return trunk if node in trunk else {node} | (trunk if parent in trunk else {parent})
+    return (
+        trunk if node in trunk else {node} | ({plan.roles[role] for role in TRUNK[:3]} if parent in trunk else {parent})
+    )
 
 
 def shapes_about(scene: Scene, name: str, actor: ActorState, part: str) -> list[Shape]:

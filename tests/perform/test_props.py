@@ -11,6 +11,7 @@ from rigproof.errors import InputError
 from rigproof.formats.gltf import write_glb
 from rigproof.model import Box, Model, Skeleton, mesh_of
 from rigproof.perform.validation import read_score
+from rigproof.publish.sources import find_sources
 from support.paths import MANUAL
 from support.scores.chores import random_chores
 from support.scores.performing import Take, example, in_turn, solo
@@ -156,6 +157,14 @@ def furniture(path):
     return write_glb(Model(skeleton, (mesh_of("it", [Box(0, *box, "#808080") for box in boxes[path]], skeleton),)))
 
 
+def test_a_build_does_not_take_the_model_of_a_prop_for_a_character(tmp_path):
+    for name in ("crate.glb", "chair.glb"):
+        (tmp_path / name).write_bytes(furniture(name))
+    props = {"crate": {"kind": "object", "model": "crate.glb", "position": [1, 0]}}
+    (tmp_path / "room.json").write_text(json.dumps({"seconds": 1, "props": props, "actors": {}}))
+    assert {source.shown for source in find_sources([tmp_path]).sources} == {"chair.glb", "room.json"}
+
+
 def test_models_are_sized_stood_on_their_base_carried_and_sat_on():
     props = {
         "chair": {"kind": "seat", "model": "chair.glb", "height": 0.45, "position": [0, -0.9]},
@@ -165,7 +174,8 @@ def test_models_are_sized_stood_on_their_base_carried_and_sat_on():
     choices = in_turn({"do": "pick_up", "prop": "crate"}, {"do": "sit", "on": "chair"})
     score = {"seconds": 8, "stage": stage, "props": props, "actors": {"Ada": {"body": "person"}}, "choices": choices}
     take = sound(Take(score, furniture))
-    chair, crate, scenery = (mesh.skinned(take.world[-1]) for mesh in take.model.meshes[-3:])
+    models = (mesh.skinned(take.world[-1]) for mesh in take.model.meshes if mesh.name == "it")
+    scenery, chair, crate = sorted(models, key=lambda points: points[:, 1].mean())
     assert chair[chair[:, 1] > 0.6, 2].max() == pytest.approx(-0.9 - 0.225 + 0.05, abs=1e-3)
     assert crate.mean(axis=0) == pytest.approx(np.add(take.path("crate")[-1], (0, 0.1, 0)), abs=0.02)
     assert scenery.min(axis=0) == pytest.approx((-2.3, 0, 1.7), abs=1e-3)

@@ -11,6 +11,7 @@ from typing import Literal
 from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.companions import CONTACTS_SUFFIX
+from rigproof.formats.gltf.uris import path_beside
 from rigproof.formats.review import is_review
 from rigproof.formats.roster import RetargetRule
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES, is_fbx
@@ -109,7 +110,23 @@ def find_sources(inputs: Sequence[Path]) -> Found:
             except InputError as error:
                 unrelated = path != given and path.name.lower().endswith(_REVIEW_SUFFIXES)
                 found.notices.append(replace(Notice.unreadable(error), private=unrelated))
-    return replace(found, sources=_told_apart(found.sources))
+    props = {path for each in found.sources if each.kind == "films" for path in _prop_models(each)}
+    own = [each for each in found.sources if not (each.bounds and files.real(each.path) in props)]
+    return replace(found, sources=_told_apart(own))
+
+
+def _prop_models(score: Source) -> set[Path]:
+    """The models of its props and scenery. They are no characters, so one that is found in a folder gets no page."""
+    try:
+        value = read_json(files.read_file(score.path, score.shown), score.shown).value
+        pieces = [*value.get("props", {}).values(), *value.get("stage", {}).get("models", ())]
+        props, cast = (
+            {path_beside(each["model"])[0] for each in group if each.get("model")}
+            for group in (pieces, value["actors"].values())
+        )
+        return {files.real(files.as_spelt_on_disk(score.path.parent / path)) for path in props - cast}
+    except (InputError, AttributeError, LookupError, TypeError, ValueError):  # its own page says what is wrong
+        return set()
 
 
 def _told_apart(sources: Sequence[Source]) -> list[Source]:

@@ -16,7 +16,7 @@ from rigproof.perform.stepper import State
 
 LAST_STEPS_M = 0.4  # are taken straight to a station, turning on the way
 THERE = (0.04, 0.1)  # metres and radians from a station
-IN_REACH_M = 0.15  # from the station for a place: nearer than this, it moves the object and not its feet
+IN_REACH_M = 0.09  # from the station for a place: nearer than this, it moves the object and not its feet
 ON_THE_SUPPORT_M = 0.08  # an object that is left this near to one is put down
 CARRIES, PLACES = -1, -2  # the `take` of each move of a hold; a score's takes count from 1
 MOVE_S = 0.7

@@ -42,6 +42,7 @@ from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
 AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
+SQUARE_LEAN = 1.1  # makes up for the roll that two hands on one object forgo
 MAX_TWIST = 0.6  # radians of that, for a hand behind the back
 SKIN_COMFORT = 0.85  # of the arm's length, on a body: a character's skin may be farther than its capsules
 MAX_SQUAT = 1.4
@@ -139,6 +140,8 @@ def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> 
                 if holds:
                     reach = max(now.plan.holding**2 * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
                 needed = add(needed, _lean_towards(now, shoulder, wrist, reach))
+        if all(each.act == "hold" for each in now.actor.hands):  # two hands on one thing bend the trunk squarely
+            needed = scale(left := rotate(body, LEFT), SQUARE_LEAN * dot(needed, left))
         if holds:
             hand.lean = lerp(hand.lean, needed, 3.0 * now.dt)
         elif goal.on and goal.on.on_skin and _progress(hand) == 1.0:  # the arm has slack for each small move

@@ -18,9 +18,10 @@ MOUTH_SPAN = 0.45
 ARM_SPAN = 1.5  # times an arm's length: the widest thing that two hands can take between them
 HALF_HAND = 0.048  # metres from the middle of a palm to its edge, with a little to spare
 HIGHEST_GRIP = 0.32  # metres above the base
+HAND_OVER = 0.09  # metres between the heights of a giver's hands and a taker's
 NEAR_EDGE = 0.05  # metres from it to the middle of a palm
 FINGERS_DOWN = 0.4  # radians: halfway between a forearm that reaches down and one that carries
-CUPPED = 0.3  # radians by which two hands on a round thing come towards their owner
+CUPPED = 0.42  # radians by which two hands on a round thing come towards their owner
 KNEE_ROOM = 0.33  # metres, before `leg_scale`, from the middle of a body to the near edge of what it bends to
 BELLY_ROOM = 0.07  # metres between the trunk and what it carries
 FOREARM_OUT = 0.85  # of its length: the least by which a carrying palm is ahead of the chest
@@ -80,6 +81,19 @@ def choose_grips(
         yield Grip(actor, arm.name, rotate(turn, point), multiply(turn, rotation), facing, ahead)
 
 
+def beside_other_hands(grip: Grip, plan: BodyPlan, prop: ItemProp) -> Grip:
+    """Two hands that take a box from two others go lower on its sides, or higher."""
+    x, y, z = grip.point
+    if prop.shape != "box" or grip.limb == MUZZLE or y == prop.size[1]:
+        return grip
+    lower, higher = max(y - HAND_OVER * plan.scale, _edge(plan) + 0.03), min(y + HAND_OVER * plan.scale, prop.size[1])
+    return grip._replace(point=(x, lower if y - lower >= higher - y else higher, z))
+
+
+def _edge(plan: BodyPlan) -> float:
+    return max(HALF_HAND * plan.scale, plan.hand_edge)
+
+
 def _bite(prop: ItemProp, half_depth: float) -> Vec:
     """The top of a ball, or the near edge of any other top."""
     if prop.shape == "ball":
@@ -91,7 +105,7 @@ def _palm(
     plan: BodyPlan, arm: LimbPlan, prop: ItemProp, half_width: float, half_depth: float, cupped: float
 ) -> tuple[Vec, Quat]:
     """For a holder who faces +Z. The palm is on the side, or on top of what is too low for that."""
-    height, edge = prop.size[1], max(HALF_HAND * plan.scale, plan.hand_edge)
+    height, edge = prop.size[1], _edge(plan)
     near = 0.0 if prop.is_round else min(0.0, NEAR_EDGE * plan.scale - half_depth)
     y = {"ball": height / 2, "bowl": height - bowl_wall(half_width, height)}.get(prop.shape, max(0.6 * height, edge))
     if prop.shape == "table":

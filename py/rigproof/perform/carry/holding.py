@@ -28,7 +28,7 @@ from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import MUZZLE, HoldGoal, LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Contact
 from rigproof.perform.biped.hips import CROUCH_DROP
-from rigproof.perform.carry.grips import choose_grips
+from rigproof.perform.carry.grips import beside_other_hands, choose_grips
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.sampling import place_of, put_end_at
 from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
@@ -40,7 +40,7 @@ STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
 ON_THE_WAY = 0.93  # of an arm's length, in the middle of a move: a character's own shoulder may be a little farther
 HOP = 0.05  # metres by which a move arches, to clear the edge of a table
 TALL_MOVE = 0.4  # metres up or down: the legs make such a move, so the hands keep time with them
-SQUAT_FROM, SQUAT_DEPTH, MAX_SQUAT = 0.72, 0.48, 1.4  # the height, before `leg_scale`, at which the knees begin to bend
+SQUAT_FROM, SQUAT_DEPTH, MAX_SQUAT = 0.82, 0.54, 1.4  # the height, before `leg_scale`, at which the knees begin to bend
 
 Holders = Mapping[str, StepContext]  # by actor
 
@@ -52,7 +52,9 @@ def reach_for(now: StepContext) -> None:
         assert isinstance(prop, ItemProp)
         if not any(grip.actor == now.name for grip in state.grips):
             facing = 0.0 if goal.at_once else now.actor.heading - state.yaw
-            state.grips += tuple(choose_grips(now.name, now.plan, prop, goal.limbs, facing, goal.shared))
+            grips = choose_grips(now.name, now.plan, prop, goal.limbs, facing, goal.shared)
+            is_crowded = len(state.held) > 1 and not goal.shared
+            state.grips += tuple(beside_other_hands(grip, now.plan, prop) if is_crowded else grip for grip in grips)
         own = [grip for grip in state.grips if grip.actor == now.name]
         is_held = state.is_held_by(now.name)
         _aim(now, goal, own, state.wanted if is_held and state.move[0] else (state.position, state.rotation))

@@ -18,7 +18,7 @@ SCORE = {
     "seconds": 3,
     "actors": {"rex": {"body": "dog", "colour": "#ff00ff"}},
     "choices": [{"at": 0.2, "do": "walk", "to": [1.2, 0], "until": 2.8, "note": NAME}],
-    "cameras": [{}, {"at": CUT / 24, "name": NAME, "position": [-0.6, 0.9, -2.0]}],
+    "cameras": [{}, {"at": CUT / 24, "name": NAME, "position": [-0.6, 0.9, -2.0], "follow": "rex"}],
 }
 
 

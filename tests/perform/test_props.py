@@ -174,7 +174,7 @@ def test_models_are_sized_stood_on_their_base_carried_and_sat_on():
     choices = in_turn({"do": "pick_up", "prop": "crate"}, {"do": "sit", "on": "chair"})
     score = {"seconds": 8, "stage": stage, "props": props, "actors": {"Ada": {"body": "person"}}, "choices": choices}
     take = sound(Take(score, furniture))
-    models = (mesh.skinned(take.world[-1]) for mesh in take.model.meshes if mesh.name == "it")
+    models = (mesh.skinned(take.world[-1]) for mesh in take.model.meshes if "_part" in take.names[mesh.joint_nodes[0]])
     scenery, chair, crate = sorted(models, key=lambda points: points[:, 1].mean())
     assert chair[chair[:, 1] > 0.6, 2].max() == pytest.approx(-0.9 - 0.225 + 0.05, abs=1e-3)
     assert crate.mean(axis=0) == pytest.approx(np.add(take.path("crate")[-1], (0, 0.1, 0)), abs=0.02)

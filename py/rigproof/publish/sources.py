@@ -11,7 +11,6 @@ from typing import Literal
 from rigproof.disk import files
 from rigproof.errors import InputError
 from rigproof.formats.companions import CONTACTS_SUFFIX
-from rigproof.formats.gltf.uris import path_beside
 from rigproof.formats.review import is_review
 from rigproof.formats.roster import RetargetRule
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES, FOREIGN_MODEL_SUFFIXES, MOTION_SUFFIXES, is_fbx
@@ -120,6 +119,10 @@ def _prop_models(score: Source) -> set[Path]:
     try:
         value = read_json(files.read_file(score.path, score.shown), score.shown).value
         pieces = [*value.get("props", {}).values(), *value.get("stage", {}).get("models", ())]
+        if not any(each.get("model") for each in pieces):
+            return set()
+        from rigproof.formats.gltf.uris import path_beside  # late: most cached builds then load no glTF reader
+
         props, cast = (
             {path_beside(each["model"])[0] for each in group if each.get("model")}
             for group in (pieces, value["actors"].values())

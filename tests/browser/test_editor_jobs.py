@@ -19,6 +19,8 @@ FILE = "scene.json"
 WAVE = {"at": 0.5, "do": "reach", "limb": "left_hand", "to": [0.3, 1.2, -0.2]}
 SCORE = {"seconds": 1, "actors": {"ann": {"body": "person"}}, "choices": [WAVE]}
 CAST = SCORE | {"actors": {"ann": {"model": "ada.glb"}}}
+NODE = Skeleton(("crate",), (-1,), np.zeros((1, 3)), np.array([[0.0, 0, 0, 1]]), np.ones((1, 3)))
+CRATE = write_glb(Model(NODE, (mesh_of("crate", [Box(0, (0, 0, 0), (0.3, 0.3, 0.3), "#888888")], NODE),)))
 
 
 @pytest.fixture(autouse=True)
@@ -66,6 +68,18 @@ def test_an_edit_sends_only_later_frames_and_writes_what_the_command_line_does(s
     fresh = Page({"ada.glb": made("ada.glb")})
     fresh.perform(edited)
     assert np.array_equal([*page.frames.values()], [*fresh.frames.values()])
+
+
+def test_a_prop_that_is_a_model_is_moved_without_being_loaded_again(monkeypatch):
+    page = Page({"crate.glb": CRATE})
+    here, there = (
+        SCORE | {"props": {"crate": {"kind": "object", "model": "crate.glb", "position": [x, 1]}}} for x in (1, 2)
+    )
+    page.perform(here)
+    monkeypatch.setattr(kept_files, "with_files", None)
+    assert page.perform(there)["live/model1.glb"].startswith(b"glTF")
+    expected = perform(read_score(json.dumps(there).encode(), FILE), fetch={"crate.glb": CRATE}.__getitem__)
+    assert page.written("performance.glb") == expected.files["performance.glb"]
 
 
 def test_a_broken_edit_gives_the_command_lines_message_and_costs_no_snapshot():
@@ -126,9 +140,7 @@ def test_a_held_hand_follows_the_finger_and_changes_no_snapshot():
 
 
 def test_a_dropped_model_is_told_from_a_character():
-    skeleton = Skeleton(("crate",), (-1,), np.zeros((1, 3)), np.array([[0.0, 0, 0, 1]]), np.ones((1, 3)))
-    crate = write_glb(Model(skeleton, (mesh_of("crate", [Box(0, (0, 0, 0), (1, 1, 1), "#888888")], skeleton),)))
-    upload = upload_of({"ada.glb": made("ada.glb"), "crate.glb": crate, "bones.glb": write_glb(Model(skeleton))})
+    upload = upload_of({"ada.glb": made("ada.glb"), "crate.glb": CRATE, "bones.glb": write_glb(Model(NODE))})
     assert [jobs.kind_of(upload, file)["kind"] for file in upload.files] == ["character", "prop", "clip"]
 
 

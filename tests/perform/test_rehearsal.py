@@ -26,6 +26,17 @@ SIGH = {"at": 0.76, "who": "dog", "do": "sigh"}  # between two frames
 EDITS = {  # with the seconds that are left alone
     "a late choice moves": ({"choices": [*CHOICES[:2], CHOICES[2] | {"at": 1.2}]}, 1.0),
     "a choice is added": ({"choices": [*CHOICES, SIGH]}, 0.76),
+    "one comes after another": (
+        {
+            "choices": [
+                *CHOICES[1:],
+                SIGH | {"id": "s", "over": 0.2},
+                {"who": "dog", "do": "sit", "after": "s"},
+                CHOICES[0],
+            ]
+        },
+        0.76,
+    ),
     "a choice is deleted": ({"choices": CHOICES[:2]}, 1.0),
     "the opening pose changes": ({"choices": [CHOICES[0] | {"to": [0, 3]}, *CHOICES[1:]]}, 0),
     "the opening pose goes": ({"choices": CHOICES[1:]}, 0),

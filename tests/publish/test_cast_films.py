@@ -28,7 +28,7 @@ def test_a_licence_is_obeyed_and_credited_and_a_changed_model_or_permission_rebu
     def built(name):
         with ThreadPoolExecutor(1) as executor:
             film = make_subject(source, subject_key(source, options), options, tmp_path / name, executor)
-        models = [path.read_bytes() for path in (tmp_path / name).rglob("*.glb")]
+        models = [path.read_bytes() for path in (tmp_path / name).rglob("*") if path.suffix in (".glb", ".vrm")]
         return (
             film.facts["credit"],
             models,

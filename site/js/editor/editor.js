@@ -208,7 +208,10 @@ export class Editor extends EventTarget {
   #showTake() {
     const { take } = this.performer;
     take.score = read(take.state.text, true);
-    this.#showTimeline();
+    const canWait = this.#opensAt === null && take.count === this.reel.end && take.fps === this.reel.fps;
+    if (canWait)
+      requestAnimationFrame(() => setTimeout(() => this.#showTimeline())); // the stage is drawn first
+    else this.#showTimeline();
     this.showFrame();
     if (this.#opensAt !== null && take.state.slot === this.draft.state.slot) this.#arrive();
     this.replay.begin();

@@ -3,6 +3,7 @@
 Each is short, so the page can drop a performance for a newer edit between any two.
 """
 
+import gc
 import re
 from collections.abc import Callable
 from functools import wraps
@@ -58,8 +59,12 @@ def kind_of(upload: Upload, file: str) -> Answer:
 @_or_problem
 def begin(upload: Upload, file: str, text: str, playhead: int, afresh: bool = False) -> Answer:
     """`afresh` says that the page lacks some of what it was sent."""
-    score = read_score(text.encode(errors="replace"), file)
-    return _session.begin(_session.files.loaded(score, upload, file), playhead, afresh)
+    score = _session.files.loaded(read_score(text.encode(errors="replace"), file), upload, file)
+    gc.disable()  # the collector would walk through the snapshots while the director waits
+    try:
+        return _session.begin(score, playhead, afresh)
+    finally:
+        gc.enable()
 
 
 @_or_problem

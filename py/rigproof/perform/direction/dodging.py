@@ -47,6 +47,8 @@ class Dodge(NamedTuple):
 
 def dodge(state: State, who: str, to: Spot, way: float, speed: float, is_open: Callable[[Spot], bool]) -> Dodge:
     """No change if the course to `to` meets nobody in `way` metres. `is_open`: can it walk straight to a spot?"""
+    if not any(name != who and is_walking(other) for name, other in state.actors.items()):
+        return Dodge()
     actor = state.actors[who]
     near = crowd_of(state).near(who, actor.x, actor.z, min(FARTHEST_M, FORESIGHT_S * (speed + 1.0)))
     others = [_mover(state, name) for name in near if is_walking(state.actors[name])]

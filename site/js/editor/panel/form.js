@@ -23,7 +23,7 @@ const ALWAYS_SHOWN = [
   "forward",
 ];
 const LEFT_OUT = ["version", "$schema", "kind"];
-const ONLY_NAMES = ["who", "limb", "prop", "on", "after", "model", "actor"];
+const ONLY_NAMES = ["who", "limb", "prop", "on", "after", "model", "actor", "follow"];
 
 /** What a field shows: a place is typed without its brackets. */
 function shown(value) {

@@ -11,6 +11,8 @@ import { Form } from "./form.js";
 const REPLACES = {
   until: ["speed"],
   speed: ["until"],
+  follow: ["look_at"],
+  along: ["to"],
   after: ["at"],
   at: ["after", "delay"],
   model: ["body", "colour", "proportions", "size"],

@@ -33,7 +33,11 @@ export function withChoice(text, choice, lastsS = 0) {
 export function withCamera(text, camera, fps) {
   const cameras = listed(read(text).cameras);
   const same = cameras.findIndex(({ at = 0, after }) => !after && Math.round(at * fps) === Math.round(camera.at * fps));
-  if (same >= 0) return [withKeys(text, ["cameras", same], { ...camera, at: cameras[same].at }), ["cameras", same]];
+  if (same >= 0)
+    return [
+      withKeys(text, ["cameras", same], { ...camera, at: cameras[same].at, follow: undefined }),
+      ["cameras", same],
+    ];
   return [add(text, ["cameras"], camera), ["cameras", cameras.length]];
 }
 

@@ -20,7 +20,7 @@ export function namesFor(key, schema, entry, { score, files, actors }) {
   if (key === "after")
     return listed(score.choices).flatMap((each) => (each?.id && each.id !== entry?.id ? each.id : []));
   if (key === "model" || key === "clip") return files.filter((path) => (key === "clip" ? CLIP : CHARACTER).test(path));
-  if (key === "who" || key === "actor") return cast;
+  if (["who", "actor", "follow"].includes(key)) return cast;
   if (key === "prop") return namesIn(score.props);
   if (key === "on") return [...propsOfKind(score, "seat"), "floor"];
   if (FREE_TEXT.includes(key) || key === "title") return [];

@@ -4,6 +4,7 @@ import { address } from "../../page/runtime.js";
 
 const TAGS = ["do", "kind"]; // the keys that say which of several kinds an entry is
 
+const flattened = new WeakMap();
 let top = {};
 
 export async function loadSchema() {
@@ -15,6 +16,11 @@ export async function loadSchema() {
 /** The forms that a value may take. Null is left out: it only means that the key is not given. */
 export function formsOf(schema) {
   if (!schema || typeof schema !== "object") return [];
+  if (!flattened.has(schema)) flattened.set(schema, flatten(schema));
+  return flattened.get(schema);
+}
+
+function flatten(schema) {
   if (schema.$ref) return formsOf(top.$defs[schema.$ref.split("/").pop()]);
   return (schema.anyOf ?? schema.oneOf)?.flatMap(formsOf) ?? (schema.type === "null" ? [] : [schema]);
 }

@@ -1,6 +1,7 @@
 """What is heard in the decoded film: whether each contact sounds on its frame, and how loud things are."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,6 +22,7 @@ WINDOW = 1 << 15  # samples searched for a contact: about a quarter of a second 
 SIGNATURE = 1 << 13  # of a contact's first samples are looked for
 AUDIBLE = 0.1  # of its peak: where a sound is taken to begin
 STANDS_OUT = 7.5  # times the RMS of the correlation; noise alone reaches about 4.5
+TAKEN = 240  # samples each side of where another contact is due: 5 ms
 DROWNED_DB = 12.0  # a contact this far under everything else need not be found
 FORMAT_VERSION = 1
 
@@ -33,8 +35,11 @@ class Hearing:
     peak_db: float
 
 
-def hear(contact: Contact, heard: Heard, fps: float) -> Hearing:
-    """Find a contact's own waveform near its frame, by correlation with the spectrum flattened."""
+def hear(contact: Contact, heard: Heard, fps: float, starts: Sequence[int] = ()) -> Hearing:
+    """Find a contact's own waveform near its frame, by correlation with the spectrum flattened.
+
+    `starts` are the samples at which the contacts are due, in order. A like sound where another is due is not this one.
+    """
     wave, due = contact.wave, sample_of(contact.event.frame, fps)
     lead = (WINDOW - SIGNATURE) // 2
     first = due - lead
@@ -45,6 +50,9 @@ def hear(contact: Contact, heard: Heard, fps: float) -> Hearing:
     cross = mixed * own.conj()
     flattened = cross / ((np.abs(mixed) + 1e-3) * (np.abs(own) + 0.02 * np.abs(own).max()))
     match = np.fft.irfft(flattened)[: 2 * lead]
+    for start in starts[bisect_left(starts, first) : bisect_left(starts, first + 2 * lead)]:
+        if start != due:
+            match[max(start - first - TAKEN, 0) : start - first + TAKEN] = 0.0
     found = match.max() > STANDS_OUT * rms(match)
     begins = int(np.argmax(np.abs(wave) >= AUDIBLE * np.abs(wave).max()))
     drowned = decibels(rms(window[lead:][: len(signature)])) - decibels(rms(signature)) > DROWNED_DB

@@ -35,7 +35,8 @@ def listen(film: bytes, track: Track, title: str, cues: Sequence[Cue]) -> tuple[
     from rigproof.film.charts.spectrogram import spectrogram
 
     sound = heard(film, track.length)
-    hearings = [hear(contact, sound, track.fps) for contact in track.contacts]
+    starts = sorted(contact.start for contact in track.contacts)
+    hearings = [hear(contact, sound, track.fps, starts) for contact in track.contacts]
     chart = spectrogram(title, sound, frame_levels_db(sound, track.fps), track, cues)
     return [check_sync(hearings, track.fps), check_peak(sound)], levels_json(track, sound, hearings), chart
 

@@ -17,7 +17,7 @@ from rigproof.jobs.score_files import load_files
 from rigproof.perform.validation import read_score
 
 HEIGHTS_M = {"person": 1.72, "dog": 0.64}
-MEASURED = ("sole_skate", "sole_height", "palm_contact")
+MEASURED = ("sole_skate", "sole_height", "palm_contact", "touch", "chin_on_paws")
 CHOICES = {
     "person": [
         {"do": "walk", "to": [2, 0]},

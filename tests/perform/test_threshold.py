@@ -104,8 +104,8 @@ def test_the_door_drifts_nearly_shut_and_its_times_come_out_of_the_simulation(fi
     angles = film.data("residuals")["door_angle_rad"]["door"]
     assert angles[film.frame(5.7)] < 0.2 < angles[film.frame(film.times(on="door", state="release")[0])] - 0.1
     assert film.times(on="door", state="touch") == pytest.approx([5.75], abs=TWO_FRAMES)
-    assert film.times(state="give") == pytest.approx([6.17], abs=TWO_FRAMES)
-    assert film.times(on="door", state="release")[-1] == pytest.approx(6.38, abs=TWO_FRAMES)
+    assert film.times(state="give") == pytest.approx([6.12], abs=TWO_FRAMES)
+    assert film.times(on="door", state="release")[-1] == pytest.approx(6.33, abs=TWO_FRAMES)
     assert film.times(state="stop") == pytest.approx([7.04], abs=TWO_FRAMES)
     assert np.ptp(angles[film.frame(7.2) :]) == 0
 

@@ -76,6 +76,14 @@ def test_a_hand_stays_on_the_shoulder_of_someone_who_walks_alongside():
     assert np.ptp(take.path("A_right_hand")[:, 0]) > 1.3
 
 
+def test_two_dogs_meet_nose_to_nose():
+    actors = {"A": {"body": "dog", "height": 0.45, "position": [-0.2, 0.2]}, "B": PAIR["B"]}
+    choices = [choice(0, who, "reach", limb="muzzle", to=f"{to}.muzzle") for who, to in ("AB", "BA")]
+    take = Take({"seconds": 2, "actors": actors, "choices": choices})
+    assert messages(take) == []
+    assert gaps(take, "A_muzzle", "B_muzzle")[-1] < 0.005
+
+
 def test_a_hand_slides_down_a_sloping_rail_and_lets_go_at_its_end():
     floors = [{"x": [-3, end], "z": [-1, 1], "top": top} for end, top in ((3, 0), (0.9, 0.17), (0.6, 0.34))]
     reach = {"do": "reach", "limb": "left_hand", "along": [[-0.3, 1.27, -0.35], [0.5, 1.27, -0.35], [1.2, 0.92, -0.35]]}

@@ -17,9 +17,10 @@ def take_knee(now: StepContext, over: float) -> None:
     if not (kneels or actor.knee):
         return
     was = actor.knee
-    if kneels and not was and actor.rear.value < 0.5:
+    is_up = not (actor.rear.value or actor.paws_out.value)
+    if kneels and not was and is_up:
         actor.knee = now.goals.knee
-    down = kneels and actor.knee == now.goals.knee and actor.rear.value < 0.5
+    down = kneels and actor.knee == now.goals.knee and is_up
     wait = FEET_FIRST * over * down
     actor.kneel = actor.kneel.towards(float(down), over - wait if down else 0.8 * over, now.dt, wait)
     part = "leftLowerLeg" if was > 0 else "rightLowerLeg"

@@ -45,8 +45,8 @@ def laid_on(now: StepContext, hand: Hand, goal: LimbGoal) -> Quat:
 
 def arch_over(now: StepContext, hand: Hand, goal: LimbGoal) -> Vec:
     """How far a hand's path bows out from a surface: more, the farther behind that its other end is."""
-    if goal.on and goal.on.meets:
-        return ZERO
+    if goal.on and goal.on.meets:  # the upper of two hands comes down on the other
+        return scale(UP, 0.4 * ARCH * now.plan.scale * (goal.palm == "down"))
     if goal.normal and goal.point:
         normal, behind = goal.normal, dot(sub(goal.point, hand.end), goal.normal)
     elif hand.on:

@@ -41,7 +41,7 @@ STEP_UP_SECONDS = 4.0  # the longest that a body takes to bring its muzzle to a 
 STROKE_REACH_SECONDS = 0.6
 STROKE_DOWN = 0.62  # the fraction of a stroke's time for which the hand is on the body
 STROKE_LIFT = 0.05  # metres, on its way back
-STROKES = {"head": (0.06, -0.02), "neck": (0.17, 0.03), "hips": (0.16, 0.0)}  # from and to, along the part
+STROKES = {"head": (0.085, 0.025), "neck": (0.17, 0.03), "hips": (0.16, 0.0)}  # from and to, along the part
 LONG_STROKE = (0.13, -0.08)  # on any other. All are metres before `scale`.
 PALM_ABOVE_FLOOR = {"down": 0.0, "up": 2.0, "in": 2.0, "forward": 4.5}  # in halves of a hand's thickness
 

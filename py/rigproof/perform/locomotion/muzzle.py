@@ -49,6 +49,7 @@ INSIDE_LIMIT = 0.03  # radians, or of the neck's rise, so that a limit holds bet
 BROW = {"dog": (0.0, 0.074, 0.045), "person": (0.0, 0.14, 0.094)}  # from the head's joint, before `head_scale`
 BEATS = {"sniff": 0.42, "eat": 0.5, "nudge": 0.7}  # seconds from one sound or push to the next
 NUDGE = (0.07, 0.55)  # metres before `scale` that the nose draws back, and metres a second that it gives a prop
+OVER_FINGERS = 0.06  # metres
 NUDGES = 2
 
 
@@ -147,6 +148,9 @@ def _target(now: StepContext, goal: LimbGoal) -> Vec:
     assert point
     if muzzle.start:
         point = lerp(muzzle.start, point, smoothstep(muzzle.elapsed / max(goal.over, 0.08)))
+    if goal.on and goal.on.part.endswith("_hand") and not muzzle.on:  # over the fingers, and down onto the palm
+        away = hypot(point[0] - muzzle.end[0], point[2] - muzzle.end[2])
+        point = along(point, UP, clamp(0.5 * away - PARTED_M, 0.0, OVER_FINGERS))
     if goal.manner == "nudge" and 0.0 < muzzle.beats < NUDGES - 1:
         back = unit(add(rotate(from_euler(now.actor.heading), (0.0, 0.6, -1.0)), goal.normal or (0.0, 0.0, 0.0)))
         point = along(point, back, NUDGE[0] * now.plan.scale * sin(pi * muzzle.beats**1.5) ** 2)

@@ -91,8 +91,15 @@ def _wave(evidence: Evidence, demand: Demand[do.Wave]) -> Miss | None:
 
 def _kneel(evidence: Evidence, demand: Demand[do.Posture]) -> Miss | None:
     """The knee's own surface: of a cast actor, the lowest skin of its thigh and its shin."""
-    frames = np.flatnonzero(span(evidence.performance, demand, max(demand.choice.over, 1.0) + 2 * GRACE_SECONDS))
-    if demand.choice.do != "kneel" or not len(frames):
+    if demand.choice.do != "kneel":
+        return None
+    player, first = evidence.scene.players[demand.who], min(demand.first, len(evidence.points) - 1)
+    hips, foot = evidence.points[first, [player.nodes[0], player.limbs["left_foot"].end], 1]
+    moves = 1 + (hips - foot < 0.7 * evidence.scene.plans[demand.who].hip_height)  # one who is down gets up first
+    frames = np.flatnonzero(
+        span(evidence.performance, demand, moves * max(demand.choice.over, 1.0) + 2 * GRACE_SECONDS)
+    )
+    if not len(frames):
         return None
     leg = evidence.scene.plans[demand.who].legs[demand.choice.side != "left"]
     node = evidence.scene.players[demand.who].limbs[leg.name].middle

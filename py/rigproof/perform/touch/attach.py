@@ -12,6 +12,8 @@ from rigproof.perform.touch.meeting import meeting_point, shake
 from rigproof.perform.touch.surface import on_surface, shapes_about
 
 NEAR_M = 0.03  # between two that meet, of which one may have moved in this tick and the other not yet
+FLAT_EARS = -1.45  # as `Goals.ears`: farther back than a dog pins them by itself
+HIGH_FIVE = 0.4  # metres before `scale` above a handshake
 SHAKE_AFTER_SECONDS = 0.1
 LEVEL_PALMS = {"up": (0.0, -1.0, 0.0), "down": (0.0, 1.0, 0.0)}  # as `LimbGoal.normal`
 
@@ -61,7 +63,7 @@ def _attached(
     if on.meets:
         return _meeting(now, limb, goal, other, on.part)
     if on.part in ("head", "neck") and on.on_skin:  # a dog lays its ears back under a hand
-        other.goals = other.goals.but(ears=-1.0)
+        other.goals = other.goals.but(ears=FLAT_EARS)
     node = other.plan.roles[on.part]
     turn = other.actor.rotations[node]
     point, way = add(place_of(other.plan, other.actor, node), rotate(turn, on.offset)), rotate(turn, on.way)
@@ -78,6 +80,8 @@ def _meeting(now: StepContext, limb: str, goal: LimbGoal, other: StepContext, pa
     is_answered = bool(answer and answer.on and answer.on.name == now.name)
     if len(hands) == 2 and goal.palm == "in":
         y += shake(now.time - max(hand.touched_at for hand in hands) - SHAKE_AFTER_SECONDS)
+    if len(hands) == 2 and goal.palm == "forward":
+        y += HIGH_FIVE * min(now.plan.scale, other.plan.scale)
     is_there = is_answered and distance(_end_of(other, part), _end_of(now, limb)) < NEAR_M
     return replace(goal, point=(x, y, z), normal=LEVEL_PALMS.get(goal.palm), touches=other.name if is_there else "")
 

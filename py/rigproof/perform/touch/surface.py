@@ -19,15 +19,13 @@ Shape = tuple[Vec, Vec, float, float]  # a capsule in the world: its ends, and i
 
 def nodes_about(plan: BodyPlan, part: str) -> set[int]:
     """Those whose skin may be what is touched at a part: the whole trunk, or the bones that meet at a joint."""
-    trunk = {plan.roles[role] for role in TRUNK}
+    trunk, torso = ({plan.roles[role] for role in roles} for roles in (TRUNK, TRUNK[:3]))
     for limb in plan.legs + plan.arms:
         if plan.roles[part] == limb.nodes.end:
             return set(range(limb.nodes.wrist, limb.nodes.end + 1))
     node = plan.roles[part]
     parent = plan.bones.parents[node]
-    return (
-        trunk if node in trunk else {node} | ({plan.roles[role] for role in TRUNK[:3]} if parent in trunk else {parent})
-    )
+    return trunk if node in trunk else {node} | (torso if parent in torso else {parent})
 
 
 def shapes_about(scene: Scene, name: str, actor: ActorState, part: str) -> list[Shape]:

@@ -58,11 +58,10 @@ def the_picture_orbits_and_scrolls_unless_a_handle_is_held(page):
     by_touch(page, [(sky, (-60, 0))])
     settle(page)
     assert math.dist(centre(bystander), before) > 10
-    central = handle(page, "person_body"), handle(page, "gaze")  # a paw would leave the picture
-    apart = math.dist(*map(centre, central))
+    out_of_view = away(page)
     by_touch(page, [(sky - (30, 0), (-20, 0)), (sky, (10, 0))])
     settle(page)
-    assert math.dist(*map(centre, central)) > 1.2 * apart, "a pinch zooms"
+    assert away(page) > out_of_view, "a pinch zooms in"
     page.select_option(f"{DOG} [name=view]", "start")
     settle(page)
     assert centre(bystander) == pytest.approx(before, abs=0.1)

@@ -13,7 +13,7 @@ from rigproof.perform.actor.state import TICK, Copyable
 from rigproof.perform.direction.director import ACTIONS
 from rigproof.perform.locomotion.footfalls import phase_gaps
 from rigproof.perform.score.actions import Choice
-from rigproof.perform.stage.prop import Prop, hand_rotation
+from rigproof.perform.stage.prop import Handled, hand_rotation
 
 
 def scene_of(**bodies):
@@ -76,7 +76,7 @@ class Slid(Copyable):
     x: float
 
 
-class Post(Prop):
+class Post(Handled):
     """An upright pole on the X axis, which slides away from a hand."""
 
     def start(self):

@@ -26,6 +26,7 @@ from rigproof.perform.locomotion.muzzle import approach, pose_muzzle
 from rigproof.perform.places import heading_of
 from rigproof.perform.sampling import actor_between, place_of
 from rigproof.perform.scene import Scene
+from rigproof.perform.stage.prop import Handled
 from rigproof.perform.stage.terrain import NO_FLOOR
 from rigproof.perform.touch.attach import attach, follows_a_limb, keep_paws
 
@@ -203,6 +204,10 @@ def crowd_of(state: State) -> Crowd:
     return Crowd(state.scene.plans, state.actors)
 
 
+def _handled(scene: Scene) -> list[str]:
+    return [name for name, prop in scene.props.items() if isinstance(prop, Handled)]
+
+
 def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
     if name not in scene.plans:
         raise ArgumentError(f'goals names "{name}", who is not an actor. {suggest(name, scene.plans)}')
@@ -210,8 +215,8 @@ def _check_goals(scene: Scene, name: str, goals: Goals) -> None:
     for limb, goal in goals.limbs.items():
         if limb not in (usable := [*(each.name for each in plan.reaching_limbs), MUZZLE]):
             raise ArgumentError(f'goals.limbs names "{limb}", which {name} cannot use. {suggest(limb, usable)}')
-        if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in scene.doors:
-            raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, scene.doors)}')
+        if (goal.prop or goal.act in ("grip", "push")) and goal.prop not in (handled := _handled(scene)):
+            raise ArgumentError(f'goals.limbs names the prop "{goal.prop}". {suggest(goal.prop, handled)}')
         on = goal.on
         if on and not (on.name in scene.props or (on.name in scene.plans and on.part in scene.plans[on.name].roles)):
             raise ArgumentError(f'goals.limbs is on "{on.name}.{on.part}", which is not in this scene')

@@ -19,11 +19,12 @@ def round_the_object(now: StepContext, hand: Hand, wrist: Vec, rotation: Quat, f
     bow = sin(pi * fraction**1.7) if hand.act == "hold" else sin(pi * (1.0 - (1.0 - fraction) ** 1.7))
     wrist = along(wrist, rotate(rotation, FORWARD), BOW * size * bow)
     lift, tip = 0.0, add(wrist, rotate(rotation, (0.0, -now.plan.hand_length * size, 0.0)))
+    clearance = max(CLEARANCE * size, now.plan.hand_edge + 0.1 * CLEARANCE)
     for _, y, _ in (wrist, tip):
-        lift = max(lift, now.actor.floors[0][0] + max(CLEARANCE * size, now.plan.hand_edge) - y)
+        lift = max(lift, now.actor.floors[0][0] + clearance - y)
     for top in (top for top in _tops(now) if top.top < hand.shoulder[1]):
         for x, y, z in (wrist, tip):
-            lift = max(lift, top.top + CLEARANCE * size - SLOPE * max(0.0, top.gap(x, z) - 0.5 * CLEARANCE) - y)
+            lift = max(lift, top.top + clearance - SLOPE * max(0.0, top.gap(x, z) - 0.5 * CLEARANCE) - y)
     return along(wrist, UP, lift * smoothstep(fraction / FADE) * smoothstep((1.0 - fraction) / FADE))
 
 

@@ -20,6 +20,7 @@ STEP_BACK, STEPS_BACK = 0.04, 16  # metres farther off that are tried when somet
 EASY_REACH = 0.8  # of an arm's length: how far ahead a palm works
 MUZZLE_AHEAD = 0.62  # of the neck and the head together: how far ahead of the neck's base a mouth meets the floor
 SQUAT_BACK = 0.22  # metres, before `leg_scale`, that the hips go back
+KNEES = (0.23, 0.12)  # likewise: how far ahead they come, and the room round them
 SPARE = 0.015  # metres round each bumper
 SITTER_WIDTH = 0.56  # metres, before `girth_scale`
 COSTS = (8.0, 2.5, 6.0)  # as metres of walking: a metre of stretching, a radian askew, and a metre of height
@@ -101,6 +102,8 @@ def _is_clear(state: State, who: str, station: Station, others: list[Footprint],
     if plan.arms:
         low = 1.0 - smoothstep((height - floor) / plan.hip_height)
         circles += ((0.0, -SQUAT_BACK * plan.leg_scale * low, circles[0][2]),)
+        if low > 0.3 and height > floor + RESTS_WITHIN:  # it squats to a seat or a low table
+            circles += ((0.0, KNEES[0] * plan.leg_scale, KNEES[1] * plan.leg_scale),)
     for left, ahead, radius in circles:
         x, z = beside(*station, left, ahead)
         rise = abs(terrain.height(x, z, 0.5 * radius) - floor) + abs(terrain.height(x, z) - floor)

@@ -11,6 +11,7 @@ from rigproof.perform.actor.goals import MUZZLE, Goals, LimbGoal, slot_of
 from rigproof.perform.actor.state import TICK
 from rigproof.perform.biped.hands import act_seconds
 from rigproof.perform.direction import gestures, handling, reaching
+from rigproof.perform.direction.approach import spot_beside
 from rigproof.perform.direction.errand import Errand
 from rigproof.perform.direction.journey import Journey
 from rigproof.perform.direction.path import Route
@@ -195,7 +196,9 @@ class Director:
         spots = [(actor.x, actor.z), *((x, z) for x, _, z in points)]
         if isinstance(walk.to, str) and walk.to in self.scene.props:
             spots[-1] = self.scene.props[walk.to].approach(self.state.props[walk.to])
-        if moves(walk.to, self.scene):
+        if isinstance(walk.to, str) and (other := walk.to.partition(".")[0]) in self.scene.plans:
+            spots[-1] = spot_beside(self.state, self.who, other, spots[-2], spots[-1], self._room_from(walk.to))
+        elif moves(walk.to, self.scene):
             last = Route(spots[-2:])
             spots[-1] = last.at(max(0.0, last.length - self._room_from(str(walk.to))))
         self.journey = Journey(self.who, spots, self.doors)

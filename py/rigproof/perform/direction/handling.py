@@ -11,6 +11,7 @@ from rigproof.perform.actor.goals import MUZZLE, HoldGoal
 from rigproof.perform.carry.grips import choose_grips, limbs_for
 from rigproof.perform.carry.stations import Station, ends_of, first_clear, place_on, resting_place, station_for
 from rigproof.perform.carry.together import TOP_SPEED
+from rigproof.perform.direction.approach import arrival_heading
 from rigproof.perform.direction.errand import PATIENCE_SECONDS, Errand, let_go, together
 from rigproof.perform.places import point_of
 from rigproof.perform.score import actions as do
@@ -203,7 +204,9 @@ def _meeting(giver: Errand, taker: Errand, prop: ItemProp, taking: HoldGoal) -> 
     """Where the giver stands, facing the taker, and where the object's base is as it changes hands."""
     (x, z), grip = taker.spot, _grip(giver, prop)
     is_up = taker.director.goals.posture in ("stand", "crouch")
-    heading = atan2(x - giver.spot[0], z - giver.spot[1]) if is_up else taker.actor.heading + pi
+    heading = taker.actor.heading + pi
+    if is_up:
+        heading = arrival_heading(giver.director.state, giver.who, taker.who, giver.spot, taker.spot)
     other = next(choose_grips(taker.who, taker.plan, prop, taking.limbs, grip.facing + pi))
     own_reach, own_height = _offering(giver, grip, 0.0)
     reach, height = _offering(taker, other, taker.actor.rear.value)

@@ -26,6 +26,7 @@ LAST_STEPS = 0.45  # metres, before `leg_scale`, that are taken straight to a st
 THERE = (0.02, 0.05)  # metres and radians from a station
 NEAR_ENOUGH = 0.25  # metres from a station that it could not quite get to
 LAST_STEPS_SECONDS = 4.0
+HELD_UP = (0.002, 0.4)  # a body that gains fewer metres than this, in these seconds, will get no nearer
 PATIENCE_SECONDS = 2.0  # for a limb or an object, after its own time
 
 Ticks = Generator[None, None, bool]  # it returns whether it was carried through
@@ -95,11 +96,21 @@ class Errand:
         self.stay()
         self.glance(looks_at)
         self.change(to=station[:2], heading=station.heading, speed=0.55 * sqrt(size))
-        yield from self.until(lambda: self._is_at(station), LAST_STEPS_SECONDS)
+        yield from self._last_steps(station)
         if self.is_cut_short:
             return False
         self.stay()
         return dist(self.spot, station[:2]) < NEAR_ENOUGH and (yield from self._settled())
+
+    def _last_steps(self, station: Station) -> Iterator[None]:
+        """Until it is there, or is near enough and something keeps it from getting nearer."""
+        for _ in range(round(LAST_STEPS_SECONDS / HELD_UP[1])):
+            before = dist(self.spot, station[:2])
+            if (yield from self.until(lambda: self._is_at(station), HELD_UP[1])) or self.is_cut_short:
+                return
+            gap, is_turned = dist(self.spot, station[:2]), abs(wrap(station.heading - self.actor.heading)) < THERE[1]
+            if is_turned and before - HELD_UP[0] < gap < NEAR_ENOUGH and not self.actor.rear.value:
+                return
 
     def step_back(self, metres: float) -> Iterator[None]:
         if not self.is_cut_short:

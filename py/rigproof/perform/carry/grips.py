@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import asin, cos, pi, sin
 
 from rigproof.maths.easing import clamp, wrap
-from rigproof.maths.vectors import IDENTITY, Quat, Vec, from_euler, multiply, rotate
+from rigproof.maths.vectors import IDENTITY, Quat, Vec, distance, from_euler, multiply, rotate
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.actor.goals import MUZZLE
 from rigproof.perform.stage.item import Grip, ItemProp
@@ -19,6 +19,7 @@ ARM_SPAN = 1.5  # times an arm's length: the widest thing that two hands can tak
 HALF_HAND = 0.048  # metres from the middle of a palm to its edge, with a little to spare
 HIGHEST_GRIP = 0.32  # metres above the base
 HAND_OVER = 0.09  # metres between the heights of a giver's hands and a taker's
+CLOSES_WITHIN = 0.004  # metres between a palm or a mouth and its place on the object
 NEAR_EDGE = 0.05  # metres from it to the middle of a palm
 FINGERS_DOWN = 0.4  # radians: halfway between a forearm that reaches down and one that carries
 CUPPED = 0.42  # radians by which two hands on a round thing come towards their owner
@@ -88,6 +89,27 @@ def beside_other_hands(grip: Grip, plan: BodyPlan, prop: ItemProp) -> Grip:
         return grip
     lower, higher = max(y - HAND_OVER * plan.scale, _edge(plan) + 0.03), min(y + HAND_OVER * plan.scale, prop.size[1])
     return grip._replace(point=(x, lower if y - lower >= higher - y else higher, z))
+
+
+def clear_of(other: Grip, grip: Grip, plan: BodyPlan, prop: ItemProp) -> Grip:
+    """One hand that takes a thing from one other: on its side if that one is on top, and on top if it is there."""
+    if MUZZLE in (grip.limb, other.limb) or distance(grip.point, other.point) > _edge(plan):
+        return grip
+    (_, half_width, half_depth), height = squared_up(prop, grip.facing), prop.size[1]
+    point, palm = (0.0, height, 0.0), (0.0, -1.0, 0.0)
+    if prop.shape == "bowl":  # its top is the near rim
+        point = _bite(prop, half_depth)
+    elif grip.point[1] == height:
+        side = next(arm.side for arm in plan.arms if arm.name == grip.limb)
+        point, palm = (side * half_width, clamp(height - _edge(plan), 0.0, height / 2), 0.0), (-side, 0.0, 0.0)
+    turn = from_euler(grip.facing)
+    return grip._replace(point=rotate(turn, point), rotation=multiply(turn, hand_rotation((0.0, 0.0, 1.0), palm)))
+
+
+def overhang(grip: Grip, plan: BodyPlan, prop: ItemProp) -> float:
+    """Metres by which a hand on the side of a low thing reaches below its base."""
+    is_on_top = grip.limb == MUZZLE or grip.point[1] > prop.size[1] / 2 + CLOSES_WITHIN
+    return 0.0 if is_on_top else max(0.0, _edge(plan) - grip.point[1])
 
 
 def _edge(plan: BodyPlan) -> float:

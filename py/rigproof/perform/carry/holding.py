@@ -28,12 +28,11 @@ from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import MUZZLE, HoldGoal, LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Contact
 from rigproof.perform.biped.hips import CROUCH_DROP
-from rigproof.perform.carry.grips import beside_other_hands, choose_grips
+from rigproof.perform.carry.grips import CLOSES_WITHIN, beside_other_hands, choose_grips, clear_of
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.sampling import place_of, put_end_at
 from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
 
-CLOSES_WITHIN = 0.004  # metres between a palm or a mouth and its place on the object
 HOLDING = -2  # the `take` of a limb that holds; a score's takes count from 1
 CARRY_ABOVE_HIPS = (0.2, -0.02, 0.13)  # metres before `scale`: the palms; and the base, standing and over a lap
 STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
@@ -53,6 +52,8 @@ def reach_for(now: StepContext) -> None:
         if not any(grip.actor == now.name for grip in state.grips):
             facing = 0.0 if goal.at_once else now.actor.heading - state.yaw
             grips = choose_grips(now.name, now.plan, prop, goal.limbs, facing, goal.shared)
+            if len(state.held) == len(goal.limbs) == 1:
+                grips = iter([clear_of(state.held[0], next(grips), now.plan, prop)])
             is_crowded = len(state.held) > 1 and not goal.shared
             state.grips += tuple(beside_other_hands(grip, now.plan, prop) if is_crowded else grip for grip in grips)
         own = [grip for grip in state.grips if grip.actor == now.name]

@@ -6,9 +6,9 @@ from math import atan2, dist, hypot, pi
 from typing import TYPE_CHECKING
 
 from rigproof.maths.easing import beside, mix, wrap
-from rigproof.maths.vectors import ZERO, Vec, distance, from_euler, rotate
+from rigproof.maths.vectors import UP, ZERO, Vec, along, distance, from_euler, rotate
 from rigproof.perform.actor.goals import MUZZLE, HoldGoal
-from rigproof.perform.carry.grips import choose_grips, limbs_for
+from rigproof.perform.carry.grips import choose_grips, limbs_for, overhang
 from rigproof.perform.carry.stations import Station, ends_of, first_clear, place_on, resting_place, station_for
 from rigproof.perform.carry.together import TOP_SPEED
 from rigproof.perform.direction.approach import arrival_heading
@@ -70,6 +70,7 @@ def put_down(director: "Director", choice: do.PutDown) -> Iterator[None]:
             each.director._halt()
         place = demand.place = _destination(errand, prop, hold, choice)
         if (yield from errand.go_to(_station(errand, prop, hold, place), place)):
+            place = along(place, UP, overhang(_grip(errand, prop), errand.plan, prop))  # from there it falls
             for each in team:
                 each.move(prop.name, place, choice.over)
 

@@ -33,7 +33,7 @@ from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
 from rigproof.perform.biped.gestures import gesture
-from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, on_knee
+from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, on_knee, round_the_face
 from rigproof.perform.carry.hand_paths import DRAWN_BACK, is_handed_over, round_the_object
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
@@ -79,8 +79,10 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     if hand.prop and hand.touching and not (hand.led or goal.led):
         prop, state = now.prop(hand.prop)
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
-    elif hand.act == "hold" and is_handed_over(now, hand):
+    elif (hand.act == "hold") != (goal.act == "hold") and is_handed_over(now, goal.point or hand.end):
         hand.detour = scale(DRAWN_BACK, DETOUR)
+    elif goal.on and goal.on.on_skin and goal.on.part == "head":
+        hand.detour = round_the_face(now, limb, hand, goal)
     hand.arch = unrotate(body, arch_over(now, hand, goal))
     hand.start_move = unrotate(body, scale(hand.move, 0.8))
     hand.start_rotation = multiply(inverse(body), hand.rotation)

@@ -57,6 +57,12 @@ def arch_over(now: StepContext, hand: Hand, goal: LimbGoal) -> Vec:
     return scale(normal, max(0.0, ARCH * now.plan.scale + 0.3 * behind))
 
 
+def round_the_face(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> Vec:
+    """A hand that rises to the top of a head first goes out and back, from under the jaw. In its body's space."""
+    below = goal.point[1] - hand.end[1] if goal.point else 0.0
+    return scale((0.8 * limb.side, 0.0, -0.6), ARCH * smoothstep(below / (ARCH * now.plan.scale)))
+
+
 def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Quat]:
     """A resting palm. In a deep squat the knee is near the shoulder, and the hand slides over it and down the shin."""
     limb, leg, knee = now.plan.arms[arm], now.plan.legs[arm], thigh[1]

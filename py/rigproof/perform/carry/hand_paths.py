@@ -12,15 +12,14 @@ BOW = 0.1  # metres, before `scale`, by which a hand comes in, and leaves, along
 CLEARANCE = 0.06  # likewise, of a wrist or a fingertip over a top
 SLOPE = 2.5  # metres that a hand may be below a top, for each metre that it is beside it
 FADE = 0.12  # of the move, at each end: there the hand is where it must be
-DRAWN_BACK = (0.0, 0.3, -0.7)  # in its body's space, the way of a giver's hand off the object and the taker's hand
+DRAWN_BACK = (0.0, 0.3, -0.7)  # in its body's space, how a giver's or a taker's hand goes round the object
 SHARED_WITHIN = 0.3  # metres between two hands on one small thing
 
 
-def is_handed_over(now: StepContext, hand: Hand) -> bool:
-    """Does someone else hold an object, close by this hand?"""
+def is_handed_over(now: StepContext, point: Vec) -> bool:
+    """Does someone else hold an object, close by this point?"""
     return any(
-        grip.actor != now.name
-        and distance(add(own.position, rotate(own.rotation, grip.point)), hand.end) < SHARED_WITHIN
+        grip.actor != now.name and distance(add(own.position, rotate(own.rotation, grip.point)), point) < SHARED_WITHIN
         for own in now.prop_states.values()
         for grip in getattr(own, "held", ())
     )

@@ -263,6 +263,8 @@ class Director:
     def posture(self, posture: do.Posture) -> Stages | None:
         if seat := seat_meant(self, posture):
             return sit_on(self, posture, seat)
+        if posture.do == "stand" and self.goals.posture != "stand":
+            reaching.end_strokes(self, posture.over)
         self._change(posture=posture.do, posture_over=posture.over, seat="")
         if self.playback and posture.do != "stand":
             self.playback.free_legs()

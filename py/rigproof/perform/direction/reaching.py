@@ -25,6 +25,8 @@ from rigproof.maths.vectors import (
 )
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import MUZZLE, Attachment, LimbGoal, slot_of
+from rigproof.perform.actor.state import TICK
+from rigproof.perform.direction.obstacles import gap_to_way
 from rigproof.perform.direction.rail import nearest_on, rail_of
 from rigproof.perform.places import moves, point_of
 from rigproof.perform.score import actions as do
@@ -39,9 +41,10 @@ RAIL_OVERRUN = 0.02  # metres past a rail's end at which it lets go
 ON_THE_FLOOR_M = 0.06
 STEP_UP_SECONDS = 4.0  # the longest that a body takes to bring its muzzle to a target
 STROKE_REACH_SECONDS = 0.6
+HEAD_IN_THE_WAY = 0.2  # metres before `scale` from a head to the line of a reach: half of it, and of the shoulders
 STROKE_DOWN = 0.62  # the fraction of a stroke's time for which the hand is on the body
 STROKE_LIFT = 0.05  # metres, on its way back
-STROKES = {"head": (0.085, 0.025), "neck": (0.17, 0.03), "hips": (0.16, 0.0)}  # from and to, along the part
+STROKES = {"head": (0.065, 0.01), "neck": (0.17, 0.03), "hips": (0.16, 0.0)}  # from and to, along the part
 LONG_STROKE = (0.13, -0.08)  # on any other. All are metres before `scale`.
 PALM_ABOVE_FLOOR = {"down": 0.0, "up": 2.0, "in": 2.0, "forward": 4.5}  # in halves of a hand's thickness
 
@@ -90,11 +93,21 @@ def _slide(director: "Director", choice: do.Reach, rail: Sequence[Vec]) -> None:
 
 
 def stroke(director: "Director", choice: do.Stroke) -> None:
+    if "." not in choice.to and _is_nose_on(director, choice.to):
+        choice = replace(choice, to=f"{choice.to}.head")
     name, part = stroked_part(choice.to)
     plan, point = director.scene.plans[name], director.state.locate(name, part)
     way = unit(reject(_way_in(director, name, part), _grain(plan, part)), FORWARD)
     on = Attachment(name, part, _along_stroke(plan, part, 0.0), way, on_skin=True)
     director.place_limb(choice, LimbGoal(point, on=on, touches=name, manner="stroke"), stroke_times(choice)[0])
+
+
+def _is_nose_on(director: "Director", name: str) -> bool:
+    """Is it a dog whose head is in the way to its back?"""
+    actor = director.state.actors[director.who]
+    back, head = (director.state.locate(name, part)[::2] for part in ("spine", "head"))
+    plan = director.scene.plans[name]
+    return bool(plan.neck_rise) and gap_to_way(head, (actor.x, actor.z), back) < HEAD_IN_THE_WAY * plan.scale
 
 
 def steer_stroke(director: "Director", demand: "Demand[do.Stroke]", time: float) -> None:
@@ -109,6 +122,13 @@ def steer_stroke(director: "Director", demand: "Demand[do.Stroke]", time: float)
     offset = _along_stroke(director.scene.plans[goal.on.name], goal.on.part, fraction)
     on = goal.on._replace(offset=offset, lift=STROKE_LIFT * sin(pi * back) ** 1.5)
     director.steer_limb(choice.limb, replace(goal, on=on, touches="" if back else on.name))
+
+
+def end_strokes(director: "Director", over: float) -> None:
+    """A hand that a stroke has left on a body comes away."""
+    for limb, demand in list(director.open.items()):
+        if isinstance(choice := demand.choice, do.Stroke) and director.time + TICK > choice.at + choice.over:
+            director._set_limb(limb, LimbGoal(act="rest", over=over))
 
 
 def stroke_times(choice: do.Stroke) -> tuple[float, float]:

@@ -317,13 +317,15 @@ def _tagged(kinds: Sequence[Any], dialect: Dialect) -> _Reader | None:
     as_object = _object([tag])
     by_word = {word: kind for kind in kinds for word in get_args(_hints(kind)[tag])}
     noun = getattr(kinds[0], "noun", tag)  # a class variable may name the family, for messages
+    instead = getattr(kinds[0], "instead", {})  # and another may say what to write for a word that people try
     default = next((getattr(kind, tag) for kind in kinds if hasattr(kind, tag)), None)
 
     def read(value: Any) -> Any:
         if (word := as_object(value).get(tag, default)) is None:
             raise _missing([tag], Literal[tuple(by_word)])
         if not isinstance(word, str) or word not in by_word:
-            raise SchemaError(f"there is no {noun} {shown(word)}", suggest(str(word)[:60], by_word), tag)
+            cure = instead.get(str(word).casefold()) or suggest(str(word)[:60], by_word)
+            raise SchemaError(f"there is no {noun} {shown(word)}", cure, tag)
         return _reader(by_word[word], dialect)(value)
 
     return read

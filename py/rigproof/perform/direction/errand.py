@@ -26,7 +26,7 @@ LAST_STEPS = 0.45  # metres, before `leg_scale`, that are taken straight to a st
 THERE = (0.02, 0.05)  # metres and radians from a station
 NEAR_ENOUGH = 0.25  # metres from a station that it could not quite get to
 LAST_STEPS_SECONDS = 4.0
-HELD_UP = (0.002, 0.4)  # a body that gains fewer metres than this, in these seconds, will get no nearer
+HELD_UP = (0.01, 0.4)  # a body that gains fewer metres than this, in these seconds, will get no nearer
 PATIENCE_SECONDS = 2.0  # for a limb or an object, after its own time
 
 Ticks = Generator[None, None, bool]  # it returns whether it was carried through
@@ -90,7 +90,13 @@ class Errand:
             director.walk(do.Walk(do="walk", to=to, at=director.time, who=self.who))
             walk = self._has_body = director.open["travel"]
             director.demands.remove(walk)
-            yield from self.until(lambda: walk.done or dist(self.spot, to) < 0.25 * size, director.scene.score.seconds)
+
+            def is_near() -> bool:
+                self.demand.blocked_by = walk.blocked_by
+                return walk.done or dist(self.spot, to) < 0.25 * size
+
+            yield from self.until(is_near, director.scene.score.seconds)
+            self.demand.blocked_by = ""
             if self.is_cut_short:
                 return False
         self.stay()

@@ -5,6 +5,8 @@ from typing import Any
 from rigproof.findings import Finding
 from rigproof.perform.direction.schedule import TIMED_LISTS, missed_deadlines
 from rigproof.perform.performance import Performance
+from rigproof.perform.proofs.actions import BLOCKED_CURE
+from rigproof.perform.proofs.wording import with_article
 
 
 def timing(performance: Performance) -> list[Finding]:
@@ -27,12 +29,22 @@ def timing(performance: Performance) -> list[Finding]:
     return [Finding("timing", "fail", message + more, len(faults), 0, cure=cure)]
 
 
+def _blocker(performance: Performance, choice_id: str) -> str:
+    """In words, what the choice is still held up by when the film ends. Empty if nothing."""
+    score = performance.scene.score
+    unended = (each for each in performance.demands if each.choice.id == choice_id and each.last is None)
+    name = next((each.blocked_by for each in unended if each.blocked_by), "")
+    return with_article(name) if name in score.actors | score.props else name
+
+
 def _fault(performance: Performance, place: str, entry: Any) -> tuple[str, str, str] | None:
     """The id that it waits for, the message and the cure."""
     at, seconds = performance.timing.begins(entry), performance.scene.score.seconds
     what = f'The "{entry.do}" in {place}' if hasattr(entry, "do") else f"The entry {place}"
     if at is None:
         message = f'{what} never begins: it comes after "{entry.after}", which has not ended when the film does.'
+        if blocker := _blocker(performance, entry.after):
+            return entry.after, f"{message} Its way is blocked by {blocker}.", BLOCKED_CURE
         return entry.after, message, f'Raise "seconds", or see what keeps "{entry.after}" from ending.'
     if at > seconds:
         message = f"{what} would begin at {at:.2f} s, after the end of the film at {seconds:g} s."

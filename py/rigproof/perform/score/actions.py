@@ -29,6 +29,9 @@ def _level(description: str, low: float = -1.0, high: float = 1.0) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Timed:
     noun: ClassVar[str] = "action"
+    instead: ClassVar[dict[str, str]] = dict.fromkeys(
+        ("throw", "toss"), 'Use "drop", which lets an object fall with the speed that it has.'
+    )
     only_for: ClassVar[dict[str, Body]] = {}  # by `do`: the one body that may take it. Any body may take the others.
 
     at: float = field(default=0.0, metadata=key("Seconds from the start of the film.", 0, MAX_SECONDS))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats, lengths
 from rigproof.perform.carry.falling import GRAVITY
+from rigproof.perform.proofs.carried import object_clearance
 from rigproof.perform.proofs.clearance import prop_distance
 from rigproof.perform.proofs.evidence import Evidence
 from rigproof.perform.proofs.wording import Proof, called
@@ -72,6 +73,7 @@ def objects(evidence: Evidence) -> list[Finding]:
     return [
         evidence.count(OBJECT_CAUSES, uncaused),
         *sorted(slips, key=lambda finding: finding.measured or 0.0)[-1:],
+        *object_clearance(evidence, held),
         evidence.worst(OBJECT_RESTS, {item.node: rests[item.name][0] for item in items}, MAX_GAP_M),
     ]
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from rigproof.errors import InputError
 from rigproof.perform.direction import handling
 from support.scores.performing import Take, in_turn
 
@@ -62,4 +63,50 @@ def test_a_dog_that_is_kept_just_short_of_its_place_gives_without_waiting(monkey
         return station._replace(x=station.x - 0.08), place
 
     monkeypatch.setattr(handling, "_meeting", too_near)
-    assert sound(5.5, KNEELER_AND_DOG, RETURNS, ball=BALL).times(actor="Ada", state="grip")[0] < 4.5
+    assert sound(5.5, KNEELER_AND_DOG, RETURNS, ball=BALL).times(actor="Ada", state="grip")[0] < 5
+
+
+def test_a_dog_that_faces_a_kneeler_has_its_head_stroked_and_she_gets_up_clear_of_the_ball():
+    stroke = {"who": "Ada", "do": "stroke", "limb": "left_hand", "to": "Rex", "times": 2, "over": 1.6}
+    after = [stroke | {"after": "gives", "id": "strokes"}, {"who": "Ada", "do": "stand", "after": "strokes"}]
+    take = sound(8.5, KNEELER_AND_DOG, RETURNS + after, ball=BALL)
+    frame = take.frame(take.times(part="left_hand", on="Rex", state="touch")[0])
+    assert np.linalg.norm(take.path("Ada_left_hand")[frame] - take.path("Rex_head")[frame]) < 0.15
+
+
+@pytest.mark.parametrize("first", [{"do": "walk", "to": [0, 3]}, {"do": "pick_up", "prop": "ball"}])
+def test_timing_blames_what_blocks_the_way(first):
+    stage = {"floors": [{"x": [-2, 2], "z": [-2, 4]}], "walls": [{"x": [-2, 2], "y": [0, 2], "z": [1, 1.1]}]}
+    score = {"seconds": 2, "stage": stage, "actors": {"Ada": person(0, 0)}, "choices": in_turn(first, {"do": "kneel"})}
+    timing = Take(score | {"props": {"ball": BALL | {"position": [0, 3]}}}).findings["timing"]
+    assert timing.message.endswith("Its way is blocked by a wall.")
+    assert "seconds" not in timing.cure
+
+
+def test_a_throw_is_answered_with_drop():
+    with pytest.raises(InputError, match='Use "drop"'):
+        Take({"seconds": 1, "actors": {"Ada": person(0, 0)}, "choices": [{"do": "throw"}]})
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ({"stage": {"walls": [{"x": [-2, 2], "y": [0, 2], "z": [0.55, 0.65]}]}}, "into a wall"),
+        ({"props": {"post": {"kind": "object", "size": [0.03, 1.5, 0.03], "position": [0, 0.55]}}}, "into the post"),
+        ({"stage": {"walls": [{"x": [-2, 2], "y": [0, 2], "z": [1, 1.1]}]}}, None),
+    ],
+)
+def test_what_is_carried_must_stay_out_of_walls_and_props(setting, words):
+    props = {"crate": {"kind": "object", "size": [0.4, 0.3, 0.5], "position": [1, -1]}} | setting.get("props", {})
+    choices = [{"do": "pick_up", "prop": "crate", "over": 0}]
+    take = Take(setting | {"seconds": 0.5, "actors": {"Ada": person(0, 0)}, "choices": choices, "props": props})
+    finding = take.findings["object_clearance"]
+    assert finding.status == ("fail" if words else "pass")
+    assert (words or "No object") in finding.message
+
+
+def test_a_dog_backs_away_with_what_it_takes_from_a_kneelers_feet():
+    choices = [{"who": "Ada", "do": "kneel"}, {"who": "Rex", "do": "pick_up", "prop": "ball", "at": 1}]
+    take = sound(6.5, KNEELER_AND_DOG, choices, ball=BALL | {"position": [0.72, 0]})
+    taken, x = take.frame(take.times(actor="Rex", state="grip")[0]), take.path("Rex_hips")[:, 0]
+    assert x[-1] > x[taken] + 0.4

@@ -17,6 +17,7 @@ from rigproof.perform.places import point_of
 from rigproof.perform.score import actions as do
 from rigproof.perform.stage.furnishing import Furnishing
 from rigproof.perform.stage.item import Grip, ItemProp, ItemState
+from rigproof.perform.stepper import crowd_of
 
 if TYPE_CHECKING:
     from rigproof.perform.direction.director import Director
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 SETTLE_SECONDS = 0.15  # a hand stays on what it has put down
 SET_DOWN_WITHIN = 0.009  # metres
 DOG_STEPS_BACK = 0.3  # metres before `scale`, so that it does not stand over what it has put down
+AT_FEET, BACKS_AWAY = 0.35, 0.5  # likewise: a dog that takes a thing so near to someone backs off, to have room to turn
 ROLLS_SECONDS = 10.0  # the longest that it waits for an object to come to rest
 HAND_OVER_ABOVE_HIPS = (0.16, 0.3)  # metres before `trunk_scale`: of someone who stands, and who sits
 SIDES_TRIED = (0.0, 0.4, -0.4, 0.8, -0.8, 1.3, -1.3, 1.9, -1.9, pi)  # radians round the taker, for room to stand
@@ -53,7 +55,10 @@ def pick_up(director: "Director", choice: do.PickUp) -> Iterator[None]:
         for holder in _holders(director, prop.name):  # whoever had it lets go, or else the team gives up
             if (holder.who in [each.who for each in team]) != done:
                 let_go(holder, prop.name)
-        yield from errand.pause(choice.over * done)
+        if done and holds[0].limbs == (MUZZLE,) and _is_at_someones_feet(errand, prop):
+            yield from errand.step_back(BACKS_AWAY * errand.plan.scale)
+        else:
+            yield from errand.pause(choice.over * done)
     for each in team:
         each.demand.done = done
         each.end()
@@ -134,6 +139,11 @@ def laden(director: "Director", walk: do.Walk) -> do.Walk:
     """Two who carry one thing go slowly."""
     is_slowed = walk.speed is None and walk.until is None and any(hold.shared for hold in director.goals.holds)
     return replace(walk, speed=TOP_SPEED) if is_slowed else walk
+
+
+def _is_at_someones_feet(errand: Errand, prop: ItemProp) -> bool:
+    crowd, (x, _, z), room = crowd_of(errand.director.state), _state(errand, prop).position, AT_FEET * errand.plan.scale
+    return any(part.covers(x, z, room) for name in crowd.near(errand.who, x, z, room) for part in crowd.parts(name))
 
 
 def _with(director: "Director", other: str | None) -> "list[Director]":

@@ -110,3 +110,11 @@ def test_a_dog_backs_away_with_what_it_takes_from_a_kneelers_feet():
     take = sound(6.5, KNEELER_AND_DOG, choices, ball=BALL | {"position": [0.72, 0]})
     taken, x = take.frame(take.times(actor="Rex", state="grip")[0]), take.path("Rex_hips")[:, 0]
     assert x[-1] > x[taken] + 0.4
+
+
+def test_a_dog_takes_a_small_ball_from_under_the_hand():
+    choices = in_turn(
+        {"who": "Ada", "do": "pick_up", "prop": "ball", "over": 0}, {"who": "Ada", "do": "give", "to": "Rex"}
+    )
+    actors = {"Ada": person(0, 0), "Rex": {"body": "dog", "position": [0, 0.9], "facing": "-z"}}
+    assert sound(3.5, actors, choices, ball=BALL).times(actor="Rex", state="grip")

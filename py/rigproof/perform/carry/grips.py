@@ -92,10 +92,12 @@ def beside_other_hands(grip: Grip, plan: BodyPlan, prop: ItemProp) -> Grip:
 
 
 def clear_of(other: Grip, grip: Grip, plan: BodyPlan, prop: ItemProp) -> Grip:
-    """One hand that takes a thing from one other: on its side if that one is on top, and on top if it is there."""
-    if MUZZLE in (grip.limb, other.limb) or distance(grip.point, other.point) > _edge(plan):
+    """For a hand or a mouth that would take a thing just where one other hand holds it: the side, or else the top."""
+    if other.limb == MUZZLE or distance(grip.point, other.point) > _edge(plan):
         return grip
     (_, half_width, half_depth), height = squared_up(prop, grip.facing), prop.size[1]
+    if grip.limb == MUZZLE:  # the near side, under the fingers
+        return grip._replace(point=rotate(from_euler(grip.facing), (0.0, height / 2, -half_depth)))
     point, palm = (0.0, height, 0.0), (0.0, -1.0, 0.0)
     if prop.shape == "bowl":  # its top is the near rim
         point = _bite(prop, half_depth)

@@ -72,6 +72,8 @@ def test_a_dog_that_faces_a_kneeler_has_its_head_stroked_and_she_gets_up_clear_o
     take = sound(8.5, KNEELER_AND_DOG, RETURNS + after, ball=BALL)
     frame = take.frame(take.times(part="left_hand", on="Rex", state="touch")[0])
     assert np.linalg.norm(take.path("Ada_left_hand")[frame] - take.path("Rex_head")[frame]) < 0.15
+    out = np.abs(take.path("ball")[:, 2] - take.path("Ada_hips")[:, 2])
+    assert out[frame] > out[-1] + 0.03  # while she bows, the ball is held aside
 
 
 @pytest.mark.parametrize("first", [{"do": "walk", "to": [0, 3]}, {"do": "pick_up", "prop": "ball"}])

@@ -15,6 +15,7 @@ from rigproof.maths.vectors import (
     distance,
     from_euler,
     inverse,
+    length,
     lerp,
     multiply,
     rotate,
@@ -35,6 +36,8 @@ from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
 
 HOLDING = -2  # the `take` of a limb that holds; a score's takes count from 1
 CARRY_ABOVE_HIPS = (0.2, -0.02, 0.13)  # metres before `scale`: the palms; and the base, standing and over a lap
+ASIDE = 0.1  # likewise: one carrying hand goes out and down, clear of the head, as the trunk bows for the other
+FULL_BOW = 0.8  # radians, at which it has done so
 STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
 ON_THE_WAY = 0.93  # of an arm's length, in the middle of a move: a character's own shoulder may be a little farther
 HOP = 0.05  # metres by which a move arches, to clear the edge of a table
@@ -136,10 +139,11 @@ def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
     if grip.limb == MUZZLE:
         return _from_limb(plan, actor, grip)
     palm = rotate(from_euler(-grip.facing), grip.point)
-    left = 0.0
+    left, aside = 0.0, 0.0
     if len(grips) == 1:
         arm = next(arm for arm in plan.arms if arm.name == grip.limb)
-        left = 1.15 * plan.bones.offsets[arm.nodes.root][0] - palm[0]
+        aside = ASIDE * plan.scale * smoothstep(length(actor.hands[1 - _arm(plan, grip)].lean) / FULL_BOW)
+        left = 1.15 * plan.bones.offsets[arm.nodes.root][0] - palm[0] + arm.side * aside
     chest = add(now.chest[0], rotate(now.chest[1], scale(plan.offset("neck"), 0.8)))
     ahead = relative(chest[0] - actor.x, chest[2] - actor.z, actor.heading)[1] + grip.ahead
     x, z = beside(actor.x, actor.z, actor.heading, left, ahead)
@@ -147,7 +151,7 @@ def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
     hips = actor.root[1] + CROUCH_DROP * plan.leg_scale * max(0.0, actor.crouch.value - crouches) * bool(now.squat)
     palms, standing, lap = (each * plan.trunk_scale for each in CARRY_ABOVE_HIPS)
     lowest = mix(standing, lap, smoothstep(2.0 * max(actor.rear.value, crouches * actor.crouch.value)))
-    return (x, hips + max(palms - palm[1], lowest), z), turned
+    return (x, hips + max(palms - palm[1], lowest) - aside, z), turned
 
 
 def _within_reach(state: ItemState, holders: Holders, pose: Pose) -> Pose:

@@ -379,10 +379,8 @@ def test_compressed_files_give_the_desktops_findings(desktop, corpus):
         it.page.wait_for_selector(f".verdict b:text-is('{name}')")
         it.handle("hips").wait_for(state="attached")
         for finding in check(data, name, decoders=DECODERS).findings[:6]:
-            assert (
-                finding.message.replace("`", "")
-                in it[f"[data-report=character] [data-finding={finding.id}]"].inner_text()
-            )
+            on_a_page = finding.message.replace("`", "").replace("--height", "“Height in metres” below")
+            assert on_a_page in it[f"[data-report=character] [data-finding={finding.id}]"].inner_text()
         assert "bones" not in it[".progress"].inner_text()
 
 

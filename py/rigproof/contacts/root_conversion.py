@@ -45,10 +45,6 @@ def belt_path(work: Footwork) -> Floats:
     return np.outer(np.maximum(np.arange(work.clip.frames) - work.start, 0) / work.clip.fps, velocity)
 
 
-def to_in_place(work: Footwork) -> Clip:
-    return carried(work.rig, work.clip, -root_path(work), None)
-
-
 def to_root_motion(work: Footwork) -> Clip:
     """If the rig has no root bone and no node above its hips, they carry the motion."""
     return carried(work.rig, work.clip, belt := belt_path(work), root_path(work) + belt)

@@ -32,11 +32,6 @@ class Footprint(NamedTuple):
         gap, left, ahead = self._nearest(x, z)
         return beside(0.0, 0.0, self.yaw, left * (radius - gap), ahead * (radius - gap)) if gap < radius else (0.0, 0.0)
 
-    def half_along(self, heading: float) -> float:
-        """Metres that it extends from its middle in a direction."""
-        left, ahead = beside(0.0, 0.0, heading - self.yaw, 0.0, 1.0)
-        return self.half_width if self.is_round else abs(left) * self.half_width + abs(ahead) * self.half_depth
-
     def _nearest(self, x: float, z: float) -> tuple[float, float, float]:
         """Metres from its outline, below 0 inside; and the way out, to its own left and ahead."""
         left, ahead = relative(x - self.x, z - self.z, self.yaw)

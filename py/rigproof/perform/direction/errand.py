@@ -60,20 +60,20 @@ class Errand:
         director.errands.append(self)
         while director.errands[0] is not self:
             yield
-        director._demand("errand", self.choice, prop=prop)
+        director.open_demand("errand", self.choice, prop=prop)
         self.demand = director.open["errand"]
 
     def end(self) -> None:
-        self.director._close("errand")
+        self.director.close("errand")
         self.director.errands.remove(self)
         self.glance(None)
 
     def change(self, **changes: Any) -> None:
-        self.director._change(**changes)
+        self.director.change(**changes)
 
     def stay(self) -> None:
         """Stop where it is, and have the body until another choice takes it."""
-        self.director._halt()
+        self.director.halt()
         self._has_body = self.director.open["travel"] = replace(self.demand, choice=do.Look(do="look"), last=None)
 
     def go_to(self, station: Station, looks_at: str | Vec | None, backs_in: bool = False) -> Ticks:
@@ -82,12 +82,12 @@ class Errand:
         if self._is_at(station) and not self.actor.rear.value:
             self.stay()
             return (yield from self._settled())
-        director._set_off(ends_look=False)
+        director.set_off(ends_look=False)
         if dist(self.spot, station[:2]) > LAST_STEPS * size:
             lead_in = (0.3 if backs_in else -0.3 if self.plan.arms else -0.8) * LAST_STEPS * size
             near, height = beside(*station, 0.0, lead_in), director.scene.terrain.height
             to = near if abs(height(*near) - height(*station[:2])) < 0.01 else station[:2]
-            director.walk(do.Walk(do="walk", to=to, at=director.time, who=self.who))
+            director.start_walk(do.Walk(do="walk", to=to, at=director.time, who=self.who))
             walk = self._has_body = director.open["travel"]
             director.demands.remove(walk)
 
@@ -159,7 +159,7 @@ class Errand:
     def hold(self, goal: HoldGoal) -> None:
         director = self.director
         for limb in (limb for limb in goal.limbs if limb in director.goals.limbs):
-            director._set_limb(limb, LimbGoal(act="rest", over=0.5))
+            director.set_limb(limb, LimbGoal(act="rest", over=0.5))
         director.takes += 1
         others = tuple(hold for hold in director.goals.holds if hold.prop != goal.prop)
         self.change(holds=(*others, replace(goal, take=director.takes)))
@@ -186,7 +186,7 @@ class Errand:
 
 
 def let_go(director: "Director", prop: str) -> None:
-    director._change(holds=tuple(hold for hold in director.goals.holds if hold.prop != prop))
+    director.change(holds=tuple(hold for hold in director.goals.holds if hold.prop != prop))
 
 
 def together(*parts: Ticks) -> Ticks:

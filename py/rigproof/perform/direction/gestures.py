@@ -54,7 +54,7 @@ def wave_times(choice: do.Wave) -> tuple[float, float]:
 
 
 def jump(director: "Director", choice: do.Jump) -> "Stages":
-    director._set_off(ends_look=False)
+    director.set_off(ends_look=False)
     actor = director.state.actors[director.who]
     place = (actor.x, 0.0, actor.z) if choice.to is None else point_of(choice.to, director.scene, director.state.locate)
     if dist(place[::2], (actor.x, actor.z)) > ON_THE_SPOT:
@@ -63,7 +63,7 @@ def jump(director: "Director", choice: do.Jump) -> "Stages":
     height = choice.height or JUMP_HEIGHT * director.plan.leg_scale
     goal = JumpGoal(director.takes, None if choice.to is None else place[::2], height)
     director.goals = director.goals.but(jump=goal, posture="stand")
-    director._demand("travel", replace(choice, at=director.time), place=place, length=height)
+    director.open_demand("travel", replace(choice, at=director.time), place=place, length=height)
     demand = director.open["travel"]
     while demand.last is None and director.state.actors[director.who].jumped != goal.take:
         yield None

@@ -72,7 +72,7 @@ def put_down(director: "Director", choice: do.PutDown) -> Iterator[None]:
         team = [errand, *(Errand(each, choice) for each in _holders(director, prop.name) if each is not director)]
         demand.prop = prop.name
         for each in team[1:]:
-            each.director._halt()
+            each.director.halt()
         place = demand.place = _destination(errand, prop, hold, choice)
         if (yield from errand.go_to(_station(errand, prop, hold, place), place)):
             place = along(place, UP, overhang(_grip(errand, prop), errand.plan, prop))  # from there it falls
@@ -120,8 +120,8 @@ def drop(director: "Director", choice: do.Drop) -> Iterator[None]:
     """It does not wait for an errand, and a walker walks on."""
     errand = Errand(director, choice)
     hold = errand.held(choice.prop)
-    director._demand("drop", choice, prop=hold.prop if hold else "", done=bool(hold))
-    director._close("drop")
+    director.open_demand("drop", choice, prop=hold.prop if hold else "", done=bool(hold))
+    director.close("drop")
     if hold:
         for each in _holders(director, hold.prop):
             let_go(each, hold.prop)

@@ -59,7 +59,7 @@ def reach(director: "Director", choice: do.Reach) -> None:
         is_low = goal.point[1] - director.scene.terrain.height(*goal.point[::2]) < ON_THE_FLOOR_M
         goal = replace(goal, touches=choice.to if isinstance(choice.to, str) else "floor" if is_low else "place")
     if choice.limb in do.HEAD_LIMBS and (walk := director.open.get("travel")) and walk.done:
-        director._close("travel")  # the body may now step up, away from where that walk ended
+        director.close("travel")  # the body may now step up, away from where that walk ended
     director.place_limb(choice, replace(goal, manner=choice.manner, brow=choice.limb == "head"))
 
 
@@ -128,7 +128,7 @@ def end_strokes(director: "Director", over: float) -> None:
     """A hand that a stroke has left on a body comes away."""
     for limb, demand in list(director.open.items()):
         if isinstance(choice := demand.choice, do.Stroke) and director.time + TICK > choice.at + choice.over:
-            director._set_limb(limb, LimbGoal(act="rest", over=over))
+            director.set_limb(limb, LimbGoal(act="rest", over=over))
 
 
 def stroke_times(choice: do.Stroke) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from math import acos, exp, hypot, pi, sin
 
-from rigproof.maths.easing import clamp, follow, mix, relative, smoothstep
+from rigproof.maths.easing import clamp, mix, smoothstep
 from rigproof.maths.vectors import (
     LEFT,
     UP,
@@ -32,8 +32,9 @@ from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
+from rigproof.perform.biped.arm_swing import at_rest, follow_leg
 from rigproof.perform.biped.gestures import gesture
-from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, on_knee, round_the_face
+from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, round_the_face
 from rigproof.perform.carry.hand_paths import DRAWN_BACK, is_handed_over, round_the_object
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
@@ -50,7 +51,6 @@ OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a prop has left it
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
-ARM_LAG_SECONDS = 0.14  # in which a hanging arm catches up with the swing of its leg
 DETOUR = 0.2  # metres by which a hand that leaves a prop goes out of its way
 QUICKEST_ACT_SECONDS = 0.08
 
@@ -188,7 +188,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     before = sub(hand.end, hand.shoulder)
     hand.shoulder = add(chest[0], rotate(chest[1], now.plan.bones.offsets[limb.nodes.root]))
     palm = now.plan.bones.offsets[limb.nodes.end]
-    hand.swing = follow(hand.swing, _thigh_lead(now, arm), ARM_LAG_SECONDS, now.dt)
+    follow_leg(now, arm)
     hand.point, rotation = _target(now, arm, thigh)
     if hand.presses:
         rotation = spun_to_suit(now, limb, hand, rotation)
@@ -214,13 +214,6 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
     if fraction == 1.0:
         _update_contact(now, limb, hand, lifted)
-
-
-def _thigh_lead(now: StepContext, side: int) -> float:
-    """About half the angle by which the thigh of this side is ahead of the other, in radians."""
-    x, _, z = sub(now.thighs[side][1], now.thighs[1 - side][1])
-    ahead = relative(x, z, now.actor.heading)[1] / now.plan.legs[side].upper
-    return clamp(0.5 * ahead, -0.6, 0.6) * (0.4 + 0.5 * now.actor.striding[0])
 
 
 def _arc_about_shoulder(start: Vec, end: Vec, fraction: float, body: Quat, side: float) -> Vec:
@@ -262,7 +255,7 @@ def _target(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
     if hand.act in ("point", "wave", "beckon"):
         return gesture(now, limb, hand, goal)
     if hand.act == "rest" or goal.point is None:
-        return _at_rest(now, arm, thigh)
+        return at_rest(now, arm, thigh)
     if goal.normal:
         return goal.point, laid_on(now, hand, goal)
     return _reaching(now, limb, hand, goal.point, "down" if hand.act == "bear_weight" else goal.palm)
@@ -282,29 +275,6 @@ def _reaching(now: StepContext, limb: LimbPlan, hand: Hand, point: Vec, palm: st
         return point, hand_rotation((0.3 * x, 1.0, 0.3 * z), (x, 0.0, z))
     facing_way = DOWN if palm == "down" else UP if palm == "up" else (-limb.side * z, 0.0, limb.side * x)
     return point, hand_rotation((x, 0.7 * y * (1.0 - level), z), facing_way)
-
-
-def _at_rest(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
-    """Hanging, and swinging against the leg of the same side; or, seated, draped over the knee."""
-    actor, limb = now.actor, now.plan.arms[arm]
-    full = limb.upper + limb.lower
-    low = smoothstep(1.3 * max(actor.rear.value, actor.crouch.value, actor.kneel.value) - 0.2)
-    low *= 1.0 - actor.kneel.value * (actor.knee == limb.side)  # a knee that is down is no place for a hand
-    if low == 1.0:
-        return on_knee(now, arm, thigh)
-    flight = actor.flight[0]  # a runner's elbows are bent square
-    swing = 0.06 - 0.07 * actor.striding[0] + 0.45 * flight
-    swing -= actor.hands[arm].swing[0] * (1.0 + 0.2 * flight) * (1.0 - actor.rear.value)
-    swing += actor.jump.arms if actor.jump else 0.0
-    hang = from_euler(actor.heading, swing, limb.side * (now.plan.arm_spread + 0.04 * flight))
-    reach = mix(0.985 - 0.05 * smoothstep(swing / 0.5), 0.72 - 0.14 * swing, flight)
-    rotation = multiply(multiply(hang, from_euler(0.0, acos(reach))), from_euler(limb.side * pi / 2))
-    wrist = add(actor.hands[arm].shoulder, rotate(hang, (0.0, -reach * full, 0.0)))
-    point = add(wrist, rotate(rotation, now.plan.bones.offsets[limb.nodes.end]))
-    if low:
-        knee, draped = on_knee(now, arm, thigh)
-        point, rotation = lerp(point, knee, low), slerp(rotation, draped, low)
-    return point, rotation
 
 
 def _on_thigh(now: StepContext, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Vec], times: int) -> Placed:

@@ -77,7 +77,7 @@ def _built_in(performance: Performance, actor: str) -> tuple[Draft, Entry]:
 
 def _cast(performance: Performance, placed: PlacedModel, events: list[Event], draft: Draft) -> tuple[Draft, Entry]:
     """Gives each of `events` the bone that carries its contact point, since the file has no node there."""
-    skeleton, whole = placed.file.model.skeleton, performance.model.skeleton
+    skeleton, whole = placed.file.saved, performance.model.skeleton
     nodes, taken = (
         placed.nodes[1 : 1 + len(skeleton.names)],
         {each.name() for each in draft.root.children("animations")},

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rigproof.contacts.editing.editor import Editor, Stage
-from rigproof.contacts.editing.twins import bound_pose, find_twins
+from rigproof.contacts.editing.twins import bind_pose_of, find_twins
 from rigproof.contacts.editing.wishes import Trim, Wishes
 from rigproof.errors import ArgumentError, InputError
 from rigproof.findings import Finding
@@ -155,15 +155,7 @@ def _refuse_unfit(opened: ClipFile, chosen: Sequence[int], to: Target, wishes: W
 
 
 def _bind_pose(opened: ClipFile) -> np.ndarray:
-    """World matrices. A mesh is modelled alike on both sides, but its nodes may have been saved in any pose."""
-    rig, document = opened.rigs[0], opened.document
-    skins = document.skins if isinstance(document, GltfDocument) else ()
-    skin = max(
-        (each for each in skins if rig.legs[0].hip in each.joint_nodes),
-        key=lambda each: len(each.joint_nodes),
-        default=None,
-    )
-    return rig.rest if skin is None else bound_pose(rig, skin.joint_nodes.tolist(), skin.inverse_binds)
+    return bind_pose_of(opened.rigs[0], opened.document.skins if isinstance(opened.document, GltfDocument) else ())
 
 
 def _edited(given: Opened, number: int, draft: Draft | None, stage: Stage, wishes: Wishes) -> Edited:

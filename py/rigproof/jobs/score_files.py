@@ -18,6 +18,7 @@ from rigproof.formats.gltf.uris import path_beside
 from rigproof.formats.input_file import InputFile
 from rigproof.formats.suffixes import CHARACTER_SUFFIXES, CLIP_SUFFIXES
 from rigproof.formats.text import JsonFile, KeyPath
+from rigproof.jobs.cast_pose import as_modelled
 from rigproof.jobs.parcel import Parcel
 from rigproof.perform.cast.casting import Casting, Placement
 from rigproof.perform.cast.live import with_cast
@@ -115,7 +116,7 @@ class _Folder:
                 raise self.score.error(key, f'"{written}" cannot act: it has no mesh', "Export it with its skin.")
             sidecar = read_sidecar(source.sidecar, sidecar_file(source.file), document.model.skeleton.names)
             forward = document.vrm.forward if document.vrm else "+Z"
-            character = Character(document, *read_character(document, sidecar, forward), sidecar, forward)
+            character = as_modelled(Character(document, *read_character(document, sidecar, forward), sidecar, forward))
             self.characters[written] = character
             self.models[written] = ModelFile.of(path_beside(written)[0], source, document, character.rest.skeleton)
             self.licences[self.models[written].path] = self.models[written].licence

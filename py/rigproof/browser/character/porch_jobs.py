@@ -6,6 +6,7 @@ from rigproof.browser.character.gate_jobs import examined
 from rigproof.browser.performance.costume import costume_glb, costume_json, stand_in_json
 from rigproof.browser.upload import Upload
 from rigproof.errors import InputError
+from rigproof.jobs.cast_pose import as_modelled
 from rigproof.maths.easing import clamp
 from rigproof.perform.cast.casting import Casting
 from rigproof.perform.cast.measure import cast
@@ -23,12 +24,13 @@ WITHERS = 0.75  # of a quadruped's whole height, roughly: `cast` takes its heigh
 
 def guest(upload: Upload, file: str, height: float | None = None, forward: str | None = None) -> dict[str, Any]:
     now = examined(upload, file, height, forward)
+    character = as_modelled(now.character)
     try:
-        casting, resized = _cast_to_fit(now.rest, now.character.rig)
+        casting, resized = _cast_to_fit(character.rest, character.rig)
     except CannotActError as error:
         cure = error.cure.replace("in its sidecar", "under Roles")
         raise InputError(file, f"it cannot act: {error.cause}", cure) from None
-    model = ModelFile.of(file, upload.open(file), now.document, now.rest.skeleton)
+    model = ModelFile.of(file, upload.open(file), now.document, character.rest.skeleton)
     described = stand_in_json(casting) | costume_json(model)
     return described | {"guest": True, "body": casting.body, "resized": resized, "model": costume_glb(model)}
 

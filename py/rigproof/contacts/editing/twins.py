@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rigproof.formats.gltf.meshes import Skin
 from rigproof.kinematics.hierarchy import lineage
 from rigproof.maths.arrays import Floats, angle_deg, length, lengths, unit, units
 from rigproof.maths.axes import AXES, nearest_axis
@@ -54,7 +55,14 @@ def find_twins(rigs: Sequence[Rig], pose: Floats) -> Twins:
     return Twins(twins, reflections, [node for node in range(count) if node not in bones])
 
 
-def bound_pose(rig: Rig, joints: Sequence[int], inverse_binds: Floats) -> Floats:
+def bind_pose_of(rig: Rig, skins: Sequence[Skin]) -> Floats:
+    """World matrices. A mesh is modelled alike on both sides, but its nodes may have been saved in any pose."""
+    own = [each for each in skins if rig.legs[0].hip in each.joint_nodes]
+    skin = max(own, key=lambda each: len(each.joint_nodes), default=None)
+    return rig.rest if skin is None else _bound_pose(rig, skin.joint_nodes.tolist(), skin.inverse_binds)
+
+
+def _bound_pose(rig: Rig, joints: Sequence[int], inverse_binds: Floats) -> Floats:
     """World matrices of the pose that a skin was bound in, if its sides are more alike than the rest pose's."""
     skeleton, leg, bound = rig.skeleton, rig.legs[0], dict(zip(joints, np.linalg.pinv(inverse_binds), strict=True))
     top = next(node for node in lineage(skeleton.parents, leg.hip) if node in bound)

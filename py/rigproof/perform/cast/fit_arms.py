@@ -85,7 +85,7 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
         return
     mesh = body.mesh
     strongest = mesh.joint_nodes[np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]]
-    own = np.isin(strongest, body.rest.below(arm.ankle)) & mesh.weighted
+    own = np.isin(strongest, body.below(arm.ankle)) & mesh.weighted
     own &= lengths(flat - wrist) < 2 * sizes["lower"]  # beyond that is something that it carries
     skin, corners = flat[own] - wrist, flat[mesh.triangles[own[mesh.triangles].any(axis=1)]] - wrist
     frame = body.frames[f"{side}Hand"] @ np.stack([sign * LEFT, AHEAD, -UP], axis=1)

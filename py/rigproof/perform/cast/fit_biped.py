@@ -1,5 +1,6 @@
 """The stand-in person, fitted to a character on two legs."""
 
+from dataclasses import replace
 from math import atan2, hypot
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ def _trunk(fit: Fit, legs: list[Limb], arms: list[Limb]) -> tuple[int, int]:
 def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     """A foot rolls on its toe joint. With none it is rigid, and rolls on the front of its sole."""
     body, name = fit.body, f"{side}_foot"
+    leg = _on_a_peg(fit, leg)
     assert leg.knee is not None
     last = leg.knee if leg.ankle is None else leg.ankle
     skin = _foot_skin(fit, leg, last)
@@ -110,6 +112,13 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     margin = 0.01 * size
     heel = max(-float(((sole - contact) @ ahead).min()), behind)
     return Foot((above, behind), (margin - float(reach.min()), margin + max(float(reach.max()), 0.0)), heel)
+
+
+def _on_a_peg(fit: Fit, leg: Limb) -> Limb:
+    """A foot bone that moves none of the mesh is no foot: the leg stands on the end of its shin."""
+    body = fit.body
+    is_peg = leg.ankle is not None and not len(body.skin_below(leg.ankle)) and len(body.skin_below(leg.hip))
+    return replace(leg, ankle=None) if is_peg else leg
 
 
 def _foot_skin(fit: Fit, leg: Limb, last: int) -> Floats:
@@ -158,8 +167,9 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
     seat = seat[np.abs(seat[:, 1]) < 0.15 * full]
     radius = clamp(-float(np.quantile(seat[:, 2], 0.03)) if len(seat) else 0.0, 0.06 * whole, 0.5 * full)
     hip, thigh = seats["leftUpperLeg"], seats["leftLowerLeg"].at - seats["leftUpperLeg"].at
+    has_hocks = legs[0]["bends"] < 0 or seats["leftLowerLeg"].node != body.roles.get("leftLowerLeg")
     fit.sizes |= {
-        "hip_height": min(standing, float(hips[1])) if legs[0]["bends"] < 0 else standing,
+        "hip_height": min(standing, float(hips[1])) if has_hocks else standing,
         "chest_height": standing + float(seats["chest"].at[1] - hips[1]),
         "seat_height": radius,
         "thigh_radius": thickness(body.skin([hip.node]), hip.at + 0.25 * thigh, unit(thigh), 0.25 * length(thigh)),

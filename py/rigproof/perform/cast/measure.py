@@ -13,6 +13,7 @@ from rigproof.perform.actor.body_plan import BodyPlan, Tail
 from rigproof.perform.cast.casting import SIZED_BODIES, Casting, cast_plan
 from rigproof.perform.cast.fit_biped import fit_biped
 from rigproof.perform.cast.fit_quadruped import fit_quadruped, withers
+from rigproof.perform.cast.limbs import for_acting
 from rigproof.perform.cast.puppet import Puppet
 from rigproof.perform.cast.size import default_height
 from rigproof.perform.cast.standing import CannotActError, Fit, Standing
@@ -33,7 +34,7 @@ PROXY_COLOUR = "#808080"
 def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
     """`height` is in metres: a biped's whole, a quadruped's at the withers. Raises CannotActError."""
     _refuse(rest, rig)
-    rig = unmirrored(rig)
+    rig = for_acting(rest, unmirrored(rig))
     kind, body = BODIES[rig.body], Standing.of(rest, rig, 1 / rig.metre)
     own = float(body.vertices[:, 1].max()) if kind == "person" else withers(body)
     if (wanted := height or default_height(kind, own)) != own:
@@ -44,6 +45,7 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
         instep, footprint, heel = foot
     else:
         scales, tail, footprint = fit_quadruped(fit)
+    fit.seat_riders()
     base = SIZED_BODIES[kind](scales)
     casting = Casting(
         body=kind,

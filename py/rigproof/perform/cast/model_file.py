@@ -27,6 +27,7 @@ class ModelFile:
 
     path: str  # from the score's folder
     model: Model  # as its file numbers it
+    saved: Skeleton  # the pose that its nodes have in `glb`
     graft: Graft
     glb: bytes = field(repr=False)  # the whole file, with everything that it refers to
     licence: Licence
@@ -38,10 +39,10 @@ class ModelFile:
         """`pose` overrides the rest pose of the document."""
         glb = source.editor().pack(WHITE_PIXEL)
         graft = read_graft(Draft(glb, source.file, None, source.decoders), document.model)
-        meshes = tuple(part.mesh for part in graft.parts)
-        model = replace(document.model, skeleton=pose or document.model.skeleton, meshes=meshes)
+        meshes, saved = tuple(part.mesh for part in graft.parts), document.model.skeleton
+        model = replace(document.model, skeleton=pose or saved, meshes=meshes)
         loose = any((np.abs(mesh.weights.sum(axis=1) - 1) > WEIGHT_ROUNDING).any() for mesh in document.model.meshes)
-        return cls(path, model, graft, glb, read_licence(document.json), document.missing_textures, loose)
+        return cls(path, model, saved, graft, glb, read_licence(document.json), document.missing_textures, loose)
 
 
 @dataclass(frozen=True, eq=False)

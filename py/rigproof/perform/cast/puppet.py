@@ -81,6 +81,7 @@ class Puppet:
     back: tuple[int, ...]  # on four legs: those between the girdles, ending with the one that carries the forelegs
     limbs: tuple[PuppetLimb, ...]  # in the plan's order
     fingers: tuple[Finger, ...]
+    riders: tuple[int, ...] = ()  # joints that move as one with their carrier, though the file hangs them elsewhere
 
 
 class FilePose(NamedTuple):
@@ -103,6 +104,9 @@ def pose_puppet(puppet: Puppet, places: Sequence[Vec], rotations: Sequence[Quat]
     at = [add(place, shift) for place in at]
     for limb, wrist in zip(puppet.limbs, wrists, strict=True):
         _solve(joints, limb, turns, at, wrist, rotate(rotations[limb.root], LEFT))
+    for index in puppet.riders:
+        turns[index] = turns[carrier := joints[index].carrier]
+        at[index] = add(at[carrier], rotate(turns[carrier], joints[index].offset))
     pose = FilePose({}, {})
     for index, joint in enumerate(joints):
         if joint.follows == TRAVEL:

@@ -15,6 +15,7 @@ from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec, unrotate
 from rigproof.model.mesh import Mesh, join
 from rigproof.perform.cast.casting import Placement
 from rigproof.perform.cast.puppet import Finger
+from rigproof.rig.bones import Bones
 from rigproof.rig.measure_bones import measure_bones
 from rigproof.rig.rest_pose import RestPose
 from rigproof.rig.rig import Limb, Rig
@@ -92,12 +93,22 @@ class Standing:
         return np.asarray(self.vertices[np.isin(self.rest.vertex_owners, list(nodes))])
 
     def skin_below(self, *tops: int) -> Floats:
-        return self.skin(node for top in tops for node in self.rest.below(top))
+        return self.skin(node for top in tops for node in self.below(top))
+
+    def below(self, top: int) -> list[int]:
+        """A node with all that hangs from it: in the file, or in the body alone, as a shoe on an IK handle does."""
+        bones = self.bones
+        names = [name for own, bone in bones.by_name.items() if bone.node == top for name in bones.below(own)]
+        return sorted({node for each in {top, *(bones[name].node for name in names)} for node in self.rest.below(each)})
+
+    @cached_property
+    def bones(self) -> Bones:
+        return measure_bones(self.rig, self.rest)
 
     @cached_property
     def frames(self) -> dict[str, Floats]:
         """By role, the rotation that takes a T-pose with its palms down to the rest pose."""
-        bones = measure_bones(self.rig)
+        bones = self.bones
         turn = self.matrix[:3, :3] @ np.linalg.inv(bones.to_body[:3, :3])
         return {name: turn / length(turn[0]) @ bone.frame for name, bone in bones.by_name.items()}
 
@@ -144,6 +155,7 @@ class Fit:
     offsets: dict[str, Vec] = field(default_factory=dict)  # that do not follow from the seats
     fingers: list[Finger] = field(default_factory=list)
     back: list[int] = field(default_factory=list)  # see `Puppet.back`
+    riders: dict[int, int] = field(default_factory=dict)  # by node, the one that it moves with: see `Puppet.riders`
 
     def drive(self, node: int, role: str, rotation: Quat = IDENTITY, carrier: int | None = None) -> None:
         """Without a `carrier`, it hangs from its nearest ancestor that is driven, or else from the first of all."""
@@ -155,6 +167,15 @@ class Fit:
         """The stand-in's node lies on the character's own, and drives it."""
         self.drive(node, role, rotation, carrier)
         self.seats[role] = Seat(node, self.body.at[node], rotation)
+
+    def seat_riders(self) -> None:
+        """Call it last. A bone that the file's hierarchy would leave behind is driven with the one that carries it."""
+        bones, hosts = self.body.bones, dict[str, int | None]()
+        for name, bone in bones.by_name.items():
+            host = hosts[name] = bone.node if bone.node in self.drives else hosts.get(bone.parent)
+            above = next((each for each in (bone.node, *self.body.rest.above(bone.node)) if each in self.drives), -1)
+            if host is not None and self.riders.get(above, above) != host:
+                self.drives[bone.node], self.riders[bone.node] = self.drives[host]._replace(carrier=host), host
 
     def two_bones(
         self, roles: tuple[str, str], nodes: tuple[int, int], end: Floats, hinge: Floats, carrier: int | None = None

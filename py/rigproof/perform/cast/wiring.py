@@ -27,7 +27,8 @@ def puppet_of(fit: Fit, plan: BodyPlan) -> Puppet:
         )
     joints = tuple(_joint(body, node, drive, index, plan) for node, drive in drives.items())
     back = tuple(index[node] for node in fit.back) if len(fit.back) > 1 else ()
-    return Puppet(joints, back, tuple(limbs), tuple(each for each in fit.fingers if each.node not in drives))
+    fingers = tuple(each for each in fit.fingers if each.node not in drives)
+    return Puppet(joints, back, tuple(limbs), fingers, tuple(index[node] for node in fit.riders))
 
 
 def _travellers(fit: Fit) -> list[int]:

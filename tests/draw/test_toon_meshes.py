@@ -11,9 +11,10 @@ from PIL import Image
 
 from rigproof.draw.camera import Lens
 from rigproof.draw.lighting import Lamp, Lighting
-from rigproof.draw.toon.meshes.compiled import compiled
+from rigproof.draw.toon.compiled import compiled
 from rigproof.draw.toon.meshes.figure import Figure
-from rigproof.draw.toon.renderer import Renderer, Subject
+from rigproof.draw.toon.renderer import Renderer
+from rigproof.draw.toon.subject import Subject
 from rigproof.film.stills import image_of
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.model import Box, Capsule, Mesh
@@ -238,6 +239,6 @@ def test_a_loop_is_compiled_where_no_cache_can_be_written(monkeypatch):
     assert compiled(lambda value: value + 1)(1) == 2
 
 
-def test_numba_is_not_imported_for_a_film_of_capsules_or_for_a_report():
+def test_numba_is_not_imported_before_a_frame_is_drawn_or_for_a_report():
     code = "import sys, rigproof.film.make, rigproof.draw.reports.rig; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,11 +7,14 @@ from hypothesis import strategies as st
 
 from rigproof.draw.camera import Lens
 from rigproof.draw.lighting import Lamp, Lighting, sun_at
+from rigproof.draw.render_setup import SKIES
 from rigproof.draw.tiles import LOCAL_X, LOCAL_Y, Grid
-from rigproof.draw.toon.actors import DrawnLimb
+from rigproof.draw.toon import backdrop
 from rigproof.draw.toon.capsule_shadows import Receivers, Shade
-from rigproof.draw.toon.capsules import Capsules, Projection, ink_width_px
-from rigproof.draw.toon.renderer import Renderer, Subject
+from rigproof.draw.toon.capsules import Capsules, Projection
+from rigproof.draw.toon.ink import ink_width_px
+from rigproof.draw.toon.renderer import Renderer
+from rigproof.draw.toon.subject import DrawnLimb, Subject
 from rigproof.film.stills import image_of
 from rigproof.maths.quaternions import from_axis_angle, to_matrix
 from rigproof.model import Box, Capsule
@@ -210,3 +213,12 @@ def test_what_is_behind_the_camera_is_not_drawn():
 def test_a_camera_may_look_straight_down():
     lens = Lens((0, 4, 0), (0, 0, 0), 28, 64, 64)
     assert is_red(paint(FLOOR, ball((0, 0.5, 0), 0.3, RED), lens=lens, lighting=LAMPLIT)[32, 32])
+
+
+@pytest.mark.parametrize("target", [(0, 0.5, 0), (3, 2.5, 0), (-9, -1, 4)])
+@pytest.mark.parametrize("fov_deg", [5, 28, 110])
+def test_no_treetop_is_lost_where_the_backdrop_is_taken_for_sky_or_haze(target, fov_deg, monkeypatch):
+    lens, centres = replace(FRONT, target=target, fov_deg=fov_deg), Grid(320, 240).centres
+    quick = backdrop.backdrop(lens, SKIES["dusk"], centres)
+    monkeypatch.setattr(backdrop, "TREES", (-1e9, 1e9))
+    assert np.abs(quick - backdrop.backdrop(lens, SKIES["dusk"], centres)).max() < 1e-3

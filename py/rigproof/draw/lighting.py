@@ -29,7 +29,8 @@ class Sun:
 
     def chart(self, points: Reals) -> tuple[Reals, Reals, Reals, Reals]:
         """Points as the light sees them: across, up, metres away, and the chart's units per metre there."""
-        u, v, away = (points @ axis.astype(points.dtype) for axis in self._axes)
+        flat = points.reshape(-1, 3)
+        u, v, away = ((flat @ axis).reshape(points.shape[:-1]) for axis in self._axes.astype(points.dtype))
         return u, v, away, np.ones_like(u)
 
     @cached_property

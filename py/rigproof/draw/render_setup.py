@@ -8,10 +8,9 @@ import numpy as np
 from rigproof.draw.camera import Lens
 from rigproof.draw.framing import Shot
 from rigproof.draw.lighting import Lamp, Lighting, Source, sun_at
-from rigproof.draw.toon.actors import DrawnLimb
 from rigproof.draw.toon.boxes import Boxes
 from rigproof.draw.toon.meshes.figure import Figure
-from rigproof.draw.toon.renderer import Subject
+from rigproof.draw.toon.subject import DrawnLimb, Subject
 from rigproof.kinematics.hierarchy import lineage
 from rigproof.model import Box
 from rigproof.model.solids import srgb

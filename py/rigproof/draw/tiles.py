@@ -5,7 +5,6 @@ stored without their offsets, so that rows add and scale as light does and reach
 Light changes slowly, and is worked out at 16 *probes* in a tile.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +20,7 @@ SIDE = 8
 PIXELS = SIDE * SIDE
 SAMPLES = 96
 HALF_DIAGONAL_PX = 5.0  # from a tile's centre to its farthest pixel's
-PAIRS_PER_BATCH = 1024  # a batch's working arrays then fit in a core's own cache
+TILES_IN_CACHE = 256  # drawn at once: their working arrays then fit in a core's own cache
 
 # Pixel centres, from the centre of their tile.
 LOCAL_X = np.tile(np.arange(SIDE, dtype=np.float32) - 3.5, SIDE)
@@ -41,7 +40,7 @@ PROBES_TO_SAMPLES = (np.kron(_BETWEEN_PROBES, _BETWEEN_PROBES) @ PIXELS_TO_SAMPL
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
 RGB_TO_YUV = np.array([219 * _LUMA, 224 * (np.eye(3)[2] - _LUMA) / 1.8556, 224 * (np.eye(3)[0] - _LUMA) / 1.5748])
 _CHANNEL = np.repeat([0, 1, 2], [64, 16, 16])
-_OFFSETS = np.array([16.5, 128.5, 128.5], dtype=np.float32)[_CHANNEL]  # the halves round to the nearest level
+OFFSETS = np.array([16.5, 128.5, 128.5], dtype=np.float32)[_CHANNEL]  # the halves round to the nearest level
 
 
 @dataclass(frozen=True)
@@ -69,15 +68,6 @@ class Grid:
         row, column = np.divmod(np.arange(self.count), self.columns)
         return np.array([column * SIDE + SIDE / 2, row * SIDE + SIDE / 2], dtype=np.float32)
 
-    def planes(self, tiles: Bytes) -> Bytes:
-        """(tiles, 96) levels as one yuv420p picture, (height * 3 / 2, width)."""
-        luma = np.ascontiguousarray(tiles[:, :64]).view(np.uint64).reshape(self.rows, self.columns, SIDE)
-        chroma = np.ascontiguousarray(tiles[:, 64:]).view(np.uint32).reshape(self.rows, self.columns, 2, 4)
-        y = luma.transpose(0, 2, 1).copy().view(np.uint8).reshape(self.rows * SIDE, -1)
-        uv = chroma.transpose(2, 0, 3, 1).copy().view(np.uint8).reshape(2, self.rows * 4, -1)
-        cropped = (y[: self.height, : self.width], uv[:, : self.height // 2, : self.width // 2])
-        return np.concatenate([plane.ravel() for plane in cropped]).reshape(-1, self.width)
-
 
 def flat_samples(rgb: NDArray[np.floating]) -> Singles:
     """(..., 3) colours, each as the (..., 96) samples of a tile filled with it."""
@@ -91,7 +81,7 @@ def samples_of(rgb: Singles) -> Singles:
 
 
 def levels_of(samples: Singles) -> Bytes:
-    return np.asarray(np.clip(samples + _OFFSETS, 16, 240), dtype=np.uint8)
+    return np.asarray(np.clip(samples + OFFSETS, 16, 240), dtype=np.uint8)
 
 
 def runs(counts: Indices) -> tuple[Indices, Indices]:
@@ -105,17 +95,8 @@ def order_of(numbers: Indices) -> Indices:
     return np.argsort(numbers.astype(np.min_scalar_type(numbers.max(initial=0))), kind="stable")
 
 
-def batches(tile_of_pair: Indices) -> Iterator[tuple[Indices, Indices]]:
-    """Group (tile, shape) pairs by tile: some tiles, and a (layers, tiles) table of their pairs, padded with -1."""
-    order = np.append(order_of(tile_of_pair), -1)
+def by_tile(tile_of_pair: Indices) -> tuple[Indices, Indices, Indices]:
+    """Sort (tile, shape) pairs: the tiles, where each one's pairs begin and the last one's end, and the order."""
     counts = np.bincount(tile_of_pair)
-    firsts = np.cumsum(counts) - counts
-    tiles = np.flatnonzero(counts)
-    tiles = tiles[order_of(counts[tiles])[::-1]]  # tiles with as many layers go together
-    done = 0
-    while done < len(tiles):
-        layers = counts[tiles[done]]
-        some = tiles[done : done + max(1, PAIRS_PER_BATCH // layers)]
-        layer = np.arange(layers)[:, None]
-        yield some, order[np.where(layer < counts[some], firsts[some] + layer, -1)]
-        done += len(some)
+    tiles = np.flatnonzero(counts > 0)
+    return tiles, np.concatenate([[0], np.cumsum(counts[tiles])]), order_of(tile_of_pair)

@@ -20,7 +20,7 @@ from rigproof.film.encoding import encode_sound, join
 from rigproof.film.overlay import overlay_json
 from rigproof.film.proofs import readback
 from rigproof.film.proofs.run import prove_film, skip_proofs
-from rigproof.film.segments import render_segment, segments_of
+from rigproof.film.segments import ONE_OF_EACH_SOLID, load_renderer, render_segment, segments_of
 from rigproof.film.sound.captions import captions
 from rigproof.film.sound.track import Track, mix, sample_of, track_of, voice_waves
 from rigproof.film.thumbnails import poster_frame, sheet_labels
@@ -104,6 +104,8 @@ def make_film(
     shown = _shown(score, frames, file)
     with _Jobs(executor) as jobs:
         waves = voice_waves(score.voices, jobs, fetch, file)
+        for solid in ONE_OF_EACH_SOLID:  # while the workers have nothing else to do
+            jobs.submit(load_renderer, solid)
         performance = record(with_files(score, fetch, DECODERS), watch)
         heard = (performance.timing.in_film(voice, score) for voice in score.voices)
         waves = compress(waves, heard)

@@ -3,19 +3,27 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from rigproof.draw.camera import Lens
 from rigproof.draw.framing import Shot, lenses_of
 from rigproof.draw.lighting import Lighting
-from rigproof.draw.render_setup import lighting_of, subject_of
+from rigproof.draw.render_setup import SKIES, lighting_of, subject_of
 from rigproof.draw.tiles import Bytes
-from rigproof.draw.toon.renderer import Renderer, Subject
+from rigproof.draw.toon.subject import Subject
 from rigproof.film.encoding import KEYFRAME_EVERY, encode_segment
 from rigproof.maths.arrays import Floats
 from rigproof.model import Clip, Skeleton
+from rigproof.model.solids import Box, Capsule, Solid
 from rigproof.perform.performance import Performance
 
+if TYPE_CHECKING:
+    from rigproof.draw.toon.renderer import Renderer
+
 SEGMENT_FRAMES = 5 * KEYFRAME_EVERY  # never by the number of cores: the film must not depend on it
+ONE_OF_EACH_SOLID = (Box(0, (0, 0, 0), (1, 1, 1), "#ffffff"), Capsule(0, (0, 0, 0), (0, 1, 0), 0.5, 0.5, "#ffffff"))
 
 _kept = threading.local()
 
@@ -54,8 +62,18 @@ def render_segment(segment: Segment) -> bytes:
     return encode_segment(pictures_of(segment), lens.width, lens.height, round(segment.clip.fps), segment.draft)
 
 
-def _renderer(segment: Segment, lens: Lens, world: Floats) -> Renderer:
+def load_renderer(solid: Solid) -> None:
+    """Draw one solid in a tiny picture, so that Numba and the loops for its kind are loaded, or compiled if new."""
+    from rigproof.draw.toon.renderer import Renderer
+
+    lens, world = Lens((0, 0, 3), (0, 0, 0), 30, 16, 16), np.eye(4)[None]
+    Renderer(Subject((solid,), (0,)), lens, SKIES["day"], world).frame(world)
+
+
+def _renderer(segment: Segment, lens: Lens, world: Floats) -> "Renderer":
     """The last one is kept, since drawing the set costs as much as a segment. What it draws is the same either way."""
+    from rigproof.draw.toon.renderer import Renderer  # late: only a process that draws waits for Numba
+
     key = (segment.subject, lens, segment.lighting, world[list(segment.subject.still_nodes)].tobytes())
     if getattr(_kept, "key", None) != key:
         _kept.key = _kept.renderer = None

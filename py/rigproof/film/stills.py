@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw, ImageFont
 from rigproof.draw.framing import resized, shot_of, shots_of
 from rigproof.draw.render_setup import lighting_of, subject_of
 from rigproof.draw.tiles import RGB_TO_YUV, Bytes
-from rigproof.draw.toon.renderer import Renderer
 from rigproof.errors import ArgumentError
 from rigproof.perform.performance import Performance
 from rigproof.perform.score.presentation import Camera
@@ -21,6 +20,8 @@ def stills(
     performance: Performance, frames: Iterable[int], camera: Camera | None = None, width: int | None = None
 ) -> list[Image.Image]:
     """Frames as the film shows them, or through another camera."""
+    from rigproof.draw.toon.renderer import Renderer  # late: only a process that draws waits for Numba
+
     frames, count = list(frames), performance.clip.frames
     if outside := [frame for frame in frames if not 0 <= frame < count]:
         raise ArgumentError(f"frames must be from 0 to {count - 1}, and {outside[0]} is not")

@@ -10,9 +10,8 @@ from rigproof.browser.performance.costume import costume_glb, costume_json, stan
 from rigproof.draw.framing import Shot, shots_of
 from rigproof.draw.lighting import Lamp, Lighting, Source
 from rigproof.draw.render_setup import STAGE_NODE, lighting_of, subject_of
-from rigproof.draw.toon.actors import ActorCapsules
 from rigproof.draw.toon.boxes import Boxes
-from rigproof.draw.toon.renderer import Subject
+from rigproof.draw.toon.subject import ActorCapsules, Subject
 from rigproof.formats.text import write_json
 from rigproof.model import Box, Capsule
 from rigproof.model.solids import srgb

@@ -12,7 +12,6 @@ from rigproof.maths.arrays import Floats
 from rigproof.maths.easing import smoothstep
 
 SHARPEST_M = 0.012  # half the width of a shadow's edge where it meets what throws it
-SOFTEST_M = 0.1
 CORNER_REACH_M = 0.22  # how far from a corner the sky begins to be shut out
 CORNER_DARKNESS = 0.34
 BOXES_AT_ONCE = 128  # bounds the working memory of a large set
@@ -70,13 +69,6 @@ class BoxShadows:
             behind = -least[:, :3].max(axis=1)
             touched = (behind > 0) & (least[:, 3:].max(axis=1) < blurs_m + self.spread * behind)
             yield from ((first + int(box), np.flatnonzero(touched[box])) for box in np.flatnonzero(touched.any(axis=1)))
-
-
-def probe_blurs(points: Singles) -> Singles:
-    """The least blur that (tiles, 16, 3) probes can show: a sharper edge, or a thinner ray, would break into dashes."""
-    lattice = points.reshape(-1, 4, 4, 3)
-    steps = [np.linalg.norm(np.diff(line, axis=1), axis=2).min(axis=1) for line in (lattice[:, 1], lattice[:, :, 1])]
-    return np.asarray(np.clip(0.8 * np.maximum(*steps), SHARPEST_M, SOFTEST_M), dtype=np.float32)
 
 
 def _bounds(points: Singles) -> tuple[Singles, Singles]:

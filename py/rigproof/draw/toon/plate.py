@@ -1,6 +1,7 @@
 """The set as one camera sees it, kept as a layer for each light so that a shadow only has to scale one of them."""
 
 from collections.abc import Sequence, Set
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,30 +16,30 @@ from rigproof.draw.tiles import (
     PROBE_PIXELS,
     PROBES_TO_SAMPLES,
     SAMPLES,
+    Bytes,
     Grid,
     Indices,
     Mask,
     Singles,
     flat_samples,
-    levels_of,
     samples_of,
 )
 from rigproof.draw.toon.backdrop import backdrop
-from rigproof.draw.toon.box_shadows import BoxShadows, open_sky, probe_blurs
-from rigproof.draw.toon.boxes import FARTHEST_M, Boxes, Coverage, Faces, cover
+from rigproof.draw.toon.box_shadows import BoxShadows, open_sky
+from rigproof.draw.toon.boxes import FARTHEST_M, Boxes
 from rigproof.draw.toon.capsule_shadows import Receivers
+from rigproof.draw.toon.compiled import compiled
+from rigproof.draw.toon.faces import Drawn, Faces, draw_faces
+from rigproof.draw.toon.painting import to_levels
+from rigproof.draw.toon.probes import moved_onto, probes_of
 from rigproof.maths.arrays import Floats
 from rigproof.model.solids import Box
 
 if TYPE_CHECKING:
     from rigproof.draw.toon.meshes.scenery import Scenery
 
-OFF_SURFACE_M = 0.004  # probes float by this much, so that a face does not shadow itself
-HAZE_M = 22.0  # beyond what the camera looks at: the distance over which the ground fades into the backdrop
 FIGURE_BLUR_M = 0.07  # of the edge of the set's shadows on a figure
 TILES_AT_ONCE = 2048  # bounds the working memory of a large picture
-
-_PROBES_APART = np.hypot(*(axis[PROBE_PIXELS, None] - axis[PROBE_PIXELS] for axis in (LOCAL_X, LOCAL_Y)))
 
 
 class Plate:
@@ -66,38 +67,37 @@ class Plate:
         self._fixed_shadows = [BoxShadows.of(casters, source) for source in lighting.sources]
         self.receivers = [Receivers(source, self.grid) for source in (SKYLIGHT, *lighting.sources)]
         count, layers = self.grid.count, len(self.receivers)
-        self._backdrop = np.zeros((count, SAMPLES), dtype=np.float32)
+        self._backdrop = np.empty((count, SAMPLES), dtype=np.float32)
         self._has_backdrop = np.zeros(count, dtype=bool)
-        self._beyond = np.zeros((count, SAMPLES), dtype=np.float32)  # what shows of the backdrop
-        self._paint = np.zeros((layers, count, SAMPLES), dtype=np.float32)  # surfaces in full light
+        self._beyond = np.empty((count, SAMPLES), dtype=np.float32)  # what shows of the backdrop
+        self._paint = np.empty((layers, count, SAMPLES), dtype=np.float32)  # surfaces in full light
         self._reach = np.zeros((layers, count, 16), dtype=np.float32)  # light at the probes, past the fixed boxes
         self._passed = np.ones((layers, count, 16), dtype=np.float32)  # its fraction that passes the moving ones
-        self._probes = np.zeros((layers, count, 16, 3), dtype=np.float32)
+        self._probes = np.empty((layers, count, 16, 3), dtype=np.float32)
         self.upward = np.zeros((count, 16), dtype=np.float32)  # how squarely each probe faces the sky
         self._blurs = np.zeros(count, dtype=np.float32)
-        self.layers = np.zeros((layers, count, SAMPLES), dtype=np.float32)
-        self.samples = np.zeros((count, SAMPLES), dtype=np.float32)
-        self.levels = np.zeros((count, SAMPLES), dtype=np.uint8)
-        self.depths = np.zeros((count, 4, PIXELS), dtype=np.float32)  # metres, at four places in each pixel
-        self.nearest = np.zeros(count, dtype=np.float32)
-        x, y = self.grid.centres[..., None]
-        slope_x, slope_y = (
-            (x + LOCAL_X - lens.width / 2) / lens.focal_px,
-            (y + LOCAL_Y - lens.height / 2) / lens.focal_px,
-        )
-        self.cosines = 1 / np.sqrt(1 + slope_x**2 + slope_y**2)  # each pixel's depth per metre from the eye
+        self.layers = np.empty((layers, count, SAMPLES), dtype=np.float32)
+        self.samples = np.empty((count, SAMPLES), dtype=np.float32)
+        self.levels = np.empty((count, SAMPLES), dtype=np.uint8)
+        self.depths = np.empty((count, 4, PIXELS), dtype=np.float32)  # metres, at four places in each pixel
+        self._normals, self._probe_depths = np.empty((count, 16, 3), np.float32), np.empty((count, 16), np.float32)
+        self.cosines = _cosines(self.grid, lens.focal_px)
         self._corners: Floats | None = None  # of the moving boxes, as they were last drawn
+        self._moving_nodes = sorted({box.node for box in moving})
+        self._asked, self._asked_hold_px = np.zeros(0), 0.0  # their last pose: most frames repeat it
         self._under_moving = np.zeros(count, dtype=bool)
         faces = Faces.seen(self._fixed, lens)
         for tiles in _portions(~self._under_moving):
             self._draw(faces, tiles)
-        self._farthest_fixed = self.depths.max(axis=(1, 2))
+        self._farthest_fixed = self.depths.max(axis=(1, 2)) if self._seen_moving else None
         self._unmixed = np.ones(count, dtype=bool)
         self.pose(world)
 
     def pose(self, world: Floats, hold_px: float = 0.0) -> bool:
         """Draw the moving boxes again if they have moved by more than `hold_px`, and say if they had."""
-        moving = Boxes.posed(self._moving, world)
+        if np.array_equal(self._asked, asked := world[self._moving_nodes]) and hold_px >= self._asked_hold_px:
+            return False
+        moving, self._asked, self._asked_hold_px = Boxes.posed(self._moving, world), asked, hold_px
         slack_m = hold_px * self.lens.focus_m / self.lens.focal_px
         if self._corners is not None and np.abs(moving.corners - self._corners).max(initial=0) <= slack_m:
             return False
@@ -105,21 +105,21 @@ class Plate:
         self._moving_shadows = [BoxShadows.of(moving, source) for source in self.lighting.sources]
         under = np.zeros(self.grid.count, dtype=bool)
         shown = Boxes.posed(self._seen_moving, world)
-        under[Faces.seen(shown, self.lens).before(self.grid.centres, self._farthest_fixed)] = True
+        if self._farthest_fixed is not None:
+            under[Faces.seen(shown, self.lens).before(self.grid.centres, self._farthest_fixed)] = True
         stale, self._under_moving = under | self._under_moving, under
         faces = Faces.seen(self._fixed.joined(shown), self.lens)
         for tiles in _portions(stale):
             self._draw(faces, tiles)
         for layer, shadows in enumerate(self._moving_shadows, start=1):
-            for tiles in _portions(self._reach[layer].any(axis=1)):
+            for tiles in _portions(self._reach[layer].any(axis=1)) if self._moving else ():
                 passed = shadows.light_at(self._probes[layer, tiles], self._blurs[tiles])
                 stale[tiles] |= (passed != self._passed[layer, tiles]).any(axis=1)
                 self._passed[layer, tiles] = passed
         stale, self._unmixed = stale | self._unmixed, np.zeros_like(stale)
         for tiles in _portions(stale):
-            layers = self._paint[:, tiles] * ((self._reach[:, tiles] * self._passed[:, tiles]) @ PROBES_TO_SAMPLES)
-            samples = layers.sum(axis=0) + self._beyond[tiles]
-            self.layers[:, tiles], self.samples[tiles], self.levels[tiles] = layers, samples, levels_of(samples)
+            light = (np.take(self._reach, tiles, axis=1) * np.take(self._passed, tiles, axis=1)) @ PROBES_TO_SAMPLES
+            _mix(tiles, self._paint, light, self._beyond, self.layers, self.samples, self.levels)
         return True
 
     def light_on(self, points: Floats) -> Floats:
@@ -133,18 +133,17 @@ class Plate:
         return np.dstack(carried)
 
     def _draw(self, faces: Faces, tiles: Indices) -> None:
-        paints = flat_samples(self._face_colours(faces))
-        normals = np.zeros((self.grid.count, 16, 3), dtype=np.float32)
-        self._paint[:, tiles], self._beyond[tiles], self.depths[tiles] = 0, 1, FARTHEST_M
-        probe_depths = np.full((self.grid.count, 16), FARTHEST_M, dtype=np.float32)
-        for seen in cover(faces, self.grid, tiles):
-            self._fill(seen, paints)
-            normals[seen.tiles], probe_depths[seen.tiles] = self._surface_at_probes(seen, faces)
+        normals, probe_depths = self._normals, self._probe_depths
+        drawn = Drawn(self._paint, self._beyond, self.depths, normals, probe_depths)
+        draw_faces(faces, flat_samples(self._face_colours(faces)), self.lens, self.grid, tiles, drawn)
         if self._scenery:
             self._draw_scenery(self._scenery, tiles, normals, probe_depths)
-        self.nearest[tiles] = self.depths[tiles].min(axis=(1, 2))
-        self._show_backdrop(tiles[self._beyond[tiles].max(axis=1) > 0])
-        self._light(tiles, normals[tiles], probe_depths[tiles])
+        self._show_backdrop(tiles[(self._beyond[tiles] > 0).any(axis=1)])
+        solid = probe_depths[tiles].min(axis=1) < FARTHEST_M / 2
+        solid[~solid] = self.depths[tiles[~solid]].min(axis=(1, 2)) < FARTHEST_M / 2  # an edge may miss every probe
+        self._leave_unlit(tiles[~solid])
+        if solid.any():
+            self._light(tiles[solid], normals[tiles[solid]], probe_depths[tiles[solid]])
 
     def _face_colours(self, faces: Faces) -> Floats:
         """(layers, faces, 3). Each face is one tone, so that planes part cleanly where they meet."""
@@ -171,62 +170,55 @@ class Plate:
         normals[tiles] = np.where(taken[..., None], normal[..., PROBE_PIXELS].transpose(1, 2, 0), normals[tiles])
         probe_depths[tiles] = np.where(taken, nearest[:, PROBE_PIXELS], probe_depths[tiles])
 
-    def _fill(self, seen: Coverage, paints: Singles) -> None:
-        depths = 1 / seen.nearness
-        self.depths[seen.tiles] = depths.transpose(1, 0, 2)
-        fractions = seen.fractions * np.clip(1 - (depths.min(axis=0) - self.lens.focus_m - 4) / HAZE_M, 0, 1) ** 2
-        self._beyond[seen.tiles] = np.maximum(1 - fractions.sum(axis=0), 0) @ PIXELS_TO_SAMPLES
-        weights = (fractions * seen.pencil) @ PIXELS_TO_SAMPLES
-        self._paint[:, seen.tiles] = (paints[:, seen.faces] * weights).sum(axis=1)
-
-    def _surface_at_probes(self, seen: Coverage, faces: Faces) -> tuple[Singles, Singles]:
-        """The normal and depth of the face that covers most of each probe's pixel."""
-        fractions = seen.fractions[..., PROBE_PIXELS]
-        face = seen.faces[fractions.argmax(axis=0), np.arange(len(seen.tiles))[:, None]]
-        x, y = self._probe_pixels(seen.tiles)
-        a, b, c = (column[face] for column in faces.nearness.T)
-        nearness = np.maximum((a * x + b * y + c) * (fractions.max(axis=0) > 0), 1 / FARTHEST_M)
-        # In a corner the face's plane may already be inside its neighbour at the pixel's centre.
-        nearest = seen.nearness[..., PROBE_PIXELS].max(axis=0)
-        nearness = np.where(nearest < 1.02 * nearness, np.maximum(nearest, nearness), nearness)
-        return faces.normals[face].astype(np.float32), (1 / nearness).astype(np.float32)
-
-    def _probe_pixels(self, tiles: Indices) -> tuple[Singles, Singles]:
-        x, y = self.grid.centres[:, tiles, None]
-        return x + LOCAL_X[PROBE_PIXELS], y + LOCAL_Y[PROBE_PIXELS]
-
     def _show_backdrop(self, tiles: Indices) -> None:
         if len(new := tiles[~self._has_backdrop[tiles]]):
             self._backdrop[new] = backdrop(self.lens, self.lighting, self.grid.centres[:, new])
             self._has_backdrop[new] = True
         self._beyond[tiles] *= self._backdrop[tiles]
 
+    def _leave_unlit(self, tiles: Indices) -> None:
+        """They show only the backdrop."""
+        self._reach[:, tiles] = self.upward[tiles] = 0
+        for receivers in self.receivers:
+            receivers.clear(tiles)
+
     def _light(self, tiles: Indices, normals: Singles, depths: Singles) -> None:
-        x, y = self._probe_pixels(tiles)
-        rays = np.stack([x * depths, y * depths, depths], axis=-1) @ self.lens.rays.T.astype(np.float32)
-        points = rays + np.array(self.lens.eye, dtype=np.float32) + normals * np.float32(OFF_SURFACE_M)
-        solid = depths < FARTHEST_M / 2
-        self._blurs[tiles], self.upward[tiles] = probe_blurs(points), np.maximum(normals[..., 1], 0)
+        points, self._blurs[tiles] = probes_of(self.lens, np.take(self.grid.centres, tiles, axis=1), normals, depths)
+        solid, self.upward[tiles] = depths < FARTHEST_M / 2, np.maximum(normals[..., 1], 0)
         self._reach[0, tiles] = open_sky(self._bulk, points, normals)
         self.receivers[0].place(tiles, points, solid)
         for layer, (source, shadows) in enumerate(zip(self.lighting.sources, self._fixed_shadows, strict=True), 1):
             facing = solid & (np.einsum("tpi,tpi->tp", normals, source.toward(points)) > 0)
             lit = np.flatnonzero(facing.any(axis=1))
-            probes, reach = _moved_onto(points, facing), np.zeros_like(depths)
+            probes, reach = moved_onto(points, facing), np.zeros_like(depths)
             reach[lit] = source.falloff(probes[lit]) * shadows.light_at(probes[lit], self._blurs[tiles[lit]])
             self._probes[layer, tiles], self._reach[layer, tiles] = probes, reach
             self.receivers[layer].place(tiles, probes, reach > 0.01)
 
 
-def _moved_onto(points: Singles, wanted: Mask) -> Singles:
-    """Put each of the (tiles, 16, 3) probes where the nearest wanted one of its tile is.
+@compiled
+def _mix(
+    tiles: Indices, paint: Singles, light: Singles, beyond: Singles, layers: Singles, samples: Singles, levels: Bytes
+) -> None:
+    for row in range(len(tiles)):
+        tile = tiles[row]
+        total = samples[tile]
+        for layer in range(len(layers)):
+            own, full, fraction = layers[layer, tile], paint[layer, tile], light[layer, row]
+            for s in range(len(total)):
+                own[s] = full[s] * fraction[s]
+                total[s] = total[s] + own[s] if layer else own[s]
+        for s in range(len(total)):
+            total[s] += beyond[tile, s]
+        to_levels(total, levels[tile])
 
-    A probe on a face that a light cannot reach would otherwise bleed its darkness onto the lit face beside it.
-    """
-    mixed, moved = np.flatnonzero(wanted.any(axis=1) & ~wanted.all(axis=1)), points.copy()
-    nearest = (_PROBES_APART + ~wanted[mixed, None] * np.float32(100)).argmin(axis=2)
-    moved[mixed] = points[mixed[:, None], nearest]
-    return moved
+
+@lru_cache(maxsize=1)
+def _cosines(grid: Grid, focal_px: float) -> Singles:
+    """Each pixel's depth per metre from the eye. A camera that moves without zooming keeps them."""
+    x, y = grid.centres[..., None]
+    slope_x, slope_y = (x + LOCAL_X - grid.width / 2) / focal_px, (y + LOCAL_Y - grid.height / 2) / focal_px
+    return np.asarray(1 / np.sqrt(1 + slope_x**2 + slope_y**2), dtype=np.float32)
 
 
 def _facing(source: Source, normals: Reals, points: Reals) -> Floats:

@@ -1,46 +1,23 @@
 """Frames of a model: the set's plate, the figures' shadows on it, and the figures, which are capsules or meshes."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from rigproof.draw.camera import Lens
 from rigproof.draw.lighting import Lighting
-from rigproof.draw.tiles import (
-    PIXELS_TO_SAMPLES,
-    PROBES_TO_SAMPLES,
-    SAMPLES,
-    Bytes,
-    Indices,
-    Mask,
-    Singles,
-    levels_of,
-    samples_of,
-)
-from rigproof.draw.toon.actors import FIGURE_HOLD_PX, ActorCapsules, DrawnLimb, MovingCapsules
+from rigproof.draw.tiles import PROBES_TO_SAMPLES, SAMPLES, TILES_IN_CACHE, Bytes, Indices, Mask, Singles
+from rigproof.draw.toon.actors import FIGURE_HOLD_PX, MovingCapsules
 from rigproof.draw.toon.capsules import Surface
-from rigproof.draw.toon.meshes.figure import Figure
+from rigproof.draw.toon.painting import darken, lay_over, lit, planes_of, store
 from rigproof.draw.toon.plate import Plate
+from rigproof.draw.toon.subject import ActorCapsules, Subject
 from rigproof.maths.arrays import Floats
-from rigproof.model.solids import Box, Capsule, Solid
+from rigproof.model.solids import Box, Capsule
 
 if TYPE_CHECKING:
     from rigproof.draw.toon.meshes.subject import SubjectMeshes
-
-INK = np.array([0.075, 0.055, 0.06], dtype=np.float32)[:, None, None]
-GROUND_SHADE = 0.58  # the fraction of the light that a figure takes from the ground under it
-KEY_DIRECTION = np.array([0.42, -0.72, 0.55], dtype=np.float32)  # right, down, towards the eye
-
-
-@dataclass(frozen=True)
-class Subject:
-    solids: tuple[Solid, ...]
-    still_nodes: Collection[int]  # boxes and meshes on these are drawn only once
-    limbs: tuple[DrawnLimb, ...] = ()
-    unseen: frozenset[Box] = frozenset()  # these only block light
-    figures: tuple[Figure, ...] = ()
 
 
 class Shadow(Protocol):
@@ -86,7 +63,7 @@ class Renderer:
             if self._plate.pose(world, FIGURE_HOLD_PX if canvas else 0) or canvas is None:
                 canvas = self._canvas(world)
             canvas.follow(world)
-            yield self._plate.grid.planes(canvas.levels)
+            yield planes_of(self._plate.grid, canvas.levels)
 
     def _canvas(self, world: Floats) -> "_Canvas":
         plate, meshes = self._plate, self._meshes
@@ -134,28 +111,25 @@ class _Canvas:
         for kind in self._figures:
             drawn = []
             for surface in kind.surfaces(stale):
-                rgb = _shaded(self._plate.lighting, surface)
-                rgb *= surface.cover - surface.ink
-                rgb += INK * surface.ink
-                drawn.append(lit := _Lit(surface.tiles, rgb, surface.cover, surface.distance))
-                if self._covered[lit.tiles].any():
+                rgb = lit(self._plate.lighting, surface)
+                drawn.append(own := _Lit(surface.tiles, rgb, surface.cover, surface.distance))
+                if self._covered[own.tiles].any():
                     for other in under:
-                        _merge(lit, other)
-                self._covered[lit.tiles] = True
-                self._paint[lit.tiles], self._through[lit.tiles] = samples_of(rgb), (1 - lit.cover) @ PIXELS_TO_SAMPLES
+                        _merge(own, other)
+                self._covered[own.tiles] = True
+                store(own.tiles, own.rgb, own.cover, self._paint, self._through)
             under = drawn
 
     def _compose(self, tiles: Indices) -> None:
         plate = self._plate
-        samples = np.take(plate.samples, tiles, axis=0)
-        for layer, shades in reversed(list(enumerate(self._shades))):
-            rows, dark = _darkest(shades, tiles)
+        for first in range(0, len(tiles), 4 * TILES_IN_CACHE):
+            some = tiles[first : first + 4 * TILES_IN_CACHE]
+            samples = np.take(plate.samples, some, axis=0)
             # The soft shade comes last and dims whatever light is left, so that it grounds a paw in lamplight too.
-            light = np.take(plate.layers[layer], tiles[rows], axis=0) if layer else samples[rows] * GROUND_SHADE
-            samples[rows] -= light * (dark @ PROBES_TO_SAMPLES)
-        rows = np.flatnonzero(self._covered[tiles])
-        samples[rows] = samples[rows] * self._through[tiles[rows]] + self._paint[tiles[rows]]
-        self.levels[tiles] = levels_of(samples)
+            for layer, shades in reversed(list(enumerate(self._shades))):
+                rows, dark = _darkest(shades, some)
+                darken(samples, rows, dark @ PROBES_TO_SAMPLES, plate.layers[layer], some, layer == 0)
+            lay_over(samples, some, self._covered, self._paint, self._through, self.levels)
 
 
 class _Lit(NamedTuple):
@@ -165,12 +139,15 @@ class _Lit(NamedTuple):
     distance: Singles
 
 
-def _merge(lit: _Lit, other: _Lit) -> None:
-    """Put `other` into `lit`, in the tiles that they share."""
-    _, rows, others = np.intersect1d(lit.tiles, other.tiles, assume_unique=True, return_indices=True)
-    in_front, own, theirs = lit.distance[rows] < other.distance[others], lit.cover[rows], other.cover[others]
-    kept, added = np.where(in_front, 1, 1 - theirs), np.where(in_front, 1 - own, 1)
-    lit.rgb[:, rows], lit.cover[rows] = lit.rgb[:, rows] * kept + other.rgb[:, others] * added, own + theirs * (1 - own)
+def _merge(own: _Lit, other: _Lit) -> None:
+    """Put `other` into `own`, in the tiles that they share."""
+    _, rows, others = np.intersect1d(own.tiles, other.tiles, assume_unique=True, return_indices=True)
+    in_front, ours, theirs = own.distance[rows] < other.distance[others], own.cover[rows], other.cover[others]
+    kept, added = np.where(in_front, 1, 1 - theirs), np.where(in_front, 1 - ours, 1)
+    own.rgb[:, rows], own.cover[rows] = (
+        own.rgb[:, rows] * kept + other.rgb[:, others] * added,
+        ours + theirs * (1 - ours),
+    )
 
 
 def _darkest(shades: Sequence[Shadow], tiles: Indices) -> tuple[Indices, Singles]:
@@ -179,17 +156,3 @@ def _darkest(shades: Sequence[Shadow], tiles: Indices) -> tuple[Indices, Singles
     if len(shades) == 1:
         return rows, np.take(shades[0].dark, tiles[rows], axis=0)
     return rows, np.max([np.where(own.falls[tiles[rows], None], own.dark[tiles[rows]], 0) for own in shades], axis=0)
-
-
-def _shaded(lighting: Lighting, surface: Surface) -> Singles:
-    """Two tones from the key, a soft gradient from the sky, and a bright side towards each source."""
-    normal = surface.normal.reshape(3, -1)
-    facing = KEY_DIRECTION @ normal
-    amounts = [0.80 + 0.14 * facing, (facing * 2.4 + 0.45).clip(0.45, 1)]
-    for strength, x, y, z in surface.carried.reshape(-1, 4, len(facing)):
-        toward = x * normal[0] + y * normal[1] + z * normal[2]
-        amounts.append(np.minimum(np.maximum(toward * 1.3 + strength * 0.3, strength * 0.12), strength * 0.72))
-    colours = [lighting.ambient, lighting.fill, *(source.colour for source in lighting.sources)]
-    light = (np.array(colours, dtype=np.float32).T @ np.array(amounts)).reshape(surface.colour.shape)
-    light *= surface.colour + np.float32(0.03)  # even black fur has a sheen
-    return np.asarray(light.clip(0, 1, out=light), dtype=np.float32)

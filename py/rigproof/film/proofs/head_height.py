@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from rigproof.draw.tiles import RGB_TO_YUV, Bytes
-from rigproof.draw.toon.capsules import ink_width_px
-from rigproof.draw.toon.renderer import INK
+from rigproof.draw.toon.ink import INK, ink_width_px
 from rigproof.film.proofs.regions import Regions
 from rigproof.film.proofs.silhouettes import Edge, Skin, of_capsules
 from rigproof.findings import Finding
@@ -18,7 +17,7 @@ from rigproof.perform.score.presentation import Cue
 SEARCH_M = 0.10  # above and below where an outline is expected
 COLUMNS = 20  # in which an outline is looked for
 CLEAR_LINE = 0.35  # how much of the way from its surroundings to pure ink an outline must go, on average
-INK_LUMA = 16 + float(RGB_TO_YUV[0] @ INK.ravel())
+INK_LUMA = 16 + float(RGB_TO_YUV[0] @ INK)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,8 @@ IN_THE_BROWSER = (
 )
 # Of `draw`, what describes a set and its shots, which the editor does for each score.
 DESCRIBING_A_SET = (
-    *("__init__", "camera", "framing", "lighting", "render_setup", "tiles", "toon/__init__", "toon/actors"),
-    *("toon/backdrop", "toon/box_shadows", "toon/boxes", "toon/capsule_shadows", "toon/capsules", "toon/plate"),
-    *("camera_moves", "toon/renderer", "toon/meshes/__init__", "toon/meshes/figure"),
+    *("__init__", "camera", "camera_moves", "framing", "lighting", "render_setup", "tiles", "toon/__init__"),
+    *("toon/box_shadows", "toon/boxes", "toon/subject", "toon/meshes/__init__", "toon/meshes/figure"),
 )
 ON_FIRST_USE = ("charset_normalizer", "coloraide", "svgelements")  # pure Python; a page fetches one when it is imported
 

@@ -1,1 +1,1 @@
-"""Textured meshes in a film. Only `figure` may be imported where there is no mesh to draw: the rest needs Numba."""
+"""Textured meshes in a film. Only `figure` is imported where there is no mesh to draw."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rigproof.draw.tiles import PIXELS, Indices, Mask, Singles
+from rigproof.draw.tiles import PIXELS, TILES_IN_CACHE, Indices, Mask, Singles
 from rigproof.draw.toon.actors import FIGURE_HOLD_PX, GROUND_SHADE_HOLD_PX, SHADOW_HOLD_PX, LastDrawn
 from rigproof.draw.toon.capsules import Surface
 from rigproof.draw.toon.meshes.compiled import compiled
@@ -19,7 +19,6 @@ from rigproof.maths.arrays import Floats
 LIGHT_STEP_M = 0.1  # light is worked out on a lattice as fine as this, and a vertex takes it from the points round it
 LIGHT_SPARE = 2  # steps by which a lattice is larger than its figure, so that it serves for many frames
 MAX_LIGHT_POINTS = 20_000  # a giant's lattice is coarser
-TILES_AT_ONCE = 256  # their working arrays then fit in a core's own cache
 
 
 class MovingMeshes:
@@ -65,8 +64,8 @@ class MovingMeshes:
         drawn = rasterise(*meshes, bins, plate.grid, tiles, plate.depths, -axes[2])
         ink = self._outline.ink(tiles, drawn, plate.depths)
         to_view = (axes * [[1], [1], [-1]]).astype(np.float32)
-        for first in range(0, len(tiles), TILES_AT_ONCE):
-            rows = slice(first, first + TILES_AT_ONCE)
+        for first in range(0, len(tiles), TILES_IN_CACHE):
+            rows = slice(first, first + TILES_IN_CACHE)
             channels = drawn.channels[:, rows]
             normal = (to_view @ channels[NORMAL:CARRIED].reshape(3, -1)).reshape(3, -1, PIXELS)
             distance, cover = drawn.depth[rows] / plate.cosines[tiles[rows]], channels[COVER]

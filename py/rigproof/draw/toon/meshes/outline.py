@@ -9,7 +9,7 @@ import numpy as np
 
 from rigproof.draw.camera import Lens
 from rigproof.draw.tiles import PIXELS, SIDE, Grid, Indices, Singles
-from rigproof.draw.toon.capsules import INK_LIFT_PX, ink_width_px
+from rigproof.draw.toon.ink import INK_LIFT_PX, ink_width_px
 from rigproof.draw.toon.meshes.compiled import compiled
 from rigproof.draw.toon.meshes.rasteriser import COVER, Drawn
 from rigproof.maths.arrays import Floats

@@ -98,7 +98,7 @@ def test_a_joint_bent_through_straight_is_inverted(spoiled, joint, angle):
         ("dog_neck", X, 1.5, "dog_neck"),
         ("dog_head", Y, 1.4, "dog_head"),
         ("Ada_head", Y, -1.4, "Ada_head"),
-        ("Ada_rightHand", X, -1.65, "Ada_rightHand"),
+        ("Ada_rightHand", X, -1.8, "Ada_rightHand"),
         ("Ada_rightUpperArm", X, 1.3, "Ada_rightUpperArm"),
     ],
 )

@@ -121,6 +121,7 @@ class Locomotion:
     turn_radius: float  # metres from the body's middle to its farthest home
     bumpers: tuple[Vec, ...]  # collision circles: metres left of and ahead of the middle, and radius; front last
     sounds: tuple["Sound", "Sound"]  # of a footfall: usually, and when backing or spinning
+    toes_out: float = 0.0  # radians by which each foot points away from the other
 
     @property
     def trail(self) -> float:

@@ -257,6 +257,7 @@ class ActorState(Copyable):
     dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach
     heights: Spot = (0.0, 0.0)  # of each, after that
     dip: Spring = AT_REST  # metres that a biped's hips have sunk
+    bob: Spring = AT_REST  # metres that a walker's hips are below the top of their step
     unlocked: Spring = AT_REST  # from 0 to 1: how far it has bent its knees to shuffle or turn
     stoop: Spring = AT_REST  # with speed: metres that a quadruped lowers, or radians that a biped leans
     bend: Spring = AT_REST  # radians that the spine turns to the left

@@ -1,21 +1,25 @@
 """A biped's feet: where they stand, and how each rolls from heel strike to toe-off."""
 
-from math import asin, cos, hypot, pi, sin
+from math import acos, asin, atan2, cos, hypot, pi, sin
 
-from rigproof.maths.easing import clamp, mix, smoothstep
-from rigproof.maths.vectors import ZERO, Vec
-from rigproof.perform.actor.state import Foot
+from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep
+from rigproof.maths.vectors import ZERO, Vec, add, sub
+from rigproof.perform.actor.body_plan import LimbPlan
+from rigproof.perform.actor.state import ActorState, Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
 from rigproof.perform.locomotion.limb_ik import Ankle, on_the_slope
+from rigproof.perform.locomotion.swing import toes_first
 from rigproof.perform.score.fields import Spot
 
 TOE_OFF = 1.05  # radians that the heel has risen at the end of a full stride
 HEEL_RISE = (0.10, 0.485)  # metres behind its home, before `leg_scale`: where a heel begins to rise, and is at TOE_OFF
+EASY_INSTEP = 0.16  # metres before `leg_scale`: a longer foot rolls by less, or it would fold the knee
 MAX_HEEL = 1.2  # radians, on the floor
 HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apart from its roll under a moving body
 KNEELING_STANCE = (-0.44, 0.33)  # metres before `leg_scale`: the toes behind the middle, and the other foot's step
-RUNNING_HEEL = 0.75  # radians more that a runner's foot trails in the air
+TRAILING_KNEE = (0.16, 0.55)  # radians of bend: until the other foot is about to land, and more by toe-off
+RUNNING_HEEL = 0.3  # radians more that a runner's foot trails in the air
 
 
 def homes(now: StepContext) -> tuple[Spot, ...]:
@@ -32,46 +36,83 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
     return (wide, ahead + 0.1 * seated * plan.leg_scale), (-wide, ahead)
 
 
+def step_phase(actor: ActorState) -> float:
+    """Of a walker: from 0, as one foot lifts, to 1 as the other does."""
+    left, right = (1.0 if foot.planted else foot.done / foot.steps for foot in actor.feet)
+    return clamp(2.0 * actor.beat, 0.0, min(left, right))
+
+
 def roll_foot(now: StepContext, leg: int) -> Ankle:
     """The heel of a trailing foot rises about the ball, which stays locked. A leading foot comes down heel first."""
-    limb, foot = now.plan.legs[leg], now.actor.feet[leg]
-    trailing = max(0.0, -past_home(now, leg) - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
-    stair = clamp((now.actor.feet[1 - leg].support - foot.support) / now.plan.locomotion.climb, 0.0, 0.6)
-    stair *= now.actor.stepping and past_home(now, 1 - leg) > past_home(now, leg)  # it pushes off for a higher one
-    if stair and now.terrain.ramps:
-        stair *= not now.terrain.steepest(foot.point[0], foot.point[2], now.plan.locomotion.stance[1])
-    heel = min(TOE_OFF * trailing * trailing + 0.3 * now.actor.crouch.value + stair, MAX_HEEL)
-    if now.actor.apart and now.actor.knee == limb.side:
-        heel = mix(0.6, -limb.rest_tilt, now.actor.kneel.value)
-    if foot.planted:
-        was = foot.heel if not foot.done else 0.0 if foot.rock else heel + toes_first(now, foot)
-        rolling = (
-            2.0 * TOE_OFF * trailing * hypot(*now.actor.velocity) / (HEEL_RISE[1] - HEEL_RISE[0]) / now.plan.leg_scale
-        )
-        foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
-        return on_the_slope(now, limb, foot, limb.rest_tilt + foot.heel, 0.0)
-    heel = _pitch_in_swing(now, foot, heel + toes_first(now, foot))
-    foot.rocked = _rocked_back(now.plan.heel, foot.yaw, -heel) if heel < 0.0 else ZERO
-    toes_clear = asin(min(1.0, 0.8 * foot.arc / now.plan.locomotion.footprint[1]))
-    return on_the_slope(now, limb, foot, limb.rest_tilt + heel, min(heel, toes_clear))
+    actor, limb, foot = now.actor, now.plan.legs[leg], now.actor.feet[leg]
+    nimble = min(1.0, EASY_INSTEP * now.plan.leg_scale / limb.pastern)
+    behind, crouch = -past_home(now, leg), actor.crouch.value
+    trailing = max(0.0, behind - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
+    heel = min(TOE_OFF * trailing * trailing * mix(0.5, 1.0, max(actor.flight[0], crouch)) + 0.3 * crouch, MAX_HEEL)
+    heel *= nimble
+    if kneels := actor.apart and actor.knee == limb.side:
+        heel = mix(0.6 * nimble, -limb.rest_tilt, actor.kneel.value)
+    if not foot.planted:
+        heel = _pitch_in_swing(now, foot, heel + toes_first(now, foot), nimble)
+        foot.rocked = _rocked_back(now.plan.heel, foot.yaw, -heel) if heel < 0.0 else ZERO
+        toes_clear = asin(min(1.0, 0.8 * foot.arc / now.plan.locomotion.footprint[1]))
+        return on_the_slope(now, limb, foot, limb.rest_tilt + heel, min(heel, toes_clear))
+    was = foot.heel if not foot.done else 0.0 if foot.rock else heel + toes_first(now, foot)
+    if behind > 0.0 and not kneels:
+        pushing = _pushing_off(now, leg) * smoothstep(behind / HEEL_RISE[0])
+        heel = min(max(heel + nimble * _for_a_stair(now, leg), pushing), MAX_HEEL)
+    rolling = 7.0 * nimble * trailing * hypot(*actor.velocity) / now.plan.leg_scale
+    foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
+    return on_the_slope(now, limb, foot, limb.rest_tilt + foot.heel, 0.0)
 
 
-def toes_first(now: StepContext, foot: Foot) -> float:
-    """Radians that the heel is up as a foot lands on a lower stair."""
-    if now.terrain.ramps and now.terrain.steepest(foot.landing[0], foot.landing[2], 0.0):
+def _for_a_stair(now: StepContext, leg: int) -> float:
+    """Radians that a heel rises to push off for a higher stair."""
+    foot, other, locomotion = now.actor.feet[leg], now.actor.feet[1 - leg], now.plan.locomotion
+    rise = min(other.support, other.landing[1]) - foot.support
+    if rise <= 0.0 or not now.actor.stepping or past_home(now, 1 - leg) <= past_home(now, leg):
         return 0.0
-    return clamp((foot.start[1] - foot.landing[1]) / now.plan.locomotion.climb, 0.0, 0.5)
+    if now.terrain.ramps and now.terrain.steepest(foot.point[0], foot.point[2], locomotion.stance[1]):
+        return 0.0
+    return min(rise / locomotion.climb, 0.6)
 
 
-def _pitch_in_swing(now: StepContext, foot: Foot, landing: float) -> float:
+def _pushing_off(now: StepContext, leg: int) -> float:
+    """Radians that a trailing heel rises: to keep the knee all but straight, and then to bend it for the swing."""
+    actor, limb = now.actor, now.plan.legs[leg]
+    foot, walks = actor.feet[leg], actor.striding[0]
+    unloaded = 0.6 * actor.running
+    if actor.stepping and leg == actor.next_leg:
+        unloaded = max(0.0, 1.0 - (1.0 - step_phase(actor)) / mix(0.5, 0.3, walks))
+    knee = TRAILING_KNEE[0] + TRAILING_KNEE[1] * unloaded * unloaded * smoothstep(1.5 * walks)
+    reach = limb.upper**2 + limb.lower**2 + 2.0 * limb.upper * limb.lower * cos(knee)  # squared
+    x, up, z = sub(foot.root, foot.point)
+    (left, ahead), up = (
+        relative(x + now.dt * actor.velocity[0], z + now.dt * actor.velocity[1], foot.yaw),
+        up - limb.sole,
+    )
+    far = hypot(ahead, up)
+    folded = acos(clamp((far**2 + left**2 + limb.pastern**2 - reach) / (2.0 * far * limb.pastern), -1.0, 1.0))
+    return atan2(ahead, up) - folded - limb.rest_tilt
+
+
+def landed_ankle(now: StepContext, limb: LimbPlan, foot: Foot) -> Vec:
+    """Where the ankle of a foot in the air will be as it first touches."""
+    tilt = limb.rest_tilt + (-foot.toes_up if foot.rock else toes_first(now, foot))
+    x, y, z = add(foot.landing, _rocked_back(now.plan.heel, foot.yaw, foot.toes_up))
+    x, z = beside(x, z, foot.yaw, 0.0, limb.pastern * sin(tilt) - limb.sole * sin(foot.toes_up))
+    return x, y + limb.sole * cos(foot.toes_up) + limb.pastern * cos(tilt), z
+
+
+def _pitch_in_swing(now: StepContext, foot: Foot, landing: float, nimble: float) -> float:
     """Radians that the heel is up, or below 0 that the toes are."""
     fraction, flight = foot.done / foot.air, now.actor.flight[0]
     if fraction > 1.0:
-        return -foot.toes_up * (foot.steps - foot.done) / foot.rock
-    hangs = 1.5 * min(foot.arc / now.plan.leg_scale, 0.06) + RUNNING_HEEL * flight * sin(pi * min(1.0, fraction / 0.8))
+        return -foot.toes_up * float(((foot.steps - foot.done) / foot.rock) ** 1.25)
+    hangs = 3.0 * min(foot.arc / now.plan.leg_scale, 0.06) + RUNNING_HEEL * flight * sin(pi * min(1.0, fraction / 0.8))
     levelled = smoothstep((fraction - 0.08 - 0.2 * flight) / 0.72)
     toes_up = foot.toes_up * smoothstep(2.2 * fraction - 1.2)
-    return mix(foot.heel + hangs, 0.0 if foot.rock else landing, levelled) - toes_up
+    return mix(foot.heel + nimble * hangs, 0.0 if foot.rock else landing, levelled) - toes_up
 
 
 def _rocked_back(heel: Spot, yaw: float, angle: float) -> Vec:

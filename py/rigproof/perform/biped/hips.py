@@ -1,11 +1,11 @@
 """A biped's pelvis: over which foot it is, how it turns with the stride, and how high the legs let it ride."""
 
-from math import cos, hypot, sin, sqrt, tanh, tau
+from math import cos, hypot, sqrt, tanh, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec, rotate
 from rigproof.perform.actor.body_plan import LimbPlan
-from rigproof.perform.biped.feet import toes_first
+from rigproof.perform.biped.feet import landed_ankle, step_phase
 from rigproof.perform.biped.kneeling import kneeling_height
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
@@ -16,18 +16,21 @@ from rigproof.perform.locomotion.swing import travel
 SIT_BACK = 0.34  # metres before the plan's scales, as are the lengths below: the hips land this far behind the heels
 SEAT_RADIUS = 0.135  # the clearance between the hips and a wall
 CROUCH_DROP = 0.40
-SWAY = (0.045, 0.024)  # over the foot that carries the body: from a stand, and in full stride
+SWAY = (0.045, 0.03)  # over the foot that carries the body: from a stand, and in full stride
 WAITING_SWAY = 0.02
-WALK_TALL = 0.005  # the knees straighten more than in a stand
+WALK_TALL = 0.002  # the knees straighten more than in a stand
+BOB = 0.095  # by which the hips sink in a step, times the cube of its length
+LOWEST_AT = (0.7, 0.82)  # the `step_phase` at which they are lowest: when creeping, and in full stride
 SHUFFLE_DROP = 0.016  # and bend for short steps, in which straight ones would jerk
-RUNNING_DROP, RUNNING_BOUNCE = 0.058, 0.032
+RUNNING_DROP, RUNNING_BOUNCE = 0.052, 0.038
 KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would snap straight
 MAX_DIP = 0.25
 USABLE_EXTENSION = 0.998  # of a leg's two bones: the hips sink before a leg is stretched further
+BEND_KEPT = 0.55  # the square of the fraction of its bend that a knee keeps from one tick to the next
 SINKING = 4.0  # metres a second squared: the most by which the hips start down for a landing
 RISE_SECONDS = 0.3  # in which the hips come up again after a step
 SHIFT_SECONDS = 0.2  # that a body takes to get its weight off the foot that steps first
-SWING = 0.15  # radians that the pelvis turns with a long stride
+SWING = 0.24  # radians that the pelvis turns with a long stride
 LIST = 1.6  # radians that it drops on the free side, for each metre of sway
 
 
@@ -57,9 +60,9 @@ def sway_hips(now: StepContext) -> tuple[float, float]:
     left_up, right_up = (not foot.planted and foot.done < 0.85 * foot.air for foot in actor.feet)
     side = (right_up - left_up) or (2 * actor.next_leg - 1 if actor.shifting or actor.stepping else 0)
     over = mix(*SWAY, actor.striding[0]) * side * (1.0 - 0.6 * actor.flight[0]) + WAITING_SWAY * weight_shift(now)
-    actor.sway = follow(actor.sway, over * size * standing, 0.35 if side else 0.7, now.dt)
+    actor.sway = follow(actor.sway, over * size * standing, mix(0.35, 0.6, actor.striding[0]) if side else 0.7, now.dt)
     stance = (actor.homes[1][1] - actor.homes[0][1]) / size * actor.apart  # the homes of a kneeler jump apart
-    swing = SWING * tanh(1.5 * (past_home(now, 1) - past_home(now, 0) + stance)) * standing
+    swing = SWING * tanh(0.9 * (past_home(now, 1) - past_home(now, 0) + stance)) * standing
     return swing, LIST * actor.sway[0] / size * (0.5 + 0.5 * actor.striding[0])
 
 
@@ -71,6 +74,7 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     back += 0.16 * crouch * size
     treads = (1.0 - actor.stride[0]) * actor.stepping * (past_home(now, 0) + past_home(now, 1) + 0.1) * size
     actor.over_feet = follow(actor.over_feet, 0.9 * treads, 1.0, now.dt)  # on stairs the treads say where the feet go
+    actor.bob = follow(actor.bob, _bob(now), 0.1, now.dt)
     ahead = actor.balance[1][0] + actor.over_feet[0] - back
     x, z = beside(actor.x, actor.z, actor.heading, actor.sway[0] + actor.balance[0][0], ahead)
     low, high = sorted(foot.support for foot in actor.feet)
@@ -113,13 +117,24 @@ def _standing_height(now: StepContext) -> float:
     """A runner is lowest over each foot, and highest in flight."""
     actor, run = now.actor, now.plan.locomotion.run
     steps = actor.shifting or actor.turn_rate or not all(foot.planted for foot in actor.feet)
-    shuffles = max(1.0 - actor.striding[0] ** 3, min(1.0, 0.5 * abs(actor.turn_rate))) if steps else 0.0
+    shuffles = max(1.0 - smoothstep(2.0 * actor.striding[0]), 0.5 * abs(actor.turn_rate), 3.0 - 3.0 * actor.stride[0])
+    shuffles = min(shuffles + now.goals.run * (1.0 - actor.flight[0]), 1.0) if steps else 0.0
     actor.unlocked = follow(actor.unlocked, shuffles, 0.3 if shuffles > actor.unlocked[0] else 0.8, now.dt)
     lower = CROUCH_DROP * actor.crouch.value + mix(-WALK_TALL * actor.striding[0], SHUFFLE_DROP, actor.unlocked[0])
     if flight := actor.flight[0]:
-        mid_stance = 0.5 * min(actor.stance / run.cycle, 0.4)
+        mid_stance = 0.38 * min(actor.stance / run.cycle, 0.4)
         lower += flight * (RUNNING_DROP + RUNNING_BOUNCE * cos(2.0 * tau * (actor.cycle - mid_stance)))
-    return now.plan.hip_height - lower * now.plan.leg_scale
+    return now.plan.hip_height - lower * now.plan.leg_scale - actor.bob[0]
+
+
+def _bob(now: StepContext) -> float:
+    """Metres. A walker vaults over each foot, and is lowest just after the other lands: the knee gives as it loads."""
+    actor, locomotion = now.actor, now.plan.locomotion
+    if not actor.stepping:
+        return 0.0
+    step = mix(*locomotion.stance, min(1.0, hypot(*actor.velocity) / locomotion.full_stride)) * actor.stride[0]
+    depth = BOB * (step / now.plan.leg_scale) ** 3 * now.plan.leg_scale * smoothstep(2.0 * actor.striding[0])
+    return float(depth * (0.5 + 0.5 * cos(tau * (step_phase(actor) - mix(*LOWEST_AT, actor.striding[0])))) ** 1.5)
 
 
 def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
@@ -129,22 +144,27 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
         left, up, ahead = rotate(actor.rotations[0], plan.bones.offsets[limb.nodes.root])
         x, y, z = hips[0] + left, hips[1] + up, hips[2] + ahead
         if foot.planted or foot.done >= foot.air:
-            dip = max(dip, _sink_for(now, limb, (x, y, z), wrist))
+            dip = max(dip, _sink_for(now, limb, (x, y, z), wrist, _next_extension(now, limb)))
         elif foot.done:
             move_x, move_z = travel(actor, (foot.air - foot.done) * now.dt)
             hip = x + move_x, y, z + move_z
-            tilt = limb.rest_tilt + toes_first(now, foot)
-            heel_x, heel_z = beside(foot.landing[0], foot.landing[2], foot.yaw, 0.0, limb.pastern * sin(tilt))
-            landed = heel_x, foot.landing[1] + limb.sole + limb.pastern * cos(tilt), heel_z
+            landed = landed_ankle(now, limb, foot)
             early = 0.25 if foot.landing[1] < foot.start[1] else 0.4
             nearness = smoothstep((foot.done / foot.air - early) / (1.05 - early))
             soonest = actor.dip[0] + (max(actor.dip[1], 0.0) + SINKING * now.dt) * now.dt
-            dip = max(dip, min(_sink_for(now, limb, hip, landed) * nearness, soonest))
+            dip = max(dip, min(_sink_for(now, limb, hip, landed, USABLE_EXTENSION) * nearness, soonest))
     return dip
 
 
-def _sink_for(now: StepContext, limb: LimbPlan, hip: Vec, wrist: Vec) -> float:
+def _next_extension(now: StepContext, limb: LimbPlan) -> float:
+    """How far a leg may stretch in this tick. A knee loses only a part of its bend, or it would snap straight."""
+    (ax, ay, az, aw), (bx, by, bz, bw) = now.actor.rotations[limb.nodes.root : limb.nodes.wrist]
+    bent = 1.0 - (ax * bx + ay * by + az * bz + aw * bw) ** 2  # the square of the sine of half its last bend
+    return USABLE_EXTENSION if now.actor.jump else min(USABLE_EXTENSION, sqrt(1.0 - BEND_KEPT * bent))
+
+
+def _sink_for(now: StepContext, limb: LimbPlan, hip: Vec, wrist: Vec, extension: float) -> float:
     """Metres that a hip must come down for its leg to reach an ankle."""
-    square = (USABLE_EXTENSION * (limb.upper + limb.lower)) ** 2 - (hip[0] - wrist[0]) ** 2 - (hip[2] - wrist[2]) ** 2
+    square = (extension * (limb.upper + limb.lower)) ** 2 - (hip[0] - wrist[0]) ** 2 - (hip[2] - wrist[2]) ** 2
     short = hip[1] - wrist[1] - sqrt(max(square, 0.0))
     return 0.5 * (short + hypot(short, KNEE_SOFTNESS * now.plan.leg_scale))

@@ -78,7 +78,7 @@ def person_sized(scales: Scales) -> BodyPlan:
 def _locomotion(leg: float, girth: float) -> Locomotion:
     """A plant lasts from when the foot is flat until the toes lift, so it is little over half of a walk's cycle."""
     pendulum = sqrt(leg)  # speeds and times scale with the square root of the leg's length
-    walk = Gait(1.1 * pendulum, phases=(0.0, 0.5), duty=(0.525, 0.525))
+    walk = Gait(1.1 * pendulum, phases=(0.0, 0.5), duty=(0.51, 0.51))
     return Locomotion(
         gaits={"walk": walk, "run": walk._replace(speed=3.5 * pendulum)},
         run=Run(
@@ -88,21 +88,22 @@ def _locomotion(leg: float, girth: float) -> Locomotion:
             landings=(0.0, 0.5),
             cycle=0.71 * pendulum,
             stance=0.76 * leg,
-            lead=0.29,
+            lead=0.25,
             lift=0.21 * leg,
         ),
         clashes=((1,), (0,)),
         walk_speed=walk.speed,
         speed_margin=1.6,
         turn_rate=2.4,
-        stance=(0.32 * leg, 0.83 * leg),
+        stance=(0.36 * leg, 0.83 * leg),
         full_stride=1.6 * pendulum,
         lead=0.345,
         push=2.4,
-        swing=(0.24, 0.54 * pendulum),
+        swing=(0.24, 0.58 * pendulum),
         lift=max(0.035 * leg, 0.016),
         lift_per_metre=0.014,
         toes_up=0.4,
+        toes_out=0.12,
         slack=0.07 * leg,
         footprint=(0.215 * leg, 0.08 * leg),
         shin_room=(0.225 * leg, 0.09 * leg),

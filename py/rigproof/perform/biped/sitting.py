@@ -61,4 +61,5 @@ def _stand_at(now: StepContext, x: float, z: float, heading: float) -> None:
     actor, floor = now.actor, now.terrain.height(x, z)
     actor.x, actor.z, actor.heading, actor.floors = x, z, heading, ((floor, 0.0),) * 2
     spots = (beside(x, z, heading, *home) for home in actor.homes)
-    actor.feet = tuple(Foot((at_x, floor, at_z), heading, support=floor) for at_x, at_z in spots)
+    yaws = (heading + leg.side * now.plan.locomotion.toes_out for leg in now.plan.legs)
+    actor.feet = tuple(Foot((x, floor, z), yaw, support=floor) for (x, z), yaw in zip(spots, yaws, strict=True))

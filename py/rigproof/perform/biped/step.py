@@ -21,8 +21,8 @@ from rigproof.perform.locomotion.root_motion import move_root, shuffle_clear
 SEAT_ROOM = (0.22, 0.28)  # metres before the plan's scales that a sitter needs: to each side, and behind
 COUNTERWEIGHT = 0.42  # the hips go back by this fraction of the distance that the shoulders go forward
 BREATH_SECONDS = 3.8
-COUNTER_TURN = 0.8  # the shoulders turn against the pelvis by this fraction of its turn
-LEANS = (0.03, 0.13, 0.035)  # radians forward: in a walk, more in a run, and for each metre a second squared
+COUNTER_TURN = 0.5  # the shoulders turn against the pelvis by this fraction of its turn
+LEANS = (0.02, 0.13, 0.035)  # radians forward: in a walk, more in a run, and for each metre a second squared
 WIDEST_GLANCE = 0.6  # radians
 
 
@@ -97,6 +97,7 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     forward += min(actor.muzzle.sink[0], MAX_BOW) * (1.0 - 0.45 * actor.crouch.value)
     forward += (
         actor.stoop[0]
+        + 0.6 * actor.bob[0] / now.plan.leg_scale
         + 0.55 * actor.crouch.value
         + (0.35 if now.goals.holds else 0.75 if actor.seat else 0.55) * sin(pi * seated)
         + 0.04 * seated
@@ -104,7 +105,7 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     breath = 0.016 * sin(tau * now.time / BREATH_SECONDS)
     actor.bend = follow(actor.bend, 0.16 * clamp(actor.turn_left, -1.5, 1.5), 0.4, now.dt)
     twist += actor.bend[0]
-    counter = (COUNTER_TURN + actor.flight[0]) * swing
+    counter = (COUNTER_TURN + 0.6 * actor.flight[0]) * swing
     hips = from_euler(actor.heading + swing, -0.5 * forward, listing)
     spine = from_euler(actor.heading, -0.9 * forward - 0.3 * breath, 0.2 * listing - 0.8 * left)
     chest = from_euler(actor.heading, breath - 1.12 * forward, -0.4 * listing - 1.15 * left)

@@ -121,6 +121,7 @@ def _error(now: StepContext, leg: int) -> float:
     if error > locomotion.slack and not now.actor.stepping:  # home may be on an edge, where no foot can stand
         x, _, z = foothold(now, x, z, heading, foot.point)
         error = hypot(x - foot.point[0], z - foot.point[2])
+    heading += now.plan.legs[leg].side * locomotion.toes_out
     return max(error, locomotion.slack * abs(wrap(heading - foot.yaw)) / MAX_FOOT_TWIST)
 
 

@@ -6,6 +6,7 @@ No leg waits for another. A foot lifts when it has been left behind, and stays u
 from math import hypot
 
 from rigproof.maths.easing import clamp, follow
+from rigproof.maths.vectors import add, distance
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.swing import home_after, lift
 
@@ -39,9 +40,17 @@ def lift_running(now: StepContext) -> None:
         if not foot.planted or foot.landed:
             continue
         x, z, _ = home_after(now, leg, 0.5 * now.dt)
-        if hypot(x - foot.point[0], z - foot.point[2]) > (1.0 - run.lead) * stance:
+        behind = hypot(x - foot.point[0], z - foot.point[2]) / ((1.0 - run.lead) * stance)
+        if behind > 1.0 or (behind > 0.5 and len(actor.feet) == 2 and _is_spent(now, leg)):
             late = (run.landings[leg] - actor.cycle - usual / cycle + 0.5) % 1.0 - 0.5
             lift(now, leg, round(usual * clamp(1.0 + late * cycle / usual, *SWING_RANGE) / now.dt))
+
+
+def _is_spent(now: StepContext, leg: int) -> bool:
+    """In the next tick the leg would not reach its foot, even on tiptoe. A short foot comes to that early."""
+    limb, foot, (x, z) = now.plan.legs[leg], now.actor.feet[leg], now.actor.velocity
+    hip = add(foot.root, (x * now.dt, -limb.sole, z * now.dt))
+    return distance(hip, foot.point) > limb.upper + limb.lower + 0.95 * limb.pastern
 
 
 def _cycle_seconds(now: StepContext) -> float:

@@ -1,6 +1,6 @@
 """A foot in the air: where it will land and the path there, or the place where a goal holds it."""
 
-from math import copysign, hypot, pi, sin, sqrt
+from math import copysign, cos, hypot, pi, sin, sqrt
 
 from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep, wrap
 from rigproof.maths.vectors import add, distance, lerp
@@ -23,7 +23,10 @@ ROCK_FRACTION = (0.16, 0.07)  # of a swing, for which the heel is already down: 
 RUNNER_LAG = 0.22  # a runner's foot comes forward late, as one does that climbs this fraction of its highest step
 COAST_KEPT = 0.65  # of a foot's own motion, from one tick to the next
 ROCK_RATE = 4.8  # radians a second: a foot that came down any faster would slap
-RAISED_HEEL = 0.88  # of its length behind the contact point, for a foot that comes down a stair toes first
+EASY_SOLE = 0.195  # metres before `leg_scale` from the heel to the ball: a longer foot tips up by less
+TOES_FIRST = 0.5  # radians that a heel is up, at most, on the way down a stair
+HEEL_SWEEP = 1.8  # metres a second: the fastest that a heel swings round its toes, and less as it lands
+EDGE_PROBES = 5  # each halves the doubt about where an edge is
 EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
 
 
@@ -88,7 +91,8 @@ def swing(now: StepContext, leg: int) -> None:
     of_the_rest = (gone - was) / (1.0 - was)
     foot.coast = COAST_KEPT * foot.coast[0], COAST_KEPT * foot.coast[1]
     x, _, z = lerp(add(foot.point, (foot.coast[0], 0.0, foot.coast[1])), foot.landing, of_the_rest)
-    foot.yaw = mix(foot.yaw, yaw, min(1.0, 1.3 * of_the_rest))
+    most = HEEL_SWEEP * now.dt / now.plan.locomotion.footprint[0] * min(1.0, (foot.air - foot.done) / 5)
+    foot.yaw += clamp((yaw - foot.yaw) * min(1.0, 1.3 * of_the_rest), -most, most)
     foot.arc = _arc(now, foot) * (1.0 - 0.4 * abs(climb))
     foot.point = (x, max(_height(now, foot, x, z), _run_up(now, foot, climb)), z)
     foot.support += (foot.landing[1] - foot.support) / (foot.air - foot.done + 1)
@@ -105,6 +109,7 @@ def _choose_landing(now: StepContext, leg: int) -> float:
     x, z = on_its_own_side(now, leg, x, z, heading)
     if len(actor.feet) == 2 and not actor.running:
         x, z = on_the_next_stair(now, leg, x, z, heading)
+    heading += now.plan.legs[leg].side * locomotion.toes_out
     yaw, near = foot.yaw + wrap(heading - foot.yaw), (x, foot.support, z)
     if foot.done > 1:
         (x, z), near = _limit_correction(now, foot, x, z), foot.landing
@@ -117,12 +122,14 @@ def _time_swing(now: StepContext, foot: Foot, climb: float) -> None:
     locomotion, running = now.plan.locomotion, now.actor.running
     if abs(climb) > 0.1:
         if not running:
-            foot.steps = max(foot.steps, round(locomotion.swing[1] * (0.6 + 0.8 * abs(climb)) / now.dt))
+            slower = 0.6 + (0.55 if locomotion.toes_up else 0.8) * abs(climb)
+            foot.steps = max(foot.steps, round(locomotion.swing[1] * slower / now.dt))
     elif locomotion.toes_up and now.actor.crouch.value < 0.3:
         ahead = relative(foot.landing[0] - foot.start[0], foot.landing[2] - foot.start[2], foot.yaw)[1]
         if stride := smoothstep(ahead / locomotion.stance[1] - 0.2):
             foot.rock = max(2 if running else 4, round(ROCK_FRACTION[running] * foot.steps))
-            foot.toes_up = min(locomotion.toes_up * stride, ROCK_RATE * foot.rock * now.dt)
+            nimble = min(1.0, EASY_SOLE * now.plan.leg_scale / now.plan.heel[0])
+            foot.toes_up = nimble * min(locomotion.toes_up * stride, ROCK_RATE * foot.rock * now.dt)
 
 
 def _limit_correction(now: StepContext, foot: Foot, x: float, z: float) -> Spot:
@@ -150,6 +157,7 @@ def _arc(now: StepContext, foot: Foot) -> float:
     """Metres of lift. A quick step is low. A slow one is highest early, and a runner's leaves the floor at once."""
     locomotion, seconds, flight = now.plan.locomotion, foot.air * now.dt, now.actor.flight[0]
     height = locomotion.lift + locomotion.lift_per_metre * distance(foot.start, foot.landing)
+    kick = height * _heel_kick(foot.done / foot.air) if foot.rock else 0.0
     height = max(LOWEST_ARC, height * min(1.0, seconds / locomotion.swing[1]))
     if flight:
         effort = clamp(hypot(*now.actor.velocity) / locomotion.gait("run").speed, 0.5, 1.0)
@@ -159,7 +167,15 @@ def _arc(now: StepContext, foot: Foot) -> float:
     steep = (
         1.0 if foot.rock and turned > 0.5 else mix(2.0, 1.4, max(flight, 2.0 * _haste(foot)))
     )  # a heel must not skid in
-    return float(height * sin(pi * turned) ** steep)
+    strides = (
+        now.actor.striding[0] ** 2 * (1.0 - flight) if foot.rock else 0.0
+    )  # from a stand, a kick would jerk the knee
+    return mix(height * sin(pi * turned) ** steep, kick, strides)
+
+
+def _heel_kick(fraction: float) -> float:
+    """A walker's foot is thrown up behind as the knee folds, and skims the floor on its way forward."""
+    return fraction * (1.0 - fraction) * (1.0 + 13.0 * sqrt(1.0 - fraction) ** 5)
 
 
 def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:
@@ -169,9 +185,7 @@ def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:
         base = foot.start[1] + rise * smoothstep(1.6 * fraction - 0.6)
     under = now.terrain.height(x, z, locomotion.footprint[1])
     if rise < 0.0:  # on the way down the heel must be past the edge too
-        behind = locomotion.footprint[0] * (RAISED_HEEL if locomotion.toes_up else 1.0)
-        along_ramp = behind * now.terrain.steepest(x, z, behind) if now.terrain.ramps else 0.0
-        under = max(under, now.terrain.height(*beside(x, z, foot.yaw, 0.0, -behind)) - along_ramp)
+        under = max(under, _over_the_nosing(now, foot, x, z))
     if under > foot.support + CLIMB_STRETCH * locomotion.climb:
         under = base
     elif under > max(foot.start[1], foot.landing[1]) + LEVEL:
@@ -179,6 +193,29 @@ def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:
     if rise < -LEVEL and not foot.fading_arc:  # once past the edge, it takes the ticks that are left to come down
         base = max(base, mix(foot.point[1], foot.landing[1], 1.5 / (foot.air - foot.done + 1.5)) - foot.arc)
     return max(base + foot.arc, under + 0.5 * foot.arc)
+
+
+def toes_first(now: StepContext, foot: Foot) -> float:
+    """Radians that a biped's heel is up as its foot lands on a lower stair."""
+    if now.terrain.ramps and now.terrain.steepest(foot.landing[0], foot.landing[2], 0.0):
+        return 0.0
+    return clamp((foot.start[1] - foot.landing[1]) / now.plan.locomotion.climb, 0.0, TOES_FIRST)
+
+
+def _over_the_nosing(now: StepContext, foot: Foot, x: float, z: float) -> float:
+    """The least height at which the sole clears the edge behind it. One that points down slides past that edge."""
+    terrain, behind = now.terrain, now.plan.locomotion.footprint[0]
+    pitch = (
+        toes_first(now, foot) * smoothstep(1.25 * foot.done / foot.air - 0.1) if now.plan.locomotion.toes_up else 0.0
+    )
+    near, far = 0.0, behind * cos(pitch)
+    top = terrain.height(*beside(x, z, foot.yaw, 0.0, -far))
+    if not pitch or top < foot.landing[1] + LEVEL:
+        return top - (behind * terrain.steepest(x, z, behind) if terrain.ramps else 0.0)
+    for _ in range(EDGE_PROBES):
+        middle = 0.5 * (near + far)
+        near, far = (middle, far) if terrain.height(*beside(x, z, foot.yaw, 0.0, -middle)) < top else (near, middle)
+    return top - 0.8 * near * pitch
 
 
 def _run_up(now: StepContext, foot: Foot, climb: float) -> float:

@@ -73,6 +73,9 @@ class LimbPlan:
     middle_radius: float
     wrist_radius: float
     rest_tilt: float = 0.0  # radians that the top of a leg's pastern leans forward when it stands
+    home_aside: float = 0.0  # on four legs: where the paw stands, from the middle of the chest or the pelvis
+    home_ahead: float = 0.0
+    stride_sink: float = 0.0  # by which a leg that stands straight must bend in order to stride
 
 
 class Gait(NamedTuple):
@@ -146,6 +149,7 @@ class Tail(NamedTuple):
     links: int = 0
     link: float = 0.0  # metres
     radius: float = 0.0  # metres, at its thickest
+    at_ease: tuple[float, ...] = ()  # radians above straight back, link by link
 
 
 class NeckRise(NamedTuple):
@@ -187,7 +191,14 @@ class BodyPlan:
     spine: float  # from the middle of the pelvis to that of the chest
     neck: float
     neck_rise: NeckRise | None = None  # of a neck that is carried level, as on four legs
+    neck_at_ease: float = 0.0  # its rise
+    head_radius: float = 0.0  # half the width of a head on such a neck, with its ears
+    flex: float = 1.0  # of the back between four legs: 0 where one bone carries them all
     shoulder_blade: float = 0.0
+    blade_swing: float = 1.0  # less for one that lies along the ribs, which would lift the shoulder and not advance it
+    shoulder_up: float = 0.0  # from the chest's middle to the root of a foreleg
+    shoulder_ahead: float = 0.0
+    propped: float = 0.0  # how far a lying body raises its chest on its elbows, until it rests its chin
     lying_fores: float = 0.0  # how far ahead of the chest the forepaws lie
     lying_hinds: float = 0.0  # and the hind paws ahead of the hips
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball

@@ -155,6 +155,7 @@ class Muzzle:
     unaided: Vec = ZERO  # and would be, had the neck kept its own pose
     on: str = ""  # what it touches
     beats: float = 0.0  # sniffs, mouthfuls or nudges since it did so
+    in_reach: bool = False  # a step more would take the body too near, so a walk that is nearly over ends here
 
     @property
     def touching(self) -> bool:
@@ -279,6 +280,7 @@ class ActorState(Copyable):
     tail_trail: tuple[float, ...] = ()  # each link's yaw in the world, which lags behind a turn
     crowding: tuple[Spring, Spring] = (AT_REST, AT_REST)  # how near the tail is to a wall: behind, and any side
     tail_side: float = 0.0  # 1 or -1: the way that it lies along a wall
+    head_side: float = 0.0  # 1 or -1: a lying body curves to its left or its right, and rests its chin on that paw
     eyes: Tween = UNMOVED  # shut, from 0 to 1
     blink: float = 1.0  # seconds since the last one began
     ear_lag: Spring = AT_REST

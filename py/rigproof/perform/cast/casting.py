@@ -15,15 +15,12 @@ from rigproof.perform.biped.person import person_sized
 from rigproof.perform.cast.puppet import Puppet
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.quadruped.dog import dog_sized
-from rigproof.perform.quadruped.step import step_quadruped
 from rigproof.perform.score.fields import Body, Span
 
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
 CURLS = {"rest": 0.3, "reach": 0.12}  # of the fingers of a hand in the air, by act; flat for the others
 MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
 CURL_SECONDS = 0.12
-LONG_TAIL = 0.9  # of the height of the hips
-HANGING_TAIL = -0.35  # as `Goals.tail`
 
 Plan = TypeVar("Plan", BodyPlan, LimbPlan)
 
@@ -81,9 +78,6 @@ def cast_plan(casting: Casting) -> BodyPlan:
     room = replace(base.locomotion, footprint=footprint, shin_room=(behind, ahead), bumpers=casting.bumpers)
     return replace(
         _changed(base, casting.sizes),
-        step=_step_with_long_tail
-        if casting.tail.links * casting.tail.link > LONG_TAIL * base.hip_height
-        else base.step,
         step_arms=_pose_arms_and_fingers if arms else None,
         solids=partial(_own_capsules, casting.capsules),
         bones=replace(base.bones, offsets=offsets),
@@ -111,13 +105,6 @@ def _lay_out(limb: LimbPlan, offsets: list[Vec]) -> None:
 
 def _own_capsules(capsules: tuple[Capsule, ...], _plan: BodyPlan, _colour: str | None) -> list[Capsule]:
     return list(capsules)
-
-
-def _step_with_long_tail(now: StepContext) -> None:
-    """It hangs where a short one is tucked, since it could not pass under the body."""
-    if now.goals.tail < HANGING_TAIL:
-        now.goals = now.goals.but(tail=HANGING_TAIL)
-    step_quadruped(now)
 
 
 def _pose_arms_and_fingers(now: StepContext) -> None:

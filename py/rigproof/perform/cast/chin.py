@@ -3,8 +3,9 @@
 import numpy as np
 
 from rigproof.kinematics import two_bone
-from rigproof.maths.arrays import Floats, lengths, turn_between, units
+from rigproof.maths.arrays import Floats, crosses, lengths, turn_between, units
 from rigproof.maths.quaternions import from_matrix
+from rigproof.maths.transforms import UP
 from rigproof.maths.triangles import cells
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.cast.casting import Casting
@@ -14,6 +15,9 @@ from rigproof.perform.cast.skin import Patch, Skin
 CELL = 0.02  # metres before `scale`: in each square of this side, the highest skin is the top of the leg
 SAMPLES = np.array([(a, b, 6 - a - b) for a in range(7) for b in range(7 - a)]) / 6  # in a triangle
 INSIDE_LIMIT = 0.005  # of the neck's rise
+POLES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, 1), (-1, 1)])  # left and up: a long neck arches, or curls aside
+EASY_EXTENSION = 0.97  # of the neck and the jaw together, which leaves room to breathe
+MISS_COST = 20.0  # metres that the chin would rather move, for each that it would miss by
 
 
 class ChinRest:
@@ -21,34 +25,55 @@ class ChinRest:
 
     def __init__(self, skin: Skin, plan: BodyPlan, casting: Casting) -> None:
         self.skin, self.plan, self.anchors = skin, plan, casting.anchors
-        self.pillow: Patch | None = None  # the point on the leg, which is chosen once
+        self.pillow: Patch | None = None  # the point on the leg, which is chosen once for each rest
+        self.pole = POLES[0]  # the side of the line to that point on which the neck runs
 
     def correct(self, poses: Poses, world: Floats, weights: Floats) -> None:
         """`weights` say, from 0 to 1, how far the chin is rested in each frame."""
         base, head, chin = (self._at(world, role) for role in ("neck", "head", "chin"))
-        most = int(weights.argmax())
-        self.pillow = self.pillow or self._pillow(world[most], chin[most])
-        target = chin + (self.pillow.at(world)[..., 0] - chin) * weights[:, None]
-        neck, limits = lengths(head - base), self.plan.neck_rise
+        if self.pillow is None or weights[0] < 0.5:  # or else the rest goes on from the frames before
+            most = int(np.median(np.flatnonzero(weights == weights.max())))
+            self.pillow = self._pillow(world[most], base[most], head[most], chin[most])
+        target, neck, jaw = self.pillow.at(world)[..., 0], units(head - base), units(chin - head)
+        way = self._neck_way(base, head, chin, target, self.pole)
+        aim = units(target - base - way * lengths(head - base)[:, None])
+        eased = (weights * (2.0 - weights))[:, None]  # the stand-in is the first to lift its chin
+        way, aim = (units(old + (new - old) * eased) for old, new in ((neck, way), (jaw, aim)))
+        poses.turn([self.plan.roles["neck"]], from_matrix(turn_between(neck, self._within_limits(way))))
+        poses.turn(nodes_below(self.plan, "head"), from_matrix(turn_between(jaw, aim)))
+
+    def _neck_way(self, base: Floats, head: Floats, chin: Floats, target: Floats, pole: Floats) -> Floats:
+        """The direction of a neck that brings the chin as near to `target` as its limits allow."""
+        pole = pole[1] * UP + pole[0] * units(crosses(UP, target - base))
+        middle = two_bone(base, target, pole, lengths(head - base), lengths(chin - head)).middle
+        return self._within_limits(units(middle - base))
+
+    def _within_limits(self, way: Floats) -> Floats:
+        limits = self.plan.neck_rise
         assert limits
-        way = units(two_bone(base, target, head - (base + chin) / 2, neck, lengths(chin - head)).middle - base)
         rise = np.clip(way[:, 1:2], limits.lowest_lying + INSIDE_LIMIT, limits.highest - INSIDE_LIMIT)
-        way = units(way * (1, 0, 1)) * np.sqrt(1.0 - rise**2) + rise * (0, 1, 0)
-        poses.turn([self.plan.roles["neck"]], from_matrix(turn_between(units(head - base), way)))
-        aim = turn_between(units(chin - head), units(target - base - way * neck[:, None]))
-        poses.turn(nodes_below(self.plan, "head"), from_matrix(aim))
+        return np.asarray(units(way * (1, 0, 1)) * np.sqrt(1.0 - rise**2) + rise * (0, 1, 0))
 
     def _at(self, world: Floats, role: str) -> Floats:
         return np.asarray(world[:, 1 + self.anchors[role].node, :3] @ (*self.anchors[role].frame[3], 1.0))
 
-    def _pillow(self, world: Floats, chin: Floats) -> Patch:
-        """On top of a foreleg, as near as may be to where the chin is."""
+    def _pillow(self, world: Floats, base: Floats, head: Floats, chin: Floats) -> Patch:
+        """On top of a foreleg, well within the chin's reach, and as near as may be to where the chin is."""
         nodes = [node for leg in self.plan.legs[1::2] for node in range(leg.nodes.middle, leg.nodes.end + 1)]
         own = self.skin.vertices(nodes)
         patch, triangles = self.skin.surface(self.skin.outline(own if len(own) else self.skin.drawn))
         points = (SAMPLES @ patch.at(world[None])[0].T[triangles]).reshape(-1, 3)
         highest = np.argsort(-points[:, 1], kind="stable")
         tops = highest[cells(points[highest] * (1, 0, 1), CELL * self.plan.scale)[0]]
-        away = lengths(points[tops] - chin)
-        triangle, sample = divmod(int(tops[away.argmin()]), len(SAMPLES))
+        spots = points[tops]
+        base, head, chin = (np.broadcast_to(each, spots.shape) for each in (base, head, chin))
+        neck, jaw, costs = lengths(head - base), lengths(chin - head), []
+        stretched = np.maximum(lengths(spots - base) - EASY_EXTENSION * (neck + jaw), 0.0)
+        for pole in POLES:
+            skull = base + neck[:, None] * self._neck_way(base, head, chin, spots, pole)
+            nose = spots[:, 1] + units(spots - skull)[:, 1] * lengths(self._at(world[None], "muzzle") - chin)
+            missed = np.abs(lengths(skull - spots) - jaw) + stretched + np.maximum(points[:, 1].min() - nose, 0.0)
+            costs.append(lengths(spots - chin) + lengths(skull - head) + MISS_COST * missed)
+        side, spot = divmod(int(np.argmin(costs)), len(spots))
+        self.pole, (triangle, sample) = POLES[side], divmod(int(tops[spot]), len(SAMPLES))
         return Patch(patch.nodes, patch.columns[:, triangles[triangle]] @ SAMPLES[sample, :, None])

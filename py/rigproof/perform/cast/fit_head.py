@@ -1,5 +1,7 @@
 """The stand-in's neck and head, fitted to a character's."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rigproof.maths.arrays import Floats
@@ -18,9 +20,9 @@ def head_skin(fit: Fit) -> Floats:
     return body.skin(set(body.rest.below(head)) - swinging)
 
 
-def fit_neck(fit: Fit, carrier: int, rotation: Quat = IDENTITY) -> None:
-    """`rotation` is that of the stand-in's neck. A head with no neck turns on the spot."""
-    body, bones = fit.body, fit.body.rig.neck
+def fit_neck(fit: Fit, carrier: int, rotation: Quat = IDENTITY, bones: Sequence[int] = ()) -> None:
+    """`rotation` is that of the stand-in's neck, and `bones` override the rig's. A head with no neck turns in place."""
+    body, bones = fit.body, bones or fit.body.rig.neck
     if not bones or bones[0] in fit.drives:
         return
     if len(bones) > 1:
@@ -30,8 +32,11 @@ def fit_neck(fit: Fit, carrier: int, rotation: Quat = IDENTITY) -> None:
     fit.joint(bones[-1], "head", carrier=bones[0] if len(bones) > 1 else carrier)
 
 
-def fit_face(fit: Fit, chin_ahead: float) -> None:
-    """The muzzle is the foremost of the lower face. The chin is lowest, this fraction of the way out to there."""
+def fit_face(fit: Fit, chin_ahead: float, droop: float = 0.0) -> None:
+    """The muzzle is the foremost of the lower face. The chin is lowest, this fraction of the way out to there.
+
+    `droop` is the slope below the level along which the muzzle leads: a blunt one meets a floor with its lip.
+    """
     skin = head_skin(fit)
     if "head" not in fit.seats or not len(skin):
         return
@@ -39,7 +44,7 @@ def fit_face(fit: Fit, chin_ahead: float) -> None:
     aside = np.abs(skin[:, 0] - joint[0])
     skin = skin[aside <= max(FACE_WIDTH * np.ptp(skin[:, 0]), aside.min())]
     lower = skin[skin[:, 1] <= skin[:, 1].min() + 0.6 * np.ptp(skin[:, 1])]
-    muzzle = lower[lower[:, 2].argmax()]
+    muzzle = lower[(lower[:, 2] - droop * lower[:, 1]).argmax()]
     jaw = lower[lower[:, 2] >= min(joint[2] + chin_ahead * (muzzle[2] - joint[2]), muzzle[2])]
     for role, (_, y, z) in (("muzzle", muzzle), ("chin", jaw[jaw[:, 1].argmin()])):
         fit.seats[role] = Seat(node, np.array([joint[0], y, z]))

@@ -14,9 +14,11 @@ from rigproof.maths.quaternions import from_axis_angle, multiply, rotate
 from rigproof.maths.transforms import LEFT, UP
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.cast.skin import Skin
+from rigproof.perform.stage.terrain import Terrain
 
 GIVE_M = 0.003  # that skin may go into a floor, as flesh and fur are pressed flat
 AIRBORNE_M = 0.006  # a hand or foot that is this far up may be raised as a whole
+HIGHEST_SILL_M = 0.04  # a body lies across a step that is this low, and beside a higher one
 MAX_LIFT = 0.03  # metres before `scale`, as are the lengths below: of the trunk, in one pass
 SHORTEST_LEVER = 0.04  # a point that is nearer to a joint is hardly raised by it
 MAX_TURN = 0.25  # radians, of a joint in one pass
@@ -52,12 +54,14 @@ def nodes_below(plan: BodyPlan, role: str) -> list[int]:
 class Grounding:
     """The outermost vertices of a body, sorted by what can raise each."""
 
-    def __init__(self, skin: Skin, plan: BodyPlan) -> None:
-        vertices = skin.extremes()
+    def __init__(self, skin: Skin, plan: BodyPlan, terrain: Terrain) -> None:
+        vertices, self.terrain = skin.extremes(), terrain
         self.plan, self.patch, parts, rest = plan, skin.patch(vertices), skin.parts[vertices], skin.rest[vertices]
         self.chains = [nodes for role in ("neck", "tail0") if (nodes := nodes_below(plan, role))]
         self.on_chains = [np.isin(parts, nodes) for nodes in self.chains]
         self.at_ends, self.on_trunk = list[Mask](), ~np.any(self.on_chains, axis=0)
+        if plan.tail.links:  # the thick root of a tail rises only with the rump
+            self.on_trunk |= lengths(rest - skin.joints["tail0"]) < 1.5 * plan.tail.radius
         for limb in plan.legs + plan.arms:
             middle, wrist = (skin.joints[plan.bones.names[node]] for node in (limb.nodes.middle, limb.nodes.wrist))
             own = np.isin(parts, range(limb.nodes.root, limb.nodes.end + 1))
@@ -74,7 +78,7 @@ class Grounding:
     def correct(self, poses: Poses, world: Floats) -> Mask:
         """One pass. `world` is the file's (frames, nodes, 4, 4) in these poses. Returns the frames that it changed."""
         plan, points, before = self.plan, self.patch.at(world), (poses.places.copy(), poses.rotations.copy())
-        depths = poses.floors[:, None] - GIVE_M - points[:, 1]
+        depths = self._floors_under(points, poses.floors) - GIVE_M - points[:, 1]
         for nodes, own in zip(self.chains, self.on_chains, strict=True):
             self._raise(
                 poses,
@@ -94,6 +98,16 @@ class Grounding:
         )
         return np.asarray((moved > 0.0) | (turned > 1e-9))
 
+    def _floors_under(self, points: Floats, lowest: Floats) -> Floats:
+        """For (frames, 3, count) points: each frame's lowest floor, or a sill on it, bevelled against pops."""
+        floors, (x, _, z) = np.repeat(lowest[:, None], points.shape[2], axis=1), points.transpose(1, 0, 2)
+        for west, east, north, south, top in self.terrain.floors:
+            if (own := (lowest < top) & (top <= lowest + HIGHEST_SILL_M)).any():
+                own &= (x.max(axis=1) > west - HIGHEST_SILL_M) & (x.min(axis=1) < east + HIGHEST_SILL_M)
+                away = np.maximum.reduce([west - x[own], x[own] - east, north - z[own], z[own] - south])
+                floors[own] = np.maximum(floors[own], top - np.maximum(away, 0.0))
+        return floors
+
     def _raise(
         self, poses: Poses, nodes: list[int], pivot: Floats, points: Floats, depths: Floats, ahead: bool
     ) -> None:
@@ -109,7 +123,9 @@ class Grounding:
     def _raise_end(self, poses: Poses, limb: LimbPlan, points: Floats, depths: Floats) -> None:
         """A heel or a hock rises about the toes. A limb that is in the air rises as a whole."""
         end, scale = poses.places[:, limb.nodes.end], self.plan.scale
-        free = np.clip((end[:, 1] - poses.floors - 1e-4) / AIRBORNE_M, 0.0, 1.0)
+        free = np.clip(
+            (end[:, 1] - self._floors_under(end[..., None], poses.floors)[:, 0] - 1e-4) / AIRBORNE_M, 0.0, 1.0
+        )
         if limb.nodes.walks and limb.pastern > SHORTEST_LEVER * scale:
             self._raise(poses, [limb.nodes.wrist], end, points, depths * (1.0 - free[:, None]), ahead=False)
         end[:, 1] += free * np.minimum(depths.max(axis=1, initial=0.0), MAX_LIFT * scale)

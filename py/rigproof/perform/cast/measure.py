@@ -12,7 +12,7 @@ from rigproof.model import Capsule
 from rigproof.perform.actor.body_plan import BodyPlan, Tail
 from rigproof.perform.cast.casting import SIZED_BODIES, Casting, cast_plan
 from rigproof.perform.cast.fit_biped import fit_biped
-from rigproof.perform.cast.fit_quadruped import fit_quadruped, withers
+from rigproof.perform.cast.fit_quadruped import fit_quadruped, quadruped_bumpers, withers
 from rigproof.perform.cast.limbs import for_acting
 from rigproof.perform.cast.puppet import Puppet
 from rigproof.perform.cast.size import default_height
@@ -103,11 +103,10 @@ def _offsets(fit: Fit, plan: BodyPlan) -> dict[str, Vec]:
 
 
 def _bumpers(fit: Fit, plan: BodyPlan) -> tuple[Vec, ...]:
-    """As wide as its shoulders; and on four legs, the front one at its nose."""
-    *trunk, front = plan.locomotion.bumpers
+    """On two legs, as wide as its shoulders."""
     if plan.body == "dog":
-        nose = float(fit.seats["muzzle"].at[2] - fit.seats["spine"].at[2]) if "muzzle" in fit.seats else sum(front[1:])
-        return *trunk, (0.0, max(nose - 0.9 * front[2], trunk[-1][1]), front[2])
+        return quadruped_bumpers(fit, plan)
+    *trunk, front = plan.locomotion.bumpers
     arm, radius = fit.limbs.get("left_hand"), min(trunk[0][2], BUMPER_RADIUS * plan.scale)
     half = abs(float(fit.seats["leftUpperArm"].at[0])) + 1.5 * arm.sizes["middle_radius"] if arm else 0.0
     return (*((side * max(half - radius, 0.4 * radius), 0.0, radius) for side in (1.0, -1.0)), front)

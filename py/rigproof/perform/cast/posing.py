@@ -26,7 +26,7 @@ def own_clip(bare: Performance, actor: str, file: ModelFile, skeleton: Skeleton,
     player, plan, frames = bare.scene.players[actor], bare.scene.plans[actor], bare.clip.frames
     assert player.casting
     puppet, skin = player.casting.puppet, _body_skin(file, skeleton, player.casting)
-    grounding, chin = Grounding(skin, plan), ChinRest(skin, plan, player.casting)
+    grounding, chin = Grounding(skin, plan, bare.scene.terrain), ChinRest(skin, plan, player.casting)
     rest = (np.tile(each, (frames, 1, 1)) for each in (skeleton.translations, skeleton.rotations))
     clip = Clip("", bare.clip.fps, *rest)
 

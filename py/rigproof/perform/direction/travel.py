@@ -9,6 +9,7 @@ from rigproof.perform.direction import handling
 from rigproof.perform.direction.approach import spot_beside
 from rigproof.perform.direction.journey import Journey
 from rigproof.perform.direction.path import Route
+from rigproof.perform.locomotion.muzzle import LAST_STEP
 from rigproof.perform.locomotion.root_motion import top_speed
 from rigproof.perform.locomotion.swing import RAMP_SECONDS
 from rigproof.perform.places import heading_of, moves, point_of
@@ -62,7 +63,7 @@ def steer_walk(director: "Director", demand: "Demand[do.Walk]", time: float) -> 
             speed = _cruising_speed(way, left, hypot(*actor.velocity), director.plan.locomotion.run.push)
         speed = min(speed, 2.5 * demand.length / (walk.until - walk.at))
     heading = None if walk.facing is None else heading_of(walk.facing, actor.x, actor.z, director.scene, state.locate)
-    if beyond == 0.0 and way < 0.004:
+    if (beyond == 0.0 and way < 0.004) or (actor.muzzle.in_reach and way < LAST_STEP * director.plan.scale):
         director.journey, demand.done = None, True
         director.change(to=None, heading=heading, trot=False, run=False, backwards=False)
     else:

@@ -37,10 +37,12 @@ from rigproof.perform.sampling import place_of
 STEP_UP = 1.5  # metres before `scale`: from farther than this a body does not go to its target
 LAST_STEP = 0.6  # likewise: of its way, in which other bodies do not stop it
 EASY_YAW = 0.3  # radians to one side at which a target needs no turn of the body
-EASY_EXTENSION = (0.93, 0.96)  # of the neck and the head together: to a level target, and to a steep one
+EASY_EXTENSION = (0.93, 0.95)  # of the neck and the head together: to a level target, and to a steep one
 BROW_EXTENSION = 0.955  # at which the nose hangs just behind the brow
-EASY_DROP = (0.68, 0.96)  # the sines of the steepest that the neck and the head hang with ease
-MAX_DROP = 0.5  # of the height of a dog's chest, by which it lowers that
+EASY_DROP = (0.72, 0.86)  # the sines of the line from the neck's base to the nose: with ease, and before a deep crouch
+EASY_SINK = 0.3  # of the height of a dog's chest: it lowers that so far before its neck hangs more steeply
+BRAKING_SECONDS = 0.2  # of its way, in which a walker stops
+MAX_DROP = 0.58  # of the height of a dog's chest, by which it lowers that
 MAX_BOW = 1.25  # radians that a person bends, before the knees do more
 BOW_GAIN = 3.2  # radians more, for each metre that the nose is too high
 STEEPEST = 1.45  # radians that a head points down
@@ -71,13 +73,14 @@ def approach(now: StepContext) -> None:
     muzzle = replace(
         muzzle, weight=muzzle.weight.towards(float(bool(wanted)), over, now.dt), elapsed=muzzle.elapsed + now.dt
     )
-    sink = 0.0
+    sink, in_reach = 0.0, False
     if wanted and wanted.point:
         sink, far = (_place_dog if now.plan.neck_rise else _place_person)(now, muzzle, wanted.point)
+        in_reach = bool(now.plan.neck_rise) and far <= BRAKING_SECONDS * hypot(*now.actor.velocity)
         sink *= 1.0 - smoothstep(far / now.plan.scale - 0.3)
         beyond = along(wanted.point, rotate(from_euler(now.actor.heading), (0.0, -0.5, 1.0)), now.plan.scale)
         now.goals = now.goals.but(gaze=beyond, look_back=0, chin=False, ears=-1.0 if wanted.brow else now.goals.ears)
-    now.actor.muzzle = replace(muzzle, sink=follow(muzzle.sink, sink, max(0.8 * over, 0.4), now.dt))
+    now.actor.muzzle = replace(muzzle, sink=follow(muzzle.sink, sink, max(0.8 * over, 0.4), now.dt), in_reach=in_reach)
 
 
 def _place_dog(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, float]:
@@ -85,8 +88,8 @@ def _place_dog(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, flo
     plan, head = now.plan, length(tip_of(now.plan, muzzle.brow))
     base = place_of(plan, now.actor, plan.roles["neck"])
     below = base[1] + muzzle.sink[0] * (1.0 - now.actor.front.value) - point[1]
-    hangs = 0.0 if muzzle.brow else EASY_DROP[0] * plan.neck + EASY_DROP[1] * head  # a brow leads only a level neck
-    sink = clamp(below - hangs, 0.0, MAX_DROP * plan.chest_height)
+    easy, most = ((plan.neck + head) * drop * (not muzzle.brow) for drop in EASY_DROP)  # a brow leads only a level neck
+    sink = clamp(max(min(below - easy, EASY_SINK * plan.chest_height), below - most), 0.0, MAX_DROP * plan.chest_height)
     steep = min(abs(below - sink) / (plan.neck + head), 0.95)
     span = (plan.neck + head) * mix(*EASY_EXTENSION, smoothstep((steep if below > 0.0 else 3.0 * steep) / 0.8))
     span = BROW_EXTENSION * (plan.neck + head) if muzzle.brow else span

@@ -9,6 +9,7 @@ import numpy as np
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
 from rigproof.perform.direction.director import GETTING_UP_SECONDS, Demand
+from rigproof.perform.direction.obstacles import gap_to_way
 from rigproof.perform.locomotion.root_motion import top_speed
 from rigproof.perform.places import moves
 from rigproof.perform.proofs.evidence import Chain, Evidence
@@ -16,7 +17,7 @@ from rigproof.perform.proofs.gaps import limb_node, place_path, tip_path
 from rigproof.perform.proofs.wording import Proof, with_article
 from rigproof.perform.score import actions as do
 from rigproof.perform.stage.door import SWING_RATE
-from rigproof.perform.touch.claims import span
+from rigproof.perform.touch.claims import claimed, span
 
 MAX_MISS_M = 0.01  # of a hand or a paw
 MAX_ARRIVAL_M = 0.15  # of a body's middle, which sways and leans about the place where it stands
@@ -148,7 +149,20 @@ def _walk(evidence: Evidence, demand: Demand[do.Walk]) -> Miss | None:
     x, _, z = np.mean(evidence.points[frame, [limb.wrist for limb in player.limbs.values() if limb.walks]], axis=0)
     spots = np.array([evidence.points[frame, node, ::2], (x, z)])  # the hips go back in a lean, and feet lag in a step
     gap = float(np.linalg.norm(spots - demand.place[::2], axis=-1).min())
+    if _nose_is_on_something(evidence, demand.who, frame):  # a long body stops there, with the place under its front
+        middle, nose = (evidence.points[frame, each, ::2].tolist() for each in (node, player.roles["muzzle"]))
+        gap = min(gap, gap_to_way((demand.place[0], demand.place[2]), middle, nose))
     return Miss(max(0.0, gap - owed), MAX_ARRIVAL_M, frame, node)
+
+
+def _nose_is_on_something(evidence: Evidence, who: str, frame: int) -> bool:
+    """Or is on its way there, and gets there."""
+    performance = evidence.performance
+    return bool(evidence.scene.plans[who].neck_rise) and any(
+        span(performance, each)[frame] and claimed(performance, each).any()
+        for each in performance.demands
+        if each.who == who and isinstance(each.choice, do.Reach) and each.choice.limb in do.HEAD_LIMBS
+    )
 
 
 def _stalled(evidence: Evidence, demand: Demand[Any], speed: float) -> int | None:

@@ -154,7 +154,7 @@ def _chain(
     for plant in own:
         planted[plant.first : plant.last + 1] = True
     residual = np.linalg.norm(points[:, nodes.end] - performance.tracks[actor, limb.name].targets, axis=-1)
-    girdle = axes[:, player.roles["hips" if limb.bends > 0 else "chest"]]
+    girdle = axes[:, player.roles["hips" if limb.name.endswith(("foot", "hind")) else "chest"]]
     upper, lower = points[:, nodes.middle] - points[:, nodes.root], points[:, nodes.wrist] - points[:, nodes.middle]
     hinge = np.cross(upper, lower)
     if nodes.walks:  # a knee's hinge points to the body's left and an elbow's to its right, however the leg is swung

@@ -1,6 +1,7 @@
 """The built-in dog, a shepherd. Lengths are metres for a dog 0.64 m at the withers."""
 
-from math import sqrt
+from dataclasses import replace
+from math import cos, sin, sqrt
 
 from rigproof.perform.actor.body_plan import (
     SIDES,
@@ -16,7 +17,7 @@ from rigproof.perform.actor.body_plan import (
     Tail,
 )
 from rigproof.perform.quadruped.dog_solids import dog_solids
-from rigproof.perform.quadruped.step import homes, step_quadruped
+from rigproof.perform.quadruped.step import BLADE_AT_REST, homes, step_quadruped
 from rigproof.perform.score.score import Actor
 
 HEIGHT = 0.64
@@ -31,6 +32,8 @@ GALLOP = (0.0, 0.58, 0.12, 0.45)  # when each leg lands: left hind, right hind, 
 TAIL_LINKS = 7
 TAIL_LINK = 0.058
 TAIL_RADIUS = 0.036  # at its thickest
+TAIL_AT_EASE = (-0.55, -0.9, -1.1, -1.12, -1.0, -0.75, -0.45)
+NECK_AT_EASE = 0.45
 
 
 def dog_plan(actor: Actor) -> BodyPlan:
@@ -81,10 +84,15 @@ def dog_sized(scales: Scales) -> BodyPlan:
         spine=SPINE * trunk,
         neck=NECK * scale,
         neck_rise=NeckRise(-0.80, 0.74, lowest_lying=-0.94),
+        neck_at_ease=NECK_AT_EASE,
+        head_radius=0.08 * head,
         shoulder_blade=SCAPULA * girth,
-        lying_fores=0.06 * girth + NECK * scale + 0.135 * head,  # under the chin
+        shoulder_up=(0.085 - SCAPULA * cos(BLADE_AT_REST)) * girth,
+        shoulder_ahead=SCAPULA * sin(BLADE_AT_REST) * girth,
+        propped=0.028 * leg,
+        lying_fores=0.06 * girth + NECK * scale + 0.115 * head,  # under the chin
         lying_hinds=0.125 * leg,
-        tail=Tail(TAIL_LINKS, TAIL_LINK * scale, TAIL_RADIUS * scale),
+        tail=Tail(TAIL_LINKS, TAIL_LINK * scale, TAIL_RADIUS * scale, TAIL_AT_EASE),
     )
 
 
@@ -97,7 +105,8 @@ def _fore_leg(bones: Bones, side: str, sign: float, scale: float, leg: float, gi
     bones.add(f"{side}Fingers", f"{side}Hand", (0.0, -pastern, 0.0))
     end = bones.add(f"{side}_fore", f"{side}Fingers", (0.0, -sole, 0.0))
     nodes = LimbNodes(root, middle, wrist, end, walks=True)
-    return LimbPlan(f"{side}_fore", nodes, sign, -1.0, upper, lower, pastern, sole, 0.036 * scale, 0.025 * scale, -0.14)
+    limb = LimbPlan(f"{side}_fore", nodes, sign, -1.0, upper, lower, pastern, sole, 0.036 * scale, 0.025 * scale, -0.14)
+    return replace(limb, home_aside=0.07 * girth, home_ahead=-0.02 * leg)
 
 
 def _hind_leg(bones: Bones, side: str, sign: float, scale: float, leg: float, girth: float) -> LimbPlan:
@@ -108,7 +117,8 @@ def _hind_leg(bones: Bones, side: str, sign: float, scale: float, leg: float, gi
     bones.add(f"{side}Toes", f"{side}Foot", (0.0, -pastern, 0.0))
     end = bones.add(f"{side}_hind", f"{side}Toes", (0.0, -sole, 0.0))
     nodes = LimbNodes(root, middle, wrist, end, walks=True)
-    return LimbPlan(f"{side}_hind", nodes, sign, 1.0, upper, lower, pastern, sole, 0.042 * scale, 0.025 * scale, -0.06)
+    limb = LimbPlan(f"{side}_hind", nodes, sign, 1.0, upper, lower, pastern, sole, 0.042 * scale, 0.025 * scale, -0.06)
+    return replace(limb, home_aside=0.072 * girth, home_ahead=-0.075 * leg)
 
 
 def _locomotion(scale: float, leg: float, trunk: float, nose: float) -> Locomotion:

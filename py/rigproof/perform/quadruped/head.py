@@ -1,23 +1,29 @@
 """A quadruped's neck, head, ears and eyelids."""
 
-from math import asin, atan2, cos, hypot, sin, sqrt, tau
+from math import asin, atan2, copysign, cos, hypot, sin, sqrt, tau
 
-from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep, wrap
+from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep, wrap
 from rigproof.maths.vectors import FORWARD, Quat, Vec, add, from_euler, multiply, rotate
 from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK, SIDES
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.look_at import turn_head
 
 NECK_FRACTION = 0.55  # of the head's yaw, which the neck takes
-RISES = (-0.66, 0.45, 0.70)  # the neck's rise over its length: hung low, at ease, held high
+HIGH = 0.70  # the neck's rise over its length, when the head is held high
+HANG = 1.11  # by which that rise is below the one at ease, when the head hangs low
+LOWEST_HANG = -0.66
+LYING_RISE = 0.15  # more than at ease
 MAX_TILT = 0.45  # radians, of a cocked head
-CHIN_PITCH = -0.1  # radians, of a head at rest on the paws
+CHIN_PITCH = 0.0  # radians, of a head at rest on the paws
 INSIDE_LIMIT = 5e-4  # so that a limit still holds between ticks, and after rounding to 32 bits
 WIDEST_GLANCE = 0.45  # radians
+STRAIGHT_AHEAD = 0.1  # radians: within this, the body's bumpers keep the head clear
+WHISKERS = 0.03  # metres before `scale`, within which a turning head slows down for a wall
 NOD = (2.0, 0.2)  # of the neck's rise: for each metre that a forepaw is up, and either way in a gallop
 
 BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
 GLANCE_RATE = 0.9  # radians a second
+EARS_ALOFT = 0.75  # radians back on a head that is down to the floor: they stay up, and out of what it smells
 EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
 
 
@@ -33,8 +39,8 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     actor.chin = actor.chin.towards(float(resting), goals.chin_over if resting else min(0.7 * goals.gaze_over, 0.5), dt)
     base, chest_yaw = add(chest[0], rotate(chest[1], plan.offset("neck"))), actor.heading + actor.bend[0] / 2
     head_height, neck = actor.head.value, plan.neck
-    extreme = RISES[2] if head_height > 0.0 else RISES[0] * (1.0 - 0.85 * actor.front.value)
-    rise = mix(RISES[1], extreme, abs(head_height))
+    extreme = HIGH if head_height > 0.0 else mix(max(plan.neck_at_ease - HANG, LOWEST_HANG), 0.1, actor.front.value)
+    rise = mix(min(plan.neck_at_ease + LYING_RISE * actor.front.value, HIGH), extreme, abs(head_height))
     rise -= 0.5 * actor.stoop[0] / plan.leg_scale / 0.1 * max(rise, 0.0)
     eye_x, eye_z = beside(base[0], base[2], chest_yaw, 0.0, 0.5 * neck)
     most_yaw = mix(HEAD_YAW, HEAD_YAW_BACK, max(lying, actor.looking_back.value)) - INSIDE_LIMIT
@@ -46,9 +52,11 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
         0.25 * min(head_height, 0.0) - 0.1,
         WIDEST_GLANCE,
     )
+    if abs(actor.head_yaw[0]) > STRAIGHT_AHEAD and (now.props or now.terrain.walls) and not goals.holds:
+        _keep_off_walls(now, base, chest_yaw, rise)
     yaw, pitch = actor.head_yaw[0], actor.head_pitch[0]
     nod = _nod(now) * (1.0 - lying)
-    rise = mix(rise + 0.22 * pitch + nod, RISES[2], 0.8 * actor.looking_back.value)
+    rise = mix(rise + 0.22 * pitch + nod, HIGH, 0.8 * actor.looking_back.value)
     rise, pitch = _above_the_floor(now, base, chest_yaw + NECK_FRACTION * yaw, rise, limits.highest, pitch)
     neck_yaw, weight = NECK_FRACTION * yaw * smoothstep(0.25 + 0.6 * abs(yaw)), actor.chin.value
     pitch += 0.3 * nod
@@ -68,6 +76,23 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     actor.rotations[3:7] = from_euler(chest_yaw + neck_yaw, asin(rise)), head, head, head
     _pose_ears(now, head)
     _pose_eyelids(now, head)
+
+
+def _keep_off_walls(now: StepContext, base: Vec, chest_yaw: float, rise: float) -> None:
+    """A head turns no farther than a wall, a door or a prop lets it."""
+    actor, plan, (yaw, rate) = now.actor, now.plan, now.actor.head_yaw
+    nose, soft = plan.offset("muzzle")[2], WHISKERS * plan.scale
+    neck, height = plan.neck * sqrt(1.0 - min(rise * rise, 0.25)), base[1] + rise * plan.neck
+    skull = beside(base[0], base[2], chest_yaw + NECK_FRACTION * yaw, 0.0, neck)
+    for ahead, radius in ((0.3 * nose, plan.head_radius), (0.9 * nose, 0.15 * nose)):
+        x, z = beside(*skull, chest_yaw + yaw, 0.0, ahead)
+        move = now.push_out(x, z, radius + soft, max(height - radius, base[1]), height + radius)
+        if depth := hypot(*move):
+            back = -copysign(1.0, yaw) * relative(*move, atan2(x - base[0], z - base[2]))[0] / depth
+            turn = max(back, 0.0) * (depth - 0.9 * min(depth, soft)) / (ahead + NECK_FRACTION * neck)
+            rate *= 1.0 - min(depth / soft, 1.0) * (rate * yaw > 0.0 and back > 0.0)
+            yaw -= copysign(min(turn, abs(yaw), 0.1), yaw)
+    actor.head_yaw = yaw, rate
 
 
 def _nod(now: StepContext) -> float:
@@ -92,8 +117,8 @@ def _above_the_floor(
 
 
 def _chin_on_paw(now: StepContext, base: Vec, chest_yaw: float) -> tuple[float, float]:
-    """The neck's yaw and rise that lay the chin on top of the left forepaw, or on the pastern behind it."""
-    plan, paw, neck = now.plan, now.actor.feet[1], now.plan.neck
+    """The neck's yaw and rise that lay the chin on top of a forepaw, or on the pastern behind it."""
+    plan, paw, neck = now.plan, now.actor.feet[3 if now.actor.head_side < 0.0 else 1], now.plan.neck
     _, below, ahead = plan.offset("chin")
     chin_up, chin_ahead = (
         below * cos(CHIN_PITCH) + ahead * sin(CHIN_PITCH),
@@ -113,6 +138,7 @@ def _pose_ears(now: StepContext, head: Quat) -> None:
     actor.ear_lag = follow(actor.ear_lag, clamp(head_motion, -0.4, 0.5), 0.25, now.dt)
     mood = actor.ears.value
     back = 0.12 - mood * (0.25 if mood > 0.0 else 1.1) + actor.ear_lag[0]
+    back += max(EARS_ALOFT - back, 0.0) * min(actor.muzzle.sink[0] / (0.1 * now.plan.scale), 1.0)
     for (side, sign), period in zip(SIDES, EAR_FLICK_SECONDS, strict=True):
         since = (now.time + 0.5 * period) % period
         flick = 0.4 * (smoothstep(since / 0.12) - smoothstep((since - 0.14) / 0.3))

@@ -1,9 +1,10 @@
 """One step of a quadruped: its posture, its feet, its trunk over them, and its legs between the two."""
 
-from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tanh, tau
+from math import acos, asin, copysign, cos, exp, hypot, inf, sin, sqrt, tanh, tau
 
-from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
+from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, rotate
+from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.locomotion.idle import count_wait, weight_shift
@@ -27,6 +28,12 @@ BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each
 GALLOP_DROP, GALLOP_BOUNCE = 0.02, 0.028
 GALLOP_LOWEST = (0.64, 0.18)  # when in the cycle the front is lowest, and the rear: each over its own paws
 GALLOP_ARCH = (0.08, 0.24, 0.93)  # radians that the back arches: on average, either way, and when it is most gathered
+STRIDING_STOOP = 0.012  # of the stoop that comes with speed: by then, straight legs have bent enough to stride
+BLADE_AT_REST, BLADE_LYING = 0.56, 0.55  # radians that a shoulder blade leans, and leans more
+SITTING_ARCH, SITTING_PITCH = 0.12, 0.6  # radians that the back rounds, and that the chest points up
+PROPPED_PITCH = 0.2  # radians that a lying chest points up, until the chin is rested
+LYING_BEND = 0.22  # radians that a lying body curves
+BOW = (0.45, 1.3)  # radians that the back rounds and the chest tips, for each spine's length that it sinks for the nose
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the fraction of a sigh that breathes in
 
@@ -37,14 +44,16 @@ def step_quadruped(now: StepContext) -> None:
     move_root(now, 1.0 - smoothstep(1.6 * max(actor.front.value, actor.rear.value)))
     count_wait(now)
     _make_room_to_lie(now)
+    _choose_sides(now)
     _bend(now)
     heights = _nominal_heights(now)
     pitch = _pitch(now, *heights)
     move_feet(now, homes(now, pitch))
-    ankles = [_ankle(now, leg) for leg in range(4)]
-    chest, pelvis = _pose_trunk(now, *_reachable_heights(now, heights, ankles))
+    pasts = [past_home(now, leg) for leg in range(4)]
+    ankles = [_ankle(now, leg, pasts[leg]) for leg in range(4)]
+    chest, pelvis = _pose_trunk(now, *_reachable_heights(now, heights, ankles), pasts)
     for leg in range(4):
-        _pose_leg(now, leg, chest if leg in FORE else pelvis, ankles[leg])
+        _pose_leg(now, leg, chest if leg in FORE else pelvis, ankles[leg], pasts[leg])
     lift_feet(now)
     pose_head(now, chest)
     pose_tail(now)
@@ -79,13 +88,39 @@ def _make_room_to_lie(now: StepContext) -> None:
         shuffle_clear(now, (0.0, end * plan.spine / 2 - LYING_SHIFT * fraction * plan.trunk_scale), radius)
 
 
+def _choose_sides(now: StepContext) -> None:
+    """As it starts down, each end turns from what is near it. With room, both curl to the same side."""
+    actor, plan = now.actor, now.plan
+    if not (actor.rear.value or actor.paws_out.value):
+        actor.tail_side = actor.head_side = 0.0
+    elif not actor.head_side:
+        reach, low = plan.locomotion.bumpers[-1][1], actor.floors[0][0] + plan.locomotion.climb
+        behind, ahead = (
+            relative(
+                *now.bump(*beside(actor.x, actor.z, actor.heading, 0.0, at), reach, low, low + reach), actor.heading
+            )[0]
+            for at in (-plan.spine, reach)
+        )
+        actor.tail_side = actor.tail_side or (-1.0 if behind > 0.0 else 1.0)
+        actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
+
+
 def _bend(now: StepContext) -> None:
     actor, goals = now.actor, now.goals
-    most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
-    into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
-    into_turn /= 1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed
-    wanted = goals.look_back * goals.bend if goals.look_back else into_turn * (1.0 - actor.rear.value)
-    actor.bend = follow(actor.bend, wanted, goals.gaze_over if goals.look_back else 0.25, now.dt)
+    wanted = _lying_bend(now)
+    if goals.look_back:
+        wanted = goals.look_back * goals.bend
+    elif actor.turn_rate or actor.turn_left:
+        most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
+        into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
+        wanted += (
+            into_turn * (1.0 - actor.rear.value) / (1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed)
+        )
+    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.25, now.dt)
+
+
+def _lying_bend(now: StepContext) -> float:
+    return LYING_BEND * now.actor.head_side * now.actor.paws_out.value * now.plan.flex
 
 
 def _nominal_heights(now: StepContext) -> Spot:
@@ -95,7 +130,8 @@ def _nominal_heights(now: StepContext) -> Spot:
     spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
     pace = (hypot(*actor.velocity) + 1.8 * spin * plan.locomotion.turn_radius) / plan.locomotion.gait("trot").speed
     spinning = smoothstep(0.4 * (spin / plan.locomotion.turn_rate - 1.0))  # its legs must reach sideways
-    actor.stoop = follow(actor.stoop, (0.032 * min(pace, 1.6) + 0.05 * spinning) * leg_scale, 0.25, dt)
+    stoop = (0.032 * min(pace, 1.6) + 0.05 * spinning) * leg_scale
+    actor.stoop = follow(actor.stoop, stoop, 0.25 if stoop > actor.stoop[0] else 0.5, dt)  # up after the last step
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
     for (left, right), end, lowered, floor in ends:
@@ -107,9 +143,12 @@ def _nominal_heights(now: StepContext) -> Spot:
             under = mix(under, lies_on, lowered)
         floors.append(follow(floor, under, 0.22, dt))
     actor.floors = (floors[0], floors[1])
-    sunk = [max(actor.stoop[0], 0.0) + drop * actor.crouch.value * leg_scale for drop in CROUCH_DROP]
+    stoop, crouch = max(actor.stoop[0], 0.0), actor.crouch.value * leg_scale
+    striding = smoothstep(stoop / (STRIDING_STOOP * leg_scale)) + 0.1 * stoop / (STRIDING_STOOP * leg_scale)
+    sunk = [stoop + CROUCH_DROP[end] * crouch + striding * plan.legs[1 - end].stride_sink for end in (0, 1)]
     front = plan.chest_height - sunk[0] + 0.022 * leg_scale * min(actor.head.value, 0.0)
-    front -= 0.03 * leg_scale * actor.rear.value
+    if actor.rear.value:  # the forelegs stay straight, though the chest tips up over them
+        front += actor.rear.value * (plan.shoulder_up - _sitting_shoulder(plan)[0] - 0.012 * leg_scale)
     front += _bounce(now, FORE, GALLOP_LOWEST[0])
     front -= actor.muzzle.sink[0]
     rear = plan.hip_height - sunk[1] - 0.3 * actor.muzzle.sink[0] + _bounce(now, HIND, GALLOP_LOWEST[1])
@@ -117,9 +156,14 @@ def _nominal_heights(now: StepContext) -> Spot:
         tip = 0.5 * plan.spine * sin(jump.pitch)
         front, rear = front + jump.lift + tip, rear + jump.lift - tip
     return (
-        floors[0][0] + mix(front, plan.chest_radius, actor.front.value),
+        floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - actor.chin.value), actor.front.value),
         floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),
     )
+
+
+def _sitting_shoulder(plan: BodyPlan) -> Spot:
+    """Metres above and ahead of the chest's middle."""
+    return beside(0.0, 0.0, SITTING_PITCH, plan.shoulder_up, plan.shoulder_ahead)
 
 
 def _bounce(now: StepContext, legs: tuple[int, int], lowest_at: float) -> float:
@@ -145,22 +189,32 @@ def _girdle(now: StepContext, end: float, pitch: float) -> Spot:
 
 def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
     actor, plan = now.actor, now.plan
-    out, rear, girth, leg = actor.paws_out.value, actor.rear.value, plan.girth_scale, plan.leg_scale
+    out, rear, leg, (hind_leg, fore_leg, *_) = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs
     (chest_left, chest), (pelvis_left, pelvis) = _girdle(now, 1.0, pitch), _girdle(now, -1.0, pitch)
     bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
-    fore = mix(0.07 * girth + apart, 0.052 * girth, out), mix((0.05 * rear - 0.02) * leg, plan.lying_fores, out)
-    hind = 0.072 * girth + mix(0.5 * apart, 0.06 * leg, rear), mix(-0.075 * leg, plan.lying_hinds, rear)
+    sitting = rear * (0.07 * leg + _sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
+    if fore_leg.bends > 0.0:  # knees that point ahead would buckle under a low chest, so the hooves go out in front
+        sitting += (
+            0.7 * (actor.muzzle.sink[0] + 0.15 * actor.muzzle.sink[1]) + 0.5 * CROUCH_DROP[0] * leg * actor.crouch.value
+        ) * (1.0 - rear)
+    fore = (
+        fore_leg.home_aside * (1.0 - 0.15 * out) + apart * (1.0 - out),
+        mix(fore_leg.home_ahead + sitting, plan.lying_fores, out),
+    )
+    hind = hind_leg.home_aside + mix(0.5 * apart, 0.06 * leg, rear), mix(hind_leg.home_ahead, plan.lying_hinds, rear)
+    lying = _lying_bend(now) / 2 if out else 0.0  # paws that are down stay as they lie, when it looks back
+    aside = lying * plan.spine / 2
     ends = (
-        (pelvis_left * (1.0 - rear), pelvis, -bend * (1.0 - rear), hind),
-        (chest_left * (1.0 - out), chest, bend * (1.0 - out), fore),
+        (mix(pelvis_left, aside, rear), pelvis, -mix(bend, lying, rear), hind),
+        (mix(chest_left, aside, out), chest, mix(bend, lying, out), fore),
     )
     return tuple([beside(x, z, yaw, side * wide, ahead) for side in (1.0, -1.0) for x, z, yaw, (wide, ahead) in ends])
 
 
-def _ankle(now: StepContext, leg: int) -> Ankle:
+def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
     """The pastern leans with the leg, folds back in a swing, and lies flat when its end of the body is down."""
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
-    past, lifted = clamp(past_home(now, leg), -0.3, 0.3), foot.arc / now.plan.leg_scale
+    past, lifted = clamp(past, -0.3, 0.3), foot.arc / now.plan.leg_scale
     lowered = actor.front.value if fore else actor.rear.value
     unhurried = 1.0
     if not (foot.held or foot.fading_arc):  # in a quick step or a short one, a fold would be a flicker
@@ -177,10 +231,12 @@ def _ankle(now: StepContext, leg: int) -> Ankle:
     return on_the_slope(now, limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch) * (not foot.clears))
 
 
-def _blade_angle(now: StepContext, leg: int) -> float:
-    """The shoulder blade swings with its leg, and so gives a quarter of the stride."""
-    past = clamp(past_home(now, leg), -0.4, 0.5)
-    return 0.56 + past * (1.2 if past < 0.0 else 0.6) + 0.55 * now.actor.front.value
+def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
+    """The shoulder blade swings with its leg, and so gives a quarter of the stride. It slides on a chest that dips."""
+    (x, y, z, w), past, swing = chest, clamp(past, -0.4, 0.5), now.plan.blade_swing
+    rise = 2.0 * (y * z - w * x)  # of the chest's +Z
+    carried = mix(rise if rise > 0.0 else 0.3 * rise, BLADE_LYING * swing, now.actor.front.value)
+    return BLADE_AT_REST + carried + swing * past * (1.2 if past < 0.0 else 0.6)
 
 
 def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> Spot:
@@ -225,30 +281,36 @@ def _breath(now: StepContext) -> float:
     return 0.012 * (1.0 - cos(tau * now.time / (BREATH_SECONDS * sqrt(now.plan.scale)))) + 0.1 * sigh
 
 
-def _pose_trunk(now: StepContext, front: float, rear: float) -> tuple[tuple[Vec, Quat], tuple[Vec, Quat]]:
+def _pose_trunk(
+    now: StepContext, front: float, rear: float, pasts: list[float]
+) -> tuple[tuple[Vec, Quat], tuple[Vec, Quat]]:
     """The positions and rotations of the chest and the pelvis."""
     actor, plan, feet, leg_scale = now.actor, now.plan, now.actor.feet, now.plan.leg_scale
     standing, arch = 1.0 - max(actor.front.value, actor.rear.value), _breath(now)
     pitch = _pitch(now, front + 0.12 * arch * plan.scale * (1.0 - standing), rear)
-    arch += 0.1 * actor.crouch.value
+    bow = actor.muzzle.sink[0] / plan.spine * standing
+    arch += 0.1 * actor.crouch.value + BOW[0] * bow + SITTING_ARCH * actor.rear.value * (1.0 - actor.front.value)
     grounded, (mean, range_, gathered_at) = standing * (1.0 - actor.flight[0]), GALLOP_ARCH
     arch += actor.flight[0] * (mean + range_ * cos(tau * (actor.cycle - gathered_at)))
     arch += 0.5 * grounded * (feet[0].arc + feet[2].arc) / leg_scale  # the loins round as a hind leg is drawn under
     off_lifted = (feet[2].arc + feet[3].arc - feet[0].arc - feet[1].arc) * 0.35
     idle = plan.scale * (0.003 * sin(now.time * 1.07) + 0.008 * weight_shift(now))
     actor.sway = follow(actor.sway, (off_lifted + idle) * grounded, 0.3, now.dt)
-    hip_swing = BACK_SWING[0] * grounded * clamp(past_home(now, 2) - past_home(now, 0), -0.5, 0.5)
-    shoulder_swing = BACK_SWING[1] * grounded * clamp(past_home(now, 3) - past_home(now, 1), -0.5, 0.5)
+    arch, supple = arch * plan.flex, grounded * plan.flex
+    hip_swing = BACK_SWING[0] * supple * clamp(pasts[2] - pasts[0], -0.5, 0.5)
+    shoulder_swing = BACK_SWING[1] * supple * clamp(pasts[3] - pasts[1], -0.5, 0.5)
     shoulder_swing *= min(1.0, hypot(*actor.velocity) / (0.3 * plan.locomotion.walk_speed))
     left, ahead = _girdle(now, -1.0, pitch)
     x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0] - 0.25 * plan.spine * hip_swing, ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2
-    hips = from_euler(rear_yaw + hip_swing, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * grounded)
+    hips = from_euler(rear_yaw + hip_swing, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple)
     spine = from_euler(front_yaw - 0.5 * hip_swing, pitch - arch)
+    tipped = PROPPED_PITCH * actor.front.value * (1.0 - actor.chin.value) - BOW[1] * bow - 0.4 * arch * actor.flight[0]
+    tipped += 0.25 * min(actor.head.value, 0.0) * standing * max(0.0, 1.0 - 4.0 * bow)  # a low neck takes the withers
     chest = from_euler(
         front_yaw + shoulder_swing,
-        0.6 * pitch - 0.4 * arch * actor.flight[0],
-        1.1 * (feet[3].arc - feet[1].arc) / leg_scale * grounded,
+        pitch + plan.flex * (tipped - 0.4 * pitch),
+        1.1 * (feet[3].arc - feet[1].arc) / leg_scale * supple,
     )
     actor.root = (x, rear, z)
     actor.rotations[0:3] = hips, spine, chest
@@ -256,18 +318,18 @@ def _pose_trunk(now: StepContext, front: float, rear: float) -> tuple[tuple[Vec,
     return (add(middle, rotate(spine, plan.bones.offsets[2])), chest), (actor.root, hips)
 
 
-def _pose_leg(now: StepContext, leg: int, girdle: tuple[Vec, Quat], placed: Ankle) -> None:
+def _pose_leg(now: StepContext, leg: int, girdle: tuple[Vec, Quat], placed: Ankle, past: float) -> None:
     actor, limb, offsets = now.actor, now.plan.legs[leg], now.plan.bones.offsets
     place, rotation = girdle
     if leg in FORE:
         blade = actor.rotations[limb.nodes.root - 1] = from_euler(
-            actor.heading + actor.bend[0] / 2, _blade_angle(now, leg)
+            actor.heading + actor.bend[0] / 2, _blade_angle(now, past, rotation)
         )
         root = add(add(place, rotate(rotation, offsets[limb.nodes.root - 1])), rotate(blade, offsets[limb.nodes.root]))
-        splay = 0.06 + 0.2 * actor.crouch.value + 0.4 * actor.front.value
+        splay = 0.06 + 0.2 * actor.crouch.value + 0.25 * actor.front.value
     else:
         root = add(place, rotate(rotation, offsets[limb.nodes.root]))
         splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value
         uphill = (actor.floors[0][0] - actor.floors[1][0]) / now.plan.locomotion.climb
         splay += clamp(uphill - 0.2, 0.0, 0.9)  # to keep the stifle clear of a riser
-    pose_leg(now, leg, root, rotate(rotation, LEFT), splay, placed, lambda: _ankle(now, leg))
+    pose_leg(now, leg, root, rotate(rotation, LEFT), splay, placed, lambda: _ankle(now, leg, past_home(now, leg)))

@@ -185,6 +185,7 @@ class BodyPlan:
 
     hip_height: float  # standing
     seat_height: float  # of the hips, sitting or lying
+    floor_sink: float = 0.0  # by which a biped's hips are lower than that on a floor, where its knees are up
     chest_height: float  # of its middle, standing
     pelvis_radius: float
     chest_radius: float

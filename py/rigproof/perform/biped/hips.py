@@ -88,7 +88,7 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
         seat = now.terrain.height(x, z, plan.pelvis_radius)
         floor = mix(floor, clamp(seat, low - plan.locomotion.climb, high + plan.locomotion.climb), seated)
     actor.floors = (follow(actor.floors[0], floor, 0.25, now.dt),) * 2
-    sitting = plan.seat_height + (actor.seat.top - actor.floors[0][0] if actor.seat else 0.0)
+    sitting = plan.seat_height + (actor.seat.top - actor.floors[0][0] if actor.seat else -plan.floor_sink)
     height = actor.floors[0][0] + mix(_standing_height(now), sitting, seated**1.3 if actor.seat else seated)
     if actor.knee:
         height = kneeling_height(now, x, z, height, [ankle[0] for ankle in ankles])

@@ -100,7 +100,7 @@ def _lay_out(limb: LimbPlan, offsets: list[Vec]) -> None:
     if nodes.walks:
         offsets[nodes.end - 1], offsets[nodes.end] = (0.0, -limb.pastern, 0.0), (0.0, -limb.sole, 0.0)
     else:
-        offsets[nodes.end] = (0.0, -limb.pastern, -limb.sole)
+        offsets[nodes.end] = (offsets[nodes.end][0], -limb.pastern, -limb.sole)
 
 
 def _own_capsules(capsules: tuple[Capsule, ...], _plan: BodyPlan, _colour: str | None) -> list[Capsule]:

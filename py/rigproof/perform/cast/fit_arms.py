@@ -8,6 +8,7 @@ from rigproof.maths.arrays import Floats, cross, crosses, lengths, unit
 from rigproof.maths.transforms import AHEAD, LEFT, UP, twist_deg
 from rigproof.maths.vectors import from_axis_angle, inverse, multiply
 from rigproof.perform.actor.body_plan import SIDES
+from rigproof.perform.cast.fit_palm import laid_flat
 from rigproof.perform.cast.puppet import Finger
 from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, Standing, bone_rotation, quat
 from rigproof.rig.rig import Limb
@@ -83,8 +84,7 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
         fit.limbs[name] = FittedLimb([arm.hip, arm.knee], sizes | {"pastern": TINY_M / 10, "sole": TINY_M / 10})
         fit.sizes["hand_length"] = TINY_M
         return
-    mesh = body.mesh
-    strongest = mesh.joint_nodes[np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]]
+    mesh, strongest = body.mesh, body.owners
     own = np.isin(strongest, body.below(arm.ankle)) & mesh.weighted
     own &= lengths(flat - wrist) < 2 * sizes["lower"]  # beyond that is something that it carries
     skin, corners = flat[own] - wrist, flat[mesh.triangles[own[mesh.triangles].any(axis=1)]] - wrist
@@ -98,6 +98,13 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     ]
     knuckles = float(((body.at[bases] - wrist) @ along).min(initial=0.75 * reach))
     contact = _contact(skin[skin @ along < 0.9 * knuckles], corners, along, palm, min(reach, knuckles / 0.55))
+    groups = body.below(arm.ankle), [node for each in fit.fingers for node in body.rest.below(each.node)]
+    shares = np.array(
+        [(mesh.weights * np.isin(mesh.joint_nodes, each)[mesh.joints])[own].sum(axis=1) for each in groups]
+    )
+    cuff = ((flat[strongest == arm.knee] - wrist) @ unit(wrist - body.at[arm.knee])).max(initial=0.0)
+    frame, contact = laid_flat(skin, shares, min(float(cuff), 0.5 * reach), frame, contact, reach)
+    along, _, palm = frame.T
     pastern, depth = max(float(contact @ along), TINY_M), max(float(contact @ palm), TINY_M)
     rotation = quat(np.stack([cross(along, palm), -along, -palm], axis=1))
     fit.joint(arm.ankle, f"{side}Hand", rotation, arm.knee)

@@ -88,7 +88,7 @@ class Grounding:
                 depths[:, own],
                 "tail0" not in plan.bones.names[nodes[0]],
             )
-        for limb, own in zip(plan.legs + plan.arms, self.at_ends, strict=True):
+        for limb, own in zip(plan.legs, self.at_ends, strict=False):
             self._raise_end(poses, limb, points[..., own], depths[:, own])
         for leg, shares in zip(plan.legs, self.shares, strict=True):
             lift = (depths[:, self.on_trunk] * shares).max(axis=1, initial=0.0)
@@ -123,9 +123,9 @@ class Grounding:
     def _raise_end(self, poses: Poses, limb: LimbPlan, points: Floats, depths: Floats) -> None:
         """A heel or a hock rises about the toes. A limb that is in the air rises as a whole."""
         end, scale = poses.places[:, limb.nodes.end], self.plan.scale
-        free = np.clip(
-            (end[:, 1] - self._floors_under(end[..., None], poses.floors)[:, 0] - 1e-4) / AIRBORNE_M, 0.0, 1.0
-        )
+        depth, floors = depths.max(axis=1, initial=0.0), self._floors_under(end[..., None], poses.floors)[:, 0]
+        airborne = np.maximum(AIRBORNE_M, 2.0 * depth * (self.plan.body == "person"))  # or a deep heel would jump up
+        free = np.clip((end[:, 1] - floors - 1e-4) / airborne, 0.0, 1.0)
         if limb.nodes.walks and limb.pastern > SHORTEST_LEVER * scale:
             self._raise(poses, [limb.nodes.wrist], end, points, depths * (1.0 - free[:, None]), ahead=False)
-        end[:, 1] += free * np.minimum(depths.max(axis=1, initial=0.0), MAX_LIFT * scale)
+        end[:, 1] += free * np.minimum(depth, MAX_LIFT * scale)

@@ -37,11 +37,11 @@ def add_secondary_motion(model: Model, clip: Clip) -> None:
             before, steps = world[None], due
         own, above = (np.array(swung)[:, simulation.carriers[each], :3, :3] for each in (nodes, parents))
         block = slice(first, first + len(worlds))
-        turns = _in_parents(worlds[:, parents, :3, :3], above.mT @ own)
+        turns = in_parents(worlds[:, parents, :3, :3], above.mT @ own)
         clip.rotations[block, nodes] = normalize(multiply(turns, clip.rotations[block, nodes]))
 
 
-def _in_parents(parents: Floats, turns: Floats) -> Floats:
+def in_parents(parents: Floats, turns: Floats) -> Floats:
     """Rotations in the world, as quaternions in the frames of parents that may be scaled."""
     left, _, right = np.linalg.svd(parents)
     return from_matrix((left @ right).mT @ turns @ left @ right)

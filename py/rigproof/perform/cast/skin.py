@@ -1,6 +1,7 @@
 """A cast actor's mesh, in patches that are small enough to skin in every frame."""
 
 from collections.abc import Collection
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +50,12 @@ class Skin:
         anchors = casting.anchors.items()
         self.joints = {role: moved(world[first + each.node], np.array(each.frame[3])) for role, each in anchors}
         self.drawn = np.unique(self.mesh.triangles).astype(np.intp)
+
+    def without(self, nodes: Collection[int]) -> "Skin":
+        """But for the vertices that these nodes of the written model move most, unless those are all."""
+        skin, kept = copy(self), self.drawn[~np.isin(self.owners[self.drawn], list(nodes))]
+        skin.drawn = kept if len(kept) else self.drawn
+        return skin
 
     def vertices(self, parts: Collection[int]) -> Ints:
         """Those that these nodes of the stand-in move most."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from math import ceil, dist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,11 @@ from rigproof.perform.proofs.evidence import BLOCK_FRAMES, Evidence
 from rigproof.perform.proofs.gaps import capsule_gaps
 from rigproof.perform.proofs.round_shapes import round_distance
 from rigproof.perform.proofs.wording import Proof, called
+from rigproof.perform.scene import Scene
 from rigproof.perform.score.actions import Posture, RestChin
 from rigproof.perform.stage.furnishing import Furnishing
 from rigproof.perform.stage.item import ItemProp
+from rigproof.perform.stage.prop import Prop
 from rigproof.perform.stage.slopes import is_ramp, treads
 
 MAX_DEPTH_M = 0.01
@@ -96,7 +99,7 @@ def _skin_points(evidence: Evidence) -> Iterator[Balls]:
             points = patch.at(world)
             low, high = points.min(axis=2).T, points.max(axis=2).T
             near = np.zeros(len(frames), dtype=np.bool_)
-            for _, least, most in _boxes(evidence):
+            for _, least, most in stage_boxes(evidence.scene):
                 near |= ((most > low.T) & (least < high.T)).all(axis=1)
             for name in evidence.scene.props:
                 gaps = prop_distance(evidence, name, (low + high)[:, None] / 2, frames)[0]
@@ -115,17 +118,17 @@ def balls_of(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:
     return balls[:, :3], balls[:, 3]
 
 
-def _boxes(evidence: Evidence) -> list[tuple[str, Vec, Vec]]:
-    terrain = evidence.scene.terrain
+def stage_boxes(scene: Scene) -> list[tuple[str, Vec, Vec]]:
+    terrain = scene.terrain
     boxes = [("the floor", (x0, BOTTOMLESS, z0), (x1, top, z1)) for x0, x1, z0, z1, top in terrain.floors]
-    boards = (board for floor in evidence.scene.stage.floors if is_ramp(floor) for board in treads(floor))
+    boards = (board for floor in scene.stage.floors if is_ramp(floor) for board in treads(floor))
     boxes += [("a ramp", (each.x[0], BOTTOMLESS, each.z[0]), (each.x[1], each.top, each.z[1])) for each in boards]
     return boxes + [("a wall", (x0, y0, z0), (x1, y1, z1)) for x0, x1, z0, z1, y0, y1 in terrain.walls]
 
 
 def _distances(evidence: Evidence, block: Ints, centres: Floats, radius: float) -> Iterator[tuple[str, Floats]]:
     """From (3, balls, frames) centres to each thing that the balls come near."""
-    scene, boxes = evidence.scene, _boxes(evidence)
+    scene, boxes = evidence.scene, stage_boxes(evidence.scene)
     least, most = (centres.min(axis=(1, 2)) - radius).tolist(), (centres.max(axis=(1, 2)) + radius).tolist()
     for name, low, high in boxes:
         if not any(least[axis] >= high[axis] or most[axis] <= low[axis] for axis in range(3)):
@@ -146,6 +149,11 @@ def prop_distance(evidence: Evidence, name: str, points: Floats, block: slice | 
     prop = evidence.scene.props[name]
     offsets, axes = points - evidence.points[block, prop.node].T[:, None], evidence.axes[block, prop.node]
     local = np.array([sum(offsets[row] * axes[:, row, column] for row in range(3)) for column in range(3)])
+    return local_distance(prop, local)
+
+
+def local_distance(prop: Prop[Any], local: Floats) -> Floats:
+    """The same, of points in the prop's own space."""
     if isinstance(prop, ItemProp) and prop.is_round:
         return round_distance(prop, local)
     boxes = [solid for solid in prop.solids() if isinstance(solid, Box)] if isinstance(prop, Furnishing) else []

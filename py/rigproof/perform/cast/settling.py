@@ -1,0 +1,88 @@
+"""Lowers or raises a cast biped's trunk until its own skin lies on the seat, or its own knee on the floor."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.easing import smoothstep
+from rigproof.maths.graph import Ints
+from rigproof.maths.series import Flags, runs_of, smoothed
+from rigproof.perform.actor.body_plan import BodyPlan
+from rigproof.perform.cast.clearing import contact_frames
+from rigproof.perform.cast.grounding import GIVE_M, Poses
+from rigproof.perform.cast.skin import Patch, Skin
+from rigproof.perform.performance import Performance
+from rigproof.perform.stage.seat import SeatProp
+
+NEARING = 0.5  # of the way that the hips come down: over this last part the correction comes in
+SINKING_SECONDS = 1.0  # in which they are taken to go all that way
+MAX_MOVE = 0.04  # metres before `scale`, in one pass
+CLOSE_M = 0.001
+
+
+class Settling:
+    """One part of the body, which bears weight in a `run` of frames: on a seat, or else on the floor."""
+
+    def __init__(self, bare: Performance, actor: str, patch: Patch, run: slice, seat: SeatProp | None) -> None:
+        self.plan, self.patch, self.seat = bare.scene.plans[actor], patch, seat
+        heights = bare.clip.translations[:, bare.scene.players[actor].nodes[0], 1]
+        above = heights - heights[run].min()
+        way_down = above[max(run.start - (wait := round(SINKING_SECONDS * bare.clip.fps)), 0) : run.stop + wait].max()
+        self.nearing = max(NEARING * way_down, above[run].max() + CLOSE_M)
+        near = runs_of(above < self.nearing)
+        self.frames = range(*next(each for each in near.tolist() if each[0] <= run.start < each[1]))
+        self.above = above
+
+    def correct(self, poses: Poses, frames: Ints, rows: Ints, world: Floats) -> Flags:
+        """As `FootClearing.correct`."""
+        own = (frames[rows] >= self.frames.start) & (frames[rows] < self.frames.stop)
+        rows, lifts = rows[own], np.zeros(len(frames))
+        if len(rows):
+            gaps, above = self._gaps(self.patch.at(world[own]), poses.floors[rows]), self.above[frames[rows]]
+            share = 1.0 - smoothstep(above / self.nearing)
+            most = MAX_MOVE * self.plan.scale
+            lifts[rows] = np.clip(-gaps, 0.0, most) - np.clip(gaps - above, 0.0, most) * share
+        lifts *= np.abs(lifts) > CLOSE_M
+        poses.places[:, [leg.nodes.root for leg in self.plan.legs], 1] += lifts[:, None]
+        return np.asarray(lifts != 0.0)
+
+    def _gaps(self, points: Floats, floors: Floats) -> Floats:
+        """Metres from where the lowest skin over the support should be. With none over it, 0."""
+        if not (seat := self.seat):
+            return np.asarray(points[:, 1].min(axis=1) - floors + GIVE_M / 2)
+        x, y, z = (points - np.array(seat.base)[:, None]).transpose(1, 0, 2)
+        cos, sin, (width, height, depth) = np.cos(seat.yaw), np.sin(seat.yaw), seat.size
+        within = np.minimum(width / 2 - np.abs(x * cos - z * sin), depth / 2 - np.abs(x * sin + z * cos))
+        gaps = np.where(within > -GIVE_M, y - height, np.inf).min(axis=1) + GIVE_M / 2
+        return np.asarray(np.where(np.isfinite(gaps), gaps, 0.0))
+
+
+def even_out(poses: Poses, plan: BodyPlan, heights: Floats, radius: int) -> Flags:
+    """Raises the hips in the frames round those in which they were raised from `heights`. Returns those changed."""
+    roots = [leg.nodes.root for leg in plan.legs]
+    lifts = poses.places[:, roots[0], 1] - heights
+    changes = np.maximum(smoothed(lifts, radius) - lifts - GIVE_M, 0.0)
+    poses.places[:, roots, 1] += changes[:, None]
+    return np.asarray(changes != 0.0)
+
+
+def settlings(bare: Performance, actor: str, skin: Skin) -> Iterator[Settling]:
+    """One for each time that a biped sits or kneels."""
+    plan = bare.scene.plans[actor]
+    parts = {"hips": skin.vertices([plan.roles[role] for role in ("hips", "spine", "chest")])}
+    for leg in plan.legs:
+        own, names = skin.vertices([leg.nodes.root, leg.nodes.middle]), plan.bones.names
+        knee, ankle = (
+            lengths(skin.rest[own] - skin.joints[names[node]]) for node in (leg.nodes.middle, leg.nodes.wrist)
+        )
+        parts["hips"] = np.concatenate([parts["hips"], own[ankle > leg.lower / 2]])
+        parts[names[leg.nodes.middle]] = own[knee < leg.lower / 2]
+    for part, own in parts.items() if plan.body == "person" else ():
+        runs = runs_of(contact_frames(bare, actor, part)).tolist() if len(own) else []
+        patch = skin.patch(skin.outline(own)) if runs else None
+        supports = {each.frame: each.on for each in bare.events if (each.actor, each.part) == (actor, part)}
+        for first, stop in runs:
+            seat = bare.scene.props.get(supports[first])
+            assert patch
+            yield Settling(bare, actor, patch, slice(first, stop), seat if isinstance(seat, SeatProp) else None)

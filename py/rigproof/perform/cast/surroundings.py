@@ -1,0 +1,95 @@
+"""The stage and its props through a recording, as solids that a cast actor's skin is kept out of."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rigproof.maths.arrays import Floats, units
+from rigproof.maths.graph import Ints
+from rigproof.maths.quaternions import to_matrix
+from rigproof.maths.transforms import UP
+from rigproof.perform.performance import Performance
+from rigproof.perform.proofs.clearance import box_distance, local_distance, stage_boxes
+from rigproof.perform.stage.seat import SeatProp
+
+NUDGE_M = 1e-4  # by which a point is moved to find the way out
+SAME_FLOOR_M = 1e-3
+
+Distance = Callable[[Floats], Floats]  # from (3, ...) points in a solid's space to its surface; negative inside
+
+
+class Solid(NamedTuple):
+    distance: Distance
+    low: Floats  # the corners of its box
+    high: Floats
+    top: float  # what may lie on it is at this height: a seat's is below its backrest
+    node: int | None  # of a prop
+
+
+class Deepest(NamedTuple):
+    """Of some points in each frame. Where none is in anything, `depths` is not above 0."""
+
+    depths: Floats  # (frames,)
+    points: Floats  # (frames, 3)
+    ways: Floats  # (frames, 3): the direction out
+    each: Floats  # (frames, vertices): the depth of every point
+
+
+class Surroundings:
+    """Points are (frames, 3, vertices) in the world, and `frames` number them in the recording.
+
+    `floors` are the heights of the lowest floor that the actor stands on, which is taken to have no edge.
+    """
+
+    def __init__(self, bare: Performance) -> None:
+        self.bare, self.solids = bare, list[Solid]()
+        for _, low, high in stage_boxes(bare.scene):
+            self.solids.append(
+                Solid(partial(box_distance, low=low, high=high), np.array(low), np.array(high), high[1], None)
+            )
+        for prop in bare.scene.props.values():
+            (least, most), back = np.array(prop.bounds), prop.seat.back if isinstance(prop, SeatProp) else 0.0
+            self.solids.append(Solid(partial(local_distance, prop), least, most + back * UP, most[1], prop.node))
+
+    def deepest(self, points: Floats, frames: Ints, floors: Floats) -> Deepest:
+        rows = np.arange(len(points))
+        found = points[rows, :, points[:, 1].argmin(axis=1)]
+        deepest = Deepest(floors - found[:, 1], found, np.tile(UP, (len(points), 1)), floors[:, None] - points[:, 1])
+        for solid, near, local, axes in self._met(points, frames, floors):
+            distances = solid.distance(local.transpose(1, 0, 2))
+            own, depths = distances.argmin(axis=1), -distances.min(axis=1)
+            probes = local[rows[: len(near)], :, own].T[..., None] + NUDGE_M * np.eye(3)[:, None]
+            ways = np.einsum("fij,fj->fi", axes, units(solid.distance(probes) + depths[:, None]))
+            deeper = depths > deepest.depths[near]
+            deepest.each[near] = np.maximum(deepest.each[near], -distances)
+            for old, new in zip(deepest, (depths, points[near, :, own], ways), strict=False):
+                old[near[deeper]] = new[deeper]
+        return deepest
+
+    def under(self, points: Floats, frames: Ints, floors: Floats, ceilings: Floats) -> Floats:
+        """(frames, vertices): how far each point is below the top of what it is in, of tops below `ceilings`."""
+        depths = floors[:, None] - points[:, 1]
+        for solid, near, local, _ in self._met(points, frames, floors):
+            down, inside = solid.top - local[:, 1], solid.distance(local.transpose(1, 0, 2)) < 0.0
+            inside &= points[near, 1] + down < ceilings[near, None]
+            depths[near] = np.maximum(depths[near], np.where(inside, down, -np.inf))
+        return np.asarray(depths)
+
+    def _met(self, points: Floats, frames: Ints, floors: Floats) -> Iterator[tuple[Solid, Ints, Floats, Floats]]:
+        """Each solid above the floor, the rows whose box meets its own, their points in its space, and its axes."""
+        low, high = points.min(axis=2), points.max(axis=2)
+        middles, halves = (low + high) / 2, (high - low) / 2
+        for solid in self.solids:
+            axes, origins = self._placed(solid.node, frames)
+            own, size = np.einsum("fji,fj->fi", axes, middles - origins), np.einsum("fji,fj->fi", abs(axes), halves)
+            meets = ((own + size > solid.low) & (own - size < solid.high)).all(axis=1)
+            if len(near := np.flatnonzero(meets & (solid.high[1] + origins[:, 1] > floors + SAME_FLOOR_M))):
+                yield solid, near, axes[near].mT @ (points[near] - origins[near, :, None]), axes[near]
+
+    def _placed(self, node: int | None, frames: Ints) -> tuple[Floats, Floats]:
+        if node is None:
+            return np.broadcast_to(np.eye(3), (len(frames), 3, 3)), np.zeros((len(frames), 3))
+        clip = self.bare.clip  # a prop's first node has no parent
+        return to_matrix(clip.rotations[frames, node]), clip.translations[frames, node]

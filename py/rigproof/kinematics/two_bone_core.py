@@ -35,7 +35,9 @@ def place_limb(
     wanted, full = length(offset), upper + lower
     nearest = nearest_reach(upper, lower, min_fold)
     farthest = full * max_extension
-    reach = clamp(_soften(wanted, farthest, smaller(softness * full, farthest - nearest)), nearest, farthest)
+    if anywhere(softness > 0.0):
+        wanted = _soften(wanted, farthest, smaller(softness * full, farthest - nearest))
+    reach = clamp(wanted, nearest, farthest)
     plane = bend_plane(offset, pole, nearest, previous)
     forward, sideways = _apex(upper, lower, reach)
     end = along(root, plane.axis, reach)
@@ -51,8 +53,6 @@ def nearest_reach(upper: float, lower: float, min_fold: float = MIN_FOLD) -> flo
 
 def _soften(wanted: float, farthest: float, zone: float) -> float:
     """Soft IK: within `zone` of full reach the end lags the target, so the middle joint does not pop straight."""
-    if not anywhere(zone > 0.0):
-        return wanted
     depth = larger(wanted - (farthest - zone), 0.0)
     return choose((zone > 0.0) & (depth > 0.0), farthest - zone * exp(-depth / larger(zone, TINY)), wanted)
 

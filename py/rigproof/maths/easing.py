@@ -16,7 +16,8 @@ def clamp(value: float, low: float, high: float) -> float:
 def smoothstep(fraction: Numbers) -> Numbers:
     """From 0 to 1, at rest at both ends and flat beyond them."""
     t: Any = fraction
-    t = (0.0 if t < 0.0 else 1.0 if t > 1.0 else t) if isinstance(t, (float, int)) else t.clip(0.0, 1.0)
+    plain = type(t) is float or isinstance(t, (float, int))
+    t = (0.0 if t < 0.0 else 1.0 if t > 1.0 else t) if plain else t.clip(0.0, 1.0)
     eased: Numbers = t * t * (3.0 - 2.0 * t)
     return eased
 

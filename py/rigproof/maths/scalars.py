@@ -2,7 +2,8 @@
 
 Each number is a float or a batch: an array that holds that number for many problems. Operators work on both, and the
 functions here supply the rest. One formula therefore has no small-array overhead for one limb, and runs at array speed
-for ten thousand. Either kind is annotated as `float`, and a condition as `bool`.
+for ten thousand. Either kind is annotated as `float`, and a condition as `bool`. `type(x) is float` comes before other
+tests, here and in `vectors`, since Python answers it without a call.
 """
 
 import math
@@ -28,7 +29,7 @@ def _numpy() -> Any:
 
 def _either(on_floats: Callable[[Any], float]) -> Callable[[float], float]:
     def function(x: Any) -> Any:
-        return on_floats(x) if isinstance(x, _PLAIN) else getattr(_numpy(), on_floats.__name__)(x)
+        return on_floats(x) if type(x) is float or isinstance(x, _PLAIN) else getattr(_numpy(), on_floats.__name__)(x)
 
     return function
 
@@ -50,15 +51,25 @@ def added(numbers: Iterable[float]) -> float:
 
 
 def atan2(y: float, x: float) -> float:
-    return math.atan2(y, x) if isinstance(y, _PLAIN) and isinstance(x, _PLAIN) else _on_arrays("arctan2", y, x)
+    if (type(y) is float and type(x) is float) or _both_plain(y, x):
+        return math.atan2(y, x)
+    return _on_arrays("arctan2", y, x)
 
 
 def larger(a: float, b: float) -> float:
-    return (a if a > b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _on_arrays("maximum", a, b)
+    if (type(a) is float and type(b) is float) or _both_plain(a, b):
+        return a if a > b else b
+    return _on_arrays("maximum", a, b)
 
 
 def smaller(a: float, b: float) -> float:
-    return (a if a < b else b) if isinstance(a, _PLAIN) and isinstance(b, _PLAIN) else _on_arrays("minimum", a, b)
+    if (type(a) is float and type(b) is float) or _both_plain(a, b):
+        return a if a < b else b
+    return _on_arrays("minimum", a, b)
+
+
+def _both_plain(a: float, b: float) -> bool:
+    return isinstance(a, _PLAIN) and isinstance(b, _PLAIN)
 
 
 def clamp(x: float, low: float, high: float) -> float:

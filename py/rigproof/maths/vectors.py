@@ -52,18 +52,21 @@ def cross(a: Vec, b: Vec) -> Vec:
 
 def length(v: Vec) -> float:
     x, y, z = v
-    return sqrt(x * x + y * y + z * z)
+    square = x * x + y * y + z * z
+    return math.sqrt(square) if type(square) is float else sqrt(square)
 
 
 def distance(a: Vec, b: Vec) -> float:
     x, y, z = a[0] - b[0], a[1] - b[1], a[2] - b[2]
-    return sqrt(x * x + y * y + z * z)
+    square = x * x + y * y + z * z
+    return math.sqrt(square) if type(square) is float else sqrt(square)
 
 
 def unit(v: Vec, fallback: Vec = ZERO, shortest: float = TINY) -> Vec:
     """`v` at length 1, or `fallback` if it is no longer than `shortest`."""
     x, y, z = v
-    size = sqrt(x * x + y * y + z * z)
+    square = x * x + y * y + z * z
+    size = math.sqrt(square) if type(square) is float else sqrt(square)
     factor = 1.0 / (size + TINY)
     short = size <= shortest
     if short is not False and anywhere(short):
@@ -73,7 +76,9 @@ def unit(v: Vec, fallback: Vec = ZERO, shortest: float = TINY) -> Vec:
 
 def reject(v: Vec, unit_axis: Vec) -> Vec:
     """The part of `v` at right angles to the axis. Two cross products keep it square even when it is tiny."""
-    return cross(cross(unit_axis, v), unit_axis)
+    (ax, ay, az), (vx, vy, vz) = unit_axis, v
+    x, y, z = ay * vz - az * vy, az * vx - ax * vz, ax * vy - ay * vx
+    return y * az - z * ay, z * ax - x * az, x * ay - y * ax
 
 
 def perpendicular(unit_axis: Vec) -> Vec:
@@ -83,11 +88,11 @@ def perpendicular(unit_axis: Vec) -> Vec:
 
 def side_of(unit_axis: Vec, hint: Vec) -> Vec:
     """The unit vector at right angles to the axis that is nearest to `hint`; `perpendicular` if the hint is no help."""
-    side = reject(hint, unit_axis)
-    square = dot(side, side)
-    found = scale(side, 1.0 / (sqrt(square) + TINY))
-    lost = square <= PARALLEL * PARALLEL * dot(hint, hint)
-    return choose(lost, perpendicular(unit_axis), found) if anywhere(lost) else found
+    (x, y, z), (hx, hy, hz) = reject(hint, unit_axis), hint
+    square = x * x + y * y + z * z
+    factor = 1.0 / (sqrt(square) + TINY)
+    found, lost = (x * factor, y * factor, z * factor), square <= PARALLEL * PARALLEL * (hx * hx + hy * hy + hz * hz)
+    return choose(lost, perpendicular(unit_axis), found) if lost is not False and anywhere(lost) else found
 
 
 def angle_between(a: Vec, b: Vec) -> float:
@@ -144,7 +149,7 @@ def between(start: Vec, end: Vec) -> Quat:
     x, y, z = cross(start, halfway)
     w = 0.5 * dot(halfway, halfway)
     opposite = w < PARALLEL * PARALLEL
-    if anywhere(opposite):
+    if opposite is not False and anywhere(opposite):
         x, y, z, w = choose(opposite, (*perpendicular(start), 0.0), (x, y, z, w))
     return normalize((x, y, z, w))
 
@@ -184,9 +189,10 @@ def slerp(start: Quat, end: Quat, share: float) -> Quat:
 
 def from_euler(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> Quat:
     """+Z turned to the left by `yaw`, raised by `pitch`, then rolled so that the left side rises."""
+    sy, cy = math.sin(yaw * 0.5), math.cos(yaw * 0.5)
     if not (pitch or roll):
-        return 0.0, math.sin(yaw * 0.5), 0.0, math.cos(yaw * 0.5)
-    sy, cy, sp, cp = math.sin(yaw * 0.5), math.cos(yaw * 0.5), -math.sin(pitch * 0.5), math.cos(pitch * 0.5)
+        return 0.0, sy, 0.0, cy
+    sp, cp = -math.sin(pitch * 0.5), math.cos(pitch * 0.5)
     x, y, z, w = cy * sp, sy * cp, -sy * sp, cy * cp
     if not roll:
         return x, y, z, w

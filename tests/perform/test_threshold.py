@@ -135,9 +135,24 @@ def test_the_nose_lands_on_the_palm_in_profile_and_holds(film):
     assert np.abs(np.cos(film.yaw("dog_head")[held] - math.atan2(x, z))).max() < 0.3
 
 
-def test_the_free_hand_lies_on_the_knee(film):
-    gaps = np.linalg.norm(film.path("person_left_hand") - film.path("person_leftLowerLeg"), axis=1)
-    assert gaps[film.frame(8.2) :] == pytest.approx(0.056, abs=0.006)  # the knee's radius
+def test_the_free_hand_lies_on_the_shin_with_its_elbow_down(film):
+    hand, knee, ankle, shoulder, elbow = (
+        film.path(f"person_left{part}")[film.frame(8.2) :]
+        for part in ("_hand", "LowerLeg", "Foot", "UpperArm", "LowerArm")
+    )
+    shin = (ankle - knee) / np.linalg.norm(ankle - knee, axis=1, keepdims=True)
+    assert np.linalg.norm(np.cross(hand - knee, shin), axis=1) == pytest.approx(0.056, abs=0.01)  # the knee's radius
+    assert (shoulder - elbow)[:, 1].min() > 0.2
+
+
+def test_the_arm_trails_to_the_door_and_later_shoves_it_from_below(film):
+    shoulder, elbow, wrist = (film.path(f"person_left{bone}")[:24] for bone in ("UpperArm", "LowerArm", "Hand"))
+    assert np.linalg.norm(wrist - shoulder, axis=1).min() > 0.9 * (0.30 + 0.265)
+    assert (shoulder - elbow)[:, 1].min() > 0.08
+    shoving = slice(film.frame(5.8), film.frame(6.2))
+    elbow, wrist, palm = (film.path(f"person_right{bone}")[shoving, 1] for bone in ("LowerArm", "Hand", "_hand"))
+    assert (elbow < wrist).all()
+    assert (wrist < palm - 0.05).all()
 
 
 def test_the_paws_pass_wide_of_the_hand_and_the_lying_dog_leaves_it_in_sight(film):

@@ -3,7 +3,7 @@
 Bodies move in ticks of one fixed length, and frames are sampled from those. So the frame rate changes no performance.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from math import isfinite
@@ -26,6 +26,7 @@ from rigproof.perform.locomotion.muzzle import approach, pose_muzzle
 from rigproof.perform.places import heading_of
 from rigproof.perform.sampling import actor_between, place_of
 from rigproof.perform.scene import Scene
+from rigproof.perform.stage.footprint import Footprint
 from rigproof.perform.stage.prop import Handled
 from rigproof.perform.stage.terrain import NO_FLOOR
 from rigproof.perform.touch.attach import attach, follows_a_limb, keep_paws
@@ -146,6 +147,8 @@ def tick(state: State, goals: Mapping[str, Goals]) -> State:
     for name, prop in props.items():
         hands = [hand for actor in state.actors.values() for hand in actor.hands if hand.touching and hand.prop == name]
         events += scene.props[name].step(prop, hands, TICK)
+        if not hands:
+            scene.props[name].meet(prop, state.props[name], _bodies(state))
     actors, time = {name: actor.copy() for name, actor in state.actors.items()}, state.time + TICK
     contexts, goals = {}, in_step(goals, actors, props) if scene.items else goals
     for name, actor in actors.items():
@@ -202,6 +205,11 @@ def _player() -> Any:
 def crowd_of(state: State) -> Crowd:
     """The directors and the tick that follows them share it."""
     return Crowd(state.scene.plans, state.actors)
+
+
+def _bodies(state: State) -> Iterator[Footprint]:
+    for name in state.actors:
+        yield from crowd_of(state).parts(name)
 
 
 def _handled(scene: Scene) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from rigproof.maths.easing import Spring, Tween
+from rigproof.maths.easing import Spring, Tween, smoothstep
 from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec, add
 from rigproof.perform.actor.goals import Act
 from rigproof.perform.score.fields import Spot
@@ -104,6 +104,7 @@ class Hand(Copyable):
     bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
     by_object: bool = False  # it is on its way to an object, or back from one
     flare: Spring = AT_REST  # from 0 to 1: how far its elbow has gone out and up, to clear a body that it lies on
+    tuck: Spring = AT_REST  # from 0 to 1: how far its elbow has come in to the ribs
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False
     on: str = ""  # the actor, the rail or the prop that a reach touches
@@ -114,14 +115,21 @@ class Hand(Copyable):
     prop: str = ""  # that it grips or pushes. The prop sets the fields below, and gives them their meaning.
     face: float = 1.0  # which face of a door: 1 for the one that leads as it opens
     height: float = 0.0  # of the palm on the prop
+    on_edge: bool = False  # its palm is on the door's edge, and not on that face
     along: float | None = None  # metres from the hinge, if its goal says where; otherwise it is by the edge
     aim: Vec = ZERO  # the grip point when the hand set off
     on_door: Quat = IDENTITY  # its rotation in the prop's space
     wanted_angle: float = 0.0  # of a gripped door
     swings: bool = False  # it is swinging the door to an angle, not only holding it
     force: float = 0.0  # newtons of a push
+    stroke: float | None = None  # metres from `aim` after which a push ends, unless its arm is straight first
     builds: float = 0.2  # seconds that it takes to build
     pressed: float = 0.0  # seconds since it touched the prop
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1: how far it has eased into its act."""
+        return smoothstep(self.elapsed / self.over + 1e-9)
 
     @property
     def touches(self) -> str:
@@ -271,6 +279,7 @@ class ActorState(Copyable):
     head_yaw: Spring = AT_REST
     head_pitch: Spring = AT_REST
     looking_back: Tween = UNMOVED
+    shying: Vec = ZERO  # the rotation vector by which a trunk leans away from walls
     chin: Tween = UNMOVED
     head: Tween = UNMOVED
     tail: Tween = UNMOVED

@@ -1,6 +1,6 @@
 """Poses an arm onto a palm's place, within the limits of its shoulder and its wrist."""
 
-from math import cos, sqrt
+from math import atan2, copysign, cos, sin, sqrt
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints, place_limb
 from rigproof.maths.easing import clamp, follow, smoothstep
@@ -18,6 +18,7 @@ from rigproof.maths.vectors import (
     dot,
     from_axis_angle,
     from_euler,
+    length,
     lerp,
     multiply,
     rotate,
@@ -34,6 +35,11 @@ from rigproof.perform.locomotion.limb_ik import DOWN, MAX_SPLAY, pose_bones, swi
 
 EASY_REACH = unit((0.3, -0.75, 0.6))  # in the chest's space, the middle of a left arm's range
 EASY_ELBOW = side_of(EASY_REACH, (0.5, -0.35, -0.75))  # and where its elbow then is: down and back
+DROOP = 0.9  # against 1 for that: how much the elbow of a raised arm hangs by its own weight
+TUCKED = (-0.3, -1.0, -0.1)  # likewise, the elbow of a short shove
+SEATED_TUCK = 0.55  # of the way there, for an arm that rests on a knee
+TUCK_SECONDS = 0.2
+MAX_SWIVEL = 1.45  # radians that an elbow goes round from where it is easy: the upper arm turns no farther
 ELBOW_ROOM = 2.5  # times an elbow's radius: it starts to give way this far from a wall or a prop
 COMFORT = 0.92  # of the arm's length: the trunk leans to keep a target this near
 BRACE_SECONDS = 0.35
@@ -42,8 +48,10 @@ MAX_DODGE = 1.5  # the tangent of the greatest angle by which an elbow turns awa
 INSIDE_LIMIT = 0.03  # radians, so that a limit still holds at a frame between two ticks
 FINGER_GIVE = 0.007  # metres that fingertips press in before they lift the palm off
 EASY_WRIST = 1.42  # radians of bend that cause no strain
+LOOSE_WRIST = 0.25  # radians by which it bends less on its way to press, than under the load
 EASY_SHOULDER = 1.9  # likewise, of swing
 SPIN_RATE = 8.0  # radians a second
+SPIN_WITHIN = 1.15  # arm's lengths: from farther off it is too early to tell how the arm will lie
 WRIST_PASSES = 5  # a hand that gives way moves its wrist, and so the forearm that it gave way to
 
 
@@ -55,13 +63,16 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     palm = now.plan.bones.offsets[limb.nodes.end]
     point, back = add(wrist, rotate(rotation, palm)), rotate(rotation, FORWARD)
     fingers = (now.plan.hand_length * now.plan.scale - limb.pastern) * hand.presses
-    hand.bracing = follow(hand.bracing, float(hand.presses), BRACE_SECONDS, now.dt)
+    hand.bracing = follow(hand.bracing, float(hand.presses and not hand.on_edge), BRACE_SECONDS, now.dt)
     goal = now.goals.limbs.get(limb.name)
     hand.flare = follow(hand.flare, float(bool(goal and goal.on and goal.on.on_skin)), BRACE_SECONDS, now.dt)
+    tuck = SEATED_TUCK * now.actor.rear.value if hand.act == "rest" else float(hand.stroke is not None)
+    hand.tuck = follow(hand.tuck, tuck, TUCK_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
     _dodge(now, limb, hand, solved)
+    most = WRIST_BEND - LOOSE_WRIST * sqrt(1.0 - hand.progress) * hand.presses
     for passes_left in reversed(range(WRIST_PASSES + 1)):
-        limit = WRIST_BEND + (0.0 if passes_left else 0.6 * INSIDE_LIMIT)  # the last pass would move the palm
+        limit = most + (0.0 if passes_left else 0.6 * INSIDE_LIMIT)  # the last pass would move the palm
         give = _back_within(rotate(rotation, DOWN), sub(solved.end, solved.middle), limit)
         if give is None:
             break
@@ -82,6 +93,8 @@ def spun_to_suit(now: StepContext, limb: LimbPlan, hand: Hand, rotation: Quat) -
     The strain is that of the arm once it is there, so a hand turns on its way.
     """
     spun = multiply(rotation, from_euler(0.0, 0.0, hand.spin))
+    if hand.on_edge or hand.stroke or distance(hand.pivot, hand.point) > SPIN_WITHIN * hand.arm:
+        return spun
     wrist = sub(hand.point, rotate(spun, now.plan.bones.offsets[limb.nodes.end]))
     fingers = rotate(spun, DOWN)
     pole = _pole(now, limb, hand, wrist, scale(fingers, -1.0))
@@ -110,14 +123,27 @@ def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec) -
     """`heel` points from the fingers to the heel of a palm that presses: an elbow on that side spares the wrist."""
     chest, line = now.chest[1], unit(sub(wrist, hand.shoulder), DOWN)
     own = unrotate(chest, line)
-    out = 2.0 * smoothstep(-2.0 * own[2] - 0.5)  # behind the back an elbow goes out, and not up
+    out = 2.0 * smoothstep(-2.0 * own[2] - 0.5) * smoothstep(-1.5 * own[1])  # low behind the back, and not up
     out -= 0.45 * now.actor.flight[0] * (hand.act == "rest")  # a runner's stays by the ribs
-    pole = rotate(chest, along(elbow_direction(own, limb.side), LEFT, limb.side * out))
+    easy = rotate(chest, elbow_direction(own, limb.side))
+    pole = along(easy, rotate(chest, LEFT), limb.side * out) if out else easy
+    pole = along(pole, DOWN, DROOP * smoothstep(1.6 + 2.0 * line[1]) * (1.0 - max(hand.flare[0], length(heel))))
     if hand.flare[0]:
         pole = along(along(pole, rotate(chest, LEFT), 0.8 * limb.side * hand.flare[0]), DOWN, -0.5 * hand.flare[0])
     pole = along(pole, heel, 0.85 * smoothstep(1.0 + dot(pole, heel)))
-    pole = swivelled(now, limb, hand.shoulder, wrist, pole)
-    return along(pole, cross(line, pole), hand.dodge[0]) if hand.dodge[0] else pole
+    if tuck := hand.tuck[0]:
+        pole = lerp(pole, rotate(chest, (limb.side * TUCKED[0], *TUCKED[1:])), tuck)
+    if hand.dodge[0]:
+        pole = along(pole, cross(line, pole), hand.dodge[0])
+    return swivelled(now, limb, hand.shoulder, wrist, _within_swivel(pole, line, easy))
+
+
+def _within_swivel(pole: Vec, line: Vec, easy: Vec) -> Vec:
+    across = cross(line, easy)
+    swivel = atan2(dot(pole, across), dot(pole, easy))
+    if abs(swivel) <= MAX_SWIVEL:
+        return pole
+    return along(scale(easy, cos(MAX_SWIVEL)), across, copysign(sin(MAX_SWIVEL), swivel))
 
 
 def _solve(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec) -> LimbPoints:
@@ -131,6 +157,8 @@ def _solve(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec) -> LimbPoin
     if (strain := cos(EASY_SHOULDER) - dot(sub(solved.middle, shoulder), middle) / limb.upper) <= 0.0:
         return solved
     pole = along(solved.plane.bend, outward, min(3.5 * strain, 1.2))  # first the elbow swings out
+    line = solved.plane.axis
+    pole = _within_swivel(pole, line, rotate(chest, elbow_direction(unrotate(chest, line), limb.side)))
     solved = pose_bones(now, limb, shoulder, wrist, pole, outward, MAX_SPLAY)
     if give := _back_within(sub(solved.middle, shoulder), middle, SHOULDER_SWING):
         wrist, pole = add(shoulder, rotate(give, sub(wrist, shoulder))), rotate(give, solved.plane.bend)

@@ -1,6 +1,6 @@
-"""A biped's hands: at rest, reaching, bearing weight, patting, and on a prop. Also the lean that reaching needs."""
+"""A biped's hands: at rest, reaching, bearing weight, patting, and on a prop."""
 
-from math import acos, exp, hypot, pi, sin
+from math import exp, pi, sin
 
 from rigproof.maths.easing import clamp, mix, smoothstep
 from rigproof.maths.vectors import (
@@ -11,12 +11,9 @@ from rigproof.maths.vectors import (
     Vec,
     add,
     along,
-    angle_between,
     cross,
     distance,
-    dot,
     from_euler,
-    from_rotation_vector,
     inverse,
     length,
     lerp,
@@ -31,7 +28,7 @@ from rigproof.maths.vectors import (
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
-from rigproof.perform.biped.arm import COMFORT, shoulder_middle, solve_arm, spun_to_suit
+from rigproof.perform.biped.arm import solve_arm, spun_to_suit
 from rigproof.perform.biped.arm_swing import at_rest, follow_leg
 from rigproof.perform.biped.gestures import gesture
 from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, round_the_face
@@ -42,12 +39,6 @@ from rigproof.perform.stage.prop import fingers_on_upright, hand_rotation
 
 AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
-MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
-SQUARE_LEAN = 1.1  # makes up for the roll that two hands on one object forgo
-MAX_TWIST = 0.6  # radians of that, for a hand behind the back
-SKIN_COMFORT = 0.85  # of the arm's length, on a body: a character's skin may be farther than its capsules
-MAX_SQUAT = 1.4
-OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a prop has left it
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
 PAT_HEIGHT = 0.11  # metres
@@ -74,8 +65,9 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     if hand.touching:
         now.report(limb.name, "release", hand.touches)
     body = from_euler(now.actor.heading)
+    hand.on_edge &= hand.touching
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
-    hand.detour, hand.along, hand.spin, hand.hooked = ZERO, None, 0.0, False
+    hand.detour, hand.along, hand.spin, hand.hooked, hand.stroke = ZERO, None, 0.0, False, None
     if hand.prop and hand.touching and not (hand.led or goal.led):
         prop, state = now.prop(hand.prop)
         hand.detour = unrotate(body, scale(prop.way_off(state, hand), DETOUR))
@@ -92,89 +84,18 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
     hand.over, hand.builds = act_seconds(goal), goal.builds
     if goal.prop:
         prop, state = now.prop(goal.prop)
-        prop.choose_grip(state, hand, now.actor, now.plan.scale)
-        if goal.act == "grip" and now.plan.knuckles is not None:
-            prop.hook(state, hand, now.actor, goal, now.plan.knuckles)
+        prop.choose_grip(state, hand, now.actor, now.plan, goal)
         fingers = now.plan.hand_length * now.plan.scale - limb.pastern + limb.sole + TOUCH_DISTANCE
         hand.height = max(hand.height, now.actor.floors[0][0] + fingers)
         hand.aim = prop.grip_point(state, hand)
+        if hand.act == "push" or hand.on_edge:  # it goes round by the side to what is behind the back
+            behind = smoothstep(-unrotate(body, unit(sub(hand.aim, hand.shoulder)))[2])
+            hand.arch = (limb.side * (0.1 if hand.on_edge else 0.3) * hand.arm * behind, 0.0, 0.0)
 
 
 def act_seconds(goal: LimbGoal) -> float:
     """That a hand takes to ease into its goal, or for one pat: a whole number of ticks."""
     return round(max(QUICKEST_ACT_SECONDS, goal.over / (goal.times if goal.act == "pat" else 1)) / TICK) * TICK
-
-
-def _progress(hand: Hand) -> float:
-    return smoothstep(hand.elapsed / hand.over + 1e-9)
-
-
-def squat_for_hands(now: StepContext) -> tuple[float, float]:
-    """How deep a crouch, with 1 for the usual one, brings a low target within reach; and the seconds to get there."""
-    actor, size, deepest = now.actor, now.plan.leg_scale, (0.0, 1.0)
-    for goal in (now.goals.limbs.get(arm.name, AT_REST) for arm in now.plan.arms):
-        if goal.point is not None and not goal.fingers and goal.act in ("reach", "bear_weight", "push"):
-            x, y, z = goal.point
-            near = 1.0 - smoothstep(hypot(x - actor.x, z - actor.z) / size - 0.8)
-            depth = (
-                clamp((0.72 - (y - now.plan.reach_lacking - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT)
-                * near
-            )
-            deepest = max(deepest, (round(depth, 2), max(goal.over, 0.5)))
-    return deepest
-
-
-def lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) -> Vec:
-    """The rotation of the trunk about the waist, as a rotation vector, that brings each hand's target within reach."""
-    total, body = ZERO, from_euler(now.actor.heading)
-    for limb, hand in zip(now.plan.arms, now.actor.hands, strict=True):
-        goal, needed = now.goals.limbs.get(limb.name, AT_REST), ZERO
-        target = hand.aim if hand.prop else goal.point if hand.act in ("reach", "bear_weight", "hold") else None
-        holds = hand.act == "grip" and hand.touching  # a prop that is only held follows the hand, and needs no lean
-        if holds and hand.swings:
-            target, holds = hand.point, False
-        if target is not None:
-            shoulder = sub(add(chest, rotate(rotation, now.plan.bones.offsets[limb.nodes.root])), waist)
-            needed = _twist_towards(limb, rotation, sub(sub(hand.point if holds else target, waist), shoulder))
-            if not holds or now.plan.reach_lacking:
-                shoulder = rotate(from_rotation_vector(add(total, needed)), shoulder)
-                wrist = sub(sub(hand.point if holds else target, sub(hand.pivot, hand.shoulder)), waist)
-                reach = (SKIN_COMFORT if goal.on and goal.on.on_skin else COMFORT) * (limb.upper + limb.lower)
-                reach *= now.plan.holding if hand.act == "hold" else 1.0
-                if holds:
-                    reach = max(now.plan.holding**2 * reach, distance(shoulder, wrist) - now.plan.reach_lacking)
-                needed = add(needed, _lean_towards(now, shoulder, wrist, reach))
-        if all(each.act == "hold" for each in now.actor.hands):  # two hands on one thing bend the trunk squarely
-            needed = scale(left := rotate(body, LEFT), SQUARE_LEAN * dot(needed, left))
-        if holds:
-            hand.lean = lerp(hand.lean, needed, 3.0 * now.dt)
-        elif goal.on and goal.on.on_skin and _progress(hand) == 1.0:  # the arm has slack for each small move
-            hand.lean = lerp(hand.lean, needed, 7.0 * now.dt)
-        elif needed != ZERO or hand.lean != ZERO:
-            hand.lean = lerp(rotate(body, hand.start_lean), needed, _progress(hand))
-        total = add(total, hand.lean)
-    return total if length(total) <= MAX_LEAN else scale(unit(total), MAX_LEAN)
-
-
-def _twist_towards(limb: LimbPlan, chest: Quat, line: Vec) -> Vec:
-    """The trunk turns to what is behind the shoulder, which spares that joint. `line` runs from the shoulder."""
-    behind = 0.25 - dot(unit(line), shoulder_middle(chest, limb.side))
-    x, _, z = unrotate(chest, unit(line))
-    own_side = smoothstep(1.5 + 1.5 * limb.side * x) * smoothstep(-3.0 * z)
-    return rotate(chest, (0.0, limb.side * MAX_TWIST * smoothstep(behind / 0.9) * own_side, 0.0))
-
-
-def _lean_towards(now: StepContext, shoulder: Vec, target: Vec, reach: float) -> Vec:
-    """Both are measured from the waist: trunk, arm and the line to the target make a triangle."""
-    if distance(shoulder, target) <= reach:
-        return ZERO
-    trunk, far = length(shoulder), max(length(target), 1e-9)
-    allowed = acos(clamp((trunk * trunk + far * far - reach * reach) / (2.0 * trunk * far), -1.0, 1.0))
-    most = mix(MAX_LEAN, OUT_OF_REACH_LEAN, smoothstep((far - trunk - reach) / reach))
-    angle = min(angle_between(shoulder, target) - allowed, most)
-    body = from_euler(now.actor.heading)
-    forward, twist, right = unrotate(body, scale(unit(cross(shoulder, target)), max(angle, 0.0)))
-    return rotate(body, (max(forward, -now.plan.back_lean), twist, right))
 
 
 def pose_arms(now: StepContext) -> None:
@@ -192,16 +113,17 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     hand.point, rotation = _target(now, arm, thigh)
     if hand.presses:
         rotation = spun_to_suit(now, limb, hand, rotation)
-    point, fraction = hand.point, _progress(hand)
+    point, fraction = hand.point, hand.progress
     if hand.act == "reach" and not now.goals.limbs[limb.name].normal:
         point = now.terrain.stop_at_walls(hand.shoulder, point, 0.6 * now.plan.hand_length * now.plan.scale)
     if fraction < 1.0:
-        body, far = from_euler(actor.heading), limb.upper + limb.lower + limb.pastern
+        body, to_palm = from_euler(actor.heading), rotate(rotation, palm)
         hand.start = add(hand.start, hand.start_move)
         hand.start_move = scale(hand.start_move, exp(-now.dt / COAST_SECONDS))
         start = rotate(body, hand.start)
-        end = scale(sub(point, hand.shoulder), min(1.0, far / max(distance(point, hand.shoulder), 1e-9)))
-        point = add(hand.shoulder, _arc_about_shoulder(start, end, fraction, body, limb.side))
+        way = sub(sub(point, to_palm), hand.shoulder)
+        end = along(to_palm, way, hand.arm / max(length(way), hand.arm))  # as near as it will get
+        point = add(hand.shoulder, _arc_about_shoulder(start, end, fraction, body, limb.side * (not hand.on_edge)))
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * fraction**0.65))
         point = along(point, rotate(body, hand.arch), 4.0 * fraction * (1.0 - fraction))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
@@ -209,7 +131,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     if fraction < 1.0 and hand.by_object:
         wrist = round_the_object(now, hand, wrist, rotation, fraction)
     elif (fraction < 1.0 or actor.jump) and not hand.led:
-        wrist = _clear_of_walls(now, limb.sole * (1.0 + 1.5 * sin(pi * fraction)), wrist, rotation)
+        wrist = _clear_of_walls(now, hand, limb.sole + 1.5 * limb.wrist_radius * sin(pi * fraction), wrist, rotation)
     lifted = solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
     if fraction == 1.0:
@@ -233,11 +155,12 @@ def _above_the_floor(now: StepContext, limb: LimbPlan, wrist: Vec, rotation: Qua
     return wrist[0], max(wrist[1], floor + limb.sole - min(tip_y, 0.0)), wrist[2]
 
 
-def _clear_of_walls(now: StepContext, room: float, wrist: Vec, rotation: Quat) -> Vec:
-    """A travelling hand passes a wall or a prop with `room` to spare."""
+def _clear_of_walls(now: StepContext, hand: Hand, room: float, wrist: Vec, rotation: Quat) -> Vec:
+    """A travelling hand passes a wall or a prop with `room` to spare. It slides straight off an edge."""
+    push_out = now.terrain.push_out if hand.on_edge and not hand.prop else now.push_out
     for fraction in (0.9, 0.0):
         x, y, z = add(wrist, rotate(rotation, (0.0, -fraction * now.plan.hand_length * now.plan.scale, 0.0)))
-        move_x, move_z = now.push_out(x, z, room, y, y)
+        move_x, move_z = push_out(x, z, room, y, y)
         wrist = wrist[0] + move_x, wrist[1], wrist[2] + move_z
     return wrist
 
@@ -264,7 +187,11 @@ def _target(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
 def _reaching(now: StepContext, limb: LimbPlan, hand: Hand, point: Vec, palm: str) -> Placed:
     """The fingers point along the reach, and level off near a floor."""
     body, floor = from_euler(now.actor.heading), now.terrain.height(point[0], point[2])
-    x, y, z = unit(add(sub(point, hand.shoulder), rotate(body, (0.0, 0.0, 0.25 * now.plan.scale))))
+    left, up, ahead = unrotate(body, sub(point, hand.shoulder))
+    ahead += 0.25 * now.plan.scale
+    if hand.act == "bear_weight":  # a shoulder that passes over its hand must not spin that round
+        ahead = max(ahead, 0.15 * now.plan.scale)
+    x, y, z = rotate(body, unit((left, up, ahead)))
     level = 1.0 if hand.act == "bear_weight" else 1.0 - smoothstep((point[1] - floor - 0.06) / 0.25)
     away_x, away_z = now.terrain.push_out(point[0], point[2], limb.sole, point[1] + limb.sole, point[1] + limb.sole)
     if hand.act == "bear_weight" and (away_x or away_z):
@@ -293,6 +220,7 @@ def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float)
     reached = distance(hand.end, hand.point) <= TOUCH_DISTANCE + lifted
     if hand.touching and hand.prop:  # a prop is lost beyond full extension, not when the elbow lags a frame
         reached = distance(hand.pivot, hand.point) <= hand.arm
+        reached &= hand.stroke is None or distance(hand.point, hand.aim) < hand.stroke
     if hand.act == "reach" and (hand.on or now.goals.limbs[limb.name].touches):
         keep_touch(now, limb, hand)
     elif hand.act == "pat":
@@ -322,7 +250,7 @@ def _lose_touch(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
 def _hold_prop(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
     prop, state = now.prop(hand.prop)
     hand.pressed = hand.pressed + now.dt if hand.touching else 0.0
-    prop.hold(state, hand, now.goals.limbs[limb.name], now.plan.holding * (limb.upper + limb.lower), now.dt)
+    prop.hold(state, hand, now.goals.limbs[limb.name], now.actor, now.plan)
     if not hand.touching:
         hand.touching = True
         now.report(limb.name, "grip" if hand.act == "grip" else "touch", hand.prop, "hand", 0.4)

@@ -28,8 +28,9 @@ from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import hand_rotation
 
 ARCH = 0.17  # metres before `scale`
-KNEE_ROOM = 0.45  # of the arm's length: a knee that is nearer to the shoulder cramps the arm
+KNEE_ROOM = (0.45, 0.8)  # of the arm's length, squatting and seated: a knee nearer to the shoulder cramps the arm
 SHOULDER_ROOM = 0.33  # of it, ahead and down: with its knee farther back than this, a hand hangs in the air
+RESTING_REACH = 0.93  # of it: a hand comes off its knee before the elbow locks
 CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
 
@@ -65,17 +66,22 @@ def round_the_face(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal)
 
 def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Quat]:
     """A resting palm. In a deep squat the knee is near the shoulder, and the hand slides over it and down the shin."""
-    limb, leg, knee = now.plan.arms[arm], now.plan.legs[arm], thigh[1]
+    limb, leg, knee, shoulder = now.plan.arms[arm], now.plan.legs[arm], thigh[1], now.actor.hands[arm].shoulder
     left, shin = rotate(from_euler(now.actor.heading), LEFT), rotate(now.actor.rotations[leg.nodes.middle], DOWN)
-    cramped = max(0.0, KNEE_ROOM * (limb.upper + limb.lower) - distance(knee, now.actor.hands[arm].shoulder))
+    seated = now.actor.rear.value
+    cramped = max(0.0, mix(*KNEE_ROOM, seated) * (limb.upper + limb.lower) - distance(knee, shoulder))
     over = smoothstep(cramped / (2.0 * leg.middle_radius))
     front = unit(cross(shin, left), UP)
     top = unit(along(along(UP, front, 0.8), cross(unit(sub(knee, thigh[0])), left), 0.2))
     normal = unit(lerp(top, along(front, left, 0.5 * limb.side), 0.8 * over))
-    point = along(along(knee, shin, 0.5 * cramped * over), normal, mix(now.plan.kneecap, leg.middle_radius, 0.3))
+    point = along(
+        along(knee, shin, mix(0.5, 0.8, seated) * cramped * over), normal, mix(now.plan.kneecap, leg.middle_radius, 0.3)
+    )
     away = rotate(from_euler(now.actor.heading), CLEAR_OF_SHOULDER)
-    short = SHOULDER_ROOM * (limb.upper + limb.lower) - dot(sub(point, now.actor.hands[arm].shoulder), away)
+    short = SHOULDER_ROOM * (limb.upper + limb.lower) - dot(sub(point, shoulder), away)
     point = along(point, away, max(0.0, short))
+    if (far := distance(point, shoulder)) > (easy := RESTING_REACH * (limb.upper + limb.lower) + limb.pastern):
+        point = lerp(shoulder, point, easy / far)
     return point, hand_rotation(along(cross(left, normal), left, -limb.side * (0.25 + 0.7 * over)), scale(normal, -1.0))
 
 

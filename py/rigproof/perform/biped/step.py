@@ -3,12 +3,13 @@
 from math import atan2, hypot, pi, sin, tau
 
 from rigproof.maths.easing import clamp, follow, mix, relative, smoothstep, wrap
-from rigproof.maths.vectors import ZERO, Quat, Vec, add, from_euler, from_rotation_vector, multiply, rotate, scale, sub
+from rigproof.maths.vectors import Quat, Vec, add, from_euler, multiply, rotate, sub
 from rigproof.perform.actor.body_plan import HEAD_YAW, bowed_over
 from rigproof.perform.biped.feet import homes, roll_foot
-from rigproof.perform.biped.hands import begin_acts, lean_for_hands, squat_for_hands
+from rigproof.perform.biped.hands import begin_acts
 from rigproof.perform.biped.hips import SEAT_RADIUS, place_hips, shift_weight, sway_hips
 from rigproof.perform.biped.kneeling import take_knee
+from rigproof.perform.biped.leaning import lean_trunk, squat_for_hands
 from rigproof.perform.biped.sitting import take_seat
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet
@@ -59,7 +60,8 @@ def step_biped(now: StepContext) -> None:
     _turn_trunk(now, *sway_hips(now))
     actor.root = place_hips(now, ankles)
     begin_acts(now)
-    now.chest = _place_chest(now)
+    now.chest = lean_trunk(now)
+    _keep_balance(now, sub(add(now.chest[0], rotate(now.chest[1], now.plan.bones.offsets[3])), actor.root))
     sideways = (sin(actor.heading + pi / 2), 0.0, -sin(actor.heading))
     for leg, limb in enumerate(now.plan.legs):
         hip = add(actor.root, rotate(actor.rotations[0], now.plan.bones.offsets[limb.nodes.root]))
@@ -110,21 +112,6 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     spine = from_euler(actor.heading, -0.9 * forward - 0.3 * breath, 0.2 * listing - 0.8 * left)
     chest = from_euler(actor.heading, breath - 1.12 * forward, -0.4 * listing - 1.15 * left)
     actor.rotations[0:3] = hips, multiply(spine, from_euler(0.5 * twist)), multiply(chest, from_euler(twist - counter))
-
-
-def _place_chest(now: StepContext) -> tuple[Vec, Quat]:
-    """Its place and rotation, once the trunk has leaned to help the hands."""
-    actor, offsets = now.actor, now.plan.bones.offsets
-    hips, spine, chest = actor.rotations[0:3]
-    waist = add(actor.root, rotate(hips, offsets[1]))
-    help_turn = lean_for_hands(now, waist, add(waist, rotate(spine, offsets[2])), chest)
-    if help_turn != ZERO:
-        spine = multiply(from_rotation_vector(scale(help_turn, 0.85)), spine)
-        chest = multiply(from_rotation_vector(scale(help_turn, 1.15)), chest)
-        actor.rotations[1:3] = spine, chest
-    place = add(waist, rotate(spine, offsets[2]))
-    _keep_balance(now, sub(add(place, rotate(chest, offsets[3])), actor.root))
-    return place, chest
 
 
 def _keep_balance(now: StepContext, hips_to_neck: Vec) -> None:

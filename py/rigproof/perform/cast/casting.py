@@ -20,6 +20,7 @@ from rigproof.perform.score.fields import Body, Span
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
 CURLS = {"rest": 0.3, "reach": 0.12}  # of the fingers of a hand in the air, by act; flat for the others
 MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
+EDGE_CURL = 0.55  # with the palm on an edge, whose far side they must clear
 CURL_SECONDS = 0.12
 
 Plan = TypeVar("Plan", BodyPlan, LimbPlan)
@@ -113,5 +114,5 @@ def _pose_arms_and_fingers(now: StepContext) -> None:
     for hand in now.actor.hands:
         curl = CURLS.get(hand.act, 0.0) if hand.elapsed > 0.5 * hand.over and not hand.touching else 0.0
         if hand.act == "grip" and hand.touching:
-            curl = 1.0 if hand.hooked and abs(hand.spin) < MAX_HOOKED_SPIN else -1.0
+            curl = EDGE_CURL if hand.on_edge else 1.0 if hand.hooked and abs(hand.spin) < MAX_HOOKED_SPIN else -1.0
         hand.curl = follow(hand.curl, curl, CURL_SECONDS, now.dt)

@@ -16,7 +16,7 @@ from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.proofs.gaps import limb_node, place_path, tip_path
 from rigproof.perform.proofs.wording import Proof, with_article
 from rigproof.perform.score import actions as do
-from rigproof.perform.stage.door import SWING_RATE
+from rigproof.perform.stage.door_grips import SWING_RATE
 from rigproof.perform.touch.claims import claimed, span
 
 MAX_MISS_M = 0.01  # of a hand or a paw

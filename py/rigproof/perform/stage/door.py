@@ -1,33 +1,29 @@
 """A door as a prop: inertia, static and sliding friction, a closing bias and a stop. Only a hand adds torque."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import atan2, ceil, copysign, cos, dist, hypot, sin
 from typing import Self
 
-from rigproof.maths.easing import clamp, relative, smoothstep
+from rigproof.maths.easing import clamp, relative
 from rigproof.maths.vectors import (
-    FORWARD,
     Quat,
     Vec,
     add,
-    distance,
-    dot,
     from_euler,
     lerp,
     multiply,
     rotate,
-    scale,
-    sub,
-    unit,
-    unrotate,
 )
 from rigproof.model import Box
+from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Contact, Copyable, Hand
 from rigproof.perform.score.fields import AXES, Spot
 from rigproof.perform.score.score import Block, Door
-from rigproof.perform.stage.prop import Handled, fingers_on_upright, hand_rotation
+from rigproof.perform.stage import door_grips
+from rigproof.perform.stage.footprint import Footprint
+from rigproof.perform.stage.prop import Handled
 from rigproof.perform.stage.solids import door_solids
 from rigproof.perform.stage.terrain import NO_FLOOR, Terrain
 
@@ -36,12 +32,7 @@ HEIGHTS = {"door": 2.05, "gate": 1.05}
 FLOOR_GAP = 0.008  # metres under the leaf
 FRAME_GAP = 0.025  # metres between the opening and each end of the leaf: room for its thickness as it turns
 HAND_INSET = 0.085  # metres from the free edge to the middle of a palm
-AJAR = 0.15  # radians open at which fingers fit round the edge
-OVERHANG = 0.008  # metres by which their knuckles then pass it
-BELOW_SHOULDER = (0.1, 0.24, 0.345)  # metres: where a hand takes a door that it pushes, pulls, or has behind its back
-GRIP_COMFORT = 0.92  # of the arm's length: a gripped door is drawn along to keep its edge this near
-SWING_RATE = 1.2  # radians a second at which a gripped door is moved to its angle
-SWING_EASE = 6.0  # a second: the fraction of the way left by which a gripped door nears its angle
+HOLDER_ROOM = 1.6  # times the radius of its pelvis: a body draws a door no nearer
 SUBSTEP = 1 / 480  # seconds: a shove is over in a tenth of a second
 GRIP_STIFFNESS = 40.0  # radians a second: the natural frequency of a door held in a hand
 GRIP_FORCE = 300.0  # newtons, at most
@@ -54,6 +45,7 @@ class DoorState(Copyable):
     rate: float = 0.0
     stuck: bool = True  # held by static friction
     resisting: bool = False
+    loose: bool = False  # it was last held, and not pushed: where its bias can move it, it does not stick
 
 
 @dataclass(frozen=True)
@@ -157,64 +149,51 @@ class DoorProp(Handled[DoorState]):
             if span[0] < span[1] and y[0] < y[1]
         ]
 
-    def choose_grip(self, state: DoorState, hand: Hand, actor: ActorState, size: float) -> None:
-        """By the edge, on the actor's side of the leaf."""
-        normal, (x, z) = self.normal(state.angle), self.door.hinge
-        hand.face = 1.0 if (actor.root[0] - x) * normal[0] + (actor.root[2] - z) * normal[2] > 0.0 else -1.0
-        ahead = unrotate(from_euler(actor.heading), scale(normal, -hand.face))[2] > -0.3
-        pulls = hand.act == "grip" and hand.face > 0.0
-        hand.height = self._on_leaf(hand.shoulder[1] - BELOW_SHOULDER[pulls if ahead else 2] * size)
-        up, aside = fingers_on_upright(hand, hand.height, 0.85 if hand.act == "grip" else 0.2)
-        fingers = (0.0, up, aside) if ahead else (0.0, -1.0, 0.6 if hand.act == "grip" else -0.35)
-        hand.on_door = hand_rotation(fingers, (-hand.face * self.swing, 0.0, 0.0))
-
-    def hook(self, state: DoorState, hand: Hand, actor: ActorState, goal: LimbGoal, knuckles: float) -> None:
-        """Not while the edge is in its frame, nor behind the back, nor with an arm that comes from beyond the edge."""
-        arm = unit(sub(self.grip_point(state, hand), hand.shoulder))
-        outward, ahead = (rotate(from_euler(yaw), FORWARD) for yaw in (self.yaw(state.angle), actor.heading))
-        is_ajar = min(state.angle, state.angle if goal.angle is None else goal.angle) > AJAR
-        if is_ajar and min(dot(arm, outward), dot(arm, ahead)) > -0.3:
-            hand.along, hand.hooked = self.width + OVERHANG - max(knuckles, 2.0 * OVERHANG), True
-            hand.on_door = hand_rotation((0.0, 0.15, 1.0), (-hand.face * self.swing, 0.0, 0.0))
+    def choose_grip(self, state: DoorState, hand: Hand, actor: ActorState, plan: BodyPlan, goal: LimbGoal) -> None:
+        door_grips.choose(self, state.angle, hand, actor, plan, goal)
 
     def move_grip(self, state: DoorState, hand: Hand, point: Vec) -> None:
         hand.along = clamp(self.measure(state.angle, point)[0], HAND_INSET, self.width - HAND_INSET)
-        hand.height = self._on_leaf(point[1])
+        hand.height = self.on_leaf(point[1])
 
-    def _on_leaf(self, height: float) -> float:
+    def on_leaf(self, height: float) -> float:
         return clamp(height, self.bottom + 0.15, self.bottom + self.height - 0.08)
 
     def grip_point(self, state: DoorState, hand: Hand) -> Vec:
-        return self._palm_at(state.angle, hand)
+        return self.palm_at(state.angle, hand)
 
-    def _palm_at(self, angle: float, hand: Hand) -> Vec:
+    def palm_at(self, angle: float, hand: Hand) -> Vec:
         yaw, out, along = self.yaw(angle), self.swing * hand.face * THICKNESS / 2, self.lever(hand)
         x, z = self.door.hinge
         return x + along * sin(yaw) + out * cos(yaw), hand.height, z + along * cos(yaw) - out * sin(yaw)
 
     def grip_rotation(self, state: DoorState, hand: Hand) -> Quat:
-        return multiply(from_euler(self.yaw(state.angle)), hand.on_door)
+        on_door = door_grips.across_corner(self, state.angle, hand) if hand.on_edge else hand.on_door
+        return multiply(from_euler(self.yaw(state.angle)), on_door)
 
-    def hold(self, state: DoorState, hand: Hand, goal: LimbGoal, arm_length: float, dt: float) -> None:
+    def hold(self, state: DoorState, hand: Hand, goal: LimbGoal, actor: ActorState, plan: BodyPlan) -> None:
         """A grip swings the door to its goal's angle. With no angle, it draws the door along to keep it in reach."""
         if not hand.touching:
             hand.wanted_angle, hand.swings = state.angle, goal.angle is not None
             return
         if goal.angle is not None:
-            most = SWING_RATE * dt * smoothstep(hand.pressed / 0.3)
-            hand.wanted_angle += clamp(SWING_EASE * dt * (goal.angle - hand.wanted_angle), -most, most)
+            hand.wanted_angle += door_grips.swung(hand, goal.angle)
         elif hand.act == "grip":
-            edge = self._palm_at(hand.wanted_angle, hand)
-            (x, _, z), (normal_x, _, normal_z) = unit(sub(edge, hand.pivot)), self.normal(hand.wanted_angle)
-            excess = distance(edge, hand.pivot) - GRIP_COMFORT * arm_length
-            hand.wanted_angle -= max(excess, 0.0) * (x * normal_x + z * normal_z) / self.width
+            hand.wanted_angle += door_grips.drawn(self, hand, actor, HOLDER_ROOM * plan.pelvis_radius + THICKNESS / 2)
         hand.wanted_angle = clamp(hand.wanted_angle, 0.0, self.door.stop - 1e-3)
 
     def way_off(self, state: DoorState, hand: Hand) -> Vec:
-        """Round the edge, if the arm is hooked over it; otherwise back out of the doorway."""
-        hooked = 1.0 - smoothstep(dot(unit(sub(hand.shoulder, hand.end)), self.normal(state.angle)) * hand.face / 0.5)
-        back = scale(self.normal(0.0 if hand.face < 0.0 else state.angle), hand.face)
-        return lerp(back, rotate(from_euler(self.yaw(state.angle)), FORWARD), hooked)
+        return door_grips.way_off(self, state.angle, hand)
+
+    def meet(self, state: DoorState, before: DoorState, bodies: Iterable[Footprint]) -> None:
+        """It comes to rest against a body, and goes on if its bias still acts once that has gone."""
+        if state.angle == before.angle:
+            return
+        for body in bodies:
+            room = body.x, body.z, body.half_width, body.bottom, body.top
+            if hypot(*self.push_out(state, *room)) > hypot(*self.push_out(before, *room)):
+                state.angle, state.rate = before.angle, 0.0
+                return
 
     def step(self, state: DoorState, hands: Sequence[Hand], dt: float) -> list[Contact]:
         if state.stuck and not hands:
@@ -223,20 +202,21 @@ class DoorProp(Handled[DoorState]):
         door, events = self.door, list[Contact]()
         substeps = ceil(dt / SUBSTEP)
         gripped = any(hand.act == "grip" for hand in hands)
-        if any(hand.act == "grip" and not hand.swings for hand in hands):
-            state.stuck = False
+        if hands:
+            state.loose = any(hand.act == "grip" and not hand.swings for hand in hands)
+            state.stuck &= not state.loose
         for substep in range(substeps):
             torque = sum(_torque(self, state, hand, dt * substep / substeps) for hand in hands)
             if state.stuck and not _breaks_free(self, state, torque, events):
                 continue
-            if door.bias_between[0] < state.angle < door.bias_between[1]:
-                torque -= door.closing_bias
+            bias = door.closing_bias * (door.bias_between[0] < state.angle < door.bias_between[1])
+            torque -= bias
             _slide(self, state, torque, dt / substeps)
             if not 0.0 <= state.angle <= door.stop:
                 loudness = min(1.0, abs(state.rate) / LOUD_RATE + 0.2)
                 events.append(Contact(self.name, "edge", "stop", sound="stop", strength=loudness))
                 state.angle, state.rate, state.stuck = clamp(state.angle, 0.0, door.stop), 0.0, True
-            elif state.rate == 0.0 and not gripped:  # a gripped door never sticks, so it can drift when released
+            elif state.rate == 0.0 and not gripped and not (state.loose and bias > door.sliding_friction):
                 state.stuck = True
         return events
 

@@ -1,7 +1,7 @@
 """What the stepper, the director and the proofs ask of any prop. Positions are metres in the world."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import cos, sin
 from typing import Generic, TypeVar
@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from rigproof.maths.easing import mix, smoothstep
 from rigproof.maths.vectors import Quat, Vec, align, unit
 from rigproof.model import Solid
+from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import ActorState, Contact, Copyable, Hand
 from rigproof.perform.score.fields import Spot
@@ -45,6 +46,10 @@ class Prop(ABC, Generic[PropState]):
     def step(self, state: PropState, hands: Sequence[Hand], dt: float) -> list[Contact]:
         """Advance `state` in place by `dt` seconds. `hands` are those that grip or push the prop."""
         return []
+
+    def meet(self, state: PropState, before: PropState, bodies: Iterable[Footprint]) -> None:
+        """Take back a `step` that, with no hand on the prop, has carried it into the parts of bodies."""
+        return
 
     def nudge(self, state: PropState, velocity: Vec) -> list[Contact]:
         """A nose or a head bumps it, at this many metres a second."""
@@ -88,15 +93,8 @@ class Handled(Prop[PropState]):
     """A prop that hands grip and push where it stands."""
 
     @abstractmethod
-    def choose_grip(self, state: PropState, hand: Hand, actor: ActorState, size: float) -> None:
-        """Note in `hand` where and how it will take the prop. `size` is the actor's `BodyPlan.scale`."""
-
-    def hook(self, state: PropState, hand: Hand, actor: ActorState, goal: LimbGoal, knuckles: float) -> None:
-        """Move a chosen grip so that fingers close round the prop, if they can, and say so in `hand.hooked`.
-
-        `knuckles` is the metres from the palm's contact point to where the fingers begin.
-        """
-        return
+    def choose_grip(self, state: PropState, hand: Hand, actor: ActorState, plan: BodyPlan, goal: LimbGoal) -> None:
+        """Note in `hand` where and how it will take the prop."""
 
     @abstractmethod
     def move_grip(self, state: PropState, hand: Hand, point: Vec) -> None:
@@ -111,7 +109,7 @@ class Handled(Prop[PropState]):
         """Of the hand in that grip."""
 
     @abstractmethod
-    def hold(self, state: PropState, hand: Hand, goal: LimbGoal, arm_length: float, dt: float) -> None:
+    def hold(self, state: PropState, hand: Hand, goal: LimbGoal, actor: ActorState, plan: BodyPlan) -> None:
         """Note in `hand` what it asks of the next `step`. When it has only just arrived, it is not yet `touching`."""
 
     @abstractmethod

@@ -206,6 +206,7 @@ class BodyPlan:
     heel: Span = (0.0, 0.0)  # how far behind the contact point it meets the floor, and the radius of its rounding
     hand_length: float = 0.0  # from the wrist to the fingertips, before `scale`
     hand_edge: float = 0.0  # from the contact point to the farther side of a hand, if it is wider than the built-in
+    hand_back: float = 0.0  # likewise, to the back of a hand and its cuff
     knuckles: float | None = None  # beyond the palm's contact point, of a hand whose fingers can curl
     back_lean: float = 0.0  # radians, for a hand that could not reach otherwise
     holding: float = 1.0  # the fraction of an arm that counts while it holds a prop; the rest is slack

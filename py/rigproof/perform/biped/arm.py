@@ -30,6 +30,7 @@ from rigproof.maths.vectors import (
 )
 from rigproof.perform.actor.body_plan import SHOULDER_MIDDLE, SHOULDER_SWING, WRIST_BEND, LimbPlan
 from rigproof.perform.actor.state import Hand
+from rigproof.perform.biped.arm_swing import tucked
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN, MAX_SPLAY, pose_bones, swivelled
 
@@ -65,7 +66,8 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     fingers = (now.plan.hand_length * now.plan.scale - limb.pastern) * hand.presses
     hand.bracing = follow(hand.bracing, float(hand.presses and not hand.on_edge), BRACE_SECONDS, now.dt)
     goal = now.goals.limbs.get(limb.name)
-    hand.flare = follow(hand.flare, float(bool(goal and goal.on and goal.on.on_skin)), BRACE_SECONDS, now.dt)
+    flare = 1.0 if goal and goal.on and goal.on.on_skin else tucked(now.actor, hand)
+    hand.flare = follow(hand.flare, flare, BRACE_SECONDS, now.dt)
     tuck = SEATED_TUCK * now.actor.rear.value if hand.act == "rest" else float(hand.stroke is not None)
     hand.tuck = follow(hand.tuck, tuck, TUCK_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
@@ -124,7 +126,6 @@ def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec) -
     chest, line = now.chest[1], unit(sub(wrist, hand.shoulder), DOWN)
     own = unrotate(chest, line)
     out = 2.0 * smoothstep(-2.0 * own[2] - 0.5) * smoothstep(-1.5 * own[1])  # low behind the back, and not up
-    out -= 0.45 * now.actor.flight[0] * (hand.act == "rest")  # a runner's stays by the ribs
     easy = rotate(chest, elbow_direction(own, limb.side))
     pole = along(easy, rotate(chest, LEFT), limb.side * out) if out else easy
     pole = along(pole, DOWN, DROOP * smoothstep(1.6 + 2.0 * line[1]) * (1.0 - max(hand.flare[0], length(heel))))

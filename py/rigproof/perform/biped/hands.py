@@ -232,7 +232,8 @@ def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float)
     elif hand.prop and reached:
         _hold_prop(now, limb, hand)
     elif reached and not hand.touching and hand.act not in ("rest", "hold"):
-        on_floor = hand.point[1] - now.terrain.height(hand.point[0], hand.point[2]) < 2.0 * limb.sole + TOUCH_DISTANCE
+        thickness = max(2.0 * limb.sole, now.plan.hand_back) + TOUCH_DISTANCE
+        on_floor = hand.point[1] - now.terrain.height(hand.point[0], hand.point[2]) < thickness
         hand.touching = on_floor or hand.act == "bear_weight"
         if hand.touching:
             now.report(limb.name, "bear_weight" if hand.act == "bear_weight" else "touch", "floor", "hand", 0.3)

@@ -17,6 +17,7 @@ from rigproof.rig.roles import FINGERS
 PALM_AT = (0.42, 0.34, 0.5)  # of the way from the wrist to the fingertips
 HOLLOW = 0.03  # of the same length: by so much the middle of a palm may lie within its edges
 MAX_PALM_DEPTH = 0.7  # likewise: skin that is farther off the bone is not the hand's
+CUFF = 0.25  # of a forearm: so much of it lies on a floor with the back of the hand
 SPREAD = (0.1, 0.55)  # radians, of an arm at rest: at least, and at most
 BACK_LEAN = 0.7  # radians: its arms may be shorter than those that a score was written for
 HOLDING = 0.92
@@ -112,6 +113,8 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
     fit.sizes["hand_length"] = reach
     fit.sizes["hand_edge"] = float(np.abs((skin - contact) @ cross(along, palm)).max(initial=0.0))
+    cuff = flat[(strongest == arm.knee) & (lengths(flat - wrist) < CUFF * sizes["lower"])] - wrist
+    fit.sizes["hand_back"] = float(((contact - np.concatenate([skin, cuff])) @ palm).max(initial=0.0))
     if bases:
         fit.sizes["knuckles"] = knuckles - pastern
 

@@ -165,7 +165,9 @@ def _fixed_point(director: "Director", choice: do.Reach) -> Vec:
         return x, y, z
     if slot_of(choice.limb) == MUZZLE:  # the tip of the nose is not its lowest point
         return x, y + 0.012 * director.plan.head_scale, z
-    return x, y + (PALM_ABOVE_FLOOR[choice.palm] * director.plan.arms[0].sole if director.plan.arms else 0.0), z
+    plan = director.plan
+    own = {"up": plan.hand_back, "in": plan.hand_edge}.get(choice.palm, 0.0)
+    return x, y + (max(PALM_ABOVE_FLOOR[choice.palm] * plan.arms[0].sole, own) if plan.arms else 0.0), z
 
 
 def _onto(director: "Director", choice: do.Reach, place: str, goal: LimbGoal) -> LimbGoal:

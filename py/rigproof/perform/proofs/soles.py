@@ -115,5 +115,7 @@ def _palm(evidence: Evidence, arm: Chain, touching: NDArray[np.str_]) -> Floats:
             gaps[frames] = gaps_to(evidence.points[frames, arm.nodes.end], palm.at(world[now]), triangles)
             if name in evidence.scene.props:
                 off = prop_distance(evidence, name, hand.at(world[now]).transpose(1, 2, 0), frames).min(axis=0)
+                point = prop_distance(evidence, name, evidence.points[frames, arm.nodes.end].T[:, None], frames)[0]
+                off = np.minimum(off, gaps[frames] + np.abs(point))  # an edge touches between vertices
                 gaps[frames] = np.maximum(gaps[frames], off)
     return gaps

@@ -49,3 +49,15 @@ def test_an_elbow_gives_way_to_a_door_frame():
     props = {"door": {"hinge": [0, -1], "latch": [0.9, -1], "opens": "-z"}}
     actor = {"position": [0.77, -0.48], "facing": "-z", "height": 1.66}
     assert not complaints(solo("person", grip, seconds=3.2, actor=actor, props=props, stage=STAGE))
+
+
+def test_a_head_is_not_bowed_into_a_wall():
+    take = solo(
+        "person",
+        {"do": "lean", "forward": 0.6, "over": 1.2},
+        seconds=2,
+        actor={"position": [0, -0.62], "facing": "-z"},
+        stage=STAGE,
+    )
+    assert not complaints(take)
+    assert take.path("person_neck")[-1, 2] < -0.66

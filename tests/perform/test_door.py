@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from support.scores.performing import solo
+from support.scores.doorways import doorway_score
+from support.scores.performing import Take, solo
 
 DOOR = {"hinge": [0.45, 0.6], "latch": [0.45, -0.3], "opens": "+x", "stop": 3.0}
 PUSH = {"do": "push", "limb": "left_hand", "prop": "door"}
@@ -72,3 +73,27 @@ def test_a_door_hung_any_way_cuts_its_wall_and_opens_alike(quarter, side):
     assert take.failed == set(), [take.findings[id].message for id in take.failed]
     assert math.dist(take.path("door_edge")[-1, ::2], turned(1.35, 0.55 * side)) < 0.01
     assert math.dist(take.path("person_hips")[-1, ::2], turned(1.6, 0)) < 0.05
+
+
+@pytest.mark.parametrize("actor", [{}, {"model": "ada.glb"}], ids=["built in", "cast"])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_door_in_a_wall_is_used_from_any_side_with_every_proof_passing(seed, actor):
+    take = Take(doorway_score(seed, **actor))
+    assert not [take.findings[id].message for id in take.failed]
+    assert np.ptp(take.data("residuals")["door_angle_rad"]["door"]) > 0.03
+
+
+def test_a_coasting_door_stops_against_a_body_and_stays_there():
+    actors = {"Al": {"body": "person"}, "Bo": {"body": "person", "position": [1.15, 0.95]}}
+    take = Take({"seconds": 3, "actors": actors, "props": {"door": DOOR}, "choices": [PUSH | {"who": "Al"}]})
+    angles = take.data("residuals")["door_angle_rad"]["door"]
+    assert not take.failed
+    assert 1.2 < angles[-1] == angles[-12] < 2.0 < swung(PUSH)[1][-1]
+
+
+def test_a_door_is_not_drawn_into_the_hips_of_its_holder():
+    lean = {"at": 1, "do": "lean", "forward": 0.9, "over": 1}
+    take, angles = swung(HOLD, {"at": 0.3, "do": "walk", "to": [0.55, 0]}, lean, x=0.4, opens="-x", angle=0.5)
+    assert not take.failed
+    assert not take.times(state="release", on="door")
+    assert 0.4 < angles[-1] < 0.48

@@ -47,7 +47,7 @@ SKIN_COMFORT = 0.85  # of the arm's length, on a body: a character's skin may be
 MAX_SQUAT = 1.4
 OUT_OF_REACH_LEAN = 0.6  # radians, towards a target that no lean could reach
 SKULL = (0.18, 0.11)  # metres before `head_scale`: its middle above the base of the neck, and its radius
-WALL_ROOM = 0.05  # metres before `scale` at which a leaning body begins to give way
+WALL_ROOM = 0.065  # metres before `scale` at which a leaning body begins to give way
 SHY_GAIN = 4.0  # it gives way by this many times the room that it still lacks
 MAX_SHY = 0.45  # radians
 SHY_RATE = 4.0  # a second
@@ -78,7 +78,8 @@ def lean_trunk(now: StepContext) -> tuple[Vec, Quat]:
     hips, spine, chest = actor.rotations[0:3]
     waist = add(actor.root, rotate(hips, offsets[1]))
     lean = _lean_for_hands(now, waist, add(waist, rotate(spine, offsets[2])), chest)
-    if lean == ZERO == actor.shying and not any(hand.prop for hand in actor.hands):
+    is_bent = actor.crouch.value or any(each.value for each in actor.lean) or any(hand.prop for hand in actor.hands)
+    if lean == ZERO == actor.shying and not is_bent:
         return add(waist, rotate(spine, offsets[2])), chest
     if (excess := (tilt := hypot(lean[0], lean[2])) - MAX_LEAN) > 0.0:  # the hips fold too, about their joints' line
         left, lean = rotate(hips, LEFT), scale(lean, MAX_LEAN / tilt)

@@ -206,6 +206,12 @@ class Fade:
     drift: Vec  # of the root in the last tick before the fade
     rotations: tuple[Quat, ...]
     spins: tuple[Quat, ...]  # likewise
+    place: Vec | None = None  # the x, z and heading of that space, if it does not go along with the actor
+
+    @property
+    def shown(self) -> float:
+        """How much of the new pose is, from 0 to 1."""
+        return smoothstep(self.elapsed / self.over)
 
 
 @dataclass(frozen=True)

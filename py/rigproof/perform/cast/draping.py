@@ -113,7 +113,7 @@ class Draping:
         clip.rotations[frames, node] = normalize(turned)
         if each.pivot.any():
             origins = pivots + np.einsum("fij,fj->fi", matrices, world[:, node, :3, 3] - pivots)
-            clip.translations[frames, node] = moved_each(np.linalg.pinv(parents), origins)
+            clip.translations[frames, node] = moved_each(np.asarray(np.linalg.pinv(parents), float), origins)
 
 
 def _swings(offsets: Floats, outward: Floats, depths: Floats) -> Floats:

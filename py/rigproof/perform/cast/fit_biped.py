@@ -23,6 +23,7 @@ LOW_HEEL = 0.025  # of a leg: a heel that is lower than the forefoot by less is 
 FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 OVER_LEAN = 1.7  # a lean lags, and brings the shoulder only partly the way of the hand
+HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
 TOE_BEND = 0.9  # radians, at toe-off
 ON_A_SEAT, ON_A_FLOOR = (-0.1, -1.5), (0.65, -0.7)  # radians above the level, of a sitter's thighs and shins
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
@@ -87,9 +88,16 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     yaw = clamp(atan2(x, z), -MAX_TURN_OUT, MAX_TURN_OUT) if z > 0.04 * size else 0.0
     ahead = np.sin(yaw) * LEFT + np.cos(yaw) * AHEAD
     behind = max(float(((sole - ankle) @ ahead).max() if toes is None else (body.at[toes] - ankle) @ ahead), TINY_M)
+    if toes is None and leg.ankle is not None:
+        behind = max(
+            _pivot((body.skin_below(last) - ankle) @ ahead, body.skin_below(last)[:, 1] - floor, behind), TINY_M
+        )
     thick = TINY_M if toes is None else max(float(body.at[toes, 1]) - floor, TINY_M)
     contact = ankle + behind * ahead + (floor - ankle[1]) * UP
     above = float(ankle[1]) - floor - thick
+    tip = sole[(sole @ ahead) > (sole @ ahead).max() - 2 * TINY_M] - contact if toes is None else np.zeros((1, 3))
+    sideways = tip @ cross(UP, ahead)
+    aside = clamp(0.0, sideways.min(), sideways.max()) * cross(UP, ahead)  # to pivot on its own skin
     roles, nodes = (f"{side}UpperLeg", f"{side}LowerLeg"), [leg.hip, leg.knee]
     sizes = fit.two_bones(roles, (leg.hip, leg.knee), contact if leg.ankle is None else ankle, cross(UP, ahead), hips)
     tilt, flat = -atan2(behind, above), from_euler(yaw)
@@ -104,7 +112,7 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
         nodes.append(toes)
     fit.seats[f"{side}Toes"], fit.seats[name] = (
         Seat(nodes[-1], contact + thick * UP, flat),
-        Seat(nodes[-1], contact, flat),
+        Seat(nodes[-1], contact + aside, flat),
     )
     bends = -1.0 if leg.knee_side < 0 else 1.0
     sizes |= {"pastern": hypot(above, behind), "sole": thick, "rest_tilt": tilt, "bends": bends}
@@ -113,6 +121,13 @@ def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
     margin = 0.01 * size
     heel = max(-float(((sole - contact) @ ahead).min()), behind)
     return Foot((above, behind), (margin - float(reach.min()), margin + max(float(reach.max()), 0.0)), heel)
+
+
+def _pivot(along: Floats, heights: Floats, sole_ends: float) -> float:
+    """Where along a rigid foot it rolls with its skin nearest to the floor: by the end of its flat, or its tip."""
+    places = np.linspace(0.7 * sole_ends, along.max(initial=sole_ends), 41)[:, None, None]
+    lowest = (heights * np.cos(HEEL_RISES) - (along - places) * np.sin(HEEL_RISES)).min(axis=2, initial=np.inf)
+    return float(places[np.abs(lowest).max(axis=1).argmin(), 0, 0]) if len(along) else sole_ends
 
 
 def _on_a_peg(fit: Fit, leg: Limb) -> Limb:

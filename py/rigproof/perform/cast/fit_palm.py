@@ -5,6 +5,7 @@ import numpy as np
 from rigproof.maths.arrays import Floats, lengths, turn_between, units
 
 FIRM_M = 0.007  # a contact point whose skin gives way by more would be left in the air
+CURLS_M = 0.012  # by which a contact on the palm may lie off the surface, before one on a finger is better
 STANDS_OUT = 0.05  # of the hand's length: skin that is less far beyond the palm's contact is pressed flat
 MIDDLE = 0.45  # of that length, from the wrist: the hand's weight bears here
 TILTS = np.linspace(-0.5, 0.5, 21)  # tangents, about either axis
@@ -26,7 +27,7 @@ def laid_flat(
     along, across, palm = frame.T
     if len(skin) < 4:
         return frame, contact
-    gives, curls = (1.0 - shares[0]) * lengths(skin), shares[1] * lengths(skin) / 2
+    gives, curls = (1.0 - shares[0]) * lengths(skin), CURLS_M * np.minimum(4.0 * shares[1], 1.0)
     is_firm = gives[lengths(skin - contact).argmin()] < FIRM_M
     if is_firm and max((skin @ palm).max(), cuff) - contact @ palm < STANDS_OUT * reach:
         return frame, contact
@@ -34,5 +35,5 @@ def laid_flat(
     normals, middle = units(palm + pitches * along + rolls * across), MIDDLE * reach * along
     heights = np.maximum((normals @ skin.T - gives).max(axis=1), cuff) - normals @ middle
     normal = normals[(heights + STIFFNESS * reach * (pitches**2 + rolls**2)[:, 0]).argmin()]
-    merits = skin @ normal - NEARNESS * lengths(skin - contact) - 10.0 * np.maximum(gives + curls - FIRM_M, 0.0)
+    merits = skin @ normal - NEARNESS * lengths(skin - contact) - 10.0 * np.maximum(gives - FIRM_M, 0.0) - curls
     return turn_between(palm, normal) @ frame, skin[merits.argmax()]

@@ -57,16 +57,18 @@ class Grounding:
     def __init__(self, skin: Skin, plan: BodyPlan, terrain: Terrain) -> None:
         vertices, self.terrain = skin.extremes(), terrain
         self.plan, self.patch, parts, rest = plan, skin.patch(vertices), skin.parts[vertices], skin.rest[vertices]
-        self.chains = [nodes for role in ("neck", "tail0") if (nodes := nodes_below(plan, role))]
+        self.parts = parts
+        raised = ("neck", "tail0") if plan.neck_rise else ()  # a nod cannot raise the head of a biped that rolls
+        self.chains = [nodes for role in raised if (nodes := nodes_below(plan, role))]
         self.on_chains = [np.isin(parts, nodes) for nodes in self.chains]
-        self.at_ends, self.on_trunk = list[Mask](), ~np.any(self.on_chains, axis=0)
+        self.at_ends, self.on_trunk = list[Mask](), ~np.isin(parts, [node for nodes in self.chains for node in nodes])
         if plan.tail.links:  # the thick root of a tail rises only with the rump
             self.on_trunk |= lengths(rest - skin.joints["tail0"]) < 1.5 * plan.tail.radius
         for limb in plan.legs + plan.arms:
             middle, wrist = (skin.joints[plan.bones.names[node]] for node in (limb.nodes.middle, limb.nodes.wrist))
             own = np.isin(parts, range(limb.nodes.root, limb.nodes.end + 1))
             low = (parts > limb.nodes.middle) | (lengths(rest - wrist) < lengths(rest - middle))
-            self.at_ends.append(own & (low | (not limb.nodes.walks)))
+            self.at_ends.append(own & (low if limb.nodes.walks else parts > limb.nodes.root))
             self.on_trunk &= ~self.at_ends[-1]
         self.shares = np.ones(
             (len(plan.legs), int(self.on_trunk.sum()))
@@ -89,7 +91,8 @@ class Grounding:
                 "tail0" not in plan.bones.names[nodes[0]],
             )
         for limb, own in zip(plan.legs, self.at_ends, strict=False):
-            self._raise_end(poses, limb, points[..., own], depths[:, own])
+            toe_cap = (self.parts[own] == limb.nodes.wrist) & (plan.body == "person")
+            self._raise_end(poses, limb, points[..., own], depths[:, own], toe_cap)
         for leg, shares in zip(plan.legs, self.shares, strict=True):
             lift = (depths[:, self.on_trunk] * shares).max(axis=1, initial=0.0)
             poses.places[:, leg.nodes.root, 1] += np.minimum(lift, MAX_LIFT * plan.scale)
@@ -120,12 +123,15 @@ class Grounding:
         angles = depths / np.maximum(levers, shortest) * np.clip(levers / shortest, 0.0, 1.0)
         poses.turn(nodes, from_axis_angle(axis, np.clip(angles.max(axis=1), 0.0, MAX_TURN)))
 
-    def _raise_end(self, poses: Poses, limb: LimbPlan, points: Floats, depths: Floats) -> None:
-        """A heel or a hock rises about the toes. A limb that is in the air rises as a whole."""
+    def _raise_end(self, poses: Poses, limb: LimbPlan, points: Floats, depths: Floats, toe_cap: Mask) -> None:
+        """A heel or a hock rises about the toes, or sinks for a rigid `toe_cap`. In the air, the whole foot rises."""
         end, scale = poses.places[:, limb.nodes.end], self.plan.scale
         depth, floors = depths.max(axis=1, initial=0.0), self._floors_under(end[..., None], poses.floors)[:, 0]
         airborne = np.maximum(AIRBORNE_M, 2.0 * depth * (self.plan.body == "person"))  # or a deep heel would jump up
         free = np.clip((end[:, 1] - floors - 1e-4) / airborne, 0.0, 1.0)
         if limb.nodes.walks and limb.pastern > SHORTEST_LEVER * scale:
             self._raise(poses, [limb.nodes.wrist], end, points, depths * (1.0 - free[:, None]), ahead=False)
+        if toe_cap.any():
+            planted = depths[:, toe_cap] * (1.0 - free[:, None]) - GIVE_M
+            self._raise(poses, [limb.nodes.wrist], end, points[..., toe_cap], planted, ahead=True)
         end[:, 1] += free * np.minimum(depth, MAX_LIFT * scale)

@@ -2,8 +2,22 @@
 
 from math import atan2, exp, hypot, pi, sin, sqrt
 
-from rigproof.maths.easing import clamp, smoothstep, wrap
-from rigproof.maths.vectors import LEFT, ZERO, Quat, Vec, add, from_euler, multiply, rotate, scale, sub
+from rigproof.maths.easing import beside, clamp, smoothstep, wrap
+from rigproof.maths.vectors import (
+    LEFT,
+    UP,
+    ZERO,
+    Quat,
+    Vec,
+    add,
+    along,
+    angle_between,
+    from_euler,
+    multiply,
+    rotate,
+    scale,
+    sub,
+)
 from rigproof.perform.actor.state import Foot, FootOffset
 from rigproof.perform.locomotion.context import StepContext
 
@@ -14,6 +28,14 @@ STEP_HEIGHT = 0.04
 CATCH_UP = 0.25  # of a foot's own travel, in which it makes up most of its offset
 RISE_SECONDS = 0.06  # in which it takes the height of the floor under it
 LAST_SWING_SECONDS = 0.22  # of a foot that is up as the clip ends
+NEARLY_DOWN, STILL = 0.12, 0.8  # metres, and metres a second, of one that lands where it is
+SHORTEST_FALL_SECONDS, FALL = (
+    0.05,
+    6.0,
+)  # it takes this, and the root of its height over so many metres a second squared
+TURNS_OVER = 7.0  # radians a second, at most, by which its toes come flat
+COASTS = 1.5  # ticks of its own motion by which it goes on
+LEADS_SECONDS = 0.3  # a foot that is ahead by a metre, at a metre a second, lands as if it were so many metres lower
 
 
 def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: FootOffset | None) -> FootOffset:
@@ -52,6 +74,33 @@ def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: Foo
     return offset
 
 
+def come_down(now: StepContext) -> None:
+    """As a clip ends, a foot that is nearly down lands where it is. If none is, so does the one that is next to."""
+    feet, size, (x, z) = now.actor.feet, now.plan.leg_scale, now.actor.velocity
+    ahead = [(foot.point[0] * x + foot.point[2] * z) * LEADS_SECONDS for foot in feet]
+    next_down = min(range(len(feet)), key=lambda leg: (not feet[leg].planted, feet[leg].arc - ahead[leg]))
+    for leg, foot in enumerate(feet):
+        is_still = hypot(*foot.coast) < STILL * size * now.dt
+        if not foot.planted and (leg == next_down or (is_still and foot.arc < NEARLY_DOWN * size)):
+            tipped = angle_between(rotate(now.actor.rotations[now.plan.legs[leg].nodes.end], UP), UP)
+            seconds = max(SHORTEST_FALL_SECONDS + sqrt(foot.arc / FALL), tipped / TURNS_OVER)
+            foot.done, foot.steps = 1, 1 + round(seconds / now.dt)
+            at_x, at_z = (at + COASTS * move for at, move in zip(foot.point[::2], foot.coast, strict=True))
+            foot.landing = at_x, _floor(now, foot, at_x, at_z), at_z
+
+
+def stand_over_feet(now: StepContext) -> None:
+    """A body that a clip leaves on the floor gets up where its feet are."""
+    actor, count = now.actor, len(now.actor.feet)
+    homes = [beside(actor.x, actor.z, actor.heading, *home) for home in actor.homes]
+    x, z = (
+        sum(foot.landing[2 * axis] - home[axis] for foot, home in zip(actor.feet, homes, strict=True)) / count
+        for axis in (0, 1)
+    )
+    lying = smoothstep(2.0 * (1.0 - (actor.root[1] - actor.floors[0][0]) / now.plan.hip_height) - 0.3)
+    actor.x, actor.z = actor.x + lying * x, actor.z + lying * z
+
+
 def _yaw(rotation: Quat) -> float:
     x, _, z = rotate(rotation, LEFT)
     return atan2(-z, x)
@@ -74,6 +123,10 @@ def _floor(now: StepContext, foot: Foot, x: float, z: float) -> float:
 def _drawn_in(now: StepContext, offset: FootOffset, wanted: Vec) -> FootOffset:
     """The offset of a foot that is up. It shrinks only as the foot travels, or in a step of its own."""
     moved, step = sub(wanted, offset.wanted) if offset.wanted != ZERO else ZERO, offset.step
+    fade = now.actor.playing and now.actor.playing.fade
+    if fade and offset.wanted != ZERO:  # it gathers speed as the body does
+        offset = offset._replace(place=along(offset.place, (moved[0], 0.0, moved[2]), fade.shown - 1.0))
+        moved = scale(moved, fade.shown)
     kept = exp(-hypot(*moved) / (CATCH_UP * now.plan.leg_scale))
     if step:
         was, step = (clamp(each / _step_seconds(now), 0.0, 1.0) for each in (step, step + now.dt))
@@ -82,5 +135,5 @@ def _drawn_in(now: StepContext, offset: FootOffset, wanted: Vec) -> FootOffset:
     floor = now.actor.floors[0][0]
     under = now.terrain.height(wanted[0] + x, wanted[2] + z)
     under = under if abs(under - floor) <= 2.0 * now.plan.locomotion.climb else floor
-    y = under + (offset.place[1] - under) * exp(-now.dt / RISE_SECONDS)
+    y = under + (offset.place[1] - under) * exp(-now.dt * (fade.shown if fade else 1.0) / RISE_SECONDS)
     return FootOffset((x, y, z), offset.twist * kept, wanted, step)

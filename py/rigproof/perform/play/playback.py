@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from math import hypot
 from typing import TYPE_CHECKING
 
 from rigproof.maths.easing import smoothstep
-from rigproof.maths.vectors import ZERO, Vec, add, along, from_euler, rotate, sub
+from rigproof.maths.vectors import ZERO, Vec, add, along, from_euler, rotate, scale, sub
 from rigproof.perform.actor.goals import ClipGoal
 from rigproof.perform.actor.state import TICK, ActorState
 from rigproof.perform.score.actions import Play
@@ -13,6 +14,8 @@ from rigproof.perform.score.actions import Play
 if TYPE_CHECKING:  # that module imports NumPy
     from rigproof.perform.play.take import Take
 
+QUICKEST_BLEND = 0.3  # seconds
+SLACK, FOLLOWS_SECONDS = 0.03, 0.15  # of the height of the hips: beyond it the origin follows the feet, in this time
 SHIFT_BLENDS = 1.5  # the origin moves for this many times the blend, or a walker would first be carried backwards
 
 
@@ -34,14 +37,18 @@ class Playback:
             return None
         if self.origin is None:
             self.origin, self.shift = (actor.x, actor.z, actor.heading), self._shift(actor)
-        taken = smoothstep(self.tick * TICK / (SHIFT_BLENDS * self.play.blend))
+        taken = smoothstep(self.tick * TICK / (SHIFT_BLENDS * self._blend(0)))
         self.tick += 1
+        self.origin = add(self.origin, self._towards_the_feet(actor))
         origin = along(self.origin, self.shift, taken)
-        return ClipGoal(self.number, self.whole, self.play.blend, origin, self.take.pose(self.tick - 1))
+        return ClipGoal(self.number, self.whole, self._blend(self.tick - 1), origin, self.take.pose(self.tick - 1))
+
+    def _blend(self, tick: int) -> float:
+        return self.play.blend or max(QUICKEST_BLEND, self.take.getting_down(tick) * self.whole)
 
     def _shift(self, actor: ActorState) -> Vec:
         """Of the origin, to put the feet that first carry the clip where the actor has them."""
-        pose = self.take.pose(min(round(0.5 * self.play.blend / TICK), self.take.ticks - 1))
+        pose = self.take.pose(min(round(0.5 * self._blend(0) / TICK), self.take.ticks - 1))
         gaps = [
             sub(foot.point, add((actor.x, 0.0, actor.z), rotate(from_euler(actor.heading), wanted)))
             for foot, wanted, down in zip(actor.feet, pose.feet, pose.down, strict=True)
@@ -49,6 +56,14 @@ class Playback:
         ]
         x, _, z = reduce(add, gaps, ZERO)
         return x / max(len(gaps), 1), z / max(len(gaps), 1), 0.0
+
+    def _towards_the_feet(self, actor: ActorState) -> Vec:
+        """A foot that came down short of the clip's would hold the body back, and then let it go with a jerk."""
+        offsets = actor.playing.feet if actor.playing and not actor.playing.fade else ()
+        down = [offset.place for offset, foot in zip(offsets, actor.feet, strict=False) if foot.planted]
+        x, _, z = scale(reduce(add, down, ZERO), 1.0 / max(len(down), 1))
+        excess = max(1.0 - SLACK * self.take.standing / max(hypot(x, z), 1e-9), 0.0)
+        return scale((x, z, 0.0), excess * TICK / FOLLOWS_SECONDS)
 
     def free_legs(self) -> None:
         """Another choice needs them. The clip goes on in the upper body, unless it was meant for the whole."""

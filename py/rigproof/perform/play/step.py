@@ -5,38 +5,32 @@ the pose that was showing coasts to a stop as the new one fades in, and the legs
 """
 
 from dataclasses import replace
-from math import exp, hypot
+from math import copysign, exp, hypot
+from operator import mul
 
-from rigproof.kinematics.two_bone_core import MAX_EXTENSION
 from rigproof.maths.easing import beside, follow, smoothstep
-from rigproof.maths.scalars import larger
 from rigproof.maths.vectors import (
     IDENTITY,
-    LEFT,
     ZERO,
     Quat,
     Vec,
     add,
     along,
-    cross,
     from_euler,
     inverse,
-    length,
     lerp,
     multiply,
     normalize,
     rotate,
-    scale,
     slerp,
     sub,
-    unit,
     unrotate,
 )
 from rigproof.perform.actor.goals import ClipGoal
-from rigproof.perform.actor.state import AT_REST, UNMOVED, ActorState, Fade, Playing
+from rigproof.perform.actor.state import AT_REST, UNMOVED, Fade, Playing
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.locomotion.limb_ik import pose_bones
-from rigproof.perform.play.feet import follow_foot
+from rigproof.perform.play.feet import come_down, follow_foot, stand_over_feet
+from rigproof.perform.play.standing import stand_on_feet
 from rigproof.perform.sampling import place_of, put_end_at
 
 COAST_SECONDS = 0.07  # in which a pose that is fading out loses its motion
@@ -51,10 +45,10 @@ def step_playing(now: StepContext) -> None:
     mode = (goal.take, goal.whole, _moved_nodes(now, goal)) if goal else (0, False, ())
     if mode != (old.take, old.whole, old.nodes):
         nodes = tuple(sorted({*mode[2], *old.nodes, *(old.fade.nodes if old.fade else ())}))
-        fade = _fade_from(actor, old, nodes, goal.blend if goal else old.blend)
-        fade = _slowed(now, fade) if old.whole else fade
-        old = Playing(*mode, blend=fade.over, fade=fade)
-    actor.playing = replace(old, before=(actor.root, tuple(actor.rotations), (actor.x, actor.z, actor.heading)))
+        over = max(goal.blend if goal else 0.0, old.blend if old.whole or not goal else 0.0)
+        old = Playing(*mode, blend=over, fade=_fade_from(now, old, nodes, over, mode[1]))
+    before = actor.root, tuple(actor.rotations), (actor.x, actor.z, actor.heading)
+    actor.playing = replace(old, blend=goal.blend if goal else old.blend, before=before)
     if goal and goal.whole:
         _follow(now, goal)
     else:
@@ -73,7 +67,7 @@ def finish_playing(now: StepContext) -> None:
             actor.rotations[node] = normalize(multiply(turn, goal.pose.rotations[node]))
     fade = playing.fade and _faded(now, playing.fade)
     if playing.whole or (playing.fade and 0 in playing.fade.nodes):
-        _stand_on_feet(now)
+        stand_on_feet(now)
     _note_hands(now, playing)
     actor.playing = replace(playing, fade=fade) if goal or fade else None
 
@@ -97,37 +91,54 @@ def _in_body(root: Vec, rotations: tuple[Quat, ...], place: Vec) -> tuple[Vec, l
     return unrotate(body, sub(root, (place[0], 0.0, place[1]))), [multiply(inverse(body), each) for each in rotations]
 
 
-def _fade_from(actor: ActorState, old: Playing, nodes: tuple[int, ...], over: float) -> Fade:
-    shown = actor.root, tuple(actor.rotations), (actor.x, actor.z, actor.heading)
-    (root, pose), (was, earlier) = _in_body(*shown), _in_body(*(old.before or shown))
+def _fade_from(now: StepContext, old: Playing, nodes: tuple[int, ...], over: float, to_a_clip: bool) -> Fade:
+    """A clip for the whole body sets off at its own speed, so the pose that it takes over from stays behind."""
+    actor, place = now.actor, (now.actor.x, now.actor.z, now.actor.heading)
+    moving = sub(actor.root, (actor.velocity[0] * now.dt, 0.0, actor.velocity[1] * now.dt)) if to_a_clip else actor.root
+    was, rotations, was_at = old.before or (moving, tuple(actor.rotations), place)
+    root, pose = _in_body(actor.root, tuple(actor.rotations), place)
+    was, earlier = _in_body(was, rotations, place if to_a_clip else was_at)
     spins = tuple(multiply(each, inverse(before)) for each, before in zip(pose, earlier, strict=True))
-    return Fade(nodes, over, 0.0, root, sub(root, was), tuple(pose), spins)
+    fade = Fade(nodes, over, 0.0, root, sub(root, was), tuple(pose), spins, place if to_a_clip else None)
+    return _taken_over(now, fade) if old.whole and not to_a_clip else fade
 
 
-def _slowed(now: StepContext, fade: Fade) -> Fade:
+def _taken_over(now: StepContext, fade: Fade) -> Fade:
     """The performer takes over at no more than a walk. The rest of a clip's speed coasts away with its pose."""
     actor, (x, z) = now.actor, now.actor.velocity
     kept = min(1.0, now.plan.locomotion.walk_speed / max(hypot(x, z), 1e-9))
     actor.velocity = x * kept, z * kept
     lost = unrotate(from_euler(actor.heading), (x, 0.0, z))
-    return replace(fade, drift=along(fade.drift, lost, (1.0 - kept) * now.dt))
+    come_down(now)
+    stand_over_feet(now)
+    root = _in_body(actor.root, (), (actor.x, actor.z, actor.heading))[0]
+    return replace(fade, root=root, drift=along(fade.drift, lost, (1.0 - kept) * now.dt))
 
 
 def _faded(now: StepContext, fade: Fade) -> Fade | None:
     """Blends the pose. Returns the fade for the next tick."""
-    actor, body, elapsed = now.actor, from_euler(now.actor.heading), fade.elapsed + now.dt
+    actor, elapsed = now.actor, fade.elapsed + now.dt
+    x, z, heading = fade.place or (actor.x, actor.z, actor.heading)
+    body = from_euler(heading)
     new, coasted = smoothstep(elapsed / fade.over), COAST_SECONDS * (1.0 - exp(-elapsed / COAST_SECONDS)) / now.dt
-    ends = [
-        (leg.nodes.end - 1, leg.nodes.end) for leg, foot in zip(now.plan.legs, actor.feet, strict=True) if foot.planted
-    ]
-    for node in set(fade.nodes).difference(*ends):
+    assert actor.playing
+    shares, before = dict.fromkeys(fade.nodes, new), (actor.playing.before or (ZERO, actor.rotations))[1]
+    for leg, foot in zip(now.plan.legs, actor.feet, strict=True):  # toes are flat by the time that they land
+        for node in shares.keys() & {leg.nodes.end - 1, leg.nodes.end}:
+            shares[node] = 1.0 if foot.planted else max(new, smoothstep(foot.done / max(foot.air, 1)))
+    for node, share in shares.items():
         old = multiply(body, multiply(slerp(IDENTITY, fade.spins[node], coasted), fade.rotations[node]))
-        actor.rotations[node] = normalize(slerp(old, actor.rotations[node], new))
+        actor.rotations[node] = _blended(old, actor.rotations[node], share, before[node])
     if 0 in fade.nodes:
-        actor.root = lerp(
-            add((actor.x, 0.0, actor.z), rotate(body, along(fade.root, fade.drift, coasted))), actor.root, new
-        )
+        actor.root = lerp(add((x, 0.0, z), rotate(body, along(fade.root, fade.drift, coasted))), actor.root, new)
     return replace(fade, elapsed=elapsed) if elapsed < fade.over else None
+
+
+def _blended(old: Quat, new: Quat, share: float, before: Quat) -> Quat:
+    """By the way that passes near to `before`. The shorter way would change sides as the two pass a half turn apart."""
+    first, second = (copysign(weight, sum(map(mul, each, before))) for each, weight in ((old, 1 - share), (new, share)))
+    x, y, z, w = (first * a + second * b for a, b in zip(old, new, strict=True))
+    return normalize((x, y, z, w))
 
 
 def _follow(now: StepContext, goal: ClipGoal) -> None:
@@ -164,23 +175,6 @@ def _let_go(now: StepContext) -> None:
             now.report(arm.name, "release", hand.touches)
         hand.on = ""
         hand.act, hand.prop, hand.touching, hand.lean, hand.move = "rest", "", False, ZERO, ZERO
-
-
-def _stand_on_feet(now: StepContext) -> None:
-    """Brings the body as near to each planted foot as its leg needs, and bends each leg in the plane that it has."""
-    actor, plan, rotations = now.actor, now.plan, now.actor.rotations
-    wrists = [foot.end for foot in actor.feet]
-    for index, leg in enumerate(plan.legs):
-        for node in range(leg.nodes.wrist, leg.nodes.end):
-            wrists[index] = sub(wrists[index], rotate(rotations[node], plan.bones.offsets[node + 1]))
-    for leg, foot, wrist in [*zip(plan.legs, actor.feet, wrists, strict=True)] * 2:
-        way = sub(wrist, place_of(plan, actor, leg.nodes.root))
-        short = larger(1.0 - (MAX_EXTENSION - 1e-4) * (leg.upper + leg.lower) / length(way), 0.0)
-        actor.root = along(actor.root, way, short * (1.0 - smoothstep(foot.arc / (0.1 * plan.leg_scale))))
-    for leg, foot, wrist in zip(plan.legs, actor.feet, wrists, strict=True):
-        foot.root, hinge = place_of(plan, actor, leg.nodes.root), rotate(rotations[leg.nodes.root], LEFT)
-        pole = scale(unit(cross(sub(wrist, foot.root), hinge)), leg.bends)
-        pose_bones(now, leg, foot.root, wrist, pole, scale(hinge, leg.side), 0.0)
 
 
 def _note_hands(now: StepContext, playing: Playing) -> None:

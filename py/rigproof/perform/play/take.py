@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats
+from rigproof.maths.arrays import Floats, crosses, dots, units
 from rigproof.maths.quaternions import from_axis_angle, from_matrix, multiply, normalize, rotate
 from rigproof.maths.series import Flags, runs_of, smoothed, widened
-from rigproof.maths.transforms import UP
+from rigproof.maths.transforms import LEFT, UP
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.goals import ClipPose
 from rigproof.perform.actor.state import TICK
@@ -21,6 +21,7 @@ FLATTEN_TICKS = 4  # either side of a plant, over which the toes come flat
 STEADY_TICKS = 12  # either side, over which the sway of the hips is averaged out of the path
 SQUARE = 0.45  # radians: hips that are turned by less are taken to face the way that the clip does
 TRAVELS = 0.6  # metres before `leg_scale`: the first stretch of this length gives the way that it goes
+GETTING_DOWN = 1.2  # seconds, for the whole height of the hips
 DIGITS = 6  # that are kept, since every pose goes into the live scene's snapshots
 
 
@@ -32,6 +33,7 @@ class Take:
     feet: Floats  # (ticks, legs, 3): the contact points
     down: Flags  # (ticks, legs)
     curls: Floats  # (ticks, hands)
+    standing: float  # the height of the root, when the actor stands
 
     @property
     def ticks(self) -> int:
@@ -41,6 +43,10 @@ class Take:
     def travel(self) -> float:
         """Metres from its start to the farthest that it goes."""
         return float(np.hypot(*self.path[:, :2].T).max())
+
+    def getting_down(self, tick: int) -> float:
+        """Seconds between standing and the pose of a tick. Nobody gets down on the floor as fast as they wave."""
+        return round(GETTING_DOWN * (1.0 - float(self.roots[tick, 1]) / self.standing), 2)
 
     def pose(self, tick: int) -> ClipPose:
         fields = (self.path, self.roots, self.rotations, self.feet, self.down, self.curls)
@@ -74,11 +80,12 @@ def take_of(plan: BodyPlan, world: Floats, held: Flags, curls: Floats, fps: floa
     for leg, planted, heights in zip(plan.legs, down.T, feet[..., 1].T, strict=True):
         flat = np.minimum(smoothed(widened(planted, FLATTEN_TICKS).astype(float), FLATTEN_TICKS) + planted, 1.0)
         _flatten(rotations[:, leg.nodes.end - 1 : leg.nodes.end + 1], flat)
+        _unroll(rotations[:, leg.nodes.wrist], rotations[:, leg.nodes.end], flat)
         if planted.any():
             over = np.interp(np.arange(len(heights)), np.flatnonzero(planted), heights[planted])
             heights[:] = np.maximum(heights - over * flat, 0.0)
     path, roots, rotations, feet, curls = (each.round(DIGITS) for each in (path, places[:, 0], rotations, feet, curls))
-    return Take(path, roots, rotations, feet, down, curls)
+    return Take(path, roots, rotations, feet, down, curls, plan.hip_height)
 
 
 def _between(values: Floats, at: Floats) -> Floats:
@@ -109,6 +116,13 @@ def _down(held: Flags, heights: Floats, plan: BodyPlan) -> Flags:
             down[low[0] : low[-1] + 1] = low[-1] - low[0] >= SHORTEST - 1 or first == 0
     down[: down[:OPENING_TICKS].argmax()] = True
     return down
+
+
+def _unroll(foot: Floats, toes: Floats, weights: Floats) -> None:
+    """A foot that is down hinges at its toes, and does not stand on an edge. `foot` is changed in place."""
+    own, wanted = rotate(foot, LEFT), rotate(toes, LEFT)
+    angles = np.arccos(np.clip(dots(own, wanted), -1.0, 1.0)) * weights
+    foot[:] = multiply(from_axis_angle(units(crosses(own, wanted)), angles), foot)
 
 
 def _flatten(toes: Floats, weights: Floats) -> None:

@@ -78,7 +78,10 @@ class Evidence:
         }
         firsts = [(int(frames.argmax()), node) for node, frames in faults.items() if frames.any()]
         frame, node = min(firsts) if firsts else (None, None)
-        return proof.finding(self.scene, sum(int(frames.sum()) for frames in faults.values()), 0, frame, node, **words)
+        found = proof.finding(self.scene, sum(int(frames.sum()) for frames in faults.values()), 0, frame, node, **words)
+        if self.excused.keys() & faults.keys() and not firsts:
+            return replace(found, message=f"{found.message} What a played clip moves is not judged.")
+        return found
 
 
 def gather(performance: Performance, glb: bytes) -> Evidence:

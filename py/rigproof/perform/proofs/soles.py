@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rigproof.findings import Finding
-from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.arrays import Floats, dots, lengths
 from rigproof.maths.graph import Ints
 from rigproof.maths.triangles import cells
 from rigproof.perform.cast.skin import Skin, gaps_to
@@ -18,6 +18,7 @@ MAX_PALM_GAP_M = 0.01
 SOLE_HEIGHT = 0.04  # of a leg's length: at rest, vertices this near to the lowest may touch the floor
 TOUCHING_M = 0.003  # those this near to the floor do, or to the lowest if none reaches it
 SPACING_M = 0.004  # closer vertices are measured as one
+PIVOT_PASSES, STILL_M = 8, 1e-5  # of the search between vertices, which ends at a point that moves no more
 PALM_VERTICES = 120  # those nearest to the contact point at rest
 REWEIGHT = "Weight the skin there to the bone of the hand or foot alone."
 
@@ -66,7 +67,7 @@ def _lower_limb(skin: Skin, chain: Chain) -> Ints:
 def _sole(evidence: Evidence, leg: Chain) -> tuple[Floats, Floats]:
     """For each planted frame: metres that the sole has skated in this plant, and from its lowest point to the floor.
 
-    It skates as far as the stillest of the vertices that touch, so a foot may roll or pivot.
+    It skates as far as the stillest point of what touches, so a foot may roll or pivot.
     """
     skin, frames = evidence.skins[leg.actor], len(leg.planted)
     own = _lower_limb(skin, leg)
@@ -82,12 +83,22 @@ def _sole(evidence: Evidence, leg: Chain) -> tuple[Floats, Floats]:
         before, last = np.concatenate([now[:1] if last is None else last, now[:-1]]), now[-1:]
         heights, moves = np.maximum(now[:, 1], before[:, 1]), (now - before)[:, ::2].transpose(0, 2, 1)
         touching = heights <= np.maximum(heights.min(axis=1), floors[block])[:, None] + TOUCHING_M
-        stillest = np.where(touching, lengths(moves), np.inf).argmin(axis=1)
-        lowest[block], steps[block] = now[:, 1].min(axis=1), moves[np.arange(len(now)), stillest]
+        lowest[block], steps[block] = now[:, 1].min(axis=1), _stillest(moves, touching)
     skate = np.zeros(frames)
     for plant in leg.plants:
         skate[plant.first + 1 : plant.last + 1] = lengths(steps[plant.first + 1 : plant.last + 1].cumsum(axis=0))
     return skate, np.minimum(np.abs(lowest - floors), 1000.0) * leg.planted
+
+
+def _stillest(moves: Floats, touching: NDArray[np.bool_]) -> Floats:
+    """The least move of any point among the vertices that touch: a coarse sole has none where it pivots."""
+    least = moves[np.arange(len(moves)), np.where(touching, lengths(moves), np.inf).argmin(axis=1)]
+    for _ in range(PIVOT_PASSES):
+        rows = np.flatnonzero(lengths(least) > STILL_M)
+        against = np.where(touching[rows], dots(moves[rows], least[rows, None]), np.inf).argmin(axis=1)
+        way = moves[rows, against] - least[rows]
+        least[rows] += way * np.clip(-dots(least[rows], way) / np.maximum(dots(way, way), 1e-30), 0.0, 1.0)[:, None]
+    return np.asarray(least)
 
 
 def _touching(evidence: Evidence, arm: Chain) -> NDArray[np.str_]:

@@ -300,7 +300,9 @@ class Play(Timed):
     part: Literal["whole", "upper"] | None = field(
         default=None, metadata=key("Of the body. Without it, the upper body if it walks or sits, and else the whole.")
     )
-    blend: float = field(default=0.3, metadata=key("Seconds that blending in takes, and blending out.", 0.1, 5))
+    blend: float | None = field(
+        default=None, metadata=key("Seconds to blend in, and out. Without it, 0.3; or more, to get down or up.", 0.1, 5)
+    )
 
 
 def _held() -> Any:

@@ -1,0 +1,106 @@
+"""Puts a body that a clip has posed on its own feet, with no heel, knee or hand in the floor."""
+
+from math import exp, hypot, pi, sin
+
+from rigproof.kinematics.two_bone_core import MAX_EXTENSION
+from rigproof.maths.easing import smoothstep
+from rigproof.maths.vectors import (
+    LEFT,
+    UP,
+    Vec,
+    add,
+    along,
+    cross,
+    distance,
+    from_axis_angle,
+    from_euler,
+    length,
+    multiply,
+    rotate,
+    scale,
+    sub,
+    unit,
+    unrotate,
+)
+from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
+from rigproof.perform.actor.state import Foot
+from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.limb_ik import pose_bones
+from rigproof.perform.sampling import place_of
+
+PRESSED_M = 0.003  # by which a heel, a knee or a hand may be in the floor
+SOFT_ZONE = 0.03  # of the length of a leg, in the middle of a blend
+PASSES = 4  # a knee rises by less than its hip does
+
+
+def stand_on_feet(now: StepContext) -> None:
+    """Brings the body as near to each planted foot as its leg needs, and bends each leg in the plane that it has."""
+    actor, plan = now.actor, now.plan
+    for leg, foot in zip(plan.legs, actor.feet, strict=True) if plan.body == "person" else ():
+        _raise_heel(now, leg, foot)
+    wrists = [_wrist(now, leg, foot) for leg, foot in zip(plan.legs, actor.feet, strict=True)]
+    reaches = [_reach(now, leg, wrist) for leg, wrist in zip(plan.legs, wrists, strict=True)]
+    for _ in range(PASSES):
+        _solve_legs(now, wrists, reaches)
+        if plan.body != "person" or (depth := _depth(now)) <= PRESSED_M:
+            return
+        actor.root = along(actor.root, UP, depth)
+    _solve_legs(now, wrists, reaches)
+
+
+def _wrist(now: StepContext, leg: LimbPlan, foot: Foot) -> Vec:
+    """A foot that is up goes high enough for the tips of its toes."""
+    tip = rotate(now.actor.rotations[leg.nodes.end], (0.0, 0.0, now.plan.locomotion.footprint[1]))
+    wrist = along(foot.end, UP, 0.0 if foot.planted else max(foot.support - foot.end[1] - tip[1], 0.0))
+    for node in range(leg.nodes.wrist, leg.nodes.end):
+        wrist = sub(wrist, rotate(now.actor.rotations[node], now.plan.bones.offsets[node + 1]))
+    return wrist
+
+
+def _reach(now: StepContext, leg: LimbPlan, wrist: Vec) -> float:
+    """The most that a leg may span. In a blend it is kept from being straight, or its knee would snap out of that."""
+    fade, full = now.actor.playing and now.actor.playing.fade, (MAX_EXTENSION - 1e-4) * (leg.upper + leg.lower)
+    zone = SOFT_ZONE * full * sin(pi * fade.elapsed / fade.over) if fade else 0.0
+    far = distance(wrist, place_of(now.plan, now.actor, leg.nodes.root))
+    return full - zone * exp(min((full - far) / zone - 1.0, 0.0)) if zone > 0.0 else full
+
+
+def _solve_legs(now: StepContext, wrists: list[Vec], reaches: list[float]) -> None:
+    actor, plan = now.actor, now.plan
+    for leg, foot, wrist, reach in [*zip(plan.legs, actor.feet, wrists, reaches, strict=True)] * 2:
+        way = sub(wrist, place_of(plan, actor, leg.nodes.root))
+        short = max(1.0 - reach / length(way), 0.0)
+        actor.root = along(actor.root, way, short * (1.0 - smoothstep(foot.arc / (0.1 * plan.leg_scale))))
+    for leg, foot, wrist in zip(plan.legs, actor.feet, wrists, strict=True):
+        foot.root, hinge = place_of(plan, actor, leg.nodes.root), rotate(actor.rotations[leg.nodes.root], LEFT)
+        pole = scale(unit(cross(sub(wrist, foot.root), hinge)), leg.bends)
+        pose_bones(now, leg, foot.root, wrist, pole, scale(hinge, leg.side), 0.0)
+
+
+def _raise_heel(now: StepContext, leg: LimbPlan, foot: Foot) -> None:
+    """Turns a foot about its ball until its heel and its ankle are out of the floor."""
+    rotations, nodes = now.actor.rotations, leg.nodes
+    ball = sub(foot.end, rotate(rotations[nodes.end - 1], now.plan.bones.offsets[nodes.end]))
+    for offset, radius in _balls(now.plan, leg) * 2:
+        lever = rotate(rotations[nodes.wrist], offset)
+        if (depth := min(foot.support, foot.end[1]) + radius - ball[1] - lever[1] - PRESSED_M) > 0.0:
+            angle = depth / max(hypot(lever[0], lever[2]), depth)
+            rotations[nodes.wrist] = multiply(from_axis_angle(unit(cross(lever, UP)), angle), rotations[nodes.wrist])
+
+
+def _balls(plan: BodyPlan, leg: LimbPlan) -> list[tuple[Vec, float]]:
+    """The heel and the ankle: from the ball of the foot in the space of its bone, and their radii."""
+    behind, radius = plan.heel
+    heel = unrotate(from_euler(0.0, -leg.rest_tilt), (0.0, radius - leg.sole, -behind))
+    return [(heel, radius), ((0.0, leg.pastern, 0.0), min(leg.wrist_radius, plan.instep[0] + leg.sole))]
+
+
+def _depth(now: StepContext) -> float:
+    """Of the lowest knee, wrist or fingertip. Over an edge there is none."""
+    actor, plan = now.actor, now.plan
+    balls = [(place_of(plan, actor, leg.nodes.middle), plan.kneecap) for leg in plan.legs]
+    for arm in plan.arms:
+        wrist, fingers = place_of(plan, actor, arm.nodes.wrist), (0.0, -plan.hand_length * plan.scale, 0.0)
+        balls += [(wrist, 0.0), (add(wrist, rotate(actor.rotations[arm.nodes.wrist], fingers)), 0.0)]
+    floor = min(foot.support for foot in actor.feet)
+    return max(min(floor, now.terrain.height(x, z)) + radius - y for (x, y, z), radius in balls)

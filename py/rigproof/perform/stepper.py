@@ -257,7 +257,8 @@ def _stand(scene: Scene, name: str, props: Mapping[str, Any]) -> ActorState:
     floor = 0.0 if floor == NO_FLOOR else floor
     actor.homes = plan.homes(now)
     points = [foothold(now, *beside(x, z, heading, *home), heading, (x, floor, z)) for home in actor.homes]
-    actor.feet = tuple(Foot(point, heading, support=point[1]) for point in points)
+    yaws = [heading + leg.side * plan.locomotion.toes_out for leg in plan.legs]
+    actor.feet = tuple(Foot(point, yaw, support=point[1]) for point, yaw in zip(points, yaws, strict=True))
     actor.floors = ((min(point[1] for point in points[1::2]), 0.0), (min(point[1] for point in points[::2]), 0.0))
     actor.tail_trail = (heading,) * plan.tail.links
     return actor

@@ -20,6 +20,7 @@ MIN_NODE = 20
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+LIBRARIES_TESTS = r"site-packages.*[/\\]tests[/\\]"  # a fifth of their code, which is never imported
 STAMP = VENV / "rigproof-installed"  # a digest of what was asked for, then the extras that are there
 
 
@@ -36,15 +37,16 @@ def install(*extras: str) -> None:
         needed.add("node")
     print("Installing Python packages into .venv (once)", file=sys.stderr, flush=True)
     target = f".[{','.join(sorted(needed))}]" if needed else "."
-    if subprocess.call([*pip(), "install", "--disable-pip-version-check", "-e", target], cwd=ROOT, stdout=sys.stderr):
+    command = [*pip(), "install", "--disable-pip-version-check", "--no-compile", "-e", target]
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         stop(
             "pip could not install the packages that pyproject.toml lists; its message above names the one it wanted.\n"
             f'To supply them by hand, run `pip download -d wheels hatchling editables "{target}"` in a clone on a '
             "connected machine of the same kind, bring that folder here, and run this again with "
             "PIP_NO_INDEX=1 and PIP_FIND_LINKS set to it."
         )
-    # pip compiles what it installs, but not an editable package; and where Python may not cache it, every start pays.
-    succeeds([str(PYTHON), "-m", "compileall", "-q", str(ROOT / "py")])
+    # Where Python may not cache bytecode, every start would compile. pip uses one core, and leaves out our own package.
+    succeeds([str(PYTHON), "-m", "compileall", "-q", "-j0", "-x", LIBRARIES_TESTS, str(VENV), str(ROOT / "py")])
     STAMP.write_text(" ".join([wanted, *sorted(needed)]))
 
 

@@ -124,6 +124,7 @@ class Locomotion:
     turn_radius: float  # metres from the body's middle to its farthest home
     bumpers: tuple[Vec, ...]  # collision circles: metres left of and ahead of the middle, and radius; front last
     sounds: tuple["Sound", "Sound"]  # of a footfall: usually, and when backing or spinning
+    haste: float = 0.35  # how far a step of the slowest turn is quickened: 1 is to the quickest swing
     toes_out: float = 0.0  # radians by which each foot points away from the other
 
     @property

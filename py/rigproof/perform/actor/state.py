@@ -99,6 +99,7 @@ class Hand(Copyable):
     start_lean: Vec = ZERO
     lean: Vec = ZERO  # the rotation that it asks of the trunk, as a rotation vector
     swing: Spring = AT_REST  # radians back from hanging straight, against the leg of its side
+    cramped: Spring = AT_REST  # from 0 to 1: how far it has slid past a knee that is too near to rest on
     dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
     spin: float = 0.0  # radians that a palm has turned on what it presses, to spare the wrist
     bracing: Spring = AT_REST  # from 0 to 1: how far its elbow has gone behind the heel of a palm that presses
@@ -267,6 +268,8 @@ class ActorState(Copyable):
     front: Tween = UNMOVED  # how far the chest is lowered to the floor, from 0 to 1
     rear: Tween = UNMOVED  # the same, for the hips
     seat: Seated | None = None  # what `rear` lowers the hips to, if it is not the floor
+    slouch: Spring = AT_REST  # from 0 to 1: how far one who idles on the floor has rounded their back
+    propped: Tween = UNMOVED  # how far a free hand has gone to the floor, to ease the hips down or push them up
     paws_out: Tween = UNMOVED  # how far the forepaws, or a sitter's feet, have moved forward
     floors: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the height of the floor under the front and the rear
     dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach

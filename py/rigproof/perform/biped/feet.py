@@ -4,12 +4,13 @@ from math import acos, asin, atan2, cos, hypot, pi, sin
 
 from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep
 from rigproof.maths.vectors import ZERO, Vec, add, sub
-from rigproof.perform.actor.body_plan import LimbPlan
+from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.actor.state import ActorState, Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
+from rigproof.perform.locomotion.footholds import LEVEL, ON_TIPTOE
 from rigproof.perform.locomotion.limb_ik import Ankle, on_the_slope
-from rigproof.perform.locomotion.swing import toes_first
+from rigproof.perform.locomotion.swing import TOES_FIRST, toes_first
 from rigproof.perform.score.fields import Spot
 
 TOE_OFF = 1.05  # radians that the heel has risen at the end of a full stride
@@ -17,18 +18,22 @@ HEEL_RISE = (0.10, 0.485)  # metres behind its home, before `leg_scale`: where a
 EASY_INSTEP = 0.16  # metres before `leg_scale`: a longer foot rolls by less, or it would fold the knee
 MAX_HEEL = 1.2  # radians, on the floor
 HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apart from its roll under a moving body
+ROLL = 7.0  # radians more, at most, for each metre before `leg_scale` that the body moves at the end of a stride
 KNEELING_STANCE = (-0.44, 0.33)  # metres before `leg_scale`: the toes behind the middle, and the other foot's step
 TRAILING_KNEE = (0.16, 0.55)  # radians of bend: until the other foot is about to land, and more by toe-off
+CROUCHING_HEELS = (0.25, 0.5)  # radians that each is up: unlike, so that one knee is lower
 RUNNING_HEEL = 0.3  # radians more that a runner's foot trails in the air
 
 
 def homes(now: StepContext) -> tuple[Spot, ...]:
     """The ankles stand just behind the hips. A walker's feet keep nearer to one line than a stander's."""
     plan, actor, seated = now.plan, now.actor, now.actor.paws_out.value
-    wide = (0.095 - 0.025 * actor.striding[0]) * plan.girth_scale + 0.02 * seated * plan.scale
+    wide = (0.088 - 0.023 * actor.striding[0]) * plan.girth_scale + 0.02 * seated * plan.scale
+    wide += plan.instep[1] * plan.locomotion.toes_out
     ahead = plan.instep[1] + (0.22 * seated - 0.03) * plan.leg_scale
     if actor.apart:
         behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
+        behind += plan.legs[0].pastern * sin(_kneeling_tilt(plan))
         return (wide, behind if actor.knee > 0 else ahead + before), (
             -wide,
             ahead + before if actor.knee > 0 else behind,
@@ -47,11 +52,15 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     actor, limb, foot = now.actor, now.plan.legs[leg], now.actor.feet[leg]
     nimble = min(1.0, EASY_INSTEP * now.plan.leg_scale / limb.pastern)
     behind, crouch = -past_home(now, leg), actor.crouch.value
+    behind = min(behind, 0.0) if actor.apart else behind  # a kneeler's homes jump, and leave no foot trailing
     trailing = max(0.0, behind - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
-    heel = min(TOE_OFF * trailing * trailing * mix(0.5, 1.0, max(actor.flight[0], crouch)) + 0.3 * crouch, MAX_HEEL)
+    heel = min(
+        TOE_OFF * trailing * trailing * mix(0.5, 1.0, max(actor.flight[0], crouch)) + CROUCHING_HEELS[leg] * crouch,
+        MAX_HEEL,
+    )
     heel *= nimble
-    if kneels := actor.apart and actor.knee == limb.side:
-        heel = mix(0.6 * nimble, -limb.rest_tilt, actor.kneel.value)
+    if kneels := actor.apart and actor.knee == limb.side and (behind > -HEEL_RISE[0] or not foot.planted):
+        heel = mix(0.6 * nimble, -limb.rest_tilt - _kneeling_tilt(now.plan), actor.kneel.value)
     if not foot.planted:
         heel = _pitch_in_swing(now, foot, heel + toes_first(now, foot), nimble)
         foot.rocked = _rocked_back(now.plan.heel, foot.yaw, -heel) if heel < 0.0 else ZERO
@@ -61,7 +70,9 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     if behind > 0.0 and not kneels:
         pushing = _pushing_off(now, leg) * smoothstep(behind / HEEL_RISE[0])
         heel = min(max(heel + nimble * _for_a_stair(now, leg), pushing), MAX_HEEL)
-    rolling = 7.0 * nimble * trailing * hypot(*actor.velocity) / now.plan.leg_scale
+    if foot.start[1] > foot.point[1] + LEVEL:
+        heel = max(heel, _over_a_riser(now, foot))
+    rolling = ROLL * nimble * trailing * hypot(*actor.velocity) / now.plan.leg_scale
     foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
     return on_the_slope(now, limb, foot, limb.rest_tilt + foot.heel, 0.0)
 
@@ -75,6 +86,21 @@ def _for_a_stair(now: StepContext, leg: int) -> float:
     if now.terrain.ramps and now.terrain.steepest(foot.point[0], foot.point[2], locomotion.stance[1]):
         return 0.0
     return min(rise / locomotion.climb, 0.6)
+
+
+def _over_a_riser(now: StepContext, foot: Foot) -> float:
+    """Radians that a heel stays up, on a tread that is too short for the foot."""
+    (x, y, z), behind = foot.point, now.plan.heel[0]
+    if now.terrain.ramps and now.terrain.steepest(x, z, behind):
+        return 0.0
+    rise = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -behind)) - y
+    return clamp(atan2(rise, ON_TIPTOE * behind), 0.0, TOES_FIRST + 0.1)
+
+
+def _kneeling_tilt(plan: BodyPlan) -> float:
+    """Radians from upright, of the foot behind a knee that is down. A shin that is too short cannot stand it up."""
+    limb = plan.legs[0]
+    return min(acos(clamp((plan.kneecap + 0.8 * limb.lower - limb.sole) / limb.pastern, 0.0, 1.0)), -limb.rest_tilt)
 
 
 def _pushing_off(now: StepContext, leg: int) -> float:

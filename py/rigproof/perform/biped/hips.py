@@ -17,12 +17,12 @@ SIT_BACK = 0.34  # metres before the plan's scales, as are the lengths below: th
 SEAT_RADIUS = 0.135  # the clearance between the hips and a wall
 CROUCH_DROP = 0.40
 SWAY = (0.045, 0.03)  # over the foot that carries the body: from a stand, and in full stride
-WAITING_SWAY = 0.02
+WAITING_SWAY = 0.032
 WALK_TALL = 0.002  # the knees straighten more than in a stand
 BOB = 0.095  # by which the hips sink in a step, times the cube of its length
 LOWEST_AT = (0.7, 0.82)  # the `step_phase` at which they are lowest: when creeping, and in full stride
 SHUFFLE_DROP = 0.016  # and bend for short steps, in which straight ones would jerk
-RUNNING_DROP, RUNNING_BOUNCE = 0.052, 0.038
+RUNNING_DROP, RUNNING_BOUNCE = 0.06, 0.036
 KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would snap straight
 MAX_DIP = 0.25
 USABLE_EXTENSION = 0.998  # of a leg's two bones: the hips sink before a leg is stretched further
@@ -31,7 +31,7 @@ SINKING = 4.0  # metres a second squared: the most by which the hips start down 
 RISE_SECONDS = 0.3  # in which the hips come up again after a step
 SHIFT_SECONDS = 0.2  # that a body takes to get its weight off the foot that steps first
 SWING = 0.24  # radians that the pelvis turns with a long stride
-LIST = 1.6  # radians that it drops on the free side, for each metre of sway
+LIST = 1.9  # radians that it drops on the free side, for each metre of sway
 
 
 def shift_weight(now: StepContext) -> float:
@@ -63,15 +63,16 @@ def sway_hips(now: StepContext) -> tuple[float, float]:
     actor.sway = follow(actor.sway, over * size * standing, mix(0.35, 0.6, actor.striding[0]) if side else 0.7, now.dt)
     stance = (actor.homes[1][1] - actor.homes[0][1]) / size * actor.apart  # the homes of a kneeler jump apart
     swing = SWING * tanh(0.9 * (past_home(now, 1) - past_home(now, 0) + stance)) * standing
-    return swing, LIST * actor.sway[0] / size * (0.5 + 0.5 * actor.striding[0])
+    return swing, LIST * actor.sway[0] / size * (1.0 + 0.2 * actor.striding[0] - 0.5 * actor.unlocked[0])
 
 
 def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     """The pelvis must have its rotation already."""
     actor, plan, size = now.actor, now.plan, now.plan.leg_scale
     seated, crouch = actor.rear.value, actor.crouch.value
-    back = actor.seat.back * seated if actor.seat else SIT_BACK * (0.35 * seated + 0.65 * seated * seated) * size
-    back += 0.16 * crouch * size
+    # On the way to the floor it squats over its feet, and only then rocks back.
+    back = actor.seat.back * seated if actor.seat else SIT_BACK * (0.6 * seated + 0.4 * seated**8) * size
+    back += 0.13 * crouch * size
     treads = (1.0 - actor.stride[0]) * actor.stepping * (past_home(now, 0) + past_home(now, 1) + 0.1) * size
     actor.over_feet = follow(actor.over_feet, 0.9 * treads, 1.0, now.dt)  # on stairs the treads say where the feet go
     actor.bob = follow(actor.bob, _bob(now), 0.1, now.dt)
@@ -97,7 +98,7 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     coasting = min(actor.dip[1], 0.25 * size)  # it sinks on for a moment, which rounds the bottom of each step
     dip, rate = follow((actor.dip[0], coasting), 0.0, RISE_SECONDS, now.dt)
     if needed > dip:
-        dip, rate = needed, min((needed - actor.dip[0]) / now.dt, 0.6 * size)
+        dip, rate = needed, min((needed - actor.dip[0]) / now.dt, 0.6 * sqrt(size))
     actor.dip = min(dip, MAX_DIP * size * (1.0 - seated)), rate
     return x, height - actor.dip[0], z
 

@@ -7,7 +7,7 @@ from rigproof.maths.vectors import Vec, add, rotate
 from rigproof.perform.biped.feet import homes
 from rigproof.perform.locomotion.context import StepContext
 
-FEET_FIRST = 0.3  # the fraction of the time for which the hips wait for the feet to step
+FEET_FIRST = 0.15  # the fraction of the time for which the hips wait for the feet to step
 RISEN = 0.3  # of the way down: above it, the feet of someone who gets up come together again
 KNEE_DOWN = 0.97
 

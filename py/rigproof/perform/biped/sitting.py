@@ -1,18 +1,24 @@
-"""A biped on a seat: where on it the hips go, and where the feet stand."""
+"""A biped that sits: on the floor, with the help of a hand; or on a seat, with the places of its hips and feet."""
 
 from math import acos, atan2, hypot, sin
 from typing import NamedTuple
 
 from rigproof.maths.easing import beside, clamp, relative
+from rigproof.maths.vectors import Vec
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.state import Foot, Seated
 from rigproof.perform.carry.grips import trunk_depths
 from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.footholds import LEVEL
 from rigproof.perform.stage.seat import SeatProp
 
 SIT_IN = (0.02, 0.24)  # metres, before `leg_scale`, from the front edge to the hips: perched, and at ease
 CALF_ROOM = 0.02  # metres between the seat and the bumpers of someone who stands with their back to it
 BACK_ROOM = 0.015
+GATHERING = 0.28  # of the time to get up from the floor, in which the feet come in and a hand goes down
+PROPS_FROM = (0.7, 0.3)  # of the way down, below which a hand seeks the floor: getting up, and sitting down
+PROPPING_ARM = 1  # the right
+PROP_AT = (0.13, -0.17)  # metres before the plan's scales: outside the shoulder, and ahead of the body's middle
 HIGHEST = 0.72  # of the height of the hips: from a higher seat the feet could not stay on the floor
 
 
@@ -39,6 +45,40 @@ def perch_on(plan: BodyPlan, seat: SeatProp) -> Perch:
         if plan.seat_height - sits * sin(slope) >= plan.thigh_radius and span < 0.97 * (leg.upper + leg.lower):
             break
     return Perch(stands, sits)
+
+
+def sit_or_rise(now: StepContext, over: float) -> None:
+    """On the floor the feet go out once the weight is off them, and come in before it returns."""
+    actor, sits, dt = now.actor, now.goals.posture == "sit", now.dt
+    if not (sits or actor.rear.value or actor.propped.value):
+        return
+    wait = 0.0 if sits else GATHERING * over * actor.paws_out.value
+    actor.rear = actor.rear.towards(float(sits), over - wait, dt, wait)
+    seated = sits and not actor.seat
+    actor.paws_out = actor.paws_out.towards(float(seated), 1.3 if seated else 0.25 * over, dt, over * seated)
+    now.report_weight("hips", actor.rear.value, over)
+    is_low = actor.rear.left and not actor.seat and actor.rear.value > PROPS_FROM[sits]
+    props = bool(is_low and actor.hands and actor.hands[PROPPING_ARM].act == "rest" and _has_room_to_prop(now))
+    actor.propped = actor.propped.towards(
+        float(props), max(0.3 * over, 0.3) if props else 0.5, dt, 0.1 * sits * (not props)
+    )
+
+
+def propping_spot(now: StepContext) -> Vec:
+    """On the floor beside the hips."""
+    actor, plan = now.actor, now.plan
+    arm = plan.arms[PROPPING_ARM]
+    too_long = max(0.0, arm.upper + arm.lower - plan.seat_height - 1.5 * plan.spine)  # to go straight down
+    aside = abs(plan.bones.offsets[arm.nodes.root][0]) + PROP_AT[0] * plan.scale + 1.5 * too_long
+    x, z = beside(actor.x, actor.z, actor.heading, -aside, PROP_AT[1] * plan.leg_scale)
+    return x, actor.floors[0][0], z
+
+
+def _has_room_to_prop(now: StepContext) -> bool:
+    (x, y, z), hand = propping_spot(now), now.plan.hand_length * now.plan.scale
+    elbow = beside(x, z, now.actor.heading, 0.0, -0.6 * hand)
+    is_level = abs(now.terrain.height(x, z, hand) - y) < LEVEL
+    return is_level and not any(now.bump(*elbow, 1.5 * hand, y + LEVEL, y + 3.0 * hand))
 
 
 def take_seat(now: StepContext) -> None:

@@ -20,11 +20,13 @@ from rigproof.perform.locomotion.swing import (
     home_after,
     lift,
     swing,
+    turned_out,
 )
 from rigproof.perform.score.fields import Spot
 
 MAX_STANCE_SECONDS = 1.3
 MAX_FOOT_TWIST = 0.6  # radians between a planted foot and the body
+RUN_UP = 1.4  # of the walking speed: a biped that sets off to run steps as if for this, and does not patter
 BACKWARDS_STRIDE = 0.6  # of the usual stride, when backing away
 
 
@@ -65,7 +67,9 @@ def lift_feet(now: StepContext) -> None:
     actor.strain = max(errors) / (locomotion.trail + (speed + spin) * LOOK_AHEAD_SECONDS)
     travelling = speed > max(0.08 * locomotion.walk_speed, 0.5 * spin)
     if travelling or max(errors) > locomotion.slack:
-        rhythm = _rhythm(now, max(speed, 0.9 * actor.pace), spin, max([hypot(*foot.drift) for foot in actor.feet]))
+        rhythm = _rhythm(
+            now, max(speed, 0.9 * _coming_pace(now)), spin, max([hypot(*foot.drift) for foot in actor.feet])
+        )
         actor.stance = rhythm.stance
         if travelling:
             _lift_in_turn(now, rhythm, errors, speed + spin)
@@ -82,15 +86,28 @@ def release(now: StepContext, leg: int) -> None:
     now.actor.next_leg, now.actor.beat = (leg + 1) % len(now.actor.feet), 0.0
 
 
+def _coming_pace(now: StepContext) -> float:
+    """Metres a second for which the next steps are timed."""
+    runs_up = now.goals.run and len(now.actor.feet) == 2
+    return min(now.actor.pace, RUN_UP * now.plan.locomotion.walk_speed) if runs_up else now.actor.pace
+
+
 def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm:
     locomotion, goals, dt = now.plan.locomotion, now.goals, now.dt
+    if spin and goals.turn_rate and len(now.actor.feet) == 2:  # one foot waits for the other, so the first is on time
+        spin = max(spin, min(goals.turn_rate, 2.0 * abs(now.actor.turn_left)) * locomotion.turn_radius)
     pace = max(speed + spin, drift, 1e-6)
     stride = mix(*locomotion.stance, min(1.0, pace / locomotion.full_stride))
     turning = spin / pace
     stride *= BACKWARDS_STRIDE if goals.backwards else 1.0 - 0.42 * turning
     stance = min(stride * now.actor.stride[0] / pace, MAX_STANCE_SECONDS)
-    haste = min(1.0, 1.6 * turning + 0.65 * drift / pace) * min(1.0, 0.35 + 1.1 * pace / locomotion.walk_speed)
-    longest = mix(locomotion.swing[1], locomotion.swing[0], haste if pace > 0.05 else 0.45)
+    haste = min(1.0, 1.6 * turning + 0.65 * drift / pace) * min(
+        1.0, locomotion.haste + 1.1 * pace / locomotion.walk_speed
+    )
+    haste = haste if pace > 0.05 else 0.45
+    if now.actor.rear.left and len(now.actor.feet) == 2:  # its feet must be in place before its hips are low
+        haste = 1.0
+    longest = mix(locomotion.swing[1], locomotion.swing[0], haste)
     slow, fast = locomotion.gait(goals.gait).duty
     swing_over_stance = mix(1.0 / slow, 1.0 / fast, clamp(pace / locomotion.walk_speed - 0.7, 0.0, 1.0)) - 1.0
     swing_steps = round(max(min(longest, swing_over_stance * stance), locomotion.swing[0]) / dt)
@@ -121,8 +138,7 @@ def _error(now: StepContext, leg: int) -> float:
     if error > locomotion.slack and not now.actor.stepping:  # home may be on an edge, where no foot can stand
         x, _, z = foothold(now, x, z, heading, foot.point)
         error = hypot(x - foot.point[0], z - foot.point[2])
-    heading += now.plan.legs[leg].side * locomotion.toes_out
-    return max(error, locomotion.slack * abs(wrap(heading - foot.yaw)) / MAX_FOOT_TWIST)
+    return max(error, locomotion.slack * abs(wrap(turned_out(now, leg, heading) - foot.yaw)) / MAX_FOOT_TWIST)
 
 
 def _is_free(now: StepContext, leg: int) -> bool:
@@ -161,7 +177,7 @@ def _lift_in_turn(now: StepContext, rhythm: Rhythm, errors: Sequence[float], pac
             if not _is_free(now, leg) or (waits and max(errors) < locomotion.slack):
                 break
             if not waits:
-                lift(now, leg, min(rhythm.swing_steps, _steps_to_spare(now, leg, errors, max(pace, actor.pace))))
+                lift(now, leg, min(rhythm.swing_steps, _steps_to_spare(now, leg, errors, max(pace, _coming_pace(now)))))
         actor.beat = clamp(actor.beat - gaps[leg], -0.5 * tick, 0.5 * tick) if hurry < 1.5 else 0.25
         actor.next_leg = (leg + 1) % count
 

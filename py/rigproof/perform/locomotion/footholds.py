@@ -2,16 +2,19 @@
 
 from math import hypot
 
-from rigproof.maths.easing import beside, mix, relative, smoothstep
+from rigproof.maths.easing import beside, clamp, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec, distance
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.score.fields import Spot
 
 LEVEL = 0.004  # metres: floors that differ by less are one floor to a foot
 SIDE_BY_SIDE = 2.3  # times a wrist's radius: the least distance between a pair of feet
+PASSING = 0.14  # metres, before `girth_scale`, between ankles that pass: any nearer, and the one in the air swerves
+SWERVE = 2.5  # of the walking speed, at most
 LOWEST_STAIR = 0.2  # of the highest step: a lower one is taken in stride
 STAIR_LEAD = 0.22  # metres, before `leg_scale`, that a foot reaches farther for a stair, to get under the rising body
 STAIR_PROBES = 10
+ON_TIPTOE = 0.7  # of a biped's foot: a tread that is too short for all of it will do, with the heel up
 SEARCH_RINGS = 16
 CLIMB_STRETCH = 1.5  # times the usual climb: a foot may pass one stair and land on the next
 
@@ -52,6 +55,19 @@ def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: flo
     return beside(x, z, heading, limb.side * crossed * abreast, 0.0)
 
 
+def round_the_other(now: StepContext, leg: int, x: float, z: float, freedom: float) -> Spot:
+    """On a bend a biped's foot swings wide of the other ankle, where its straight way would be through it."""
+    actor, limb, behind = now.actor, now.plan.legs[leg], -now.plan.instep[1]
+    other = actor.feet[1 - leg]
+    own_x, own_z = beside(x, z, actor.feet[leg].yaw, 0.0, behind)
+    other_x, other_z = beside(other.point[0], other.point[2], other.yaw, 0.0, behind)
+    left, ahead = relative(own_x - other_x, own_z - other_z, actor.heading)
+    crossed = clamp(1.0 - limb.side * left / (PASSING * now.plan.girth_scale), 0.0, 1.0)
+    abreast = 1.0 - smoothstep(abs(ahead) / now.plan.locomotion.stance[0] - 0.3)
+    swerve = SWERVE * now.plan.locomotion.walk_speed * now.dt * crossed * abreast * freedom
+    return beside(x, z, actor.heading, limb.side * swerve, 0.0)
+
+
 def on_the_next_stair(now: StepContext, leg: int, x: float, z: float, heading: float) -> Spot:
     """Someone on two legs takes stairs one at a time, and passes the other foot."""
     terrain, (from_x, floor, from_z) = now.terrain, now.actor.feet[1 - leg].point
@@ -81,8 +97,9 @@ def _has_room(now: StepContext, point: Vec, yaw: float, from_height: float) -> b
         return False
     margin, edge = 0.6 * locomotion.footprint[1], 0.2 * locomotion.footprint[1]
     slope = now.terrain.steepest(x, z, max(locomotion.shin_room))  # a foot lies along a ramp
+    at_nose = locomotion.toes_up and not slope and height(*beside(x, z, yaw, 0.0, 1.25 * margin)) < y - LEVEL
     for (behind, ahead), top in ((locomotion.footprint, y + LEVEL), (locomotion.shin_room, y + 0.25 * climb)):
-        ends = margin - behind, 1.2 * ahead - margin
+        ends = margin - behind * (ON_TIPTOE if at_nose else 1.0), 1.2 * ahead - margin
         if any(height(*beside(x, z, yaw, 0.0, along), margin) > top + slope * abs(along) for along in ends):
             return False
     return min(height(x + edge, z + edge), height(x - edge, z - edge)) > y - LEVEL - slope * edge

@@ -27,7 +27,7 @@ def weight_shift(now: StepContext) -> float:
     """From -1, with the weight on the right, to 1."""
     if (since := now.actor.waited - SHIFT_AFTER_SECONDS) <= 0.0:
         return 0.0
-    return smoothstep(since) * tanh(3.0 * sin(tau * (now.time / SHIFT_SECONDS + _own_phase(now))))
+    return smoothstep(0.5 * since) * tanh(2.5 * sin(tau * (now.time / SHIFT_SECONDS + _own_phase(now))))
 
 
 def glance(now: StepContext) -> Spot:

@@ -14,6 +14,7 @@ CYCLE_POWER = -0.2  # of the speed: a runner's cadence rises only a little with 
 STANCE_POWER = 0.4  # likewise, for the distance that the body passes over a foot
 LONGEST_STANCE = 1.06  # of that distance at the gait's own speed: a leg reaches no farther
 SWING_RANGE = (0.6, 1.25)  # of the usual swing: how far a leg hurries or lingers to get in time
+FIRST_SWING = 0.55  # of a cycle, until a foot that is still down at take-off lands again
 FLIGHT_SECONDS = (0.55, 0.3)  # in which a body leaves a runner's posture, and takes it up
 
 
@@ -50,7 +51,7 @@ def _is_spent(now: StepContext, leg: int) -> bool:
     """In the next tick the leg would not reach its foot, even on tiptoe. A short foot comes to that early."""
     limb, foot, (x, z) = now.plan.legs[leg], now.actor.feet[leg], now.actor.velocity
     hip = add(foot.root, (x * now.dt, -limb.sole, z * now.dt))
-    return distance(hip, foot.point) > limb.upper + limb.lower + 0.95 * limb.pastern
+    return distance(hip, foot.point) > limb.upper + limb.lower + 0.88 * limb.pastern
 
 
 def _cycle_seconds(now: StepContext) -> float:
@@ -60,8 +61,11 @@ def _cycle_seconds(now: StepContext) -> float:
 
 
 def _start_clock(now: StepContext) -> None:
-    """In time with the foot that lands next."""
-    feet = now.actor.feet
-    leg = min(range(len(feet)), key=lambda leg: (feet[leg].planted, feet[leg].steps - feet[leg].done))
-    left = 0 if feet[leg].planted else feet[leg].steps - feet[leg].done
-    now.actor.cycle = now.plan.locomotion.run.landings[leg] - left * now.dt / _cycle_seconds(now)
+    """In time with the foot that lands next; or, if all are down, with the one that lifts next."""
+    feet, cycle = now.actor.feet, _cycle_seconds(now)
+    if up := [leg for leg, foot in enumerate(feet) if not foot.planted]:
+        leg = min(up, key=lambda leg: feet[leg].steps - feet[leg].done)
+        left = (feet[leg].steps - feet[leg].done) * now.dt / cycle
+    else:
+        leg, left = now.actor.next_leg, FIRST_SWING
+    now.actor.cycle = now.plan.locomotion.run.landings[leg] - left

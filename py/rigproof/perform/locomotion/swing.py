@@ -7,7 +7,14 @@ from rigproof.maths.vectors import add, distance, lerp
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState, Foot
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.locomotion.footholds import CLIMB_STRETCH, LEVEL, foothold, on_its_own_side, on_the_next_stair
+from rigproof.perform.locomotion.footholds import (
+    CLIMB_STRETCH,
+    LEVEL,
+    foothold,
+    on_its_own_side,
+    on_the_next_stair,
+    round_the_other,
+)
 from rigproof.perform.score.fields import Spot
 from rigproof.perform.stage.terrain import NO_FLOOR
 
@@ -19,13 +26,15 @@ LOWEST_ARC = 0.018  # metres, at the top of a swing
 CORRECTION_SPEED = 1.0  # of the body's speed: how fast a landing may move, for each tick that the swing has left
 RUN_UP_SECONDS = 0.1  # that a swing looks ahead for a riser
 QUICK_SWING_SECONDS = 0.2  # a shorter swing is eased less, or its middle would be a blur
-ROCK_FRACTION = (0.16, 0.07)  # of a swing, for which the heel is already down: walking, and running
+ROCK_FRACTION = (0.175, 0.07)  # of a swing, for which the heel is already down: walking, and running
 RUNNER_LAG = 0.22  # a runner's foot comes forward late, as one does that climbs this fraction of its highest step
 COAST_KEPT = 0.65  # of a foot's own motion, from one tick to the next
 ROCK_RATE = 4.8  # radians a second: a foot that came down any faster would slap
 EASY_SOLE = 0.195  # metres before `leg_scale` from the heel to the ball: a longer foot tips up by less
 TOES_FIRST = 0.5  # radians that a heel is up, at most, on the way down a stair
 HEEL_SWEEP = 1.8  # metres a second: the fastest that a heel swings round its toes, and less as it lands
+OPENING_SECONDS = 0.15  # by which the inner foot is ahead of a turn
+STEEPEST_LANDING = 3.0  # fall over run
 EDGE_PROBES = 5  # each halves the doubt about where an edge is
 EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
 
@@ -45,6 +54,15 @@ def home_after(now: StepContext, leg: int, seconds: float) -> tuple[float, float
     x, z = beside(x, z, actor.heading + turn, left + drift[0] * drifting, ahead + drift[1] * drifting)
     girdle = copysign(0.5, ahead) * actor.bend[0] if len(actor.feet) > 2 else 0.0  # each end of a bent back
     return x, z, actor.heading + turn + girdle
+
+
+def turned_out(now: StepContext, leg: int, heading: float) -> float:
+    """The way that a foot points under a body with this heading. The one inside a turn leads it."""
+    actor, side, usual = now.actor, now.plan.legs[leg].side, now.plan.locomotion.toes_out
+    if not (usual and actor.turn_rate):
+        return heading + side * usual
+    most = min(OPENING_SECONDS * abs(actor.turn_rate), 2.0 * usual)
+    return heading + side * (usual + clamp(side * (actor.heading + actor.turn_left - heading), 0.0, most))
 
 
 def travel(actor: ActorState, seconds: float) -> Spot:
@@ -91,8 +109,11 @@ def swing(now: StepContext, leg: int) -> None:
     of_the_rest = (gone - was) / (1.0 - was)
     foot.coast = COAST_KEPT * foot.coast[0], COAST_KEPT * foot.coast[1]
     x, _, z = lerp(add(foot.point, (foot.coast[0], 0.0, foot.coast[1])), foot.landing, of_the_rest)
-    most = HEEL_SWEEP * now.dt / now.plan.locomotion.footprint[0] * min(1.0, (foot.air - foot.done) / 5)
+    rate = max(HEEL_SWEEP / now.plan.locomotion.footprint[0], 4.0 * abs(now.actor.turn_rate))
+    most = rate * now.dt * smoothstep(2.5 * (1.0 - fraction))
     foot.yaw += clamp((yaw - foot.yaw) * min(1.0, 1.3 * of_the_rest), -most, most)
+    if now.actor.turn_rate and len(now.actor.feet) == 2:
+        x, z = round_the_other(now, leg, x, z, sin(pi * fraction))
     foot.arc = _arc(now, foot) * (1.0 - 0.4 * abs(climb))
     foot.point = (x, max(_height(now, foot, x, z), _run_up(now, foot, climb)), z)
     foot.support += (foot.landing[1] - foot.support) / (foot.air - foot.done + 1)
@@ -107,10 +128,12 @@ def _choose_landing(now: StepContext, leg: int) -> float:
         lead = locomotion.lead * min(actor.stance, locomotion.stance[1] / max(hypot(*actor.velocity), actor.pace, 1e-6))
     x, z, heading = home_after(now, leg, (foot.steps - foot.done) * now.dt + lead)
     x, z = on_its_own_side(now, leg, x, z, heading)
+    yaw = turned_out(now, leg, heading)
+    if actor.turn_rate:  # it opens about its ankle, or the heels would meet
+        x, z = beside(x, z, heading, now.plan.instep[1] * sin(yaw - heading), 0.0)
     if len(actor.feet) == 2 and not actor.running:
         x, z = on_the_next_stair(now, leg, x, z, heading)
-    heading += now.plan.legs[leg].side * locomotion.toes_out
-    yaw, near = foot.yaw + wrap(heading - foot.yaw), (x, foot.support, z)
+    yaw, near = foot.yaw + wrap(yaw - foot.yaw), (x, foot.support, z)
     if foot.done > 1:
         (x, z), near = _limit_correction(now, foot, x, z), foot.landing
     foot.landing = foothold(now, x, z, yaw, near)
@@ -156,21 +179,20 @@ def _haste(foot: Foot) -> float:
 def _arc(now: StepContext, foot: Foot) -> float:
     """Metres of lift. A quick step is low. A slow one is highest early, and a runner's leaves the floor at once."""
     locomotion, seconds, flight = now.plan.locomotion, foot.air * now.dt, now.actor.flight[0]
-    height = locomotion.lift + locomotion.lift_per_metre * distance(foot.start, foot.landing)
-    kick = height * _heel_kick(foot.done / foot.air) if foot.rock else 0.0
-    height = max(LOWEST_ARC, height * min(1.0, seconds / locomotion.swing[1]))
+    usual = locomotion.lift + locomotion.lift_per_metre * distance(foot.start, foot.landing)
+    height = max(LOWEST_ARC, usual * min(1.0, seconds / locomotion.swing[1]))
     if flight:
         effort = clamp(hypot(*now.actor.velocity) / locomotion.gait("run").speed, 0.5, 1.0)
         height = mix(height, locomotion.run.lift * effort, flight)
     skew = clamp(1.4 - 1.5 * seconds, 0.72, 1.0)
     turned = (foot.done / foot.air) ** skew
-    steep = (
-        1.0 if foot.rock and turned > 0.5 else mix(2.0, 1.4, max(flight, 2.0 * _haste(foot)))
-    )  # a heel must not skid in
-    strides = (
-        now.actor.striding[0] ** 2 * (1.0 - flight) if foot.rock else 0.0
-    )  # from a stand, a kick would jerk the knee
-    return mix(height * sin(pi * turned) ** steep, kick, strides)
+    lands_on_heel = foot.rock and turned > 0.5  # which must not skid in
+    arc = height * sin(pi * turned) ** (1.0 if lands_on_heel else mix(2.0, 1.4, max(flight, 2.0 * _haste(foot))))
+    if not foot.rock:
+        return float(arc)
+    unhurried = smoothstep(3.0 * seconds / locomotion.swing[1] - 1.0)  # from a stand or in haste, a kick would jerk
+    kick = usual * _heel_kick(foot.done / foot.air)
+    return mix(arc, kick, unhurried * now.actor.striding[0] ** 2 * (1.0 - flight))
 
 
 def _heel_kick(fraction: float) -> float:
@@ -185,7 +207,9 @@ def _height(now: StepContext, foot: Foot, x: float, z: float) -> float:
         base = foot.start[1] + rise * smoothstep(1.6 * fraction - 0.6)
     under = now.terrain.height(x, z, locomotion.footprint[1])
     if rise < 0.0:  # on the way down the heel must be past the edge too
-        under = max(under, _over_the_nosing(now, foot, x, z))
+        under = max(under, min(_over_the_nosing(now, foot, x, z), foot.start[1]))
+        if locomotion.toes_up and under <= foot.start[1]:  # a foot that is too long for its tread must still get there
+            under = min(under, foot.landing[1] + STEEPEST_LANDING * hypot(x - foot.landing[0], z - foot.landing[2]))
     if under > foot.support + CLIMB_STRETCH * locomotion.climb:
         under = base
     elif under > max(foot.start[1], foot.landing[1]) + LEVEL:

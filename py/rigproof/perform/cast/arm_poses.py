@@ -61,6 +61,11 @@ class Arm:
         self.poses.places[:, nodes.end] = wrist + rotate(lower, palm)
         self.poses.turn([nodes.wrist, nodes.end], lower)
 
+    def shift(self, move: Floats) -> None:
+        """Moves the hand, which does not turn."""
+        self._reach(self.wrist + move)
+        self.poses.places[:, self.limb.nodes.end] += move
+
     def tip(self, turns: Floats) -> None:
         """Turns the hand about its contact point, by rotation vectors."""
         turns = from_axis_angle(units(turns), lengths(turns))

@@ -11,6 +11,7 @@ from rigproof.maths.easing import smoothstep
 from rigproof.maths.graph import Ints
 from rigproof.maths.quaternions import rotate
 from rigproof.maths.series import Flags, smoothed, widened
+from rigproof.maths.transforms import UP
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.cast.arm_poses import Arm
 from rigproof.perform.cast.grounding import GIVE_M, Poses
@@ -26,16 +27,17 @@ MAX_TIP = 0.3  # radians, likewise
 LONG = 0.3  # metres before `scale`: what goes on for twice this from a palm is a sword or a staff
 AT_THE_WRIST = 0.7  # the share of the raising of its tip that the wrist does
 SHORTEST_LEVER = 0.04  # metres before `scale`: skin that is nearer to the palm's contact is hardly freed by tipping
+MAX_RAISED_M = 0.007  # from its target, of a palm on a floor that is too thick to lie on it
 TRIALS = np.linspace(0.0, 1.0, 9)  # fractions of a turn that would free the deepest skin
 STILL = 1e-6  # metres or radians
 
 
-def contact_frames(bare: Performance, actor: str, part: str) -> Flags:
-    """Those in which the contacts have a part on something. A pat is over at once."""
+def contact_frames(bare: Performance, actor: str, part: str, on: str | None = None) -> Flags:
+    """Those in which the contacts have a part `on` that, or on anything. A pat is over at once."""
     flags = np.zeros(bare.clip.frames, dtype=np.bool_)
     for event in bare.events:
         if (event.actor, event.part) == (actor, part) and event.on != "thigh":
-            flags[event.frame :] = event.state not in ("release", "lift")
+            flags[event.frame :] = event.state not in ("release", "lift") and on in (None, event.on)
     return flags
 
 
@@ -77,10 +79,14 @@ class HandClearing(FootClearing):
         player, self.plan = bare.scene.players[actor], bare.scene.plans[actor]
         assert player.casting
         self.shoulder = 1 + player.casting.anchors[self.plan.bones.names[limb.nodes.root]].node
+        self.targets, self.on_floor = (
+            bare.tracks[actor, limb.name].targets,
+            contact_frames(bare, actor, limb.name, "floor"),
+        )
         self.limited = ~np.isin(range(bare.clip.frames), bare.played.get(player.nodes[limb.nodes.root], ()))
 
     def correct(self, poses: Poses, frames: Ints, rows: Ints, world: Floats) -> Flags:
-        (lifts, moves, tips), free = np.zeros((3, len(frames), 3)), self.free[frames, None]
+        (lifts, moves, tips, raised), free = np.zeros((4, len(frames), 3)), self.free[frames, None]
         lifts[rows] = world[:, self.shoulder, :3, 3] - poses.places[rows, self.limb.nodes.root]
         lifts *= lengths(lifts)[:, None] > FOLLOWED_M
         rows, skin, deepest = self._sunk(poses, frames, rows, world)
@@ -89,13 +95,19 @@ class HandClearing(FootClearing):
             far = smoothstep(lengths(deepest.points - arm.contact) / (LONG * self.scale) - 1.0)[:, None]
             moved = free[rows] * (1.0 - AT_THE_WRIST * far)
             moves[rows] = self._moves(arm, deepest) * moved
-            tips[rows] = self._tips(arm, skin, deepest) * (1.0 - moved)
+            tips[rows], left = self._tips(arm, skin, deepest)
+            tips[rows] *= 1.0 - moved
+            spare = MAX_RAISED_M - lengths(arm.contact - self.targets[frames[rows]])
+            raised[rows] = (
+                UP * (np.maximum(np.minimum(left - LEFT_IN_M, spare), 0.0) * self.on_floor[frames[rows]])[:, None]
+            )
             moves, tips = spread(moves, self.radius) * free, spread(tips, self.radius)
-        changed = np.asarray(lengths(moves) + lengths(tips) + lengths(lifts) > STILL)
+        changed = np.asarray(lengths(moves) + lengths(tips) + lengths(lifts) + lengths(raised) > STILL)
         if len(rows := np.flatnonzero(changed)):
             arm = Arm(self.plan, self.limb, poses.only(rows))
             arm.move_shoulder(lifts[rows])
             arm.swing(moves[rows])
+            arm.shift(raised[rows])
             arm.tip(tips[rows])
             arm.keep_within_limits(free[rows], self.limited[frames[rows]])
             poses.places[rows], poses.rotations[rows] = arm.poses.places, arm.poses.rotations
@@ -108,11 +120,11 @@ class HandClearing(FootClearing):
         gained = amounts + np.maximum(dots(rotate(turns, lever) - lever, deepest.ways), 0.0)
         return np.asarray(deepest.ways * (amounts * np.minimum(deepest.depths / gained, 1.0))[:, None])
 
-    def _tips(self, arm: Arm, skin: Floats, deepest: Deepest) -> Floats:
-        """Rotation vectors about the contact point, as far as no skin on its other side goes deeper."""
+    def _tips(self, arm: Arm, skin: Floats, deepest: Deepest) -> tuple[Floats, Floats]:
+        """Rotation vectors about the contact point, as far as no skin beyond it goes deeper; and the depth left."""
         axes = crosses(deepest.points - arm.contact, deepest.ways)
         angles = deepest.depths * lengths(axes) / np.maximum(lengths(axes), SHORTEST_LEVER * self.scale) ** 2
         turns = units(axes) * np.minimum(angles, MAX_TIP)[:, None]
         gains = np.einsum("fiv,fi->fv", skin - arm.contact[..., None], crosses(deepest.ways, turns))
         left = (deepest.each - TRIALS[:, None, None] * gains).max(axis=2)
-        return np.asarray(turns * TRIALS[left.argmin(axis=0), None])
+        return turns * TRIALS[left.argmin(axis=0), None], left.min(axis=0)

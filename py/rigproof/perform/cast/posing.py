@@ -59,7 +59,7 @@ class _Poser:
         self.around, self.draping = Surroundings(bare), Draping(whole, file, skeleton, casting, plan)
         skin = whole.without(self.draping.nodes)  # the body does not rest on a cape or a skirt
         self.grounding, self.chin = Grounding(skin, plan, bare.scene.terrain), ChinRest(skin, plan, casting)
-        self.corrections: list[Settling | FootClearing] = [*settlings(bare, actor, skin)]
+        self.corrections: list[Settling | FootClearing] = [*settlings(self.around, actor, skin)]
         self.corrections += (FootClearing(bare, actor, skin, leg, self.around) for leg in plan.legs)
         self.corrections += (HandClearing(bare, actor, skin, arm, self.around) for arm in plan.arms)
 

@@ -12,7 +12,7 @@ from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.cast.clearing import contact_frames
 from rigproof.perform.cast.grounding import GIVE_M, Poses
 from rigproof.perform.cast.skin import Patch, Skin
-from rigproof.perform.performance import Performance
+from rigproof.perform.cast.surroundings import Surroundings
 from rigproof.perform.stage.seat import SeatProp
 
 NEARING = 0.5  # of the way that the hips come down: over this last part the correction comes in
@@ -24,8 +24,9 @@ CLOSE_M = 0.001
 class Settling:
     """One part of the body, which bears weight in a `run` of frames: on a seat, or else on the floor."""
 
-    def __init__(self, bare: Performance, actor: str, patch: Patch, run: slice, seat: SeatProp | None) -> None:
-        self.plan, self.patch, self.seat = bare.scene.plans[actor], patch, seat
+    def __init__(self, around: Surroundings, actor: str, patch: Patch, run: slice, seat: SeatProp | None) -> None:
+        bare = around.bare
+        self.around, self.plan, self.patch, self.seat = around, bare.scene.plans[actor], patch, seat
         heights = bare.clip.translations[:, bare.scene.players[actor].nodes[0], 1]
         above = heights - heights[run].min()
         way_down = above[max(run.start - (wait := round(SINKING_SECONDS * bare.clip.fps)), 0) : run.stop + wait].max()
@@ -50,7 +51,7 @@ class Settling:
     def _gaps(self, points: Floats, floors: Floats) -> Floats:
         """Metres from where the lowest skin over the support should be. With none over it, 0."""
         if not (seat := self.seat):
-            return np.asarray(points[:, 1].min(axis=1) - floors + GIVE_M / 2)
+            return np.asarray((points[:, 1] - self.around.ground(points, floors)).min(axis=1) + GIVE_M / 2)
         x, y, z = (points - np.array(seat.base)[:, None]).transpose(1, 0, 2)
         cos, sin, (width, height, depth) = np.cos(seat.yaw), np.sin(seat.yaw), seat.size
         within = np.minimum(width / 2 - np.abs(x * cos - z * sin), depth / 2 - np.abs(x * sin + z * cos))
@@ -67,9 +68,9 @@ def even_out(poses: Poses, plan: BodyPlan, heights: Floats, radius: int) -> Flag
     return np.asarray(changes != 0.0)
 
 
-def settlings(bare: Performance, actor: str, skin: Skin) -> Iterator[Settling]:
+def settlings(around: Surroundings, actor: str, skin: Skin) -> Iterator[Settling]:
     """One for each time that a biped sits or kneels."""
-    plan = bare.scene.plans[actor]
+    bare, plan = around.bare, around.bare.scene.plans[actor]
     parts = {"hips": skin.vertices([plan.roles[role] for role in ("hips", "spine", "chest")])}
     for leg in plan.legs:
         own, names = skin.vertices([leg.nodes.root, leg.nodes.middle]), plan.bones.names
@@ -85,4 +86,4 @@ def settlings(bare: Performance, actor: str, skin: Skin) -> Iterator[Settling]:
         for first, stop in runs:
             seat = bare.scene.props.get(supports[first])
             assert patch
-            yield Settling(bare, actor, patch, slice(first, stop), seat if isinstance(seat, SeatProp) else None)
+            yield Settling(around, actor, patch, slice(first, stop), seat if isinstance(seat, SeatProp) else None)

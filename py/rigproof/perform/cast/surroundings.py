@@ -16,6 +16,7 @@ from rigproof.perform.stage.seat import SeatProp
 
 NUDGE_M = 1e-4  # by which a point is moved to find the way out
 SAME_FLOOR_M = 1e-3
+JUST_SUNK_M = 0.06  # what is farther below the top of a step is beside it
 
 Distance = Callable[[Floats], Floats]  # from (3, ...) points in a solid's space to its surface; negative inside
 
@@ -76,6 +77,15 @@ class Surroundings:
             inside &= points[near, 1] + down < ceilings[near, None]
             depths[near] = np.maximum(depths[near], np.where(inside, down, -np.inf))
         return np.asarray(depths)
+
+    def ground(self, points: Floats, floors: Floats) -> Floats:
+        """(frames, vertices): the height of the floor or the step that each point is over, or has just sunk into."""
+        heights, (x, y, z) = np.repeat(floors[:, None], points.shape[2], axis=1), points.transpose(1, 0, 2)
+        for _, low, high, top, node in self.solids:
+            if node is None and top > floors.min():
+                over = (low[0] <= x) & (x <= high[0]) & (low[2] <= z) & (z <= high[2]) & (y > top - JUST_SUNK_M)
+                heights[over] = np.maximum(heights[over], top)
+        return heights
 
     def _met(self, points: Floats, frames: Ints, floors: Floats) -> Iterator[tuple[Solid, Ints, Floats, Floats]]:
         """Each solid above the floor, the rows whose box meets its own, their points in its space, and its axes."""

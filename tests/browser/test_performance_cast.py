@@ -1,16 +1,24 @@
 import json
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import support.node.gltf_peers
 from rigproof.browser.character.porch_jobs import guest
+from rigproof.browser.performance.costume import costume_json, stand_in_json
 from rigproof.browser.performance.live_files import SET, live_files
 from rigproof.errors import InputError
+from rigproof.examples.skirted import skirted_files
 from rigproof.formats.gltf import read_gltf
 from rigproof.jobs.score_files import load_files
 from rigproof.maths.quaternions import to_matrix
+from rigproof.perform.cast.live import file_pose
 from rigproof.perform.recording import record
 from rigproof.perform.snapshots import Snapshots
+from rigproof.perform.validation import read_score
+from rigproof.tools import programs
 from support.driving.threshold_driving import ROW, Visitor, opening
 from support.driving.uploads import upload_of
 from support.scores.casts import made
@@ -97,3 +105,27 @@ def test_a_giant_guest_is_made_to_fit_the_porch(corpus):
     glb, described = answer.pop("model"), json.loads(json.dumps(answer))
     assert described["resized"]
     assert 0.6 < skin(Visitor(*opening(), 0, {"dog": described}), "dog", described, glb)[:, 1].max() < 1.3
+
+
+def swung_live(data, height=None, seconds=2):
+    """Each node's place in the film, and in the live scene's own code under Node, at each tick of a walk."""
+    actor = {"model": "a.glb"} | ({"height": height} if height else {})
+    text = {"seconds": seconds, "fps": 60, "actors": {"A": actor}, "choices": [{"do": "walk", "to": [1.2, 0.3]}]}
+    score, poses = load_files(read_score(json.dumps(text).encode(), "score.json"), {"a.glb": data}.__getitem__), []
+    performance = record(score, lambda state, _: poses.append(file_pose(state, "A")))
+    job = stand_in_json(score.files.castings["A"]) | costume_json(score.files.models["a.glb"])
+    job |= {"turned": list(poses[0].rotations), "moved": list(poses[0].translations)}
+    job["poses"] = [[list(part.values()) for part in pose] for pose in poses]
+    command = [*programs.node(), Path(support.node.gltf_peers.__file__).with_name("swing_live.mjs")]
+    live = json.loads(subprocess.check_output(command, input=json.dumps(job), text=True))
+    first, count = performance.placed[0].first, len(job["skeleton"]["parents"])
+    film = performance.clip.world(performance.model.skeleton)[:, first : first + count, :3, 3]
+    return film, np.array(live["places"]), live["milliseconds"]
+
+
+def test_springs_swing_in_the_live_scene_as_in_the_film_at_any_size():
+    data = skirted_files()["courier_skirted.glb"]
+    (film, live, _), names = swung_live(data, 1.1), read_gltf(data, "a.glb").model.skeleton.names
+    hem, top = names.index("Skirt0_end"), names.index("Hips")
+    assert np.ptp(np.linalg.norm(live[:, hem] - live[:, top], axis=1)) > 0.005
+    assert np.abs(live - film).max() < 0.01

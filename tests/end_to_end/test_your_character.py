@@ -14,6 +14,7 @@ from rigproof.decoders import DECODERS
 from rigproof.errors import InputError
 from rigproof.examples.characters import biped, example_characters
 from rigproof.examples.clips import example_clips
+from rigproof.examples.skirted import skirted_files
 from rigproof.formats.gltf import read_gltf, write_glb
 from rigproof.formats.gltf.packing import as_text
 from rigproof.jobs.check import check
@@ -354,8 +355,10 @@ def test_a_file_is_checked_repaired_posed_and_downloaded_and_then_others_replace
 
 def test_one_tap_puts_it_on_the_porch_where_it_walks_and_nothing_leaves_the_device(desktop):
     it, page = desktop, desktop.page
-    it.pick({"my secret.glb": COURIER})
+    it.pick({"my secret.glb": skirted_files()["courier_skirted.glb"]})
     page.wait_for_selector(f"{SCENE}[data-showing=pose]:not([data-check=working]) .verdict:has-text('secret')")
+    said = []
+    page.on("console", lambda message: said.append(message.text))
     it.press("Put it on the porch")  # the Threshold scene has not started
     page.wait_for_selector(f"{DOG}[data-dressed=person] output:has-text('my secret.glb is on the porch')")
     assert page.locator(f"{DOG} .stage").bounding_box()["y"] >= 0
@@ -366,6 +369,8 @@ def test_one_tap_puts_it_on_the_porch_where_it_walks_and_nothing_leaves_the_devi
     went = "([{dataset}, from]) => Math.hypot(...dataset.end.split(',').map((at, n) => at - from[n])) > 0.2"
     page.wait_for_function(went, arg=[body.element_handle(), stood], timeout=40_000)
     assert (np.abs(picture(page) - standing) > 20).mean() > 0.005  # the mesh went with its handle
+    assert any(url.endswith("three/vrm.js") for _, url in it.requests)
+    assert not any("Springs" in each for each in said)
     page.get_by_role("button", name="Original actors").click()
     page.wait_for_selector(f'{DOG}[data-dressed=""] [data-action=link]')
     assert [(how, url) for how, url in it.requests if how != "GET" or "secret" in url] == []

@@ -1,5 +1,6 @@
 """A cast character as the live scene's page takes it: from a film's folder, or from the worker for a visitor's own."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,8 @@ def stand_in_json(casting: Casting) -> dict[str, Any]:
 def costume_json(file: ModelFile) -> dict[str, Any]:
     skeleton = file.model.skeleton
     rest = transforms(skeleton.translations, skeleton.rotations, skeleton.scales)
-    return {"skeleton": {"parents": skeleton.parents, "rest": rest.ravel().tolist()}}
+    springs = {"springs": asdict(replace(file.model.springs, faults=()))} if file.model.springs.driven else {}
+    return {"skeleton": {"parents": skeleton.parents, "rest": rest.ravel().tolist()}} | springs
 
 
 def costume_glb(file: ModelFile) -> bytes:

@@ -123,13 +123,17 @@ export class Costume {
   #drawn = [];
   #radius;
   #placement;
+  #secondary; // of an actor that has springs or constraints
+  #posed; // its last pose
   node; // of a prop or of scenery: the scene's node that carries it
 
   /** `model` is the bytes of a .glb. It throws if three.js cannot draw it. */
-  static async load({ skeleton, casting, node }, model) {
+  static async load({ skeleton, casting, node, springs }, model) {
     const figure = await Figure.load(skeleton, model);
     if (!figure.hasMesh) throw new Error(figure.trouble ?? "it has no mesh");
-    return Object.assign(new Costume(figure, casting.placement), { node });
+    const costume = Object.assign(new Costume(figure, casting.placement), { node });
+    if (springs && node === undefined) costume.#swing(springs);
+    return costume;
   }
 
   constructor(figure, [translation, rotation, scale]) {
@@ -148,6 +152,16 @@ export class Costume {
     this.#skeletons = new Set(this.#parts.map(({ skeleton }) => skeleton));
     this.#update();
     this.#radius = 0.6 * new THREE.Box3().setFromObject(figure, true).getSize(new THREE.Vector3()).length();
+  }
+
+  /** It is shown at once, and its springs join in when their code has come. Without that code they stay at rest. */
+  #swing(springs) {
+    import("../secondary-motion.js")
+      .then(({ SecondaryMotion }) => {
+        this.#figure.rest();
+        this.#secondary = new SecondaryMotion(this.#figure, springs);
+      })
+      .catch((error) => console.warn(`Springs do not swing: ${error.message}`));
   }
 
   /** Of a ball round the hips that holds it in any pose, in metres. */
@@ -180,6 +194,12 @@ export class Costume {
     for (const [index, node] of turned.entries()) nodes[node].quaternion.fromArray(floats, at + 4 * index);
     for (const [index, node] of moved.entries())
       nodes[node].position.fromArray(floats, at + 4 * turned.length + 3 * index);
+    if (this.#secondary) {
+      const pose = floats.slice(at, at + 4 * turned.length + 3 * moved.length);
+      const isNew = pose.some((number, index) => number !== this.#posed?.[index]); // and not just seen from elsewhere
+      if (isNew) this.#secondary.follow(nodes[turned[0]], performance.now() / 1000);
+      this.#posed = pose;
+    }
     this.#update();
     // three.js takes a mesh's winding, and its place among see-through meshes, from this matrix.
     for (const [each, skeleton] of this.#drawn) each.matrixWorld.fromArray(skeleton.boneMatrices);

@@ -21,7 +21,7 @@ const needed = (name) => name.endsWith(".js") && !/^(codemirror_|xterm|zip-)/.te
 copy("@pyscript/core/dist", "pyscript", chunks.filter(needed));
 copy("@pyscript/core", "pyscript", ["LICENSE"]);
 
-// The model loaders are a second file, fetched only for a character's 3D view. It shares the first one's three.js.
+// The model loaders and the springs are files of their own, fetched for a character. They share the one three.js.
 const shareThree = {
   name: "share-three",
   setup: (build) => build.onResolve({ filter: /^three$/ }, () => ({ external: true })),
@@ -30,6 +30,7 @@ const esbuild = createRequire(join(packages, "package.json"))("esbuild");
 for (const [folder, name, ...plugins] of [
   ["three", "three.js"],
   ["three", "gltf.js", shareThree],
+  ["three", "vrm.js", shareThree],
   ["editor", "jsonc.js"],
   ["editor", "codemirror.js"],
 ]) {
@@ -46,6 +47,7 @@ for (const [folder, name, ...plugins] of [
 copy("three/examples/jsm/libs/draco/gltf", "three/draco", ["draco_decoder.wasm", "draco_wasm_wrapper.js"]);
 copy("three/examples/jsm/libs", "three", ["meshopt_decoder.module.js"]); // a worker has no import map for gltf.js
 copy("three", "three", ["LICENSE"]);
+copyFileSync(join(modules, "@pixiv/three-vrm-springbone", "LICENSE"), join(out, "three", "LICENSE-vrm"));
 copy("@codemirror/view", "editor", ["LICENSE"]);
 // MkDocs would take a .md for a page.
 copyFileSync(join(modules, "jsonc-parser", "LICENSE.md"), join(out, "editor", "LICENSE-jsonc"));

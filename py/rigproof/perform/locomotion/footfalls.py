@@ -105,7 +105,7 @@ def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm
         1.0, locomotion.haste + 1.1 * pace / locomotion.walk_speed
     )
     haste = haste if pace > 0.05 else 0.45
-    if now.actor.rear.left and len(now.actor.feet) == 2:  # its feet must be in place before its hips are low
+    if now.actor.rear.rate > 0.0 and len(now.actor.feet) == 2:  # its feet must be in place before its hips are low
         haste = 1.0
     longest = mix(locomotion.swing[1], locomotion.swing[0], haste)
     slow, fast = locomotion.gait(goals.gait).duty

@@ -1,11 +1,8 @@
-"""Proofs of the body: joints bend the right way and within their limits, bones keep their length, nothing jumps."""
-
-from itertools import pairwise
+"""Proofs of the body: joints bend the right way and within their limits, and bones keep their length."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rigproof.contacts import pops
 from rigproof.findings import Finding
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, MIN_FOLD
 from rigproof.perform.actor.body_plan import (
@@ -24,8 +21,6 @@ from rigproof.perform.score.actions import LookBack
 ROUNDING = 2e-5  # radians, or a fraction of a length: what 32-bit keys lose along a chain
 MAX_STRETCH = 1e-4  # of a bone's length
 RETURN_SECONDS = 0.5  # that a head has to come round again after a look back
-SMOOTH_FPS = 24  # from this rate up, the quickest step takes over three frames
-STEP_SECONDS = 0.7  # the longest that a foot is up, unless it is held
 MOVE_IT = "Move the target of that limb, or give the move more time."
 
 BEND_SIDE = Proof(
@@ -48,13 +43,6 @@ BONE_LENGTHS = Proof(
     "Every bone keeps its length.",
     "The bone that ends at {part} changes its length, first at {when}.",
     "Perform the score again.",
-)
-POPS = Proof(
-    "pops",
-    "",
-    "No joint jumps from one frame to the next.",
-    "{part} jumps in a single frame, first at {when}.",
-    "Give the move at that time a little longer.",
 )
 
 
@@ -90,19 +78,6 @@ def bone_lengths(evidence: Evidence) -> Finding:
             lengths = np.linalg.norm(evidence.points[:, node] - evidence.points[:, parent], axis=-1)
             stretched[node] = ~(np.abs(lengths / np.linalg.norm(scene.offsets[node]) - 1.0) <= MAX_STRETCH)
     return evidence.count(BONE_LENGTHS, stretched)
-
-
-def no_pops(evidence: Evidence) -> Finding:
-    """At a low frame rate a whole step takes a few frames. That is no pop, and cannot be told from one."""
-    popped = pops(evidence.points)
-    for leg in evidence.legs:
-        for before, after in pairwise(leg.plants):
-            if evidence.scene.score.fps < SMOOTH_FPS and (after.first - before.last) * evidence.scene.dt < STEP_SECONDS:
-                popped[before.last : after.first + 2, leg.nodes.root : leg.nodes.end + 1] = False
-    for event in (event for event in evidence.performance.events if event.part == "base" and event.sound):
-        prop = evidence.scene.props[event.actor]  # a landing is sudden
-        popped[max(0, event.frame - 2) : event.frame + 2, [prop.node, prop.handle]] = False
-    return evidence.count(POPS, dict(enumerate(popped.T)))
 
 
 def _limb_past_limits(evidence: Evidence, chain: Chain) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ import pytest
 from rigproof.errors import InputError
 from rigproof.perform import Actor, Goals, Score, build_scene, load_state, save_state, start, step
 from support.paths import FAULT_FILES
-from support.scores.gait import joints_of_capture, joints_of_take, measure_gait
+from support.scores.gait import CMU_NAMES, ROLES, SIDES, joints_of_capture, joints_of_take, measure_gait
 from support.scores.performing import Take, example, solo
 
 
@@ -33,6 +33,13 @@ def assert_walks_like_a_person(gait):
     assert gait.least_knee <= 10
     assert gait.toes_up >= 10
     assert gait.arm_to_thigh <= -0.75
+    assert gait.knee_at_strike < 17 < gait.knee_loaded < 32
+    assert gait.knee_wobble < 4
+    assert 55 < gait.knee_in_swing < 72
+    assert gait.elbow_behind < 22 < 45 < gait.elbow_ahead
+    assert gait.arm_out < 10
+    assert 0.015 < gait.hips_rise_m / gait.stride_m < 0.04
+    assert 0.02 < gait.hips_sway_m < 0.06
 
 
 def test_a_captured_walk_is_within_the_measures(corpus):
@@ -44,6 +51,7 @@ def test_a_person_walks_like_the_captured_one():
     assert take.failed == set()
     assert_walks_like_a_person(gait_of(take))
     assert gait_of(take).shoulders_to_pelvis < -0.8
+    assert gait_of(take).hips_rise_m < 0.042
 
 
 def test_short_legs_walk_alike_at_their_own_speed():
@@ -53,9 +61,21 @@ def test_short_legs_walk_alike_at_their_own_speed():
     assert_walks_like_a_person(gait_of(take, 1.0, 3.2))
 
 
-def test_the_stride_grows_with_the_speed():
-    slow, usual, brisk = (gait_of(travelled("person", "walk", speed)).stride_m for speed in (0.8, 1.25, 1.7))
-    assert slow + 0.1 < usual < brisk - 0.1
+def test_a_cast_character_walks_alike():
+    actors = {"Ada": {"model": "ada.glb", "height": 1.72}}
+    take = Take({"seconds": 3.6, "actors": actors, "choices": [{"do": "walk", "to": [6, 0], "speed": 1.25}]})
+    names = dict(zip(ROLES, CMU_NAMES, strict=True))
+    joints = {
+        side + role: take.path(f"Ada_mixamorig7:{side.title()}{names[role]}")[24:] for side in SIDES for role in ROLES
+    }
+    assert_walks_like_a_person(measure_gait(joints, take.fps))
+
+
+def test_the_stride_and_the_swing_of_the_arms_grow_with_the_speed():
+    slow, usual, brisk = (gait_of(travelled("person", "walk", speed)) for speed in (0.8, 1.25, 1.7))
+    assert slow.stride_m + 0.1 < usual.stride_m < brisk.stride_m - 0.1
+    assert slow.elbow_ahead + 4 < usual.elbow_ahead < brisk.elbow_ahead - 4
+    assert max(slow.knee_at_strike, brisk.knee_at_strike) < 20
 
 
 def test_a_foot_rolls_from_heel_to_toe_and_no_part_of_it_slides():
@@ -102,6 +122,15 @@ def test_a_runner_flies_with_each_foot_down_a_third_of_the_time():
     down = planted(take)[:, take.frame(1.7) : take.frame(1.7 + 2 * 0.71)]
     assert down.mean(axis=1) == pytest.approx(1 / 3, abs=0.04)
     assert down.sum(axis=0).max() == 1
+
+
+def test_a_runner_leans_into_the_start_and_carries_the_elbows_bent():
+    take = travelled("person", "run", 3.5, fps=60)
+    x, y, _ = (take.path("person_neck") - take.path("person_hips")).T
+    assert np.degrees(np.arctan2(x, y))[take.frame(0.5)] > 12
+    gait = gait_of(take, 1.6, 3.2)
+    assert 85 < gait.elbow_behind < gait.elbow_ahead < 130
+    assert 15 < gait.knee_at_strike < 35
 
 
 def test_a_dog_gallops_hinds_then_fores_with_a_back_that_gathers():

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rigproof.contacts import pops
 from rigproof.formats.gltf import write_glb
 from rigproof.jobs.perform import write_and_prove
 from rigproof.maths.quaternions import from_axis_angle, multiply
@@ -122,6 +123,31 @@ def test_a_bone_stretched_by_a_millimetre(spoiled):
 def test_a_head_that_snaps_round_pops(spoiled):
     spoiled.turn("dog_head", slice(10, None), Y, 0.3)
     assert spoiled.failure("pops").frame == 10
+
+
+def turning_dog(fps):
+    choices = [{"at": 0.2, "do": "turn", "to": "-x", "over": 0.7}]
+    score = {"seconds": 1.5, "fps": fps, "actors": {"dog": {"body": "dog"}}, "choices": choices}
+    return record(read_score(json.dumps(score).encode(), "score.json"))
+
+
+def test_at_a_low_frame_rate_a_quick_step_is_no_pop_but_a_leg_that_jumps_in_one_is():
+    solved = turning_dog(12)
+    assert pops(solved.clip.world(solved.model.skeleton)[..., :3, 3]).any()
+    assert next(each for each in write_and_prove(solved).findings if each.id == "pops").status == "pass"
+    spoiled = Spoiled(solved)
+    last = [event for event in solved.events if event.state == "plant"][-1]
+    spoiled.move(
+        solved.scene.names[solved.scene.players["dog"].limbs[last.part].root], slice(last.frame, None), (0, 1, 0)
+    )
+    assert spoiled.failure("pops").frame == last.frame
+
+
+def test_at_a_high_frame_rate_a_jump_that_two_frames_share_is_a_pop():
+    spoiled = Spoiled(turning_dog(120))
+    spoiled.turn("dog_head", slice(161, None), Y, 0.2)
+    spoiled.turn("dog_head", slice(162, None), Y, 0.2)
+    assert spoiled.failure("pops").frame in (161, 162)
 
 
 @pytest.mark.parametrize(

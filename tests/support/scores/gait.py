@@ -6,8 +6,8 @@ import numpy as np
 
 from rigproof.formats.bvh import read_bvh
 
-ROLES = ("UpperLeg", "LowerLeg", "Foot", "Toes", "UpperArm", "LowerArm")
-CMU_NAMES = ("UpLeg", "Leg", "Foot", "ToeBase", "Arm", "ForeArm")
+ROLES = ("UpperLeg", "LowerLeg", "Foot", "Toes", "UpperArm", "LowerArm", "Hand")
+CMU_NAMES = ("UpLeg", "Leg", "Foot", "ToeBase", "Arm", "ForeArm", "Hand")
 CMU_UNIT_M = 0.0564
 SIDES = ("left", "right")
 
@@ -22,6 +22,15 @@ class Gait:
     thigh_behind: float
     thigh_ahead: float
     least_knee: float
+    knee_at_strike: float
+    knee_loaded: float  # its greatest bend in the first third of the cycle
+    knee_wobble: float  # the most by which it straightens again, between the other heel's strike and its deepest bend
+    knee_in_swing: float
+    elbow_behind: float  # its bend when the hand is farthest back
+    elbow_ahead: float
+    arm_out: float  # seen from the front: of the upper arm from the vertical, on average
+    hips_rise_m: float
+    hips_sway_m: float
     toes_up: float  # at heel strike, against the foot when it is flat
     arm_to_thigh: float  # the correlation of their swings, on one side
     shoulders_to_pelvis: float  # the correlation of their turns
@@ -42,7 +51,7 @@ def joints_of_capture(path, first_s, last_s):
 
 def measure_gait(joints, fps):
     """Of the left side, over a straight stretch of at least two heel strikes."""
-    hip, knee, ankle, toes, shoulder, elbow = (joints["left" + role] for role in ROLES)
+    hip, knee, ankle, toes, shoulder, elbow, wrist = (joints["left" + role] for role in ROLES)
     way = (hip[-1] - hip[0]) * (1, 0, 1)
     ahead = way / np.linalg.norm(way)
 
@@ -54,11 +63,14 @@ def measure_gait(joints, fps):
         return across @ ahead / np.linalg.norm(across, axis=-1)
 
     upper, lower = (np.linalg.norm(bone, axis=-1) for bone in (knee - hip, ankle - knee))
-    bend = np.degrees(np.arccos(np.clip(np.sum((knee - hip) * (ankle - knee), axis=-1) / (upper * lower), -1, 1)))
+    bend, flex = _bend(hip, knee, ankle), _bend(shoulder, elbow, wrist)
     thigh, foot = swing(knee - hip), swing(toes - ankle)
     strikes = _heel_strikes((ankle - hip) @ ahead, fps)
     stride = np.diff(ankle[strikes] @ ahead).mean()
     flat = np.median(foot[strikes[:-1] + np.diff(strikes) // 5])
+    cycle, left = slice(*strikes[-2:]), np.cross((0, 1, 0), ahead)
+    knees, hips, hand = bend[cycle], (hip + joints["rightUpperLeg"])[cycle] / 2, (wrist - shoulder)[cycle] @ ahead
+    folding, sway = knees[len(knees) // 2 : knees.argmax() + 1], hips @ left
     return Gait(
         speed=np.linalg.norm(way) * fps / (len(hip) - 1),
         stride_m=stride,
@@ -66,10 +78,24 @@ def measure_gait(joints, fps):
         thigh_behind=-thigh.min(),
         thigh_ahead=thigh.max(),
         least_knee=bend.min(),
+        knee_at_strike=knees[0],
+        knee_loaded=knees[: len(knees) // 3].max(),
+        knee_wobble=(np.maximum.accumulate(folding) - folding).max(initial=0.0),
+        knee_in_swing=knees.max(),
+        elbow_behind=flex[cycle][hand.argmin()],
+        elbow_ahead=flex[cycle][hand.argmax()],
+        arm_out=np.degrees(np.arctan2((elbow - shoulder) @ left, (shoulder - elbow)[:, 1]))[cycle].mean(),
+        hips_rise_m=np.ptp(hips[:, 1]),
+        hips_sway_m=np.ptp(sway - np.linspace(sway[0], sway[-1], len(sway))),
         toes_up=(foot[strikes] - flat).mean(),
         arm_to_thigh=np.corrcoef(swing(elbow - shoulder), thigh)[0, 1],
         shoulders_to_pelvis=np.corrcoef(turn("UpperArm"), turn("UpperLeg"))[0, 1],
     )
+
+
+def _bend(root, middle, end):
+    upper, lower = middle - root, end - middle
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(upper, lower), axis=-1), np.sum(upper * lower, axis=-1)))
 
 
 def _heel_strikes(lead, fps):

@@ -99,6 +99,8 @@ class Hand(Copyable):
     start_lean: Vec = ZERO
     lean: Vec = ZERO  # the rotation that it asks of the trunk, as a rotation vector
     swing: Spring = AT_REST  # radians back from hanging straight, against the leg of its side
+    hangs: Spring = (1.0, 0.0)  # from 0 to 1: how far its elbow is on the side where it hangs
+    pole: Vec = ZERO  # that side, when it last hung
     cramped: Spring = AT_REST  # from 0 to 1: how far it has slid past a knee that is too near to rest on
     dodge: Spring = AT_REST  # the tangent of the elbow's turn away from a wall
     spin: float = 0.0  # radians that a palm has turned on what it presses, to spare the wrist

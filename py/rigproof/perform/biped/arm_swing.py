@@ -1,6 +1,6 @@
 """An arm that has nothing to do: it hangs, swings against its leg, or lies on a knee."""
 
-from math import cos, hypot, pi, sin, tau
+from math import cos, hypot, pi, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Quat, Vec, add, distance, from_euler, lerp, multiply, rotate, slerp, sub
@@ -19,30 +19,44 @@ SWING, MAX_SWING = 0.28, 0.75  # radians, as are the rest: to each side at the w
 ANSWER = 0.2  # for each thigh's length by which its knee is ahead of the other
 # Each of the next two is for someone who stands, who walks, and who runs.
 SHOULDER = (-0.09, -0.11, -0.3)  # of the upper arm ahead of the vertical, in the middle of its swing
-ELBOW = (0.32, 0.48, 1.85)  # of its bend, likewise
-ELBOW_SWING = (1.05, 0.3)  # it bends by this fraction of the upper arm's swing ahead: in a walk, and in a run
+ELBOW = (0.32, 0.54, 1.85)  # of its bend, likewise
+ELBOW_SWING = (1.3, 0.3)  # it bends by this fraction of the upper arm's swing ahead: in a walk, and in a run
 LEAST_ELBOW = 0.2
-ACROSS = 0.18  # a forearm that is raised turns towards the middle of the body
-PALM_TURN = 1.2  # from facing back to facing the thigh, which it does not quite do
+SPREAD = (0.025, 0.12)  # by which it hangs out farther than it must: in a walk, and in a run
+ACROSS = (0.18, 0.3)  # by which it is turned in, and more for each of its swing ahead: the hand comes to the middle
+PALM_TURN = 1.4  # from facing back to facing the thigh
 WRIST = 0.14  # by which the hand curls towards the palm
 CRAMPED = (0.85, 0.3)  # of the arm's length: a knee that is nearer to the shoulder cramps it, and by this much wholly
 DROOP = 0.75  # below the level, of a hand whose forearm lies on a knee
 ON_FINGERS = 0.35  # by which a hand that props the body slopes down to the floor
-TUCKED = (0.5, 0.2)  # as `Hand.flare` measures it: in a walk, and in a run
+SETTLE_SECONDS = 0.35  # in which an elbow comes to the side where it hangs, or leaves it
+BEHIND = (0.0, 0.0, -1.0)
 
 
 def follow_leg(now: StepContext, arm: int) -> None:
     """In every tick, so that an arm which is let go finds its swing under way."""
     hand = now.actor.hands[arm]
     hand.swing = follow(hand.swing, _wanted_swing(now, arm), ARM_LAG_SECONDS, now.dt)
-    nearness = (CRAMPED[0] - distance(now.thighs[arm][1], hand.shoulder) / hand.arm) * (now.goals.posture != "sit")
-    slides = smoothstep(nearness / CRAMPED[1]) if nearness > 0.0 and _has_room_ahead(now, hand) else 0.0
-    hand.cramped = follow(hand.cramped, slides, DRAPE_SECONDS, now.dt)
+    low = _lowered(now.actor)
+    hand.hangs = follow(
+        hand.hangs, (1.0 - low) * hand.progress**2 if hand.act == "rest" else 0.0, SETTLE_SECONDS, now.dt
+    )
+    if low or hand.cramped[0]:
+        nearness = (CRAMPED[0] - distance(now.thighs[arm][1], hand.shoulder) / hand.arm) * (now.goals.posture != "sit")
+        slides = smoothstep(nearness / CRAMPED[1]) if nearness > 0.0 and _has_room_ahead(now, hand) else 0.0
+        hand.cramped = follow(hand.cramped, slides, DRAPE_SECONDS, now.dt)
+
+
+def hangs_freely(now: StepContext, arm: int) -> bool:
+    """Nothing but its limits could move it from how `at_rest` has posed it. That is most arms, most of the time."""
+    actor, hand = now.actor, now.actor.hands[arm]
+    is_idle = hand.act == "rest" and hand.hangs[0] > 0.999 and hand.progress == 1.0 and abs(hand.dodge[0]) < 1e-3
+    return is_idle and not (_lowered(actor) or actor.propped.value or actor.jump or now.goals.swivels)
 
 
 def tucked(actor: ActorState, hand: Hand) -> float:
     """The `Hand.flare` that an arm tends to. It is below 0 for one that hangs, whose elbow stays by the ribs."""
-    return -mix(*TUCKED, actor.flight[0]) * (1.0 - _lowered(actor)) if hand.act == "rest" else 0.0
+    return -0.5 * hand.hangs[0] * (1.0 - 0.6 * actor.flight[0])
 
 
 def _wanted_swing(now: StepContext, side: int) -> float:
@@ -110,19 +124,22 @@ def _between(start: tuple[Vec, Quat], end: tuple[Vec, Quat], fraction: float) ->
 
 
 def _hanging(now: StepContext, arm: int) -> tuple[Vec, Quat]:
-    """The elbow bends as the arm comes forward, and the forearm and the hand each trail a little."""
+    """The elbow bends as the arm comes forward, and the forearm and the hand each trail a little.
+
+    It poses the two bones. If the arm is then solved, to some other place, its elbow keeps to the same side.
+    """
     actor, limb, hand = now.actor, now.plan.arms[arm], now.actor.hands[arm]
-    walks, runs, (back, rate) = actor.striding[0], actor.flight[0], hand.swing
+    walks, runs, (back, rate), nodes = actor.striding[0], actor.flight[0], hand.swing, limb.nodes
     thrown, trail = actor.jump.arms if actor.jump else 0.0, FOREARM_LAG_SECONDS * rate
-    upper = mix(mix(SHOULDER[0], SHOULDER[1], walks), SHOULDER[2], runs) - back + thrown
-    elbow = mix(mix(ELBOW[0], ELBOW[1], walks), ELBOW[2], runs) + mix(*ELBOW_SWING, runs) * (
-        0.4 * thrown - back + trail
-    )
-    lower = upper + 0.5 * (elbow + LEAST_ELBOW + hypot(elbow - LEAST_ELBOW, LEAST_ELBOW))  # it eases into its limit
-    ahead, down = limb.upper * sin(upper) + limb.lower * sin(lower), limb.upper * cos(upper) + limb.lower * cos(lower)
-    spread, across = now.plan.arm_spread + 0.2 * WRIST, ACROSS * (1.0 - cos(lower))
-    hang = from_euler(actor.heading, 0.0, limb.side * spread)
-    wrist = add(hand.shoulder, rotate(hang, (-limb.side * across * limb.lower, -down, ahead)))
-    forearm = from_euler(actor.heading, lower + trail, limb.side * (spread - across - WRIST))
-    rotation = multiply(forearm, from_euler(limb.side * PALM_TURN))
-    return add(wrist, rotate(rotation, now.plan.bones.offsets[limb.nodes.end])), rotation
+    ahead = mix(mix(SHOULDER[0], SHOULDER[1], walks), SHOULDER[2], runs) - back + thrown
+    bend = mix(mix(ELBOW[0], ELBOW[1], walks), ELBOW[2], runs) - LEAST_ELBOW
+    bend += mix(*ELBOW_SWING, runs) * (0.4 * thrown - back + trail)
+    bend = LEAST_ELBOW + 0.5 * (bend + hypot(bend, LEAST_ELBOW))  # it eases into its limit
+    upper = from_euler(actor.heading, ahead, limb.side * (now.plan.arm_spread + mix(*SPREAD, runs)))
+    upper = multiply(upper, from_euler(-limb.side * (ACROSS[0] - ACROSS[1] * back)))
+    lower = multiply(upper, from_euler(0.0, bend))
+    actor.rotations[nodes.root], actor.rotations[nodes.middle], hand.pole = upper, lower, rotate(upper, BEHIND)
+    rotation = multiply(lower, from_euler(limb.side * PALM_TURN, -WRIST, -limb.side * trail))
+    offsets = now.plan.bones.offsets
+    wrist = add(add(hand.shoulder, rotate(upper, offsets[nodes.middle])), rotate(lower, offsets[nodes.wrist]))
+    return add(wrist, rotate(rotation, offsets[nodes.end])), rotation

@@ -55,7 +55,7 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     behind = min(behind, 0.0) if actor.apart else behind  # a kneeler's homes jump, and leave no foot trailing
     trailing = max(0.0, behind - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
     heel = min(
-        TOE_OFF * trailing * trailing * mix(0.5, 1.0, max(actor.flight[0], crouch)) + CROUCHING_HEELS[leg] * crouch,
+        TOE_OFF * trailing * trailing * mix(0.25, 1.0, max(actor.flight[0], crouch)) + CROUCHING_HEELS[leg] * crouch,
         MAX_HEEL,
     )
     heel *= nimble

@@ -7,20 +7,20 @@ from rigproof.maths.vectors import Vec, rotate
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.biped.feet import landed_ankle, step_phase
 from rigproof.perform.biped.kneeling import kneeling_height
+from rigproof.perform.biped.sitting import hips_behind
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import past_home
 from rigproof.perform.locomotion.idle import weight_shift
 from rigproof.perform.locomotion.limb_ik import Ankle
 from rigproof.perform.locomotion.swing import travel
 
-SIT_BACK = 0.34  # metres before the plan's scales, as are the lengths below: the hips land this far behind the heels
-SEAT_RADIUS = 0.135  # the clearance between the hips and a wall
+SEAT_RADIUS = 0.135  # metres before the plan's scales, as are the lengths below: between the hips and a wall
 CROUCH_DROP = 0.40
 SWAY = (0.045, 0.03)  # over the foot that carries the body: from a stand, and in full stride
 WAITING_SWAY = 0.032
 WALK_TALL = 0.002  # the knees straighten more than in a stand
-BOB = 0.095  # by which the hips sink in a step, times the cube of its length
-LOWEST_AT = (0.7, 0.82)  # the `step_phase` at which they are lowest: when creeping, and in full stride
+BOB = 0.09  # by which the hips sink in a step, times the cube of its length
+LOWEST_AT = (0.7, 0.85)  # the `step_phase` at which they are lowest: when creeping, and in full stride
 SHUFFLE_DROP = 0.016  # and bend for short steps, in which straight ones would jerk
 RUNNING_DROP, RUNNING_BOUNCE = 0.06, 0.036
 KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would snap straight
@@ -70,8 +70,7 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     """The pelvis must have its rotation already."""
     actor, plan, size = now.actor, now.plan, now.plan.leg_scale
     seated, crouch = actor.rear.value, actor.crouch.value
-    # On the way to the floor it squats over its feet, and only then rocks back.
-    back = actor.seat.back * seated if actor.seat else SIT_BACK * (0.6 * seated + 0.4 * seated**8) * size
+    back = hips_behind(now) if seated else 0.0
     back += 0.13 * crouch * size
     treads = (1.0 - actor.stride[0]) * actor.stepping * (past_home(now, 0) + past_home(now, 1) + 0.1) * size
     actor.over_feet = follow(actor.over_feet, 0.9 * treads, 1.0, now.dt)  # on stairs the treads say where the feet go
@@ -135,7 +134,7 @@ def _bob(now: StepContext) -> float:
         return 0.0
     step = mix(*locomotion.stance, min(1.0, hypot(*actor.velocity) / locomotion.full_stride)) * actor.stride[0]
     depth = BOB * (step / now.plan.leg_scale) ** 3 * now.plan.leg_scale * smoothstep(2.0 * actor.striding[0])
-    return float(depth * (0.5 + 0.5 * cos(tau * (step_phase(actor) - mix(*LOWEST_AT, actor.striding[0])))) ** 1.5)
+    return float(depth * (0.5 + 0.5 * cos(tau * (step_phase(actor) - mix(*LOWEST_AT, actor.striding[0])))) ** 1.8)
 
 
 def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
@@ -150,7 +149,7 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
             move_x, move_z = travel(actor, (foot.air - foot.done) * now.dt)
             hip = x + move_x, y, z + move_z
             landed = landed_ankle(now, limb, foot)
-            early = 0.25 if foot.landing[1] < foot.start[1] else 0.4
+            early = 0.25 if foot.landing[1] < foot.start[1] else 0.55 if foot.rock and actor.stepping else 0.4
             nearness = smoothstep((foot.done / foot.air - early) / (1.05 - early))
             soonest = actor.dip[0] + (max(actor.dip[1], 0.0) + SINKING * now.dt) * now.dt
             dip = max(dip, min(_sink_for(now, limb, hip, landed, USABLE_EXTENSION) * nearness, soonest))

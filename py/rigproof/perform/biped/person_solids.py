@@ -80,6 +80,6 @@ def _arm(solids: list[Capsule], plan: BodyPlan, arm: LimbPlan, top: str) -> None
         hand.add(SKIN, (across * 0.4, palm - 0.02, skin, skin), (across * 1.4, -0.015, skin, skin * 0.85))
     hand.add(SKIN, (0, palm - 0.02, skin, skin), (0, 0, skin, skin * 0.95))
     for across, short in ((-0.027, 0.008), (-0.009, 0.0), (0.009, 0.005), (0.027, 0.02)):
-        tip = (across * 1.25, palm - plan.hand_length + 0.008 + short, 0.011, 0.008)
+        tip = (across * 0.95, palm - plan.hand_length + 0.008 + short, 0.011, 0.008)
         hand.add(SKIN, (across, -0.02, skin, 0.0105), tip)
-    hand.add(SKIN, (-0.018, palm - 0.035, skin, 0.015), (-0.058, -0.018, 0.012, 0.009))
+    hand.add(SKIN, (-0.018, palm - 0.035, skin, 0.015), (-0.047, -0.026, 0.011, 0.009))

@@ -3,7 +3,8 @@
 from math import acos, atan2, hypot, sin
 from typing import NamedTuple
 
-from rigproof.maths.easing import beside, clamp, relative
+from rigproof.kinematics.two_bone_core import nearest_reach
+from rigproof.maths.easing import beside, clamp, mix, relative
 from rigproof.maths.vectors import Vec
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.state import Foot, Seated
@@ -15,6 +16,7 @@ from rigproof.perform.stage.seat import SeatProp
 SIT_IN = (0.02, 0.24)  # metres, before `leg_scale`, from the front edge to the hips: perched, and at ease
 CALF_ROOM = 0.02  # metres between the seat and the bumpers of someone who stands with their back to it
 BACK_ROOM = 0.015
+SIT_BACK = 0.34  # metres before `leg_scale`: on the floor, the hips land this far behind where they stood
 GATHERING = 0.28  # of the time to get up from the floor, in which the feet come in and a hand goes down
 PROPS_FROM = (0.7, 0.3)  # of the way down, below which a hand seeks the floor: getting up, and sitting down
 PROPPING_ARM = 1  # the right
@@ -62,6 +64,16 @@ def sit_or_rise(now: StepContext, over: float) -> None:
     actor.propped = actor.propped.towards(
         float(props), max(0.3 * over, 0.3) if props else 0.5, dt, 0.1 * sits * (not props)
     )
+
+
+def hips_behind(now: StepContext) -> float:
+    """Metres behind the body's middle. On the way to the floor it squats over its feet, and only then rocks back."""
+    plan, leg, seat, seated = now.plan, now.plan.legs[0], now.actor.seat, now.actor.rear.value
+    if seat:
+        return seat.back * seated
+    folded = nearest_reach(leg.upper, leg.lower) + plan.locomotion.slack  # a knee folds no tighter
+    above = mix(plan.hip_height, plan.seat_height, seated) - plan.instep[0] - leg.sole
+    return max(SIT_BACK * plan.leg_scale * (0.6 * seated + 0.4 * seated**8), min(1.5 * folded - above, folded) * seated)
 
 
 def propping_spot(now: StepContext) -> Vec:

@@ -8,10 +8,11 @@ import pytest
 from playwright.sync_api import Error, sync_playwright
 
 from support.install_tools import chromium_on_path
-from support.node.pyodide_runner import OPTIMISE_LATE
 
 # Left to itself, Chromium would also compose every page on that emulated GPU, which doubles what a test costs.
 SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+# Most of what V8 spends on optimising Python goes on inlining, which a short visit never repays.
+QUICK_OPTIMISER = "--js-flags=--no-wasm-inlining --wasm-tiering-budget=30000000"
 # A browser may ignore `antialias`, and in software it is a third of the drawing.
 NO_ANTIALIASING = """{
   const get = HTMLCanvasElement.prototype.getContext;
@@ -67,7 +68,7 @@ def chromium():
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(
-                executable_path=chromium_on_path(), args=[*SOFTWARE_WEBGL, f"--js-flags={OPTIMISE_LATE}"]
+                executable_path=chromium_on_path(), args=[*SOFTWARE_WEBGL, QUICK_OPTIMISER]
             )
         except Error as error:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no Chromium would start: {error}")

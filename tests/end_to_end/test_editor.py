@@ -106,7 +106,7 @@ def test_a_scene_is_made_by_touch_alone(visit, tmp_path):
 
 
 def test_a_score_of_ones_own_is_edited_by_mouse_and_keyboard(visit, tmp_path):
-    page = visit("editor/", reduced_motion="reduce")
+    page = visit("editor/", reduced_motion="reduce", device_scale_factor=0.5)  # WebGL is drawn in software
     (tmp_path / "gate.json").write_bytes(OWN_SCORE.replace("\n", "\r\n").encode("utf-16"))
     (tmp_path / "ada.glb").write_bytes(made("ada.glb"))
     page.set_input_files("[data-open-score]", [tmp_path / "gate.json", tmp_path / "ada.glb"])

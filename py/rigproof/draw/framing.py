@@ -167,8 +167,8 @@ def _fitted(lens: Lens, points: Floats, radii: Floats, look_at: Point | None) ->
     """Move a lens, without turning it, as near as it can go with every sphere in its frame."""
     seen = points @ lens.axes.T
     slopes = FILL * np.array([lens.width, lens.height]) / 2 / lens.focal_px
-    reach = radii[:, None] - slopes * seen[:, 2:]
-    high, low = (seen[:, :2] + reach).max(axis=0), (seen[:, :2] - reach).min(axis=0)
+    across, reach = np.ascontiguousarray(seen.T[:2]), radii - slopes[:, None] * seen[:, 2]
+    high, low = (across + reach).max(axis=1), (across - reach).min(axis=1)
     target = np.append((high + low) / 2, seen[:, 2].mean()) if look_at is None else lens.axes @ look_at
     back = min((-np.maximum(high - target[:2], target[:2] - low) / slopes).min(), target[2] - 0.5)
     return replace(

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def assemble(
     examples: bool,
     review_file: str = PUBLISHED,
 ) -> None:
-    contents: dict[str, bytes | Path] = {"score.schema.json": write_json(score_schema(), indent=1)}
+    contents: dict[str, bytes | Path] = {"score.schema.json": _schema_file()}
     extra = {
         "examples": examples,
         "version": digest_files(files_below(ASSETS / "site"), ASSETS),
@@ -66,6 +67,11 @@ def assemble(
     _run_mkdocs(contents, extra, site)
     if missing := next((url for url in contents if not (site / url).is_file()), None):
         raise SetupError(f"{missing} went missing while the site was being built. Build it again.")
+
+
+@cache
+def _schema_file() -> bytes:
+    return write_json(score_schema(), indent=1)
 
 
 def _add_runtime(runtime: Path, contents: dict[str, bytes | Path]) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from rigproof.findings import WORST_FIRST, Finding, in_words, quantity
@@ -28,6 +29,22 @@ Judged = TypeVar("Judged", Subject, Finding)
 NOTICES_UP_FRONT = 20
 
 
+class _CompiledTemplates(BytecodeCache):
+    """Kept between the builds of one process. Jinja2 compiles a template again if its text has changed."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _CompiledTemplates()
+
+
 def render_pages(
     made: Sequence[tuple[Subject, Path]],
     notices: Sequence[Notice],
@@ -38,6 +55,7 @@ def render_pages(
     """By address in the site."""
     environment = Environment(
         loader=FileSystemLoader(ASSETS / "templates"),
+        bytecode_cache=_COMPILED,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 
 from rigproof.publish.assets import PACKAGE, files_below
@@ -30,6 +31,7 @@ def package_zip() -> bytes:
     return _zip({f"rigproof/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in wanted})
 
 
+@lru_cache(maxsize=1)
 def in_two_parts(package: bytes) -> tuple[bytes, bytes]:
     """A zip of what the first scene needs, and a zip of the rest."""
     with zipfile.ZipFile(io.BytesIO(package)) as packed:
@@ -38,6 +40,7 @@ def in_two_parts(package: bytes) -> tuple[bytes, bytes]:
     return _zip(contents), _zip(later)
 
 
+@cache
 def library_zip(name: str) -> bytes:
     """One of `ON_FIRST_USE` as it is installed here, with its licence."""
     listed = distribution(name).files or ()
@@ -46,9 +49,14 @@ def library_zip(name: str) -> bytes:
 
 
 def _zip(contents: Mapping[str, bytes]) -> bytes:
+    return _packed(tuple(contents.items()))
+
+
+@lru_cache(maxsize=8)  # a watched site is built again and again from the same code
+def _packed(contents: tuple[tuple[str, bytes], ...]) -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
-        for name, data in contents.items():
+        for name, data in contents:
             packed.writestr(
                 zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED
             )  # undated, so that the zip is reproducible

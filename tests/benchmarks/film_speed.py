@@ -2,6 +2,7 @@
 
 python tests/benchmarks/film_speed.py speed [ROUNDS [PERSON DOG]]
 python tests/benchmarks/film_speed.py growth [LAPS [PERSON DOG]]
+python tests/benchmarks/film_speed.py camera
 
 PERSON and DOG are self-contained character files, to be cast in those parts.
 """
@@ -155,6 +156,27 @@ def growth(count=4, *models):
     print(f"time {long['seconds'] / short['seconds']:.1f}x (target 11x), memory {memory:.2f}x (target 2x)")
 
 
+def camera():
+    """The CPU time of drawing and encoding a frame of two who walk: the least of three rounds."""
+    from rigproof.draw.framing import shots_of
+    from rigproof.film.segments import render_segment, segments_of
+    from rigproof.perform.recording import record
+    from rigproof.perform.validation import read_score
+
+    def segment_through(camera):
+        performance = record(read_score(json.dumps(laps(1) | {"cameras": [camera]}).encode(), "score.json"))
+        return next(segments_of(performance, shots_of(performance), range(48, 72), draft=False))
+
+    def seconds(segment):
+        start = time.process_time()
+        render_segment(segment)
+        return (time.process_time() - start) / segment.clip.frames
+
+    segments = [segment_through(each) for each in ({"follow": "person"}, {})]
+    moving, still = map(min, zip(*([seconds(each) for each in segments] for _ in range(3)), strict=True))
+    print(f"following {moving * 1000:.0f} ms a frame, still {still * 1000:.0f} ms: {moving / still:.1f}x")
+
+
 if __name__ == "__main__":
     command, *arguments = sys.argv[1:] or ["speed"]
-    {"speed": speed, "growth": growth, "film": film}[command](*arguments)
+    {"speed": speed, "growth": growth, "camera": camera, "film": film}[command](*arguments)

@@ -51,22 +51,26 @@ class Lamp:
     spread: float = 0.016
 
     def toward(self, points: Reals) -> Reals:
-        offset = np.array(self.position, dtype=points.dtype) - points
-        return np.asarray(offset / self._distance(points)[..., None])
+        back = -self._distance(points)
+        return np.stack([offset / back for offset in self._offsets(points)], axis=-1)
 
     def falloff(self, points: Reals) -> Reals:
         return np.asarray(1 / (1 + (self._distance(points) / self.reach) ** 2))
 
     def chart(self, points: Reals) -> tuple[Reals, Reals, Reals, Reals]:
         """As `Sun.chart`. Stereographic about straight down: a sphere stays a circle in every direction."""
-        x, y, z = (points[..., axis] - self.position[axis] for axis in range(3))
+        x, y, z = self._offsets(points)
         away = self._distance(points)
         scale = 1 / np.maximum(away - y, 0.02 * away)
         return x * scale, z * scale, away, scale
 
     def _distance(self, points: Reals) -> Reals:
-        offset = points - np.array(self.position, dtype=points.dtype)
-        return np.asarray(np.sqrt(np.einsum("...i,...i", offset, offset)) + 1e-4)
+        x, y, z = self._offsets(points)
+        return np.asarray(np.sqrt(x * x + y * y + z * z) + 1e-4)
+
+    def _offsets(self, points: Reals) -> list[Reals]:
+        """Axis by axis, which is several times faster than subtracting a row of three."""
+        return [points[..., axis] - self.position[axis] for axis in range(3)]
 
 
 Source = Sun | Lamp

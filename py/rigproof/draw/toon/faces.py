@@ -55,12 +55,15 @@ class Faces:
     def touching(self, centres: Singles) -> tuple[Indices, Indices]:
         """(tile, face) pairs that may overlap, among the tiles with these (2, tiles) centres."""
         reach = self.edges[..., 2] + 4 * np.abs(self.edges[..., :2]).sum(axis=-1)
-        edges = np.concatenate([self.edges[..., :2], reach[..., None]], axis=-1).astype(np.float32).transpose(1, 0, 2)
-        points = np.vstack([centres, np.ones_like(centres[:1])])
-        step = max(1, 50_000 // max(1, len(reach)))
+        low, high = centres.min(axis=1), centres.max(axis=1)
+        most = reach + self.edges[..., :2] @ ((low + high) / 2) + np.abs(self.edges[..., :2]) @ ((high - low) / 2)
+        near = np.flatnonzero(most.min(axis=1) > -1)  # to the box round all the tiles
+        edges = np.concatenate([self.edges[..., :2], reach[..., None]], axis=-1)[near].astype(np.float32)
+        edges, points = edges.transpose(1, 0, 2), np.vstack([centres, np.ones_like(centres[:1])])
+        step = max(1, 50_000 // max(1, len(near)))
         inside = [(edges @ points[:, at : at + step]).min(axis=0) > 0 for at in range(0, points.shape[1], step)]
-        face, tile = np.nonzero(np.hstack(inside))
-        return tile, face
+        face, tile = np.divmod(np.flatnonzero(np.hstack(inside)), points.shape[1])
+        return tile, near[face]
 
     def before(self, centres: Singles, depths: Singles) -> Indices:
         """The tiles in which a face may show in front of these depths."""

@@ -139,8 +139,7 @@ class Plate:
         if self._scenery:
             self._draw_scenery(self._scenery, tiles, normals, probe_depths)
         self._show_backdrop(tiles[(self._beyond[tiles] > 0).any(axis=1)])
-        solid = probe_depths[tiles].min(axis=1) < FARTHEST_M / 2
-        solid[~solid] = self.depths[tiles[~solid]].min(axis=(1, 2)) < FARTHEST_M / 2  # an edge may miss every probe
+        solid = (probe_depths[tiles] < FARTHEST_M / 2).any(axis=1)
         self._leave_unlit(tiles[~solid])
         if solid.any():
             self._light(tiles[solid], normals[tiles[solid]], probe_depths[tiles[solid]])
@@ -177,8 +176,8 @@ class Plate:
         self._beyond[tiles] *= self._backdrop[tiles]
 
     def _leave_unlit(self, tiles: Indices) -> None:
-        """They show only the backdrop."""
-        self._reach[:, tiles] = self.upward[tiles] = 0
+        """No probe of theirs is on a surface. An edge or a pane of glass that shows there has the open sky's light."""
+        self._reach[0, tiles], self._reach[1:, tiles], self.upward[tiles] = 1, 0, 0
         for receivers in self.receivers:
             receivers.clear(tiles)
 

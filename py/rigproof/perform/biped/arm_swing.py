@@ -105,9 +105,9 @@ def _draped(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Qu
     if (cramped := now.actor.hands[arm].cramped[0]) < 1e-4:
         return placed
     left, ahead = relative(knee[0] - shoulder[0], knee[2] - shoulder[2], heading)
-    ahead = max(ahead + 0.5 * limb.lower, 0.55 * full) + limb.pastern
+    ahead = max(ahead + 0.5 * limb.lower, 0.42 * full) + limb.pastern
     x, z = beside(shoulder[0], shoulder[2], heading, left - 0.25 * limb.side * limb.lower, ahead)
-    y = min(knee[1] + now.plan.kneecap, shoulder[1] - 0.4 * full)
+    y = min(knee[1] + now.plan.kneecap, shoulder[1] - 0.55 * full)
     droops = from_euler(heading - 0.45 * limb.side, pi / 2 - DROOP)
     return _between(placed, ((x, y, z), droops), cramped)
 

@@ -21,7 +21,7 @@ HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apar
 ROLL = 7.0  # radians more, at most, for each metre before `leg_scale` that the body moves at the end of a stride
 KNEELING_STANCE = (-0.44, 0.33)  # metres before `leg_scale`: the toes behind the middle, and the other foot's step
 TRAILING_KNEE = (0.16, 0.55)  # radians of bend: until the other foot is about to land, and more by toe-off
-CROUCHING_HEELS = (0.25, 0.5)  # radians that each is up: unlike, so that one knee is lower
+CROUCHING_HEELS = (0.25, 0.42)  # radians that each is up: unlike, so that one knee is lower
 RUNNING_HEEL = 0.3  # radians more that a runner's foot trails in the air
 
 

@@ -2,9 +2,10 @@
 
 from math import cos, hypot, sqrt, tanh, tau
 
+from rigproof.kinematics.two_bone_core import nearest_reach
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec, rotate
-from rigproof.perform.actor.body_plan import LimbPlan
+from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.biped.feet import landed_ankle, step_phase
 from rigproof.perform.biped.kneeling import kneeling_height
 from rigproof.perform.biped.sitting import hips_behind
@@ -16,6 +17,7 @@ from rigproof.perform.locomotion.swing import travel
 
 SEAT_RADIUS = 0.135  # metres before the plan's scales, as are the lengths below: between the hips and a wall
 CROUCH_DROP = 0.40
+HAUNCHES_DROP = 0.17  # more, for each crouch's depth beyond the first: it sinks on its heels, and need bow less
 SWAY = (0.045, 0.03)  # over the foot that carries the body: from a stand, and in full stride
 WAITING_SWAY = 0.032
 WALK_TALL = 0.002  # the knees straighten more than in a stand
@@ -120,11 +122,20 @@ def _standing_height(now: StepContext) -> float:
     shuffles = max(1.0 - smoothstep(2.0 * actor.striding[0]), 0.5 * abs(actor.turn_rate), 3.0 - 3.0 * actor.stride[0])
     shuffles = min(shuffles + now.goals.run * (1.0 - actor.flight[0]), 1.0) if steps else 0.0
     actor.unlocked = follow(actor.unlocked, shuffles, 0.3 if shuffles > actor.unlocked[0] else 0.8, now.dt)
-    lower = CROUCH_DROP * actor.crouch.value + mix(-WALK_TALL * actor.striding[0], SHUFFLE_DROP, actor.unlocked[0])
+    lower = CROUCH_DROP * actor.crouch.value + HAUNCHES_DROP * max(0.0, actor.crouch.value - 1.0)
+    lower += mix(-WALK_TALL * actor.striding[0], SHUFFLE_DROP, actor.unlocked[0])
     if flight := actor.flight[0]:
         mid_stance = 0.38 * min(actor.stance / run.cycle, 0.4)
         lower += flight * (RUNNING_DROP + RUNNING_BOUNCE * cos(2.0 * tau * (actor.cycle - mid_stance)))
-    return now.plan.hip_height - lower * now.plan.leg_scale - actor.bob[0]
+    height = now.plan.hip_height - lower * now.plan.leg_scale - actor.bob[0]
+    return max(height, _lowest_squat(now.plan)) if actor.crouch.value else height
+
+
+def _lowest_squat(plan: BodyPlan) -> float:
+    """Of the hips: the knees fold no tighter, and the seat stays off the floor."""
+    leg = plan.legs[0]
+    folded = plan.instep[0] + leg.sole + nearest_reach(leg.upper, leg.lower) + 0.7 * plan.locomotion.slack
+    return min(max(folded, 1.2 * plan.seat_height), 0.8 * plan.hip_height)
 
 
 def _bob(now: StepContext) -> float:

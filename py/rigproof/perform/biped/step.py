@@ -108,7 +108,7 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     twist += actor.bend[0]
     counter = (COUNTER_TURN + 0.6 * actor.flight[0]) * swing
     actor.slouch = follow(actor.slouch, seated * (actor.waited > 0.0 and not actor.seat), 0.7, now.dt)
-    slouch = SLOUCH * max(actor.slouch[0], min(actor.crouch.value, 1.0) ** 2)
+    slouch = SLOUCH * max(actor.slouch[0], smoothstep(actor.crouch.value) * smoothstep(3.5 - 2.5 * actor.crouch.value))
     left -= PROPPED_LEAN * actor.propped.value
     twist -= PROPPED_LEAN * actor.propped.value
     hips = from_euler(actor.heading + swing, slouch - 0.5 * forward, listing)
@@ -147,6 +147,7 @@ def _pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     rest_pitch = (0.4 * chest_pitch - 0.05) * (1.0 - 0.6 * actor.striding[0])  # a traveller watches the way
     turn_head(now, eye, chest_yaw + steady, HEAD_YAW - 1e-3, rest_pitch, WIDEST_GLANCE)
     yaw, pitch = actor.head_yaw[0], clamp(actor.head_pitch[0], chest_pitch - 0.7, chest_pitch + 0.8)
-    yaw = clamp(yaw + steady, 1e-3 - HEAD_YAW, HEAD_YAW - 1e-3)  # the head does not swing with the shoulders
+    most = HEAD_YAW - 1e-3 - 0.04 * chest_pitch**2  # a bowed chest's heading strays between two ticks
+    yaw = clamp(yaw + steady, -most, most)  # the head does not swing with the shoulders
     head = from_euler(chest_yaw + yaw, pitch)
     actor.rotations[3:7] = from_euler(chest_yaw + 0.4 * yaw, mix(chest_pitch, pitch, 0.5) - 0.1), head, head, head

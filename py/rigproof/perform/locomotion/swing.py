@@ -29,6 +29,7 @@ QUICK_SWING_SECONDS = 0.2  # a shorter swing is eased less, or its middle would 
 ROCK_FRACTION = (0.175, 0.07)  # of a swing, for which the heel is already down: walking, and running
 RUNNER_LAG = 0.22  # a runner's foot comes forward late, as one does that climbs this fraction of its highest step
 COAST_KEPT = 0.65  # of a foot's own motion, from one tick to the next
+TOES_UP_KEPT = 0.9  # from one tick to the next, once the body is to go no farther
 ROCK_RATE = 4.8  # radians a second: a foot that came down any faster would slap
 EASY_SOLE = 0.195  # metres before `leg_scale` from the heel to the ball: a longer foot tips up by less
 TOES_FIRST = 0.5  # radians that a heel is up, at most, on the way down a stair
@@ -101,6 +102,8 @@ def swing(now: StepContext, leg: int) -> None:
     climb = clamp((foot.landing[1] - foot.start[1]) / now.plan.locomotion.climb, -0.6, 0.6)
     if foot.done == 1:
         _time_swing(now, foot, climb)
+    elif not now.actor.pace:  # the last step of a stop lands flatter
+        foot.toes_up *= TOES_UP_KEPT
     fraction = foot.done / foot.air
     gone, was = (
         _progress(foot, done / foot.air, climb + RUNNER_LAG * now.actor.flight[0])

@@ -133,6 +133,11 @@ def test_blended_surfaces_show_what_is_behind_them_in_either_order(order):
     assert green + 30 < red < blue - 45
 
 
+def test_see_through_scenery_is_lit_against_the_sky():
+    red, green, _ = paint(card(node=0, tint=(1, 0, 0, 0.4), blended=True))(0.1, 0.5, 0)
+    assert red > green + 45
+
+
 def test_a_back_shows_only_if_the_material_is_double_sided_and_is_lit_as_a_front():
     assert hue(paint(card(), turn=np.pi)(0, 0.5, 0)) == "grey"
     assert np.array_equal(paint(card(double_sided=True), turn=np.pi)(0, 0.5, 0), paint(card())(0, 0.5, 0))

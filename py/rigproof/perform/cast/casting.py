@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from rigproof.maths.affine import Affine
-from rigproof.maths.easing import follow
+from rigproof.maths.easing import follow, mix
 from rigproof.maths.vectors import Quat, Vec
 from rigproof.model import Capsule
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan, Scales, Tail
+from rigproof.perform.biped.arm_swing import propped
 from rigproof.perform.biped.hands import pose_arms
 from rigproof.perform.biped.person import person_sized
 from rigproof.perform.cast.puppet import Puppet
@@ -18,7 +19,8 @@ from rigproof.perform.quadruped.dog import dog_sized
 from rigproof.perform.score.fields import Body, Span
 
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
-CURLS = {"rest": 0.3, "reach": 0.12}  # of the fingers of a hand in the air, by act; flat for the others
+CURLS = {"rest": 0.42, "reach": 0.12}  # of the fingers of a hand in the air, by act; flat for the others
+RUNNING_CURL = 0.9
 MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
 EDGE_CURL = 0.55  # with the palm on an edge, whose far side they must clear
 CURL_SECONDS = 0.12
@@ -111,8 +113,10 @@ def _own_capsules(capsules: tuple[Capsule, ...], _plan: BodyPlan, _colour: str |
 def _pose_arms_and_fingers(now: StepContext) -> None:
     """Fingers stay open on the way to a grip, and lie flat on a floor."""
     pose_arms(now)
-    for hand in now.actor.hands:
+    for arm, hand in enumerate(now.actor.hands):
         curl = CURLS.get(hand.act, 0.0) if hand.elapsed > 0.5 * hand.over and not hand.touching else 0.0
+        if hand.act == "rest":
+            curl *= mix(1.0, RUNNING_CURL / CURLS["rest"], now.actor.flight[0]) * (1.0 - propped(now, arm))
         if hand.act == "grip" and hand.touching:
             curl = EDGE_CURL if hand.on_edge else 1.0 if hand.hooked and abs(hand.spin) < MAX_HOOKED_SPIN else -1.0
         hand.curl = follow(hand.curl, curl, CURL_SECONDS, now.dt)

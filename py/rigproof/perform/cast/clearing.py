@@ -28,6 +28,7 @@ LONG = 0.3  # metres before `scale`: what goes on for twice this from a palm is 
 AT_THE_WRIST = 0.7  # the share of the raising of its tip that the wrist does
 SHORTEST_LEVER = 0.04  # metres before `scale`: skin that is nearer to the palm's contact is hardly freed by tipping
 MAX_RAISED_M = 0.007  # from its target, of a palm on a floor that is too thick to lie on it
+HAND_CLIMBS = 0.5  # metres before `scale`: a hand goes over a step that it is less far below, and round a higher one
 TRIALS = np.linspace(0.0, 1.0, 9)  # fractions of a turn that would free the deepest skin
 STILL = 1e-6  # metres or radians
 
@@ -68,7 +69,8 @@ class FootClearing:
 
     def _sunk(self, poses: Poses, frames: Ints, rows: Ints, world: Floats) -> tuple[Ints, Floats, Deepest]:
         """The rows in which its skin is in something, that skin, and by how much more than it may be."""
-        depths, points, ways, each = self.around.deepest(skin := self.patch.at(world), frames[rows], poses.floors[rows])
+        skin, climbs = self.patch.at(world), 0.0 if self.limb.nodes.walks else HAND_CLIMBS * self.scale
+        depths, points, ways, each = self.around.deepest(skin, frames[rows], poses.floors[rows], climbs)
         sunk = (depths > GIVE_M + LEFT_IN_M) & self.has_skin
         return rows[sunk], skin[sunk], Deepest(depths[sunk] - GIVE_M, points[sunk], ways[sunk], each[sunk] - GIVE_M)
 

@@ -1,6 +1,6 @@
 """A cast actor's mesh, in patches that are small enough to skin in every frame."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from copy import copy
 from dataclasses import dataclass
 
@@ -49,6 +49,9 @@ class Skin:
         self.parts = np.array([0 if joint.follows == TRAVEL else joint.follows for joint in joints] + [0])[drivers]
         anchors = casting.anchors.items()
         self.joints = {role: moved(world[first + each.node], np.array(each.frame[3])) for role, each in anchors}
+        rigid = [int(mesh.joint_nodes[0]) for mesh in file.model.meshes if mesh.rigid]
+        loose = set(rigid) - {joint.node for joint in joints} if len(rigid) < len(file.model.meshes) else ()
+        self.carried = {first + node: skeleton.names[node] for node in loose}  # the names of rigid parts, by node
         self.drawn = np.unique(self.mesh.triangles).astype(np.intp)
 
     def without(self, nodes: Collection[int]) -> "Skin":
@@ -60,6 +63,14 @@ class Skin:
     def vertices(self, parts: Collection[int]) -> Ints:
         """Those that these nodes of the stand-in move most."""
         return np.asarray(self.drawn[np.isin(self.parts[self.drawn], list(parts))], dtype=np.intp)
+
+    def pieces(self) -> Iterator[tuple[int, Ints, str]]:
+        """Each node of the stand-in with its vertices: of the body, and then of each rigid part with that part's name."""
+        things = np.where(np.isin(self.owners, list(self.carried)), self.owners, -1)
+        for part in np.unique(self.parts[self.drawn]).tolist():
+            own = self.vertices([part])
+            for thing in np.unique(things[own]).tolist():
+                yield part, own[things[own] == thing], self.carried.get(thing, "")
 
     def extremes(self) -> Ints:
         """The outermost of those that each bone moves most, which are all that can touch a floor."""

@@ -11,7 +11,7 @@ from rigproof.maths.graph import Ints
 from rigproof.maths.quaternions import to_matrix
 from rigproof.maths.transforms import UP
 from rigproof.perform.performance import Performance
-from rigproof.perform.proofs.clearance import box_distance, local_distance, stage_boxes
+from rigproof.perform.proofs.clearance import BOTTOMLESS, box_distance, local_distance, stage_boxes
 from rigproof.perform.stage.seat import SeatProp
 
 NUDGE_M = 1e-4  # by which a point is moved to find the way out
@@ -54,15 +54,21 @@ class Surroundings:
             (least, most), back = np.array(prop.bounds), prop.seat.back if isinstance(prop, SeatProp) else 0.0
             self.solids.append(Solid(partial(local_distance, prop), least, most + back * UP, most[1], prop.node))
 
-    def deepest(self, points: Floats, frames: Ints, floors: Floats) -> Deepest:
+    def deepest(self, points: Floats, frames: Ints, floors: Floats, climbs: float = 0.0) -> Deepest:
+        """The way out of a step is up, and not back through its riser, where that is less than `climbs` metres."""
         rows = np.arange(len(points))
         found = points[rows, :, points[:, 1].argmin(axis=1)]
         deepest = Deepest(floors - found[:, 1], found, np.tile(UP, (len(points), 1)), floors[:, None] - points[:, 1])
         for solid, near, local, axes in self._met(points, frames, floors):
             distances = solid.distance(local.transpose(1, 0, 2))
+            rises = np.where(distances < 0.0, solid.top - local[:, 1], -distances)
+            is_low = (np.maximum(rises.max(axis=1), 0.0) < climbs) & (solid.low[1] <= BOTTOMLESS)
+            distances[is_low] = -rises[is_low]
             own, depths = distances.argmin(axis=1), -distances.min(axis=1)
-            probes = local[rows[: len(near)], :, own].T[..., None] + NUDGE_M * np.eye(3)[:, None]
-            ways = np.einsum("fij,fj->fi", axes, units(solid.distance(probes) + depths[:, None]))
+            place = local[rows[: len(near)], :, own].T[..., None]
+            probes = place + NUDGE_M * np.eye(3)[:, None]
+            ways = np.einsum("fij,fj->fi", axes, units(solid.distance(probes) - solid.distance(place)))
+            ways[is_low] = UP
             deeper = depths > deepest.depths[near]
             deepest.each[near] = np.maximum(deepest.each[near], -distances)
             for old, new in zip(deepest, (depths, points[near, :, own], ways), strict=False):

@@ -1,6 +1,7 @@
 """Proofs of surfaces: no body goes through a floor, a wall or a door, and a resting chin lies on the paws."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from math import ceil, dist
 from typing import Any
@@ -31,7 +32,8 @@ BALL_SPACING = 1.2  # radii between the spheres that sample a capsule; the error
 MOUTH_OPEN_SECONDS = 0.7  # before a dog takes an object, and after it lets go
 BOTTOMLESS = -1e4  # a floor is solid all the way down, so nothing can hide below it
 
-Balls = tuple[int, Ints, Floats, Floats]  # a node, some frames, (3, balls, frames) centres, and radii
+# A node, some frames, (3, balls, frames) centres and radii; and the name of what the node carries, if they are of that.
+Balls = tuple[int, Ints, Floats, Floats, str]
 
 PENETRATION = Proof(
     "penetration",
@@ -39,6 +41,11 @@ PENETRATION = Proof(
     "No body goes more than {amount} into a floor, a wall or a prop.",
     "{part} goes {amount} into {what}, at {when}.",
     "Give the actor more room at that moment.",
+)
+CARRIED = replace(
+    PENETRATION,
+    fails='The "{carried}" on {part} goes {amount} into {what}, at {when}.',
+    cure="Take it off the model, make it smaller, or leave out the move that brings it so near.",
 )
 CHIN_ON_PAWS = Proof(
     "chin_on_paws",
@@ -50,15 +57,16 @@ CHIN_ON_PAWS = Proof(
 
 
 def penetration(evidence: Evidence) -> Finding:
-    depth, frame, node, what, mouthfuls = 0.0, None, None, "", _mouthfuls(evidence)
-    for own, frames, centres, radii in chain(_capsule_balls(evidence), _skin_points(evidence)):
+    depth, frame, node, what, carried, mouthfuls = 0.0, None, None, "", "", _mouthfuls(evidence)
+    for own, frames, centres, radii, thing in chain(_capsule_balls(evidence), _skin_points(evidence)):
         for name, distances in _distances(evidence, frames, centres, radii.max()):
             depths = (radii[:, None] - distances).max(axis=0)
             if (own, name) in mouthfuls:
                 depths *= ~mouthfuls[own, name][frames]
             if not depths.max() <= depth:
-                depth, frame, node, what = float(depths.max()), int(frames[depths.argmax()]), own, name
-    return PENETRATION.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what)
+                depth, frame, node, what, carried = float(depths.max()), int(frames[depths.argmax()]), own, name, thing
+    proof = CARRIED if carried else PENETRATION
+    return proof.finding(evidence.scene, depth, MAX_DEPTH_M, frame, node, what=what, carried=carried)
 
 
 def _mouthfuls(evidence: Evidence) -> dict[tuple[int, str], NDArray[np.bool_]]:
@@ -83,19 +91,19 @@ def _capsule_balls(evidence: Evidence) -> Iterator[Balls]:
         for first in range(0, len(evidence.points), BLOCK_FRAMES):
             block = slice(first, min(first + BLOCK_FRAMES, len(evidence.points)))
             axes = evidence.axes[block, own].transpose(1, 2, 0).astype(np.float64, order="C")
-            yield own, np.arange(first, block.stop), evidence.points[block, own].T[:, None] + centres @ axes, radii
+            yield own, np.arange(first, block.stop), evidence.points[block, own].T[:, None] + centres @ axes, radii, ""
 
 
 def _skin_points(evidence: Evidence) -> Iterator[Balls]:
     """The vertices of each part of the cast, in the frames in which the box round them meets anything."""
     patches = [
-        (evidence.scene.players[name].nodes[part], skin.patch(skin.outline(skin.vertices([part]))))
+        (evidence.scene.players[name].nodes[part], skin.patch(skin.outline(own)), thing)
         for name, skin in evidence.skins.items()
-        for part in np.unique(skin.parts[skin.drawn]).tolist()
+        for part, own, thing in skin.pieces()
     ]
     for block, world in evidence.worlds() if patches else ():
         frames = np.arange(block.start, block.stop)
-        for own, patch in patches:
+        for own, patch, thing in patches:
             points = patch.at(world)
             low, high = points.min(axis=2).T, points.max(axis=2).T
             near = np.zeros(len(frames), dtype=np.bool_)
@@ -105,7 +113,7 @@ def _skin_points(evidence: Evidence) -> Iterator[Balls]:
                 gaps = prop_distance(evidence, name, (low + high)[:, None] / 2, frames)[0]
                 near |= gaps < np.linalg.norm(high - low, axis=0) / 2
             if near.any():
-                yield own, frames[near], points[near].transpose(1, 2, 0), np.zeros(points.shape[2])
+                yield own, frames[near], points[near].transpose(1, 2, 0), np.zeros(points.shape[2]), thing
 
 
 def balls_of(capsules: Sequence[Capsule]) -> tuple[Floats, Floats]:

@@ -20,21 +20,22 @@ TOUCHING_M = 0.003  # those this near to the floor do, or to the lowest if none 
 SPACING_M = 0.004  # closer vertices are measured as one
 PIVOT_PASSES, STILL_M = 8, 1e-5  # of the search between vertices, which ends at a point that moves no more
 PALM_VERTICES = 120  # those nearest to the contact point at rest
-REWEIGHT = "Weight the skin there to the bone of the hand or foot alone."
+REWEIGHT = "Weight the skin of the palm to the bone of the hand alone."
+FLAT_SOLE = "Give that foot a sole that lies flat at rest, and weight it to the bones of the foot alone."
 
 SOLE_SKATE = Proof(
     "sole_skate",
     "m",
     "No planted sole of a cast actor's mesh skates more than {amount} in a plant.",
     "The sole of {part} skates {amount} in one plant, at {when}.",
-    REWEIGHT,
+    FLAT_SOLE,
 )
 SOLE_HEIGHT_PROOF = Proof(
     "sole_height",
     "m",
     "Every planted sole of a cast actor's mesh lies within {amount} of the floor.",
     "The sole of {part} is {amount} off the floor's surface while it is planted, at {when}.",
-    REWEIGHT,
+    FLAT_SOLE,
 )
 PALM_CONTACT = Proof(
     "palm_contact",

@@ -57,6 +57,11 @@ class Mesh:
         """Which vertices have any weight. The others are skinned to the origin."""
         return np.asarray(self.weights.sum(axis=1) > MIN_WEIGHT)
 
+    @cached_property
+    def strongest(self) -> Indices:
+        """The node that moves each vertex most."""
+        return self.joint_nodes[np.take_along_axis(self.joints, self.weights.argmax(axis=1)[:, None], axis=1)[:, 0]]
+
     @property
     def weighted_triangles(self) -> Indices:
         return self.triangles if self.weighted.all() else self.triangles[self.weighted[self.triangles].all(axis=1)]

@@ -133,6 +133,7 @@ def _hanging(now: StepContext, arm: int) -> tuple[Vec, Quat]:
     thrown, trail = actor.jump.arms if actor.jump else 0.0, FOREARM_LAG_SECONDS * rate
     ahead = mix(mix(SHOULDER[0], SHOULDER[1], walks), SHOULDER[2], runs) - back + thrown
     bend = mix(mix(ELBOW[0], ELBOW[1], walks), ELBOW[2], runs) - LEAST_ELBOW
+    bend += limb.carried_bend * (1.0 - runs)
     bend += mix(*ELBOW_SWING, runs) * (0.4 * thrown - back + trail)
     bend = LEAST_ELBOW + 0.5 * (bend + hypot(bend, LEAST_ELBOW))  # it eases into its limit
     upper = from_euler(actor.heading, ahead, limb.side * (now.plan.arm_spread + mix(*SPREAD, runs)))

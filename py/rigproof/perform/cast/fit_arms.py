@@ -24,6 +24,7 @@ HOLDING = 0.92
 HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
 # Of each bone from the plane of the hand: flat, closed round an edge, and with its tip pressed on a face.
 FINGER_DEG = ((0.0, 60.0, -35.0), (0.0, 108.0, 35.0), (0.0, 145.0, 75.0))
+THUMB_SPLAY_DEG = 30.0  # from the fingers, at most: hands are modelled spread, and do not hang so
 THUMB_DEG = ((-10.0, -10.0, -10.0), (-10.0, -10.0, -10.0), (-10.0, 10.0, 20.0))  # it rises from below the palm
 
 
@@ -56,7 +57,8 @@ def _spread(fit: Fit, arms: list[Limb]) -> float:
 def _fingers(body: Standing) -> Iterator[Finger]:
     """Each bone turns in the plane of its finger and the palm's normal: to lie flat with the hand, or to close."""
     for hand, (side, sign) in enumerate(SIDES):
-        palm = body.frames.get(f"{side}Hand", body.frames[f"{side}LowerArm"]) @ -UP
+        frame = body.frames.get(f"{side}Hand", body.frames[f"{side}LowerArm"])
+        palm, along = frame @ -UP, frame @ (sign * LEFT)
         for name, joints in FINGERS.items():
             way, angles = (unit(sign * LEFT + AHEAD), THUMB_DEG) if name == "Thumb" else (sign * LEFT, FINGER_DEG)
             roles = {
@@ -68,8 +70,11 @@ def _fingers(body: Standing) -> Iterator[Finger]:
             )
             for role, wanted in roles.items() if axis.any() else ():
                 turns = np.radians(np.subtract(wanted, twist_deg(cross(palm, axis), body.frames[role] @ way, axis)))
-                node = body.roles[role]
-                yield Finger(node, hand, body.local(node), body.into(node, axis), *(turns - before).tolist())
+                node, splay = body.roles[role], twist_deg(along, body.frames[role] @ way, palm)
+                excess = np.radians(splay - np.clip(splay, -THUMB_SPLAY_DEG, THUMB_SPLAY_DEG))
+                closing = -float(excess) * (name == "Thumb" and role == next(iter(roles)))
+                rest = multiply(body.local(node), from_axis_angle(body.into(node, palm), closing))
+                yield Finger(node, hand, rest, body.into(node, axis), *(turns - before).tolist())
                 before = turns
 
 
@@ -85,7 +90,7 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
         fit.limbs[name] = FittedLimb([arm.hip, arm.knee], sizes | {"pastern": TINY_M / 10, "sole": TINY_M / 10})
         fit.sizes["hand_length"] = TINY_M
         return
-    mesh, strongest = body.mesh, body.owners
+    mesh, strongest = body.mesh, body.mesh.strongest
     own = np.isin(strongest, body.below(arm.ankle)) & mesh.weighted
     own &= lengths(flat - wrist) < 2 * sizes["lower"]  # beyond that is something that it carries
     skin, corners = flat[own] - wrist, flat[mesh.triangles[own[mesh.triangles].any(axis=1)]] - wrist

@@ -13,6 +13,7 @@ from rigproof.maths.vectors import IDENTITY, from_axis_angle, from_euler, multip
 from rigproof.perform.actor.body_plan import SIDES, Scales
 from rigproof.perform.biped import person
 from rigproof.perform.cast.fit_arms import fit_arms
+from rigproof.perform.cast.fit_hanging import hold_hands_up, relax_collars
 from rigproof.perform.cast.fit_head import fit_face, fit_neck, head_skin
 from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, squaring, thickness
 from rigproof.perform.score.fields import Span
@@ -42,10 +43,13 @@ def fit_biped(fit: Fit) -> tuple[Scales, Foot]:
     fit_face(fit, 0.3)
     feet = [_leg(fit, leg, side, sign, hips) for leg, (side, sign) in zip(legs, SIDES, strict=True)]
     fit_arms(fit, chest)
+    relax_collars(fit, chest)
     (left, right), instep = feet, np.mean([foot.instep for foot in feet], axis=0).tolist()
     behind, ahead = map(max, left.footprint, right.footprint)
     foot = Foot((instep[0], instep[1]), (behind, ahead), max(left.heel, right.heel))
-    return _sizes(fit, foot), foot
+    scales = _sizes(fit, foot)
+    hold_hands_up(fit, scales.whole)
+    return scales, foot
 
 
 def _trunk(fit: Fit, legs: list[Limb], arms: list[Limb]) -> tuple[int, int]:
@@ -180,7 +184,7 @@ def _sitting_height(fit: Fit, thighs: float, shins: float, lowest: float) -> flo
         upper, lower = (atan2(y, z) for _, y, z in (knee.at - hip.at, ankle.at - knee.at))
         for node, angle in ((hip.node, thighs - upper), (knee.node, shins - lower - thighs + upper)):
             turned[node] = multiply(body.local(node), from_axis_angle(body.into(node, LEFT), -angle))
-    drivers = np.array([*fit.drives, -1])[body.rest.skeleton.nearest_above(list(fit.drives))][body.owners]
+    drivers = np.array([*fit.drives, -1])[body.rest.skeleton.nearest_above(list(fit.drives))][body.mesh.strongest]
     own = np.isin(drivers, [*owners, *turned]) & (body.posed({})[:, 1] > lowest) & body.mesh.weighted
     return float(fit.seats["hips"].at[1] - body.posed(turned)[own, 1].min(initial=fit.seats["hips"].at[1]))
 

@@ -43,8 +43,7 @@ class Skin:
         world = np.tile(np.eye(4), (len(written.skeleton.names), 1, 1))
         world[own] = placed_skeleton("", file, casting.placement, ()).world()[1:]
         self.rest, self.scale = self.mesh.blended(world), casting.scales.whole  # standing, in metres
-        strongest = np.take_along_axis(self.mesh.joints, self.mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
-        self.owners, joints = self.mesh.joint_nodes[strongest], casting.puppet.joints
+        self.owners, joints = self.mesh.strongest, casting.puppet.joints
         drivers = skeleton.nearest_above([joint.node for joint in joints])[self.owners - first]
         self.parts = np.array([0 if joint.follows == TRAVEL else joint.follows for joint in joints] + [0])[drivers]
         anchors = casting.anchors.items()
@@ -65,7 +64,7 @@ class Skin:
         return np.asarray(self.drawn[np.isin(self.parts[self.drawn], list(parts))], dtype=np.intp)
 
     def pieces(self) -> Iterator[tuple[int, Ints, str]]:
-        """Each node of the stand-in with its vertices: of the body, and then of each rigid part with that part's name."""
+        """Each node of the stand-in with its vertices: of the body, and then of each rigid part, with its name."""
         things = np.where(np.isin(self.owners, list(self.carried)), self.owners, -1)
         for part in np.unique(self.parts[self.drawn]).tolist():
             own = self.vertices([part])

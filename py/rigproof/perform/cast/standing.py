@@ -9,7 +9,6 @@ import numpy as np
 
 from rigproof.errors import RigproofError
 from rigproof.maths.arrays import Floats, length, unit
-from rigproof.maths.graph import Ints
 from rigproof.maths.quaternions import from_matrix
 from rigproof.maths.transforms import LEFT, basis, moved, plain
 from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec, unrotate
@@ -70,12 +69,6 @@ class Standing:
     @cached_property
     def mesh(self) -> Mesh:
         return join(self.rest.body_meshes)
-
-    @cached_property
-    def owners(self) -> Ints:
-        """The node that moves each vertex of `mesh` most."""
-        strongest = np.take_along_axis(self.mesh.joints, self.mesh.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
-        return np.asarray(self.mesh.joint_nodes[strongest], dtype=np.intp)
 
     def posed(self, rotations: Mapping[int, Quat]) -> Floats:
         """Where every vertex of `mesh` is, once these nodes have these local rotations."""

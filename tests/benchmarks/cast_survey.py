@@ -1,11 +1,13 @@
 """How the proofs hold for real characters. Run by hand:
 
 python tests/benchmarks/cast_survey.py MODEL...              each takes its body's actions on an open floor
+python tests/benchmarks/cast_survey.py --score NAME MODEL... each biped performs one of SCORES
+python tests/benchmarks/cast_survey.py --play CLIP[:NAME] MODEL...
 python tests/benchmarks/cast_survey.py PERSON,DOG...         each pair performs Threshold
 """
 
+import argparse
 import json
-import sys
 from pathlib import Path
 
 from rigproof.decoders import DECODERS
@@ -48,6 +50,45 @@ CHOICES = {
         {"at": 18, "do": "stand"},
     ],
 }
+STAIRS = {"z": [-0.7, 0.7], "rises_to": 0.45, "steps": 3}
+SCORES = {
+    "stairs": {
+        "seconds": 20,
+        "stage": {
+            "floors": [
+                {"x": [-4, 9], "z": [-3, 3]},
+                {"x": [2, 2.9], **STAIRS},
+                {"x": [2.9, 3.9], "z": [-0.7, 0.7], "top": 0.45, "thickness": 0.45},
+                {"x": [3.9, 4.8], "towards": "-x", **STAIRS},
+            ]
+        },
+        "choices": [
+            {"do": "jump", "to": [0.7, 0]},
+            {"at": 2.5, "do": "walk", "to": [5.8, 0]},
+            {"at": 11, "do": "kneel"},
+            {"at": 13, "do": "stand"},
+            {"at": 14.5, "do": "wave", "limb": "right_hand", "times": 2, "to": [8, 1.5, 0]},
+            {"at": 17, "do": "point", "limb": "left_hand", "to": [8, 1.5, -1]},
+        ],
+    },
+    "props": {
+        "seconds": 28,
+        "props": {
+            "crate": {"kind": "object", "size": [0.4, 0.3, 0.3], "position": [1, 0]},
+            "table": {"kind": "object", "shape": "table", "size": [0.7, 0.6, 1.2], "position": [2.4, 0]},
+            "ball": {"kind": "object", "shape": "ball", "size": [0.1, 0.1, 0.1], "position": [2.2, 0.4]},
+            "bench": {"kind": "seat", "size": [1.3, 0.38, 0.45], "back": 0.4, "position": [0, 1.6], "facing": "+x"},
+        },
+        "choices": [
+            {"id": "a", "do": "pick_up", "prop": "crate"},
+            {"id": "b", "after": "a", "do": "put_down", "to": [2.3, -0.3]},
+            {"id": "c", "after": "b", "do": "pick_up", "prop": "ball"},
+            {"id": "d", "after": "c", "do": "put_down", "to": [1.2, 1]},
+            {"id": "e", "after": "d", "do": "sit", "on": "bench"},
+            {"after": "e", "delay": 1, "do": "stand"},
+        ],
+    },
+}
 
 
 def loaded(score, paths):
@@ -73,9 +114,15 @@ def threshold(paths):
     return score
 
 
-def row(paths):
+def playing(clip, name):
+    """The clip is the second of the paths."""
+    return {"seconds": 10, "choices": [{"at": 1, "do": "play", "clip": f"1/{clip.name}", "name": name or None}]}
+
+
+def row(paths, score=None, clips=()):
     try:
-        findings = perform(loaded(threshold(paths) if paths[1:] else alone(*paths), paths)).findings
+        written = threshold(paths) if paths[1:] else alone(*paths) | (score or {})
+        findings = perform(loaded(written, [*paths, *clips])).findings
     except InputError as error:
         return f"refused: {error.cause}"
     measures = [f"{each.id} {1000 * each.measured:.1f} mm" for each in findings if each.id in MEASURED]
@@ -84,6 +131,13 @@ def row(paths):
 
 
 if __name__ == "__main__":
-    for given in sys.argv[1:]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+")
+    parser.add_argument("--score", choices=SCORES)
+    parser.add_argument("--play", default="")
+    asked = parser.parse_args()
+    file, _, name = asked.play.partition(":")
+    score, clips = (playing(Path(file), name), [Path(file)]) if file else (SCORES.get(asked.score), [])
+    for given in asked.models:
         models = [*map(Path, given.split(","))]
-        print(f"{' and '.join(path.stem for path in models)}: {row(models)}", flush=True)
+        print(f"{' and '.join(path.stem for path in models)}: {row(models, score, clips)}", flush=True)

@@ -119,4 +119,4 @@ def _pose_arms_and_fingers(now: StepContext) -> None:
             curl *= mix(1.0, RUNNING_CURL / CURLS["rest"], now.actor.flight[0]) * (1.0 - propped(now, arm))
         if hand.act == "grip" and hand.touching:
             curl = EDGE_CURL if hand.on_edge else 1.0 if hand.hooked and abs(hand.spin) < MAX_HOOKED_SPIN else -1.0
-        hand.curl = follow(hand.curl, curl, CURL_SECONDS, now.dt)
+        hand.curl = follow(hand.curl, curl, CURL_SECONDS, now.dt) if now.time > 0.0 else (curl, 0.0)

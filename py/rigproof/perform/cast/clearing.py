@@ -95,8 +95,8 @@ class HandClearing(FootClearing):
         if len(rows):
             arm = Arm(self.plan, self.limb, poses.only(rows))
             far = smoothstep(lengths(deepest.points - arm.contact) / (LONG * self.scale) - 1.0)[:, None]
-            moved = free[rows] * (1.0 - AT_THE_WRIST * far)
-            moves[rows] = self._moves(arm, deepest) * moved
+            moves[rows], can = self._moves(arm, deepest)
+            moves[rows] *= (moved := free[rows] * can * (1.0 - AT_THE_WRIST * far))
             tips[rows], left = self._tips(arm, skin, deepest)
             tips[rows] *= 1.0 - moved
             spare = MAX_RAISED_M - lengths(arm.contact - self.targets[frames[rows]])
@@ -115,12 +115,16 @@ class HandClearing(FootClearing):
             poses.places[rows], poses.rotations[rows] = arm.poses.places, arm.poses.rotations
         return changed
 
-    def _moves(self, arm: Arm, deepest: Deepest) -> Floats:
-        """Of the wrist. The tip of a sword goes farther than that as the forearm swings, so a trial move is made."""
+    def _moves(self, arm: Arm, deepest: Deepest) -> tuple[Floats, Floats]:
+        """Of the wrist, and the fraction of each that the arm can make.
+
+        The tip of a sword goes farther than the wrist as the forearm swings, so a trial move is made.
+        """
         amounts = np.minimum(deepest.depths, MAX_MOVE * self.scale)
-        lever, turns = deepest.points - arm.wrist, arm.solved(arm.wrist + deepest.ways * amounts[:, None]).lower
-        gained = amounts + np.maximum(dots(rotate(turns, lever) - lever, deepest.ways), 0.0)
-        return np.asarray(deepest.ways * (amounts * np.minimum(deepest.depths / gained, 1.0))[:, None])
+        lever, trial = deepest.points - arm.wrist, arm.solved(arm.wrist + deepest.ways * amounts[:, None])
+        gained = amounts + np.maximum(dots(rotate(trial.lower, lever) - lever, deepest.ways), 0.0)
+        can = np.clip(dots(trial.wrist - arm.wrist, deepest.ways) / amounts, 0.0, 1.0)
+        return deepest.ways * (amounts * np.minimum(deepest.depths / gained, 1.0))[:, None], can[:, None]
 
     def _tips(self, arm: Arm, skin: Floats, deepest: Deepest) -> tuple[Floats, Floats]:
         """Rotation vectors about the contact point, as far as no skin beyond it goes deeper; and the depth left."""

@@ -41,7 +41,8 @@ def fit_biped(fit: Fit) -> tuple[Scales, Foot]:
     hips, chest = _trunk(fit, legs, arms)
     fit_neck(fit, chest)
     fit_face(fit, 0.3)
-    feet = [_leg(fit, leg, side, sign, hips) for leg, (side, sign) in zip(legs, SIDES, strict=True)]
+    has_toes = all(_toe_joint(fit, leg) is not None for leg in legs)  # or it would limp
+    feet = [_leg(fit, leg, side, hips, has_toes) for leg, (side, _) in zip(legs, SIDES, strict=True)]
     fit_arms(fit, chest)
     relax_collars(fit, chest)
     (left, right), instep = feet, np.mean([foot.instep for foot in feet], axis=0).tolist()
@@ -74,19 +75,15 @@ def _trunk(fit: Fit, legs: list[Limb], arms: list[Limb]) -> tuple[int, int]:
     return hips, back[-1] if back else hips
 
 
-def _leg(fit: Fit, leg: Limb, side: str, sign: float, hips: int) -> Foot:
+def _leg(fit: Fit, leg: Limb, side: str, hips: int, has_toes: bool) -> Foot:
     """A foot rolls on its toe joint. With none it is rigid, and rolls on the front of its sole."""
     body, name = fit.body, f"{side}_foot"
     leg = _on_a_peg(fit, leg)
     assert leg.knee is not None
     last = leg.knee if leg.ankle is None else leg.ankle
-    skin = _foot_skin(fit, leg, last)
-    floor, size = float(skin[:, 1].min()), length(body.at[leg.hip] - body.at[leg.knee]) * 2
-    forefoot = float(skin[skin[:, 2] >= skin[:, 2].min() + 0.6 * np.ptp(skin[:, 2]), 1].min())
-    floor = forefoot if forefoot < floor + LOW_HEEL * size else floor
-    sole = skin[skin[:, 1] <= floor + FLAT * size]
+    skin, sole, floor, size = _sole(fit, leg)
     ankle = sole.mean(axis=0) + 2 * TINY_M * UP if leg.ankle is None else body.at[leg.ankle]
-    toes = _toe_joint(fit, leg, sole, size)
+    toes = _toe_joint(fit, leg) if has_toes else None
     floor = floor if toes is None else float(body.skin_below(toes)[:, 1].min())
     x, _, z = ((skin.min(axis=0) + skin.max(axis=0)) / 2 if toes is None else body.at[toes]) - ankle
     yaw = clamp(atan2(x, z), -MAX_TURN_OUT, MAX_TURN_OUT) if z > 0.04 * size else 0.0
@@ -141,6 +138,16 @@ def _on_a_peg(fit: Fit, leg: Limb) -> Limb:
     return replace(leg, ankle=None) if is_peg else leg
 
 
+def _sole(fit: Fit, leg: Limb) -> tuple[Floats, Floats, float, float]:
+    """The skin of a foot, that of its sole, the height that it stands on, and about the length of its leg."""
+    assert leg.knee is not None
+    skin = _foot_skin(fit, leg, leg.knee if leg.ankle is None else leg.ankle)
+    floor, size = float(skin[:, 1].min()), length(fit.body.at[leg.hip] - fit.body.at[leg.knee]) * 2
+    forefoot = float(skin[skin[:, 2] >= skin[:, 2].min() + 0.6 * np.ptp(skin[:, 2]), 1].min())
+    floor = forefoot if forefoot < floor + LOW_HEEL * size else floor
+    return skin, skin[skin[:, 1] <= floor + FLAT * size], floor, size
+
+
 def _foot_skin(fit: Fit, leg: Limb, last: int) -> Floats:
     """The lowest of the leg's mesh, whichever bone it follows. With no mesh there, a point under the last joint."""
     body = fit.body
@@ -150,11 +157,12 @@ def _foot_skin(fit: Fit, leg: Limb, last: int) -> Floats:
     return np.asarray(skin[skin[:, 1] <= skin[:, 1].min() + FOOT_HEIGHT * (body.at[leg.hip, 1] - skin[:, 1].min())])
 
 
-def _toe_joint(fit: Fit, leg: Limb, sole: Floats, size: float) -> int | None:
+def _toe_joint(fit: Fit, leg: Limb) -> int | None:
     """Only one that keeps the front of the sole on the floor as the heel rises is of use."""
     body, toes = fit.body, fit.body.roles.get(leg.role.replace("Foot", "Toes"))
     if toes is None or leg.ankle not in body.rest.above(toes) or not len(body.skin_below(toes)):
         return None
+    _, sole, _, size = _sole(fit, leg)
     if body.skin_below(toes)[:, 1].min() > sole[:, 1].min() + MAX_TOE_SINK * size:
         return None
     if not sole[:, 2].max() > body.at[toes, 2] > body.at[leg.ankle, 2]:

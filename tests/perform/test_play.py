@@ -1,6 +1,7 @@
 """The action "play": a clip, retargeted, from where the actor stands, with no slide as it blends in and out."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -110,3 +111,30 @@ def test_a_clip_that_cannot_be_played_is_refused_at_its_line(actor, keys, words)
     with pytest.raises(InputError, match=r"choices\[0\].clip") as error:
         Take(score_of(actor, {"do": "play", **keys}), folder({"two.glb": two.glb()}))
     assert words in str(error.value)
+
+
+def lying(frames=40):
+    """A clip of the walker face down on the floor."""
+    skeleton, clip = walk()
+    rotations, translations = (np.tile(each, (frames, 1, 1)) for each in (skeleton.rotations, skeleton.translations))
+    hips = skeleton.names.index("Hips")
+    rotations[:, hips], translations[:, hips, 1] = (np.sqrt(0.5), 0, 0, np.sqrt(0.5)), 0.15
+    return as_centimetre_bvh(skeleton, replace(clip, translations=translations, rotations=rotations))
+
+
+def test_getting_down_for_a_clip_and_up_again_takes_longer_and_drags_no_foot():
+    take = played(BODIES[0], {"at": 0.2, "do": "play", "clip": "a.bvh"}, seconds=3.2, files={"a.bvh": lying()})
+    heights = take.path("A_hips")[:, 1]
+    assert heights.min() < 0.25 < 0.85 < heights[-1]
+    assert np.abs(np.diff(heights)).max() * take.fps < 1.6
+    assert take.findings["joint_limits"].message.endswith("What a played clip moves is not judged.")
+    assert "not judged" not in take.findings["pops"].message
+
+
+def test_a_clip_sets_off_from_rest_and_may_end_at_any_point_of_a_stride():
+    skeleton, clip = walk(cycles=2)
+    for stop in range(clip.frames - 15, clip.frames, 5):
+        cut = replace(clip, translations=clip.translations[:stop], rotations=clip.rotations[:stop])
+        files = {"a.bvh": as_centimetre_bvh(skeleton, cut)}
+        take = played(BODIES[0], {"at": 0.25, "do": "play", "clip": "a.bvh"}, seconds=3.2, files=files)
+        assert np.linalg.norm(np.diff(take.path("A_hips")[6:8], axis=0)) < 0.01

@@ -134,6 +134,9 @@ def _check_choice(choice: do.Choice, path: KeyPath, score: Score, plans: dict[st
     if getattr(choice, "over", None) == 0 and (choice.at > 0 or choice.after or choice.do in ("pat", "push", "sigh")):
         cure = "Give it some seconds. Only a pose at time 0 may take none."
         raise source.error((*path, "over"), "nothing can happen in no time", cure)
+    if choice.do == "kneel" and plan.legs[0].bends < 0:
+        cure = 'Have it "crouch". If its knees do bend forwards, bend them a little that way in its rest pose.'
+        raise source.error((*path, "do"), f"the knees of {who} bend backwards, so it cannot kneel", cure)
     with_head = isinstance(choice, do.Reach | do.Release) and choice.limb in do.HEAD_LIMBS
     if isinstance(choice, do.OfLimb) and plan.body == "person" and not plan.arms and not with_head:
         cure = "If it has them, give their bones their roles in its sidecar."

@@ -21,12 +21,12 @@ SHOULDER_MIDDLE = unit((0.45, -0.25, 0.86))  # in the chest's space, the middle 
 SHOULDER_SWING = 2.09  # radians from there: 120°, which lets an arm go 50° behind the back
 
 
-def bowed_over(rise: Any) -> Any:
+def bowed_over(rise: Any, upright: Any) -> Any:
     """A chest that faces the floor has no heading of its own, so this much of its +Y is added to its +Z for one.
 
-    `rise` is the height of that +Z.
+    `rise` is the height of that +Z, and `upright` that of its +Y. Past the level, its +Z points backwards.
     """
-    return smoothstep((-0.8 - rise) / 0.15)
+    return smoothstep((-0.8 - rise) / 0.15) + 3.0 * smoothstep(-2.0 * upright)
 
 
 @dataclass

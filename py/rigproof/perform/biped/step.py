@@ -140,7 +140,7 @@ def _keep_balance(now: StepContext, hips_to_neck: Vec) -> None:
 def _pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     actor, plan = now.actor, now.plan
     ahead = rotate(chest[1], (0.0, 0.0, 1.0))
-    x, _, z = rotate(chest[1], (0.0, bowed_over(ahead[1]), 1.0))
+    x, _, z = rotate(chest[1], (0.0, bowed_over(ahead[1], rotate(chest[1], (0.0, 1.0, 0.0))[1]), 1.0))
     chest_yaw, chest_pitch = atan2(x, z), atan2(ahead[1], hypot(ahead[0], ahead[2]))
     eye = add(chest[0], rotate(chest[1], (0.0, plan.offset("neck")[1] + 0.19 * plan.head_scale, 0.0)))
     steady = wrap(actor.heading + actor.lean[2].value + actor.bend[0] - chest_yaw) * actor.striding[0]

@@ -17,7 +17,8 @@ from rigproof.perform.stage.seat import SeatProp
 
 NEARING = 0.5  # of the way that the hips come down: over this last part the correction comes in
 SINKING_SECONDS = 1.0  # in which they are taken to go all that way
-MAX_MOVE = 0.04  # metres before `scale`, in one pass
+MOST_LOWERED = 0.12  # metres before `scale`: a knee that is farther up than this is not going to the floor
+MAX_MOVE = 0.04  # likewise, in one pass
 CLOSE_M = 0.001
 
 
@@ -42,6 +43,7 @@ class Settling:
         if len(rows):
             gaps, above = self._gaps(self.patch.at(world[own]), poses.floors[rows]), self.above[frames[rows]]
             share = 1.0 - smoothstep(above / self.nearing)
+            share *= 1.0 - smoothstep((gaps - above) / (MOST_LOWERED * self.plan.scale) * 2.0 - 1.0)
             most = MAX_MOVE * self.plan.scale
             lifts[rows] = np.clip(-gaps, 0.0, most) - np.clip(gaps - above, 0.0, most) * share
         lifts *= np.abs(lifts) > CLOSE_M
@@ -78,7 +80,7 @@ def settlings(around: Surroundings, actor: str, skin: Skin) -> Iterator[Settling
             lengths(skin.rest[own] - skin.joints[names[node]]) for node in (leg.nodes.middle, leg.nodes.wrist)
         )
         parts["hips"] = np.concatenate([parts["hips"], own[ankle > leg.lower / 2]])
-        parts[names[leg.nodes.middle]] = own[knee < leg.lower / 2]
+        parts[names[leg.nodes.middle]] = own[(knee < leg.lower / 2) | (ankle > leg.lower)]  # and the thigh
     for part, own in parts.items() if plan.body == "person" else ():
         runs = runs_of(contact_frames(bare, actor, part)).tolist() if len(own) else []
         patch = skin.patch(skin.outline(own)) if runs else None

@@ -117,6 +117,7 @@ def _head_past_limit(evidence: Evidence, player: Player, lying: NDArray[np.bool_
         if demand.who == player.name and isinstance(demand.choice, LookBack):
             free[demand.first : None if demand.last is None else demand.last + grace + 1] = True
     chest, head = (evidence.axes[:, player.roles[role], :, 2].astype(np.float64) for role in ("chest", "head"))
-    chest = chest + evidence.axes[:, player.roles["chest"], :, 1] * bowed_over(chest[:, 1:2])
+    up = evidence.axes[:, player.roles["chest"], :, 1]
+    chest = chest + up * bowed_over(chest[:, 1:2], up[:, 1:2])
     yaw = np.angle((head[:, 2] + 1j * head[:, 0]) / (chest[:, 2] + 1j * chest[:, 0]))
     return np.asarray(np.abs(yaw) > np.where(free, HEAD_YAW_BACK, HEAD_YAW))

@@ -29,8 +29,7 @@ from rigproof.maths.vectors import (
     unrotate,
 )
 from rigproof.perform.actor.body_plan import SHOULDER_MIDDLE, SHOULDER_SWING, WRIST_BEND, LimbPlan
-from rigproof.perform.actor.state import Hand
-from rigproof.perform.biped.arm_swing import tucked
+from rigproof.perform.actor.state import AT_REST, Hand
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN, MAX_SPLAY, pose_bones, swivelled
 
@@ -66,8 +65,7 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     fingers = (now.plan.hand_length * now.plan.scale - limb.pastern) * hand.presses
     hand.bracing = follow(hand.bracing, float(hand.presses and not hand.on_edge), BRACE_SECONDS, now.dt)
     goal = now.goals.limbs.get(limb.name)
-    flare = 1.0 if goal and goal.on and goal.on.on_skin else tucked(now.actor, hand)
-    hand.flare = follow(hand.flare, flare, BRACE_SECONDS, now.dt)
+    hand.flare = follow(hand.flare, float(bool(goal and goal.on and goal.on.on_skin)), BRACE_SECONDS, now.dt)
     tuck = SEATED_TUCK * now.actor.rear.value if hand.act == "rest" else float(hand.stroke is not None)
     hand.tuck = follow(hand.tuck, tuck, TUCK_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
@@ -82,11 +80,27 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
         if passes_left:
             lifted = max(0.0, -fingers * dot(rotate(rotation, DOWN), back) - FINGER_GIVE)
             solved = _solve(now, limb, hand, sub(along(point, back, lifted), rotate(rotation, palm)))
-    hand.rotation, hand.end = rotation, add(solved.end, rotate(rotation, palm))
-    hand.reach = _next_reach(limb, distance(solved.end, hand.shoulder))
-    hand.pivot = add(hand.shoulder, rotate(rotation, palm))
-    now.actor.rotations[limb.nodes.wrist] = now.actor.rotations[limb.nodes.end] = rotation
+    _keep_pose(now, limb, hand, solved.end, rotation)
     return lifted
+
+
+def leave_hanging(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation: Quat) -> bool:
+    """Keep an arm as it hangs, unless that strains its shoulder or leaves its elbow no room. Says whether it did."""
+    upper = rotate(now.actor.rotations[limb.nodes.root], DOWN)
+    x, y, z = along(hand.shoulder, upper, limb.upper)
+    is_easy = dot(upper, shoulder_middle(now.chest[1], limb.side)) > cos(EASY_SHOULDER)
+    if not is_easy or any(now.push_out(x, z, ELBOW_ROOM * limb.middle_radius, y, y)):
+        return False
+    hand.bracing = hand.flare = hand.tuck = hand.dodge = AT_REST  # they have all but settled
+    _keep_pose(now, limb, hand, wrist, rotation)
+    return True
+
+
+def _keep_pose(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation: Quat) -> None:
+    palm = rotate(rotation, now.plan.bones.offsets[limb.nodes.end])
+    hand.rotation, hand.end, hand.pivot = rotation, add(wrist, palm), add(hand.shoulder, palm)
+    hand.reach = _next_reach(limb, distance(wrist, hand.shoulder))
+    now.actor.rotations[limb.nodes.wrist] = now.actor.rotations[limb.nodes.end] = rotation
 
 
 def spun_to_suit(now: StepContext, limb: LimbPlan, hand: Hand, rotation: Quat) -> Quat:
@@ -132,6 +146,8 @@ def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec) -
     if hand.flare[0]:
         pole = along(along(pole, rotate(chest, LEFT), 0.8 * limb.side * hand.flare[0]), DOWN, -0.5 * hand.flare[0])
     pole = along(pole, heel, 0.85 * smoothstep(1.0 + dot(pole, heel)))
+    if hand.hangs[0]:
+        pole = lerp(pole, hand.pole, hand.hangs[0])
     if tuck := hand.tuck[0]:
         pole = lerp(pole, rotate(chest, (limb.side * TUCKED[0], *TUCKED[1:])), tuck)
     if hand.dodge[0]:

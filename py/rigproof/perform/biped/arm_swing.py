@@ -54,11 +54,6 @@ def hangs_freely(now: StepContext, arm: int) -> bool:
     return is_idle and not (_lowered(actor) or actor.propped.value or actor.jump or now.goals.swivels)
 
 
-def tucked(actor: ActorState, hand: Hand) -> float:
-    """The `Hand.flare` that an arm tends to. It is below 0 for one that hangs, whose elbow stays by the ribs."""
-    return -0.5 * hand.hangs[0] * (1.0 - 0.6 * actor.flight[0])
-
-
 def _wanted_swing(now: StepContext, side: int) -> float:
     """Radians back. In a steady gait an arm is a pendulum in time with it; in a shuffle it answers the thighs."""
     actor = now.actor

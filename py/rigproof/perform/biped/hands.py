@@ -28,8 +28,8 @@ from rigproof.maths.vectors import (
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
-from rigproof.perform.biped.arm import solve_arm, spun_to_suit
-from rigproof.perform.biped.arm_swing import at_rest, follow_leg
+from rigproof.perform.biped.arm import leave_hanging, solve_arm, spun_to_suit
+from rigproof.perform.biped.arm_swing import at_rest, follow_leg, hangs_freely
 from rigproof.perform.biped.gestures import gesture
 from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, round_the_face
 from rigproof.perform.carry.hand_paths import DRAWN_BACK, is_handed_over, round_the_object
@@ -127,14 +127,15 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * fraction**0.65))
         point = along(point, rotate(body, hand.arch), 4.0 * fraction * (1.0 - fraction))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
-    wrist = _above_the_floor(now, limb, sub(point, rotate(rotation, palm)), rotation)
+    wrist = _above_the_floor(now, limb, free := sub(point, rotate(rotation, palm)), rotation)
     if fraction < 1.0 and hand.by_object:
         wrist = round_the_object(now, hand, wrist, rotation, fraction)
     elif (fraction < 1.0 or actor.jump) and not hand.led:
         wrist = _clear_of_walls(now, hand, limb.sole + 1.5 * limb.wrist_radius * sin(pi * fraction), wrist, rotation)
-    lifted = solve_arm(now, limb, hand, wrist, rotation)
+    hangs = wrist == free and hangs_freely(now, arm) and leave_hanging(now, limb, hand, wrist, rotation)
+    lifted = 0.0 if hangs else solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
-    if fraction == 1.0:
+    if fraction == 1.0 and not hangs:
         _update_contact(now, limb, hand, lifted)
 
 

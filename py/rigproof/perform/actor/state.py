@@ -57,6 +57,7 @@ class Foot(Copyable):
     stretch: float = 0.0  # from 0 to 1: how far the pastern of a held paw has come into line with its leg
     fading_arc: float = 0.0  # its arc when a goal took or released it, which then fades
     coast: Spot = (0.0, 0.0)  # metres along X and Z that it still moves in a tick, if its swing began in mid-air
+    turn_left: float = 0.0  # radians from its yaw to that of its landing
     rock: int = 0  # the last ticks of the swing, in which the heel is down and the foot rolls flat
     toes_up: float = 0.0  # radians, as the heel strikes
     heel: float = 0.0  # radians that the heel is up, or was when the foot lifted

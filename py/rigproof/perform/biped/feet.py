@@ -30,15 +30,13 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
     plan, actor, seated = now.plan, now.actor, now.actor.paws_out.value
     wide = (0.088 - 0.023 * actor.striding[0]) * plan.girth_scale + 0.02 * seated * plan.scale
     wide += plan.instep[1] * plan.locomotion.toes_out
-    ahead = plan.instep[1] + (0.22 * seated - 0.03) * plan.leg_scale
+    ahead = (0.22 * seated - 0.03) * plan.leg_scale
+    left, right = [ahead - leg.pastern * sin(leg.rest_tilt) for leg in plan.legs]  # two feet may not be alike
     if actor.apart:
         behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
         behind += plan.legs[0].pastern * sin(_kneeling_tilt(plan))
-        return (wide, behind if actor.knee > 0 else ahead + before), (
-            -wide,
-            ahead + before if actor.knee > 0 else behind,
-        )
-    return (wide, ahead + 0.1 * seated * plan.leg_scale), (-wide, ahead)
+        left, right = (behind, right + before) if actor.knee > 0 else (left + before, behind)
+    return (wide, left + 0.1 * seated * plan.leg_scale), (-wide, right)
 
 
 def step_phase(actor: ActorState) -> float:
@@ -125,8 +123,9 @@ def _pushing_off(now: StepContext, leg: int) -> float:
 def landed_ankle(now: StepContext, limb: LimbPlan, foot: Foot) -> Vec:
     """Where the ankle of a foot in the air will be as it first touches."""
     tilt = limb.rest_tilt + (-foot.toes_up if foot.rock else toes_first(now, foot))
-    x, y, z = add(foot.landing, _rocked_back(now.plan.heel, foot.yaw, foot.toes_up))
-    x, z = beside(x, z, foot.yaw, 0.0, limb.pastern * sin(tilt) - limb.sole * sin(foot.toes_up))
+    yaw = foot.yaw + foot.turn_left
+    x, y, z = add(foot.landing, _rocked_back(now.plan.heel, yaw, foot.toes_up))
+    x, z = beside(x, z, yaw, 0.0, limb.pastern * sin(tilt) - limb.sole * sin(foot.toes_up))
     return x, y + limb.sole * cos(foot.toes_up) + limb.pastern * cos(tilt), z
 
 

@@ -119,7 +119,8 @@ def _standing_height(now: StepContext) -> float:
     """A runner is lowest over each foot, and highest in flight."""
     actor, run = now.actor, now.plan.locomotion.run
     steps = actor.shifting or actor.turn_rate or not all(foot.planted for foot in actor.feet)
-    shuffles = max(1.0 - smoothstep(2.0 * actor.striding[0]), 0.5 * abs(actor.turn_rate), 3.0 - 3.0 * actor.stride[0])
+    strides = min(actor.striding[0], actor.pace / now.plan.locomotion.walk_speed)
+    shuffles = max(1.0 - smoothstep(2.0 * strides), 0.5 * abs(actor.turn_rate), 3.0 - 3.0 * actor.stride[0])
     shuffles = min(shuffles + now.goals.run * (1.0 - actor.flight[0]), 1.0) if steps else 0.0
     actor.unlocked = follow(actor.unlocked, shuffles, 0.3 if shuffles > actor.unlocked[0] else 0.8, now.dt)
     lower = CROUCH_DROP * actor.crouch.value + HAUNCHES_DROP * max(0.0, actor.crouch.value - 1.0)

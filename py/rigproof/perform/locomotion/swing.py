@@ -87,7 +87,7 @@ def lift(now: StepContext, leg: int, steps: int) -> None:
 def begin_swing(foot: Foot, steps: int) -> None:
     foot.start = foot.landing = foot.point
     foot.planted, foot.held, foot.steps, foot.done, foot.fading_arc = False, False, steps, 0, 0.0
-    foot.rock, foot.toes_up, foot.coast = 0, 0.0, (0.0, 0.0)
+    foot.rock, foot.toes_up, foot.coast, foot.turn_left = 0, 0.0, (0.0, 0.0), 0.0
 
 
 def swing(now: StepContext, leg: int) -> None:
@@ -115,6 +115,7 @@ def swing(now: StepContext, leg: int) -> None:
     rate = max(HEEL_SWEEP / now.plan.locomotion.footprint[0], 4.0 * abs(now.actor.turn_rate))
     most = rate * now.dt * smoothstep(2.5 * (1.0 - fraction))
     foot.yaw += clamp((yaw - foot.yaw) * min(1.0, 1.3 * of_the_rest), -most, most)
+    foot.turn_left = (yaw - foot.yaw) * (1.0 - fraction**4)  # at the last, it lands as it is
     if now.actor.turn_rate and len(now.actor.feet) == 2:
         x, z = round_the_other(now, leg, x, z, sin(pi * fraction))
     foot.arc = _arc(now, foot) * (1.0 - 0.4 * abs(climb))

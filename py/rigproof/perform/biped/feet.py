@@ -15,6 +15,7 @@ from rigproof.perform.score.fields import Spot
 
 TOE_OFF = 1.05  # radians that the heel has risen at the end of a full stride
 HEEL_RISE = (0.10, 0.485)  # metres behind its home, before `leg_scale`: where a heel begins to rise, and is at TOE_OFF
+STRAIGHT_LEG_ROLL = 0.25  # of that, at least, for a walker, whose heel otherwise rises by what the knee needs
 EASY_INSTEP = 0.16  # metres before `leg_scale`: a longer foot rolls by less, or it would fold the knee
 MAX_HEEL = 1.2  # radians, on the floor
 HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apart from its roll under a moving body
@@ -41,8 +42,8 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
 
 def step_phase(actor: ActorState) -> float:
     """Of a walker: from 0, as one foot lifts, to 1 as the other does."""
-    left, right = (1.0 if foot.planted else foot.done / foot.steps for foot in actor.feet)
-    return clamp(2.0 * actor.beat, 0.0, min(left, right))
+    swung = min([1.0 if foot.planted else foot.done / foot.steps for foot in actor.feet])
+    return clamp(2.0 * actor.beat, 0.0, swung)  # the beat hurries on when a stair takes longer
 
 
 def roll_foot(now: StepContext, leg: int) -> Ankle:
@@ -52,11 +53,8 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     behind, crouch = -past_home(now, leg), actor.crouch.value
     behind = min(behind, 0.0) if actor.apart else behind  # a kneeler's homes jump, and leave no foot trailing
     trailing = max(0.0, behind - HEEL_RISE[0]) / (HEEL_RISE[1] - HEEL_RISE[0])
-    heel = min(
-        TOE_OFF * trailing * trailing * mix(0.25, 1.0, max(actor.flight[0], crouch)) + CROUCHING_HEELS[leg] * crouch,
-        MAX_HEEL,
-    )
-    heel *= nimble
+    rolled = TOE_OFF * trailing * trailing * mix(STRAIGHT_LEG_ROLL, 1.0, max(actor.flight[0], crouch))
+    heel = nimble * min(rolled + CROUCHING_HEELS[leg] * crouch, MAX_HEEL)
     if kneels := actor.apart and actor.knee == limb.side and (behind > -HEEL_RISE[0] or not foot.planted):
         heel = mix(0.6 * nimble, -limb.rest_tilt - _kneeling_tilt(now.plan), actor.kneel.value)
     if not foot.planted:
@@ -110,11 +108,8 @@ def _pushing_off(now: StepContext, leg: int) -> float:
         unloaded = max(0.0, 1.0 - (1.0 - step_phase(actor)) / mix(0.5, 0.3, walks))
     knee = TRAILING_KNEE[0] + TRAILING_KNEE[1] * unloaded * unloaded * smoothstep(1.5 * walks)
     reach = limb.upper**2 + limb.lower**2 + 2.0 * limb.upper * limb.lower * cos(knee)  # squared
-    x, up, z = sub(foot.root, foot.point)
-    (left, ahead), up = (
-        relative(x + now.dt * actor.velocity[0], z + now.dt * actor.velocity[1], foot.yaw),
-        up - limb.sole,
-    )
+    x, up, z = sub(foot.root, add(foot.point, (0.0, limb.sole, 0.0)))  # from the ball to where the hip was
+    left, ahead = relative(x + now.dt * actor.velocity[0], z + now.dt * actor.velocity[1], foot.yaw)
     far = hypot(ahead, up)
     folded = acos(clamp((far**2 + left**2 + limb.pastern**2 - reach) / (2.0 * far * limb.pastern), -1.0, 1.0))
     return atan2(ahead, up) - folded - limb.rest_tilt

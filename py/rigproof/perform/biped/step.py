@@ -14,7 +14,7 @@ from rigproof.perform.biped.sitting import sit_or_rise, take_seat
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet
 from rigproof.perform.locomotion.idle import count_wait
-from rigproof.perform.locomotion.limb_ik import pose_leg
+from rigproof.perform.locomotion.limb_ik import Ankle, pose_leg
 from rigproof.perform.locomotion.look_at import turn_head
 from rigproof.perform.locomotion.muzzle import MAX_BOW
 from rigproof.perform.locomotion.root_motion import move_root, shuffle_clear
@@ -27,7 +27,7 @@ LEANS = (0.02, 0.13, 0.035)  # radians forward: in a walk, more in a run, and fo
 KNEE_FOLLOWS = 0.5  # the fraction of a foot's turn from the body that its knee takes
 SLOUCH = 0.24  # radians by which the pelvis tips back and the chest forward, in a crouch or idle on the floor
 PROPPED_LEAN = 0.2  # radians that the trunk leans and turns to a hand on the floor
-SETTING_OFF = 0.24  # radians more, as a run begins
+SETTING_OFF = 0.24  # radians of lean, as a run begins
 WIDEST_GLANCE = 0.6  # radians
 
 
@@ -62,6 +62,14 @@ def step_biped(now: StepContext) -> None:
     begin_acts(now)
     now.chest = lean_trunk(now)
     _keep_balance(now, sub(add(now.chest[0], rotate(now.chest[1], now.plan.bones.offsets[3])), actor.root))
+    _pose_legs(now, ankles)
+    lift_feet(now)
+    _pose_head(now, now.chest)
+
+
+def _pose_legs(now: StepContext, ankles: list[Ankle]) -> None:
+    """A knee points partly the way of its foot, and opens as the hips go down."""
+    actor = now.actor
     for leg, limb in enumerate(now.plan.legs):
         hip = add(actor.root, rotate(actor.rotations[0], now.plan.bones.offsets[limb.nodes.root]))
         yaw = actor.heading + KNEE_FOLLOWS * sin(actor.feet[leg].yaw - actor.heading)
@@ -70,8 +78,6 @@ def step_biped(now: StepContext) -> None:
         splay *= 1.0 - actor.kneel.value * (actor.knee == limb.side)
         solved = pose_leg(now, leg, hip, sideways, splay, ankles[leg], lambda leg=leg: roll_foot(now, leg))  # type: ignore[misc]
         now.thighs += ((hip, solved.middle),)
-    lift_feet(now)
-    _pose_head(now, now.chest)
 
 
 def _make_room_to_sit(now: StepContext) -> None:
@@ -108,7 +114,8 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
     twist += actor.bend[0]
     counter = (COUNTER_TURN + 0.6 * actor.flight[0]) * swing
     actor.slouch = follow(actor.slouch, seated * (actor.waited > 0.0 and not actor.seat), 0.7, now.dt)
-    slouch = SLOUCH * max(actor.slouch[0], smoothstep(actor.crouch.value) * smoothstep(3.5 - 2.5 * actor.crouch.value))
+    crouch = smoothstep(actor.crouch.value) * smoothstep(3.5 - 2.5 * actor.crouch.value)  # a deeper one is for a reach
+    slouch = SLOUCH * max(actor.slouch[0], crouch)
     left -= PROPPED_LEAN * actor.propped.value
     twist -= PROPPED_LEAN * actor.propped.value
     hips = from_euler(actor.heading + swing, slouch - 0.5 * forward, listing)

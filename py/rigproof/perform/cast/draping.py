@@ -22,7 +22,9 @@ from rigproof.rig.hulls import outermost
 HANGS = 0.25  # metres before `scale`: what reaches less far below or behind its top is flesh, such as a belly
 TOP = 0.1  # of the height of a rigid part: it hangs from the middle of this much of it
 FAR_SIDE = -0.6  # radians from straight down, against the swing: skin beyond would first go deeper
+OUTWARD = 0.5  # the sine of its lean towards the body, up to which it still swings away from that
 EASE_SECONDS = 0.08
+SHARES = 0.15  # of the weight of a vertex: so a node also lifts the skin round the next joint of its chain
 PASSES = 2  # skin that its parent shares does not go all the way
 
 
@@ -30,7 +32,7 @@ class Hanging(NamedTuple):
     """One node of it."""
 
     node: int
-    patch: Patch  # the skin that it moves most
+    patch: Patch  # the skin that it moves
     pivot: Floats  # in its own space
     outward: Floats  # the way that it swings, with the body facing +Z
 
@@ -75,7 +77,10 @@ class Draping:
 
     def _add(self, node: int, outward: Floats, depth: int) -> None:
         self.nodes.append(node)
-        if len(own := self._skin_of([node])):
+        mesh, drawn = self.skin.mesh, self.skin.drawn
+        if len(
+            own := drawn[(mesh.weights[drawn] * (mesh.joint_nodes == node)[mesh.joints[drawn]]).sum(axis=1) > SHARES]
+        ):
             pivot = moved(np.linalg.pinv(self.rest[node]), self._top(node)) * (node in self.rigid)
             self.tiers += [[]] if depth == len(self.tiers) else []
             self.tiers[depth].append(
@@ -90,17 +95,24 @@ class Draping:
             return
         world = self.skeleton.world(clip.translations[frames], clip.rotations[frames])
         left, radius = units(rotate(poses.rotations[:, 0], (1, 0, 0)) * (1, 0, 1)), round(EASE_SECONDS * clip.fps)
-        for tier in self.tiers * PASSES:
+        ever = np.zeros(len(frames), dtype=np.bool_)
+        for done, tier in enumerate(self.tiers * PASSES):
+            if done == len(self.tiers) and not ever.any():
+                break
             changed = np.zeros(len(frames), dtype=np.bool_)
             for each in tier:
                 pivots, points = world[:, each.node, :3] @ (*each.pivot, 1.0), each.patch.at(world)
                 depths = around.under(points, frames, poses.floors, pivots[:, 1]) - GIVE_M
                 if depths.max() > GIVE_M / 2:
                     outward = each.outward[0] * left + each.outward[2] * crosses(left, UP)
-                    swings = _swings(points - pivots[..., None], outward, depths)
+                    offsets = points - pivots[..., None]
+                    deepest = offsets[np.arange(len(frames)), :, depths.argmax(axis=1)]
+                    outward = units(deepest * (1, 0, 1) + OUTWARD * lengths(deepest)[:, None] * outward)
+                    swings = _swings(offsets, outward, depths)
                     turns = spread(crosses(outward, UP) * swings[:, None], radius)
                     changed |= (own := lengths(turns) > 1e-6)
                     self._turn(each, clip, frames[own], world[own], turns[own], pivots[own])
+            ever |= changed
             if changed.any():
                 world[changed] = self.skeleton.world(
                     clip.translations[frames[changed]], clip.rotations[frames[changed]]

@@ -25,6 +25,7 @@ FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 OVER_LEAN = 1.7  # a lean lags, and brings the shoulder only partly the way of the hand
 HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
+SKIRT = 0.25  # of a thigh: skin with bones of its own that is farther below the hips swings clear of a seat
 TOE_BEND = 0.9  # radians, at toe-off
 ON_A_SEAT, ON_A_FLOOR = (-0.1, -1.5), (0.65, -0.7)  # radians above the level, of a sitter's thighs and shins
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
@@ -193,7 +194,9 @@ def _sitting_height(fit: Fit, thighs: float, shins: float, lowest: float) -> flo
         for node, angle in ((hip.node, thighs - upper), (knee.node, shins - lower - thighs + upper)):
             turned[node] = multiply(body.local(node), from_axis_angle(body.into(node, LEFT), -angle))
     drivers = np.array([*fit.drives, -1])[body.rest.skeleton.nearest_above(list(fit.drives))][body.mesh.strongest]
-    own = np.isin(drivers, [*owners, *turned]) & (body.posed({})[:, 1] > lowest) & body.mesh.weighted
+    heights = body.posed({})[:, 1]
+    own = np.isin(drivers, [*owners, *turned]) & (heights > lowest) & body.mesh.weighted
+    own &= (drivers == body.mesh.strongest) | (heights > hip.at[1] - SKIRT * length(knee.at - hip.at))
     return float(fit.seats["hips"].at[1] - body.posed(turned)[own, 1].min(initial=fit.seats["hips"].at[1]))
 
 

@@ -68,28 +68,31 @@ class _Poser:
         clip, rows = _at_rest(self.skeleton, self.bare.clip.fps, len(frames)), np.arange(len(frames))
         poses = _stand_in(self.bare, self.actor, frames, details[:, 1:])
 
-        def world(chosen: Ints) -> Floats:
-            return self.skeleton.world(clip.translations[chosen], clip.rotations[chosen])
-
-        heights = poses.places[:, self.plan.legs[0].nodes.root, 1].copy()
-        _write(self.puppet, poses, clip, rows)
+        heights, world = poses.places[:, self.plan.legs[0].nodes.root, 1].copy(), self._shown(poses, clip, rows)
         for done in range(PASSES):
-            changed, now = np.zeros(len(frames), dtype=np.bool_), world(rows)
-            if done < GROUNDING_PASSES or self.plan.body == "person":
+            changed, now = np.zeros(len(frames), dtype=np.bool_), world[rows]
+            if len(rows) and (done < GROUNDING_PASSES or self.plan.body == "person"):
                 changed[rows] = self.grounding.correct(some := poses.only(rows), now)
                 poses.places[rows], poses.rotations[rows] = some.places, some.rotations
+            if done == 1:  # the others begin with what the first pass has left, in every frame
+                rows, now = np.arange(len(frames)), world
             for correction in self.corrections if done else ():
                 changed |= correction.correct(poses, frames, rows, now)
             if done and self.plan.body == "person":
                 changed |= even_out(poses, self.plan, heights, round(EASE_SECONDS * self.bare.clip.fps))
-            if changed.any():
-                _write(self.puppet, poses.only(np.flatnonzero(changed)), clip, np.flatnonzero(changed))
-            if done and not len(rows := np.flatnonzero(changed)):
+            if len(rows := np.flatnonzero(changed)):
+                world[rows] = self._shown(poses.only(rows), clip, rows)
+            elif done:
                 break
         if len(resting := np.flatnonzero(details[:, 0] > 0.0)):
-            self.chin.correct(some := poses.only(resting), world(resting), details[resting, 0])
+            self.chin.correct(some := poses.only(resting), world[resting], details[resting, 0])
             _write(self.puppet, some, clip, resting)
         return clip
+
+    def _shown(self, poses: Poses, clip: Clip, rows: Ints) -> Floats:
+        """Writes these rows of the clip, and returns their world matrices."""
+        _write(self.puppet, poses, clip, rows)
+        return self.skeleton.world(clip.translations[rows], clip.rotations[rows])
 
 
 def _stand_in(bare: Performance, actor: str, frames: Ints, curls: Floats) -> Poses:

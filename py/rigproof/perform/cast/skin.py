@@ -51,6 +51,8 @@ class Skin:
         rigid = [int(mesh.joint_nodes[0]) for mesh in file.model.meshes if mesh.rigid]
         loose = set(rigid) - {joint.node for joint in joints} if len(rigid) < len(file.model.meshes) else ()
         self.carried = {first + node: skeleton.names[node] for node in loose}  # the names of rigid parts, by node
+        swinging = skeleton.nearest_above([node for chain in file.model.springs.chains for node in chain.nodes]) >= 0
+        self.swinging = (first + np.flatnonzero(swinging)).tolist()  # the nodes that springs move
         self.drawn = np.unique(self.mesh.triangles).astype(np.intp)
 
     def without(self, nodes: Collection[int]) -> "Skin":

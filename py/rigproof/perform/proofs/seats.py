@@ -73,10 +73,10 @@ def seat_gaps(evidence: Evidence, who: str, seat: SeatProp, frames: slice) -> Fl
 
 
 def _underside(evidence: Evidence, who: str, frames: slice) -> Floats:
-    """(frames, 3, points): vertices of a cast actor, or the lowest point of each ball of a built-in one."""
+    """(frames, 3, points): a cast actor's vertices, but for a swinging skirt; or the foot of each built-in ball."""
     plan, player = evidence.scene.plans[who], evidence.scene.players[who]
     if skin := evidence.skins.get(who):
-        own = skin.vertices([plan.roles["hips"], *(leg.nodes.root for leg in plan.legs)])
+        own = skin.without(skin.swinging).vertices([plan.roles["hips"], *(leg.nodes.root for leg in plan.legs)])
         patch = skin.patch(skin.outline(own if len(own) else skin.drawn))
         return np.concatenate([patch.at(world) for _, world in evidence.worlds()])[frames]
     hips = player.roles["hips"]

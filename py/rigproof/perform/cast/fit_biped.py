@@ -15,6 +15,7 @@ from rigproof.perform.biped import person
 from rigproof.perform.cast.fit_arms import fit_arms
 from rigproof.perform.cast.fit_hanging import hold_hands_up, relax_collars
 from rigproof.perform.cast.fit_head import fit_face, fit_neck, head_skin
+from rigproof.perform.cast.fit_sitting import sitting_heights
 from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, squaring, thickness
 from rigproof.perform.score.fields import Span
 from rigproof.rig.rig import Limb
@@ -25,9 +26,7 @@ FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 OVER_LEAN = 1.7  # a lean lags, and brings the shoulder only partly the way of the hand
 HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
-SKIRT = 0.25  # of a thigh: skin with bones of its own that is farther below the hips swings clear of a seat
 TOE_BEND = 0.9  # radians, at toe-off
-ON_A_SEAT, ON_A_FLOOR = (-0.1, -1.5), (0.65, -0.7)  # radians above the level, of a sitter's thighs and shins
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
 
 
@@ -182,24 +181,6 @@ def _kneecap(fit: Fit) -> float:
     return clamp(0.6 * float(near[:, 2].max(initial=0.0)), 0.1 * sizes["middle_radius"], sizes["middle_radius"])
 
 
-def _sitting_height(fit: Fit, thighs: float, shins: float, lowest: float) -> float:
-    """Of the hip joints over the lowest of the seat and the legs, once those are so many radians above the level.
-
-    Skin that is below `lowest` at rest is not sat on.
-    """
-    body, turned, owners = fit.body, {}, [fit.seats["hips"].node]
-    for side, _ in SIDES:
-        hip, knee, ankle = (fit.seats[side + part] for part in ("UpperLeg", "LowerLeg", "Foot"))
-        upper, lower = (atan2(y, z) for _, y, z in (knee.at - hip.at, ankle.at - knee.at))
-        for node, angle in ((hip.node, thighs - upper), (knee.node, shins - lower - thighs + upper)):
-            turned[node] = multiply(body.local(node), from_axis_angle(body.into(node, LEFT), -angle))
-    drivers = np.array([*fit.drives, -1])[body.rest.skeleton.nearest_above(list(fit.drives))][body.mesh.strongest]
-    heights = body.posed({})[:, 1]
-    own = np.isin(drivers, [*owners, *turned]) & (heights > lowest) & body.mesh.weighted
-    own &= (drivers == body.mesh.strongest) | (heights > hip.at[1] - SKIRT * length(knee.at - hip.at))
-    return float(fit.seats["hips"].at[1] - body.posed(turned)[own, 1].min(initial=fit.seats["hips"].at[1]))
-
-
 def _sizes(fit: Fit, foot: Foot) -> Scales:
     body, seats, base = fit.body, fit.seats, person.person_sized(Scales(1.0, 1.0, 1.0, 1.0, 1.0))
     own, legs = base.legs[0], [fit.limbs[f"{side}_foot"].sizes for side, _ in SIDES]
@@ -214,9 +195,7 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
     seat = seat[np.abs(seat[:, 1]) < 0.15 * full]
     radius = clamp(-float(np.quantile(seat[:, 2], 0.03)) if len(seat) else 0.0, 0.06 * whole, 0.5 * full)
     hip, thigh = seats["leftUpperLeg"], seats["leftLowerLeg"].at - seats["leftUpperLeg"].at
-    knee, ankle = (float(seats[role].at[1]) for role in ("leftLowerLeg", "leftFoot"))
-    on_a_seat = max(_sitting_height(fit, *ON_A_SEAT, (knee + float(hips[1])) / 2), 0.03 * whole)
-    on_a_floor = max(_sitting_height(fit, *ON_A_FLOOR, (knee + ankle) / 2), 0.03 * whole)
+    on_a_seat, on_a_floor = sitting_heights(fit, whole)
     has_hocks = legs[0]["bends"] < 0 or seats["leftLowerLeg"].node != body.roles.get("leftLowerLeg")
     fit.sizes |= {
         "hip_height": min(standing, float(hips[1])) if has_hocks else standing,

@@ -359,3 +359,8 @@ def test_an_unlikely_size_is_never_silent(model, scale, height, acts_at, words):
 def test_a_model_under_an_uneven_scale_is_refused():
     with pytest.raises(InputError, match='"Wrapper" is scaled unevenly'):
         loaded(score_of("a.glb"), {"a.glb": stretched(made("ada.glb"), [1.2, 1, 1])})
+
+
+def test_a_fetch_that_reads_a_folder_needs_no_sidecar_there(tmp_path):
+    (tmp_path / "ada.glb").write_bytes(made("ada.glb"))
+    assert not Take(score_of("ada.glb"), lambda path: (tmp_path / path).read_bytes()).failed

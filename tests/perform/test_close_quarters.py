@@ -61,3 +61,10 @@ def test_a_head_is_not_bowed_into_a_wall():
     )
     assert not complaints(take)
     assert take.path("person_neck")[-1, 2] < -0.66
+
+
+def test_a_resting_hand_stays_out_of_a_low_wall_that_its_body_is_clear_of():
+    stage = {"walls": [{"x": [-1, 1], "y": [0, 0.85], "z": [0.23, 0.6]}]}
+    take = solo("person", seconds=1, stage=stage)
+    assert not complaints(take)
+    assert take.path("person_right_hand")[-1, 2] < 0.2 < -take.path("person_left_hand")[-1, 2]

@@ -104,7 +104,7 @@ class _Folder:
         for name in (path, posixpath.splitext(path)[0]) if self.fetch else ():
             try:
                 return self.fetch(name + suffix) if self.fetch else None
-            except (InputError, LookupError):
+            except (InputError, LookupError, FileNotFoundError):
                 continue
         return None
 

@@ -31,6 +31,7 @@ from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import leave_hanging, solve_arm, spun_to_suit
 from rigproof.perform.biped.arm_swing import at_rest, follow_leg, hangs_freely
 from rigproof.perform.biped.gestures import gesture
+from rigproof.perform.biped.hand_room import above_the_floor, clear_of_walls, held_aside
 from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, round_the_face
 from rigproof.perform.carry.hand_paths import DRAWN_BACK, is_handed_over, round_the_object
 from rigproof.perform.locomotion.context import StepContext
@@ -41,6 +42,8 @@ AT_REST = LimbGoal(act="rest", over=0.5)
 TOUCH_DISTANCE = 0.002  # metres between a palm and what it touches
 FOLLOW_THROUGH_SECONDS = 0.2  # a hand stays out this long after a prop has left it
 COAST_SECONDS = 0.08  # in which a hand loses the motion of its last act
+UNLOCKED = 0.98  # of an arm's length: a short shove ends before the elbow locks
+ROUND_THE_SIDE = 0.3  # of it: by so much the hand bows out on its way to a shove behind the back
 PAT_HEIGHT = 0.11  # metres
 DETOUR = 0.2  # metres by which a hand that leaves a prop goes out of its way
 QUICKEST_ACT_SECONDS = 0.08
@@ -66,6 +69,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         now.report(limb.name, "release", hand.touches)
     body = from_euler(now.actor.heading)
     hand.on_edge &= hand.touching
+    hand.aside = ZERO
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
     hand.detour, hand.along, hand.spin, hand.hooked, hand.stroke = ZERO, None, 0.0, False, None
     if hand.prop and hand.touching and not (hand.led or goal.led):
@@ -90,7 +94,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         hand.aim = prop.grip_point(state, hand)
         if hand.act == "push" or hand.on_edge:  # it goes round by the side to what is behind the back
             behind = smoothstep(-unrotate(body, unit(sub(hand.aim, hand.shoulder)))[2])
-            hand.arch = (limb.side * (0.1 if hand.on_edge else 0.3) * hand.arm * behind, 0.0, 0.0)
+            hand.arch = (limb.side * (0.1 if hand.on_edge else ROUND_THE_SIDE) * hand.arm * behind, 0.0, 0.0)
 
 
 def act_seconds(goal: LimbGoal) -> float:
@@ -127,11 +131,13 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
         point = along(point, rotate(body, hand.detour), now.plan.scale * sin(pi * fraction**0.65))
         point = along(point, rotate(body, hand.arch), 4.0 * fraction * (1.0 - fraction))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
-    wrist = _above_the_floor(now, limb, free := sub(point, rotate(rotation, palm)), rotation)
+    wrist = above_the_floor(now, limb, hand, free := sub(point, rotate(rotation, palm)), rotation)
+    if hand.act == "rest":
+        wrist = held_aside(now, limb, hand, wrist, rotation)
     if fraction < 1.0 and hand.by_object:
         wrist = round_the_object(now, hand, wrist, rotation, fraction)
     elif (fraction < 1.0 or actor.jump) and not hand.led:
-        wrist = _clear_of_walls(now, hand, limb.sole + 1.5 * limb.wrist_radius * sin(pi * fraction), wrist, rotation)
+        wrist = clear_of_walls(now, hand, limb.sole + 1.5 * limb.wrist_radius * sin(pi * fraction), wrist, rotation)
     hangs = wrist == free and hangs_freely(now, arm) and leave_hanging(now, limb, hand, wrist, rotation)
     lifted = 0.0 if hangs else solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
@@ -145,25 +151,6 @@ def _arc_about_shoulder(start: Vec, end: Vec, fraction: float, body: Quat, side:
     bow = side * 0.1 * behind * distance(start, end) * sin(pi * fraction)
     straight = along(lerp(start, end, fraction), rotate(body, LEFT), bow)
     return scale(unit(straight, DOWN), mix(length(straight), mix(length(start), length(end), fraction), 0.6))
-
-
-def _above_the_floor(now: StepContext, limb: LimbPlan, wrist: Vec, rotation: Quat) -> Vec:
-    tip_x, tip_y, tip_z = rotate(rotation, (0.0, -now.plan.hand_length * now.plan.scale, 0.0))
-    if wrist[1] > now.actor.floors[0][0] + 0.6 * now.plan.scale:
-        return wrist
-    floor = now.terrain.height(wrist[0] + 0.4 * tip_x, wrist[2] + 0.4 * tip_z)
-    floor = min(floor, now.actor.root[1] + now.plan.locomotion.climb)
-    return wrist[0], max(wrist[1], floor + limb.sole - min(tip_y, 0.0)), wrist[2]
-
-
-def _clear_of_walls(now: StepContext, hand: Hand, room: float, wrist: Vec, rotation: Quat) -> Vec:
-    """A travelling hand passes a wall or a prop with `room` to spare. It slides straight off an edge."""
-    push_out = now.terrain.push_out if hand.on_edge and not hand.prop else now.push_out
-    for fraction in (0.9, 0.0):
-        x, y, z = add(wrist, rotate(rotation, (0.0, -fraction * now.plan.hand_length * now.plan.scale, 0.0)))
-        move_x, move_z = push_out(x, z, room, y, y)
-        wrist = wrist[0] + move_x, wrist[1], wrist[2] + move_z
-    return wrist
 
 
 def _target(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> Placed:
@@ -221,7 +208,8 @@ def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float)
     reached = distance(hand.end, hand.point) <= TOUCH_DISTANCE + lifted
     if hand.touching and hand.prop:  # a prop is lost beyond full extension, not when the elbow lags a frame
         reached = distance(hand.pivot, hand.point) <= hand.arm
-        reached &= hand.stroke is None or distance(hand.point, hand.aim) < hand.stroke
+        if hand.stroke and (gone := distance(hand.point, hand.aim)) > hand.stroke / 2:
+            reached = gone < hand.stroke and distance(hand.pivot, hand.point) < UNLOCKED * hand.arm
     if hand.act == "reach" and (hand.on or now.goals.limbs[limb.name].touches):
         keep_touch(now, limb, hand)
     elif hand.act == "pat":
@@ -242,7 +230,10 @@ def _update_contact(now: StepContext, limb: LimbPlan, hand: Hand, lifted: float)
 
 def _lose_touch(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
     if hand.prop:
+        was_behind = bool(hand.stroke)
         _begin(now, limb, hand, LimbGoal(act="rest", over=0.7))
+        if was_behind:  # there is no room to follow through, and it comes back the way that it went
+            hand.start_move, hand.arch = scale(hand.start_move, 0.2), (limb.side * ROUND_THE_SIDE * hand.arm, 0.0, 0.0)
         hand.elapsed = -FOLLOW_THROUGH_SECONDS
     else:
         hand.touching = False

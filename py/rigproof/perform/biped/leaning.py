@@ -148,7 +148,7 @@ def _easy_reach(now: StepContext, limb: LimbPlan, hand: Hand, on_skin: bool) -> 
 
 
 def _shy_from_walls(now: StepContext, chest: Vec, neck: Vec) -> None:
-    """From the next tick on, lean so that the head and the chest have room, and so has an arm that is on a prop."""
+    """From the next tick on, lean to make room for the head, the chest, and an arm that is on a prop or leaves one."""
     actor, plan, room = now.actor, now.plan, WALL_ROOM * now.plan.scale
     head = along(neck, rotate(actor.rotations[4], UP), SKULL[0] * plan.head_scale)
 
@@ -161,17 +161,23 @@ def _shy_from_walls(now: StepContext, chest: Vec, neck: Vec) -> None:
         away(lerp(chest, neck, 0.5), 1.2 * plan.chest_radius),
     ]
     for limb, hand in zip(plan.arms, actor.hands, strict=True):
-        if hand.prop:  # across the arm, towards the hinge: a lean along it would only bend the elbow
+        if hand.prop or (hand.detour != ZERO and hand.progress < 1.0):
             elbow = rotate(actor.rotations[limb.nodes.root], plan.bones.offsets[limb.nodes.middle])
-            across = unit(cross(sub(hand.end, hand.shoulder), UP), ZERO)
-            across = scale(across, copysign(1.0, dot(sub(now.props[hand.prop].outline[0], hand.end), across)))
-            for at in (0.0, 0.5, 1.0):
-                way = away(along(hand.shoulder, elbow, at), (1.5 - at / 2) * limb.middle_radius)
-                aways.append(scale(across, length(way)) if at else way)
+            aways.append(away(hand.shoulder, 1.5 * limb.middle_radius))
+            ways = [away(along(hand.shoulder, elbow, at), (1.5 - at / 2) * limb.middle_radius) for at in (0.5, 1.0)]
+            aways.append(_across_arm(now, hand, max(ways, key=length)))
     wanted = cross(UP, max(aways, key=length))
     wanted = scale(unit(wanted, ZERO), min(length(wanted) * SHY_GAIN / plan.spine, MAX_SHY))
     shying = lerp(actor.shying, wanted, SHY_RATE * now.dt)
     actor.shying = shying if length(shying) > 1e-4 else ZERO
+
+
+def _across_arm(now: StepContext, hand: Hand, way: Vec) -> Vec:
+    """As far as `way`, but across the arm and towards a door's hinge: a lean along it would only bend the elbow."""
+    across = unit(cross(sub(hand.end, hand.shoulder), UP), ZERO)
+    if not hand.prop:
+        return scale(across, dot(way, across))
+    return scale(across, copysign(length(way), dot(sub(now.props[hand.prop].outline[0], hand.end), across)))
 
 
 def _holds_on(hand: Hand) -> bool:

@@ -95,3 +95,13 @@ def test_a_crouch_opens_the_knees_and_rounds_the_back():
     assert np.linalg.norm(knees) > between_ankles(take)[-1] + 0.15
     hips, chest = (take.world[-1, take.names.index(f"person_{part}"), :3, 1] for part in ("hips", "chest"))
     assert np.degrees(np.arccos(hips @ chest)) > 35
+
+
+def test_feet_that_do_not_reach_the_floor_from_a_seat_hang_still():
+    bench = {"kind": "seat", "size": [1, 0.5, 0.4], "position": [-0.5, 0], "facing": "+x"}
+    take = solo("person", {"do": "sit", "over": 0}, seconds=1, actor={"height": 1}, props={"bench": bench})
+    assert take.times(state="bear_weight", on="bench")
+    for side in ("left", "right"):
+        foot = take.path(f"person_{side}_foot")
+        assert foot[:, 1].min() > 0.01
+        assert np.ptp(foot, axis=0).max() < 0.002

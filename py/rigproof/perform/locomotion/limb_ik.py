@@ -73,7 +73,9 @@ def pose_leg(
         wrist = _kept_soft(limb, root, wrist, sin(pi * foot.done / foot.air))
     solved = _solve_leg(now, limb, root, wrist, left, splay)
     if foot.planted and solved.residual > MAX_LOCK_ERROR:
-        if foot.done:  # its landing is out of reach, so the swing goes on
+        if foot.done and now.actor.seat:  # it dangles, and tries again in the next tick
+            foot.planted, foot.done = False, foot.done - 1
+        elif foot.done:  # its landing is out of reach, so the swing goes on
             begin_swing(foot, round(now.plan.locomotion.swing[0] / now.dt))
         else:
             release(now, leg)

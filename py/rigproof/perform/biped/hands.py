@@ -233,7 +233,8 @@ def _lose_touch(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
         was_behind = bool(hand.stroke)
         _begin(now, limb, hand, LimbGoal(act="rest", over=0.7))
         if was_behind:  # there is no room to follow through, and it comes back the way that it went
-            hand.start_move, hand.arch = scale(hand.start_move, 0.2), (limb.side * ROUND_THE_SIDE * hand.arm, 0.0, 0.0)
+            hand.start_move = scale(hand.start_move, 0.2)
+            hand.arch = (0.6 * limb.side * ROUND_THE_SIDE * hand.arm, 0.0, 0.0)
         hand.elapsed = -FOLLOW_THROUGH_SECONDS
     else:
         hand.touching = False

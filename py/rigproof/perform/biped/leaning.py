@@ -175,7 +175,7 @@ def _shy_from_walls(now: StepContext, chest: Vec, neck: Vec) -> None:
 def _across_arm(now: StepContext, hand: Hand, way: Vec) -> Vec:
     """As far as `way`, but across the arm and towards a door's hinge: a lean along it would only bend the elbow."""
     across = unit(cross(sub(hand.end, hand.shoulder), UP), ZERO)
-    if not hand.prop:
+    if not hand.prop or way == ZERO:
         return scale(across, dot(way, across))
     return scale(across, copysign(length(way), dot(sub(now.props[hand.prop].outline[0], hand.end), across)))
 

@@ -199,7 +199,12 @@ def _on_thigh(now: StepContext, limb: LimbPlan, hand: Hand, thigh: tuple[Vec, Ve
     out = unit(along(cross(down, left), left, 0.9 * limb.side))
     beats = min(hand.elapsed / hand.over, times)
     lifted = PAT_HEIGHT * abs(sin(pi * beats)) * now.plan.scale
-    point = along(along(thigh[0], down, 0.11 * now.plan.leg_scale), out, now.plan.thigh_radius + lifted)
+    spare = 0.85 * (hand.arm + limb.pastern) - distance(hand.shoulder, thigh[0])  # a long arm pats nearer the knee
+    point = along(
+        along(thigh[0], down, clamp(spare, 0.11 * now.plan.leg_scale, distance(*thigh))),
+        out,
+        now.plan.thigh_radius + lifted,
+    )
     return along(point, down, -0.7 * lifted), hand_rotation(along(down, out, 4.0 * lifted), scale(out, -1.0))
 
 

@@ -122,6 +122,8 @@ def _lean_for_hands(now: StepContext, waist: Vec, chest: Vec, rotation: Quat) ->
             hand.lean = lerp(hand.lean, needed, TETHER_RATE * now.dt)
         elif on_skin and hand.progress == 1.0:  # the arm has slack for each small move
             hand.lean = lerp(hand.lean, needed, 7.0 * now.dt)
+        elif hand.act == "bear_weight" and hand.progress == 1.0:  # or a big hand that tips would rock the trunk
+            hand.lean = lerp(hand.lean, needed, 0.5)
         else:
             hand.lean = lerp(rotate(body, hand.start_lean), needed, hand.progress)
         total = add(total, hand.lean)

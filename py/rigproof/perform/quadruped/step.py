@@ -64,7 +64,7 @@ def _take_posture(now: StepContext) -> None:
     actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
     lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
     actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
-    actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt, 0.0 if lies else 0.1 * over)
+    actor.paws_out = actor.paws_out.towards(lies, (0.62 if lies else 0.5) * over, dt)
     actor.front = actor.front.towards(lies, (0.66 + 0.04 * lies) * over, dt)
     if lies and actor.front.value < 0.9 and actor.rear.value <= HAUNCHES_FOLDED:
         actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.6 * over, dt)

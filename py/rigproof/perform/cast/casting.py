@@ -24,6 +24,7 @@ RUNNING_CURL = 0.9
 MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
 EDGE_CURL = 0.55  # with the palm on an edge, whose far side they must clear
 CURL_SECONDS = 0.12
+QUICKEST_STEP = 0.15  # seconds, at a dog's size: legs that stand nearly straight would snap in a quicker one
 
 Plan = TypeVar("Plan", BodyPlan, LimbPlan)
 
@@ -79,6 +80,8 @@ def cast_plan(casting: Casting) -> BodyPlan:
     toes = max(casting.footprint[1], base.locomotion.footprint[1])  # the margins of a foothold are fractions of this
     footprint = casting.footprint[0], toes if casting.body == "person" else casting.footprint[1]
     room = replace(base.locomotion, footprint=footprint, shin_room=(behind, ahead), bumpers=casting.bumpers)
+    if casting.body == "dog":
+        room = replace(room, swing=(max(room.swing[0], QUICKEST_STEP * min(base.scale, 1.0) ** 0.5), room.swing[1]))
     return replace(
         _changed(base, casting.sizes),
         step_arms=_pose_arms_and_fingers if arms else None,

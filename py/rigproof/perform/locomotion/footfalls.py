@@ -198,10 +198,11 @@ def _behind(now: StepContext, leg: int) -> float:
 def _settle(now: StepContext, rhythm: Rhythm, errors: Sequence[float]) -> None:
     """In place there is no order: the worst-placed foot lifts first, and none lifts that would make it wait."""
     locomotion, feet = now.plan.locomotion, now.actor.feet
+    spins = (now.goals.turn_rate or 0.0) > 0.5 * locomotion.turn_rate  # four legs then step in diagonal pairs
     for leg in sorted(range(len(errors)), key=lambda leg: -errors[leg]):
         paired = any(not (foot.planted or foot.done) for foot in feet)  # another foot lifted in this step
         yields = not paired and any(errors[other] > errors[leg] for other in locomotion.clashes[leg])
-        if errors[leg] > locomotion.slack and not yields and _is_free(now, leg):
+        if (errors[leg] > locomotion.slack or (paired and spins)) and not yields and _is_free(now, leg):
             lift(now, leg, rhythm.swing_steps)
 
 

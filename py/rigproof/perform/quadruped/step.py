@@ -21,7 +21,7 @@ LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12
-DIP_RATE = 0.45  # metres a second: a trunk that dropped any faster would seem to jump
+DIP_RATE = 0.4  # metres a second: a trunk that dropped any faster would seem to jump
 HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
 MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
 BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each metre that one of their paws leads
@@ -130,7 +130,7 @@ def _nominal_heights(now: StepContext) -> Spot:
     spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
     pace = (hypot(*actor.velocity) + 1.8 * spin * plan.locomotion.turn_radius) / plan.locomotion.gait("trot").speed
     spinning = smoothstep(0.4 * (spin / plan.locomotion.turn_rate - 1.0))  # its legs must reach sideways
-    stoop = (0.032 * min(pace, 1.6) + 0.05 * spinning) * leg_scale
+    stoop = (0.032 * min(pace, 1.6) + 0.065 * spinning) * leg_scale
     actor.stoop = follow(actor.stoop, stoop, 0.25 if stoop > actor.stoop[0] else 0.5, dt)  # up after the last step
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
@@ -145,6 +145,7 @@ def _nominal_heights(now: StepContext) -> Spot:
     actor.floors = (floors[0], floors[1])
     stoop, crouch = max(actor.stoop[0], 0.0), actor.crouch.value * leg_scale
     striding = smoothstep(stoop / (STRIDING_STOOP * leg_scale)) + 0.1 * stoop / (STRIDING_STOOP * leg_scale)
+    striding *= 1.0 - 0.7 * actor.flight[0]  # a gallop has a drop of its own
     sunk = [stoop + CROUCH_DROP[end] * crouch + striding * plan.legs[1 - end].stride_sink for end in (0, 1)]
     front = plan.chest_height - sunk[0] + 0.022 * leg_scale * min(actor.head.value, 0.0)
     if actor.rear.value:  # the forelegs stay straight, though the chest tips up over them
@@ -248,6 +249,8 @@ def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> 
         if lowered < 1.0 and was:
             dip = max(dip, *[_too_high(now, leg, ankles[leg][0]) + height - was for leg in legs])
         sunk = old + DIP_RATE * (3.0 if actor.running else 1.0) * min(size, 1.0) * now.dt
+        if 0.0 < lowered < 1.0:  # one that is getting up waits for its paws
+            sunk += max(0.0, height - was - old)
         dips.append(min(dip, sunk, MAX_DIP * size * (1.0 - lowered)))
     actor.dips, actor.heights = (dips[0], dips[1]), (heights[0] - dips[0], heights[1] - dips[1])
     return actor.heights

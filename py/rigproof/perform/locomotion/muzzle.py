@@ -39,7 +39,7 @@ LAST_STEP = 0.6  # likewise: of its way, in which other bodies do not stop it
 EASY_YAW = 0.3  # radians to one side at which a target needs no turn of the body
 EASY_EXTENSION = (0.93, 0.95)  # of the neck and the head together: to a level target, and to a steep one
 BROW_EXTENSION = 0.955  # at which the nose hangs just behind the brow
-EASY_DROP = (0.72, 0.86)  # the sines of the line from the neck's base to the nose: with ease, and before a deep crouch
+EASY_DROP = (0.56, 0.86)  # the sines of the line from the neck's base to the nose: with ease, and before a deep crouch
 EASY_SINK = 0.3  # of the height of a dog's chest: it lowers that so far before its neck hangs more steeply
 BRAKING_SECONDS = 0.2  # of its way, in which a walker stops
 MAX_DROP = 0.58  # of the height of a dog's chest, by which it lowers that
@@ -119,6 +119,8 @@ def _step_up(now: StepContext, base: Vec, point: Vec, ahead: float, easy_yaw: fl
         way = hypot(point[0] - actor.x, point[2] - actor.z) - hypot(base[0] - actor.x, base[2] - actor.z) - ahead
         to = beside(actor.x, actor.z, bearing, 0.0, way if abs(wrap(bearing - actor.heading)) > easy_yaw else left)
         speed = min(0.8 * now.plan.locomotion.walk_speed, 4.0 * abs(left) + 0.02)
+        if now.plan.neck_rise and hypot(*actor.velocity) > 0.15 * now.plan.locomotion.walk_speed:
+            speed = 0.8 * now.plan.locomotion.walk_speed  # asked for less, it would brake too gently, and overshoot
         now.goals = goals.but(to=to, heading=heading, speed=speed)
     if max(left, actor.way_left) < LAST_STEP * now.plan.scale:  # the room that bodies keep would stop the nose short
         now.goals = now.goals.but(keeps_clear=False)

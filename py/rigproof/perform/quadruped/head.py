@@ -23,7 +23,7 @@ NOD = (2.0, 0.2)  # of the neck's rise: for each metre that a forepaw is up, and
 
 BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
 GLANCE_RATE = 0.9  # radians a second
-EARS_ALOFT = 0.75  # radians back on a head that is down to the floor: they stay up, and out of what it smells
+EARS_ALOFT = 1.2  # radians back on a head that is down to the floor: they stay up, and out of what it smells
 EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
 
 
@@ -138,7 +138,9 @@ def _pose_ears(now: StepContext, head: Quat) -> None:
     actor.ear_lag = follow(actor.ear_lag, clamp(head_motion, -0.4, 0.5), 0.25, now.dt)
     mood = actor.ears.value
     back = 0.12 - mood * (0.25 if mood > 0.0 else 1.1) + actor.ear_lag[0]
-    back += max(EARS_ALOFT - back, 0.0) * min(actor.muzzle.sink[0] / (0.1 * now.plan.scale), 1.0)
+    if reaching := actor.muzzle.weight.value:
+        low = smoothstep(-actor.muzzle.aim[1] / (0.2 * now.plan.scale))
+        back += max(EARS_ALOFT - back, 0.0) * low * reaching * (2.0 - reaching)
     for (side, sign), period in zip(SIDES, EAR_FLICK_SECONDS, strict=True):
         since = (now.time + 0.5 * period) % period
         flick = 0.4 * (smoothstep(since / 0.12) - smoothstep((since - 0.14) / 0.3))

@@ -15,7 +15,7 @@ from rigproof.perform.biped.hands import pose_arms
 from rigproof.perform.biped.person import person_sized
 from rigproof.perform.cast.puppet import Puppet
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.quadruped.dog import dog_sized
+from rigproof.perform.quadruped.dog import dog_sized, for_a_character
 from rigproof.perform.score.fields import Body, Span
 
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
@@ -24,7 +24,6 @@ RUNNING_CURL = 0.9
 MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
 EDGE_CURL = 0.55  # with the palm on an edge, whose far side they must clear
 CURL_SECONDS = 0.12
-QUICKEST_STEP = 0.15  # seconds, at a dog's size: legs that stand nearly straight would snap in a quicker one
 
 Plan = TypeVar("Plan", BodyPlan, LimbPlan)
 
@@ -81,7 +80,7 @@ def cast_plan(casting: Casting) -> BodyPlan:
     footprint = casting.footprint[0], toes if casting.body == "person" else casting.footprint[1]
     room = replace(base.locomotion, footprint=footprint, shin_room=(behind, ahead), bumpers=casting.bumpers)
     if casting.body == "dog":
-        room = replace(room, swing=(max(room.swing[0], QUICKEST_STEP * min(base.scale, 1.0) ** 0.5), room.swing[1]))
+        room = for_a_character(room, base.scale)
     return replace(
         _changed(base, casting.sizes),
         step_arms=_pose_arms_and_fingers if arms else None,

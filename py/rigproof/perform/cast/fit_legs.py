@@ -26,7 +26,7 @@ STANDING_EXTENSION = 0.972  # of a leg's two bones: just short of where the trun
 STRIDING_EXTENSION = 0.95  # with less bend it has no room for a stride
 LYING_EXTENSION = 0.86  # which leaves it room to look back, and to settle
 FOLD_ROOM = 1.25  # times the nearest that a leg can reach
-THICKEST_ELBOW = 1.5  # times the wrist's radius: any more is the chest beside it
+THICKEST_JOINT = (1.5, 0.27)  # an elbow's or a stifle's radius, over the wrist's and the shank's length: more is trunk
 MAX_PROP = 0.14  # of the withers: how far a lying body raises its chest on its elbows
 
 
@@ -82,8 +82,8 @@ def fit_leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None, g
     if has_paw:
         fit.drive(last, roles[3], IDENTITY, nodes[-2])
     fit.seats[roles[3]], fit.seats[roles[4]] = Seat(last, ball), Seat(last, contact)
-    if is_fore:
-        sizes["middle_radius"] = min(sizes["middle_radius"], THICKEST_ELBOW * sizes["wrist_radius"])
+    thickest = min(THICKEST_JOINT[0] * sizes["wrist_radius"], THICKEST_JOINT[1] * sizes["lower"])
+    sizes["middle_radius"] = min(sizes["middle_radius"], thickest)
     sizes |= {
         "pastern": max(hypot(up, ahead), TINY_M),
         "sole": max(float(ball[1] - contact[1]), TINY_M),
@@ -122,7 +122,7 @@ def lie(fit: Fit, chest: Floats, leg_scale: float, withers: float) -> None:
     drop, past_wrist = lowest + up - fore["sole"], ahead + fore["pastern"]
     most = past_wrist + _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), drop + 0.5 * MAX_PROP * withers)
     least = past_wrist + _level(FOLD_ROOM * nearest_reach(fore["upper"], fore["lower"]), drop)
-    paws = most
+    paws = most - 0.1 * fore["lower"] * (fore["bends"] > 0.0)  # a knee that is up would drop as the leg straightens
     if "chin" in seats and fore["bends"] < 0.0:
         chin = float(seats["neck"].at[2] - chest[2] + seats["chin"].at[2] - seats["head"].at[2])
         paws = clamp(chin + 0.9 * fit.sizes["neck"], min(least, most), most)

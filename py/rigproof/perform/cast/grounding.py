@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rigproof.maths.arrays import Floats, crosses, lengths, units
 from rigproof.maths.quaternions import from_axis_angle, multiply, rotate
-from rigproof.maths.transforms import LEFT, UP
+from rigproof.maths.transforms import AHEAD, LEFT, UP
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.cast.skin import Skin
 from rigproof.perform.stage.terrain import Terrain
@@ -131,6 +131,11 @@ class Grounding:
         free = np.clip((end[:, 1] - floors - 1e-4) / airborne, 0.0, 1.0)
         if limb.nodes.walks and limb.pastern > SHORTEST_LEVER * scale:
             self._raise(poses, [limb.nodes.wrist], end, points, depths * (1.0 - free[:, None]), ahead=False)
+        elif self.plan.neck_rise and depths.size:  # a sloping shank drags the heel down, so the toes take half of that
+            paw = [limb.nodes.end - 1, limb.nodes.end]
+            ahead = np.einsum("fiv,fi->fv", points - end[..., None], rotate(poses.rotations[:, paw[0]], AHEAD)) > 0.0
+            toes = np.where(ahead, depths, 0.0).max(axis=1, keepdims=True).clip(0.0)
+            self._raise(poses, paw, end, points, 0.5 * (depths - toes) * (1.0 - free[:, None]), ahead=False)
         if toe_cap.any():
             planted = depths[:, toe_cap] * (1.0 - free[:, None]) - GIVE_M
             self._raise(poses, [limb.nodes.wrist], end, points[..., toe_cap], planted, ahead=True)

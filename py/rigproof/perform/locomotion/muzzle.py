@@ -41,6 +41,7 @@ EASY_EXTENSION = (0.93, 0.95)  # of the neck and the head together: to a level t
 BROW_EXTENSION = 0.955  # at which the nose hangs just behind the brow
 EASY_DROP = (0.56, 0.86)  # the sines of the line from the neck's base to the nose: with ease, and before a deep crouch
 EASY_SINK = 0.3  # of the height of a dog's chest: it lowers that so far before its neck hangs more steeply
+RISING_SECONDS = 0.9  # a dog turns away from what it smelled before it is up, since someone may be leaning over it
 BRAKING_SECONDS = 0.2  # of its way, in which a walker stops
 MAX_DROP = 0.58  # of the height of a dog's chest, by which it lowers that
 MAX_BOW = 1.25  # radians that a person bends, before the knees do more
@@ -80,7 +81,10 @@ def approach(now: StepContext) -> None:
         sink *= 1.0 - smoothstep(far / now.plan.scale - 0.3)
         beyond = along(wanted.point, rotate(from_euler(now.actor.heading), (0.0, -0.5, 1.0)), now.plan.scale)
         now.goals = now.goals.but(gaze=beyond, look_back=0, chin=False, ears=-1.0 if wanted.brow else now.goals.ears)
-    now.actor.muzzle = replace(muzzle, sink=follow(muzzle.sink, sink, max(0.8 * over, 0.4), now.dt), in_reach=in_reach)
+    quickest = 0.4 if wanted or now.plan.arms else RISING_SECONDS
+    now.actor.muzzle = replace(
+        muzzle, sink=follow(muzzle.sink, sink, max(0.8 * over, quickest), now.dt), in_reach=in_reach
+    )
 
 
 def _place_dog(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, float]:

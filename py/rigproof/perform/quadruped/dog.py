@@ -17,7 +17,8 @@ from rigproof.perform.actor.body_plan import (
     Tail,
 )
 from rigproof.perform.quadruped.dog_solids import dog_solids
-from rigproof.perform.quadruped.step import BLADE_AT_REST, homes, step_quadruped
+from rigproof.perform.quadruped.posture import homes
+from rigproof.perform.quadruped.step import BLADE_AT_REST, step_quadruped
 from rigproof.perform.score.score import Actor
 
 HEIGHT = 0.64
@@ -29,6 +30,7 @@ SCAPULA = 0.11
 NECK = 0.19
 PAW_RADIUS = 0.026
 GALLOP = (0.0, 0.58, 0.12, 0.45)  # when each leg lands: left hind, right hind, right fore, left fore, a rotary gallop
+QUICKEST_CAST_STEP = 0.15  # seconds
 TAIL_LINKS = 7
 TAIL_LINK = 0.058
 TAIL_RADIUS = 0.036  # at its thickest
@@ -94,6 +96,13 @@ def dog_sized(scales: Scales) -> BodyPlan:
         lying_hinds=0.125 * leg,
         tail=Tail(TAIL_LINKS, TAIL_LINK * scale, TAIL_RADIUS * scale, TAIL_AT_EASE),
     )
+
+
+def for_a_character(locomotion: Locomotion, scale: float) -> Locomotion:
+    """A character's legs stand straighter than the built-in's, and would snap in its quickest steps."""
+    quickest = max(locomotion.swing[0], QUICKEST_CAST_STEP * scale**0.3)
+    turn_rate = locomotion.turn_rate / sqrt(max(scale, 1.0))
+    return replace(locomotion, swing=(quickest, locomotion.swing[1]), turn_rate=turn_rate)
 
 
 def _fore_leg(bones: Bones, side: str, sign: float, scale: float, leg: float, girth: float) -> LimbPlan:

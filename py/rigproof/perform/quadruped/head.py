@@ -23,7 +23,7 @@ NOD = (2.0, 0.2)  # of the neck's rise: for each metre that a forepaw is up, and
 
 BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
 GLANCE_RATE = 0.9  # radians a second
-EARS_ALOFT = 1.2  # radians back on a head that is down to the floor: they stay up, and out of what it smells
+EARS_ALOFT = 1.4  # radians back on a head that is down to the floor: they stay up, and out of what it smells
 EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
 
 
@@ -138,13 +138,14 @@ def _pose_ears(now: StepContext, head: Quat) -> None:
     actor.ear_lag = follow(actor.ear_lag, clamp(head_motion, -0.4, 0.5), 0.25, now.dt)
     mood = actor.ears.value
     back = 0.12 - mood * (0.25 if mood > 0.0 else 1.1) + actor.ear_lag[0]
+    aloft = 0.0
     if reaching := actor.muzzle.weight.value:
-        low = smoothstep(-actor.muzzle.aim[1] / (0.2 * now.plan.scale))
-        back += max(EARS_ALOFT - back, 0.0) * low * reaching * (2.0 - reaching)
+        aloft = smoothstep(-actor.muzzle.aim[1] / (0.2 * now.plan.scale)) * smoothstep(1.6 * reaching)
+        back += max(EARS_ALOFT - back, 0.0) * aloft
     for (side, sign), period in zip(SIDES, EAR_FLICK_SECONDS, strict=True):
         since = (now.time + 0.5 * period) % period
         flick = 0.4 * (smoothstep(since / 0.12) - smoothstep((since - 0.14) / 0.3))
-        spread = 0.26 - 0.14 * mood + flick
+        spread = (0.26 - 0.14 * mood + flick) * (1.0 - 0.5 * aloft)
         actor.rotations[now.plan.roles[f"{side}Ear"]] = multiply(
             head, from_euler(0.0, back + 0.6 * flick, -sign * spread)
         )

@@ -1,38 +1,42 @@
 """One step of a quadruped: its posture, its feet, its trunk over them, and its legs between the two."""
 
-from math import acos, asin, copysign, cos, exp, hypot, inf, sin, sqrt, tanh, tau
+from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tau
 
-from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
+from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
 from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, rotate
-from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.locomotion.idle import count_wait, weight_shift
 from rigproof.perform.locomotion.limb_ik import Ankle, on_the_slope, pose_leg
-from rigproof.perform.locomotion.root_motion import move_root, shuffle_clear
+from rigproof.perform.locomotion.root_motion import move_root
 from rigproof.perform.quadruped.head import pose_head
+from rigproof.perform.quadruped.posture import (
+    CROUCH_DROP,
+    LYING_SHIFT,
+    SITTING_ARCH,
+    bend_back,
+    choose_sides,
+    girdle_of,
+    homes,
+    make_room_to_lie,
+    sitting_shoulder,
+    take_posture,
+)
 from rigproof.perform.quadruped.tail import pose_tail
 from rigproof.perform.score.fields import Spot
 
 FORE, HIND = (1, 3), (0, 2)  # legs, in the plan's order
-CROUCH_DROP = (0.125, 0.10)  # of the front and the rear, in metres before the plan's scales, as are the lengths below
-LYING_SHIFT = 0.12  # the body settles this far back, over its hind paws
-LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
 FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
-MAX_DIP = 0.12
+MAX_DIP = 0.12  # metres before the plan's scales, as are the lengths below
 DIP_RATE = 0.4  # metres a second: a trunk that dropped any faster would seem to jump
-HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
-MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
 BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each metre that one of their paws leads
 GALLOP_DROP, GALLOP_BOUNCE = 0.02, 0.028
 GALLOP_LOWEST = (0.64, 0.18)  # when in the cycle the front is lowest, and the rear: each over its own paws
 GALLOP_ARCH = (0.08, 0.24, 0.93)  # radians that the back arches: on average, either way, and when it is most gathered
 STRIDING_STOOP = 0.012  # of the stoop that comes with speed: by then, straight legs have bent enough to stride
 BLADE_AT_REST, BLADE_LYING = 0.56, 0.55  # radians that a shoulder blade leans, and leans more
-SITTING_ARCH, SITTING_PITCH = 0.12, 0.6  # radians that the back rounds, and that the chest points up
 PROPPED_PITCH = 0.2  # radians that a lying chest points up, until the chin is rested
-LYING_BEND = 0.22  # radians that a lying body curves
 BOW = (0.45, 1.3)  # radians that the back rounds and the chest tips, for each spine's length that it sinks for the nose
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the fraction of a sigh that breathes in
@@ -40,12 +44,12 @@ SIGH_PEAK = 0.38  # the fraction of a sigh that breathes in
 
 def step_quadruped(now: StepContext) -> None:
     actor = now.actor
-    _take_posture(now)
+    take_posture(now)
     move_root(now, 1.0 - smoothstep(1.6 * max(actor.front.value, actor.rear.value)))
     count_wait(now)
-    _make_room_to_lie(now)
-    _choose_sides(now)
-    _bend(now)
+    make_room_to_lie(now)
+    choose_sides(now)
+    bend_back(now)
     heights = _nominal_heights(now)
     pitch = _pitch(now, *heights)
     move_feet(now, homes(now, pitch))
@@ -59,70 +63,6 @@ def step_quadruped(now: StepContext) -> None:
     pose_tail(now)
 
 
-def _take_posture(now: StepContext) -> None:
-    """Down: the haunches fold as the forepaws walk out, the chest lands, and the hips settle. Up: forelegs first."""
-    actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
-    lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
-    actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
-    actor.paws_out = actor.paws_out.towards(lies, (0.62 if lies else 0.5) * over, dt)
-    actor.front = actor.front.towards(lies, (0.66 + 0.04 * lies) * over, dt)
-    if lies and actor.front.value < 0.9 and actor.rear.value <= HAUNCHES_FOLDED:
-        actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.6 * over, dt)
-    elif lies:
-        actor.rear = actor.rear.towards(1.0, 0.48 * over, dt)
-    else:
-        rear_waits = 0.0 if grounded else 0.32 * over
-        actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
-    now.report_weight("chest", actor.front.value, over)
-    now.report_weight("hips", actor.rear.value, over)
-
-
-def _make_room_to_lie(now: StepContext) -> None:
-    """A body that is down is wider, and farther back. It shuffles away from a wall that it would settle into."""
-    actor, plan = now.actor, now.plan
-    if actor.rear.rate <= 0.0 and actor.front.rate <= 0.0:
-        return
-    fraction = min(1.0, 0.5 + 3.0 * max(actor.front.value, actor.rear.value))  # early, so that the hind paws can follow
-    radius = mix(plan.locomotion.bumpers[0][2], LYING_ROOM * plan.scale, fraction)
-    for end in (1.0, -1.0):
-        shuffle_clear(now, (0.0, end * plan.spine / 2 - LYING_SHIFT * fraction * plan.trunk_scale), radius)
-
-
-def _choose_sides(now: StepContext) -> None:
-    """As it starts down, each end turns from what is near it. With room, both curl to the same side."""
-    actor, plan = now.actor, now.plan
-    if not (actor.rear.value or actor.paws_out.value):
-        actor.tail_side = actor.head_side = 0.0
-    elif not actor.head_side:
-        reach, low = plan.locomotion.bumpers[-1][1], actor.floors[0][0] + plan.locomotion.climb
-        behind, ahead = (
-            relative(
-                *now.bump(*beside(actor.x, actor.z, actor.heading, 0.0, at), reach, low, low + reach), actor.heading
-            )[0]
-            for at in (-plan.spine, reach)
-        )
-        actor.tail_side = actor.tail_side or (-1.0 if behind > 0.0 else 1.0)
-        actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
-
-
-def _bend(now: StepContext) -> None:
-    actor, goals = now.actor, now.goals
-    wanted = _lying_bend(now)
-    if goals.look_back:
-        wanted = goals.look_back * goals.bend
-    elif actor.turn_rate or actor.turn_left:
-        most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
-        into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
-        wanted += (
-            into_turn * (1.0 - actor.rear.value) / (1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed)
-        )
-    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.25, now.dt)
-
-
-def _lying_bend(now: StepContext) -> float:
-    return LYING_BEND * now.actor.head_side * now.actor.paws_out.value * now.plan.flex
-
-
 def _nominal_heights(now: StepContext) -> Spot:
     """Of the chest's middle and the pelvis', before they sink to keep the feet in reach."""
     actor, plan, dt = now.actor, now.plan, now.dt
@@ -131,7 +71,8 @@ def _nominal_heights(now: StepContext) -> Spot:
     pace = (hypot(*actor.velocity) + 1.8 * spin * plan.locomotion.turn_radius) / plan.locomotion.gait("trot").speed
     spinning = smoothstep(0.4 * (spin / plan.locomotion.turn_rate - 1.0))  # its legs must reach sideways
     stoop = (0.032 * min(pace, 1.6) + 0.065 * spinning) * leg_scale
-    actor.stoop = follow(actor.stoop, stoop, 0.25 if stoop > actor.stoop[0] else 0.5, dt)  # up after the last step
+    seconds = 0.25 if stoop > actor.stoop[0] else 0.5  # it comes up after the last step
+    actor.stoop = follow(actor.stoop, stoop, seconds, dt)
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
     for (left, right), end, lowered, floor in ends:
@@ -149,7 +90,7 @@ def _nominal_heights(now: StepContext) -> Spot:
     sunk = [stoop + CROUCH_DROP[end] * crouch + striding * plan.legs[1 - end].stride_sink for end in (0, 1)]
     front = plan.chest_height - sunk[0] + 0.022 * leg_scale * min(actor.head.value, 0.0)
     if actor.rear.value:  # the forelegs stay straight, though the chest tips up over them
-        front += actor.rear.value * (plan.shoulder_up - _sitting_shoulder(plan)[0] - 0.012 * leg_scale)
+        front += actor.rear.value * (plan.shoulder_up - sitting_shoulder(plan)[0] - 0.012 * leg_scale)
     front += _bounce(now, FORE, GALLOP_LOWEST[0])
     front -= actor.muzzle.sink[0]
     rear = plan.hip_height - sunk[1] - 0.3 * actor.muzzle.sink[0] + _bounce(now, HIND, GALLOP_LOWEST[1])
@@ -160,11 +101,6 @@ def _nominal_heights(now: StepContext) -> Spot:
         floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - actor.chin.value), actor.front.value),
         floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),
     )
-
-
-def _sitting_shoulder(plan: BodyPlan) -> Spot:
-    """Metres above and ahead of the chest's middle."""
-    return beside(0.0, 0.0, SITTING_PITCH, plan.shoulder_up, plan.shoulder_ahead)
 
 
 def _bounce(now: StepContext, legs: tuple[int, int], lowest_at: float) -> float:
@@ -179,37 +115,6 @@ def _bounce(now: StepContext, legs: tuple[int, int], lowest_at: float) -> float:
 
 def _pitch(now: StepContext, front: float, rear: float) -> float:
     return asin(clamp((front - rear) / now.plan.spine, -0.92, 0.92))
-
-
-def _girdle(now: StepContext, end: float, pitch: float) -> Spot:
-    """Left of and ahead of the body's middle: the chest for `end` 1, the pelvis for -1."""
-    actor, half = now.actor, now.plan.spine / 2 * cos(pitch)
-    back = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value**2
-    return half * sin(actor.bend[0] / 2), end * half * cos(actor.bend[0] / 2) - back
-
-
-def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
-    actor, plan = now.actor, now.plan
-    out, rear, leg, (hind_leg, fore_leg, *_) = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs
-    (chest_left, chest), (pelvis_left, pelvis) = _girdle(now, 1.0, pitch), _girdle(now, -1.0, pitch)
-    bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
-    sitting = rear * (0.07 * leg + _sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
-    if fore_leg.bends > 0.0:  # knees that point ahead would buckle under a low chest, so the hooves go out in front
-        sitting += (
-            0.7 * (actor.muzzle.sink[0] + 0.15 * actor.muzzle.sink[1]) + 0.5 * CROUCH_DROP[0] * leg * actor.crouch.value
-        ) * (1.0 - rear)
-    fore = (
-        fore_leg.home_aside * (1.0 - 0.15 * out) + apart * (1.0 - out),
-        mix(fore_leg.home_ahead + sitting, plan.lying_fores, out),
-    )
-    hind = hind_leg.home_aside + mix(0.5 * apart, 0.06 * leg, rear), mix(hind_leg.home_ahead, plan.lying_hinds, rear)
-    lying = _lying_bend(now) / 2 if out else 0.0  # paws that are down stay as they lie, when it looks back
-    aside = lying * plan.spine / 2
-    ends = (
-        (mix(pelvis_left, aside, rear), pelvis, -mix(bend, lying, rear), hind),
-        (mix(chest_left, aside, out), chest, mix(bend, lying, out), fore),
-    )
-    return tuple([beside(x, z, yaw, side * wide, ahead) for side in (1.0, -1.0) for x, z, yaw, (wide, ahead) in ends])
 
 
 def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
@@ -229,7 +134,8 @@ def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
-    return on_the_slope(now, limb, foot, tilt, 0.8 * fold * (1.0 - foot.stretch) * (not foot.clears))
+    toes_down = min(0.8 * fold, foot.arc / now.plan.locomotion.footprint[1])  # long toes must not dig in
+    return on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch) * (not foot.clears))
 
 
 def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
@@ -303,7 +209,7 @@ def _pose_trunk(
     hip_swing = BACK_SWING[0] * supple * clamp(pasts[2] - pasts[0], -0.5, 0.5)
     shoulder_swing = BACK_SWING[1] * supple * clamp(pasts[3] - pasts[1], -0.5, 0.5)
     shoulder_swing *= min(1.0, hypot(*actor.velocity) / (0.3 * plan.locomotion.walk_speed))
-    left, ahead = _girdle(now, -1.0, pitch)
+    left, ahead = girdle_of(now, -1.0, pitch)
     x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0] - 0.25 * plan.spine * hip_swing, ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2
     hips = from_euler(rear_yaw + hip_swing, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple)

@@ -1,0 +1,121 @@
+"""A quadruped's posture: how far each end is down, how its back bends, and where that puts its paws."""
+
+from math import copysign, cos, hypot, sin, tanh
+
+from rigproof.maths.easing import beside, clamp, follow, mix, relative
+from rigproof.perform.actor.body_plan import BodyPlan
+from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.root_motion import shuffle_clear
+from rigproof.perform.score.fields import Spot
+
+CROUCH_DROP = (0.125, 0.10)  # of the front and the rear, in metres before the plan's scales, as are the lengths below
+LYING_SHIFT = 0.12  # the body settles this far back, over its hind paws
+LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
+EAR_ROOM = 1.6  # times half the width of its head, for ears that flick and a chin that goes to one paw
+HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
+MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
+LYING_BEND = 0.22  # radians that a lying body curves
+SITTING_ARCH, SITTING_PITCH = 0.12, 0.6  # radians that the back rounds, and that the chest points up
+
+
+def take_posture(now: StepContext) -> None:
+    """Down: the haunches fold as the forepaws walk out, the chest lands, and the hips settle. Up: forelegs first."""
+    actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
+    lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
+    actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
+    actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt)
+    actor.front = actor.front.towards(lies, (0.8 - 0.1 * lies) * over, dt)
+    if lies and actor.front.value < 0.9 and actor.rear.value <= HAUNCHES_FOLDED:
+        actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.6 * over, dt)
+    elif lies:
+        actor.rear = actor.rear.towards(1.0, 0.48 * over, dt)
+    else:
+        rear_waits = 0.0 if grounded else 0.32 * over
+        actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
+    now.report_weight("chest", actor.front.value, over)
+    now.report_weight("hips", actor.rear.value, over)
+
+
+def make_room_to_lie(now: StepContext) -> None:
+    """A body that is down is wider, and farther back. It shuffles away from a wall that it would settle into."""
+    actor, plan = now.actor, now.plan
+    if actor.rear.rate <= 0.0 and actor.front.rate <= 0.0:
+        return
+    fraction = min(1.0, 0.5 + 3.0 * max(actor.front.value, actor.rear.value))  # early, so that the hind paws can follow
+    radius = mix(plan.locomotion.bumpers[0][2], LYING_ROOM * plan.scale, fraction)
+    for end in (1.0, -1.0):
+        shuffle_clear(now, (0.0, end * plan.spine / 2 - LYING_SHIFT * fraction * plan.trunk_scale), radius)
+    _, ahead, radius = plan.locomotion.bumpers[-1]
+    ahead -= LYING_SHIFT * fraction * plan.trunk_scale
+    shuffle_clear(now, (0.0, ahead), mix(radius, max(radius, EAR_ROOM * plan.head_radius), fraction))
+
+
+def choose_sides(now: StepContext) -> None:
+    """As it starts down, each end turns from what is near it. With room, both curl to the same side."""
+    actor, plan = now.actor, now.plan
+    if not (actor.rear.value or actor.paws_out.value):
+        actor.tail_side = actor.head_side = 0.0
+    elif not actor.head_side:
+        reach, low = plan.locomotion.bumpers[-1][1], actor.floors[0][0] + plan.locomotion.climb
+        behind, ahead = (
+            relative(
+                *now.bump(*beside(actor.x, actor.z, actor.heading, 0.0, at), reach, low, low + reach), actor.heading
+            )[0]
+            for at in (-plan.spine, reach)
+        )
+        actor.tail_side = actor.tail_side or (-1.0 if behind > 0.0 else 1.0)
+        actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
+
+
+def bend_back(now: StepContext) -> None:
+    actor, goals = now.actor, now.goals
+    wanted = _lying_bend(now)
+    if goals.look_back:
+        wanted = goals.look_back * goals.bend
+    elif actor.turn_rate or actor.turn_left:
+        most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
+        into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
+        wanted += (
+            into_turn * (1.0 - actor.rear.value) / (1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed)
+        )
+    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.25, now.dt)
+
+
+def _lying_bend(now: StepContext) -> float:
+    return LYING_BEND * now.actor.head_side * now.actor.paws_out.value * now.plan.flex
+
+
+def sitting_shoulder(plan: BodyPlan) -> Spot:
+    """Metres above and ahead of the chest's middle."""
+    return beside(0.0, 0.0, SITTING_PITCH, plan.shoulder_up, plan.shoulder_ahead)
+
+
+def girdle_of(now: StepContext, end: float, pitch: float) -> Spot:
+    """Left of and ahead of the body's middle: the chest for `end` 1, the pelvis for -1."""
+    actor, half = now.actor, now.plan.spine / 2 * cos(pitch)
+    back = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value**2
+    return half * sin(actor.bend[0] / 2), end * half * cos(actor.bend[0] / 2) - back
+
+
+def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
+    actor, plan = now.actor, now.plan
+    out, rear, leg, (hind_leg, fore_leg, *_) = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs
+    (chest_left, chest), (pelvis_left, pelvis) = girdle_of(now, 1.0, pitch), girdle_of(now, -1.0, pitch)
+    bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
+    sitting = rear * (0.07 * leg + sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
+    if fore_leg.bends > 0.0:  # knees that point ahead would buckle under a low chest, so the hooves go out in front
+        sitting += (
+            0.7 * (actor.muzzle.sink[0] + 0.15 * actor.muzzle.sink[1]) + 0.5 * CROUCH_DROP[0] * leg * actor.crouch.value
+        ) * (1.0 - rear)
+    fore = (
+        fore_leg.home_aside * (1.0 - 0.15 * out) + apart * (1.0 - out),
+        mix(fore_leg.home_ahead + sitting, plan.lying_fores, out),
+    )
+    hind = hind_leg.home_aside + mix(0.5 * apart, 0.06 * leg, rear), mix(hind_leg.home_ahead, plan.lying_hinds, rear)
+    lying = _lying_bend(now) / 2 if out else 0.0  # paws that are down stay as they lie, when it looks back
+    aside = lying * plan.spine / 2
+    ends = (
+        (mix(pelvis_left, aside, rear), pelvis, -mix(bend, lying, rear), hind),
+        (mix(chest_left, aside, out), chest, mix(bend, lying, out), fore),
+    )
+    return tuple([beside(x, z, yaw, side * wide, ahead) for side in (1.0, -1.0) for x, z, yaw, (wide, ahead) in ends])

@@ -201,7 +201,7 @@ class BodyPlan:
     blade_swing: float = 1.0  # less for one that lies along the ribs, which would lift the shoulder and not advance it
     shoulder_up: float = 0.0  # from the chest's middle to the root of a foreleg
     shoulder_ahead: float = 0.0
-    propped: float = 0.0  # how far a lying body raises its chest on its elbows, until it rests its chin
+    propped: float = 0.0  # how far a lying body raises its chest on its elbows: less once it rests its chin
     lying_fores: float = 0.0  # how far ahead of the chest the forepaws lie
     lying_hinds: float = 0.0  # and the hind paws ahead of the hips
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball

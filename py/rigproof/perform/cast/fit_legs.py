@@ -23,10 +23,11 @@ CLEAR_BEND = 0.04  # of a leg's length: a joint this far out of line shows which
 SHORTEST_THIGH = 0.1  # likewise: a bone that drops less only joins the leg to the spine
 AT_THE_BELLY = 1.2  # times the belly's height: a foreleg whose first joint is lower begins at the elbow
 STANDING_EXTENSION = 0.972  # of a leg's two bones: just short of where the trunk would sink for it
-STRIDING_EXTENSION = 0.95  # with less bend it has no room for a stride
-LYING_EXTENSION = 0.86  # which leaves it room to look back, and to settle
+STRIDING_EXTENSION = 0.94  # with less bend it has no room for a stride
+LYING_EXTENSION = 0.85  # which leaves it room to look back, and to settle
 FOLD_ROOM = 1.25  # times the nearest that a leg can reach
-THICKEST_JOINT = (1.5, 0.27)  # an elbow's or a stifle's radius, over the wrist's and the shank's length: more is trunk
+THICKEST_ELBOW = 1.5  # times the wrist's radius: any more is the chest beside it
+THICKEST_STIFLE = 0.27  # times the shank's length, likewise
 MAX_PROP = 0.14  # of the withers: how far a lying body raises its chest on its elbows
 
 
@@ -82,7 +83,7 @@ def fit_leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None, g
     if has_paw:
         fit.drive(last, roles[3], IDENTITY, nodes[-2])
     fit.seats[roles[3]], fit.seats[roles[4]] = Seat(last, ball), Seat(last, contact)
-    thickest = min(THICKEST_JOINT[0] * sizes["wrist_radius"], THICKEST_JOINT[1] * sizes["lower"])
+    thickest = THICKEST_ELBOW * sizes["wrist_radius"] if is_fore else THICKEST_STIFLE * sizes["lower"]
     sizes["middle_radius"] = min(sizes["middle_radius"], thickest)
     sizes |= {
         "pastern": max(hypot(up, ahead), TINY_M),
@@ -120,17 +121,19 @@ def lie(fit: Fit, chest: Floats, leg_scale: float, withers: float) -> None:
     top, lean = seats["leftShoulder"].at, from_euler(0.0, BLADE_LYING * fit.sizes["blade_swing"])
     _, up, ahead = (top - chest + rotate(lean, plain(seats["leftUpperArm"].at - top))).tolist()
     drop, past_wrist = lowest + up - fore["sole"], ahead + fore["pastern"]
-    most = past_wrist + _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), drop + 0.5 * MAX_PROP * withers)
+    most = past_wrist + _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), drop + 0.25 * MAX_PROP * withers)
     least = past_wrist + _level(FOLD_ROOM * nearest_reach(fore["upper"], fore["lower"]), drop)
-    paws = most - 0.1 * fore["lower"] * (fore["bends"] > 0.0)  # a knee that is up would drop as the leg straightens
+    paws = most - 0.2 * fore["lower"] * (fore["bends"] > 0.0)  # a knee that is up would drop as the leg straightens
     if "chin" in seats and fore["bends"] < 0.0:
         chin = float(seats["neck"].at[2] - chest[2] + seats["chin"].at[2] - seats["head"].at[2])
         paws = clamp(chin + 0.9 * fit.sizes["neck"], min(least, most), most)
     elbow_down = _level(fore["upper"], paws - past_wrist - fore["lower"]) + fore["middle_radius"]
     in_reach = _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), paws - past_wrist) + fore["sole"]
     propped = clamp(min(elbow_down, in_reach) - up - lowest, 0.0, MAX_PROP * withers)
-    fit.sizes |= {"lying_fores": paws, "propped": propped if fore["bends"] < 0.0 else 0.0}
     _fold_hinds(fit, leg_scale)
+    if fore["bends"] > 0.0:  # it has no elbows to lie on, and is only kept from bowing
+        propped = 0.6 * max(0.0, fit.sizes["seat_height"] - lowest)
+    fit.sizes |= {"lying_fores": paws, "propped": propped}
 
 
 def _fold_hinds(fit: Fit, leg_scale: float) -> None:

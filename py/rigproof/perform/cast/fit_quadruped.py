@@ -20,7 +20,9 @@ BUILT_IN_LEG = (0.49, 0.44)  # metres: its height, and the least length of bones
 EAR_AT_REST = (0.12, 0.26)  # radians back, and out
 NECK_AT_EASE = (0.0, 0.62)  # its rise, at least and at most: it must have room to go lower and higher
 MUZZLE_DROOP = 0.5
-STRAIGHT_OUT = 0.3  # radians: a tail that is this near to level all along was laid out for skinning, and not posed
+STRAIGHT_OUT = (
+    0.3  # of its length: a straight tail whose tip is this near to level was laid out for skinning, and not posed
+)
 TAIL_CLEARANCE = 0.2  # of the height of its root: left under such a tail when it hangs at ease
 ELBOW_ROOM = 0.03  # metres before `scale`, between the skin and its bumper
 
@@ -198,11 +200,12 @@ def _tail(fit: Fit, pelvis: Floats, legs: list[int], whole: float) -> Tail:
     for link, node in enumerate(np.take(nodes, on).tolist()):  # each lies on the bone at its middle
         fit.seats[f"tail{link}"] = Seat(node, body.at[node if link else first], fit.drives[node].rotation)
     fit.offsets |= {f"tail{link}": (0.0, 0.0, -link_length) for link in range(1, dog.TAIL_LINKS)}
-    at_ease = rises[on]
-    if np.abs(at_ease).max() < STRAIGHT_OUT:
-        room = (1.0 - TAIL_CLEARANCE) * float(body.at[first, 1]) - max(radii)
+    radius = min(1.1 * max(radii), 1.6 * float(np.median(radii[1:])) + radii[0])
+    at_ease, chord = rises[on], unit(tip - body.at[first])
+    if abs(chord[1]) < STRAIGHT_OUT and length(tip - body.at[first]) > 0.9 * spans.sum():
+        room = (1.0 - TAIL_CLEARANCE) * float(body.at[first, 1]) - radius
         at_ease = np.multiply(dog.TAIL_AT_EASE, clamp(-room / link_length / sum(dog.TAIL_AT_EASE), 0.0, 1.0))
-    return Tail(dog.TAIL_LINKS, link_length, 1.1 * max(radii), tuple(at_ease.tolist()))
+    return Tail(dog.TAIL_LINKS, link_length, radius, tuple(at_ease.tolist()))
 
 
 def _is_rump(skin: Floats, pelvis: Floats) -> bool:

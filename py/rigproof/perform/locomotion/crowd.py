@@ -63,10 +63,8 @@ def _balls(plan: BodyPlan, actor: ActorState) -> Iterator[tuple[Vec, float]]:
     yield from ((actor.root, trunk), (lerp(actor.root, chest, 0.5), trunk), (chest, trunk))
     yield head, 0.1 * plan.head_scale
     if plan.arms:  # its skull is above that joint, and overhangs it in a lean
-        yield (
-            along(head, rotate(actor.rotations[plan.roles["head"]], UP), 0.1 * plan.head_scale),
-            0.11 * plan.head_scale,
-        )
+        up = rotate(actor.rotations[plan.roles["head"]], UP)
+        yield along(head, up, 0.1 * plan.head_scale), 0.11 * plan.head_scale
     yield place_of(plan, actor, plan.roles["muzzle"]), 0.04 * plan.head_scale
     for leg, foot in zip(plan.legs, actor.feet, strict=True):
         knee = place_of(plan, actor, leg.nodes.middle)

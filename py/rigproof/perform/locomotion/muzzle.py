@@ -81,10 +81,8 @@ def approach(now: StepContext) -> None:
         sink *= 1.0 - smoothstep(far / now.plan.scale - 0.3)
         beyond = along(wanted.point, rotate(from_euler(now.actor.heading), (0.0, -0.5, 1.0)), now.plan.scale)
         now.goals = now.goals.but(gaze=beyond, look_back=0, chin=False, ears=-1.0 if wanted.brow else now.goals.ears)
-    quickest = 0.4 if wanted or now.plan.arms else RISING_SECONDS
-    now.actor.muzzle = replace(
-        muzzle, sink=follow(muzzle.sink, sink, max(0.8 * over, quickest), now.dt), in_reach=in_reach
-    )
+    over = max(0.8 * over, 0.4 if wanted or now.plan.arms else RISING_SECONDS)
+    now.actor.muzzle = replace(muzzle, sink=follow(muzzle.sink, sink, over, now.dt), in_reach=in_reach)
 
 
 def _place_dog(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 from math import copysign, cos, hypot, sin, tanh
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative
+from rigproof.maths.vectors import Vec
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.root_motion import shuffle_clear
@@ -56,15 +57,17 @@ def choose_sides(now: StepContext) -> None:
     if not (actor.rear.value or actor.paws_out.value):
         actor.tail_side = actor.head_side = 0.0
     elif not actor.head_side:
-        reach, low = plan.locomotion.bumpers[-1][1], actor.floors[0][0] + plan.locomotion.climb
-        behind, ahead = (
-            relative(
-                *now.bump(*beside(actor.x, actor.z, actor.heading, 0.0, at), reach, low, low + reach), actor.heading
-            )[0]
-            for at in (-plan.spine, reach)
-        )
-        actor.tail_side = actor.tail_side or (-1.0 if behind > 0.0 else 1.0)
+        behind, ahead = _room_left(now, -plan.spine), _room_left(now, plan.locomotion.bumpers[-1][1])
+        actor.tail_side = actor.tail_side or (1.0 if behind < 0.0 else -1.0)
         actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
+
+
+def _room_left(now: StepContext, ahead: float) -> float:
+    """Above 0 if what stands near a spot on its line leaves more room on the left, and below 0 if on the right."""
+    actor, locomotion = now.actor, now.plan.locomotion
+    radius, low = locomotion.bumpers[-1][1], actor.floors[0][0] + locomotion.climb
+    x, z = beside(actor.x, actor.z, actor.heading, 0.0, ahead)
+    return relative(*now.bump(x, z, radius, low, low + radius), actor.heading)[0]
 
 
 def bend_back(now: StepContext) -> None:
@@ -75,9 +78,8 @@ def bend_back(now: StepContext) -> None:
     elif actor.turn_rate or actor.turn_left:
         most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
         into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
-        wanted += (
-            into_turn * (1.0 - actor.rear.value) / (1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed)
-        )
+        into_turn /= 1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed
+        wanted += into_turn * (1.0 - actor.rear.value)
     actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.25, now.dt)
 
 
@@ -90,32 +92,35 @@ def sitting_shoulder(plan: BodyPlan) -> Spot:
     return beside(0.0, 0.0, SITTING_PITCH, plan.shoulder_up, plan.shoulder_ahead)
 
 
-def girdle_of(now: StepContext, end: float, pitch: float) -> Spot:
-    """Left of and ahead of the body's middle: the chest for `end` 1, the pelvis for -1."""
+def girdles(now: StepContext, pitch: float) -> Vec:
+    """From the body's middle: how far left both are, how far ahead the chest is, and how far ahead the pelvis."""
     actor, half = now.actor, now.plan.spine / 2 * cos(pitch)
-    back = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value**2
-    return half * sin(actor.bend[0] / 2), end * half * cos(actor.bend[0] / 2) - back
+    back, ahead = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value**2, half * cos(actor.bend[0] / 2)
+    return half * sin(actor.bend[0] / 2), ahead - back, -ahead - back
+
+
+def _forepaws_shift(now: StepContext) -> float:
+    """Metres ahead. They stay under a sitter's shoulders, and go out where knees would buckle under a low chest."""
+    actor, plan, rear = now.actor, now.plan, now.actor.rear.value
+    shift = rear * (0.07 * plan.leg_scale + sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
+    if plan.legs[1].bends > 0.0:
+        sink = actor.muzzle.sink[0] + 0.15 * actor.muzzle.sink[1]  # as it will be when the step lands
+        shift += 0.7 * (sink + 0.7 * CROUCH_DROP[0] * plan.leg_scale * actor.crouch.value) * (1.0 - rear)
+    return shift
 
 
 def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
     actor, plan = now.actor, now.plan
     out, rear, leg, (hind_leg, fore_leg, *_) = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs
-    (chest_left, chest), (pelvis_left, pelvis) = girdle_of(now, 1.0, pitch), girdle_of(now, -1.0, pitch)
+    aside_now, chest, pelvis = girdles(now, pitch)
     bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
-    sitting = rear * (0.07 * leg + sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
-    if fore_leg.bends > 0.0:  # knees that point ahead would buckle under a low chest, so the hooves go out in front
-        sitting += (
-            0.7 * (actor.muzzle.sink[0] + 0.15 * actor.muzzle.sink[1]) + 0.5 * CROUCH_DROP[0] * leg * actor.crouch.value
-        ) * (1.0 - rear)
-    fore = (
-        fore_leg.home_aside * (1.0 - 0.15 * out) + apart * (1.0 - out),
-        mix(fore_leg.home_ahead + sitting, plan.lying_fores, out),
-    )
+    standing = fore_leg.home_ahead + _forepaws_shift(now)
+    fore = fore_leg.home_aside * (1.0 - 0.15 * out) + apart * (1.0 - out), mix(standing, plan.lying_fores, out)
     hind = hind_leg.home_aside + mix(0.5 * apart, 0.06 * leg, rear), mix(hind_leg.home_ahead, plan.lying_hinds, rear)
     lying = _lying_bend(now) / 2 if out else 0.0  # paws that are down stay as they lie, when it looks back
     aside = lying * plan.spine / 2
     ends = (
-        (mix(pelvis_left, aside, rear), pelvis, -mix(bend, lying, rear), hind),
-        (mix(chest_left, aside, out), chest, mix(bend, lying, out), fore),
+        (mix(aside_now, aside, rear), pelvis, -mix(bend, lying, rear), hind),
+        (mix(aside_now, aside, out), chest, mix(bend, lying, out), fore),
     )
     return tuple([beside(x, z, yaw, side * wide, ahead) for side in (1.0, -1.0) for x, z, yaw, (wide, ahead) in ends])

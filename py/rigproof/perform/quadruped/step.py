@@ -4,6 +4,7 @@ from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
 from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, rotate
+from rigproof.perform.actor.state import Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.locomotion.idle import count_wait, weight_shift
@@ -16,7 +17,7 @@ from rigproof.perform.quadruped.posture import (
     SITTING_ARCH,
     bend_back,
     choose_sides,
-    girdle_of,
+    girdles,
     homes,
     make_room_to_lie,
     sitting_shoulder,
@@ -35,6 +36,7 @@ GALLOP_DROP, GALLOP_BOUNCE = 0.02, 0.028
 GALLOP_LOWEST = (0.64, 0.18)  # when in the cycle the front is lowest, and the rear: each over its own paws
 GALLOP_ARCH = (0.08, 0.24, 0.93)  # radians that the back arches: on average, either way, and when it is most gathered
 STRIDING_STOOP = 0.012  # of the stoop that comes with speed: by then, straight legs have bent enough to stride
+MAX_STOOP = 0.27  # of a leg's two bones: folded further, its knee would whip round in a step
 BLADE_AT_REST, BLADE_LYING = 0.56, 0.55  # radians that a shoulder blade leans, and leans more
 PROPPED_PITCH = 0.2  # radians that a lying chest points up, until the chin is rested
 BOW = (0.45, 1.3)  # radians that the back rounds and the chest tips, for each spine's length that it sinks for the nose
@@ -67,12 +69,6 @@ def _nominal_heights(now: StepContext) -> Spot:
     """Of the chest's middle and the pelvis', before they sink to keep the feet in reach."""
     actor, plan, dt = now.actor, now.plan, now.dt
     feet, leg_scale = actor.feet, plan.leg_scale
-    spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
-    pace = (hypot(*actor.velocity) + 1.8 * spin * plan.locomotion.turn_radius) / plan.locomotion.gait("trot").speed
-    spinning = smoothstep(0.4 * (spin / plan.locomotion.turn_rate - 1.0))  # its legs must reach sideways
-    stoop = (0.032 * min(pace, 1.6) + 0.065 * spinning) * leg_scale
-    seconds = 0.25 if stoop > actor.stoop[0] else 0.5  # it comes up after the last step
-    actor.stoop = follow(actor.stoop, stoop, seconds, dt)
     ends = zip((FORE, HIND), (1.0, -1.0), (actor.front.value, actor.rear.value), actor.floors, strict=True)
     floors = []
     for (left, right), end, lowered, floor in ends:
@@ -84,10 +80,7 @@ def _nominal_heights(now: StepContext) -> Spot:
             under = mix(under, lies_on, lowered)
         floors.append(follow(floor, under, 0.22, dt))
     actor.floors = (floors[0], floors[1])
-    stoop, crouch = max(actor.stoop[0], 0.0), actor.crouch.value * leg_scale
-    striding = smoothstep(stoop / (STRIDING_STOOP * leg_scale)) + 0.1 * stoop / (STRIDING_STOOP * leg_scale)
-    striding *= 1.0 - 0.7 * actor.flight[0]  # a gallop has a drop of its own
-    sunk = [stoop + CROUCH_DROP[end] * crouch + striding * plan.legs[1 - end].stride_sink for end in (0, 1)]
+    sunk = _sunk(now)
     front = plan.chest_height - sunk[0] + 0.022 * leg_scale * min(actor.head.value, 0.0)
     if actor.rear.value:  # the forelegs stay straight, though the chest tips up over them
         front += actor.rear.value * (plan.shoulder_up - sitting_shoulder(plan)[0] - 0.012 * leg_scale)
@@ -98,9 +91,26 @@ def _nominal_heights(now: StepContext) -> Spot:
         tip = 0.5 * plan.spine * sin(jump.pitch)
         front, rear = front + jump.lift + tip, rear + jump.lift - tip
     return (
-        floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - actor.chin.value), actor.front.value),
+        floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - 0.6 * actor.chin.value), actor.front.value),
         floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),
     )
+
+
+def _sunk(now: StepContext) -> list[float]:
+    """Metres by which the front and the rear are lowered: to crouch, and to give the legs room to step."""
+    actor, plan, locomotion = now.actor, now.plan, now.plan.locomotion
+    spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
+    pace = (hypot(*actor.velocity) + 1.8 * spin * locomotion.turn_radius) / locomotion.gaits["trot"].speed
+    spinning = smoothstep(0.4 * (spin / locomotion.turn_rate - 1.0))  # its legs must reach sideways
+    stoop = (0.032 * min(pace, 1.6) + 0.065 * spinning) * plan.leg_scale
+    actor.stoop = follow(actor.stoop, stoop, 0.25 if stoop > actor.stoop[0] else 0.5, now.dt)  # up after the last step
+    stoop, crouch = max(actor.stoop[0], 0.0), actor.crouch.value * plan.leg_scale
+    striding = stoop / (STRIDING_STOOP * plan.leg_scale)
+    striding = (smoothstep(striding) + 0.1 * striding) * (1.0 - 0.7 * actor.flight[0])  # a gallop has its own drop
+    return [
+        min(stoop + striding * leg.stride_sink, MAX_STOOP * (leg.upper + leg.lower)) + drop * crouch
+        for leg, drop in zip(plan.legs[1::-1], CROUCH_DROP, strict=True)
+    ]
 
 
 def _bounce(now: StepContext, legs: tuple[int, int], lowest_at: float) -> float:
@@ -120,22 +130,27 @@ def _pitch(now: StepContext, front: float, rear: float) -> float:
 def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
     """The pastern leans with the leg, folds back in a swing, and lies flat when its end of the body is down."""
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
-    past, lifted = clamp(past, -0.3, 0.3), foot.arc / now.plan.leg_scale
-    lowered = actor.front.value if fore else actor.rear.value
-    unhurried = 1.0
-    if not (foot.held or foot.fading_arc):  # in a quick step or a short one, a fold would be a flicker
-        unhurried = min(1.0, 8.0 * foot.steps * now.dt - 0.8)
-        unhurried *= smoothstep(distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
-    fold = min(1.1, lifted / 0.07) * (1.0 - lowered) * unhurried
+    past, lowered = clamp(past, -0.3, 0.3), actor.front.value if fore else actor.rear.value
+    fold = _fold(now, foot) * (1.0 - lowered) if foot.arc else 0.0
     tilt = limb.rest_tilt - (0.0 if fore else 0.4 * actor.crouch.value)
     tilt -= past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)
-    tilt = mix(min(tilt + (1.0 if fore else 0.35) * fold, 1.3), FLAT, smoothstep(1.12 * lowered))
+    tilt = min(tilt + (1.0 if fore else 0.35) * fold, 1.3)
     if lowered:
+        tilt = mix(tilt, FLAT, smoothstep(1.12 * lowered))
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
     toes_down = min(0.8 * fold, foot.arc / now.plan.locomotion.footprint[1])  # long toes must not dig in
     return on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch) * (not foot.clears))
+
+
+def _fold(now: StepContext, foot: Foot) -> float:
+    """From 0 to about 1, with the paw's height. In a quick step or a short one, a fold would be a flicker."""
+    fold = min(1.1, foot.arc / now.plan.leg_scale / 0.07)
+    if foot.held or foot.fading_arc:
+        return fold
+    stride = smoothstep(distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
+    return fold * stride * min(1.0, 8.0 * foot.steps * now.dt - 0.8)
 
 
 def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
@@ -147,7 +162,7 @@ def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
 
 
 def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> Spot:
-    """Each end sinks at once as far as its legs need, and comes up again gently."""
+    """Each end sinks quickly as far as its legs need, and comes up again gently."""
     actor, size, dips = now.actor, now.plan.leg_scale, []
     ends = zip((FORE, HIND), (actor.front.value, actor.rear.value), heights, actor.heights, actor.dips, strict=True)
     for legs, lowered, height, was, old in ends:
@@ -157,7 +172,7 @@ def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> 
         sunk = old + DIP_RATE * (3.0 if actor.running else 1.0) * min(size, 1.0) * now.dt
         if 0.0 < lowered < 1.0:  # one that is getting up waits for its paws
             sunk += max(0.0, height - was - old)
-        dips.append(min(dip, sunk, MAX_DIP * size * (1.0 - lowered)))
+        dips.append(min(dip, mix(old, dip, 0.5), sunk, MAX_DIP * size * (1.0 - lowered)))
     actor.dips, actor.heights = (dips[0], dips[1]), (heights[0] - dips[0], heights[1] - dips[1])
     return actor.heights
 
@@ -172,7 +187,8 @@ def _too_high(now: StepContext, leg: int, wrist: Vec) -> float:
     move_z = now.dt * (actor.velocity[1] - actor.turn_rate * (x - actor.x))
     away = hypot(x + move_x - wrist_x, z + move_z - wrist_z)
     if foot.planted:  # start down for the next ticks too, or the trunk could not sink in time
-        away = max(away, hypot(x + 2.5 * move_x - wrist_x, z + 2.5 * move_z - wrist_z))
+        ticks = 2.5 if actor.running else 2.5 + 8.0 * actor.flight[0]  # out of a gallop, paws are left far behind
+        away = max(away, hypot(x + ticks * move_x - wrist_x, z + ticks * move_z - wrist_z))
     elif foot.landing[1] < foot.start[1]:  # and for a step down
         wrist_y -= (foot.point[1] - foot.landing[1]) * smoothstep(1.5 * foot.done / foot.steps)
     return y - wrist_y - sqrt(max((USABLE_EXTENSION * (limb.upper + limb.lower)) ** 2 - away**2, 0.0))
@@ -209,7 +225,7 @@ def _pose_trunk(
     hip_swing = BACK_SWING[0] * supple * clamp(pasts[2] - pasts[0], -0.5, 0.5)
     shoulder_swing = BACK_SWING[1] * supple * clamp(pasts[3] - pasts[1], -0.5, 0.5)
     shoulder_swing *= min(1.0, hypot(*actor.velocity) / (0.3 * plan.locomotion.walk_speed))
-    left, ahead = girdle_of(now, -1.0, pitch)
+    left, _, ahead = girdles(now, pitch)
     x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0] - 0.25 * plan.spine * hip_swing, ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2
     hips = from_euler(rear_yaw + hip_swing, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple)

@@ -12,6 +12,7 @@ WAGS_A_SECOND = 2.1
 TRAIL_SECONDS = 0.028  # that each link lags the one before it
 MAX_TRAIL = 0.2  # radians from one link to the next
 CURL = (0.2, 0.33)  # radians a link, round to the side, when it lies on the floor: a short tail, and a long one
+CURLED_UP = 0.6  # radians: a link that is higher at ease stays up when the body lies
 LONG_TAIL = 0.9  # of the height of the hips: such a tail could not pass under the body
 HANGING = -0.35  # as `Goals.tail`: as low as that one goes
 
@@ -32,6 +33,7 @@ def pose_tail(now: StepContext) -> None:
     phase, sweep = tau * WAGS_A_SECOND * now.time / sqrt(plan.scale), 0.5 * actor.wag.value * (1.0 - crowded)
     along_wall = _along_wall(now, x, y, z) if backed else 0.0
     curl = CURL[is_long] * actor.tail_side * lying * (1.0 - crowded)
+    slack = lying * (1.0 - max(mood, 0.0)) * (plan.tail.at_ease[-1] > -1.0)  # one that is carried out behind sinks
     at_ease, touches, time = plan.tail.at_ease, plan.tail.radius, 1.3 * now.time
     leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / TRAIL_SECONDS), []
     for index, old in enumerate(actor.tail_trail):
@@ -44,6 +46,8 @@ def pose_tail(now: StepContext) -> None:
         under = floor if floor <= own_floor else min(floor, now.terrain.height(x, z, 2.0 * link))
         least = (under + touches - y) * 0.6 / link  # the sine of its rise: it levels off early
         rise = at_ease[index] + (extreme[index] - at_ease[index]) * fraction
+        if slack and -1.0 < at_ease[index] < CURLED_UP:
+            rise -= slack * (at_ease[index] + 1.0)
         if sin(rise) < least:
             least = asin(min(least, 0.9))
             rise = least if rise > -pi / 2 else -pi - least

@@ -76,7 +76,9 @@ class LimbPlan:
     carried_bend: float = 0.0  # radians more that an elbow bends, where its hand would hang down to the floor
     home_aside: float = 0.0  # on four legs: where the paw stands, from the middle of the chest or the pelvis
     home_ahead: float = 0.0
-    stride_sink: float = 0.0  # by which a leg that stands straight must bend in order to stride
+    stride_sink: float = (
+        0.0  # by which a leg that stands straight must bend to stride; below 0, what a bent one has spare
+    )
 
 
 class Gait(NamedTuple):

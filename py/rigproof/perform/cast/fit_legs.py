@@ -108,10 +108,11 @@ def stand(fit: Fit, end: str, girdle: Floats) -> float:
             _level(STANDING_EXTENSION * bones, away),
             _level(STRIDING_EXTENSION * bones, away + STRIDE_ROOM * height),
         )
-        sinks.append([max(0.0, height - reach - wrist) for reach in reaches])
+        sinks.append([height - reach - wrist for reach in reaches])
     standing, striding = np.max(sinks, axis=0).tolist()
+    standing = max(standing, 0.0)
     for limb in legs:
-        limb.sizes["stride_sink"] = max(0.0, striding - standing)
+        limb.sizes["stride_sink"] = striding - standing
     return float(girdle[1] - standing)
 
 

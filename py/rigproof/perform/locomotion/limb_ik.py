@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import acos, atan, atan2, cos, exp, hypot, pi, sin, tau
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints, place_limb
-from rigproof.maths.easing import clamp
+from rigproof.maths.easing import clamp, smoothstep
 from rigproof.maths.vectors import (
     UP,
     Quat,
@@ -128,6 +128,8 @@ def pose_bones(
         + JOINT_PADDING * (1.0 - now.actor.kneel.value) * limb.middle_radius
     )
     if y < lowest:
+        if now.plan.neck_rise:  # a swing about an upright line lifts nothing, and would flip from side to side
+            most *= smoothstep(3.0 * hypot(solved.plane.axis[0], solved.plane.axis[2]) - 0.6)
         solved = place_limb(root, wrist, _raised(solved, root, lowest, outward, most), limb.upper, limb.lower)
     upper, lower = sub(solved.middle, root), sub(solved.end, solved.middle)
     hinge = scale(cross(solved.plane.bend, solved.plane.axis), limb.bends)

@@ -1,7 +1,7 @@
 """A reach with the muzzle or the brow. The body steps up and lowers itself, and the neck and the head do the rest."""
 
 from dataclasses import replace
-from math import asin, atan2, cos, hypot, pi, sin, sqrt, tau
+from math import asin, atan2, cos, hypot, inf, pi, sin, sqrt, tau
 
 from rigproof.kinematics.two_bone_core import place_limb
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep, wrap
@@ -41,7 +41,9 @@ EASY_EXTENSION = (0.93, 0.95)  # of the neck and the head together: to a level t
 BROW_EXTENSION = 0.955  # at which the nose hangs just behind the brow
 EASY_DROP = (0.56, 0.86)  # the sines of the line from the neck's base to the nose: with ease, and before a deep crouch
 EASY_SINK = 0.3  # of the height of a dog's chest: it lowers that so far before its neck hangs more steeply
-RISING_SECONDS = 0.9  # a dog turns away from what it smelled before it is up, since someone may be leaning over it
+RISING_SECONDS = 1.1  # a dog turns away from what it smelled before it is up, since someone may be leaning over it
+KNEES_SECONDS = 0.65  # of a chest over knees that point ahead: the hooves must first go out in front
+JAW_TIP = 0.7  # of the chin's distance behind the nose: the front of the jaw, which is lowest on a head that is down
 BRAKING_SECONDS = 0.2  # of its way, in which a walker stops
 MAX_DROP = 0.58  # of the height of a dog's chest, by which it lowers that
 MAX_BOW = 1.25  # radians that a person bends, before the knees do more
@@ -74,14 +76,16 @@ def approach(now: StepContext) -> None:
     muzzle = replace(
         muzzle, weight=muzzle.weight.towards(float(bool(wanted)), over, now.dt), elapsed=muzzle.elapsed + now.dt
     )
-    sink, in_reach = 0.0, False
+    sink, in_reach, kneels = 0.0, False, bool(now.plan.neck_rise) and now.plan.legs[1].bends > 0.0
     if wanted and wanted.point:
         sink, far = (_place_dog if now.plan.neck_rise else _place_person)(now, muzzle, wanted.point)
         in_reach = bool(now.plan.neck_rise) and far <= BRAKING_SECONDS * hypot(*now.actor.velocity)
         sink *= 1.0 - smoothstep(far / now.plan.scale - 0.3)
+        if kneels:  # it would walk on its knees, so it steps up first
+            sink *= 1.0 - 0.6 * smoothstep(12.0 * far / now.plan.scale)
         beyond = along(wanted.point, rotate(from_euler(now.actor.heading), (0.0, -0.5, 1.0)), now.plan.scale)
         now.goals = now.goals.but(gaze=beyond, look_back=0, chin=False, ears=-1.0 if wanted.brow else now.goals.ears)
-    over = max(0.8 * over, 0.4 if wanted or now.plan.arms else RISING_SECONDS)
+    over = max(0.8 * over, 0.4 if wanted or now.plan.arms else RISING_SECONDS, KNEES_SECONDS * kneels)
     now.actor.muzzle = replace(muzzle, sink=follow(muzzle.sink, sink, over, now.dt), in_reach=in_reach)
 
 
@@ -96,9 +100,20 @@ def _place_dog(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, flo
     span = (plan.neck + head) * mix(*EASY_EXTENSION, smoothstep((steep if below > 0.0 else 3.0 * steep) / 0.8))
     span = BROW_EXTENSION * (plan.neck + head) if muzzle.brow else span
     ahead = sqrt(max(span**2 - (below - sink) ** 2, (0.35 * span) ** 2))
+    if (pitch := _flattest(now, point)) < 0.0:
+        _, up, out = rotate(from_euler(0.0, pitch - INSIDE_LIMIT), tip_of(plan, False))
+        ahead = min(ahead, out + sqrt(max(plan.neck**2 - (below - sink + up) ** 2, 0.0)))
     if (goal := now.goals.limbs[MUZZLE]).manner == "eat" and muzzle.on:  # the shoulders work with each mouthful
         sink += 0.02 * plan.scale * (1.0 - cos(tau * (muzzle.elapsed - goal.over) / BEATS["eat"]))
     return sink, _step_up(now, base, point, ahead)
+
+
+def _flattest(now: StepContext, point: Vec) -> float:
+    """The highest pitch of a dog's head that keeps its jaw off the floor, with its nose on `point`."""
+    _, below, behind = sub(now.plan.offset("muzzle"), now.plan.offset("chin"))
+    behind *= JAW_TIP
+    room, jaw = point[1] - now.terrain.height(point[0], point[2]), hypot(below, behind)
+    return inf if now.actor.muzzle.brow or not abs(room) < jaw else asin(room / jaw) - atan2(below, behind)
 
 
 def _place_person(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, float]:
@@ -176,6 +191,9 @@ def _dog_neck(now: StepContext, base: Vec, point: Vec, tip: Vec) -> tuple[Quat, 
     middle = place_limb((0.0, 0.0, 0.0), (0.0, up, out), (0.0, out, -up), plan.neck, length(tip), softness=0.02).middle
     rise = clamp(middle[1] / plan.neck, limits.lowest + INSIDE_LIMIT, limits.highest - INSIDE_LIMIT)
     pitch = atan2(up - rise * plan.neck, out - plan.neck * sqrt(1.0 - rise * rise)) - atan2(tip[1], tip[2])
+    if pitch > (flattest := _flattest(now, point)):  # the neck arches more, and the nose waits for the body
+        pitch, rise = flattest, max(rise, (up - rotate(from_euler(0.0, flattest), tip)[1]) / plan.neck)
+        rise = min(rise, limits.highest - INSIDE_LIMIT)
     was_x, was_rise, was_z = rotate(actor.rotations[plan.roles["neck"]], FORWARD)
     was_yaw, weight = atan2(was_x, was_z), muzzle.weight.value
     neck = from_euler(was_yaw + weight * wrap(yaw - was_yaw), asin(mix(was_rise, rise, weight)))

@@ -23,7 +23,7 @@ NOD = (2.0, 0.2)  # of the neck's rise: for each metre that a forepaw is up, and
 
 BLINK_GAPS = (1.2, 3.4)  # seconds between blinks: at least, and at most
 GLANCE_RATE = 0.9  # radians a second
-EARS_ALOFT = 1.4  # radians back on a head that is down to the floor: they stay up, and out of what it smells
+EARS_ALOFT = (1.05, 1.9)  # radians back on a lowered head, out of what it smells: a slim head, and a broad one
 EAR_FLICK_SECONDS = (5.3, 7.1)  # between the flicks of each ear
 
 
@@ -141,7 +141,8 @@ def _pose_ears(now: StepContext, head: Quat) -> None:
     aloft = 0.0
     if reaching := actor.muzzle.weight.value:
         aloft = smoothstep(-actor.muzzle.aim[1] / (0.2 * now.plan.scale)) * smoothstep(1.6 * reaching)
-        back += max(EARS_ALOFT - back, 0.0) * aloft
+        broad = clamp(10.0 * now.plan.head_radius / now.plan.scale - 0.8, 0.0, 1.0)
+        back += max(mix(*EARS_ALOFT, broad) - back, 0.0) * aloft
     for (side, sign), period in zip(SIDES, EAR_FLICK_SECONDS, strict=True):
         since = (now.time + 0.5 * period) % period
         flick = 0.4 * (smoothstep(since / 0.12) - smoothstep((since - 0.14) / 0.3))

@@ -80,7 +80,7 @@ def bend_back(now: StepContext) -> None:
         into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
         into_turn /= 1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed
         wanted += into_turn * (1.0 - actor.rear.value)
-    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.25, now.dt)
+    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.34, now.dt)
 
 
 def _lying_bend(now: StepContext) -> float:
@@ -104,7 +104,7 @@ def _forepaws_shift(now: StepContext) -> float:
     actor, plan, rear = now.actor, now.plan, now.actor.rear.value
     shift = rear * (0.07 * plan.leg_scale + sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
     if plan.legs[1].bends > 0.0:
-        sink = actor.muzzle.sink[0] + 0.15 * actor.muzzle.sink[1]  # as it will be when the step lands
+        sink = actor.muzzle.sink[0] + 0.08 * actor.muzzle.sink[1]  # as it will be when the step lands
         shift += 0.7 * (sink + 0.7 * CROUCH_DROP[0] * plan.leg_scale * actor.crouch.value) * (1.0 - rear)
     return shift
 

@@ -31,6 +31,7 @@ FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12  # metres before the plan's scales, as are the lengths below
 DIP_RATE = 0.4  # metres a second: a trunk that dropped any faster would seem to jump
+TURN_LAG = 0.015  # a trunk that is this much too high for its legs all but stops a turn
 BACK_SWING = (0.3, 0.22)  # radians that the pelvis and the chest turn, for each metre that one of their paws leads
 GALLOP_DROP, GALLOP_BOUNCE = 0.02, 0.028
 GALLOP_LOWEST = (0.64, 0.18)  # when in the cycle the front is lowest, and the rear: each over its own paws
@@ -57,10 +58,13 @@ def step_quadruped(now: StepContext) -> None:
     move_feet(now, homes(now, pitch))
     pasts = [past_home(now, leg) for leg in range(4)]
     ankles = [_ankle(now, leg, pasts[leg]) for leg in range(4)]
-    chest, pelvis = _pose_trunk(now, *_reachable_heights(now, heights, ankles), pasts)
+    lag = _dip(now, heights, ankles)
+    chest, pelvis = _pose_trunk(now, *actor.heights, pasts)
     for leg in range(4):
         _pose_leg(now, leg, chest if leg in FORE else pelvis, ankles[leg], pasts[leg])
     lift_feet(now)
+    if lag and not actor.stepping and actor.turn_rate:  # a quick turn waits for a trunk that has yet to sink
+        actor.strain = max(actor.strain, 1.0 + lag / (TURN_LAG * now.plan.leg_scale))
     pose_head(now, chest)
     pose_tail(now)
 
@@ -103,12 +107,16 @@ def _sunk(now: StepContext) -> list[float]:
     pace = (hypot(*actor.velocity) + 1.8 * spin * locomotion.turn_radius) / locomotion.gaits["trot"].speed
     spinning = smoothstep(0.4 * (spin / locomotion.turn_rate - 1.0))  # its legs must reach sideways
     stoop = (0.032 * min(pace, 1.6) + 0.065 * spinning) * plan.leg_scale
-    actor.stoop = follow(actor.stoop, stoop, 0.25 if stoop > actor.stoop[0] else 0.5, now.dt)  # up after the last step
+    over = 0.25 if stoop > actor.stoop[0] else 0.5  # it comes up after the last step
+    actor.stoop = follow(actor.stoop, stoop, over, now.dt)
+    striding = 0.0
+    if plan.legs[0].stride_sink or plan.legs[1].stride_sink:
+        striding = stoop / (STRIDING_STOOP * plan.leg_scale)
+        actor.striding = follow(actor.striding, min(striding, 1.0) + 0.1 * striding, over, now.dt)
+        striding = actor.striding[0] * (1.0 - 0.7 * actor.flight[0])  # a gallop has its own drop
     stoop, crouch = max(actor.stoop[0], 0.0), actor.crouch.value * plan.leg_scale
-    striding = stoop / (STRIDING_STOOP * plan.leg_scale)
-    striding = (smoothstep(striding) + 0.1 * striding) * (1.0 - 0.7 * actor.flight[0])  # a gallop has its own drop
     return [
-        min(stoop + striding * leg.stride_sink, MAX_STOOP * (leg.upper + leg.lower)) + drop * crouch
+        clamp(stoop + striding * leg.stride_sink, 0.5 * stoop, MAX_STOOP * (leg.upper + leg.lower)) + drop * crouch
         for leg, drop in zip(plan.legs[1::-1], CROUCH_DROP, strict=True)
     ]
 
@@ -150,7 +158,7 @@ def _fold(now: StepContext, foot: Foot) -> float:
     if foot.held or foot.fading_arc:
         return fold
     stride = smoothstep(distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
-    return fold * stride * min(1.0, 8.0 * foot.steps * now.dt - 0.8)
+    return fold * stride * clamp(10.0 * foot.steps * now.dt - 1.4, 0.0, 1.0)
 
 
 def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
@@ -161,9 +169,9 @@ def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
     return BLADE_AT_REST + carried + swing * past * (1.2 if past < 0.0 else 0.6)
 
 
-def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> Spot:
-    """Each end sinks quickly as far as its legs need, and comes up again gently."""
-    actor, size, dips = now.actor, now.plan.leg_scale, []
+def _dip(now: StepContext, heights: Spot, ankles: list[Ankle]) -> float:
+    """Each end sinks quickly as far as its legs need, and comes up again gently. Returns the metres left to sink."""
+    actor, size, dips, lag = now.actor, now.plan.leg_scale, [], 0.0
     ends = zip((FORE, HIND), (actor.front.value, actor.rear.value), heights, actor.heights, actor.dips, strict=True)
     for legs, lowered, height, was, old in ends:
         dip = old * exp(-now.dt / 0.2)
@@ -173,8 +181,9 @@ def _reachable_heights(now: StepContext, heights: Spot, ankles: list[Ankle]) -> 
         if 0.0 < lowered < 1.0:  # one that is getting up waits for its paws
             sunk += max(0.0, height - was - old)
         dips.append(min(dip, mix(old, dip, 0.5), sunk, MAX_DIP * size * (1.0 - lowered)))
+        lag = max(lag, dip - dips[-1])
     actor.dips, actor.heights = (dips[0], dips[1]), (heights[0] - dips[0], heights[1] - dips[1])
-    return actor.heights
+    return lag
 
 
 def _too_high(now: StepContext, leg: int, wrist: Vec) -> float:

@@ -1,0 +1,116 @@
+"""Quadrupeds of unlike builds, as the written file has them."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from support.scores.casts import folder
+from support.scores.performing import Take, example, example_score, solo
+
+WALK_AND_REST = [
+    {"at": 0.5, "do": "walk", "to": [1, 0]},
+    {"at": 2.6, "do": "turn", "to": "-x", "over": 0.8},
+    {"at": 3.6, "do": "lie"},
+    {"at": 5, "do": "rest_chin"},
+]
+SNIFF = {"do": "reach", "limb": "muzzle", "manner": "sniff"}
+
+
+def cast(model, choices, seconds, files=None, **more):
+    actors = {"dog": {"model": model, "height": 0.64, "facing": "+x"}}
+    return Take({"seconds": seconds, "actors": actors, "choices": choices, **more}, folder(files or {}))
+
+
+@cache
+def rested(model):
+    return cast(model, WALK_AND_REST, 6.5)
+
+
+def complaints(take):
+    return [take.findings[id].message for id in take.failed]
+
+
+def bones(take, *names):
+    return np.diff([take.path(f"dog_{name}") for name in names], axis=0)
+
+
+def knee_side(take, frames, *names):
+    """Above 0 where the middle of three joints points ahead, on a body that faces +X."""
+    return -np.cross(*bones(take, *names))[frames, 2]
+
+
+@pytest.mark.parametrize("model", ["pony.glb", "mastiff.glb"])
+def test_it_walks_turns_and_lies_down_with_every_proof_held(model):
+    assert complaints(rested(model)) == []
+
+
+def test_a_ponys_knees_point_ahead_and_its_hocks_back_and_a_dogs_elbows_back():
+    walking = slice(0, 60)
+    assert knee_side(rested("pony.glb"), walking, "UpperArm.L", "Forearm.L", "Hand.L").min() > 0
+    assert knee_side(rested("pony.glb"), walking, "Thigh.L", "Shin.L", "Foot.L").max() < 0
+    assert knee_side(rested("mastiff.glb"), walking, "UpperArm.L", "Forearm.L", "Wrist.L").max() < 0
+
+
+def test_legs_that_were_made_straight_stand_straight():
+    upper, lower = bones(rested("pony.glb"), "UpperArm.L", "Forearm.L", "Hand.L")[:, 0]
+    assert np.linalg.norm(upper + lower) / (np.linalg.norm(upper) + np.linalg.norm(lower)) > 0.96
+
+
+def test_a_tail_that_was_made_curled_stays_over_the_back():
+    x, y, _ = bones(rested("mastiff.glb"), "Tail1", "Tail4")[0, 0]
+    assert (x > 0, y > 0.15) == (True, True)
+
+
+def test_it_lies_propped_on_its_elbows_and_sinks_as_it_rests_its_chin():
+    take = rested("hound.glb")
+    propped, resting = (take.path("dog_chest")[take.frame(seconds), 1] for seconds in (4.9, 6.3))
+    assert propped - resting > 0.02
+    assert take.path("dog_Forearm.L")[take.frame(4.9), 1] < 0.06
+    assert complaints(take) == []
+
+
+def test_a_long_wide_body_stops_with_its_nose_on_the_hand_and_lies_clear_of_the_door():
+    score = example_score("threshold")
+    score["actors"]["dog"] |= {"model": "mastiff.glb", "height": 0.64}
+    take = Take(score)
+    assert [message for message in complaints(take) if "dog" in message] == []
+    sniffing = take.frame(21.5)
+    middle = (take.path("dog_hips") + take.path("dog_chest"))[sniffing] / 2
+    assert middle[0] > 1.56 + 0.15  # where the score sends it
+    assert np.linalg.norm((take.path("dog_muzzle") - take.path("person_right_hand"))[sniffing]) < 0.015
+
+
+def test_a_walk_that_is_late_is_not_excused_by_a_sniff():
+    take = solo("dog", {"do": "walk", "to": [3, 0], "until": 0.6}, SNIFF | {"at": 0.3, "to": [3.5, 0]}, seconds=3.5)
+    assert take.times(sound="sniff")
+    assert "arrival" in take.failed
+
+
+def test_it_sniffs_with_its_nose_out_in_front_and_its_back_bowed():
+    film = example("threshold")
+    hips, spine, chest, head, nose = (
+        film.path(f"dog_{role}")[film.frame(21.3)] for role in ("hips", "spine", "chest", "head", "muzzle")
+    )
+    assert (head - nose)[1] / np.linalg.norm(head - nose) < np.sin(np.radians(68))
+    assert spine[1] - (hips[1] + chest[1]) / 2 > 0.02
+
+
+def test_a_lying_dogs_tail_keeps_away_from_the_hand():
+    film = example("threshold")
+    assert np.linalg.norm(film.path("dog_tail6")[-1] - film.path("person_right_hand")[-1]) > 0.4
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_head_turns_no_farther_than_a_wall_lets_it(side):
+    wall = {"x": [-2, 2], "y": [0, 2], "z": sorted((0.22 * side, 0.4 * side))}
+    stage = {"floors": [{"x": [-3, 3], "z": [-3, 3]}], "walls": [wall]}
+    take = solo("dog", {"do": "look", "to": [0.5, 0.6, 2 * side]}, seconds=1, actor={"facing": "+x"}, stage=stage)
+    assert complaints(take) == []
+    assert 0.1 < side * take.path("dog_muzzle")[-1, 2] < 0.21
+
+
+@pytest.mark.parametrize("model", ["m2m_horse.glb", "khronos_fox.glb"])
+def test_an_artists_animal_holds_every_proof(corpus, model):
+    take = cast(model, WALK_AND_REST, 6.5, {model: (corpus / "characters" / model).read_bytes()})
+    assert complaints(take) == []

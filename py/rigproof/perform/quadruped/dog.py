@@ -91,7 +91,7 @@ def dog_sized(scales: Scales) -> BodyPlan:
         shoulder_blade=SCAPULA * girth,
         shoulder_up=(0.085 - SCAPULA * cos(BLADE_AT_REST)) * girth,
         shoulder_ahead=SCAPULA * sin(BLADE_AT_REST) * girth,
-        propped=0.028 * leg,
+        propped=0.012 * leg,
         lying_fores=0.06 * girth + NECK * scale + 0.115 * head,  # under the chin
         lying_hinds=0.125 * leg,
         tail=Tail(TAIL_LINKS, TAIL_LINK * scale, TAIL_RADIUS * scale, TAIL_AT_EASE),

@@ -80,7 +80,8 @@ def bend_back(now: StepContext) -> None:
         into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))
         into_turn /= 1.0 + 0.5 * hypot(*actor.velocity) / now.plan.locomotion.walk_speed
         wanted += into_turn * (1.0 - actor.rear.value)
-    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else 0.34, now.dt)
+    over = 0.25 * clamp(now.plan.trunk_scale / now.plan.leg_scale, 1.0, 1.4)  # a long back outruns short legs
+    actor.bend = follow(actor.bend, wanted * now.plan.flex, goals.gaze_over if goals.look_back else over, now.dt)
 
 
 def _lying_bend(now: StepContext) -> float:

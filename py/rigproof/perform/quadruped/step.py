@@ -63,7 +63,7 @@ def step_quadruped(now: StepContext) -> None:
     for leg in range(4):
         _pose_leg(now, leg, chest if leg in FORE else pelvis, ankles[leg], pasts[leg])
     lift_feet(now)
-    if lag and not actor.stepping and actor.turn_rate:  # a quick turn waits for a trunk that has yet to sink
+    if lag and now.goals.turn_rate and not actor.stepping:  # a quick turn waits for a trunk that has yet to sink
         actor.strain = max(actor.strain, 1.0 + lag / (TURN_LAG * now.plan.leg_scale))
     pose_head(now, chest)
     pose_tail(now)

@@ -33,7 +33,9 @@ def pose_tail(now: StepContext) -> None:
     phase, sweep = tau * WAGS_A_SECOND * now.time / sqrt(plan.scale), 0.5 * actor.wag.value * (1.0 - crowded)
     along_wall = _along_wall(now, x, y, z) if backed else 0.0
     curl = CURL[is_long] * actor.tail_side * lying * (1.0 - crowded)
-    slack = lying * (1.0 - max(mood, 0.0)) * (plan.tail.at_ease[-1] > -1.0)  # one that is carried out behind sinks
+    slack = (
+        smoothstep(2.0 * lying - 1.0) * (1.0 - max(mood, 0.0)) * (plan.tail.at_ease[-1] > -1.0)
+    )  # one that is carried out behind sinks
     at_ease, touches, time = plan.tail.at_ease, plan.tail.radius, 1.3 * now.time
     leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / TRAIL_SECONDS), []
     for index, old in enumerate(actor.tail_trail):

@@ -40,6 +40,12 @@ class Arm:
     def contact(self) -> Floats:
         return self.poses.places[:, self.limb.nodes.end].copy()
 
+    @property
+    def is_strained(self) -> Flags:
+        """Where the wrist is so near to its limit that the character's own might be past it."""
+        nodes = self.limb.nodes
+        return np.asarray(dots(self._way(nodes.wrist), self._way(nodes.middle)) < np.cos(WRIST_BEND - INSIDE_LIMIT / 4))
+
     def solved(self, wrist: Floats) -> Solved:
         """With the elbow hinged as it is."""
         nodes, root = self.limb.nodes, self.poses.places[:, self.limb.nodes.root]

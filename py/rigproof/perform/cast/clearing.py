@@ -105,6 +105,7 @@ class HandClearing(FootClearing):
             )
             moves, tips = spread(moves, self.radius) * free, spread(tips, self.radius)
         changed = np.asarray(lengths(moves) + lengths(tips) + lengths(lifts) + lengths(raised) > STILL)
+        changed |= Arm(self.plan, self.limb, poses).is_strained & self.limited[frames]
         if len(rows := np.flatnonzero(changed)):
             arm = Arm(self.plan, self.limb, poses.only(rows))
             arm.move_shoulder(lifts[rows])

@@ -7,6 +7,7 @@ from rigproof.maths.easing import smoothstep
 from rigproof.maths.vectors import (
     LEFT,
     UP,
+    ZERO,
     Vec,
     add,
     along,
@@ -30,6 +31,7 @@ from rigproof.perform.sampling import place_of
 
 PRESSED_M = 0.003  # by which a heel, a knee or a hand may be in the floor
 SOFT_ZONE = 0.03  # of the length of a leg, in the middle of a blend
+TOE_CAP = (0.0, 0.04, 0.016)  # metres before `leg_scale` from the contact: it keeps a rigid foot from standing on end
 PASSES = 4  # a knee rises by less than its hip does
 
 
@@ -50,8 +52,9 @@ def stand_on_feet(now: StepContext) -> None:
 
 def _wrist(now: StepContext, leg: LimbPlan, foot: Foot) -> Vec:
     """A foot that is up goes high enough for the tips of its toes."""
+    has_left = not foot.planted and hypot(foot.arc, *foot.coast) > 1e-9  # in the tick that it lifts, it is still there
     tip = rotate(now.actor.rotations[leg.nodes.end], (0.0, 0.0, now.plan.locomotion.footprint[1]))
-    wrist = along(foot.end, UP, 0.0 if foot.planted else max(foot.support - foot.end[1] - tip[1], 0.0))
+    wrist = along(foot.end, UP, max(foot.support - foot.end[1] - tip[1], 0.0) * has_left)
     for node in range(leg.nodes.wrist, leg.nodes.end):
         wrist = sub(wrist, rotate(now.actor.rotations[node], now.plan.bones.offsets[node + 1]))
     return wrist
@@ -67,7 +70,8 @@ def _reach(now: StepContext, leg: LimbPlan, wrist: Vec) -> float:
 
 def _solve_legs(now: StepContext, wrists: list[Vec], reaches: list[float]) -> None:
     actor, plan = now.actor, now.plan
-    for leg, foot, wrist, reach in [*zip(plan.legs, actor.feet, wrists, reaches, strict=True)] * 2:
+    planted_last = sorted(zip(plan.legs, actor.feet, wrists, reaches, strict=True), key=lambda each: each[1].planted)
+    for leg, foot, wrist, reach in planted_last * 2:
         way = sub(wrist, place_of(plan, actor, leg.nodes.root))
         short = max(1.0 - reach / length(way), 0.0)
         actor.root = along(actor.root, way, short * (1.0 - smoothstep(foot.arc / (0.1 * plan.leg_scale))))
@@ -78,7 +82,7 @@ def _solve_legs(now: StepContext, wrists: list[Vec], reaches: list[float]) -> No
 
 
 def _raise_heel(now: StepContext, leg: LimbPlan, foot: Foot) -> None:
-    """Turns a foot about its ball until its heel and its ankle are out of the floor."""
+    """Turns a foot about its ball until the rest of it is out of the floor."""
     rotations, nodes = now.actor.rotations, leg.nodes
     ball = sub(foot.end, rotate(rotations[nodes.end - 1], now.plan.bones.offsets[nodes.end]))
     for offset, radius in _balls(now.plan, leg) * 2:
@@ -89,18 +93,20 @@ def _raise_heel(now: StepContext, leg: LimbPlan, foot: Foot) -> None:
 
 
 def _balls(plan: BodyPlan, leg: LimbPlan) -> list[tuple[Vec, float]]:
-    """The heel and the ankle: from the ball of the foot in the space of its bone, and their radii."""
+    """The heel, the ankle and the toe cap of a foot that has no toes: from its ball in its bone's space, with radii."""
     behind, radius = plan.heel
-    heel = unrotate(from_euler(0.0, -leg.rest_tilt), (0.0, radius - leg.sole, -behind))
-    return [(heel, radius), ((0.0, leg.pastern, 0.0), min(leg.wrist_radius, plan.instep[0] + leg.sole))]
+    flat, ankle = from_euler(0.0, -leg.rest_tilt), min(leg.wrist_radius, plan.instep[0] + leg.sole)
+    balls = [(unrotate(flat, (0.0, radius - leg.sole, -behind)), radius), ((0.0, leg.pastern, 0.0), ankle)]
+    return balls + [(unrotate(flat, scale(TOE_CAP, plan.leg_scale)), 0.0)] * (leg.sole < PRESSED_M)
 
 
 def _depth(now: StepContext) -> float:
-    """Of the lowest knee, wrist or fingertip. Over an edge there is none."""
+    """Of the lowest knee, wrist, palm or fingertip. Over an edge there is none."""
     actor, plan = now.actor, now.plan
     balls = [(place_of(plan, actor, leg.nodes.middle), plan.kneecap) for leg in plan.legs]
     for arm in plan.arms:
         wrist, fingers = place_of(plan, actor, arm.nodes.wrist), (0.0, -plan.hand_length * plan.scale, 0.0)
-        balls += [(wrist, 0.0), (add(wrist, rotate(actor.rotations[arm.nodes.wrist], fingers)), 0.0)]
+        turn = actor.rotations[arm.nodes.wrist]
+        balls += [(add(wrist, rotate(turn, each)), 0.0) for each in (ZERO, plan.bones.offsets[arm.nodes.end], fingers)]
     floor = min(foot.support for foot in actor.feet)
     return max(min(floor, now.terrain.height(x, z)) + radius - y for (x, y, z), radius in balls)

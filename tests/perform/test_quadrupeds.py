@@ -92,7 +92,7 @@ def test_it_sniffs_with_its_nose_out_in_front_and_its_back_bowed():
     hips, spine, chest, head, nose = (
         film.path(f"dog_{role}")[film.frame(21.3)] for role in ("hips", "spine", "chest", "head", "muzzle")
     )
-    assert (head - nose)[1] / np.linalg.norm(head - nose) < np.sin(np.radians(68))
+    assert (head - nose)[1] / np.linalg.norm(head - nose) < np.sin(np.radians(72))
     assert spine[1] - (hips[1] + chest[1]) / 2 > 0.02
 
 

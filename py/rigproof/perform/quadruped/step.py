@@ -148,7 +148,7 @@ def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
-    toes_down = min(0.8 * fold, foot.arc / now.plan.locomotion.footprint[1])  # long toes must not dig in
+    toes_down = min(0.8 * fold, 0.55 * foot.arc / now.plan.locomotion.footprint[1])  # long toes must clear the floor
     return on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch) * (not foot.clears))
 
 

@@ -109,6 +109,7 @@ class Hand(Copyable):
     by_object: bool = False  # it is on its way to an object, or back from one
     flare: Spring = AT_REST  # from 0 to 1: how far its elbow has gone out and up, to clear a body that it lies on
     aside: Vec = ZERO  # by which a resting hand is held off a wall or a step
+    idle: Spring = (1.0, 0.0)  # from 0 to 1: how far its wrist has relaxed, with nothing to press or hold
     tuck: Spring = AT_REST  # from 0 to 1: how far its elbow has come in to the ribs
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False

@@ -3,7 +3,7 @@
 from math import atan2, copysign, cos, sin, sqrt
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints, place_limb
-from rigproof.maths.easing import clamp, follow, smoothstep
+from rigproof.maths.easing import clamp, follow, mix, smoothstep
 from rigproof.maths.vectors import (
     FORWARD,
     LEFT,
@@ -48,6 +48,7 @@ MAX_DODGE = 1.5  # the tangent of the greatest angle by which an elbow turns awa
 INSIDE_LIMIT = 0.03  # radians, so that a limit still holds at a frame between two ticks
 FINGER_GIVE = 0.007  # metres that fingertips press in before they lift the palm off
 EASY_WRIST = 1.42  # radians of bend that cause no strain
+IDLE_WRIST = 1.0  # the most, for a hand that has nothing to fit itself to
 LOOSE_WRIST = 0.25  # radians by which it bends less on its way to press, than under the load
 EASY_SHOULDER = 1.9  # likewise, of swing
 SPIN_RATE = 8.0  # radians a second
@@ -70,7 +71,9 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     hand.tuck = follow(hand.tuck, tuck, TUCK_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
     _dodge(now, limb, hand, solved)
-    most = WRIST_BEND - LOOSE_WRIST * sqrt(1.0 - hand.progress) * hand.presses
+    is_idle = hand.act in ("rest", "wave", "beckon", "point") and not now.actor.propped.value
+    hand.idle = follow(hand.idle, float(is_idle), TUCK_SECONDS, now.dt)
+    most = mix(WRIST_BEND - LOOSE_WRIST * sqrt(1.0 - hand.progress) * hand.presses, IDLE_WRIST, hand.idle[0])
     for passes_left in reversed(range(WRIST_PASSES + 1)):
         limit = most + (0.0 if passes_left else 0.6 * INSIDE_LIMIT)  # the last pass would move the palm
         give = _back_within(rotate(rotation, DOWN), sub(solved.end, solved.middle), limit)

@@ -29,7 +29,7 @@ KNEE_SOFTNESS = 0.004  # the hips begin to sink this much early, or a knee would
 MAX_DIP = 0.25
 USABLE_EXTENSION = 0.998  # of a leg's two bones: the hips sink before a leg is stretched further
 BEND_KEPT = 0.55  # the square of the fraction of its bend that a knee keeps from one tick to the next
-SINKING = 4.0  # metres a second squared: the most by which the hips start down for a landing
+SINKING = 4.0  # metres a second squared: the most by which the hips start down for a landing, at an easy pace
 RISE_SECONDS = 0.3  # in which the hips come up again after a step
 SHIFT_SECONDS = 0.2  # that a body takes to get its weight off the foot that steps first
 SWING = 0.24  # radians that the pelvis turns with a long stride
@@ -163,7 +163,8 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
             landed = landed_ankle(now, limb, foot)
             early = 0.25 if foot.landing[1] < foot.start[1] else 0.55 if foot.rock and actor.stepping else 0.4
             nearness = smoothstep((foot.done / foot.air - early) / (1.05 - early))
-            soonest = actor.dip[0] + (max(actor.dip[1], 0.0) + SINKING * now.dt) * now.dt
+            hurry = max(1.0, 0.85 * hypot(*actor.velocity) / plan.locomotion.walk_speed) ** 3 if actor.stepping else 1.0
+            soonest = actor.dip[0] + (max(actor.dip[1], 0.0) + hurry * SINKING * now.dt) * now.dt
             dip = max(dip, min(_sink_for(now, limb, hip, landed, USABLE_EXTENSION) * nearness, soonest))
     return dip
 

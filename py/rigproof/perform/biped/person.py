@@ -20,6 +20,7 @@ CROWN = 0.303  # from the base of the neck to the top of the head
 TRUNK_RADIUS = 0.11
 PALM = (0.07, 0.02)  # the palm's surface is this far along the hand, and off its bone
 HAND_LENGTH = 0.17
+HOUSE_STAIR = 0.19  # a riser that short legs still manage, as those of a child do
 
 
 def person_plan(actor: Actor) -> BodyPlan:
@@ -108,7 +109,7 @@ def _locomotion(leg: float, girth: float) -> Locomotion:
         slack=0.07 * leg,
         footprint=(0.215 * leg, 0.08 * leg),
         shin_room=(0.225 * leg, 0.09 * leg),
-        climb=0.30 * leg,
+        climb=max(0.30 * leg, min(0.42 * leg, HOUSE_STAIR)),
         turn_radius=0.22 * leg,
         bumpers=((0.12 * girth, 0.0, 0.17 * girth), (-0.12 * girth, 0.0, 0.17 * girth), (0.0, 0.15 * leg, 0.15 * leg)),
         sounds=("shoe", "shoe"),

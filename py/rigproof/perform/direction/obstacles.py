@@ -22,7 +22,7 @@ FLUSH_M = 0.02  # what is no higher than this above the floor is walked over
 ASIDE_M = 1e-3  # each side of a floor's edge, where the heights are compared
 FINEST_M = 0.05  # to which the end of a ledge beside a ramp is found
 SAME_M = 1e-4
-EDGE, HIGH_STEP = "the edge of the floor", "too high a step"
+EDGE, HIGH_STEP = "the edge of the floor", "a step higher than the {:.2f} m that it can climb"
 
 
 class Room(NamedTuple):
@@ -160,7 +160,7 @@ def _ledge_at(terrain: Terrain, climb: float, axis: int, across: float, along: f
     """Empty where one can step across."""
     sides = (across - ASIDE_M, across + ASIDE_M)
     low, high = sorted(terrain.height(side, along) if axis else terrain.height(along, side) for side in sides)
-    return EDGE if low == NO_FLOOR else HIGH_STEP if high - low > climb + SAME_M else ""
+    return EDGE if low == NO_FLOOR else HIGH_STEP.format(climb) if high - low > climb + SAME_M else ""
 
 
 def _pieces(name_at: Callable[[float], str], low: float, high: float) -> list[tuple[str, float, float]]:

@@ -57,7 +57,7 @@ class Settling:
         x, y, z = (points - np.array(seat.base)[:, None]).transpose(1, 0, 2)
         cos, sin, (width, height, depth) = np.cos(seat.yaw), np.sin(seat.yaw), seat.size
         within = np.minimum(width / 2 - np.abs(x * cos - z * sin), depth / 2 - np.abs(x * sin + z * cos))
-        gaps = np.where(within > -GIVE_M, y - height, np.inf).min(axis=1) + GIVE_M / 2
+        gaps = np.where(within >= 0.0, y - height, np.inf).min(axis=1) + GIVE_M / 2
         return np.asarray(np.where(np.isfinite(gaps), gaps, 0.0))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from math import floor, hypot
 
-from rigproof.maths.vectors import UP, Vec, along, lerp, rotate
+from rigproof.maths.vectors import Vec, lerp
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.actor.state import ActorState
 from rigproof.perform.sampling import place_of
@@ -62,9 +62,6 @@ def _balls(plan: BodyPlan, actor: ActorState) -> Iterator[tuple[Vec, float]]:
     trunk, limb = 1.15 * max(plan.pelvis_radius, plan.chest_radius), 0.06 * plan.scale
     yield from ((actor.root, trunk), (lerp(actor.root, chest, 0.5), trunk), (chest, trunk))
     yield head, 0.1 * plan.head_scale
-    if plan.arms:  # its skull is above that joint, and overhangs it in a lean
-        up = rotate(actor.rotations[plan.roles["head"]], UP)
-        yield along(head, up, 0.1 * plan.head_scale), 0.11 * plan.head_scale
     yield place_of(plan, actor, plan.roles["muzzle"]), 0.04 * plan.head_scale
     for leg, foot in zip(plan.legs, actor.feet, strict=True):
         knee = place_of(plan, actor, leg.nodes.middle)

@@ -95,6 +95,9 @@ def _clear_way(now: StepContext, way_x: float, way_z: float) -> float:
         move_x, move_z = now.bump(x + way_x * gone, z + way_z * gone, radius, low, high)
         if move_x or move_z:
             back = -move_x * way_x - move_z * way_z
+            nearly_there = now.plan.neck_rise and actor.way_left < ahead  # a nose then stops at whoever it meets
+            if nearly_there and any(now.make_way(x + way_x * gone, z + way_z * gone, radius, high)):
+                return max(gone - 2.0 * hypot(move_x, move_z), 0.0) + 0.5 * radius * (probe > 1)
             return max(gone - back, 0.3 * radius) if back > HEAD_ON * hypot(move_x, move_z) else inf
     return inf
 

@@ -225,3 +225,18 @@ def test_a_state_saved_in_mid_stride_by_the_first_release_walks_on():
         moves = np.subtract(*([place for place, _ in each.transforms()] for each in (before, state)))
         assert np.linalg.norm(moves, axis=-1).max() < 0.25
     assert [actor.x for actor in state.actors.values()] == pytest.approx([2, 2], abs=0.01)
+
+
+def test_a_knee_does_not_jump_in_setting_off_at_a_fast_walk():
+    assert not solo("person", {"do": "walk", "to": [4, 0], "speed": 1.9}, seconds=3.2, fps=60).failed
+
+
+def test_a_child_climbs_the_stairs_of_a_house_and_is_told_its_limit_at_higher_ones():
+    def climbing(riser):
+        floors = [{"x": [-2, 1], "z": [-1, 1]}, {"x": [1, 3], "z": [-1, 1], "top": riser, "thickness": riser}]
+        return solo(
+            "person", {"do": "walk", "to": [1.6, 0]}, seconds=4, actor={"height": 0.95}, stage={"floors": floors}
+        )
+
+    assert not climbing(0.18).failed
+    assert "higher than the 0.19 m" in climbing(0.22).findings["arrival"].message

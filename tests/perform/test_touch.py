@@ -220,3 +220,12 @@ def test_what_is_out_of_reach_fails(asked, id):
 def test_a_mistake_is_named(asked, words):
     with pytest.raises(InputError, match=words):
         read_score(json.dumps({"seconds": 1, "actors": PAIR, "choices": [{"who": "A", **asked}]}).encode(), "s.json")
+
+
+def test_a_wrist_is_at_ease_as_a_waving_hand_comes_down():
+    take = solo("person", {"do": "wave", "limb": "right_hand"}, seconds=3.5)
+    elbow, wrist, palm = (take.path(f"person_right{bone}") for bone in ("LowerArm", "Hand", "_hand"))
+    fingers = -take.world[:, take.names.index("person_rightHand"), :3, 1]
+    assert not take.failed
+    assert np.ptp(palm[:, 1]) > 0.6
+    assert np.sum(fingers * (wrist - elbow), axis=1).min() / 0.265 > np.cos(np.radians(65))

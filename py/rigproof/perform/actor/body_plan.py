@@ -214,7 +214,7 @@ class BodyPlan:
     knuckles: float | None = None  # beyond the palm's contact point, of a hand whose fingers can curl
     back_lean: float = 0.0  # radians, for a hand that could not reach otherwise
     holding: float = 1.0  # the fraction of an arm that counts while it holds a prop; the rest is slack
-    reach_lacking: float = 0.0  # by which its arms are shorter than the built-in's; a lean makes that up in a hold
+    reach_lacking: float = 0.0  # by which its arms are shorter than the built-in's; a squat or a lean makes that up
     arm_spread: float = 0.1  # radians by which an arm hangs out from the body
     kneecap: float = 0.0  # from a knee's joint to its front, where a hand rests and a kneeler meets the floor
     thigh_radius: float = 0.0  # where a hand pats it

@@ -71,9 +71,7 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     hand.tuck = follow(hand.tuck, tuck, TUCK_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
     _dodge(now, limb, hand, solved)
-    is_idle = hand.act in ("rest", "wave", "beckon", "point") and not now.actor.propped.value
-    hand.idle = follow(hand.idle, float(is_idle), TUCK_SECONDS, now.dt)
-    most = mix(WRIST_BEND - LOOSE_WRIST * sqrt(1.0 - hand.progress) * hand.presses, IDLE_WRIST, hand.idle[0])
+    most = WRIST_BEND - LOOSE_WRIST * sqrt(1.0 - hand.progress) * hand.presses
     for passes_left in reversed(range(WRIST_PASSES + 1)):
         limit = most + (0.0 if passes_left else 0.6 * INSIDE_LIMIT)  # the last pass would move the palm
         give = _back_within(rotate(rotation, DOWN), sub(solved.end, solved.middle), limit)
@@ -83,8 +81,18 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
         if passes_left:
             lifted = max(0.0, -fingers * dot(rotate(rotation, DOWN), back) - FINGER_GIVE)
             solved = _solve(now, limb, hand, sub(along(point, back, lifted), rotate(rotation, palm)))
-    _keep_pose(now, limb, hand, solved.end, rotation)
+    _keep_pose(now, limb, hand, solved.end, _relaxed(now, hand, rotation, sub(solved.end, solved.middle)))
     return lifted
+
+
+def _relaxed(now: StepContext, hand: Hand, rotation: Quat, forearm: Vec) -> Quat:
+    """A hand with nothing to fit itself to comes into line with its forearm; halfway, if it lies on a knee."""
+    actor, is_idle = now.actor, hand.act in ("rest", "wave", "beckon", "point")
+    is_idle &= hand.progress > 0.1 or hand.idle[0] > 0.1  # one that has pressed first gets clear
+    idle = is_idle * (not actor.propped.value) * (1.0 - 0.5 * min(1.0, max(actor.rear.value, actor.crouch.value)))
+    hand.idle = follow(hand.idle, idle, TUCK_SECONDS, now.dt)
+    give = _back_within(rotate(rotation, DOWN), forearm, mix(WRIST_BEND + INSIDE_LIMIT, IDLE_WRIST, hand.idle[0]))
+    return multiply(give, rotation) if give else rotation
 
 
 def leave_hanging(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation: Quat) -> bool:

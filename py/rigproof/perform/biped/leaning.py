@@ -51,7 +51,7 @@ WALL_ROOM = 0.065  # metres before `scale` at which a leaning body begins to giv
 SHY_GAIN = 4.0  # it gives way by this many times the room that it still lacks
 MAX_SHY = 0.45  # radians
 SHY_RATE = 4.0  # a second
-FOLLOW = 0.5  # of what its arms lack
+FOLLOW = 0.85  # of what its arms lack
 FOLLOW_SECONDS = 0.15  # for which a trunk goes on following a shove once its force has built
 TETHER = 0.965  # of the arm's length: the trunk gives way before a hand that holds on is farther
 TETHER_RATE = 20.0  # a second: how quickly the trunk gives way to a hand that holds on
@@ -64,10 +64,8 @@ def squat_for_hands(now: StepContext) -> tuple[float, float]:
         if goal.point is not None and not goal.fingers and goal.act in ("reach", "bear_weight", "push"):
             x, y, z = goal.point
             near = 1.0 - smoothstep(hypot(x - actor.x, z - actor.z) / size - 0.8)
-            depth = (
-                clamp((0.72 - (y - now.plan.reach_lacking - actor.feet[0].support) / size) / 0.48, 0.0, MAX_SQUAT)
-                * near
-            )
+            below = 0.72 + (now.plan.reach_lacking - y + actor.feet[0].support) / size
+            depth = clamp(below / 0.48, 0.0, MAX_SQUAT) * near
             deepest = max(deepest, (round(depth, 2), max(goal.over, 0.5)))
     return deepest
 

@@ -24,7 +24,6 @@ FLAT = 0.012  # of a leg: vertices this near to the lowest are the sole
 LOW_HEEL = 0.025  # of a leg: a heel that is lower than the forefoot by less is raised, so that both stand
 FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
-OVER_LEAN = 1.7  # a lean lags, and brings the shoulder only partly the way of the hand
 HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
 TOE_BEND = 0.9  # radians, at toe-off
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
@@ -210,6 +209,6 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
     }
     if arm := fit.limbs.get("left_hand"):
         usual, has = base.arms[0], fit.sizes["holding"] * (arm.sizes["upper"] + arm.sizes["lower"])
-        fit.sizes["reach_lacking"] = max((usual.upper + usual.lower) * whole - has, 0.0) * OVER_LEAN
+        fit.sizes["reach_lacking"] = max((usual.upper + usual.lower) * whole - has, 0.0)
     skull = float(np.ptp(head[:, 1])) / 0.24 if len(head) else whole
     return Scales(whole, full / (own.upper + own.lower), trunk, max(girth, 0.6 * whole), skull)

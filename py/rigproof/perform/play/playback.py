@@ -58,8 +58,11 @@ class Playback:
         return x / max(len(gaps), 1), z / max(len(gaps), 1), 0.0
 
     def _towards_the_feet(self, actor: ActorState) -> Vec:
-        """A foot that came down short of the clip's would hold the body back, and then let it go with a jerk."""
-        offsets = actor.playing.feet if actor.playing and not actor.playing.fade else ()
+        """A foot that came down short of the clip's would hold the body back, and then let it go with a jerk.
+
+        Four feet are never far off together, and following whichever are down would jerk the others.
+        """
+        offsets = actor.playing.feet if actor.playing and not actor.playing.fade and len(actor.feet) == 2 else ()
         down = [offset.place for offset, foot in zip(offsets, actor.feet, strict=False) if foot.planted]
         x, _, z = scale(reduce(add, down, ZERO), 1.0 / max(len(down), 1))
         excess = max(1.0 - SLACK * self.take.standing / max(hypot(x, z), 1e-9), 0.0)

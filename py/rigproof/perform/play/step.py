@@ -109,8 +109,9 @@ def _taken_over(now: StepContext, fade: Fade) -> Fade:
     kept = min(1.0, now.plan.locomotion.walk_speed / max(hypot(x, z), 1e-9))
     actor.velocity = x * kept, z * kept
     lost = unrotate(from_euler(actor.heading), (x, 0.0, z))
-    come_down(now)
-    stand_over_feet(now)
+    if now.plan.body == "person":  # on four legs, the others carry it meanwhile
+        come_down(now)
+        stand_over_feet(now)
     root = _in_body(actor.root, (), (actor.x, actor.z, actor.heading))[0]
     return replace(fade, root=root, drift=along(fade.drift, lost, (1.0 - kept) * now.dt))
 

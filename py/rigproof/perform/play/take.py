@@ -45,8 +45,9 @@ class Take:
         return float(np.hypot(*self.path[:, :2].T).max())
 
     def getting_down(self, tick: int) -> float:
-        """Seconds between standing and the pose of a tick. Nobody gets down on the floor as fast as they wave."""
-        return round(GETTING_DOWN * (1.0 - float(self.roots[tick, 1]) / self.standing), 2)
+        """Seconds between standing and the pose of a tick. From two legs it is a long way to the floor."""
+        lowered = 1.0 - float(self.roots[tick, 1]) / self.standing
+        return round(GETTING_DOWN * lowered, 2) if self.feet.shape[1] == 2 else 0.0
 
     def pose(self, tick: int) -> ClipPose:
         fields = (self.path, self.roots, self.rotations, self.feet, self.down, self.curls)

@@ -132,7 +132,7 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
         point = along(point, rotate(body, hand.arch), 4.0 * fraction * (1.0 - fraction))
         rotation = slerp(multiply(body, hand.start_rotation), rotation, fraction)
     wrist = above_the_floor(now, limb, hand, free := sub(point, rotate(rotation, palm)), rotation)
-    if hand.act == "rest":
+    if hand.act == "rest" and fraction > 0.0:  # not while it follows through
         wrist = held_aside(now, limb, hand, wrist, rotation)
     if fraction < 1.0 and hand.by_object:
         wrist = round_the_object(now, hand, wrist, rotation, fraction)

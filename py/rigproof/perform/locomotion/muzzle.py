@@ -137,7 +137,9 @@ def _step_up(now: StepContext, base: Vec, point: Vec, ahead: float, easy_yaw: fl
         to = beside(actor.x, actor.z, bearing, 0.0, way if abs(wrap(bearing - actor.heading)) > easy_yaw else left)
         speed = min(0.8 * now.plan.locomotion.walk_speed, 4.0 * abs(left) + 0.02)
         if now.plan.neck_rise and hypot(*actor.velocity) > 0.15 * now.plan.locomotion.walk_speed:
-            speed = 0.8 * now.plan.locomotion.walk_speed  # asked for less, it would brake too gently, and overshoot
+            speed = (
+                0.7 * now.plan.locomotion.walk_speed
+            )  # asked for much less, it would brake too gently, and overshoot
         now.goals = goals.but(to=to, heading=heading, speed=speed)
     if max(left, actor.way_left) < LAST_STEP * now.plan.scale:  # the room that bodies keep would stop the nose short
         now.goals = now.goals.but(keeps_clear=False)

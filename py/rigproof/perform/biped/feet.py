@@ -22,6 +22,7 @@ HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apar
 ROLL = 7.0  # radians more, at most, for each metre before `leg_scale` that the body moves at the end of a stride
 KNEELING_STANCE = (-0.44, 0.33)  # metres before `leg_scale`: the toes behind the middle, and the other foot's step
 TRAILING_KNEE = (0.16, 0.55)  # radians of bend: until the other foot is about to land, and more by toe-off
+LEGS_OUT = (0.28, 0.37)  # metres before `leg_scale` that each slides on the floor: the right knee is clear of a reach
 CROUCHING_HEELS = (0.25, 0.42)  # radians that each is up: unlike, so that one knee is lower
 RUNNING_HEEL = 0.3  # radians more that a runner's foot trails in the air
 
@@ -31,13 +32,25 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
     plan, actor, seated = now.plan, now.actor, now.actor.paws_out.value
     wide = (0.088 - 0.023 * actor.striding[0]) * plan.girth_scale + 0.02 * seated * plan.scale
     wide += plan.instep[1] * plan.locomotion.toes_out
-    ahead = (0.22 * seated - 0.03) * plan.leg_scale
-    left, right = [ahead - leg.pastern * sin(leg.rest_tilt) for leg in plan.legs]  # two feet may not be alike
+    left, right = [-0.03 * plan.leg_scale - leg.pastern * sin(leg.rest_tilt) for leg in plan.legs]  # may be unlike
+    if seated:
+        left += seated * _leg_room(now, wide, left, LEGS_OUT[0] * plan.leg_scale)
+        right += seated * _leg_room(now, -wide, right, LEGS_OUT[1] * plan.leg_scale)
     if actor.apart:
         behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
         behind += plan.legs[0].pastern * sin(_kneeling_tilt(plan))
         left, right = (behind, right + before) if actor.knee > 0 else (left + before, behind)
-    return (wide, left + 0.1 * seated * plan.leg_scale), (-wide, right)
+    return (wide, left), (-wide, right)
+
+
+def _leg_room(now: StepContext, left: float, ahead: float, wanted: float) -> float:
+    """Metres of `wanted` by which a sitter's foot can slide out, before a wall or a prop."""
+    actor, toes, low = now.actor, now.plan.locomotion.footprint[1], now.actor.floors[0][0] + now.plan.locomotion.climb
+    for third in range(3) if now.terrain.walls or now.props else ():
+        x, z = beside(actor.x, actor.z, actor.heading, left, ahead + wanted * (third + 1) / 3)
+        if any(now.push_out(x, z, max(toes, wanted / 5), low, low)):
+            return wanted * third / 3
+    return wanted
 
 
 def step_phase(actor: ActorState) -> float:

@@ -11,9 +11,9 @@ from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.stage.prop import hand_rotation
 
 POINTING = 0.97  # of the arm's length
-WAVING_ELBOW, BECKONING_ELBOW = unit((0.75, -0.3, 0.55)), unit((0.28, -0.56, 0.78))  # a left one, from its shoulder
+WAVING_ELBOW, BECKONING_ELBOW = unit((0.75, -0.3, 0.55)), unit((0.25, -0.6, 0.76))  # a left one, from its shoulder
 WAVE = (0.15, 0.42)  # radians of the forearm outward from upright: on average, and either way
-BECKON = (0.68, 0.55)  # and above level
+BECKON = (0.5, 0.5)  # and above level
 HAND_LAG = 0.9  # radians of the beat by which the hand trails the forearm
 
 

@@ -31,6 +31,7 @@ ARCH = 0.17  # metres before `scale`
 KNEE_ROOM = (0.45, 0.8)  # of the arm's length, squatting and seated: a knee nearer to the shoulder cramps the arm
 SHOULDER_ROOM = 0.33  # of it, ahead and down: with its knee farther back than this, a hand hangs in the air
 RESTING_REACH = 0.93  # of it: a hand comes off its knee before the elbow locks
+BEFORE_THE_CHEST = 0.25  # of the upper arm, at least
 CLEAR_OF_SHOULDER = unit((0.0, -0.6, 0.8))
 
 
@@ -80,6 +81,8 @@ def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Qu
     away = rotate(from_euler(now.actor.heading), CLEAR_OF_SHOULDER)
     short = SHOULDER_ROOM * (limb.upper + limb.lower) - dot(sub(point, shoulder), away)
     point = along(point, away, max(0.0, short))
+    before = rotate(now.chest[1], FORWARD)  # a trunk that twists away takes the hand along
+    point = along(point, before, seated * max(0.0, BEFORE_THE_CHEST * limb.upper - dot(sub(point, shoulder), before)))
     if (far := distance(point, shoulder)) > (easy := RESTING_REACH * (limb.upper + limb.lower) + limb.pastern):
         point = lerp(shoulder, point, easy / far)
     return point, hand_rotation(along(cross(left, normal), left, -limb.side * (0.25 + 0.7 * over)), scale(normal, -1.0))

@@ -131,7 +131,9 @@ def aim_now(state: State, who: str, end: Spot, speed: float) -> tuple[Aim, Obsta
         spots, blocker = find_way(Walker.of(state.scene, who, [here, end]), obstacles, here, end)
         _DEAD_ENDS[state.scene.terrain] = blocker and asked, here, blocker
     to, *others = [end] if blocker else spots
-    beyond = sum(dist(*pair) for pair in pairwise([to, *others]))
+    beyond, lead = sum(dist(*pair) for pair in pairwise([to, *others])), LEAD * state.scene.plans[who].scale
+    if others and dist(here, to) < lead:  # it rounds a corner, or a long nose would go on into the wall
+        to, beyond = Route([here, *spots], curved=False).lead(here, lead)
     if _must_wait(state, who, blocker):
         return Aim(to, beyond, 0.0), blocker
     walker = Walker.of(state.scene, who, [])

@@ -329,12 +329,14 @@ CONTACT_PROOFS = {"planted_drift", "planted_reach", "footing", "sole_skate", "so
         ("crimsom.vrm", "m2m_dog.glb"),
     ],
 )
-def test_threshold_is_performed_by_unlike_pairs_with_its_contacts_proved(corpus, person, dog):
+def test_threshold_is_performed_by_unlike_pairs_with_every_proof_passing(corpus, person, dog):
     score = example_score("threshold")
     score["actors"]["person"] |= {"model": person, "height": 1.72}
     score["actors"]["dog"] |= {"model": dog, "height": 0.64}
     take = Take(score, folder({name: (corpus / "characters" / name).read_bytes() for name in (person, dog)}))
-    assert [take.findings[id].message for id in CONTACT_PROOFS if take.findings[id].status != "pass"] == []
+    assert not complaints(take)
+    assert {take.findings[id].status for id in CONTACT_PROOFS} == {"pass"}
+    assert take.times(state="stop") == pytest.approx([7.04], abs=0.15)  # the door, which the dog then hears
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,7 @@ def _check_seat(seat: Seat, who: str, plan: BodyPlan, path: KeyPath, source: Jso
     if plan.body != "person":
         raise source.error(path, f"only a person sits on a seat, and {who} is a {plan.body}", 'Leave "on" out.')
     if seat.size and seat.size[1] > (most := HIGHEST * plan.hip_height):
-        cause = (
-            f"this seat is {seat.size[1]:.2f} m high, and {who} cannot keep both feet down on one above {most:.2f} m"
-        )
+        cause = f"this seat is {seat.size[1]:.2f} m high, and {who} cannot get onto one above {most:.2f} m"
         raise source.error(path, cause, 'Lower it with "size" or "height", or make the actor taller.')
 
 

@@ -152,6 +152,7 @@ class Seated(NamedTuple):
     prop: str
     top: float  # the height of its surface
     back: float  # metres from the body's middle to where the hips land
+    dangles: bool = False  # the feet cannot stay on the floor
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,13 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
     plan, actor, seated = now.plan, now.actor, now.actor.paws_out.value
     wide = (0.088 - 0.023 * actor.striding[0]) * plan.girth_scale + 0.02 * seated * plan.scale
     wide += plan.instep[1] * plan.locomotion.toes_out
-    left, right = [-0.03 * plan.leg_scale - leg.pastern * sin(leg.rest_tilt) for leg in plan.legs]  # may be unlike
+    left, right = [leg.toe_pad - 0.03 * plan.leg_scale - leg.pastern * sin(leg.rest_tilt) for leg in plan.legs]
     if seated:
         left += seated * _leg_room(now, wide, left, LEGS_OUT[0] * plan.leg_scale)
         right += seated * _leg_room(now, -wide, right, LEGS_OUT[1] * plan.leg_scale)
     if actor.apart:
         behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
-        behind += plan.legs[0].pastern * sin(_kneeling_tilt(plan))
+        behind += plan.legs[0].toe_pad + plan.legs[0].pastern * sin(_kneeling_tilt(plan))
         left, right = (behind, right + before) if actor.knee > 0 else (left + before, behind)
     return (wide, left), (-wide, right)
 
@@ -123,6 +123,7 @@ def _pushing_off(now: StepContext, leg: int) -> float:
     reach = limb.upper**2 + limb.lower**2 + 2.0 * limb.upper * limb.lower * cos(knee)  # squared
     x, up, z = sub(foot.root, add(foot.point, (0.0, limb.sole, 0.0)))  # from the ball to where the hip was
     left, ahead = relative(x + now.dt * actor.velocity[0], z + now.dt * actor.velocity[1], foot.yaw)
+    ahead += limb.toe_pad
     far = hypot(ahead, up)
     folded = acos(clamp((far**2 + left**2 + limb.pastern**2 - reach) / (2.0 * far * limb.pastern), -1.0, 1.0))
     return atan2(ahead, up) - folded - limb.rest_tilt
@@ -133,8 +134,9 @@ def landed_ankle(now: StepContext, limb: LimbPlan, foot: Foot) -> Vec:
     tilt = limb.rest_tilt + (-foot.toes_up if foot.rock else toes_first(now, foot))
     yaw = foot.yaw + foot.turn_left
     x, y, z = add(foot.landing, _rocked_back(now.plan.heel, yaw, foot.toes_up))
-    x, z = beside(x, z, yaw, 0.0, limb.pastern * sin(tilt) - limb.sole * sin(foot.toes_up))
-    return x, y + limb.sole * cos(foot.toes_up) + limb.pastern * cos(tilt), z
+    sine, cosine = sin(foot.toes_up), cos(foot.toes_up)
+    x, z = beside(x, z, yaw, 0.0, limb.pastern * sin(tilt) - limb.sole * sine - limb.toe_pad * cosine)
+    return x, y + limb.sole * cosine - limb.toe_pad * sine + limb.pastern * cos(tilt), z
 
 
 def _pitch_in_swing(now: StepContext, foot: Foot, landing: float, nimble: float) -> float:

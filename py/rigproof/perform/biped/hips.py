@@ -6,6 +6,7 @@ from rigproof.kinematics.two_bone_core import nearest_reach
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec, rotate
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
+from rigproof.perform.biped.dangling import hitch
 from rigproof.perform.biped.feet import landed_ankle, step_phase
 from rigproof.perform.biped.kneeling import kneeling_height
 from rigproof.perform.biped.sitting import hips_behind
@@ -94,7 +95,7 @@ def place_hips(now: StepContext, ankles: list[Ankle]) -> Vec:
     height = actor.floors[0][0] + mix(_standing_height(now), sitting, seated**1.3 if actor.seat else seated)
     if actor.knee:
         height = kneeling_height(now, x, z, height, [ankle[0] for ankle in ankles])
-    height += actor.jump.lift if actor.jump else 0.0
+    height += actor.jump.lift if actor.jump else hitch(now)
     needed = 0.0 if seated == 1.0 else _dip_for_legs(now, (x, height, z), ankles)
     coasting = min(actor.dip[1], 0.25 * size)  # it sinks on for a moment, which rounds the bottom of each step
     dip, rate = follow((actor.dip[0], coasting), 0.0, RISE_SECONDS, now.dt)

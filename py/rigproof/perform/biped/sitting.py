@@ -21,7 +21,8 @@ GATHERING = 0.28  # of the time to get up from the floor, in which the feet come
 PROPS_FROM = (0.7, 0.3)  # of the way down, below which a hand seeks the floor: getting up, and sitting down
 PROPPING_ARM = 1  # the right
 PROP_AT = (0.13, -0.17)  # metres before the plan's scales: outside the shoulder, and ahead of the body's middle
-HIGHEST = 0.72  # of the height of the hips: from a higher seat the feet could not stay on the floor
+HIGHEST = 0.72  # of the height of the hips: a higher seat would have to be climbed
+DANGLES_FROM = 0.85  # of a leg's two bones: with its hips higher above its ankles, a sitter would all but stand
 
 
 class Perch(NamedTuple):
@@ -29,6 +30,7 @@ class Perch(NamedTuple):
 
     stands: float  # ahead, to the middle of the body before it sits
     sits: float  # back, to the hips
+    dangles: bool = False  # the feet leave the floor
 
 
 def perch_on(plan: BodyPlan, seat: SeatProp) -> Perch:
@@ -38,6 +40,8 @@ def perch_on(plan: BodyPlan, seat: SeatProp) -> Perch:
     behind = trunk_depths(plan)[0] + seat.back_depth + BACK_ROOM if seat.back_depth else 0.4 * depth
     room = CALF_ROOM + max(radius - ahead for _, ahead, radius in plan.locomotion.bumpers)
     above_ankles = height + plan.seat_height - plan.instep[0] - leg.sole
+    if above_ankles > DANGLES_FROM * (leg.upper + leg.lower):
+        return Perch(room, max(least, min(most, depth - behind, leg.upper - 1.5 * leg.middle_radius)), dangles=True)
     for tenth in range(10, -1, -1):
         sits = max(least, min(most, depth - behind) * tenth / 10)
         stands = max(room, 0.95 * leg.upper - sits)
@@ -105,7 +109,8 @@ def take_seat(now: StepContext) -> None:
     if goals.starts_at is not None:
         _stand_at(now, *goals.starts_at, seat.yaw)
     ahead = relative(actor.x - seat.base[0], actor.z - seat.base[2], seat.yaw)[1]
-    actor.seat = Seated(seat.name, seat.ground.top, ahead - seat.size[2] / 2 + perch_on(now.plan, seat).sits)
+    perch = perch_on(now.plan, seat)
+    actor.seat = Seated(seat.name, seat.ground.top, ahead - seat.size[2] / 2 + perch.sits, perch.dangles)
 
 
 def _stand_at(now: StepContext, x: float, z: float, heading: float) -> None:

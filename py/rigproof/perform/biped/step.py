@@ -5,6 +5,7 @@ from math import atan2, cos, hypot, pi, sin, tau
 from rigproof.maths.easing import clamp, follow, mix, relative, smoothstep, wrap
 from rigproof.maths.vectors import Quat, Vec, add, from_euler, multiply, rotate, sub
 from rigproof.perform.actor.body_plan import HEAD_YAW, bowed_over
+from rigproof.perform.biped.dangling import dangle_feet
 from rigproof.perform.biped.feet import homes, roll_foot
 from rigproof.perform.biped.hands import begin_acts
 from rigproof.perform.biped.hips import SEAT_RADIUS, place_hips, shift_weight, sway_hips
@@ -55,8 +56,9 @@ def step_biped(now: StepContext) -> None:
     _lean_into_travel(now, (hypot(*actor.velocity) - speed) / dt)
     count_wait(now)
     _make_room_to_sit(now)
-    move_feet(now, homes(now))
-    ankles = [roll_foot(now, leg) for leg in range(2)]
+    if not (ankles := dangle_feet(now)):
+        move_feet(now, homes(now))
+        ankles = [roll_foot(now, leg) for leg in range(2)]
     _turn_trunk(now, *sway_hips(now))
     actor.root = place_hips(now, ankles)
     begin_acts(now)

@@ -5,7 +5,7 @@ The hands go where the object is wanted, and the object then goes where the firs
 """
 
 from collections.abc import Mapping
-from math import atan2, pi, sin
+from math import atan2, hypot, inf, pi, sin
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import (
@@ -32,6 +32,7 @@ from rigproof.perform.biped.hips import CROUCH_DROP
 from rigproof.perform.carry.grips import CLOSES_WITHIN, beside_other_hands, choose_grips, clear_of
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.sampling import place_of, put_end_at
+from rigproof.perform.stage.furnishing import tops_of
 from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
 
 HOLDING = -2  # the `take` of a limb that holds; a score's takes count from 1
@@ -41,6 +42,8 @@ FULL_BOW = 0.8  # radians, at which it has done so
 STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
 ON_THE_WAY = 0.93  # of an arm's length, in the middle of a move: a character's own shoulder may be a little farther
 HOP = 0.05  # metres by which a move arches, to clear the edge of a table
+OVER_A_TOP, LIFTS_WITHIN = 0.04, 0.15  # metres: what is carried is so far above a top, once it is so near to it
+LIFTING_SLOPE = 0.6  # metres that it may be lower, for each metre that it is farther off
 TALL_MOVE = 0.4  # metres up or down: the legs make such a move, so the hands keep time with them
 SQUAT_FROM, SQUAT_DEPTH, MAX_SQUAT = 0.82, 0.54, 1.4  # the height, before `leg_scale`, at which the knees begin to bend
 
@@ -93,7 +96,7 @@ def lead(prop: ItemProp, state: ItemState, holders: Holders) -> list[Contact]:
     goals = {grip.actor: goal for grip in kept if (goal := _goal(holders[grip.actor], prop.name))}
     if names and len(names) > goals[names[0]].shared:
         carriers = [holders[name] for name in names[: 1 + goals[names[0]].shared]]
-        state.wanted = _on_its_way(state, carriers, goals[names[0]])  # the trunks lean towards this
+        state.wanted = _on_its_way(prop, state, carriers, goals[names[0]])  # the trunks lean towards this
         reached = _within_reach(state, holders, state.wanted)
     else:
         state.wanted = reached = state.position, state.rotation
@@ -107,11 +110,12 @@ def lead(prop: ItemProp, state: ItemState, holders: Holders) -> list[Contact]:
     return events
 
 
-def _on_its_way(state: ItemState, carriers: list[StepContext], goal: HoldGoal) -> Pose:
+def _on_its_way(prop: ItemProp, state: ItemState, carriers: list[StepContext], goal: HoldGoal) -> Pose:
     now = carriers[0]
     origin, body = (now.actor.x, now.actor.floors[0][0], now.actor.z), from_euler(now.actor.heading)
     poses = [_carried(state, each, [grip for grip in state.grips if grip.actor == each.name]) for each in carriers]
     end = lerp(poses[0][0], poses[-1][0], 0.5)
+    end = end[0], max(end[1], _over_tops(now, prop, end)), end[2]
     if state.move != (now.name, goal.take):
         state.move, state.progress, state.level = (now.name, goal.take), 0.0, (end[1], 0.0)
         state.start = unrotate(body, sub(state.position, origin)), multiply(inverse(body), state.rotation)
@@ -120,6 +124,16 @@ def _on_its_way(state: ItemState, carriers: list[StepContext], goal: HoldGoal) -
     end, turned = goal.place or (end[0], state.level[0], end[2]), poses[0][1]
     start = add(origin, rotate(body, state.start[0]))
     return _arc(start, end, state.progress), slerp(multiply(body, state.start[1]), turned, smoothstep(state.progress))
+
+
+def _over_tops(now: StepContext, prop: ItemProp, base: Vec) -> float:
+    """The least height at which a person carries an object's base: it is lifted in time for a table that is as high."""
+    (x, _, z), lowest, radius = base, -inf, hypot(prop.size[0], prop.size[2]) / 2
+    for _, top in tops_of(now.props, now.prop_states, but=prop.name) if now.plan.arms else ():
+        if top.top < now.chest[0][1] + now.plan.offset("neck")[1]:
+            away = max(0.0, top.gap(x, z) - radius - LIFTS_WITHIN)
+            lowest = max(lowest, top.top + OVER_A_TOP - LIFTING_SLOPE * away)
+    return lowest
 
 
 def _arc(start: Vec, end: Vec, progress: float) -> Vec:

@@ -103,7 +103,7 @@ def _lay_out(limb: LimbPlan, offsets: list[Vec]) -> None:
     nodes = limb.nodes
     offsets[nodes.middle], offsets[nodes.wrist] = (0.0, -limb.upper, 0.0), (0.0, -limb.lower, 0.0)
     if nodes.walks:
-        offsets[nodes.end - 1], offsets[nodes.end] = (0.0, -limb.pastern, 0.0), (0.0, -limb.sole, 0.0)
+        offsets[nodes.end - 1], offsets[nodes.end] = (0.0, -limb.pastern, 0.0), (0.0, -limb.sole, limb.toe_pad)
     else:
         offsets[nodes.end] = (offsets[nodes.end][0], -limb.pastern, -limb.sole)
 

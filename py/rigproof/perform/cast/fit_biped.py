@@ -8,6 +8,7 @@ import numpy as np
 
 from rigproof.maths.arrays import Floats, cross, length, unit
 from rigproof.maths.easing import clamp
+from rigproof.maths.quaternions import rotate
 from rigproof.maths.transforms import AHEAD, LEFT, UP
 from rigproof.maths.vectors import IDENTITY, from_axis_angle, from_euler, multiply
 from rigproof.perform.actor.body_plan import SIDES, Scales
@@ -27,6 +28,8 @@ MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
 TOE_BEND = 0.9  # radians, at toe-off
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
+PRESSED = 0.002  # of a leg, as are the next two: skin that is this near to the lowest bears weight with it
+PAD_MARGIN, MAX_TOE_PAD = 0.008, 0.04  # the contact point is so far inside that skin, and no farther from the toe joint
 
 
 class Foot(NamedTuple):
@@ -93,7 +96,8 @@ def _leg(fit: Fit, leg: Limb, side: str, hips: int, has_toes: bool) -> Foot:
             _pivot((body.skin_below(last) - ankle) @ ahead, body.skin_below(last)[:, 1] - floor, behind), TINY_M
         )
     thick = TINY_M if toes is None else max(float(body.at[toes, 1]) - floor, TINY_M)
-    contact = ankle + behind * ahead + (floor - ankle[1]) * UP
+    pad = 0.0 if toes is None else _toe_pad(fit, toes, ahead, size)
+    contact = ankle + (behind + pad) * ahead + (floor - ankle[1]) * UP
     above = float(ankle[1]) - floor - thick
     tip = sole[(sole @ ahead) > (sole @ ahead).max() - 2 * TINY_M] - contact if toes is None else np.zeros((1, 3))
     sideways = tip @ cross(UP, ahead)
@@ -111,15 +115,15 @@ def _leg(fit: Fit, leg: Limb, side: str, hips: int, has_toes: bool) -> Foot:
         fit.drive(toes, f"{side}Toes", flat, last)
         nodes.append(toes)
     fit.seats[f"{side}Toes"], fit.seats[name] = (
-        Seat(nodes[-1], contact + thick * UP, flat),
+        Seat(nodes[-1], contact + thick * UP - pad * ahead, flat),
         Seat(nodes[-1], contact + aside, flat),
     )
     bends = -1.0 if leg.knee_side < 0 else 1.0
-    sizes |= {"pastern": hypot(above, behind), "sole": thick, "rest_tilt": tilt, "bends": bends}
+    sizes |= {"pastern": hypot(above, behind), "sole": thick, "toe_pad": pad, "rest_tilt": tilt, "bends": bends}
     fit.limbs[name] = FittedLimb(nodes, sizes)
     reach = (skin - contact) @ ahead
     margin = 0.01 * size
-    heel = max(-float(((sole - contact) @ ahead).min()), behind)
+    heel = max(-float(((sole - contact) @ ahead).min()), behind + pad)
     return Foot((above, behind), (margin - float(reach.min()), margin + max(float(reach.max()), 0.0)), heel)
 
 
@@ -166,10 +170,24 @@ def _toe_joint(fit: Fit, leg: Limb) -> int | None:
         return None
     if not sole[:, 2].max() > body.at[toes, 2] > body.at[leg.ankle, 2]:
         return None
-    bent = body.posed({toes: multiply(body.local(toes), from_axis_angle(body.into(toes, LEFT), -TOE_BEND))})
-    near = bent[np.linalg.norm(body.posed({}) - body.at[toes], axis=1) < np.ptp(sole[:, 2]) / 2] - body.at[toes]
-    lowest = body.at[toes, 1] + (near @ (0.0, np.cos(TOE_BEND), -np.sin(TOE_BEND))).min(initial=0.0)
+    lowest = body.at[toes, 1] + _at_toe_off(fit, toes, np.ptp(sole[:, 2]) / 2)[:, 1].min(initial=0.0)
     return toes if lowest > sole[:, 1].min() - MAX_TOE_SINK * size else None
+
+
+def _at_toe_off(fit: Fit, toes: int, within: float) -> Floats:
+    """The skin that is `within` so many metres of a toe joint, from there, with the heel up and the toes flat."""
+    body = fit.body
+    bent = body.posed({toes: multiply(body.local(toes), from_axis_angle(body.into(toes, LEFT), -TOE_BEND))})
+    near = bent[np.linalg.norm(body.posed({}) - body.at[toes], axis=1) < within] - body.at[toes]
+    return rotate(np.array(from_axis_angle((1.0, 0.0, 0.0), TOE_BEND)), near)
+
+
+def _toe_pad(fit: Fit, toes: int, ahead: Floats, size: float) -> float:
+    """Metres from a toe joint ahead to skin that stays down as the heel rises. On any other, a pivot would skate."""
+    skin = _at_toe_off(fit, toes, 2.0 * MAX_TOE_PAD * size)
+    if not len(down := skin[skin[:, 1] < skin[:, 1].min(initial=0.0) + PRESSED * size] @ ahead):
+        return 0.0
+    return clamp(min(float(down.min()) + PAD_MARGIN * size, float(down.mean())), 0.0, MAX_TOE_PAD * size)
 
 
 def _kneecap(fit: Fit) -> float:

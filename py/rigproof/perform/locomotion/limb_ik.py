@@ -45,8 +45,8 @@ def ankle(limb: LimbPlan, foot: Foot, tilt: float, toes_down: float) -> Ankle:
     """`tilt` leans the top of the pastern forward from upright, and `toes_down` tips the paw about its contact."""
     paw, pastern, (x, y, z) = from_euler(foot.yaw, -toes_down), from_euler(foot.yaw, -tilt), foot.target
     if not foot.stretch:
-        ahead = limb.sole * sin(toes_down) + limb.pastern * sin(tilt)
-        up = limb.sole * cos(toes_down) + limb.pastern * cos(tilt)
+        ahead = limb.sole * sin(toes_down) + limb.pastern * sin(tilt) - limb.toe_pad * cos(toes_down)
+        up = limb.sole * cos(toes_down) + limb.pastern * cos(tilt) + limb.toe_pad * sin(toes_down)
         return (x + ahead * sin(foot.yaw), y + up, z + ahead * cos(foot.yaw)), pastern, paw
     middle = add(foot.point, rotate(paw, (0.0, limb.sole, 0.0)))
     in_line = multiply(between(rotate(pastern, UP), unit(sub(foot.root, middle), UP)), pastern)

@@ -96,7 +96,7 @@ def _balls(plan: BodyPlan, leg: LimbPlan) -> list[tuple[Vec, float]]:
     """The heel, the ankle and the toe cap of a foot that has no toes: from its ball in its bone's space, with radii."""
     behind, radius = plan.heel
     flat, ankle = from_euler(0.0, -leg.rest_tilt), min(leg.wrist_radius, plan.instep[0] + leg.sole)
-    balls = [(unrotate(flat, (0.0, radius - leg.sole, -behind)), radius), ((0.0, leg.pastern, 0.0), ankle)]
+    balls = [(unrotate(flat, (0.0, radius - leg.sole, leg.toe_pad - behind)), radius), ((0.0, leg.pastern, 0.0), ankle)]
     return balls + [(unrotate(flat, scale(TOE_CAP, plan.leg_scale)), 0.0)] * (leg.sole < PRESSED_M)
 
 

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rigproof.findings import Finding
+from rigproof.maths.series import runs_of
 from rigproof.perform.proofs.evidence import Chain, Evidence
 from rigproof.perform.proofs.flight import flight_of
+from rigproof.perform.proofs.seats import seated_frames
 from rigproof.perform.proofs.wording import Proof
 
 MAX_DRIFT_M = 0.001
@@ -108,6 +110,10 @@ def support(evidence: Evidence) -> Finding:
             if (demand.who, demand.choice.do) == (actor, "jump") and (flight := flight_of(evidence, demand)):
                 for each in by_choice:
                     each[flight] = False  # its own proof holds it to gravity
+        seated = seated_frames(evidence, actor)
+        for first, stop in runs_of(np.all(by_choice, axis=0)).tolist():
+            for each in by_choice:
+                each[first:stop] &= not seated[first:stop].any()  # feet may hang from a seat
         running = _running(evidence, actor)
         floating = _lasting(np.all(by_choice, axis=0), MAX_FLIGHT * plan.locomotion.run.cycle / evidence.scene.dt)
         for index, clashes in enumerate(plan.locomotion.clashes):

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigproof.findings import Finding
 from rigproof.maths.arrays import Floats
+from rigproof.maths.series import Flags
 from rigproof.model import Capsule
 from rigproof.perform.direction.seating import SEAT_NEARBY
 from rigproof.perform.proofs.evidence import Evidence
@@ -17,6 +18,7 @@ from rigproof.perform.stage.seat import SeatProp
 
 MAX_GAP_M = 0.01
 SETTLED_M_S = 0.004  # hips that are slower than this have come to rest
+JUST_SEATED_SECONDS = 0.3  # for which they may still be settling
 MISSES_M = 1.0  # stands for the gap of a body that is not over its seat at all
 SEAT_LIKE = (0.3, 0.65)  # metres above the floor: the top of scenery that reads as a seat
 SEAT_WIDE = (0.25, 0.9)  # metres across its narrower side
@@ -49,6 +51,17 @@ def seats(evidence: Evidence) -> list[Finding]:
     return [*sorted(findings, key=lambda finding: finding.measured or 0.0)[-1:], *list(_mistaken(evidence))[:1]]
 
 
+def seated_frames(evidence: Evidence, actor: str) -> Flags:
+    """Those in which a seat carries an actor, or the film ends as it gets onto one."""
+    seated = np.zeros(len(evidence.points), dtype=np.bool_)
+    for who, _, frames in _sittings(evidence):
+        seated[frames] |= who == actor
+    for demand in evidence.performance.demands:
+        if (demand.who, demand.choice.do, demand.done) == (actor, "sit", True):
+            seated[-1] |= demand.last is None or (len(seated) - demand.last) * evidence.scene.dt < JUST_SEATED_SECONDS
+    return seated
+
+
 def _sittings(evidence: Evidence) -> Iterator[tuple[str, SeatProp, slice]]:
     """As the contacts claim them. One that the film ends in the middle of is left out."""
     since: dict[str, tuple[SeatProp, int]] = {}
@@ -60,7 +73,7 @@ def _sittings(evidence: Evidence) -> Iterator[tuple[str, SeatProp, slice]]:
                 yield event.actor, seat, slice(first, event.frame)
     end = len(evidence.points)
     for who, (seat, first) in since.items():
-        if not first or (end - first) * evidence.scene.dt > 0.3:
+        if not first or (end - first) * evidence.scene.dt > JUST_SEATED_SECONDS:
             yield who, seat, slice(first, end)
 
 

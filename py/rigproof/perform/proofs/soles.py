@@ -28,7 +28,8 @@ SOLE_SKATE = Proof(
     "m",
     "No planted sole of a cast actor's mesh skates more than {amount} in a plant.",
     "The sole of {part} skates {amount} in one plant, at {when}.",
-    FLAT_SOLE,
+    "If it pivots there, turn less on that foot, or put its toe joint over the skin that it stands on. "
+    "If not, weight its sole to the bones of the foot alone.",
 )
 SOLE_HEIGHT_PROOF = Proof(
     "sole_height",

@@ -135,7 +135,7 @@ def test_an_errand_that_is_not_done_fails(choices, words):
         (BENCH, {"do": "pick_up", "prop": "it"}, '"it" is no object'),
         (CUP, {"do": "sit", "on": "it"}, '"it" is no seat'),
         (CUP, {"do": "push", "limb": "left_hand", "prop": "it"}, '"it" is no door'),
-        (BENCH | {"size": [1, 1, 1]}, {"do": "sit", "on": "it"}, "cannot keep both feet down"),
+        (BENCH | {"size": [1, 1, 1]}, {"do": "sit", "on": "it"}, "cannot get onto"),
         (CUP, {"do": "give", "to": "Ada"}, "no other actor"),
         ({"kind": "seat", "position": [0, 0]}, {"do": "stand"}, '"size" is missing'),
     ],

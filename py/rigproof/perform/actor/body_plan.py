@@ -72,7 +72,6 @@ class LimbPlan:
     sole: float  # from there to the contact point
     middle_radius: float
     wrist_radius: float
-    toe_pad: float = 0.0  # and ahead to it, where the skin under a toe joint leaves the floor with the heel
     rest_tilt: float = 0.0  # radians that the top of a leg's pastern leans forward when it stands
     carried_bend: float = 0.0  # radians more that an elbow bends, where its hand would hang down to the floor
     home_aside: float = 0.0  # on four legs: where the paw stands, from the middle of the chest or the pelvis
@@ -80,6 +79,7 @@ class LimbPlan:
     stride_sink: float = (
         0.0  # by which a leg that stands straight must bend to stride; below 0, what a bent one has spare
     )
+    toe_pad: float = 0.0  # from under the ball ahead to the contact point, where skin stays down as the heel rises
 
 
 class Gait(NamedTuple):

@@ -25,7 +25,11 @@ def hanging(actor: ActorState) -> float:
 
 def hitch(now: StepContext) -> float:
     """Metres that the hips are above their straight way to the seat."""
-    return HITCH * now.plan.leg_scale * sin(pi * hanging(now.actor))
+    actor, plan = now.actor, now.plan
+    if not (actor.seat and (share := hanging(actor))):
+        return 0.0
+    rise = max(0.0, actor.seat.top + plan.seat_height - actor.floors[0][0] - plan.hip_height)
+    return HITCH * plan.leg_scale * sin(pi * share) + rise * (smoothstep(2.0 * share) - share)
 
 
 def dangle_feet(now: StepContext) -> list[Ankle]:

@@ -32,7 +32,7 @@ from rigproof.perform.biped.arm import leave_hanging, solve_arm, spun_to_suit
 from rigproof.perform.biped.arm_swing import at_rest, follow_leg, hangs_freely
 from rigproof.perform.biped.gestures import gesture
 from rigproof.perform.biped.hand_room import above_the_floor, clear_of_walls, held_aside
-from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, round_the_face
+from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, over_the_coat, round_the_face
 from rigproof.perform.carry.hand_paths import DRAWN_BACK, is_handed_over, round_the_object
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import DOWN
@@ -134,6 +134,8 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     wrist = above_the_floor(now, limb, hand, free := sub(point, rotate(rotation, palm)), rotation)
     if hand.act == "rest" and fraction > 0.0:  # not while it follows through
         wrist = held_aside(now, limb, hand, wrist, rotation)
+    elif fraction < 1.0:
+        wrist = over_the_coat(now, hand, now.goals.limbs.get(limb.name, AT_REST), wrist, rotation)
     if fraction < 1.0 and hand.by_object:
         wrist = round_the_object(now, hand, wrist, rotation, fraction)
     elif (fraction < 1.0 or actor.jump) and not hand.led:

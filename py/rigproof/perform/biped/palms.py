@@ -13,6 +13,7 @@ from rigproof.maths.vectors import (
     distance,
     dot,
     from_euler,
+    length,
     lerp,
     reject,
     rotate,
@@ -28,6 +29,7 @@ from rigproof.perform.locomotion.limb_ik import DOWN
 from rigproof.perform.stage.prop import hand_rotation
 
 ARCH = 0.17  # metres before `scale`
+BACK_WIDTH, FINGER_ROOM = 0.2, 0.02  # likewise: so far round its place on a body, a hand keeps so far above it
 KNEE_ROOM = (0.45, 0.8)  # of the arm's length, squatting and seated: a knee nearer to the shoulder cramps the arm
 SHOULDER_ROOM = 0.33  # of it, ahead and down: with its knee farther back than this, a hand hangs in the air
 RESTING_REACH = 0.93  # of it: a hand comes off its knee before the elbow locks
@@ -57,6 +59,18 @@ def arch_over(now: StepContext, hand: Hand, goal: LimbGoal) -> Vec:
     else:
         return ZERO
     return scale(normal, max(0.0, ARCH * now.plan.scale + 0.3 * behind))
+
+
+def over_the_coat(now: StepContext, hand: Hand, goal: LimbGoal, wrist: Vec, rotation: Quat) -> Vec:
+    """A wrist on its way to a body's back, raised so that long fingers do not dip into it before they lie flat."""
+    if not (goal.on and goal.on.on_skin and goal.point and goal.normal and goal.normal[1] > 0.5):
+        return wrist
+    size, lift = now.plan.scale, 0.0
+    for point in (wrist, along(wrist, rotate(rotation, DOWN), now.plan.hand_length * size)):
+        away = sub(point, goal.point)
+        beyond = max(0.0, length(reject(away, goal.normal)) - BACK_WIDTH * size)
+        lift = max(lift, FINGER_ROOM * size - dot(away, goal.normal) - beyond)
+    return along(wrist, goal.normal, lift * smoothstep(hand.progress / 0.4) * smoothstep((1.0 - hand.progress) / 0.2))
 
 
 def round_the_face(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> Vec:

@@ -21,8 +21,8 @@ GATHERING = 0.28  # of the time to get up from the floor, in which the feet come
 PROPS_FROM = (0.7, 0.3)  # of the way down, below which a hand seeks the floor: getting up, and sitting down
 PROPPING_ARM = 1  # the right
 PROP_AT = (0.13, -0.17)  # metres before the plan's scales: outside the shoulder, and ahead of the body's middle
-HIGHEST = 0.72  # of the height of the hips: a higher seat would have to be climbed
-DANGLES_FROM = 0.85  # of a leg's two bones: with its hips higher above its ankles, a sitter would all but stand
+HIGHEST = 0.9  # of the height of the hips: a higher seat would have to be climbed
+DANGLES_FROM = 0.8  # of a leg's two bones: with its hips higher above its ankles, a sitter would all but stand
 
 
 class Perch(NamedTuple):
@@ -41,6 +41,7 @@ def perch_on(plan: BodyPlan, seat: SeatProp) -> Perch:
     room = CALF_ROOM + max(radius - ahead for _, ahead, radius in plan.locomotion.bumpers)
     above_ankles = height + plan.seat_height - plan.instep[0] - leg.sole
     if above_ankles > DANGLES_FROM * (leg.upper + leg.lower):
+        room = max(room, abs(plan.bones.offsets[leg.nodes.root][0]) + plan.thigh_radius + CALF_ROOM)  # to turn its hips
         return Perch(room, max(least, min(most, depth - behind, leg.upper - 1.5 * leg.middle_radius)), dangles=True)
     for tenth in range(10, -1, -1):
         sits = max(least, min(most, depth - behind) * tenth / 10)

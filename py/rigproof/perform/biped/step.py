@@ -131,7 +131,8 @@ def _turn_trunk(now: StepContext, swing: float, listing: float) -> None:
 def _lean_to_sit(now: StepContext) -> float:
     """Radians forward, which keep the weight over the feet. A hand that holds or bears some of it spares that."""
     actor, seated = now.actor, now.actor.rear.value
-    spared = 1.0 if now.goals.holds else max([hand.bracing[0] for hand in actor.hands], default=0.0)
+    is_upright = now.goals.holds or (actor.seat and actor.seat.dangles)
+    spared = 1.0 if is_upright else max([hand.bracing[0] for hand in actor.hands], default=0.0)
     return mix(0.75, 0.35, spared) * sin(pi * (seated if actor.seat else seated**1.8)) + 0.04 * seated
 
 

@@ -12,11 +12,13 @@ from rigproof.maths.quaternions import to_matrix
 from rigproof.maths.transforms import UP
 from rigproof.perform.performance import Performance
 from rigproof.perform.proofs.clearance import BOTTOMLESS, box_distance, local_distance, stage_boxes
+from rigproof.perform.stage.item import ItemProp
 from rigproof.perform.stage.seat import SeatProp
 
 NUDGE_M = 1e-4  # by which a point is moved to find the way out
 SAME_FLOOR_M = 1e-3
 JUST_SUNK_M = 0.06  # what is farther below the top of a step is beside it
+FACES = np.array([(0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)], dtype=float)  # of a box, but its bottom
 
 Distance = Callable[[Floats], Floats]  # from (3, ...) points in a solid's space to its surface; negative inside
 
@@ -27,6 +29,7 @@ class Solid(NamedTuple):
     high: Floats
     top: float  # what may lie on it is at this height: a seat's is below its backrest
     node: int | None  # of a prop
+    is_table: bool = False
 
 
 class Deepest(NamedTuple):
@@ -36,6 +39,19 @@ class Deepest(NamedTuple):
     points: Floats  # (frames, 3)
     ways: Floats  # (frames, 3): the direction out
     each: Floats  # (frames, vertices): the depth of every point
+
+
+def _by_one_face(solid: Solid, local: Floats) -> tuple[Floats, Floats]:
+    """The distances of points to the one face of a solid's box by which they all leave it soonest, and its normal.
+
+    An arm that hangs through a table's top is nearest to the upper or the under side, but neither would free it.
+    """
+    reaches = np.maximum(FACES * solid.low, FACES * solid.high).sum(axis=1)
+    beyond = FACES @ local - reaches[:, None]  # (frames, faces, vertices)
+    outside = beyond.max(axis=1, keepdims=True)
+    distances = np.where(outside < 0.0, beyond, outside)
+    best = distances.min(axis=2).argmax(axis=1)
+    return distances[np.arange(len(local)), best], FACES[best]
 
 
 class Surroundings:
@@ -52,7 +68,8 @@ class Surroundings:
             )
         for prop in bare.scene.props.values():
             (least, most), back = np.array(prop.bounds), prop.seat.back if isinstance(prop, SeatProp) else 0.0
-            self.solids.append(Solid(partial(local_distance, prop), least, most + back * UP, most[1], prop.node))
+            high, is_table = most + back * UP, isinstance(prop, ItemProp) and prop.shape == "table"
+            self.solids.append(Solid(partial(local_distance, prop), least, high, most[1], prop.node, is_table))
 
     def deepest(self, points: Floats, frames: Ints, floors: Floats, climbs: float = 0.0) -> Deepest:
         """The way out of a step is up, and not back through its riser, where that is less than `climbs` metres."""
@@ -64,11 +81,15 @@ class Surroundings:
             rises = np.where(distances < 0.0, solid.top - local[:, 1], -distances)
             is_low = (np.maximum(rises.max(axis=1), 0.0) < climbs) & (solid.low[1] <= BOTTOMLESS)
             distances[is_low] = -rises[is_low]
+            is_across, faces = np.zeros_like(is_low), np.zeros((len(near), 3))
+            if solid.is_table and climbs:
+                is_across = (distances.min(axis=1) < 0.0) & (local[:, 1].max(axis=1) > solid.top)
+                distances[is_across], faces[is_across] = _by_one_face(solid, local[is_across])
             own, depths = distances.argmin(axis=1), -distances.min(axis=1)
             place = local[rows[: len(near)], :, own].T[..., None]
             probes = place + NUDGE_M * np.eye(3)[:, None]
             ways = np.einsum("fij,fj->fi", axes, units(solid.distance(probes) - solid.distance(place)))
-            ways[is_low] = UP
+            ways[is_low], ways[is_across] = UP, np.einsum("fij,fj->fi", axes[is_across], faces[is_across])
             deeper = depths > deepest.depths[near]
             deepest.each[near] = np.maximum(deepest.each[near], -distances)
             for old, new in zip(deepest, (depths, points[near, :, own], ways), strict=False):
@@ -87,7 +108,7 @@ class Surroundings:
     def ground(self, points: Floats, floors: Floats) -> Floats:
         """(frames, vertices): the height of the floor or the step that each point is over, or has just sunk into."""
         heights, (x, y, z) = np.repeat(floors[:, None], points.shape[2], axis=1), points.transpose(1, 0, 2)
-        for _, low, high, top, node in self.solids:
+        for _, low, high, top, node, _ in self.solids:
             if node is None and top > floors.min():
                 over = (low[0] <= x) & (x <= high[0]) & (low[2] <= z) & (z <= high[2]) & (y > top - JUST_SUNK_M)
                 heights[over] = np.maximum(heights[over], top)

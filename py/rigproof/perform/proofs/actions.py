@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigproof.findings import Finding
+from rigproof.findings import Finding, quantity
 from rigproof.maths.arrays import Floats
 from rigproof.perform.direction.director import GETTING_UP_SECONDS, Demand
 from rigproof.perform.direction.obstacles import gap_to_way
@@ -116,9 +116,25 @@ def _finding(evidence: Evidence, proof: Proof, miss: Miss, demand: Demand[Any]) 
             proof = replace(proof, cure=f"Ask for less speed{faster}: this body can {walk.do} at {fastest:.2f} m/s.")
         if demand.blocked_by:
             proof = replace(proof, fails=f"{proof.fails} The way is blocked by {{blocker}}.", cure=BLOCKED_CURE)
+    if proof is REACH and miss.amount > miss.limit:
+        proof = _with_cause(evidence, demand, miss.frame)
     is_named = demand.blocked_by in evidence.scene.score.actors | evidence.scene.score.props
     words = {"choice": choice, "blocker": with_article(demand.blocked_by) if is_named else demand.blocked_by}
     return proof.finding(evidence.scene, miss.amount, miss.limit, miss.frame, miss.node, **words)
+
+
+def _with_cause(evidence: Evidence, demand: Demand[Any], frame: int) -> Proof:
+    """`REACH`, for a hand whose place is too low or too high: no step nearer would mend that."""
+    chain = _chain(evidence, demand)
+    arm, shoulder = chain.plan, evidence.points[frame, chain.nodes.root]
+    place = evidence.performance.tracks[demand.who, arm.name].targets[frame]
+    drop, length = float(shoulder[1] - place[1]), arm.upper + arm.lower + arm.pastern
+    if chain.nodes.walks or abs(drop) < length:
+        return REACH
+    apart = f"{quantity(abs(drop), 'm')} {'above' if drop > 0.0 else 'below'} that place"
+    cause = f"Its shoulder stays {apart}, and its arm is {quantity(length, 'm')} long."
+    cure = "Raise the place, or take a posture in which this body gets lower" if drop > 0.0 else "Lower the place"
+    return replace(REACH, fails=f"{REACH.fails} {cause}", cure=f'{cure}; or declare it with "falls_short".')
 
 
 def _due(evidence: Evidence, demand: Demand[Any], seconds: float, grace: float = GRACE_SECONDS) -> int | None:

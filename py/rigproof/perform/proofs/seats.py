@@ -18,7 +18,6 @@ from rigproof.perform.stage.seat import SeatProp
 
 MAX_GAP_M = 0.01
 SETTLED_M_S = 0.004  # hips that are slower than this have come to rest
-JUST_SEATED_SECONDS = 0.3  # for which they may still be settling
 MISSES_M = 1.0  # stands for the gap of a body that is not over its seat at all
 SEAT_LIKE = (0.3, 0.65)  # metres above the floor: the top of scenery that reads as a seat
 SEAT_WIDE = (0.25, 0.9)  # metres across its narrower side
@@ -52,13 +51,13 @@ def seats(evidence: Evidence) -> list[Finding]:
 
 
 def seated_frames(evidence: Evidence, actor: str) -> Flags:
-    """Those in which a seat carries an actor, or the film ends as it gets onto one."""
+    """Those in which a seat carries an actor, and the last of each move onto one, which may be cut short."""
     seated = np.zeros(len(evidence.points), dtype=np.bool_)
     for who, _, frames in _sittings(evidence):
         seated[frames] |= who == actor
     for demand in evidence.performance.demands:
         if (demand.who, demand.choice.do, demand.done) == (actor, "sit", True):
-            seated[-1] |= demand.last is None or (len(seated) - demand.last) * evidence.scene.dt < JUST_SEATED_SECONDS
+            seated[-1 if demand.last is None else np.clip(demand.last, 0, len(seated) - 1)] = True
     return seated
 
 
@@ -73,7 +72,7 @@ def _sittings(evidence: Evidence) -> Iterator[tuple[str, SeatProp, slice]]:
                 yield event.actor, seat, slice(first, event.frame)
     end = len(evidence.points)
     for who, (seat, first) in since.items():
-        if not first or (end - first) * evidence.scene.dt > JUST_SEATED_SECONDS:
+        if not first or (end - first) * evidence.scene.dt > 0.3:
             yield who, seat, slice(first, end)
 
 

@@ -104,7 +104,7 @@ def _sunk(now: StepContext) -> list[float]:
     """Metres by which the front and the rear are lowered: to crouch, and to give the legs room to step."""
     actor, plan, locomotion = now.actor, now.plan, now.plan.locomotion
     spin = max(abs(actor.turn_rate), min(now.goals.turn_rate or 0.0, 3.0 * abs(actor.turn_left)))
-    pace = (hypot(*actor.velocity) + 1.8 * spin * locomotion.turn_radius) / locomotion.gaits["trot"].speed
+    pace = (hypot(*actor.velocity) + 1.8 * spin * locomotion.turn_radius) / locomotion.gait("trot").speed
     spinning = smoothstep(0.4 * (spin / locomotion.turn_rate - 1.0))  # its legs must reach sideways
     stoop = (0.032 * min(pace, 1.6) + 0.065 * spinning) * plan.leg_scale
     over = 0.25 if stoop > actor.stoop[0] else 0.5  # it comes up after the last step

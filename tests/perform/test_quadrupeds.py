@@ -70,6 +70,34 @@ def test_it_lies_propped_on_its_elbows_and_sinks_as_it_rests_its_chin():
     assert complaints(take) == []
 
 
+def test_it_lies_on_one_hip_with_its_hind_legs_out_to_the_other_side_and_half_open():
+    take = rested("hound.glb")
+    left, right = ((take.path(f"dog_{side}_hind") - take.path("dog_hips"))[-1, 2] for side in ("left", "right"))
+    assert left * right > 0
+    assert min(abs(left), abs(right)) > 0.1
+    for side in "LR":
+        thigh, shin = bones(take, f"Thigh.{side}", f"Shin.{side}", f"Hock.{side}")[:, -1]
+        assert thigh @ shin / np.linalg.norm(thigh) / np.linalg.norm(shin) > np.cos(np.radians(120))
+
+
+def test_between_walls_it_folds_its_hind_legs_under_it():
+    walls = [{"x": [-2, 2], "y": [0, 1], "z": z} for z in ([-0.5, -0.33], [0.33, 0.5])]
+    take = cast("hound.glb", [{"do": "lie"}], 1.5, stage={"floors": [{"x": [-3, 3], "z": [-3, 3]}], "walls": walls})
+    assert take.path("dog_left_hind")[-1, 2] * take.path("dog_right_hind")[-1, 2] < 0
+    assert complaints(take) == []
+
+
+def test_it_gets_up_quickly_from_its_hip():
+    assert (
+        complaints(cast("hound.glb", [{"do": "lie", "over": 1.2}, {"at": 1.7, "do": "stand", "over": 0.52}], 3)) == []
+    )
+
+
+def test_a_foreleg_with_no_pastern_lies_along_the_floor(corpus):
+    take = cast("fox.glb", [{"do": "lie"}], 1.5, {"fox.glb": (corpus / "characters/khronos_fox.glb").read_bytes()})
+    assert max(take.path(f"dog_b_Left{bone}")[-1, 1] for bone in ("ForeArm_010", "Hand_011")) < 0.04
+
+
 def test_a_long_wide_body_stops_with_its_nose_on_the_hand_and_lies_clear_of_the_door():
     score = example_score("threshold")
     score["actors"]["dog"] |= {"model": "mastiff.glb", "height": 0.64}

@@ -73,6 +73,7 @@ class LimbPlan:
     middle_radius: float
     wrist_radius: float
     rest_tilt: float = 0.0  # radians that the top of a leg's pastern leans forward when it stands
+    lying_tip: float = 0.0  # radians that a paw with no pastern rocks back on its heel, to let the forearm down
     carried_bend: float = 0.0  # radians more that an elbow bends, where its hand would hang down to the floor
     home_aside: float = 0.0  # on four legs: where the paw stands, from the middle of the chest or the pelvis
     home_ahead: float = 0.0
@@ -207,6 +208,7 @@ class BodyPlan:
     propped: float = 0.0  # how far a lying body raises its chest on its elbows: less once it rests its chin
     lying_fores: float = 0.0  # how far ahead of the chest the forepaws lie
     lying_hinds: float = 0.0  # and the hind paws ahead of the hips
+    sprawl: float = 0.0  # how far aside of its hip the upper hock lies, of a body that rests on one hip
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball
     heel: Span = (0.0, 0.0)  # how far behind the contact point it meets the floor, and the radius of its rounding
     hand_length: float = 0.0  # from the wrist to the fingertips, before `scale`

@@ -304,6 +304,9 @@ class ActorState(Copyable):
     tail_trail: tuple[float, ...] = ()  # each link's yaw in the world, which lags behind a turn
     crowding: tuple[Spring, Spring] = (AT_REST, AT_REST)  # how near the tail is to a wall: behind, and any side
     tail_side: float = 0.0  # 1 or -1: the way that it lies along a wall
+    sprawl_side: float = 0.0  # 1 or -1: its hind legs lie out to its left or its right. With 0 they fold under it.
+    sprawl: Tween = UNMOVED  # how far they have gone
+    hinds_yaw: float = 0.0  # radians that those paws point to the left
     head_side: float = 0.0  # 1 or -1: a lying body curves to its left or its right, and rests its chin on that paw
     eyes: Tween = UNMOVED  # shut, from 0 to 1
     blink: float = 1.0  # seconds since the last one began

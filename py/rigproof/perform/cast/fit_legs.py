@@ -1,6 +1,6 @@
 """The stand-in dog's legs, fitted to a character's: their bones, how they bend, and where they stand and lie."""
 
-from math import atan2, cos, hypot, sqrt
+from math import acos, asin, atan2, cos, hypot, sqrt
 
 import numpy as np
 
@@ -27,7 +27,11 @@ STRIDING_EXTENSION = 0.94  # with less bend it has no room for a stride
 LYING_EXTENSION = 0.85  # which leaves it room to look back, and to settle
 FOLD_ROOM = 1.25  # times the nearest that a leg can reach
 THICKEST_ELBOW = 1.5  # times the wrist's radius: any more is the chest beside it
+FLAT_ELBOW = 1.15  # likewise, over a paw that rocks back: the whole forearm then lies on the floor
 THICKEST_STIFLE = 0.27  # times the shank's length, likewise
+TOES_UP = 1.05  # of the height of its wrist: the most that the toes rise, of a paw that rocks back
+SPRAWL = 0.84  # of a hind leg's two bones: with its stifle so open, linear skinning keeps its shape
+WIDEST_SPRAWL = 0.48  # of the hips' height: a paw must be back under them in one step
 MAX_PROP = 0.14  # of the withers: how far a lying body raises its chest on its elbows
 
 
@@ -73,6 +77,9 @@ def fit_leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None, g
         contact[2] += clamp(
             float(body.at[last, 2] - contact[2]), *(0.4 * float(np.ptp(sole[:, 2])) * way for way in (-1, 1))
         )
+    rocks = is_fore and has_paw and len(nodes) == 3  # with no pastern to lay flat, it rocks back on its heel
+    if rocks:
+        contact[2] = sole[:, 2].min()
     ball = body.at[last] if has_paw else contact
     sizes = fit.two_bones((roles[0], roles[1]), (nodes[0], nodes[1]), wrist, LEFT, carrier)
     _, up, ahead = wrist - ball
@@ -83,7 +90,11 @@ def fit_leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None, g
     if has_paw:
         fit.drive(last, roles[3], IDENTITY, nodes[-2])
     fit.seats[roles[3]], fit.seats[roles[4]] = Seat(last, ball), Seat(last, contact)
-    thickest = THICKEST_ELBOW * sizes["wrist_radius"] if is_fore else THICKEST_STIFLE * sizes["lower"]
+    thickest = (
+        (FLAT_ELBOW if rocks else THICKEST_ELBOW) * sizes["wrist_radius"]
+        if is_fore
+        else THICKEST_STIFLE * sizes["lower"]
+    )
     sizes["middle_radius"] = min(sizes["middle_radius"], thickest)
     sizes |= {
         "pastern": max(hypot(up, ahead), TINY_M),
@@ -93,6 +104,10 @@ def fit_leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None, g
         "home_aside": max(abs(float(contact[0])), 0.8 * abs(float(root[0]))),
         "home_ahead": float(root[2] - girdle[2]) + height * clamp(float(contact[2] - root[2]) / height, *HOME_RANGE),
     }
+    if rocks and sizes["bends"] < 0.0:
+        toes = max(float(np.ptp(sole[:, 2])), TINY_M)
+        flat = acos(min(sizes["wrist_radius"] / sizes["sole"], 1.0))
+        sizes["lying_tip"] = min(flat, asin(min(TOES_UP * sizes["sole"] / toes, 1.0)))
     fit.limbs[roles[4]] = FittedLimb(nodes, sizes)
     return float(contact[2] - paw[:, 2].min()) + 0.01 * height, float(paw[:, 2].max() - contact[2]) + 0.01 * height
 
@@ -121,15 +136,16 @@ def lie(fit: Fit, chest: Floats, leg_scale: float, withers: float) -> None:
     fore, seats, lowest = fit.limbs["left_fore"].sizes, fit.seats, fit.sizes["chest_radius"]
     top, lean = seats["leftShoulder"].at, from_euler(0.0, BLADE_LYING * fit.sizes["blade_swing"])
     _, up, ahead = (top - chest + rotate(lean, plain(seats["leftUpperArm"].at - top))).tolist()
-    drop, past_wrist = lowest + up - fore["sole"], ahead + fore["pastern"]
+    wrist = fore["sole"] * cos(fore.get("lying_tip", 0.0))
+    drop, past_wrist = lowest + up - wrist, ahead + fore["pastern"]
     most = past_wrist + _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), drop + 0.25 * MAX_PROP * withers)
     least = past_wrist + _level(FOLD_ROOM * nearest_reach(fore["upper"], fore["lower"]), drop)
     paws = most - 0.2 * fore["lower"] * (fore["bends"] > 0.0)  # a knee that is up would drop as the leg straightens
     if "chin" in seats and fore["bends"] < 0.0:
         chin = float(seats["neck"].at[2] - chest[2] + seats["chin"].at[2] - seats["head"].at[2])
-        paws = clamp(chin + 0.9 * fit.sizes["neck"], min(least, most), most)
+        paws = clamp(chin + 1.1 * fit.sizes["neck"], min(least, most), most)
     elbow_down = _level(fore["upper"], paws - past_wrist - fore["lower"]) + fore["middle_radius"]
-    in_reach = _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), paws - past_wrist) + fore["sole"]
+    in_reach = _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), paws - past_wrist) + wrist
     propped = clamp(min(elbow_down, in_reach) - up - lowest, 0.0, MAX_PROP * withers)
     _fold_hinds(fit, leg_scale)
     if fore["bends"] > 0.0:  # it has no elbows to lie on, and is only kept from bowing
@@ -146,6 +162,11 @@ def _fold_hinds(fit: Fit, leg_scale: float) -> None:
         hock = max(_level(1.08 * nearest, seat - hind["sole"]), 0.15 * hind["lower"])
     else:
         hock = -_level(FOLD_ROOM * nearest, fit.sizes["seat_height"] - hind["sole"])
+        drop = (
+            fit.sizes["seat_height"] + 0.5 * float(fit.seats["leftUpperLeg"].at[0]) - hind["sole"]
+        )  # of the upper hip
+        sprawl = min(_level(SPRAWL * (hind["upper"] + hind["lower"]), drop), WIDEST_SPRAWL * fit.sizes["hip_height"])
+        fit.sizes["sprawl"] = sprawl if fit.limbs["left_fore"].sizes["bends"] < 0.0 else 0.0
     fit.sizes["lying_hinds"] = min(0.125 * leg_scale, hind["pastern"] + hock)
 
 

@@ -20,6 +20,7 @@ BUILT_IN_LEG = (0.49, 0.44)  # metres: its height, and the least length of bones
 EAR_AT_REST = (0.12, 0.26)  # radians back, and out
 NECK_AT_EASE = (0.0, 0.62)  # its rise, at least and at most: it must have room to go lower and higher
 MUZZLE_DROOP = 0.5
+CHIN_AHEAD = 0.65  # of the way to the nose: nearer, it would rest on its ruff with its nose hanging past its paws
 STRAIGHT_OUT = (
     0.3  # of its length: a straight tail whose tip is this near to level was laid out for skinning, and not posed
 )
@@ -49,7 +50,7 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
     bones = _to_the_skull(body)
     neck = body.at[bones[-1]] - body.at[bones[0]] if bones else np.zeros(3)
     fit_neck(fit, chest, from_euler(0.0, atan2(neck[1], neck[2])), bones)
-    fit_face(fit, 0.45, MUZZLE_DROOP)
+    fit_face(fit, CHIN_AHEAD, MUZZLE_DROOP)
     _ears(fit)
     whole, spine = withers(body) / dog.HEIGHT, float(middle[2] - pelvis[2])
     tail = _tail(fit, pelvis, [node for leg in fores + hinds for node in leg], whole)

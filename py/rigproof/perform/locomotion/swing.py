@@ -54,7 +54,7 @@ def home_after(now: StepContext, leg: int, seconds: float) -> tuple[float, float
     drifting = min(seconds, LOOK_AHEAD_SECONDS)
     x, z = beside(x, z, actor.heading + turn, left + drift[0] * drifting, ahead + drift[1] * drifting)
     girdle = copysign(0.5, ahead) * actor.bend[0] if len(actor.feet) > 2 else 0.0  # each end of a bent back
-    return x, z, actor.heading + turn + girdle
+    return x, z, actor.heading + turn + girdle + (0.0 if leg % 2 else actor.hinds_yaw)
 
 
 def turned_out(now: StepContext, leg: int, heading: float) -> float:

@@ -3,7 +3,7 @@
 from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
-from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, rotate
+from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, multiply, rotate
 from rigproof.perform.actor.state import Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
@@ -13,6 +13,7 @@ from rigproof.perform.locomotion.root_motion import move_root
 from rigproof.perform.quadruped.head import pose_head
 from rigproof.perform.quadruped.posture import (
     CROUCH_DROP,
+    HIP_ROLL,
     LYING_SHIFT,
     SITTING_ARCH,
     bend_back,
@@ -20,7 +21,9 @@ from rigproof.perform.quadruped.posture import (
     girdles,
     homes,
     make_room_to_lie,
+    rolled,
     sitting_shoulder,
+    sprawled,
     take_posture,
 )
 from rigproof.perform.quadruped.tail import pose_tail
@@ -40,6 +43,8 @@ STRIDING_STOOP = 0.012  # of the stoop that comes with speed: by then, straight 
 MAX_STOOP = 0.27  # of a leg's two bones: folded further, its knee would whip round in a step
 BLADE_AT_REST, BLADE_LYING = 0.56, 0.55  # radians that a shoulder blade leans, and leans more
 PROPPED_PITCH = 0.2  # radians that a lying chest points up, until the chin is rested
+LOINS_ROLL = 0.35  # of the roll of a pelvis that lies on one hip, which the middle of the back takes
+HIP_SINK = 0.24  # of that pelvis' height for each radian, since the belly is no longer under it
 BOW = (0.45, 1.3)  # radians that the back rounds and the chest tips, for each spine's length that it sinks for the nose
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the fraction of a sigh that breathes in
@@ -95,9 +100,16 @@ def _nominal_heights(now: StepContext) -> Spot:
         tip = 0.5 * plan.spine * sin(jump.pitch)
         front, rear = front + jump.lift + tip, rear + jump.lift - tip
     return (
-        floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - 0.6 * actor.chin.value), actor.front.value),
-        floors[1][0] + mix(rear, plan.seat_height, actor.rear.value),
+        floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - actor.chin.value), actor.front.value),
+        floors[1][0] + mix(rear, _seat_height(now), actor.rear.value),
     )
+
+
+def _seat_height(now: StepContext) -> float:
+    """Of a pelvis that is down: on its belly, or on one hip."""
+    plan, roll = now.plan, abs(rolled(now))
+    on_a_hip = (plan.offset("leftUpperLeg")[0] + 0.4 * plan.legs[0].wrist_radius) * sin(roll) / sin(HIP_ROLL)
+    return max(plan.seat_height * (1.0 - HIP_SINK * roll), on_a_hip)
 
 
 def _sunk(now: StepContext) -> list[float]:
@@ -149,7 +161,8 @@ def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
     toes_down = min(0.8 * fold, 0.55 * foot.arc / now.plan.locomotion.footprint[1])  # long toes must clear the floor
-    return on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch) * (not foot.clears))
+    toes_down = toes_down * (not foot.clears) - limb.lying_tip * smoothstep(2.0 * lowered - 1.0)
+    return on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch))
 
 
 def _fold(now: StepContext, foot: Foot) -> float:
@@ -237,8 +250,9 @@ def _pose_trunk(
     left, _, ahead = girdles(now, pitch)
     x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0] - 0.25 * plan.spine * hip_swing, ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2
-    hips = from_euler(rear_yaw + hip_swing, pitch + arch, 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple)
-    spine = from_euler(front_yaw - 0.5 * hip_swing, pitch - arch)
+    hip_roll = 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple + rolled(now)
+    hips = from_euler(rear_yaw + hip_swing, pitch + arch, hip_roll)
+    spine = from_euler(front_yaw - 0.5 * hip_swing, pitch - arch, LOINS_ROLL * rolled(now))
     tipped = PROPPED_PITCH * actor.front.value * (1.0 - actor.chin.value) - BOW[1] * bow - 0.4 * arch * actor.flight[0]
     tipped += 0.25 * min(actor.head.value, 0.0) * standing * max(0.0, 1.0 - 4.0 * bow)  # a low neck takes the withers
     chest = from_euler(
@@ -263,7 +277,9 @@ def _pose_leg(now: StepContext, leg: int, girdle: tuple[Vec, Quat], placed: Ankl
         splay = 0.06 + 0.2 * actor.crouch.value + 0.25 * actor.front.value
     else:
         root = add(place, rotate(rotation, offsets[limb.nodes.root]))
-        splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value
+        splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value * (1.0 - abs(sprawled(now)))
         uphill = (actor.floors[0][0] - actor.floors[1][0]) / now.plan.locomotion.climb
         splay += clamp(uphill - 0.2, 0.0, 0.9)  # to keep the stifle clear of a riser
+        if actor.sprawl_side:  # the legs lie over before the pelvis does
+            rotation = multiply(rotation, from_euler(0.0, 0.0, HIP_ROLL * sprawled(now) - rolled(now)))
     pose_leg(now, leg, root, rotate(rotation, LEFT), splay, placed, lambda: _ankle(now, leg, past_home(now, leg)))

@@ -5,13 +5,14 @@ from math import asin, atan2, copysign, cos, exp, hypot, pi, sin, sqrt, tau
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import add, from_euler, rotate
 from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.quadruped.posture import rolled
 
 TUCKED = (-0.95, -1.45, -1.85, -2.15, -2.35, -2.5, -2.55)  # radians above straight back, link by link
 HIGH = (0.2, 0.2, 0.3, 0.45, 0.65, 0.9, 1.1)
 WAGS_A_SECOND = 2.1
 TRAIL_SECONDS = 0.028  # that each link lags the one before it
 MAX_TRAIL = 0.2  # radians from one link to the next
-CURL = (0.2, 0.33)  # radians a link, round to the side, when it lies on the floor: a short tail, and a long one
+CURL = (0.2, 0.18)  # radians a link, round to the side, when it lies on the floor: a short tail, and a long one
 CURLED_UP = 0.6  # radians: a link that is higher at ease stays up when the body lies
 LONG_TAIL = 0.9  # of the height of the hips: such a tail could not pass under the body
 HANGING = -0.35  # as `Goals.tail`: as low as that one goes
@@ -37,6 +38,7 @@ def pose_tail(now: StepContext) -> None:
         smoothstep(2.0 * lying - 1.0) * (1.0 - max(mood, 0.0)) * (plan.tail.at_ease[-1] > -1.0)
     )  # one that is carried out behind sinks
     at_ease, touches, time = plan.tail.at_ease, plan.tail.radius, 1.3 * now.time
+    roll = rolled(now)  # with the pelvis, or its root would be wrung thin
     leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / TRAIL_SECONDS), []
     for index, old in enumerate(actor.tail_trail):
         lag = (old - leader) * keep
@@ -53,7 +55,7 @@ def pose_tail(now: StepContext) -> None:
         if sin(rise) < least:
             least = asin(min(least, 0.9))
             rise = least if rise > -pi / 2 else -pi - least
-        actor.rotations[first + index] = from_euler(yaw, -rise)
+        actor.rotations[first + index] = from_euler(yaw, -rise, roll)
         if floor > own_floor:
             x, z = beside(x, z, yaw, 0.0, -link * cos(rise))
         y += link * sin(rise)

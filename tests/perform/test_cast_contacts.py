@@ -107,3 +107,10 @@ def test_long_fingers_come_over_a_dog_on_their_way_to_a_stroke(corpus):
     choices = [{"at": 0.5, "who": "A", "do": "stroke", "limb": "right_hand", "to": "Rex", "over": 1.5}]
     witch = (corpus / "characters/quaternius_witch.glb").read_bytes()
     sound(Take({"seconds": 2.1, "actors": actors, "choices": choices}, folder({"a.glb": witch})))
+
+
+def test_a_palm_that_is_beside_its_wrist_gets_down_to_a_low_thing():
+    props = {"box": {"kind": "object", "size": [0.11, 0.094, 0.105], "position": [0.5, 0]}}
+    actors, choices = {"A": {"model": "courier.glb"}}, [{"do": "pick_up", "prop": "box"}]
+    take = sound(Take({"seconds": 3.5, "actors": actors, "props": props, "choices": choices}))
+    assert take.path("box")[-1, 1] > 0.5

@@ -10,7 +10,7 @@ from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.limb_ik import Ankle, ankle
 
 LEAVES_AT = 0.1  # of the way onto the seat, where the feet leave the floor
-HITCH = 0.07  # metres before `leg_scale` by which the hips rise over the seat's edge
+HITCH = 0.05  # metres before `leg_scale` by which the hips rise over the seat's edge
 LEAST_HANG = 0.03  # likewise, between a hanging sole and the floor
 THIGH_SLOPE, SHIN_AHEAD, TOES_DOWN = 0.1, 0.2, 0.2  # radians from the level, the vertical and the level
 SETTLE_RATE = 15.0  # a second: at which a step that was under way is finished

@@ -25,7 +25,10 @@ def above_the_floor(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, ro
     if hand.act != "rest":
         floor = now.terrain.height(wrist[0] + 0.4 * tip_x, wrist[2] + 0.4 * tip_z)
         floor = min(floor, now.actor.root[1] + now.plan.locomotion.climb)
-    return wrist[0], max(wrist[1], floor + limb.sole - min(tip_y, 0.0)), wrist[2]
+    lift = max(0.0, floor + limb.sole - min(tip_y, 0.0) - wrist[1])
+    if hand.act == "hold":  # a grip is chosen with room for the hand's own edge, and the palm must get there
+        lift *= 1.0 - hand.progress
+    return wrist[0], wrist[1] + lift, wrist[2]
 
 
 def held_aside(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation: Quat) -> Vec:

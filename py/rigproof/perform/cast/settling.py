@@ -9,6 +9,7 @@ from rigproof.maths.easing import smoothstep
 from rigproof.maths.graph import Ints
 from rigproof.maths.series import Flags, runs_of, smoothed
 from rigproof.perform.actor.body_plan import BodyPlan
+from rigproof.perform.biped.sitting import perch_on
 from rigproof.perform.cast.clearing import contact_frames
 from rigproof.perform.cast.grounding import GIVE_M, Poses
 from rigproof.perform.cast.skin import Patch, Skin
@@ -31,10 +32,13 @@ class Settling:
         heights = bare.clip.translations[:, bare.scene.players[actor].nodes[0], 1]
         above = heights - heights[run].min()
         way_down = above[max(run.start - (wait := round(SINKING_SECONDS * bare.clip.fps)), 0) : run.stop + wait].max()
-        self.nearing = max(NEARING * way_down, above[run].max() + CLOSE_M)
-        near = runs_of(above < self.nearing)
+        self.above, self.far = above, above / max(NEARING * way_down, above[run].max() + CLOSE_M)
+        self.dangles = bool(seat and perch_on(self.plan, seat).dangles)
+        if self.dangles:  # its hips hardly come down, so the time to go is the measure
+            index = np.arange(len(above))
+            self.far = np.maximum(run.start - index, index - run.stop).clip(0) / (NEARING * wait)
+        near = runs_of(self.far < 1.0)
         self.frames = range(*next(each for each in near.tolist() if each[0] <= run.start < each[1]))
-        self.above = above
 
     def correct(self, poses: Poses, frames: Ints, rows: Ints, world: Floats) -> Flags:
         """As `FootClearing.correct`."""
@@ -42,10 +46,14 @@ class Settling:
         rows, lifts = rows[own], np.zeros(len(frames))
         if len(rows):
             gaps, above = self._gaps(self.patch.at(world[own]), poses.floors[rows]), self.above[frames[rows]]
-            share = 1.0 - smoothstep(above / self.nearing)
-            share *= 1.0 - smoothstep((gaps - above) / (MOST_LOWERED * self.plan.scale) * 2.0 - 1.0)
+            share = 1.0 - smoothstep(self.far[frames[rows]])
+            spare = gaps - above
+            if self.dangles:  # it slides over the edge, so it is lowered by what it needs once it is there
+                is_there = (self.far[frames[rows]] == 0.0) & (above < CLOSE_M)
+                spare = np.where(is_there, spare, spare[is_there].max(initial=0.0))
+            share *= 1.0 - smoothstep(spare / (MOST_LOWERED * self.plan.scale) * 2.0 - 1.0)
             most = MAX_MOVE * self.plan.scale
-            lifts[rows] = np.clip(-gaps, 0.0, most) - np.clip(gaps - above, 0.0, most) * share
+            lifts[rows] = np.clip(-gaps, 0.0, most) - np.clip(spare, 0.0, most) * share
         lifts *= np.abs(lifts) > CLOSE_M
         poses.places[:, [leg.nodes.root for leg in self.plan.legs], 1] += lifts[:, None]
         return np.asarray(lifts != 0.0)

@@ -24,7 +24,6 @@ CURES = {
     "empty": 'Have it "pick_up" first, and begin this choice "after" that one.',
     "late": 'Raise "seconds", or begin sooner.',
     "short": 'Begin the next move "after" this one. If it has time, give it room to stand, and free hands.',
-    "one hand": 'Allow more time, make the object narrower or raise it, or name one hand in "limb".',
 }
 
 
@@ -63,10 +62,6 @@ def _fault(evidence: Evidence, demand: Demand[Any]) -> tuple[str, str] | None:
         gap, limit = float(gaps_from(evidence, prop.name, ends)[frames].min()), HOLDS_WITHIN_M
         fault = f"does not hand {what} over: it stays {{}} off" if isinstance(choice, do.Give) else ""
         fault = fault or f"does not get hold of {what}, from {{}} away"
-        if not demand.done and gap <= limit and isinstance(choice, do.PickUp):
-            farthest = max(float(gaps_from(evidence, prop.name, [each])[frames].min()) for each in ends)
-            if farthest > limit and demand.last is not None:
-                return f"gets only one hand onto {what}: the other stays {quantity(farthest, 'm')} off", "one hand"
     if demand.done and gap <= limit:
         return None
     return fault.replace("{}", quantity(max(gap, 0.0), "m")), "late" if demand.last is None else "short"

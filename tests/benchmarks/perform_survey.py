@@ -3,6 +3,7 @@
 python tests/benchmarks/perform_survey.py random [COUNT [FPS]]
 python tests/benchmarks/perform_survey.py stairs [COUNT]
 python tests/benchmarks/perform_survey.py runs [COUNT]
+python tests/benchmarks/perform_survey.py doors [COUNT [CAST]]
 python tests/benchmarks/perform_survey.py gait [CAPTURE.bvh FIRST_S LAST_S]
 python tests/benchmarks/perform_survey.py growth
 python tests/benchmarks/perform_survey.py meetings [COUNT [CAST]]
@@ -22,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from rigproof.jobs.perform import perform
 from rigproof.perform.validation import read_score
 from support.scores.casts import made
+from support.scores.doorways import doorway_score
 from support.scores.gait import joints_of_capture, joints_of_take, measure_gait
 from support.scores.performing import solo
 from support.scores.random_scores import random_meeting, random_runs, random_score, random_stairs
@@ -50,6 +52,10 @@ def stairs(count=200):
 
 def runs(count=100):
     survey([random_runs(seed) for seed in range(count)])
+
+
+def doors(count=100, cast=0):
+    survey([doorway_score(1000 + seed, **({"model": "courier.glb"} if cast else {})) for seed in range(count)])
 
 
 def meetings(count=30, cast=0):
@@ -105,5 +111,5 @@ def growth():
 
 if __name__ == "__main__":
     surveys = {"random": random, "stairs": stairs, "runs": runs, "gait": gait, "growth": growth, "laps": laps}
-    surveys |= {"meetings": meetings, "crowd": crowd}
+    surveys |= {"meetings": meetings, "crowd": crowd, "doors": doors}
     surveys[sys.argv[1]](*map(str if sys.argv[1] == "gait" else int, sys.argv[2:]))

@@ -221,6 +221,7 @@ class BodyPlan:
     arm_spread: float = 0.1  # radians by which an arm hangs out from the body
     kneecap: float = 0.0  # from a knee's joint to its front, where a hand rests and a kneeler meets the floor
     thigh_radius: float = 0.0  # where a hand pats it
+    legs_out: float = 1.0  # of the usual way, by which its feet slide out as it sits on a floor
     tail: Tail = field(default_factory=Tail)
 
     @property

@@ -34,8 +34,8 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
     wide += plan.instep[1] * plan.locomotion.toes_out
     left, right = [leg.toe_pad - 0.03 * plan.leg_scale - leg.pastern * sin(leg.rest_tilt) for leg in plan.legs]
     if seated:
-        left += seated * _leg_room(now, wide, left, LEGS_OUT[0] * plan.leg_scale)
-        right += seated * _leg_room(now, -wide, right, LEGS_OUT[1] * plan.leg_scale)
+        left += seated * _leg_room(now, wide, left, LEGS_OUT[0] * plan.legs_out * plan.leg_scale)
+        right += seated * _leg_room(now, -wide, right, LEGS_OUT[1] * plan.legs_out * plan.leg_scale)
     if actor.apart:
         behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
         behind += plan.legs[0].toe_pad + plan.legs[0].pastern * sin(_kneeling_tilt(plan))

@@ -28,6 +28,7 @@ MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
 TOE_BEND = 0.9  # radians, at toe-off
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
+HOCKS_OUT = 0.6  # as `BodyPlan.legs_out`: a hock that went farther would be in the floor
 PRESSED = 0.002  # of a leg, as are the next two: skin that is this near to the lowest bears weight with it
 PAD_MARGIN, MAX_TOE_PAD = 0.008, 0.04  # the contact point is so far inside that skin, and no farther from the toe joint
 
@@ -218,6 +219,7 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
         "hip_height": min(standing, float(hips[1])) if has_hocks else standing,
         "chest_height": standing + float(seats["chest"].at[1] - hips[1]),
         "seat_height": on_a_seat,
+        "legs_out": HOCKS_OUT if has_hocks else 1.0,
         "floor_sink": on_a_seat - on_a_floor,
         "thigh_radius": thickness(body.skin([hip.node]), hip.at + 0.25 * thigh, unit(thigh), 0.25 * length(thigh)),
         "kneecap": _kneecap(fit),

@@ -75,6 +75,7 @@ def test_it_lies_on_one_hip_with_its_hind_legs_out_to_the_other_side_and_half_op
     left, right = ((take.path(f"dog_{side}_hind") - take.path("dog_hips"))[-1, 2] for side in ("left", "right"))
     assert left * right > 0
     assert min(abs(left), abs(right)) > 0.1
+    assert left * (take.path("dog_chin") - take.path("dog_chest"))[-1, 2] > 0
     for side in "LR":
         thigh, shin = bones(take, f"Thigh.{side}", f"Shin.{side}", f"Hock.{side}")[:, -1]
         assert thigh @ shin / np.linalg.norm(thigh) / np.linalg.norm(shin) > np.cos(np.radians(120))

@@ -9,6 +9,7 @@ from rigproof.perform.score.fields import Spot
 
 LEVEL = 0.004  # metres: floors that differ by less are one floor to a foot
 SIDE_BY_SIDE = 2.3  # times a wrist's radius: the least distance between a pair of feet
+PAW_BY_PAW = 3.4  # likewise, in a turn on the spot, of a character's paws, which are much wider than its wrists
 PASSING = 0.14  # metres, before `girth_scale`, between ankles that pass: any nearer, and the one in the air swerves
 SWERVE = 2.5  # of the walking speed, at most
 LOWEST_STAIR = 0.2  # of the highest step: a lower one is taken in stride
@@ -48,7 +49,8 @@ def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: flo
     other_x, _, other_z = other.point if other.planted or other.held or not other.done else other.landing
     left, ahead = relative(x - other_x, z - other_z, heading)
     apart = abs(now.actor.homes[leg][0] - now.actor.homes[(leg + len(feet) // 2) % len(feet)][0])
-    crossed = min(SIDE_BY_SIDE * limb.wrist_radius, 0.8 * apart) - limb.side * left  # thick ankles must still get home
+    least = (PAW_BY_PAW if now.plan.sprawl and now.goals.turn_rate else SIDE_BY_SIDE) * limb.wrist_radius
+    crossed = min(least, 0.8 * apart) - limb.side * left  # thick ankles must still get home
     if crossed <= 0.0 or now.actor.running:
         return x, z
     abreast = 1.0 - smoothstep(2.0 * abs(ahead) / now.plan.locomotion.stance[1] - 1.0)

@@ -118,7 +118,8 @@ def _above_the_floor(
 
 def _chin_on_paw(now: StepContext, base: Vec, chest_yaw: float) -> tuple[float, float]:
     """The neck's yaw and rise that lay the chin on top of a forepaw, or on the pastern behind it."""
-    plan, paw, neck = now.plan, now.actor.feet[3 if now.actor.head_side < 0.0 else 1], now.plan.neck
+    side = now.actor.sprawl_side or now.actor.head_side
+    plan, paw, neck = now.plan, now.actor.feet[3 if side < 0.0 else 1], now.plan.neck
     _, below, ahead = plan.offset("chin")
     chin_up, chin_ahead = (
         below * cos(CHIN_PITCH) + ahead * sin(CHIN_PITCH),

@@ -128,7 +128,9 @@ def bend_back(now: StepContext) -> None:
 
 
 def _lying_bend(now: StepContext) -> float:
-    return LYING_BEND * now.actor.head_side * now.actor.paws_out.value * now.plan.flex
+    """No body curves away from its own legs: one that would lies straight."""
+    side = now.actor.head_side * (now.actor.head_side != -now.actor.sprawl_side)
+    return LYING_BEND * side * now.actor.paws_out.value * now.plan.flex
 
 
 def sitting_shoulder(plan: BodyPlan) -> Spot:

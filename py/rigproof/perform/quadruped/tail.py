@@ -39,6 +39,7 @@ def pose_tail(now: StepContext) -> None:
     )  # one that is carried out behind sinks
     at_ease, touches, time = plan.tail.at_ease, plan.tail.radius, 1.3 * now.time
     roll = rolled(now)  # with the pelvis, or its root would be wrung thin
+    touches *= cos(roll)  # a brush is deeper than it is wide
     leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / TRAIL_SECONDS), []
     for index, old in enumerate(actor.tail_trail):
         lag = (old - leader) * keep

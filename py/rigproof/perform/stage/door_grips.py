@@ -30,8 +30,8 @@ if TYPE_CHECKING:  # that module imports this one
 AJAR = 0.15  # at which fingers fit round the edge
 PINCH = 0.22  # likewise, a whole hand
 OVERHANG = 0.008  # metres by which knuckles pass the edge
-BELOW_SHOULDER = (0.1, 0.24, 0.345)  # metres: where a hand takes a door that it pushes, pulls, or has behind its back
-SHOVE_BEHIND = (0.08, 0.04)  # metres outward from the shoulder, and down: the elbow hangs under the hand
+BELOW_SHOULDER = (0.04, 0.1, 0.24, 0.345)  # metres: of a shove, and of a grip that pushes, pulls, or is behind the back
+SHOVE_BEHIND = 0.08  # metres outward from the shoulder, so that the elbow hangs under the hand
 SHORT_SHOVE = 0.158  # metres: its stroke, as a shoulder goes back no farther
 CORNER = (0.4, 1.3)  # radians from the edge towards the face, between which a hand lies across their corner
 TWIST_GAIN = 0.2  # of an arm's length: what a turn of the trunk adds to a reach behind the back
@@ -56,16 +56,16 @@ def choose(leaf: "DoorProp", angle: float, hand: Hand, actor: ActorState, plan: 
     elif not grips and not is_ahead:
         upright = actor.root[1] + distance(hand.shoulder, actor.root)
         hand.along = clamp(
-            shoulder + copysign(SHOVE_BEHIND[0] * plan.scale, shoulder - body), 0.2 * leaf.width, leaf.lever(hand)
+            shoulder + copysign(SHOVE_BEHIND * plan.scale, shoulder - body), 0.2 * leaf.width, leaf.lever(hand)
         )
-        hand.height = leaf.on_leaf(upright - SHOVE_BEHIND[1] * plan.scale)
+        hand.height = leaf.on_leaf(upright - BELOW_SHOULDER[0] * plan.scale)
         hand.on_door = hand_rotation((0.0, 1.0, -0.3), palm)
         hand.stroke = SHORT_SHOVE * plan.scale
     else:
         fingers = plan.hand_length * plan.scale - plan.arms[0].pastern
         hand.along = min(leaf.lever(hand), leaf.width - fingers)  # whichever way they turn, they pass the frame
         pulls = grips and hand.face > 0.0
-        hand.height = leaf.on_leaf(hand.shoulder[1] - BELOW_SHOULDER[pulls if is_ahead else 2] * plan.scale)
+        hand.height = leaf.on_leaf(hand.shoulder[1] - BELOW_SHOULDER[grips + pulls if is_ahead else 3] * plan.scale)
         up, aside = fingers_on_upright(hand, hand.height, 0.2 if not grips else -0.1 if shoulder > body else 0.85)
         hand.on_door = hand_rotation((0.0, up, aside) if is_ahead else (0.0, -1.0, 0.6), palm)
         if grips and plan.knuckles is not None and narrowest > AJAR and _can_hook(leaf, angle, hand, actor):

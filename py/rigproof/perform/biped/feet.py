@@ -22,7 +22,7 @@ HEEL_RATE = 2.2  # radians a second at which a planted heel rises or falls, apar
 ROLL = 7.0  # radians more, at most, for each metre before `leg_scale` that the body moves at the end of a stride
 KNEELING_STANCE = (-0.44, 0.33)  # metres before `leg_scale`: the toes behind the middle, and the other foot's step
 TRAILING_KNEE = (0.16, 0.55)  # radians of bend: until the other foot is about to land, and more by toe-off
-LEGS_OUT = (0.28, 0.37)  # metres before `leg_scale` that each slides on the floor: the right knee is clear of a reach
+LEGS_OUT = (0.3, 0.45)  # metres before `leg_scale` that each slides on the floor: the right knee is clear of a reach
 CROUCHING_HEELS = (0.25, 0.42)  # radians that each is up: unlike, so that one knee is lower
 RUNNING_HEEL = 0.3  # radians more that a runner's foot trails in the air
 
@@ -40,7 +40,7 @@ def homes(now: StepContext) -> tuple[Spot, ...]:
         behind, before = (each * plan.leg_scale for each in KNEELING_STANCE)
         behind += plan.legs[0].toe_pad + plan.legs[0].pastern * sin(_kneeling_tilt(plan))
         left, right = (behind, right + before) if actor.knee > 0 else (left + before, behind)
-    return (wide, left), (-wide, right)
+    return (wide, left), (-wide * (1.0 - 0.8 * seated), right)
 
 
 def _leg_room(now: StepContext, left: float, ahead: float, wanted: float) -> float:

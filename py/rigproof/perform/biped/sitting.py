@@ -62,7 +62,7 @@ def sit_or_rise(now: StepContext, over: float) -> None:
     wait = 0.0 if sits else GATHERING * over * actor.paws_out.value
     actor.rear = actor.rear.towards(float(sits), over - wait, dt, wait)
     seated = sits and not actor.seat
-    actor.paws_out = actor.paws_out.towards(float(seated), 1.3 if seated else 0.25 * over, dt, over * seated)
+    actor.paws_out = actor.paws_out.towards(float(seated), 0.9 if seated else 0.25 * over, dt, 0.92 * over * seated)
     now.report_weight("hips", actor.rear.value, over)
     is_low = actor.rear.left and not actor.seat and actor.rear.value > PROPS_FROM[sits]
     props = bool(is_low and actor.hands and actor.hands[PROPPING_ARM].act == "rest" and _has_room_to_prop(now))

@@ -20,8 +20,8 @@ HAUNCHES_WAITING = 0.5  # of the way down: where they wait for a hind paw to ste
 SPRAWL_SECONDS = 0.25  # in which the paws are sent out, or back
 QUICKEST_SPRAWL_SECONDS = 0.95  # a body that drops any sooner has no time for those steps
 HIP_ROLL = 0.75  # radians, of a pelvis that lies on one hip
-SPRAWL_YAW = 0.7  # radians that hind paws point out, when they lie to one side
-HOCKS = ((1.0, -0.15), (0.95, 0.3))  # of the sprawl, aside of its hip and ahead: the upper one, and the lower
+SPRAWL_YAW = 0.3  # radians that hind paws point out, when they lie to one side
+HOCKS = ((0.8, -0.45), (0.92, 0.3))  # of the sprawl, aside of its hip and ahead: the upper one, and the lower
 SITTING_ARCH, SITTING_PITCH = 0.12, 0.6  # radians that the back rounds, and that the chest points up
 
 
@@ -79,7 +79,7 @@ def choose_sides(now: StepContext) -> None:
         actor.tail_side = actor.head_side = actor.sprawl_side = 0.0
     elif not actor.head_side:
         behind, ahead = _room_left(now, -plan.spine), _room_left(now, plan.locomotion.bumpers[-1][1])
-        actor.tail_side = actor.tail_side or (1.0 if behind < 0.0 else -1.0)
+        actor.tail_side = actor.tail_side or (1.0 if behind < 0.0 or (not behind and plan.sprawl) else -1.0)
         actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
         actor.sprawl_side = -actor.tail_side if _has_time_to_sprawl(now) and _can_sprawl(now, -actor.tail_side) else 0.0
     actor.hinds_yaw = SPRAWL_YAW * sprawled(now)

@@ -97,7 +97,8 @@ def test_it_gets_up_quickly_from_its_hip():
 def test_a_foreleg_with_no_pastern_lies_along_the_floor_and_so_does_a_narrow_rump(corpus):
     take = cast("fox.glb", [{"do": "lie"}], 1.5, {"fox.glb": (corpus / "characters/khronos_fox.glb").read_bytes()})
     assert max(take.path(f"dog_b_Left{bone}")[-1, 1] for bone in ("ForeArm_010", "Hand_011")) < 0.04
-    (mesh,), hips = take.model.meshes[-1:], take.names.index("dog_b_Hip_01")
+    hips = take.names.index("dog_b_Hip_01")
+    (mesh,) = (each for each in take.model.meshes if hips in each.joint_nodes)
     on_the_hips = (mesh.joint_nodes[mesh.joints] == hips) & (mesh.weights > 0.5)
     assert mesh.skinned(take.world[-1])[on_the_hips.any(axis=1), 1].min() < 0.025
 

@@ -130,7 +130,9 @@ class Grounding:
         airborne = np.maximum(AIRBORNE_M, 2.0 * depth * (self.plan.body == "person"))  # or a deep heel would jump up
         free = np.clip((end[:, 1] - floors - 1e-4) / airborne, 0.0, 1.0)
         if limb.nodes.walks and limb.pastern > SHORTEST_LEVER * scale:
-            self._raise(poses, [limb.nodes.wrist], end, points, depths * (1.0 - free[:, None]), ahead=False)
+            at_ball = np.linalg.norm(points - end[..., None], axis=1) < SHORTEST_LEVER * scale
+            sunk = depths - GIVE_M * at_ball  # a heel would have to rise far to free that, and would bend the knee
+            self._raise(poses, [limb.nodes.wrist], end, points, sunk * (1.0 - free[:, None]), ahead=False)
         elif self.plan.neck_rise and depths.size:  # a sloping shank drags the heel down, so the toes take half of that
             paw = [limb.nodes.end - 1, limb.nodes.end]
             ahead = np.einsum("fiv,fi->fv", points - end[..., None], rotate(poses.rotations[:, paw[0]], AHEAD)) > 0.0

@@ -85,7 +85,7 @@ def on_knee(now: StepContext, arm: int, thigh: tuple[Vec, Vec]) -> tuple[Vec, Qu
     left, shin = rotate(from_euler(now.actor.heading), LEFT), rotate(now.actor.rotations[leg.nodes.middle], DOWN)
     seated = now.actor.rear.value
     cramped = max(0.0, mix(*KNEE_ROOM, seated) * (limb.upper + limb.lower) - distance(knee, shoulder))
-    over = smoothstep(cramped / (2.0 * leg.middle_radius))
+    over = smoothstep(cramped / max(2.0 * leg.middle_radius, 0.5 * seated * limb.lower))
     front = unit(cross(shin, left), UP)
     top = unit(along(along(UP, front, 0.8), cross(unit(sub(knee, thigh[0])), left), 0.2))
     normal = unit(lerp(top, along(front, left, 0.5 * limb.side), 0.8 * over))

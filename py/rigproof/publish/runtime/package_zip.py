@@ -21,7 +21,10 @@ DESCRIBING_A_SET = (
 ON_FIRST_USE = ("charset_normalizer", "coloraide", "svgelements")  # pure Python; a page fetches one when it is imported
 
 # What the first scene never imports. It comes after that scene's first solve, with NumPy.
-_LATER = re.compile(r"rigproof/(character|contacts|cutout|draw|formats/(?!__pycache__)\w+|jobs|retarget|rig)/")
+_LATER = re.compile(
+    r"rigproof/((character|contacts|cutout|draw|formats/(?!__pycache__)\w+|jobs|perform/proofs|retarget|rig)/"
+    r"|perform/cast/(?!__|casting|live|puppet))"
+)
 
 
 def package_zip() -> bytes:

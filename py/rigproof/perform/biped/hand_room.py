@@ -64,8 +64,9 @@ def _off_tables(now: StepContext, limb: LimbPlan, fingers: Vec) -> Vec:
 def clear_of_walls(now: StepContext, hand: Hand, room: float, wrist: Vec, rotation: Quat) -> Vec:
     """A travelling hand passes a wall or a prop with `room` to spare. It slides straight off an edge."""
     push_out = now.terrain.push_out if hand.on_edge and not hand.prop else now.push_out
+    fingers = _fingers(now, rotation)
     for fraction in (0.9, 0.0):
-        x, y, z = along(wrist, _fingers(now, rotation), fraction)
+        x, y, z = along(wrist, fingers, fraction)
         move_x, move_z = push_out(x, z, room, y, y)
         wrist = wrist[0] + move_x, wrist[1], wrist[2] + move_z
     return wrist

@@ -40,7 +40,7 @@ from rigproof.perform.score.fields import Spot
 MAX_LEAN = 1.0  # radians that the hands may ask of the trunk
 MAX_FOLD = 0.4  # radians more that the hips give
 SQUARE_LEAN = 1.1  # makes up for the roll that two hands on one object forgo
-MAX_TWIST = 0.6  # radians of that, for a hand behind the back
+MAX_TWIST = 0.6  # radians that the trunk turns for a hand behind the back
 MAX_SHOVE_TWIST = 1.15  # and for one that shoves there
 ABREAST = 0.12  # radians behind the line of the shoulders
 SKIN_COMFORT = 0.85  # of the arm's length, on a body: a character's skin may be farther than its capsules

@@ -30,7 +30,8 @@ if TYPE_CHECKING:  # that module imports this one
 AJAR = 0.15  # at which fingers fit round the edge
 PINCH = 0.22  # likewise, a whole hand
 OVERHANG = 0.008  # metres by which knuckles pass the edge
-BELOW_SHOULDER = (0.04, 0.1, 0.24, 0.345)  # metres: of a shove, and of a grip that pushes, pulls, or is behind the back
+SHOVE_DROP = 0.04  # metres below the shoulder, of a hand that shoves
+GRIP_DROPS = (0.1, 0.24, 0.345)  # and of a grip that pushes, pulls, or is behind the back
 SHOVE_BEHIND = 0.08  # metres outward from the shoulder, so that the elbow hangs under the hand
 SHORT_SHOVE = 0.158  # metres: its stroke, as a shoulder goes back no farther
 CORNER = (0.4, 1.3)  # radians from the edge towards the face, between which a hand lies across their corner
@@ -48,29 +49,49 @@ def choose(leaf: "DoorProp", angle: float, hand: Hand, actor: ActorState, plan: 
     is_ahead = unrotate(from_euler(actor.heading), scale(leaf.normal(angle), -hand.face))[2] > -0.3
     narrowest, shoulder = min(angle, angle if goal.angle is None else goal.angle), leaf.measure(angle, hand.shoulder)[0]
     hand.on_edge = grips and not is_ahead and narrowest > PINCH and shoulder > body
-    palm = -hand.face * leaf.swing, 0.0, 0.0
-    if hand.on_edge:  # an arm that goes back on that side trails nearly straight, with its palm turned in
-        hand.along = leaf.width
-        far = dist(leaf.palm_at(angle, hand)[::2], hand.shoulder[::2]) / hand.arm - TWIST_GAIN
-        hand.height = leaf.on_leaf(hand.shoulder[1] - hand.arm * sqrt(clamp(1.0 - far * far, 0.15, 0.8)))
+    if hand.on_edge:
+        _trail(leaf, angle, hand)
     elif not grips and not is_ahead:
-        upright = actor.root[1] + distance(hand.shoulder, actor.root)
-        hand.along = clamp(
-            shoulder + copysign(SHOVE_BEHIND * plan.scale, shoulder - body), 0.2 * leaf.width, leaf.lever(hand)
-        )
-        hand.height = leaf.on_leaf(upright - BELOW_SHOULDER[0] * plan.scale)
-        hand.on_door = hand_rotation((0.0, 1.0, -0.3), palm)
-        hand.stroke = SHORT_SHOVE * plan.scale
+        _shove_behind(leaf, hand, actor, plan, shoulder + copysign(SHOVE_BEHIND * plan.scale, shoulder - body))
     else:
-        fingers = plan.hand_length * plan.scale - plan.arms[0].pastern
-        hand.along = min(leaf.lever(hand), leaf.width - fingers)  # whichever way they turn, they pass the frame
-        pulls = grips and hand.face > 0.0
-        hand.height = leaf.on_leaf(hand.shoulder[1] - BELOW_SHOULDER[grips + pulls if is_ahead else 3] * plan.scale)
-        up, aside = fingers_on_upright(hand, hand.height, 0.2 if not grips else -0.1 if shoulder > body else 0.85)
-        hand.on_door = hand_rotation((0.0, up, aside) if is_ahead else (0.0, -1.0, 0.6), palm)
+        _on_the_face(leaf, hand, plan, is_ahead, shoulder > body)
         if grips and plan.knuckles is not None and narrowest > AJAR and _can_hook(leaf, angle, hand, actor):
             hand.along, hand.hooked = leaf.width + OVERHANG - max(plan.knuckles, 2.0 * OVERHANG), True
-            hand.on_door = hand_rotation((0.0, 0.15, 1.0), palm)
+            hand.on_door = _flat(leaf, hand, (0.0, 0.15, 1.0))
+
+
+def _trail(leaf: "DoorProp", angle: float, hand: Hand) -> None:
+    """An arm that goes back on the side of the edge trails nearly straight, with its palm turned in."""
+    hand.along = leaf.width
+    far = dist(leaf.palm_at(angle, hand)[::2], hand.shoulder[::2]) / hand.arm - TWIST_GAIN
+    hand.height = leaf.on_leaf(hand.shoulder[1] - hand.arm * sqrt(clamp(1.0 - far * far, 0.15, 0.8)))
+
+
+def _shove_behind(leaf: "DoorProp", hand: Hand, actor: ActorState, plan: BodyPlan, from_hinge: float) -> None:
+    upright = actor.root[1] + distance(hand.shoulder, actor.root)
+    hand.along = clamp(from_hinge, 0.2 * leaf.width, leaf.lever(hand))
+    hand.height = leaf.on_leaf(upright - SHOVE_DROP * plan.scale)
+    hand.on_door, hand.stroke = _flat(leaf, hand, (0.0, 1.0, -0.3)), SHORT_SHOVE * plan.scale
+
+
+def _on_the_face(leaf: "DoorProp", hand: Hand, plan: BodyPlan, is_ahead: bool, is_by_the_edge: bool) -> None:
+    """`is_by_the_edge` if this is the arm on that side, whose fingers cannot point there with ease."""
+    fingers = plan.hand_length * plan.scale - plan.arms[0].pastern
+    hand.along = min(leaf.lever(hand), leaf.width - fingers)  # whichever way they turn, they pass the frame
+    if hand.act == "grip":
+        pushing, pulling, behind = GRIP_DROPS
+        drop = (pulling if hand.face > 0.0 else pushing) if is_ahead else behind
+        slant = -0.1 if is_by_the_edge else 0.85
+    else:
+        drop, slant = SHOVE_DROP, 0.2
+    hand.height = leaf.on_leaf(hand.shoulder[1] - drop * plan.scale)
+    up, aside = fingers_on_upright(hand, hand.height, slant)
+    hand.on_door = _flat(leaf, hand, (0.0, up, aside) if is_ahead else (0.0, -1.0, 0.6))
+
+
+def _flat(leaf: "DoorProp", hand: Hand, fingers: Vec) -> Quat:
+    """Of a palm on its face of the leaf, in the leaf's space."""
+    return hand_rotation(fingers, (-hand.face * leaf.swing, 0.0, 0.0))
 
 
 def _can_hook(leaf: "DoorProp", angle: float, hand: Hand, actor: ActorState) -> bool:

@@ -3,12 +3,16 @@
 python tests/benchmarks/cast_survey.py MODEL...              each takes its body's actions on an open floor
 python tests/benchmarks/cast_survey.py --score NAME MODEL... each biped performs one of SCORES
 python tests/benchmarks/cast_survey.py --play CLIP[:NAME] MODEL...
+python tests/benchmarks/cast_survey.py --gait MODEL...       each biped's walk, in the measures of the gait table
 python tests/benchmarks/cast_survey.py PERSON,DOG...         each pair performs Threshold
 """
 
 import argparse
 import json
+import sys
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from rigproof.decoders import DECODERS
 from rigproof.disk.files import beside
@@ -16,7 +20,9 @@ from rigproof.errors import InputError
 from rigproof.examples import FOLDER
 from rigproof.jobs.perform import perform
 from rigproof.jobs.score_files import load_files
+from rigproof.perform.proofs import gather
 from rigproof.perform.validation import read_score
+from support.scores.gait import ROLES, SIDES, measure_gait
 
 HEIGHTS_M = {"person": 1.72, "dog": 0.64}
 MEASURED = ("sole_skate", "sole_height", "palm_contact", "touch", "chin_on_paws")
@@ -130,14 +136,25 @@ def row(paths, score=None, clips=()):
     return f"{', '.join(measures)}; fails: {', '.join(failed) or 'none'}"
 
 
+def gait(path):
+    walk = {"seconds": 5, "fps": 30, "choices": [{"do": "walk", "to": [7, 0], "speed": 1.25}]}
+    result = perform(loaded(alone(path) | walk, [path]))
+    evidence = gather(result.performance, result.files["performance.glb"])
+    nodes = evidence.scene.players["actor"].roles
+    joints = {side + role: evidence.points[40:145, nodes[side + role]] for side in SIDES for role in ROLES}
+    return ", ".join(f"{name} {value:.2f}" for name, value in vars(measure_gait(joints, walk["fps"])).items())
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+")
     parser.add_argument("--score", choices=SCORES)
     parser.add_argument("--play", default="")
+    parser.add_argument("--gait", action="store_true")
     asked = parser.parse_args()
     file, _, name = asked.play.partition(":")
     score, clips = (playing(Path(file), name), [Path(file)]) if file else (SCORES.get(asked.score), [])
     for given in asked.models:
         models = [*map(Path, given.split(","))]
-        print(f"{' and '.join(path.stem for path in models)}: {row(models, score, clips)}", flush=True)
+        found = gait(*models) if asked.gait else row(models, score, clips)
+        print(f"{' and '.join(path.stem for path in models)}: {found}", flush=True)

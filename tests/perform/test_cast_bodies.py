@@ -10,13 +10,15 @@ from rigproof.errors import InputError
 from rigproof.formats.gltf import read_gltf, write_glb
 from rigproof.jobs.actor_file import actor_glb
 from rigproof.maths.quaternions import from_axis_angle
+from rigproof.maths.vectors import angle_between
 from rigproof.model import Capsule, mesh_of
 from rigproof.model.mesh import join
-from rigproof.perform.cast import draping, posing
+from rigproof.perform.biped import hands
+from rigproof.perform.cast import clearing, draping, posing
 from rigproof.perform.proofs import soles
 from support.characters.rig_families import rig_of
 from support.gltf.gltf_samples import Sample
-from support.scores.casts import folder
+from support.scores.casts import folder, made
 from support.scores.performing import Take
 
 TRUNK = """Root - 0,0,0:0 0; Hips ^ 0,.92,0:.12; Spine ^ 0,1.05,0:.11; Chest ^ 0,1.25,0:.11; Neck ^ 0,1.45,0:.04
@@ -39,8 +41,14 @@ BODIES = {
     "pegged": TRUNK + HAND + THIGH + "Shin.{} ^ .1,.47,.02:.012; Foot.{} ^ .1,.012,0:0 0",
     "bird": TRUNK + HAND + THIGH + "Shin.{} ^ .1,.47,-.2:.05" + FOOT,
     "caped": TRUNK + HAND + LEG + "Cape1 Chest 0,1.4,-.16:.02; Cape2 ^ 0,.9,-.2:.02; Cape3 ^ 0,.4,-.22:0 0",
+    "short-armed": TRUNK.replace(".47,1.4", ".38,1.4") + HAND.replace(".72", ".55").replace(".86", ".69") + LEG,
+    "snouted": TRUNK.replace("1.58,0:.1;", "1.58,0:.1; Snout ^ 0,1.6,.1:.1; Snout_end ^ 0,1.6,.5:0 0;") + HAND + LEG,
+    "laden": TRUNK + HAND + LEG + "Pack.{} Chest 0,1.1,-.15:.1; Pack_end.{} ^ .3,1.1,-.15:0 0",
+    "spurred": TRUNK + HAND + LEG + "Spur.{} Shin.{} .1,.025,0:.02; Spur_end.{} ^ .1,.025,-.12:0 0",
 }
 WALK = [{"do": "walk", "to": [0.8, 0]}]
+TABLE = {"kind": "object", "shape": "table", "size": [0.7, 0.8, 1.4], "position": [0.9, 0]}
+BALL = {"kind": "object", "shape": "ball", "size": [0.1, 0.1, 0.1], "position": [0.7, 0]}
 SIT = [{"do": "sit", "over": 0.9}]
 
 
@@ -123,6 +131,53 @@ def test_a_staff_is_carried_clear_of_the_floor_and_is_named_where_it_is_not(monk
     monkeypatch.setattr(posing, "PASSES", 0)
     found = acted(model, choices, 1.4).findings["penetration"]
     assert (found.status, 'The "Staff" on A\'s right wrist' in found.message) == ("fail", True)
+
+
+def test_a_staff_is_kept_out_of_a_table_with_no_correction_and_the_other_hand_takes_the_ball(monkeypatch):
+    monkeypatch.setattr(posing, "PASSES", 0)
+    model, props = holding(model_of("plain"), (-0.1, 0, 0.8)), {"table": TABLE, "ball": BALL}
+    take = acted(model, [{"do": "pick_up", "prop": "ball"}], 3.6, props=props)
+    assert complaints(take) == []
+    assert [event["part"] for event in take.events if event["state"] == "grip"] == ["left_hand"]
+    monkeypatch.setattr(hands, "round_furniture", lambda _now, _limb, _hand, *placed: placed)
+    assert "penetration" in acted(model, [{"do": "pick_up", "prop": "ball"}], 2.4, props=props).failed
+
+
+def test_fingers_close_round_a_ball_and_lie_flat_on_a_box():
+    def bend(shape):
+        choices = [{"do": "pick_up", "prop": "thing", "over": 0}]
+        take = acted(made("ada.glb"), choices, 0.2, props={"thing": BALL | {"shape": shape}})
+        wrist, *finger = (take.path(f"A_mixamorig7:RightHand{bone}")[-1] for bone in ("", "Middle1", "Middle2"))
+        return angle_between(finger[0] - wrist, finger[1] - finger[0])
+
+    assert bend("ball") > bend("box") + 0.5
+
+
+def test_short_arms_carry_a_crate_upright_with_the_forearms_outside_it():
+    crate = {"kind": "object", "size": [0.4, 0.3, 0.4], "position": [1, 0]}
+    take = acted(model_of("short-armed"), [{"do": "pick_up", "prop": "crate", "over": 0}], 1, props={"crate": crate})
+    assert complaints(take) == []
+    assert angle_between(take.path("A_Neck")[-1] - take.path("A_Hips")[-1], (0, 1, 0)) < 0.15
+
+
+def test_a_long_face_nods_less_than_a_short_one():
+    takes = (acted(model_of(body), [{"do": "look", "to": [0.4, 0], "over": 0}], 0.1) for body in ("plain", "snouted"))
+    short, long = (-take.world[-1, take.names.index("A_Head"), 1, 2] for take in takes)
+    assert 0.2 < long < 0.7 * short
+
+
+def test_a_wide_pack_is_kept_from_a_wall():
+    stage = {"floors": [{"x": [-2, 4], "z": [-2, 2]}], "walls": [{"x": [0.6, 3], "y": [0, 2], "z": [0.29, 0.6]}]}
+    assert complaints(acted(model_of("laden"), [{"do": "walk", "to": [1.4, 0]}], 2.6, stage=stage)) == []
+
+
+def test_a_planted_heel_rises_out_of_the_step_behind_it(monkeypatch):
+    stairs = {"x": [0.4, 1.15], "z": [-1, 1], "top": -0.45, "rises_to": 0, "steps": 3, "towards": "-x"}
+    floors = [{"x": [-1, 0.4], "z": [-1, 1], "thickness": 0.5}, stairs, {"x": [0.4, 3], "z": [-1, 1], "top": -0.45}]
+    score = model_of("spurred"), [{"do": "walk", "to": [1.7, 0]}], 3.6
+    assert complaints(acted(*score, stage={"floors": floors})) == []
+    monkeypatch.setattr(clearing.FootClearing, "_heel_rises", lambda *_: 0.0)
+    assert "penetration" in acted(*score, stage={"floors": floors}).failed
 
 
 def test_a_coarse_sole_that_pivots_between_its_vertices_does_not_skate_and_one_that_slides_does():

@@ -22,9 +22,9 @@ from rigproof.maths.quaternions import from_axis_angle
 from rigproof.maths.triangles import nearest_triangles
 from rigproof.model.mesh import join
 from rigproof.perform import Goals, build_scene, start, step
-from rigproof.perform.cast.casting import Casting
+from rigproof.perform.cast import measure
+from rigproof.perform.cast.casting import Casting, cast_plan
 from rigproof.perform.cast.live import file_pose
-from rigproof.perform.cast.measure import plan_from
 from rigproof.perform.cast.model_file import placed_skeleton
 from rigproof.perform.validation import read_score
 from support.characters import furnished_character
@@ -187,7 +187,7 @@ def test_a_missing_texture_is_a_warning_and_leaves_no_reference_to_it():
 
 def test_a_body_plan_is_measured_from_the_rig_and_its_mesh():
     character = character_of(made("ada.glb"))
-    plan = plan_from(character.rig, character.rest, 0.875)
+    plan = cast_plan(measure.cast(character.rest, character.rig, 0.875))
     assert (plan.legs[0].upper, plan.arms[1].lower) == pytest.approx((0.2, 0.125), abs=0.003)
     assert plan.arms[0].sole == pytest.approx(0.015, abs=0.003)
 

@@ -83,6 +83,11 @@ def test_a_door_in_a_wall_is_used_from_any_side_with_every_proof_passing(seed, a
     assert np.ptp(take.data("residuals")["door_angle_rad"]["door"]) > 0.03
 
 
+@pytest.mark.parametrize("seed", [1076, 1027], ids=["the palm lies flat", "the hand passes the frame"])
+def test_a_shove_from_close_by_passes_every_proof(seed):
+    assert Take(doorway_score(seed)).failed == set()
+
+
 def test_a_coasting_door_stops_against_a_body_and_stays_there():
     actors = {"Al": {"body": "person"}, "Bo": {"body": "person", "position": [1.15, 0.95]}}
     take = Take({"seconds": 3, "actors": actors, "props": {"door": DOOR}, "choices": [PUSH | {"who": "Al"}]})

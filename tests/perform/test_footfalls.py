@@ -117,3 +117,8 @@ def test_a_resting_arm_does_not_flip_in_a_deep_squat():
         {"at": 1, "do": "reach", "limb": "left_hand", "to": [0.4, 0]},
     ]
     assert solo("person", *reaches, seconds=2.5).failed == set()
+
+
+def test_a_small_dog_waits_over_a_high_stair_and_does_not_step_on_it_twice():
+    take = Take(random_stairs(10_039) | {"seconds": 3.2})
+    assert take.failed == set()

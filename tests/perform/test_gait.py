@@ -6,7 +6,14 @@ from functools import cache
 import numpy as np
 import pytest
 
+from rigproof.draw.framing import shots_of
 from rigproof.errors import InputError
+from rigproof.film.sound.track import track_of
+from rigproof.film.sound.waves import RATE
+from rigproof.formats.gltf import read_gltf
+from rigproof.jobs.actor_file import actor_glb
+from rigproof.jobs.contact_lanes import contact_marks
+from rigproof.maths.series import runs_of
 from rigproof.perform import Actor, Goals, Score, build_scene, load_state, save_state, start, step
 from support.paths import FAULT_FILES
 from support.scores.gait import CMU_NAMES, ROLES, SIDES, joints_of_capture, joints_of_take, measure_gait
@@ -78,14 +85,34 @@ def test_the_stride_and_the_swing_of_the_arms_grow_with_the_speed():
     assert max(slow.knee_at_strike, brisk.knee_at_strike) < 20
 
 
-def test_a_foot_rolls_from_heel_to_toe_and_no_part_of_it_slides():
-    take = travelled("person", "walk", 1.25, fps=60)
+def heel_and_toes(take):
+    """The vertices of each, (frames, 3, vertices), of the person's left foot."""
     mesh = next(mesh for mesh in take.result.performance.model.meshes if mesh.name == "person_mesh")
     nodes, bound = mesh.joint_nodes[mesh.joints[:, 0]], np.c_[mesh.positions, np.ones(len(mesh.positions))]
     parts = [take.names.index(name) for name in ("person_leftFoot", "person_left_foot")]
-    heel, toes = (
-        (take.world[:, node] @ np.linalg.inv(take.world[0, node]) @ bound[nodes == node].T)[:, :3] for node in parts
-    )
+    return [(take.world[:, at] @ np.linalg.inv(take.world[0, at]) @ bound[nodes == at].T)[:, :3] for at in parts]
+
+
+@pytest.mark.parametrize("is_played", [False, True])
+def test_a_step_sounds_and_its_bar_begins_as_the_heel_strikes(is_played):
+    clip = {"do": "play", "clip": "walk.bvh"}
+    take = solo("person", clip, seconds=2.5, fps=60) if is_played else travelled("person", "walk", 1.25, fps=60)
+    lowest = np.concatenate(heel_and_toes(take), axis=2)[:, 1].min(axis=1)
+    swings = [(first, stop) for first, stop in runs_of(lowest > 0.004) if lowest[first:stop].max() > 0.01]
+    strikes = [stop for _, stop in swings if stop < len(lowest) - 2]  # the film may end in the middle of one
+    assert len(strikes) >= 2
+    performance, events = take.result.performance, [each for each in take.events if each["part"] == "left_foot"]
+    heard = [each for each in track_of(performance, shots_of(performance), []).contacts if "left" in each.event.part]
+    assert [each.start * take.fps / RATE for each in heard] == pytest.approx(strikes, abs=2)
+    bars = [mark.first for mark in contact_marks(events, len(lowest)) if mark.state == "plant"]
+    assert bars[1:] == [each.event.frame for each in heard]
+    alone = read_gltf(actor_glb(performance, "person"), "a.glb").json["animations"][0]["extras"]["rigproof"]["events"]
+    assert [each["frame"] for each in alone if each["footfall"] and each["part"] == "left_foot"] == bars[1:]
+
+
+def test_a_foot_rolls_from_heel_to_toe_and_no_part_of_it_slides():
+    take = travelled("person", "walk", 1.25, fps=60)
+    heel, toes = heel_and_toes(take)
     for vertices in (heel, toes):
         down = (vertices[1:, 1] < 0.001) & (vertices[:-1, 1] < 0.001)
         assert np.linalg.norm(np.diff(vertices[:, ::2], axis=0), axis=1)[down].max() < 0.001

@@ -138,3 +138,26 @@ def test_a_clip_sets_off_from_rest_and_may_end_at_any_point_of_a_stride():
         files = {"a.bvh": as_centimetre_bvh(skeleton, cut)}
         take = played(BODIES[0], {"at": 0.25, "do": "play", "clip": "a.bvh"}, seconds=3.2, files=files)
         assert np.linalg.norm(np.diff(take.path("A_hips")[6:8], axis=0)) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("model", "file", "name", "seconds"),
+    [
+        ("quaternius_wolf.glb", "samples/motion/m2m_fox.glb", "Walk", 1.6),  # it ends on a leg that leans
+        ("m2m_dog.glb", "corpus/characters/khronos_fox.glb", "Run", 0.8),  # a hind paw holds the body back
+        ("m2m_dog.glb", "samples/motion/m2m_fox.glb", "Sit", 2.4),  # each paw must step into place
+    ],
+)
+def test_a_real_quadruped_blends_into_a_real_clip_and_out_of_it(corpus, samples, model, file, name, seconds):
+    files = {"a.glb": (corpus / "characters" / model).read_bytes(), "b.glb": (samples.parent / file).read_bytes()}
+    choice = {"at": 0.25, "do": "play", "clip": "b.glb", "name": name}
+    take = played({"model": "a.glb", "height": 0.64}, choice, seconds=seconds, files=files)
+    assert take.findings["forced_releases"].measured == 0
+
+
+def test_a_body_that_a_fast_clip_leaves_does_not_slide_back():
+    skeleton, clip = walk(cycles=4)
+    files = {"a.bvh": as_centimetre_bvh(skeleton, replace(clip, fps=4 * clip.fps))}
+    take = Take(score_of(BODIES[0], {"do": "play", "clip": "a.bvh"}, seconds=2.2), folder(files))
+    gone = -take.path("A_hips")[:, 0]
+    assert gone.max() - gone[-1] < 0.02

@@ -109,6 +109,16 @@ def test_a_joint_past_its_limit(spoiled, turned, axis, angle, blamed):
     assert (finding.frame, finding.node) == (9, blamed)
 
 
+@pytest.mark.parametrize("bow", [1.3, 1.57, 1.9], ids=["nearly level", "level", "past the level"])
+def test_a_head_is_held_to_its_limit_on_a_chest_that_faces_the_floor(spoiled, bow):
+    spoiled.turn("Ada_spine", slice(8, 10), X, bow)
+    spoiled.turn("Ada_neck", slice(8, 10), X, -bow)
+    spoiled.turn("Ada_head", 8, Y, 1.1)
+    spoiled.turn("Ada_head", 9, Y, 1.4)
+    finding = spoiled.failure("joint_limits")
+    assert (finding.measured, finding.frame, finding.node) == (1, 9, "Ada_head")
+
+
 def test_a_straight_limb_is_past_its_limit(spoiled):
     spoiled.rotations[9, spoiled.names.index("Ada_leftLowerLeg")] = (0, 0, 0, 1)
     assert spoiled.failure("joint_limits").node == "Ada_leftLowerLeg"

@@ -1,11 +1,19 @@
 """Quadrupeds of unlike builds, as the written file has them."""
 
+import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from support.scores.casts import folder
+from rigproof.formats.gltf import write_glb
+from rigproof.jobs.contact_lanes import contact_marks
+from rigproof.jobs.perform import write_and_prove
+from rigproof.maths.arrays import dots, units
+from rigproof.perform import Goals, load_state, save_state, start, step
+from support.characters.rig_families import rig_of
+from support.scores.casts import HOUND, folder
 from support.scores.performing import Take, example, example_score, solo
 
 WALK_AND_REST = [
@@ -70,7 +78,7 @@ def test_it_lies_propped_on_its_elbows_and_sinks_as_it_rests_its_chin():
     assert complaints(take) == []
 
 
-def test_it_lies_on_one_hip_with_its_hind_legs_out_to_the_other_side_and_half_open():
+def test_it_lies_on_one_side_with_its_hind_legs_out_to_the_other_and_half_open():
     take = rested("hound.glb")
     left, right = ((take.path(f"dog_{side}_hind") - take.path("dog_hips"))[-1, 2] for side in ("left", "right"))
     assert left * right > 0
@@ -79,6 +87,83 @@ def test_it_lies_on_one_hip_with_its_hind_legs_out_to_the_other_side_and_half_op
     for side in "LR":
         thigh, shin = bones(take, f"Thigh.{side}", f"Shin.{side}", f"Hock.{side}")[:, -1]
         assert thigh @ shin / np.linalg.norm(thigh) / np.linalg.norm(shin) > np.cos(np.radians(120))
+
+
+@pytest.mark.parametrize("model", ["hound.glb", "pony.glb"])
+def test_its_paws_leave_their_soles_and_lie_still_on_their_sides(model):
+    take, lying = rested(model), slice(rested(model).frame(5.3), None)
+    for paw in (f"dog_{side}_{end}" for side in ("left", "right") for end in ("fore", "hind")):
+        swing, lies = contact_marks([event for event in take.events if event["node"] == paw], len(take.world))[-2:]
+        assert (swing.state, lies.state, lies.end) == ("swing", "touch", len(take.world))
+        sole = units(take.world[-1, take.names.index(paw), :3, 1])
+        assert abs(sole[1]) < 0.2 or (model == "hound.glb" and "fore" in paw)  # whose chest hardly rolls
+        assert take.path(paw)[lying, 1].max() < 0.05
+        assert np.ptp(take.path(paw)[lying, ::2], axis=0).max() < 0.003
+
+
+def test_a_body_that_is_off_the_floor_with_its_paws_on_their_sides_fails_support():
+    performance = rested("hound.glb").result.performance
+    translations = performance.clip.translations.copy()
+    translations[140:, performance.model.skeleton.names.index("dog_model"), 1] += 0.3
+    floating = replace(performance, clip=replace(performance.clip, translations=translations))
+    finding = next(each for each in write_and_prove(floating).findings if each.id == "support")
+    assert (finding.status, finding.frame) == ("fail", 140)
+
+
+def test_it_comes_upright_to_give_a_paw_and_then_lies_over_again():
+    paw = {"limb": "left_fore"}
+    choices = [
+        {"do": "lie"},
+        paw | {"at": 1.6, "do": "reach", "to": [0.45, 0.12, -0.08]},
+        paw | {"at": 2.4, "do": "release"},
+    ]
+    take = cast("hound.glb", choices, 3.6)
+    assert complaints(take) == []
+    assert 1.6 < take.times(node="dog_right_fore", state="plant")[-1] < 2 < take.times(node="dog_right_fore")[-1]
+
+
+def test_a_state_that_was_saved_with_one_sprawl_for_both_hind_legs_lies_on():
+    goals = {"dog": Goals(posture="lie")}
+    state = start(scene := rested("hound.glb").result.performance.scene)
+    for _ in range(48):
+        state = step(state, goals)
+    saved = json.loads(json.dumps(save_state(state.latest)))
+    dog = saved["actors"]["dog"]
+    dog |= {"sprawl": [1, 0, 1, 0, 0], "hinds_yaw": -0.3}
+    del dog["fores_aside"]
+    for foot in dog["feet"]:
+        del foot["lies"], foot["lying"]
+        foot |= {"planted": True, "rocked": [0, 0, 0]}
+    later = step(load_state(scene, saved), goals)
+    assert later.actors["dog"].root == pytest.approx(state.actors["dog"].root, abs=0.005)
+
+
+def test_a_horse_reaches_the_floor_with_its_forelegs_out_and_nearly_straight(corpus):
+    files = {"horse.glb": (corpus / "characters/m2m_horse.glb").read_bytes()}
+    take = cast("horse.glb", [SNIFF | {"to": [0.6, 0.09, 0]}], 2, files)
+    assert complaints(take) == []
+    forearm, cannon = bones(take, *(f"front_leg_{bone}_l" for bone in ("upper", "lower", "ankle")))[:, -1]
+    assert forearm @ cannon / np.linalg.norm(forearm) / np.linalg.norm(cannon) > np.cos(np.radians(60))
+
+
+def test_a_walking_horses_knee_is_straight_under_its_weight_and_bends_in_the_air(corpus):
+    files = {"horse.glb": (corpus / "characters/m2m_horse.glb").read_bytes()}
+    take = cast("horse.glb", [{"do": "walk", "to": [3, 0]}], 2.5, files)
+    forearm, cannon = bones(take, *(f"front_leg_{bone}_l" for bone in ("upper", "lower", "ankle")))[:, 24:]
+    bends = np.degrees(np.arccos(dots(units(forearm), units(cannon))))
+    down = take.path("dog_left_fore")[24:, 1] < 1e-4
+    assert np.median(bends[down]) < 35
+    assert bends[~down].max() > 60
+
+
+def test_an_open_mouth_shuts_to_sniff_and_opens_again():
+    panting = rig_of(HOUND + "\nJaw Head 0,.69,.46:.012; Jaw_end ^ 0,.6,.57:0 0").model
+    choices = [SNIFF | {"at": 0.2, "to": [0.6, 0.3, 0]}, {"at": 1.5, "do": "release", "limb": "muzzle"}]
+    take = cast("panting.glb", choices, 2.5, {"panting.glb": write_glb(panting)})
+    gapes = np.linalg.norm(bones(take, "Nose", "Jaw_end")[0], axis=1)
+    assert gapes[take.frame(1.4)] < 0.7 * gapes[0]
+    assert gapes[-1] == pytest.approx(gapes[0], abs=1e-4)
+    assert complaints(take) == []
 
 
 def test_between_walls_it_folds_its_hind_legs_under_it():
@@ -95,7 +180,8 @@ def test_it_gets_up_quickly_from_its_hip():
 
 
 def test_a_foreleg_with_no_pastern_lies_along_the_floor_and_so_does_a_narrow_rump(corpus):
-    take = cast("fox.glb", [{"do": "lie"}], 1.5, {"fox.glb": (corpus / "characters/khronos_fox.glb").read_bytes()})
+    files = {"fox.glb": (corpus / "characters/khronos_fox.glb").read_bytes()}
+    take = cast("fox.glb", [{"do": "lie"}, {"at": 1, "do": "rest_chin"}], 2.2, files)
     assert max(take.path(f"dog_b_Left{bone}")[-1, 1] for bone in ("ForeArm_010", "Hand_011")) < 0.04
     hips = take.names.index("dog_b_Hip_01")
     (mesh,) = (each for each in take.model.meshes if hips in each.joint_nodes)

@@ -49,6 +49,11 @@ class MeasuredPlant(NamedTuple):
     free: bool  # it is meant to slide
 
 
+def is_heel_strike(part: str, state: str) -> bool:
+    """A foot's `touch` is that of its heel. It is on the floor from then, and its `plant` follows once it lies flat."""
+    return state == "touch" and part.endswith("_foot")
+
+
 def plants_of(events: Iterable[Event], frames: int) -> list[Plant]:
     """A plant holds from its frame up to, not including, its node's next `lift` or `release`."""
     since: dict[str, int] = {}

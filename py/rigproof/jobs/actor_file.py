@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rigproof.contacts.events import Event
+from rigproof.contacts.events import Event, is_heel_strike
 from rigproof.formats.gltf import Decoders, write_glb
 from rigproof.formats.gltf.editor import Draft
 from rigproof.formats.gltf.entry import Entry
@@ -34,6 +34,8 @@ def actor_glb(performance: Performance, actor: str, decoders: Decoders | None = 
         _cast(performance, placed, events, _valid(placed.file, decoders)) if placed else _built_in(performance, actor)
     )
     timed = retarget_events.timed_events(tuple(events), _times(performance.clip), 0, loops=False)
+    for each, event in zip(timed, events, strict=True):  # an engine plays a step when the film does
+        each["footfall"] = bool(event.sound) and (event.state == "plant" or is_heel_strike(event.part, event.state))
     entry.value["extras"] = {retarget_events.KEY: {"version": retarget_events.VERSION, "events": timed}}
     return draft.pack()
 

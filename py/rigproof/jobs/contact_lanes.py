@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from rigproof.contacts.events import is_heel_strike
 from rigproof.jobs.timeline import Lane, Mark, in_order, words
 
 Entry = Mapping[str, Any]
@@ -31,7 +32,7 @@ def by_owner(events: Iterable[Entry]) -> dict[str, dict[str, list[Entry]]]:
 
 def contact_marks(events: Sequence[Entry], frames: int) -> list[Mark]:
     """One part's events as marks. A hold or a swing lasts until the next event; a lone event, one frame."""
-    marks, before = [], ""
+    marks, before, events = [], "", list(_planted_from_the_heel(events))
     for event, end in zip(events, [*(later["frame"] for later in events[1:]), frames], strict=False):
         state, first = event["state"], event["frame"]
         if state == "lift" or (state, before) == ("release", "plant"):
@@ -49,11 +50,21 @@ def contact_marks(events: Sequence[Entry], frames: int) -> list[Mark]:
     return [replace(mark, label="") if mark.state == "plant" else mark for mark in marks if mark.first < mark.end]
 
 
+def _planted_from_the_heel(events: Sequence[Entry]) -> Iterator[Entry]:
+    """A foot's bar begins as its heel strikes, with the sound of the step."""
+    has_struck = False
+    for event in events:
+        strikes = is_heel_strike(event.get("part", ""), event["state"])
+        if not (has_struck and event["state"] == "plant"):
+            yield {**event, "state": "plant"} if strikes else event
+        has_struck = strikes
+
+
 def _is_held_touch(event: Entry) -> bool:
-    """A pat or a bounce is over at once. A limb on a body or a prop stays until its next event."""
+    """A pat or a bounce is over at once. A limb on a body or a prop stays until its next event, as does a lying paw."""
     part = event.get("part", "")
     is_limb = part.startswith(("left", "right")) and event.get("on", "") not in ("", "thigh", "floor")
-    return event["state"] == "touch" and (is_limb or part in _HEAD)
+    return event["state"] == "touch" and (is_limb or part in _HEAD or part.endswith(("_fore", "_hind")))
 
 
 def body_lanes(actor: str, limbs: Sequence[str], parts: Mapping[str, Sequence[Entry]], frames: int) -> Iterator[Lane]:

@@ -88,7 +88,7 @@ class Recorder:
         for node in _played_nodes(state):
             self.played.setdefault(node, []).append(frame)
         for name, own in self.details.items():
-            own.extend([state.actors[name].chin.value, *(hand.curl[0] for hand in state.actors[name].hands)])
+            own.extend([state.actors[name].chin.value, *state.actors[name].curls])
         self.roots.extend(chain.from_iterable(_roots(state)))
         for actor in state.actors.values():
             self.targets.extend(chain.from_iterable([foot.target for foot in actor.feet]))

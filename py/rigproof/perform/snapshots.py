@@ -40,7 +40,7 @@ def load_state(scene: Scene, saved: dict[str, Any]) -> State:
     try:
         if saved["version"] > VERSION:
             raise ArgumentError(f"saved is of version {saved['version']}, and this Rigproof reads up to {VERSION}")
-        actors = {name: restore(ActorState, saved["actors"][name]) for name in scene.plans}
+        actors = {name: restore(ActorState, _with_lying_feet(saved["actors"][name])) for name in scene.plans}
         props = {name: restore(type(prop.start()), saved["doors"][name]) for name, prop in scene.props.items()}
         time, ticks = float(saved["seconds"]), None
         if "ticks" in saved:
@@ -48,7 +48,7 @@ def load_state(scene: Scene, saved: dict[str, Any]) -> State:
             if not (before.time < after.time and time - TICK < before.time <= time + TICK):
                 raise ValueError("its ticks are not those of its time")
             ticks = before, replace(after, events=tuple(Contact(*event) for event in saved["waiting"]))
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise ArgumentError(f"saved is not a state of this scene ({error})") from None
     if any(len(actors[name].rotations) != len(plan.roles) for name, plan in scene.plans.items()):
         raise ArgumentError("saved is not a state of this scene (its actors have other bodies)")
@@ -124,6 +124,15 @@ def _count_in_ticks(actor: ActorState, ticks_a_frame: float) -> None:
         foot.steps = foot.done + (left and max(1, round(left * ticks_a_frame)))
     for hand in actor.hands:
         hand.move, hand.start_move = scale(hand.move, 1 / ticks_a_frame), scale(hand.start_move, 1 / ticks_a_frame)
+
+
+def _with_lying_feet(actor: dict[str, Any]) -> dict[str, Any]:
+    """A state with a "sprawl" has that for both hind legs, in place of each foot's "lying"."""
+    own = {name: value for name, value in actor.items() if name not in ("sprawl", "hinds_yaw")}
+    if actor.get("sprawl", [0])[0]:
+        lying = {"planted": False, "lies": True, "lying": actor["sprawl"]}
+        own["feet"] = [foot if leg % 2 else foot | lying for leg, foot in enumerate(actor["feet"])]
+    return own
 
 
 def _changes(old: Goals, new: Goals) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def _limb(name: str, limb: LimbPlan, point: Vec | None, state: State, transforms
         foot = next(foot for leg, foot in zip(plan.legs, actor.feet, strict=True) if leg is limb)
         arrived = foot.planted or (foot.held and foot.done == foot.steps)
         if point is None and not foot.held:
-            return Reading(foot.point, end, "planted" if foot.planted else "stepping", side)
+            return Reading(end if foot.lies else foot.point, end, "planted" if foot.is_down else "stepping", side)
         point = point or foot.point
     if distance(point, end) <= REACHED_M:
         return Reading(point, end, "reached", side)

@@ -278,7 +278,7 @@ def _moved(before: State, after: State) -> bool:
 
 def _is_busy(actor: ActorState, before: ActorState) -> bool:
     travelled = abs(actor.x - before.x) + abs(actor.z - before.z) + abs(actor.heading - before.heading)
-    stepping = not all(foot.planted or foot.held for foot in actor.feet)
+    stepping = not all((foot.is_down or foot.held) and not foot.lying.left for foot in actor.feet)
     return (
         travelled > 2e-5
         or stepping

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from rigproof.contacts.events import ContactState, Event
+from rigproof.contacts.events import ContactState, Event, is_heel_strike
 from rigproof.film.charts.page import LEFT_PX, PAPER, RIGHT_PX, SERIES, TEXT, WIDTH_PX, Page, shortened
 from rigproof.findings import in_words
 from rigproof.maths.arrays import Floats
@@ -60,9 +60,10 @@ def _actor(axes: Axes, parts: Mapping[str, list[Event]], colour: str, frames: in
     for lane, events in enumerate(parts.values()):
         since = None
         for event in events:
-            if event.state in _MARKS or (event.state == "release" and since is None):
+            strikes = is_heel_strike(event.part, event.state)
+            if (event.state in _MARKS and not strikes) or (event.state == "release" and since is None):
                 marks.append((event, float(lane)))
-            if event.state in _HOLDS and since is None:
+            if (event.state in _HOLDS or strikes) and since is None:
                 since = event.frame
             elif event.state in _LETS_GO and since is not None:
                 bars.append((since, event.frame, lane))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rigproof.maths.easing import smoothstep
-from rigproof.maths.vectors import Vec, unit
+from rigproof.maths.vectors import Vec, length, unit
 from rigproof.model import Capsule
 from rigproof.perform.score.fields import Body, Span, Spot
 
@@ -74,6 +75,10 @@ class LimbPlan:
     wrist_radius: float
     rest_tilt: float = 0.0  # radians that the top of a leg's pastern leans forward when it stands
     lying_tip: float = 0.0  # radians that a paw with no pastern rocks back on its heel, to let the forearm down
+    paw_radius: float = 0.0  # half the width of a paw, which is the height of its middle when it lies on its side
+    root_aside: float = 0.0  # from the middle of the chest or the pelvis to the left, of a body that is down
+    root_up: float = 0.0
+    root_ahead: float = 0.0
     carried_bend: float = 0.0  # radians more that an elbow bends, where its hand would hang down to the floor
     home_aside: float = 0.0  # on four legs: where the paw stands, from the middle of the chest or the pelvis
     home_ahead: float = 0.0
@@ -81,6 +86,13 @@ class LimbPlan:
         0.0  # by which a leg that stands straight must bend to stride; below 0, what a bent one has spare
     )
     toe_pad: float = 0.0  # from under the ball ahead to the contact point, where skin stays down as the heel rises
+    girth: float = 0.0  # the radius of a forearm where it is thickest, if that is not at the elbow
+    bulk: tuple[Vec, ...] = ()  # in a hand's space: a few of the outermost points of it, and of a weapon in it
+
+    @property
+    def extent(self) -> float:
+        """From the wrist to the farthest of its `bulk`."""
+        return max(map(length, self.bulk), default=0.0)
 
 
 class Gait(NamedTuple):
@@ -102,6 +114,8 @@ class Run(NamedTuple):
     stance: float  # metres that the body passes over a planted foot, likewise
     lead: float  # the fraction of that by which a foot lands past its home
     lift: float  # metres that a foot rises
+    run_up: float = inf  # metres a second: until it takes off, it times its steps for no more, so as not to patter
+    tiptoe: float = 0.0  # the fraction of a long foot that adds to the reach of its leg, which lifts at the end of that
 
 
 @dataclass(frozen=True)
@@ -131,6 +145,14 @@ class Locomotion:
     sounds: tuple["Sound", "Sound"]  # of a footfall: usually, and when backing or spinning
     haste: float = 0.35  # how far a step of the slowest turn is quickened: 1 is to the quickest swing
     toes_out: float = 0.0  # radians by which each foot points away from the other
+    passing: float = 0.0  # metres between ankles that pass on a bend: any nearer, and the one in the air swerves
+    stair_lead: float = 0.0  # metres farther that a foot reaches, if it takes one stair at a time
+    follows_bend: float = 0.0  # the fraction of the back's bend by which the feet at each end of it turn
+
+    @property
+    def lifts_one_foot(self) -> bool:
+        """Each foot waits for all the others, so the body cannot make up for a late step with two at once."""
+        return len(self.clashes[0]) == len(self.clashes) - 1
 
     @property
     def trail(self) -> float:
@@ -208,11 +230,13 @@ class BodyPlan:
     propped: float = 0.0  # how far a lying body raises its chest on its elbows: less once it rests its chin
     lying_fores: float = 0.0  # how far ahead of the chest the forepaws lie
     lying_hinds: float = 0.0  # and the hind paws ahead of the hips
-    sprawl: float = 0.0  # how far aside of its hip the upper hock lies, of a body that rests on one hip
+    flank: float = 0.0  # the height of the pelvis of a body that lies on one side; 0 if it lies on its belly
+    hip_roll: float = 0.0  # radians by which that pelvis has gone over
+    chest_roll: float = 0.0
     instep: Span = (0.0, 0.0)  # of a foot that stands flat: its ankle is this far above and behind its ball
     heel: Span = (0.0, 0.0)  # how far behind the contact point it meets the floor, and the radius of its rounding
     hand_length: float = 0.0  # from the wrist to the fingertips, before `scale`
-    hand_edge: float = 0.0  # from the contact point to the farther side of a hand, if it is wider than the built-in
+    hand_edge: float = 0.0  # from the contact point to the little finger's side, if it is wider than the built-in
     hand_back: float = 0.0  # likewise, to the back of a hand and its cuff
     knuckles: float | None = None  # beyond the palm's contact point, of a hand whose fingers can curl
     back_lean: float = 0.0  # radians, for a hand that could not reach otherwise
@@ -222,12 +246,18 @@ class BodyPlan:
     kneecap: float = 0.0  # from a knee's joint to its front, where a hand rests and a kneeler meets the floor
     thigh_radius: float = 0.0  # where a hand pats it
     legs_out: float = 1.0  # of the usual way, by which its feet slide out as it sits on a floor
+    nod: float = 0.7  # radians that a biped's head pitches down from its chest: less where a long face would hit that
     tail: Tail = field(default_factory=Tail)
 
     @property
     def reaching_limbs(self) -> tuple[LimbPlan, ...]:
         """Those that a goal may place: the arms, or the legs of a body that has none."""
         return self.arms or self.legs
+
+    @property
+    def has_fore_knees(self) -> bool:
+        """On four legs, of which the front two bend forward, as a horse's do."""
+        return len(self.legs) > 2 and self.legs[1].bends > 0.0
 
     def offset(self, role: str) -> Vec:
         """Of a node from its parent."""

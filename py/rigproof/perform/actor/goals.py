@@ -86,6 +86,11 @@ class ClipPose(NamedTuple):
     feet: tuple[Vec, ...]  # the contact points
     down: tuple[bool, ...]
     curls: tuple[float, ...]  # of each hand's fingers; none for a body that has no fingers
+    heels: tuple[bool, ...] = ()  # which feet have struck the floor with the heel, and are not yet `down`
+
+    def is_low(self, standing: float) -> bool:
+        """It sits, lies or crawls: its hips are well below their `standing` height."""
+        return self.root[1] < 0.6 * standing
 
 
 class ClipGoal(NamedTuple):

@@ -63,7 +63,13 @@ class Foot(Copyable):
     heel: float = 0.0  # radians that the heel is up, or was when the foot lifted
     rocked: Vec = ZERO  # how far raised toes take the contact point from `point`
     clears: bool = False  # it is on its way onto a hand or a prop, or off one, and so goes over the top
-    on: str = ""  # the actor or the prop that a held paw touches
+    on: str = ""  # what it touches while it is not planted: the floor with its heel, or an actor or a prop
+    lies: bool = False  # it is off its sole, by a body that is down
+    lying: Tween = UNMOVED  # from 0 to 1: how far it has rolled onto its side, and `rocked` taken it to where it rests
+
+    @property
+    def is_down(self) -> bool:
+        return self.planted or self.lies
 
     @property
     def air(self) -> int:
@@ -109,6 +115,7 @@ class Hand(Copyable):
     by_object: bool = False  # it is on its way to an object, or back from one
     flare: Spring = AT_REST  # from 0 to 1: how far its elbow has gone out and up, to clear a body that it lies on
     aside: Vec = ZERO  # by which a resting hand is held off a wall or a step
+    giving: tuple[Vec, Vec] = (ZERO, ZERO)  # in heading space, its forearm's move and turn out of the way of furniture
     idle: Spring = (1.0, 0.0)  # from 0 to 1: how far its wrist has relaxed, with nothing to press or hold
     tuck: Spring = AT_REST  # from 0 to 1: how far its elbow has come in to the ribs
     led: bool = False  # see `LimbGoal.led`
@@ -230,6 +237,11 @@ class Playing:
     fade: Fade | None = None
     feet: tuple[FootOffset, ...] = ()
     before: tuple[Vec, tuple[Quat, ...], Vec] | None = None  # a tick ago: the root, the rotations, and x, z and heading
+    pulled: Vec = ZERO  # by which the legs have drawn the body from where the clip has it
+
+    @property
+    def moves_legs(self) -> bool:
+        return self.whole or bool(self.fade and 0 in self.fade.nodes)
 
 
 @dataclass
@@ -284,6 +296,7 @@ class ActorState(Copyable):
     bob: Spring = AT_REST  # metres that a walker's hips are below the top of their step
     unlocked: Spring = AT_REST  # from 0 to 1: how far it has bent its knees to shuffle or turn
     stoop: Spring = AT_REST  # with speed: metres that a quadruped lowers, or radians that a biped leans
+    hurry: Spring = AT_REST  # from 0 to 1: how far a horse has stopped keeping its knees straight
     bend: Spring = AT_REST  # radians that the spine turns to the left
     lean: tuple[Tween, Tween, Tween] = (UNMOVED, UNMOVED, UNMOVED)
     balance: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the hips' offset to the left and ahead
@@ -305,9 +318,9 @@ class ActorState(Copyable):
     crowding: tuple[Spring, Spring] = (AT_REST, AT_REST)  # how near the tail is to a wall: behind, and any side
     tail_side: float = 0.0  # 1 or -1: the way that it lies along a wall
     sprawl_side: float = 0.0  # 1 or -1: its hind legs lie out to its left or its right. With 0 they fold under it.
-    sprawl: Tween = UNMOVED  # how far they have gone
-    hinds_yaw: float = 0.0  # radians that those paws point to the left
+    fores_aside: float = 1.0  # less, where the forelegs have no room on that side and lie straighter
     head_side: float = 0.0  # 1 or -1: a lying body curves to its left or its right, and rests its chin on that paw
+    jaw: float = 0.0  # from 0 to 1: how far a mouth that was made open is shut
     eyes: Tween = UNMOVED  # shut, from 0 to 1
     blink: float = 1.0  # seconds since the last one began
     ear_lag: Spring = AT_REST
@@ -318,6 +331,11 @@ class ActorState(Copyable):
 
     root: Vec = ZERO  # of the hips
     rotations: list[Quat] = field(default_factory=list)  # of each node, in the world
+
+    @property
+    def curls(self) -> list[float]:
+        """Of each hand; or, with none, of the jaw."""
+        return [hand.curl[0] for hand in self.hands] or [self.jaw]
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -100,7 +100,7 @@ def leave_hanging(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rota
     upper = rotate(now.actor.rotations[limb.nodes.root], DOWN)
     x, y, z = along(hand.shoulder, upper, limb.upper)
     is_easy = dot(upper, shoulder_middle(now.chest[1], limb.side)) > cos(EASY_SHOULDER)
-    if not is_easy or any(now.push_out(x, z, ELBOW_ROOM * limb.middle_radius, y, y)):
+    if not is_easy or any(now.push_out(x, z, _elbow_room(limb), y, y)):
         return False
     hand.bracing = hand.flare = hand.tuck = hand.dodge = AT_REST  # they have all but settled
     _keep_pose(now, limb, hand, wrist, rotation)
@@ -124,7 +124,7 @@ def spun_to_suit(now: StepContext, limb: LimbPlan, hand: Hand, rotation: Quat) -
         return spun
     wrist = sub(hand.point, rotate(spun, now.plan.bones.offsets[limb.nodes.end]))
     fingers = rotate(spun, DOWN)
-    pole = _pole(now, limb, hand, wrist, scale(fingers, -1.0))
+    pole = _pole(now, limb, hand, wrist, scale(fingers, -1.0), hangs=0.0)
     there = place_limb(
         hand.shoulder, wrist, pole, limb.upper, limb.lower, max_extension=MAX_EXTENSION if hand.touching else COMFORT
     )
@@ -146,7 +146,7 @@ def shoulder_middle(chest: Quat, side: float) -> Vec:
     return rotate(chest, (side * SHOULDER_MIDDLE[0], SHOULDER_MIDDLE[1], SHOULDER_MIDDLE[2]))
 
 
-def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec) -> Vec:
+def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec, hangs: float) -> Vec:
     """`heel` points from the fingers to the heel of a palm that presses: an elbow on that side spares the wrist."""
     chest, line = now.chest[1], unit(sub(wrist, hand.shoulder), DOWN)
     own = unrotate(chest, line)
@@ -157,8 +157,8 @@ def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec) -
     if hand.flare[0]:
         pole = along(along(pole, rotate(chest, LEFT), 0.8 * limb.side * hand.flare[0]), DOWN, -0.5 * hand.flare[0])
     pole = along(pole, heel, 0.85 * smoothstep(1.0 + dot(pole, heel)))
-    if hand.hangs[0]:
-        pole = lerp(pole, hand.pole, hand.hangs[0])
+    if hangs:
+        pole = lerp(pole, side_of(line, hand.pole), hangs)
     if tuck := hand.tuck[0]:
         pole = lerp(pole, rotate(chest, (limb.side * TUCKED[0], *TUCKED[1:])), tuck)
     if hand.dodge[0]:
@@ -179,7 +179,7 @@ def _solve(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec) -> LimbPoin
     if (far := distance(wrist, shoulder)) > hand.reach:
         wrist = lerp(shoulder, wrist, hand.reach / far)
     outward = rotate(chest, (limb.side, 0.0, 0.0))
-    pole = _pole(now, limb, hand, wrist, rotate(hand.rotation, (0.0, hand.bracing[0], 0.0)))
+    pole = _pole(now, limb, hand, wrist, rotate(hand.rotation, (0.0, hand.bracing[0], 0.0)), hand.hangs[0])
     solved = pose_bones(now, limb, shoulder, wrist, pole, outward, MAX_SPLAY)
     middle = shoulder_middle(chest, limb.side)
     if (strain := cos(EASY_SHOULDER) - dot(sub(solved.middle, shoulder), middle) / limb.upper) <= 0.0:
@@ -203,11 +203,15 @@ def _back_within(bone: Vec, middle: Vec, limit: float) -> Quat | None:
 def _dodge(now: StepContext, limb: LimbPlan, hand: Hand, solved: LimbPoints) -> None:
     """Turn an elbow away from a wall or a prop, from the next tick on. It comes back once it has room."""
     (x, y, z), (axis, bend, *_) = solved.middle, solved.plane
-    away_x, away_z = now.push_out(x, z, ELBOW_ROOM * limb.middle_radius, y, y)
+    away_x, away_z = now.push_out(x, z, _elbow_room(limb), y, y)
     if away_x or away_z or hand.dodge[0]:
         across, radius = cross(axis, bend), max(dot(sub(solved.middle, hand.shoulder), bend), limb.upper / 3)
         wanted = 0.75 * hand.dodge[0] + 1.5 * (away_x * across[0] + away_z * across[2]) / radius
         hand.dodge = follow(hand.dodge, clamp(wanted, -MAX_DODGE, MAX_DODGE), DODGE_SECONDS, now.dt)
+
+
+def _elbow_room(limb: LimbPlan) -> float:
+    return max(ELBOW_ROOM * limb.middle_radius, limb.middle_radius + limb.girth)
 
 
 def _next_reach(limb: LimbPlan, reach: float) -> float:

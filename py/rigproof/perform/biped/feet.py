@@ -82,7 +82,7 @@ def roll_foot(now: StepContext, leg: int) -> Ankle:
     if foot.start[1] > foot.point[1] + LEVEL:
         heel = max(heel, _over_a_riser(now, foot))
     rolling = ROLL * nimble * trailing * hypot(*actor.velocity) / now.plan.leg_scale
-    foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE + rolling) * now.dt), ZERO
+    foot.heel, foot.rocked = clamp(heel, was - HEEL_RATE * now.dt, was + (HEEL_RATE * nimble + rolling) * now.dt), ZERO
     return on_the_slope(now, limb, foot, limb.rest_tilt + foot.heel, 0.0)
 
 

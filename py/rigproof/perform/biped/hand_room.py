@@ -1,18 +1,12 @@
 """Keeps a hand out of floors, walls and props. Each function takes a wrist's place, and returns a better one."""
 
-from math import hypot
-
 from rigproof.maths.vectors import ZERO, Quat, Vec, add, along, length, lerp, rotate
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.state import Hand
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.stage.furnishing import tops_of
-from rigproof.perform.stage.item import ItemProp
 
 LOW = 0.6  # metres before `scale`: no floor that a body could step onto is in the way of a higher wrist
 FORESIGHT_SECONDS = 0.15  # by which a hanging hand looks ahead of a walker
-WIDEST_HAND = 0.15  # metres before `scale`, from its middle to its edge: any more is something that it holds
-TABLE_ROOM = 0.02  # metres between a hanging hand and a table
 ASIDE_RATE = 12.0  # a second: how quickly it gives way, and comes back
 
 
@@ -32,9 +26,9 @@ def above_the_floor(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, ro
 
 
 def held_aside(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation: Quat) -> Vec:
-    """A resting hand rises over a step, and comes in from a wall or a table, in good time."""
+    """A resting hand rises over a step, and comes in from a wall, in good time."""
     actor, terrain, is_low = now.actor, now.terrain, wrist[1] < now.actor.floors[0][0] + LOW * now.plan.scale
-    if not (is_low or terrain.walls or now.props) and hand.aside == ZERO:
+    if not (is_low or terrain.walls) and hand.aside == ZERO:
         return wrist
     (tip_x, tip_y, tip_z), room = _fingers(now, rotation), 2.0 * limb.wrist_radius
     ahead_x, ahead_z = (FORESIGHT_SECONDS * speed for speed in actor.velocity)
@@ -44,21 +38,10 @@ def held_aside(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotatio
     if is_low:
         floor = terrain.height(x - ahead_x / 2, z - ahead_z / 2, room + length((ahead_x, 0.0, ahead_z)) / 2)
         up = max(0.0, min(floor, actor.root[1] + now.plan.locomotion.climb) + limb.sole - min(y, wrist[1]))
-    wanted = add((stop_x - x, up, stop_z - z), _off_tables(now, limb, (x, min(y, wrist[1]), z)))
+    wanted = stop_x - x, up, stop_z - z
     aside = lerp(hand.aside, wanted, 1.0 if hand.end == ZERO else ASIDE_RATE * now.dt)
     hand.aside = aside if length(aside) > 1e-5 else ZERO
     return add(wrist, hand.aside)
-
-
-def _off_tables(now: StepContext, limb: LimbPlan, fingers: Vec) -> Vec:
-    """The move that keeps hanging fingers from a table as high as they are: up if that is shorter, or else back."""
-    (x, y, z), room = fingers, max(2.0 * limb.wrist_radius, min(now.plan.hand_edge, WIDEST_HAND * now.plan.scale))
-    for name, top in tops_of(now.props, now.prop_states):
-        if isinstance(now.props[name], ItemProp) and (rise := top.top + limb.sole - y) > 0.0:
-            move_x, move_z = top.push_out(x, z, room + TABLE_ROOM)
-            if back := hypot(move_x, move_z):
-                return (0.0, rise, 0.0) if rise < back else (move_x, 0.0, move_z)
-    return ZERO
 
 
 def clear_of_walls(now: StepContext, hand: Hand, room: float, wrist: Vec, rotation: Quat) -> Vec:

@@ -30,6 +30,7 @@ from rigproof.perform.actor.goals import LimbGoal
 from rigproof.perform.actor.state import TICK, Hand
 from rigproof.perform.biped.arm import leave_hanging, solve_arm, spun_to_suit
 from rigproof.perform.biped.arm_swing import at_rest, follow_leg, hangs_freely
+from rigproof.perform.biped.furniture_room import round_furniture
 from rigproof.perform.biped.gestures import gesture
 from rigproof.perform.biped.hand_room import above_the_floor, clear_of_walls, held_aside
 from rigproof.perform.biped.palms import arch_over, keep_touch, laid_on, over_the_coat, round_the_face
@@ -69,7 +70,7 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         now.report(limb.name, "release", hand.touches)
     body = from_euler(now.actor.heading)
     hand.on_edge &= hand.touching
-    hand.aside = ZERO
+    hand.aside, hand.giving = ZERO, (ZERO, ZERO)
     hand.start, hand.start_lean = unrotate(body, sub(hand.end, hand.shoulder)), unrotate(body, hand.lean)
     hand.detour, hand.along, hand.spin, hand.hooked, hand.stroke = ZERO, None, 0.0, False, None
     if hand.prop and hand.touching and not (hand.led or goal.led):
@@ -94,7 +95,13 @@ def _begin(now: StepContext, limb: LimbPlan, hand: Hand, goal: LimbGoal) -> None
         hand.aim = prop.grip_point(state, hand)
         if hand.act == "push" or hand.on_edge:  # it goes round by the side to what is behind the back
             behind = smoothstep(-unrotate(body, unit(sub(hand.aim, hand.shoulder)))[2])
-            hand.arch = (limb.side * (0.1 if hand.on_edge else ROUND_THE_SIDE) * hand.arm * behind, 0.0, 0.0)
+            hand.arch = _round_the_side(now, limb, hand, (0.1 if hand.on_edge else ROUND_THE_SIDE) * behind)
+
+
+def _round_the_side(now: StepContext, limb: LimbPlan, hand: Hand, share: float) -> Vec:
+    """A `Hand.arch` of this share of the arm, or as much as a door's frame leaves room for."""
+    wide = add(hand.aim, rotate(from_euler(now.actor.heading), (limb.side * share * hand.arm, 0.0, 0.0)))
+    return limb.side * distance(hand.aim, now.terrain.stop_at_walls(hand.aim, wide, 2.0 * limb.middle_radius)), 0.0, 0.0
 
 
 def act_seconds(goal: LimbGoal) -> float:
@@ -137,9 +144,11 @@ def _pose_arm(now: StepContext, arm: int, chest: Placed, thigh: tuple[Vec, Vec])
     elif fraction < 1.0:
         wrist = over_the_coat(now, hand, now.goals.limbs.get(limb.name, AT_REST), wrist, rotation)
     if fraction < 1.0 and hand.by_object:
-        wrist = round_the_object(now, hand, wrist, rotation, fraction)
+        wrist = round_the_object(now, limb, hand, wrist, rotation)
     elif (fraction < 1.0 or actor.jump) and not hand.led:
         wrist = clear_of_walls(now, hand, limb.sole + 1.5 * limb.wrist_radius * sin(pi * fraction), wrist, rotation)
+    if fraction > 0.0 and (hand.act == "rest" or (hand.act == "hold" and fraction < 1.0)):
+        wrist, rotation = round_furniture(now, limb, hand, wrist, rotation)
     hangs = wrist == free and hangs_freely(now, arm) and leave_hanging(now, limb, hand, wrist, rotation)
     lifted = 0.0 if hangs else solve_arm(now, limb, hand, wrist, rotation)
     hand.move = sub(sub(hand.end, hand.shoulder), before) if before != ZERO else ZERO
@@ -241,7 +250,7 @@ def _lose_touch(now: StepContext, limb: LimbPlan, hand: Hand) -> None:
         _begin(now, limb, hand, LimbGoal(act="rest", over=0.7))
         if was_behind:  # there is no room to follow through, and it comes back the way that it went
             hand.start_move = scale(hand.start_move, 0.2)
-            hand.arch = (0.6 * limb.side * ROUND_THE_SIDE * hand.arm, 0.0, 0.0)
+            hand.arch = _round_the_side(now, limb, hand, 0.6 * ROUND_THE_SIDE)
         hand.elapsed = -FOLLOW_THROUGH_SECONDS
     else:
         hand.touching = False

@@ -31,6 +31,7 @@ MAX_DIP = 0.25
 USABLE_EXTENSION = 0.998  # of a leg's two bones: the hips sink before a leg is stretched further
 BEND_KEPT = 0.55  # the square of the fraction of its bend that a knee keeps from one tick to the next
 SINKING = 4.0  # metres a second squared: the most by which the hips start down for a landing, at an easy pace
+FASTEST_DROP = 1.0  # metres a second: a foot that would need the hips down any sooner lands later
 RISE_SECONDS = 0.3  # in which the hips come up again after a step
 SHIFT_SECONDS = 0.2  # that a body takes to get its weight off the foot that steps first
 SWING = 0.24  # radians that the pelvis turns with a long stride
@@ -157,7 +158,8 @@ def _dip_for_legs(now: StepContext, hips: Vec, ankles: list[Ankle]) -> float:
         left, up, ahead = rotate(actor.rotations[0], plan.bones.offsets[limb.nodes.root])
         x, y, z = hips[0] + left, hips[1] + up, hips[2] + ahead
         if foot.planted or foot.done >= foot.air:
-            dip = max(dip, _sink_for(now, limb, (x, y, z), wrist, _next_extension(now, limb)))
+            needed = _sink_for(now, limb, (x, y, z), wrist, _next_extension(now, limb))
+            dip = max(dip, min(needed, actor.dip[0] + FASTEST_DROP * now.dt) if foot.done else needed)
         elif foot.done:
             move_x, move_z = travel(actor, (foot.air - foot.done) * now.dt)
             hip = x + move_x, y, z + move_z

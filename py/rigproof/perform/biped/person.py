@@ -20,6 +20,7 @@ CROWN = 0.303  # from the base of the neck to the top of the head
 TRUNK_RADIUS = 0.11
 PALM = (0.07, 0.02)  # the palm's surface is this far along the hand, and off its bone
 HAND_LENGTH = 0.17
+HAND_OUTLINE = ((-0.045, 0.09), (0.0, HAND_LENGTH), (0.045, 0.09))  # across and along it
 HOUSE_STAIR = 0.19  # a riser that short legs still manage, as those of a child do
 
 
@@ -91,6 +92,8 @@ def _locomotion(leg: float, girth: float) -> Locomotion:
             stance=0.76 * leg,
             lead=0.28,
             lift=0.21 * leg,
+            run_up=1.4 * walk.speed,
+            tiptoe=0.88,
         ),
         clashes=((1,), (0,)),
         walk_speed=walk.speed,
@@ -105,6 +108,8 @@ def _locomotion(leg: float, girth: float) -> Locomotion:
         lift_per_metre=0.014,
         toes_up=0.4,
         toes_out=0.12,
+        passing=0.14 * girth,
+        stair_lead=0.22 * leg,
         haste=0.1,
         slack=0.07 * leg,
         footprint=(0.215 * leg, 0.08 * leg),
@@ -136,4 +141,5 @@ def _arm(bones: Bones, side: str, sign: float, scale: float, trunk: float, girth
     wrist = bones.add(f"{side}Hand", f"{side}LowerArm", (0.0, -lower, 0.0))
     end = bones.add(f"{side}_hand", f"{side}Hand", (0.0, -palm, -skin))
     nodes = LimbNodes(root, middle, wrist, end, walks=False)
-    return LimbPlan(f"{side}_hand", nodes, sign, -1.0, upper, lower, palm, skin, 0.04 * scale, 0.024 * scale)
+    radii, bulk = (0.04 * scale, 0.024 * scale), tuple((x * scale, -y * scale, -skin) for x, y in HAND_OUTLINE)
+    return LimbPlan(f"{side}_hand", nodes, sign, -1.0, upper, lower, palm, skin, *radii, bulk=bulk)

@@ -156,7 +156,7 @@ def _pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     steady = wrap(actor.heading + actor.lean[2].value + actor.bend[0] - chest_yaw) * actor.striding[0]
     rest_pitch = (0.4 * chest_pitch - 0.05) * (1.0 - 0.6 * actor.striding[0])  # a traveller watches the way
     turn_head(now, eye, chest_yaw + steady, HEAD_YAW - 1e-3, rest_pitch, WIDEST_GLANCE)
-    yaw, pitch = actor.head_yaw[0], clamp(actor.head_pitch[0], chest_pitch - 0.7, chest_pitch + 0.8)
+    yaw, pitch = actor.head_yaw[0], clamp(actor.head_pitch[0], chest_pitch - plan.nod, chest_pitch + 0.8)
     most = HEAD_YAW - 1e-3 - 0.04 * chest_pitch**2  # a bowed chest's heading strays between two ticks
     yaw = clamp(yaw + steady, -most, most)  # the head does not swing with the shoulders
     head = from_euler(chest_yaw + yaw, pitch)

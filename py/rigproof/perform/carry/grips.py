@@ -16,13 +16,16 @@ ONE_HAND_SPAN = {"box": 0.16, "table": 0.16, "ball": 0.16, "bowl": 0.22}  # metr
 MAX_KG = {"person": 35.0, "dog": 4.0}
 MOUTH_SPAN = 0.45
 ARM_SPAN = 1.5  # times an arm's length: the widest thing that two hands can take between them
+ARMED = 1.3  # times the extent of the other hand
 HALF_HAND = 0.048  # metres from the middle of a palm to its edge, with a little to spare
 HIGHEST_GRIP = 0.32  # metres above the base
 HAND_OVER = 0.09  # metres between the heights of a giver's hands and a taker's
 CLOSES_WITHIN = 0.004  # metres between a palm or a mouth and its place on the object
 NEAR_EDGE = 0.05  # metres from it to the middle of a palm
+OVER_THE_EDGE = 0.72  # of the way from there back to the wrist: no more of a hand lies on a box
 FINGERS_DOWN = 0.4  # radians: halfway between a forearm that reaches down and one that carries
 CUPPED = 0.42  # radians by which two hands on a round thing come towards their owner
+END_ON = 0.78  # radians above the level, at which the end of a forearm meets a ball: between reaching and carrying
 KNEE_ROOM = 0.33  # metres, before `leg_scale`, from the middle of a body to the near edge of what it bends to
 BELLY_ROOM = 0.07  # metres between the trunk and what it carries
 FOREARM_OUT = 0.85  # of its length: the least by which a carrying palm is ahead of the chest
@@ -36,6 +39,11 @@ def limbs_for(plan: BodyPlan, prop: ItemProp, hand: str = "right_hand") -> tuple
     span = ONE_HAND_SPAN[prop.shape] * plan.scale
     is_small = min(width, depth) <= span and max(width, height, depth) <= 2.5 * span
     return (hand,) if is_small and prop.mass <= ONE_HAND_KG * plan.scale**2 else tuple(arm.name for arm in plan.arms)
+
+
+def is_armed(plan: BodyPlan, arm: LimbPlan) -> bool:
+    """Was the character modelled with something in this hand, and not in the other?"""
+    return arm.extent > ARMED * min(each.extent for each in plan.arms)
 
 
 def widest(plan: BodyPlan) -> float:
@@ -76,7 +84,8 @@ def choose_grips(
         yield Grip(actor, MUZZLE, rotate(turn, _bite(prop, half_depth)), IDENTITY, facing, 0.0)
     for arm in (arm for arm in plan.arms if arm.name in limbs):
         point, rotation = _palm(plan, arm, prop, half_width, half_depth, CUPPED * (len(limbs) > 1))
-        ahead = max(trunk_depths(plan)[1] + BELLY_ROOM * plan.scale + half_depth, FOREARM_OUT * arm.lower - point[2])
+        least = FOREARM_OUT * arm.lower + 0.5 * max(0.0, arm.lower - arm.upper)  # or a short upper arm is far back
+        ahead = max(trunk_depths(plan)[1] + BELLY_ROOM * plan.scale + half_depth, least - point[2])
         if shared:  # two cannot step back in order to put it down
             ahead = max(ahead, 1.1 * KNEE_ROOM * plan.leg_scale + half_depth)
         yield Grip(actor, arm.name, rotate(turn, point), multiply(turn, rotation), facing, ahead)
@@ -118,6 +127,11 @@ def _edge(plan: BodyPlan) -> float:
     return max(HALF_HAND * plan.scale, plan.hand_edge)
 
 
+def _inset(plan: BodyPlan, arm: LimbPlan) -> float:
+    """Of a palm from the near edge of a box. The wrist stays behind that edge, as a forearm is thicker than a hand."""
+    return clamp(OVER_THE_EDGE * arm.pastern, 0.2 * NEAR_EDGE * plan.scale, NEAR_EDGE * plan.scale)
+
+
 def _bite(prop: ItemProp, half_depth: float) -> Vec:
     """The top of a ball, or the near edge of any other top."""
     if prop.shape == "ball":
@@ -130,12 +144,14 @@ def _palm(
 ) -> tuple[Vec, Quat]:
     """For a holder who faces +Z. The palm is on the side, or on top of what is too low for that."""
     height, edge = prop.size[1], _edge(plan)
-    near = 0.0 if prop.is_round else min(0.0, NEAR_EDGE * plan.scale - half_depth)
+    near = 0.0 if prop.is_round else min(0.0, _inset(plan, arm) - half_depth)
     y = {"ball": height / 2, "bowl": height - bowl_wall(half_width, height)}.get(prop.shape, max(0.6 * height, edge))
     if prop.shape == "table":
         y = height - 0.02
     elif prop.shape == "box":
         y = min(y, max(HIGHEST_GRIP * plan.scale, height - HIGHEST_GRIP * plan.scale))
+    if prop.shape == "ball" and plan.hand_length * plan.scale < 0.1 * arm.girth and not cupped:  # an arm with no hand
+        return (0.0, y + y * sin(END_ON), -y * cos(END_ON)), hand_rotation((0.0, 0.0, 1.0), (0.0, -1.0, 0.0))
     if not edge <= y <= height:
         inset = bowl_wall(half_width, height) if prop.shape == "bowl" else edge / 2 if cupped else half_width
         aside = arm.side * max(0.0, half_width - inset)

@@ -1,17 +1,16 @@
-"""The way of a hand to an object and back: round the object, and over the table that it stands on."""
+"""The way of a hand to an object and back: round the object, and over whatever it stands on."""
 
 from math import pi, sin
 
 from rigproof.maths.easing import smoothstep
-from rigproof.maths.vectors import FORWARD, UP, Quat, Vec, add, along, distance, rotate
+from rigproof.maths.vectors import FORWARD, UP, ZERO, Quat, Vec, add, along, distance, dot, rotate, unrotate
+from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.state import Hand
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.stage.footprint import Footprint
 
 BOW = 0.1  # metres, before `scale`, by which a hand comes in, and leaves, along the line of its palm
-CLEARANCE = 0.06  # likewise, of a wrist or a fingertip over a top
-SLOPE = 2.5  # metres that a hand may be below a top, for each metre that it is beside it
-FADE = 0.12  # of the move, at each end: there the hand is where it must be
+CLEARANCE = 0.03  # likewise, by which it is higher on the way
+RISEN_BY = 0.6  # of the way to an object: from there on, a hand is as high as its grip
 DRAWN_BACK = (0.0, 0.3, -0.7)  # in its body's space, how a giver's or a taker's hand goes round the object
 SHARED_WITHIN = 0.3  # metres between two hands on one small thing
 
@@ -25,27 +24,20 @@ def is_handed_over(now: StepContext, point: Vec) -> bool:
     )
 
 
-def round_the_object(now: StepContext, hand: Hand, wrist: Vec, rotation: Quat, fraction: float) -> Vec:
-    size = now.plan.scale
-    bow = sin(pi * fraction**1.7) if hand.act == "hold" else sin(pi * (1.0 - (1.0 - fraction) ** 1.7))
-    wrist = along(wrist, rotate(rotation, FORWARD), BOW * size * bow)
-    lift, tip = 0.0, add(wrist, rotate(rotation, (0.0, -now.plan.hand_length * size, 0.0)))
-    clearance = max(CLEARANCE * size, now.plan.hand_edge + 0.1 * CLEARANCE)
-    for _, y, _ in (wrist, tip):
-        lift = max(lift, now.actor.floors[0][0] + clearance - y)
-    for top in (top for top in _tops(now) if top.top < hand.shoulder[1]):
-        for x, y, z in (wrist, tip):
-            lift = max(lift, top.top + clearance - SLOPE * max(0.0, top.gap(x, z) - 0.5 * CLEARANCE) - y)
-    return along(wrist, UP, lift * smoothstep(fraction / FADE) * smoothstep((1.0 - fraction) / FADE))
+def round_the_object(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation: Quat) -> Vec:
+    """It rises before it goes in, and comes out before it sinks: fingers pass no lower than they lie on the grip."""
+    goal, size = now.goals.limbs.get(limb.name), now.plan.scale
+    if goal and goal.rotation and hand.act == "hold":
+        near, palm, there = hand.progress, hand.point[1], goal.rotation
+    else:
+        near, palm, there = 1.0 - hand.progress, hand.shoulder[1] + hand.start[1], hand.start_rotation
+    bow = sin(pi * near**1.7) * size
+    level = palm - rotate(there, now.plan.bones.offsets[limb.nodes.end])[1] + _lowest(limb, there) + CLEARANCE * bow
+    lift = max(0.0, level - wrist[1] - _lowest(limb, rotation)) * smoothstep(near / RISEN_BY)
+    return along(along(wrist, UP, lift), rotate(rotation, FORWARD), BOW * bow)
 
 
-def _tops(now: StepContext) -> list[Footprint]:
-    """Of the props that an object rests on, and of the stage."""
-    props = (prop.footprint(now.prop_states[name]) for name, prop in now.props.items())
-    held = {goal.prop for goal in now.goals.holds}
-    under = {getattr(state, "on", "") for state in now.prop_states.values()} - held
-    tops = [own for name, own in zip(now.props, props, strict=True) if own and name in under]
-    for west, east, north, south, top in now.terrain.ledges:
-        halves = (east - west) / 2, (south - north) / 2
-        tops.append(Footprint(west + halves[0], north + halves[1], 0.0, *halves, top, top))
-    return tops
+def _lowest(limb: LimbPlan, rotation: Quat) -> float:
+    """The height of a hand's lowest point above its wrist."""
+    up = unrotate(rotation, UP)
+    return min(dot(point, up) for point in (ZERO, *limb.bulk))

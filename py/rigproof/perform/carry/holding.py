@@ -5,10 +5,11 @@ The hands go where the object is wanted, and the object then goes where the firs
 """
 
 from collections.abc import Mapping
-from math import atan2, hypot, inf, pi, sin
+from math import atan2, hypot, inf, pi, sin, sqrt
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import (
+    FORWARD,
     Vec,
     add,
     along,
@@ -36,8 +37,11 @@ from rigproof.perform.stage.furnishing import tops_of
 from rigproof.perform.stage.item import Grip, ItemProp, ItemState, Pose
 
 HOLDING = -2  # the `take` of a limb that holds; a score's takes count from 1
-CARRY_ABOVE_HIPS = (0.2, -0.02, 0.13)  # metres before `scale`: the palms; and the base, standing and over a lap
+PALMS_ABOVE_HIPS = 0.2  # metres before `scale`
+BASE_ABOVE_HIPS = (-0.02, 0.13)  # likewise, at least: standing, and over a lap
+AT_EASE = 0.88  # of an arm's length: from a shoulder to a wrist that carries, at most
 ASIDE = 0.1  # likewise: one carrying hand goes out and down, clear of the head, as the trunk bows for the other
+ON_TOP = 0.7  # the rise of the back of a hand that lies on top of what it holds
 FULL_BOW = 0.8  # radians, at which it has done so
 STEADY_SECONDS = 0.3  # in which the arms take up the rise and fall of a step
 ON_THE_WAY = 0.93  # of an arm's length, in the middle of a move: a character's own shoulder may be a little farther
@@ -163,9 +167,19 @@ def _carried(state: ItemState, now: StepContext, grips: list[Grip]) -> Pose:
     x, z = beside(actor.x, actor.z, actor.heading, left, ahead)
     crouches = float(now.goals.posture == "crouch")
     hips = actor.root[1] + CROUCH_DROP * plan.leg_scale * max(0.0, actor.crouch.value - crouches) * bool(now.squat)
-    palms, standing, lap = (each * plan.trunk_scale for each in CARRY_ABOVE_HIPS)
+    standing, lap = (each * plan.trunk_scale for each in BASE_ABOVE_HIPS)
     lowest = mix(standing, lap, smoothstep(2.0 * max(actor.rear.value, crouches * actor.crouch.value)))
-    return (x, hips + max(palms - palm[1], lowest) - aside, z), turned
+    return (x, hips + max(_palm_height(plan, grip, palm, len(grips)) - palm[1], lowest) - aside, z), turned
+
+
+def _palm_height(plan: BodyPlan, grip: Grip, palm: Vec, hands: int) -> float:
+    """Above the hips. `palm` is from the object's base. Short arms carry it higher, so that the body need not stoop."""
+    arm, height = plan.arms[_arm(plan, grip)], PALMS_ABOVE_HIPS * plan.trunk_scale
+    _, shoulder, forward = add(add(plan.offset("spine"), plan.offset("chest")), plan.bones.offsets[arm.nodes.root])
+    if hands == 1 and rotate(grip.rotation, FORWARD)[1] > ON_TOP:  # a forearm that rose to it would go through it
+        height = min(height, shoulder - arm.upper - arm.sole - 0.5 * arm.girth)
+    reach, far = AT_EASE * plan.holding * (arm.upper + arm.lower), grip.ahead + palm[2] - arm.pastern - forward
+    return max(height, shoulder - sqrt(reach**2 - min(far, 0.95 * reach) ** 2))
 
 
 def _within_reach(state: ItemState, holders: Holders, pose: Pose) -> Pose:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rigproof.kinematics import two_bone
-from rigproof.maths.arrays import Floats, crosses, dots, lengths, turn_between, units
+from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
+from rigproof.maths.easing import smoothstep
 from rigproof.maths.quaternions import from_axis_angle, from_matrix, rotate
 from rigproof.maths.series import Flags
 from rigproof.maths.transforms import LEFT, UP
@@ -14,6 +15,8 @@ from rigproof.perform.actor.body_plan import SHOULDER_MIDDLE, SHOULDER_SWING, WR
 from rigproof.perform.cast.grounding import Poses
 
 INSIDE_LIMIT = 0.025  # radians, so that a limit holds on the character's own arm
+STRAIGHT = 0.05  # radians: an elbow that bends less is hinged as its upper arm is, and any other as it lies
+NEARLY_LOCKED = 0.25  # radians of bend, at which a millimetre's move of a shoulder turns the forearm by about 1°
 LIMIT_PASSES = 8  # a hand that stays where it is undoes part of each
 
 
@@ -43,16 +46,16 @@ class Arm:
     @property
     def is_strained(self) -> Flags:
         """Where the wrist is so near to its limit that the character's own might be past it."""
-        nodes = self.limb.nodes
-        return np.asarray(dots(self._way(nodes.wrist), self._way(nodes.middle)) < np.cos(WRIST_BEND - INSIDE_LIMIT / 4))
+        return np.asarray(self._wrist_turns().any(axis=1))
 
     def solved(self, wrist: Floats) -> Solved:
-        """With the elbow hinged as it is."""
+        """With the elbow hinged as it is. Neither bone rolls against that hinge."""
         nodes, root = self.limb.nodes, self.poses.places[:, self.limb.nodes.root]
-        pole = self.limb.bends * crosses(wrist - root, rotate(self.poses.rotations[:, nodes.root], LEFT))
-        new = two_bone(root, wrist, pole, self.limb.upper, self.limb.lower)
-        bones = (nodes.root, new.middle - root), (nodes.middle, new.end - new.middle)
-        upper, lower = (from_matrix(turn_between(self._way(node), units(bone))) for node, bone in bones)
+        old = self._way(nodes.root), self._way(nodes.middle)
+        hinge = crosses(*old) + STRAIGHT * self.limb.bends * rotate(self.poses.rotations[:, nodes.root], LEFT)
+        new = two_bone(root, wrist, pole := crosses(wrist - root, hinge), self.limb.upper, self.limb.lower)
+        turned, bones = crosses(pole, wrist - root), (new.middle - root, new.end - new.middle)
+        upper, lower = (from_matrix(_axes(b, turned) @ _axes(a, hinge).mT) for a, b in zip(old, bones, strict=True))
         return Solved(new.middle, new.end, upper, lower)
 
     def move_shoulder(self, move: Floats) -> None:
@@ -87,12 +90,21 @@ class Arm:
                 turns, root = from_axis_angle(units(swings), lengths(swings)), self.poses.places[:, nodes.root]
                 self.poses.turn([nodes.root, nodes.middle], turns)
                 self.swing((root + rotate(turns, self.wrist - root) - self.wrist) * free)
-            if (
-                bends := _back_within(self._way(nodes.wrist), self._way(nodes.middle), WRIST_BEND) * chosen[:, None]
-            ).any():
+            if (bends := self._wrist_turns() * chosen[:, None]).any():
                 self.tip(bends)
             elif not swings.any():
                 break
+
+    def _wrist_turns(self) -> Floats:
+        """Back within its limit. The character's own forearm may lie otherwise, the more so the straighter the arm."""
+        upper, lower, hand = map(self._way, (self.limb.nodes.root, self.limb.nodes.middle, self.limb.nodes.wrist))
+        doubt = (
+            2.0
+            * INSIDE_LIMIT
+            * smoothstep(2.0 - lengths(crosses(upper, lower)) / NEARLY_LOCKED)
+            * (dots(upper, lower) > 0.0)
+        )
+        return _back_within(hand, lower, WRIST_BEND - doubt)
 
     def _way(self, node: int) -> Floats:
         return rotate(self.poses.rotations[:, node], -UP)
@@ -106,7 +118,12 @@ class Arm:
         return solved.lower
 
 
-def _back_within(bones: Floats, middles: Floats, limit: float) -> Floats:
+def _axes(bones: Floats, hinges: Floats) -> Floats:
+    along, across = units(bones), units(crosses(bones, hinges))
+    return np.stack([along, across, crosses(along, across)], axis=-1)
+
+
+def _back_within(bones: Floats, middles: Floats, limit: float | Floats) -> Floats:
     """The rotation vectors that bring unit vectors back within `limit` radians of others."""
     excess = np.arccos(np.clip(dots(bones, middles), -1.0, 1.0)) - limit + INSIDE_LIMIT
     return np.asarray(units(crosses(bones, middles)) * (excess * (excess > INSIDE_LIMIT / 4))[:, None])

@@ -1,7 +1,7 @@
 """What was measured of a character, as plain numbers that can be stored as JSON, and the body plan made from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,12 +17,14 @@ from rigproof.perform.cast.puppet import Puppet
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.quadruped.dog import dog_sized, for_a_character
 from rigproof.perform.score.fields import Body, Span
+from rigproof.perform.stage.item import ItemProp
 
 SIZED_BODIES = {"dog": dog_sized, "person": person_sized}
 CURLS = {"rest": 0.42, "reach": 0.12}  # of the fingers of a hand in the air, by act; flat for the others
 RUNNING_CURL = 0.9
 MAX_HOOKED_SPIN = 0.3  # radians: a hand that has turned further no longer has its fingers over the edge
 EDGE_CURL = 0.55  # with the palm on an edge, whose far side they must clear
+BALL_CURL, BALL_FIT = 0.8, 0.55  # round a ball that fits it, and the width of that in hand's lengths
 CURL_SECONDS = 0.12
 
 Plan = TypeVar("Plan", BodyPlan, LimbPlan)
@@ -63,6 +65,7 @@ class Casting:
     anchors: Mapping[str, Anchor]  # by role
     puppet: Puppet
     unasked_height: float | None = None  # the model's own, where the score gives it none
+    bulks: Mapping[str, tuple[Vec, ...]] = field(default_factory=dict)  # by arm: see `LimbPlan.bulk`
 
 
 def cast_plan(casting: Casting) -> BodyPlan:
@@ -72,6 +75,7 @@ def cast_plan(casting: Casting) -> BodyPlan:
         tuple(_changed(limb, casting.limbs[limb.name]) for limb in limbs if limb.name in casting.limbs)
         for limbs in (base.legs, base.arms)
     )
+    arms = tuple(replace(arm, bulk=casting.bulks.get(arm.name, ())) for arm in arms)
     offsets = [casting.offsets.get(role, own) for role, own in zip(base.bones.names, base.bones.offsets, strict=True)]
     for limb in legs + arms:
         _lay_out(limb, offsets)
@@ -112,6 +116,15 @@ def _own_capsules(capsules: tuple[Capsule, ...], _plan: BodyPlan, _colour: str |
     return list(capsules)
 
 
+def _round_a_ball(now: StepContext, arm: LimbPlan) -> float:
+    """The curl of a holding hand: less on a larger ball, and on a smaller, lest its fingers reach what that lies on."""
+    prop = next((now.props[goal.prop] for goal in now.goals.holds if arm.name in goal.limbs), None)
+    if not (isinstance(prop, ItemProp) and prop.shape == "ball"):
+        return 0.0
+    fit = prop.size[0] / (BALL_FIT * now.plan.hand_length * now.plan.scale)
+    return BALL_CURL * min(fit, 1.0 / fit)
+
+
 def _pose_arms_and_fingers(now: StepContext) -> None:
     """Fingers stay open on the way to a grip, and lie flat on a floor."""
     pose_arms(now)
@@ -121,4 +134,6 @@ def _pose_arms_and_fingers(now: StepContext) -> None:
             curl *= mix(1.0, RUNNING_CURL / CURLS["rest"], now.actor.flight[0]) * (1.0 - propped(now, arm))
         if hand.act == "grip" and hand.touching:
             curl = EDGE_CURL if hand.on_edge else 1.0 if hand.hooked and abs(hand.spin) < MAX_HOOKED_SPIN else -1.0
+        if hand.act == "hold" and hand.progress > 0.9 and (now.plan.knuckles or 0.0) > 0.0:  # or it holds by a finger
+            curl = _round_a_ball(now, now.plan.arms[arm])
         hand.curl = follow(hand.curl, curl, CURL_SECONDS, now.dt) if now.time > 0.0 else (curl, 0.0)

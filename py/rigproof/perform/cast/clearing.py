@@ -1,6 +1,7 @@
 """Keeps a cast actor's hands and feet, and what its hands carry, out of the stage and its props.
 
-A limb that is free moves out of the way, a little before it must. A hand that is on something tips about its palm.
+A limb that is free moves out of the way, a little before it must. A hand that is on something tips about its palm,
+and a planted foot about its toes.
 """
 
 import numpy as np
@@ -9,9 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rigproof.maths.arrays import Floats, crosses, dots, lengths, units
 from rigproof.maths.easing import smoothstep
 from rigproof.maths.graph import Ints
-from rigproof.maths.quaternions import rotate
+from rigproof.maths.quaternions import from_axis_angle, rotate
 from rigproof.maths.series import Flags, smoothed, widened
-from rigproof.maths.transforms import UP
+from rigproof.maths.transforms import LEFT, UP
 from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.cast.arm_poses import Arm
 from rigproof.perform.cast.grounding import GIVE_M, Poses
@@ -27,6 +28,7 @@ MAX_TIP = 0.3  # radians, likewise
 LONG = 0.3  # metres before `scale`: what goes on for twice this from a palm is a sword or a staff
 AT_THE_WRIST = 0.7  # the share of the raising of its tip that the wrist does
 SHORTEST_LEVER = 0.04  # metres before `scale`: skin that is nearer to the palm's contact is hardly freed by tipping
+HEEL_LEVER = 0.12  # likewise, of a foot
 MAX_RAISED_M = 0.007  # from its target, of a palm on a floor that is too thick to lie on it
 HAND_CLIMBS = 0.5  # metres before `scale`: a hand goes over a step that it is less far below, and round a higher one
 TRIALS = np.linspace(0.0, 1.0, 9)  # fractions of a turn that would free the deepest skin
@@ -53,6 +55,7 @@ class FootClearing:
         self.limb, self.around, self.scale = limb, around, skin.scale
         own = skin.vertices(range(limb.nodes.middle, limb.nodes.end + 1))
         self.has_skin, self.patch = bool(len(own)), skin.patch(skin.outline(own if len(own) else skin.drawn[:1]))
+        self.has_heel = bool(bare.scene.plans[actor].locomotion.toes_up)
         self.radius = max(1, round((LEG_EASE_SECONDS if limb.nodes.walks else ARM_EASE_SECONDS) * bare.clip.fps))
         bound, ramp = contact_frames(bare, actor, limb.name), 0 if limb.nodes.walks else self.radius // 2
         self.free = 1.0 - np.maximum(smoothed(widened(bound, ramp).astype(float), ramp), bound)
@@ -60,12 +63,24 @@ class FootClearing:
     def correct(self, poses: Poses, frames: Ints, rows: Ints, world: Floats) -> Flags:
         """One pass over `poses`, which are of these `frames`. `world` is of its `rows`. Returns the rows changed."""
         rows, _, deepest = self._sunk(poses, frames, rows, world)
-        moves, free = np.zeros((len(frames), 3)), self.free[frames, None]
-        depths = deepest.depths * (deepest.points[:, 1] > poses.floors[rows])  # `Grounding` sees to that floor
+        (moves, tips), free = np.zeros((2, len(frames), 3)), self.free[frames, None]
+        is_under = poses.places[rows, self.limb.nodes.end, 1] < poses.floors[rows] - GIVE_M
+        is_left = is_under | (deepest.points[:, 1] > poses.floors[rows])  # by `Grounding`, which sees to that floor
+        depths = deepest.depths * is_left
         moves[rows] = deepest.ways * np.minimum(depths, MAX_MOVE * self.scale)[:, None] * free[rows]
-        moves = spread(moves, self.radius) * free
+        tips[rows] = self._heel_rises(poses.only(rows), deepest._replace(depths=depths)) * (1.0 - free[rows])
+        moves, tips = spread(moves, self.radius) * free, spread(tips, self.radius)
         poses.places[:, self.limb.nodes.end] += moves
-        return np.asarray(lengths(moves) > STILL)
+        poses.turn([self.limb.nodes.wrist], from_axis_angle(units(tips), lengths(tips)))
+        return np.asarray(lengths(moves) + lengths(tips) > STILL)
+
+    def _heel_rises(self, poses: Poses, deepest: Deepest) -> Floats:
+        """Rotation vectors about the contact point of a planted foot. Its toes are left to `foothold`."""
+        nodes = self.limb.nodes
+        left = rotate(poses.rotations[:, nodes.wrist], LEFT)
+        levers = np.maximum(dots(crosses(deepest.points - poses.places[:, nodes.end], deepest.ways), left), 0.0)
+        angles = deepest.depths * levers / np.maximum(levers, HEEL_LEVER * self.scale) ** 2
+        return np.asarray(left * (np.minimum(angles, MAX_TIP) * self.has_heel)[:, None])
 
     def _sunk(self, poses: Poses, frames: Ints, rows: Ints, world: Floats) -> tuple[Ints, Floats, Deepest]:
         """The rows in which its skin is in something, that skin, and by how much more than it may be."""

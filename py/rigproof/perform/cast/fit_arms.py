@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rigproof.maths.arrays import Floats, cross, crosses, lengths, unit
-from rigproof.maths.transforms import AHEAD, LEFT, UP, twist_deg
-from rigproof.maths.vectors import from_axis_angle, inverse, multiply
+from rigproof.maths.quaternions import to_matrix
+from rigproof.maths.transforms import AHEAD, LEFT, UP, plain, twist_deg
+from rigproof.maths.vectors import Vec, from_axis_angle, inverse, multiply
 from rigproof.perform.actor.body_plan import SIDES
 from rigproof.perform.cast.fit_palm import laid_flat
 from rigproof.perform.cast.puppet import Finger
@@ -17,8 +18,11 @@ from rigproof.rig.roles import FINGERS
 PALM_AT = (0.42, 0.34, 0.5)  # of the way from the wrist to the fingertips
 HOLLOW = 0.03  # of the same length: by so much the middle of a palm may lie within its edges
 MAX_PALM_DEPTH = 0.7  # likewise: skin that is farther off the bone is not the hand's
+HEEL = 0.4  # of its radius: a wrist is at least this far off what its palm lies on, since a forearm stands aslant
 CUFF = 0.25  # of a forearm: so much of it lies on a floor with the back of the hand
 SPREAD = (0.1, 0.55)  # radians, of an arm at rest: at least, and at most
+MAX_GIRTH = 0.4  # of a forearm's length: any more is a sleeve or a fin
+BULK_POINTS, BULK_SPACING_M = 20, 0.05  # that stand for a hand: at most so many, and at least so far apart
 BACK_LEAN = 0.7  # radians: its arms may be shorter than those that a score was written for
 HOLDING = 0.92
 HUNG = 0.2  # radians from the vertical, of an arm that cannot bend
@@ -85,10 +89,12 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     wrist = body.at[arm.ankle] if arm.ankle is not None else _far_end(fit, arm)
     hinge = -sign * body.frames[f"{side}UpperArm"] @ UP
     sizes = fit.two_bones((f"{side}UpperArm", f"{side}LowerArm"), (arm.hip, arm.knee), wrist, -hinge, chest)
+    forearm = (np.vstack([body.skin([arm.knee]), wrist]) - wrist) @ to_matrix(fit.seats[f"{side}LowerArm"].rotation)
+    sizes["girth"] = min(float(np.ptp(forearm[:, ::2], axis=0).max()) / 2, MAX_GIRTH * sizes["lower"])
     if arm.ankle is None:
         fit.seats[f"{side}Hand"] = fit.seats[name] = Seat(arm.knee, wrist, fit.seats[f"{side}LowerArm"].rotation)
         fit.limbs[name] = FittedLimb([arm.hip, arm.knee], sizes | {"pastern": TINY_M / 10, "sole": TINY_M / 10})
-        fit.sizes["hand_length"] = TINY_M
+        fit.sizes |= {"hand_length": TINY_M, "hand_edge": sizes["girth"]}
         return
     mesh, strongest = body.mesh, body.mesh.strongest
     own = np.isin(strongest, body.below(arm.ankle)) & mesh.weighted
@@ -108,7 +114,9 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     shares = np.array(
         [(mesh.weights * np.isin(mesh.joint_nodes, each)[mesh.joints])[own].sum(axis=1) for each in groups]
     )
-    cuff = ((flat[strongest == arm.knee] - wrist) @ unit(wrist - body.at[arm.knee])).max(initial=0.0)
+    cuff = ((flat[strongest == arm.knee] - wrist) @ unit(wrist - body.at[arm.knee])).max(
+        initial=HEEL * sizes["wrist_radius"]
+    )
     frame, contact = laid_flat(skin, shares, min(float(cuff), 0.5 * reach), frame, contact, reach)
     along, _, palm = frame.T
     pastern, depth = max(float(contact @ along), TINY_M), max(float(contact @ palm), TINY_M)
@@ -117,11 +125,22 @@ def _arm(fit: Fit, arm: Limb, side: str, sign: float, chest: int, flat: Floats) 
     fit.seats[name] = Seat(arm.ankle, wrist + contact, rotation)
     fit.limbs[name] = FittedLimb([arm.hip, arm.knee, arm.ankle], sizes | {"pastern": pastern, "sole": depth})
     fit.sizes["hand_length"] = reach
-    fit.sizes["hand_edge"] = float(np.abs((skin - contact) @ cross(along, palm)).max(initial=0.0))
+    edge = float(((skin - contact) @ cross(along, sign * palm)).max(initial=0.0))
+    fit.sizes["hand_edge"] = max(edge, fit.sizes.get("hand_edge", 0.0))
+    fit.bulks[name] = _bulk((body.laden(body.below(arm.ankle)) - wrist) @ to_matrix(rotation))
     cuff = flat[(strongest == arm.knee) & (lengths(flat - wrist) < CUFF * sizes["lower"])] - wrist
     fit.sizes["hand_back"] = float(((contact - np.concatenate([skin, cuff])) @ palm).max(initial=0.0))
     if bases:
         fit.sizes["knuckles"] = knuckles - pastern
+
+
+def _bulk(skin: Floats) -> tuple[Vec, ...]:
+    """Each point is the farthest from the wrist and from those before it, so that some lie all along a blade."""
+    gaps, points = lengths(skin), list[Vec]()
+    while len(points) < BULK_POINTS and gaps.max(initial=0.0) > BULK_SPACING_M:
+        points.append(plain(skin[gaps.argmax()]))
+        gaps = np.minimum(gaps, lengths(skin - points[-1]))
+    return tuple(points)
 
 
 def _contact(skin: Floats, corners: Floats, along: Floats, palm: Floats, reach: float) -> Floats:

@@ -1,7 +1,7 @@
 """The stand-in person, fitted to a character on two legs."""
 
 from dataclasses import replace
-from math import atan2, hypot
+from math import asin, atan2, hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +26,11 @@ LOW_HEEL = 0.025  # of a leg: a heel that is lower than the forefoot by less is 
 FOOT_HEIGHT = 0.12  # of a leg: those below this are the foot, for its length
 MAX_TURN_OUT = 0.8  # radians, of a foot at rest
 HEEL_RISES = np.array([[0.15], [0.4], [0.7]])  # radians, through which a rigid foot rolls
+HEEL_STRIKE = 0.365  # the slope of a sole as it lands: a rounded heel then touches short of its end
 TOE_BEND = 0.9  # radians, at toe-off
 MAX_TOE_SINK = 0.008  # of a leg: a sole that bends so far into the floor is kept rigid
 HOCKS_OUT = 0.6  # as `BodyPlan.legs_out`: a hock that went farther would be in the floor
+NOD_DROP = 0.17  # metres before `scale`, that the front of a face may sink in a nod
 PRESSED = 0.002  # of a leg, as are the next two: skin that is this near to the lowest bears weight with it
 PAD_MARGIN, MAX_TOE_PAD = 0.008, 0.04  # the contact point is so far inside that skin, and no farther from the toe joint
 
@@ -43,7 +45,7 @@ def fit_biped(fit: Fit) -> tuple[Scales, Foot]:
     legs, arms = fit.body.pair("Foot"), fit.body.pair("Hand")
     hips, chest = _trunk(fit, legs, arms)
     fit_neck(fit, chest)
-    fit_face(fit, 0.3)
+    fit_face(fit, head_skin(fit), 0.3)
     has_toes = all(_toe_joint(fit, leg) is not None for leg in legs)  # or it would limp
     feet = [_leg(fit, leg, side, hips, has_toes) for leg, (side, _) in zip(legs, SIDES, strict=True)]
     fit_arms(fit, chest)
@@ -124,7 +126,7 @@ def _leg(fit: Fit, leg: Limb, side: str, hips: int, has_toes: bool) -> Foot:
     fit.limbs[name] = FittedLimb(nodes, sizes)
     reach = (skin - contact) @ ahead
     margin = 0.01 * size
-    heel = max(-float(((sole - contact) @ ahead).min()), behind + pad)
+    heel = max(-float(((sole - contact) @ ahead + (sole[:, 1] - sole[:, 1].min()) / HEEL_STRIKE).min()), behind + pad)
     return Foot((above, behind), (margin - float(reach.min()), margin + max(float(reach.max()), 0.0)), heel)
 
 
@@ -230,5 +232,7 @@ def _sizes(fit: Fit, foot: Foot) -> Scales:
     if arm := fit.limbs.get("left_hand"):
         usual, has = base.arms[0], fit.sizes["holding"] * (arm.sizes["upper"] + arm.sizes["lower"])
         fit.sizes["reach_lacking"] = max((usual.upper + usual.lower) * whole - has, 0.0)
+    face = float(head[:, 2].max() - seats["head"].at[2]) if len(head) and "head" in seats else 0.0
+    fit.sizes["nod"] = min(base.nod, asin(NOD_DROP * whole / max(face, NOD_DROP * whole)))
     skull = float(np.ptp(head[:, 1])) / 0.24 if len(head) else whole
     return Scales(whole, full / (own.upper + own.lower), trunk, max(girth, 0.6 * whole), skull)

@@ -6,7 +6,6 @@ from rigproof.maths.arrays import unit
 from rigproof.maths.easing import clamp
 from rigproof.maths.transforms import plain
 from rigproof.maths.vectors import add, from_euler, inverse, multiply, rotate, sub, unrotate
-from rigproof.model.mesh import join
 from rigproof.perform.actor.body_plan import SIDES
 from rigproof.perform.biped.arm_swing import ELBOW
 from rigproof.perform.cast.standing import Fit
@@ -36,12 +35,10 @@ def relax_collars(fit: Fit, chest: int) -> None:
 def hold_hands_up(fit: Fit, scale: float) -> None:
     """Call it once the sizes are known. An arm that would trail its knuckles or its gun is carried bent."""
     body, lift = fit.body, fit.sizes["hip_height"] - fit.seats["hips"].at[1]
-    mesh = join(body.rest.model.meshes)
-    points, owners = mesh.blended(body.world), mesh.strongest
     for side, _ in SIDES:
         if limb := fit.limbs.get(f"{side}_hand"):
             shoulder, elbow, wrist = (fit.seats[side + part] for part in ("UpperArm", "LowerArm", "Hand"))
-            own = points[np.isin(owners, body.below(elbow.node)) & mesh.weighted] - elbow.at
+            own = body.laden(body.below(elbow.node)) - elbow.at
             reach = (own @ unit(wrist.at - elbow.at)).max(initial=limb.sizes["lower"])
             room = shoulder.at[1] + lift - limb.sizes["upper"] - HAND_CLEARS * scale
             bend = float(np.arccos(np.clip(room / reach, 0.0, 1.0)))

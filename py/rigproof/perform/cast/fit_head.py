@@ -4,10 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rigproof.maths.arrays import Floats
-from rigproof.maths.vectors import IDENTITY, Quat
+from rigproof.maths.arrays import Floats, lengths
+from rigproof.maths.easing import clamp
+from rigproof.maths.quaternions import to_matrix
+from rigproof.maths.transforms import LEFT
+from rigproof.maths.vectors import IDENTITY, Quat, from_euler
+from rigproof.perform.cast.puppet import Finger
 from rigproof.perform.cast.standing import TINY_M, Fit, Seat
 
+LIPS = 0.3  # of a jaw's length: the front of it, and of the muzzle over it
+TEETH = 0.15  # of the vertices there, which may pass one another as the mouth shuts
+WIDEST_GAPE = 0.7  # radians
 FACE_WIDTH = 0.2  # of the head's: the muzzle and the chin are this near to its middle plane
 
 
@@ -32,12 +39,30 @@ def fit_neck(fit: Fit, carrier: int, rotation: Quat = IDENTITY, bones: Sequence[
     fit.joint(bones[-1], "head", carrier=bones[0] if len(bones) > 1 else carrier)
 
 
-def fit_face(fit: Fit, chin_ahead: float, droop: float = 0.0) -> None:
+def fit_jaw(fit: Fit) -> Floats:
+    """Gives a mouth that was made open a way to shut. Returns `head_skin` as it is then."""
+    body, skin, jaw = fit.body, head_skin(fit), fit.body.roles.get("jaw")
+    if jaw is None or not len(skin) or jaw not in body.rest.below(body.roles["head"]):
+        return skin
+    lower = body.skin_below(jaw) - body.at[jaw]
+    upper = body.skin(set(body.rest.below(body.roles["head"])) - set(body.below(jaw))) - body.at[jaw]
+    longest = lengths(lower).max(initial=0.0)
+    tip, face = (  # radians above the level, from the hinge
+        np.arctan2(*each[(each[:, 2] > 0.0) & (np.abs(lengths(each) - longest) < LIPS * longest), 1:].T)
+        for each in (lower, upper)
+    )
+    if not (len(tip) and len(above := face[face > np.median(tip)])):
+        return skin
+    gape = clamp(float(np.quantile(above, TEETH) - np.quantile(tip, 1.0 - 2.0 * TEETH)), 0.0, WIDEST_GAPE)
+    fit.fingers.append(Finger(jaw, 0, body.local(jaw), body.into(jaw, -LEFT), 0.0, gape, 0.0))
+    return np.asarray(np.concatenate([upper, lower @ to_matrix(from_euler(0.0, gape)).T]) + body.at[jaw])
+
+
+def fit_face(fit: Fit, skin: Floats, chin_ahead: float, droop: float = 0.0) -> None:
     """The muzzle is the foremost of the lower face. The chin is lowest, this fraction of the way out to there.
 
     `droop` is the slope below the level along which the muzzle leads: a blunt one meets a floor with its lip.
     """
-    skin = head_skin(fit)
     if "head" not in fit.seats or not len(skin):
         return
     node, joint, _ = fit.seats["head"]

@@ -9,8 +9,10 @@ from rigproof.maths.arrays import Floats, across, length, unit
 from rigproof.maths.easing import clamp
 from rigproof.maths.transforms import LEFT, plain
 from rigproof.maths.vectors import IDENTITY, from_euler, rotate
+from rigproof.perform.actor.body_plan import SIDES
 from rigproof.perform.cast.standing import TINY_M, Fit, FittedLimb, Seat, Standing
-from rigproof.perform.quadruped.step import BLADE_LYING
+from rigproof.perform.locomotion.limb_ik import JOINT_PADDING
+from rigproof.perform.quadruped.shoulder import BLADE_LYING
 from rigproof.perform.score.fields import Span
 from rigproof.rig.rig import Limb
 
@@ -30,8 +32,6 @@ THICKEST_ELBOW = 1.5  # times the wrist's radius: any more is the chest beside i
 FLAT_ELBOW = 1.15  # likewise, over a paw that rocks back: the whole forearm then lies on the floor
 THICKEST_STIFLE = 0.27  # times the shank's length, likewise
 TOES_UP = 1.05  # of the height of its wrist: the most that the toes rise, of a paw that rocks back
-SPRAWL = 0.84  # of a hind leg's two bones: with its stifle so open, linear skinning keeps its shape
-WIDEST_SPRAWL = 0.48  # of the hips' height: a paw must be back under them in one step
 MAX_PROP = 0.14  # of the withers: how far a lying body raises its chest on its elbows
 
 
@@ -99,6 +99,7 @@ def fit_leg(fit: Fit, nodes: list[int], roles: list[str], carrier: int | None, g
     sizes |= {
         "pastern": max(hypot(up, ahead), TINY_M),
         "sole": max(float(ball[1] - contact[1]), TINY_M),
+        "paw_radius": float(np.ptp(paw[:, 0])) / 2,
         "rest_tilt": clamp(tilt, -0.5, 0.2),
         "bends": _bends(root, body.at[nodes[1]], wrist, is_fore, belly),
         "home_aside": max(abs(float(contact[0])), 0.8 * abs(float(root[0]))),
@@ -132,25 +133,28 @@ def stand(fit: Fit, end: str, girdle: Floats) -> float:
 
 
 def lie(fit: Fit, chest: Floats, leg_scale: float, withers: float) -> None:
-    """The forepaws lie under the chin if they reach so far, and the chest is propped on the elbows."""
+    """The forepaws go out until the forearms lie flat, and the chest is propped on the elbows."""
     fore, seats, lowest = fit.limbs["left_fore"].sizes, fit.seats, fit.sizes["chest_radius"]
     top, lean = seats["leftShoulder"].at, from_euler(0.0, BLADE_LYING * fit.sizes["blade_swing"])
     _, up, ahead = (top - chest + rotate(lean, plain(seats["leftUpperArm"].at - top))).tolist()
-    wrist = fore["sole"] * cos(fore.get("lying_tip", 0.0))
-    drop, past_wrist = lowest + up - wrist, ahead + fore["pastern"]
-    most = past_wrist + _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), drop + 0.25 * MAX_PROP * withers)
-    least = past_wrist + _level(FOLD_ROOM * nearest_reach(fore["upper"], fore["lower"]), drop)
-    paws = most - 0.2 * fore["lower"] * (fore["bends"] > 0.0)  # a knee that is up would drop as the leg straightens
-    if "chin" in seats and fore["bends"] < 0.0:
-        chin = float(seats["neck"].at[2] - chest[2] + seats["chin"].at[2] - seats["head"].at[2])
-        paws = clamp(chin + 1.1 * fit.sizes["neck"], min(least, most), most)
-    elbow_down = _level(fore["upper"], paws - past_wrist - fore["lower"]) + fore["middle_radius"]
-    in_reach = _level(LYING_EXTENSION * (fore["upper"] + fore["lower"]), paws - past_wrist) + wrist
-    propped = clamp(min(elbow_down, in_reach) - up - lowest, 0.0, MAX_PROP * withers)
+    for side, _ in SIDES:
+        shoulder, hip = (float(seats[side + role].at[0]) for role in (FORE[0], HIND[0]))
+        fit.limbs[f"{side}_fore"].sizes.update(root_aside=shoulder, root_up=up, root_ahead=ahead)
+        fit.limbs[f"{side}_hind"].sizes.update(root_aside=hip)
+    wrist, longest = fore["sole"] * cos(fore.get("lying_tip", 0.0)), LYING_EXTENSION * (fore["upper"] + fore["lower"])
+    drop = lowest + up - wrist
+    most = _level(longest, drop + 0.25 * MAX_PROP * withers)
     _fold_hinds(fit, leg_scale)
     if fore["bends"] > 0.0:  # it has no elbows to lie on, and is only kept from bowing
+        out = most - (0.15 if fit.sizes["flex"] else 0.35) * fore["lower"]  # a rigid back brings the chest down late
         propped = 0.6 * max(0.0, fit.sizes["seat_height"] - lowest)
-    fit.sizes |= {"lying_fores": paws, "propped": propped}
+    else:
+        least = _level(FOLD_ROOM * nearest_reach(fore["upper"], fore["lower"]), drop)
+        flat = fore["lower"] + _level(fore["upper"], lowest + up - JOINT_PADDING * fore["middle_radius"])
+        out = clamp(flat, min(least, most), most)
+        elbow_down = _level(fore["upper"], out - fore["lower"]) + fore["middle_radius"]
+        propped = clamp(min(elbow_down, _level(longest, out) + wrist) - up - lowest, 0.0, MAX_PROP * withers)
+    fit.sizes |= {"lying_fores": ahead + out + fore["pastern"], "propped": propped}
 
 
 def _fold_hinds(fit: Fit, leg_scale: float) -> None:
@@ -162,11 +166,6 @@ def _fold_hinds(fit: Fit, leg_scale: float) -> None:
         hock = max(_level(1.08 * nearest, seat - hind["sole"]), 0.15 * hind["lower"])
     else:
         hock = -_level(FOLD_ROOM * nearest, fit.sizes["seat_height"] - hind["sole"])
-        drop = (
-            fit.sizes["seat_height"] + 0.5 * float(fit.seats["leftUpperLeg"].at[0]) - hind["sole"]
-        )  # of the upper hip
-        sprawl = min(_level(SPRAWL * (hind["upper"] + hind["lower"]), drop), WIDEST_SPRAWL * fit.sizes["hip_height"])
-        fit.sizes["sprawl"] = sprawl if fit.limbs["left_fore"].sizes["bends"] < 0.0 else 0.0
     fit.sizes["lying_hinds"] = min(0.125 * leg_scale, hind["pastern"] + hock)
 
 

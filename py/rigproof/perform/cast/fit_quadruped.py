@@ -1,7 +1,7 @@
 """The stand-in dog, fitted to a character on four legs."""
 
 from itertools import pairwise
-from math import atan2, sin
+from math import atan2, cos, sin
 
 import numpy as np
 
@@ -9,11 +9,11 @@ from rigproof.maths.arrays import Floats, length, unit
 from rigproof.maths.easing import clamp
 from rigproof.maths.vectors import Vec, from_euler
 from rigproof.perform.actor.body_plan import SIDES, BodyPlan, Scales, Tail
-from rigproof.perform.cast.fit_head import fit_face, fit_neck, head_skin
+from rigproof.perform.cast.fit_head import fit_face, fit_jaw, fit_neck, head_skin
 from rigproof.perform.cast.fit_legs import FORE, HIND, fit_leg, leg_nodes, lie, stand
 from rigproof.perform.cast.standing import TINY_M, CannotActError, Fit, Seat, Standing, thickness
 from rigproof.perform.quadruped import dog
-from rigproof.perform.quadruped.step import BLADE_AT_REST
+from rigproof.perform.quadruped.shoulder import BLADE_AT_REST
 from rigproof.perform.score.fields import Span
 
 BUILT_IN_LEG = (0.49, 0.44)  # metres: its height, and the least length of bones that can take its stride
@@ -25,6 +25,10 @@ STRAIGHT_OUT = (
     0.3  # of its length: a straight tail whose tip is this near to level was laid out for skinning, and not posed
 )
 TAIL_CLEARANCE = 0.2  # of the height of its root: left under such a tail when it hangs at ease
+HIP_ROLL = 0.9  # radians, lying on one side: a back that twisted more would wring its skin
+CHEST_ROLL = (0.2, 0.7)  # at least and at most: it rolls until its lower shoulder would prop it up
+FLAT_OUT = 1.1  # of both, with no elbows to lie on: a high neck then reaches the floor with no hump
+UNDER_A_SHOULDER = 0.055  # metres before `scale`, at least, from its joint to the floor that it lies on
 ELBOW_ROOM = 0.03  # metres before `scale`, between the skin and its bumper
 
 
@@ -50,7 +54,7 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
     bones = _to_the_skull(body)
     neck = body.at[bones[-1]] - body.at[bones[0]] if bones else np.zeros(3)
     fit_neck(fit, chest, from_euler(0.0, atan2(neck[1], neck[2])), bones)
-    fit_face(fit, CHIN_AHEAD, MUZZLE_DROOP)
+    fit_face(fit, fit_jaw(fit), CHIN_AHEAD, MUZZLE_DROOP)
     _ears(fit)
     whole, spine = withers(body) / dog.HEIGHT, float(middle[2] - pelvis[2])
     tail = _tail(fit, pelvis, [node for leg in fores + hinds for node in leg], whole)
@@ -70,12 +74,17 @@ def fit_quadruped(fit: Fit) -> tuple[Scales, Tail, Span]:
     leg = min(float(pelvis[1] + shoulders[1]) / 2 / BUILT_IN_LEG[0], shortest / BUILT_IN_LEG[1])
     sizes = fit.limbs["left_fore"].sizes
     elbows = float(middle[1] - shoulders[1]) + max(1.5 * sizes["middle_radius"], 0.45 * sizes["upper"])
+    under_shoulder = max(belly, elbows) + float(shoulders[1] - middle[1])
+    hip_roll, chest_roll = _rolls(fit, under_shoulder - max(1.5 * sizes["middle_radius"], UNDER_A_SHOULDER * whole))
     head = head_skin(fit)
     fit.sizes |= {
         "hip_height": stand(fit, "hind", pelvis),
         "chest_height": stand(fit, "fore", middle),
         "seat_height": seat + 0.012 * whole,
         "pelvis_radius": seat,
+        "flank": _flank(fit, pelvis, seat, spine, hip_roll),
+        "hip_roll": hip_roll,
+        "chest_roll": chest_roll,
         "chest_radius": max(belly, elbows),
         "spine": spine,
         "neck": max(length(neck), TINY_M) if "neck" in fit.seats else dog.NECK * whole,
@@ -159,6 +168,22 @@ def _depths(fit: Fit, legs: list[list[int]], pelvis: Floats, chest: Floats, whol
     )
     belly, seat = (float(each.max(initial=0.05 * whole)) for each in depths)
     return belly, seat
+
+
+def _rolls(fit: Fit, room: float) -> Span:
+    """Of the pelvis and the chest of a body on its side. Its lower shoulder has `room` to go down."""
+    if fit.seats["hips"].node == fit.seats["chest"].node:
+        return HIP_ROLL, HIP_ROLL
+    if fit.limbs["left_fore"].sizes["bends"] > 0.0:
+        return FLAT_OUT, FLAT_OUT
+    return HIP_ROLL, clamp(room / max(abs(float(fit.seats["leftUpperArm"].at[0])), TINY_M), *CHEST_ROLL)
+
+
+def _flank(fit: Fit, pelvis: Floats, seat: float, spine: float, roll: float) -> float:
+    """From the pelvis down to the floor, when it has rolled onto one hip."""
+    x, y, z = (fit.body.vertices - pelvis).T
+    haunch = (y > -0.6 * seat) & (z > -0.1 * spine) & (z < 0.4 * spine)
+    return float((np.abs(x) * sin(roll) - y * cos(roll))[haunch].max(initial=0.5 * seat))
 
 
 def _ears(fit: Fit) -> None:

@@ -32,7 +32,7 @@ class Poses:
 
     places: Floats  # (frames, nodes, 3)
     rotations: Floats  # (frames, nodes, 4)
-    curls: Floats  # (frames, hands)
+    curls: Floats  # (frames, hands or 1)
     floors: Floats  # (frames,): the height of the lowest that it stands on
 
     def only(self, frames: NDArray[np.intp]) -> "Poses":

@@ -24,4 +24,4 @@ def file_pose(state: State, actor: str, transforms: Sequence[tuple[Vec, Quat]] |
     player, own = state.scene.players[actor], state.actors[actor]
     assert player.casting
     places = [place for place, _ in (transforms or state.transforms())[player.nodes.start : player.nodes.stop]]
-    return pose_puppet(player.casting.puppet, places, own.rotations, [hand.curl[0] for hand in own.hands])
+    return pose_puppet(player.casting.puppet, places, own.rotations, own.curls)

@@ -28,6 +28,8 @@ from rigproof.rig.stretch import stretched_nodes
 BODIES: dict[str, Body] = {"biped": "person", "quadruped": "dog"}
 IN_SIDECAR = "If it has such bones, give them their roles in its sidecar."
 BUMPER_RADIUS = 0.17  # metres before `scale`, at most
+BULKIEST = 0.42  # likewise, from the middle: what stands out more, such as a wing, would keep it out of every doorway
+TRUNK = ("hips", "spine", "chest", "leftUpperLeg", "rightUpperLeg")
 PROXY_COLOUR = "#808080"
 
 
@@ -53,6 +55,7 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
         scales=scales,
         sizes=fit.sizes,
         limbs={name: limb.sizes for name, limb in fit.limbs.items()},
+        bulks=fit.bulks,
         offsets=_offsets(fit, base) | fit.offsets,
         instep=instep,
         heel=heel,
@@ -66,11 +69,6 @@ def cast(rest: RestPose, rig: Rig, height: float | None = None) -> Casting:
     )
     plan = cast_plan(casting)
     return replace(casting, capsules=_capsules(fit, plan), anchors=anchors_of(fit, plan), puppet=puppet_of(fit, plan))
-
-
-def plan_from(rig: Rig, rest: RestPose, height: float | None = None) -> BodyPlan:
-    """The body plan of a character. Its soles, palms and girth are measured on the mesh of `rest`."""
-    return cast_plan(cast(rest, rig, height))
 
 
 def _refuse(rest: RestPose, rig: Rig) -> None:
@@ -103,13 +101,26 @@ def _offsets(fit: Fit, plan: BodyPlan) -> dict[str, Vec]:
 
 
 def _bumpers(fit: Fit, plan: BodyPlan) -> tuple[Vec, ...]:
-    """On two legs, as wide as its shoulders."""
+    """On two legs, round its shoulders, the arms that hang from them, its trunk and its thighs."""
     if plan.body == "dog":
         return quadruped_bumpers(fit, plan)
-    *trunk, front = plan.locomotion.bumpers
-    arm, radius = fit.limbs.get("left_hand"), min(trunk[0][2], BUMPER_RADIUS * plan.scale)
-    half = abs(float(fit.seats["leftUpperArm"].at[0])) + 1.5 * arm.sizes["middle_radius"] if arm else 0.0
-    return (*((side * max(half - radius, 0.4 * radius), 0.0, radius) for side in (1.0, -1.0)), front)
+    (_, _, radius), _, (_, ahead, front) = plan.locomotion.bumpers
+    radius, skin = min(radius, BUMPER_RADIUS * plan.scale), _trunk_skin(fit)
+    half, _, deep = np.minimum(skin.max(axis=0, initial=0.0), BULKIEST * plan.scale).tolist()
+    if arm := fit.limbs.get("left_hand"):
+        elbow = max(1.5 * arm.sizes["middle_radius"], arm.sizes["girth"])
+        half = max(half, abs(float(fit.seats["leftUpperArm"].at[0])) + elbow)
+    sides = ((side * max(half - radius, 0.4 * radius), 0.0, radius) for side in (1.0, -1.0))
+    return (*sides, (0.0, max(ahead, deep / 2), max(front, deep / 2)))
+
+
+def _trunk_skin(fit: Fit) -> Floats:
+    """With its thighs and what it wears, but for what swings on springs. Its right side is mirrored onto its left."""
+    body, nearest_above = fit.body, fit.body.rest.skeleton.nearest_above
+    swings = nearest_above([node for chain in body.rest.model.springs.chains for node in chain.nodes]) >= 0
+    roles = np.array([*(drive.role for drive in fit.drives.values()), ""])[nearest_above(list(fit.drives))]
+    skin = body.laden(np.flatnonzero(np.isin(roles, TRUNK) & ~swings).tolist())
+    return np.column_stack([np.abs(skin[:, 0]), skin[:, 1:]])
 
 
 def _capsules(fit: Fit, plan: BodyPlan) -> tuple[Capsule, ...]:

@@ -29,7 +29,7 @@ GROUNDING_PASSES = 3  # of them, that raise the skin of a quadruped
 
 
 def own_clip(bare: Performance, actor: str, file: ModelFile, skeleton: Skeleton, details: Floats) -> Clip:
-    """On a `placed_skeleton`. Each row of `details` has how far the chin is rested, then the curl of each hand."""
+    """On a `placed_skeleton`. Each row of `details` has how far the chin is rested, then `ActorState.curls`."""
     poser, count = _Poser(bare, actor, file, skeleton), bare.clip.frames
     clip, overlap = _at_rest(skeleton, bare.clip.fps, count), round(OVERLAP_SECONDS * bare.clip.fps)
     for first in range(0, count, BLOCK_FRAMES):
@@ -68,7 +68,7 @@ class _Poser:
         clip, rows = _at_rest(self.skeleton, self.bare.clip.fps, len(frames)), np.arange(len(frames))
         poses = _stand_in(self.bare, self.actor, frames, details[:, 1:])
 
-        heights, world = poses.places[:, self.plan.legs[0].nodes.root, 1].copy(), self._shown(poses, clip, rows)
+        heights, world = poses.places[..., 1].copy(), self._shown(poses, clip, rows)
         for done in range(PASSES):
             changed, now = np.zeros(len(frames), dtype=np.bool_), world[rows]
             if len(rows) and (done < GROUNDING_PASSES or self.plan.body == "person"):
@@ -78,7 +78,7 @@ class _Poser:
                 rows, now = np.arange(len(frames)), world
             for correction in self.corrections if done else ():
                 changed |= correction.correct(poses, frames, rows, now)
-            if done and self.plan.body == "person":
+            if done:
                 changed |= even_out(poses, self.plan, heights, round(EASE_SECONDS * self.bare.clip.fps))
             if len(rows := np.flatnonzero(changed)):
                 world[rows] = self._shown(poses.only(rows), clip, rows)

@@ -37,6 +37,7 @@ from rigproof.maths.vectors import (
 
 TRAVEL = -1  # in place of a stand-in's node: the body's place and heading on the floor
 FOLD_ROOM = 1.02  # times the nearest that a leg can reach: one leg's shift must not undo another's
+FORE_SHARE = 0.42  # of each foreleg in placing a back that bends: they stand straighter, and the nose must arrive
 FOREARM_TWIST = 0.7  # radians that a forearm takes of a quarter turn of its hand, so that the wrist is not wrung
 
 
@@ -64,7 +65,7 @@ class PuppetLimb(NamedTuple):
 
 
 class Finger(NamedTuple):
-    """One bone of it."""
+    """One bone of it. A quadruped's jaw shuts in the same way."""
 
     node: int
     hand: int
@@ -92,7 +93,7 @@ class FilePose(NamedTuple):
 
 
 def pose_puppet(puppet: Puppet, places: Sequence[Vec], rotations: Sequence[Quat], curls: Sequence[float]) -> FilePose:
-    """`places` and `rotations` are those of the stand-in's nodes in the world, and `curls` are its hands'."""
+    """`places` and `rotations` are those of the stand-in's nodes in the world, and `curls` are `ActorState.curls`."""
     joints, heading = puppet.joints, normalize((0.0, rotations[0][1], 0.0, rotations[0][3]))
     turns = [heading if each.follows == TRAVEL else multiply(rotations[each.follows], each.bind) for each in joints]
     at = _placed(joints, turns)
@@ -164,8 +165,9 @@ def _bones(joints: Sequence[Joint], limb: PuppetLimb) -> tuple[Vec, Vec]:
 def _shift(puppet: Puppet, at: Sequence[Vec], places: Sequence[Vec], wrists: Sequence[Vec]) -> Vec:
     """Puts the trunk where the stand-in's is, and then as near to each foot, or as far, as its leg needs."""
     legs, shift = [limb for limb in puppet.limbs if limb.walks], ZERO
-    for leg in legs:
-        shift = along(shift, sub(places[leg.root], at[leg.joints[0]]), 1.0 / len(legs))
+    shares = (0.5 - FORE_SHARE, FORE_SHARE) * 2 if puppet.back else (1.0 / len(legs),) * len(legs)
+    for leg, share in zip(legs, shares, strict=True):
+        shift = along(shift, sub(places[leg.root], at[leg.joints[0]]), share)
     for leg, wrist in zip(legs, wrists, strict=False):
         (upper, lower), way = _bones(puppet.joints, leg), sub(wrist, add(at[leg.joints[0]], shift))
         (a, b), far = (length(upper), length(lower)), length(way)

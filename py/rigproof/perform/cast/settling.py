@@ -70,12 +70,12 @@ class Settling:
 
 
 def even_out(poses: Poses, plan: BodyPlan, heights: Floats, radius: int) -> Flags:
-    """Raises the hips in the frames round those in which they were raised from `heights`. Returns those changed."""
+    """Raises the legs' roots round the frames in which they were raised from `heights`. Returns the frames changed."""
     roots = [leg.nodes.root for leg in plan.legs]
-    lifts = poses.places[:, roots[0], 1] - heights
+    lifts = poses.places[:, roots, 1] - heights[:, roots]
     changes = np.maximum(smoothed(lifts, radius) - lifts - GIVE_M, 0.0)
-    poses.places[:, roots, 1] += changes[:, None]
-    return np.asarray(changes != 0.0)
+    poses.places[:, roots, 1] += changes
+    return np.asarray(changes.any(axis=1))
 
 
 def settlings(around: Surroundings, actor: str, skin: Skin) -> Iterator[Settling]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rigproof.errors import RigproofError
 from rigproof.maths.arrays import Floats, length, unit
+from rigproof.maths.graph import Ints
 from rigproof.maths.quaternions import from_matrix
 from rigproof.maths.transforms import LEFT, basis, moved, plain
 from rigproof.maths.vectors import IDENTITY, ZERO, Quat, Vec, unrotate
@@ -65,6 +66,16 @@ class Standing:
     @cached_property
     def vertices(self) -> Floats:
         return moved(self.matrix, self.rest.vertices)
+
+    @cached_property
+    def _everything(self) -> tuple[Floats, Ints]:
+        mesh = join(self.rest.model.meshes)
+        return mesh.blended(self.world)[mesh.weighted], mesh.strongest[mesh.weighted].astype(np.intp)
+
+    def laden(self, nodes: Iterable[int]) -> Floats:
+        """As `skin`, with the rigid things that they carry: a weapon, a helmet or a pack."""
+        points, owners = self._everything
+        return np.asarray(points[np.isin(owners, list(nodes))])
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -153,6 +164,7 @@ class Fit:
     limbs: dict[str, FittedLimb] = field(default_factory=dict)
     sizes: dict[str, float] = field(default_factory=dict)  # fields of `BodyPlan`
     offsets: dict[str, Vec] = field(default_factory=dict)  # that do not follow from the seats
+    bulks: dict[str, tuple[Vec, ...]] = field(default_factory=dict)  # by arm: see `LimbPlan.bulk`
     fingers: list[Finger] = field(default_factory=list)
     back: list[int] = field(default_factory=list)  # see `Puppet.back`
     riders: dict[int, int] = field(default_factory=dict)  # by node, the one that it moves with: see `Puppet.riders`

@@ -15,6 +15,7 @@ from rigproof.maths.vectors import Vec
 from rigproof.perform.actor.goals import HoldGoal, LimbGoal
 from rigproof.perform.actor.state import TICK, ActorState
 from rigproof.perform.carry.stations import Station
+from rigproof.perform.locomotion.crowd import half_width
 from rigproof.perform.places import point_of
 from rigproof.perform.score import actions as do
 from rigproof.perform.score.fields import Spot
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from rigproof.perform.direction.director import Demand, Director
 
 LAST_STEPS = 0.45  # metres, before `leg_scale`, that are taken straight to a station, turning on the way
+SIDE_ROOM = 0.08  # metres between its side and what it has come to
 THERE = (0.02, 0.05)  # metres and radians from a station
 NEAR_ENOUGH = 0.25  # metres from a station that it could not quite get to
 LAST_STEPS_SECONDS = 4.0
@@ -84,7 +86,7 @@ class Errand:
             return (yield from self._settled())
         director.set_off(ends_look=False)
         if dist(self.spot, station[:2]) > LAST_STEPS * size:
-            lead_in = (0.3 if backs_in else -0.3 if self.plan.arms else -0.8) * LAST_STEPS * size
+            lead_in = self._lead_in if backs_in else -self._lead_in
             near, height = beside(*station, 0.0, lead_in), director.scene.terrain.height
             to = near if abs(height(*near) - height(*station[:2])) < 0.01 else station[:2]
             director.start_walk(do.Walk(do="walk", to=to, at=director.time, who=self.who))
@@ -107,6 +109,13 @@ class Errand:
             return False
         self.stay()
         return dist(self.spot, station[:2]) < NEAR_ENOUGH and (yield from self._settled())
+
+    @property
+    def _lead_in(self) -> float:
+        """Metres short of a station at which a walk ends. A body that is wider than it is deep may come side on."""
+        plan = self.plan
+        side_on = half_width(plan) - sum(plan.locomotion.bumpers[-1][1:]) + SIDE_ROOM
+        return max(0.3 * LAST_STEPS * plan.leg_scale, side_on) if plan.arms else 0.8 * LAST_STEPS * plan.leg_scale
 
     def _last_steps(self, station: Station) -> Iterator[None]:
         """Until it is there, or is near enough and something keeps it from getting nearer."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rigproof.maths.easing import beside, mix, wrap
 from rigproof.maths.vectors import UP, ZERO, Vec, along, distance, from_euler, rotate
 from rigproof.perform.actor.goals import MUZZLE, HoldGoal
-from rigproof.perform.carry.grips import choose_grips, limbs_for, overhang
+from rigproof.perform.carry.grips import choose_grips, is_armed, limbs_for, overhang
 from rigproof.perform.carry.stations import Station, ends_of, first_clear, place_on, resting_place, station_for
 from rigproof.perform.carry.together import TOP_SPEED
 from rigproof.perform.direction.approach import arrival_heading
@@ -170,12 +170,13 @@ def _grip(errand: Errand, prop: ItemProp) -> Grip:
 
 
 def _limbs(errand: Errand, prop: ItemProp) -> tuple[str, ...]:
-    """One hand is the right, unless that is busy."""
+    """One hand is the right, unless that is busy or has a weapon in it."""
     named, director = getattr(errand.choice, "limb", None), errand.director
     if getattr(errand.choice, "partner", None) or named == "both":
         return tuple(arm.name for arm in errand.plan.arms)
     busy = {limb for hold in director.goals.holds for limb in hold.limbs} | set(director.open)
-    free = "left_hand" if "right_hand" in busy and "left_hand" not in busy else "right_hand"
+    armed = {arm.name for arm in errand.plan.arms if is_armed(errand.plan, arm)}
+    free = min(("right_hand", "left_hand"), key=lambda hand: (hand in busy, hand in armed))
     return (named,) if named else limbs_for(errand.plan, prop, free)
 
 

@@ -26,7 +26,6 @@ from rigproof.perform.score.fields import Spot
 
 MAX_STANCE_SECONDS = 1.3
 MAX_FOOT_TWIST = 0.6  # radians between a planted foot and the body
-RUN_UP = 1.4  # of the walking speed: a biped that sets off to run steps as if for this, and does not patter
 BACKWARDS_STRIDE = 0.6  # of the usual stride, when backing away
 
 
@@ -48,7 +47,7 @@ def move_feet(now: StepContext, homes: tuple[Spot, ...]) -> None:
         foot.landed = False
         if foot.held:
             hold(now, leg, now.goals.limbs.get(now.plan.legs[leg].name))
-        elif not foot.planted:
+        elif not foot.is_down:
             swing(now, leg)
 
 
@@ -88,13 +87,12 @@ def release(now: StepContext, leg: int) -> None:
 
 def _coming_pace(now: StepContext) -> float:
     """Metres a second for which the next steps are timed."""
-    runs_up = now.goals.run and len(now.actor.feet) == 2
-    return min(now.actor.pace, RUN_UP * now.plan.locomotion.walk_speed) if runs_up else now.actor.pace
+    return min(now.actor.pace, now.plan.locomotion.run.run_up) if now.goals.run else now.actor.pace
 
 
 def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm:
     locomotion, goals, dt = now.plan.locomotion, now.goals, now.dt
-    if spin and goals.turn_rate and len(now.actor.feet) == 2:  # one foot waits for the other, so the first is on time
+    if spin and goals.turn_rate and locomotion.lifts_one_foot:  # the first step must be on time
         spin = max(spin, min(goals.turn_rate, 2.0 * abs(now.actor.turn_left)) * locomotion.turn_radius)
     pace = max(speed + spin, drift, 1e-6)
     stride = mix(*locomotion.stance, min(1.0, pace / locomotion.full_stride))
@@ -105,7 +103,7 @@ def _rhythm(now: StepContext, speed: float, spin: float, drift: float) -> Rhythm
         1.0, locomotion.haste + 1.1 * pace / locomotion.walk_speed
     )
     haste = haste if pace > 0.05 else 0.45
-    if now.actor.rear.rate > 0.0 and len(now.actor.feet) == 2:  # its feet must be in place before its hips are low
+    if now.actor.rear.rate > 0.0 and locomotion.lifts_one_foot:  # its feet must be in place before its hips are low
         haste = 1.0
     longest = mix(locomotion.swing[1], locomotion.swing[0], haste)
     slow, fast = locomotion.gait(goals.gait).duty
@@ -146,7 +144,7 @@ def _is_free(now: StepContext, leg: int) -> bool:
     return (
         feet[leg].planted
         and not feet[leg].landed
-        and all(feet[other].planted for other in now.plan.locomotion.clashes[leg])
+        and all(feet[other].is_down for other in now.plan.locomotion.clashes[leg])
     )
 
 

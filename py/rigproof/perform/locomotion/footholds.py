@@ -10,10 +10,8 @@ from rigproof.perform.score.fields import Spot
 LEVEL = 0.004  # metres: floors that differ by less are one floor to a foot
 SIDE_BY_SIDE = 2.3  # times a wrist's radius: the least distance between a pair of feet
 PAW_BY_PAW = 3.4  # likewise, in a turn on the spot, of a character's paws, which are much wider than its wrists
-PASSING = 0.14  # metres, before `girth_scale`, between ankles that pass: any nearer, and the one in the air swerves
 SWERVE = 2.5  # of the walking speed, at most
 LOWEST_STAIR = 0.2  # of the highest step: a lower one is taken in stride
-STAIR_LEAD = 0.22  # metres, before `leg_scale`, that a foot reaches farther for a stair, to get under the rising body
 STAIR_PROBES = 10
 ON_TIPTOE = 0.7  # of a biped's foot: a tread that is too short for all of it will do, with the heel up
 SEARCH_RINGS = 16
@@ -49,7 +47,8 @@ def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: flo
     other_x, _, other_z = other.point if other.planted or other.held or not other.done else other.landing
     left, ahead = relative(x - other_x, z - other_z, heading)
     apart = abs(now.actor.homes[leg][0] - now.actor.homes[(leg + len(feet) // 2) % len(feet)][0])
-    least = (PAW_BY_PAW if now.plan.sprawl and now.goals.turn_rate else SIDE_BY_SIDE) * limb.wrist_radius
+    has_paws = now.plan.flank and not now.plan.has_fore_knees
+    least = (PAW_BY_PAW if has_paws and now.goals.turn_rate else SIDE_BY_SIDE) * limb.wrist_radius
     crossed = min(least, 0.8 * apart) - limb.side * left  # thick ankles must still get home
     if crossed <= 0.0 or now.actor.running:
         return x, z
@@ -64,21 +63,21 @@ def round_the_other(now: StepContext, leg: int, x: float, z: float, freedom: flo
     own_x, own_z = beside(x, z, actor.feet[leg].yaw, 0.0, behind)
     other_x, other_z = beside(other.point[0], other.point[2], other.yaw, 0.0, behind)
     left, ahead = relative(own_x - other_x, own_z - other_z, actor.heading)
-    crossed = clamp(1.0 - limb.side * left / (PASSING * now.plan.girth_scale), 0.0, 1.0)
+    crossed = clamp(1.0 - limb.side * left / now.plan.locomotion.passing, 0.0, 1.0)
     abreast = 1.0 - smoothstep(abs(ahead) / now.plan.locomotion.stance[0] - 0.3)
     swerve = SWERVE * now.plan.locomotion.walk_speed * now.dt * crossed * abreast * freedom
     return beside(x, z, actor.heading, limb.side * swerve, 0.0)
 
 
 def on_the_next_stair(now: StepContext, leg: int, x: float, z: float, heading: float) -> Spot:
-    """Someone on two legs takes stairs one at a time, and passes the other foot."""
+    """Someone on two legs takes stairs one at a time, and passes the other foot to get under the rising body."""
     terrain, (from_x, floor, from_z) = now.terrain, now.actor.feet[1 - leg].point
     if (slowed := 1.0 - now.actor.stride[0]) < 0.01 or not now.actor.stepping or terrain.steepest(x, z, 0.0):
         return x, z
     if terrain.height(x, z) < floor:  # on the way down the feet stay under the body
         slowed *= 0.3
     speed = max(hypot(*now.actor.velocity), 1e-9)
-    reach = min(STAIR_LEAD * now.plan.leg_scale * slowed, 0.5 * now.actor.way_left) / speed
+    reach = min(now.plan.locomotion.stair_lead * slowed, 0.5 * now.actor.way_left) / speed
     x, z = x + now.actor.velocity[0] * reach, z + now.actor.velocity[1] * reach
     from_x, from_z = beside(x, z, heading, 0.0, relative(from_x - x, from_z - z, heading)[1])
     spot, stairs = (from_x, from_z), 0

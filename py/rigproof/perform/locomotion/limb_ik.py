@@ -1,7 +1,7 @@
 """Poses one limb: two bones by IK to a wrist that is set from the paw, foot or hand."""
 
 from collections.abc import Callable
-from math import acos, atan, atan2, cos, exp, hypot, pi, sin, tau
+from math import acos, atan, atan2, copysign, cos, exp, hypot, pi, sin, tau
 
 from rigproof.kinematics.two_bone_core import MAX_EXTENSION, LimbPoints, place_limb
 from rigproof.maths.easing import clamp, smoothstep
@@ -30,13 +30,15 @@ from rigproof.perform.actor.body_plan import LimbPlan
 from rigproof.perform.actor.state import Foot
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import release
-from rigproof.perform.locomotion.swing import begin_swing
+from rigproof.perform.locomotion.footsteps import report_heel, report_plant
+from rigproof.perform.locomotion.swing import land_later
 
 DOWN: Vec = (0.0, -1.0, 0.0)
 MAX_LOCK_ERROR = 1e-5  # metres: a leg that misses its lock by more has lost it
 SOFT_ZONE = 0.05  # of the length of a leg in mid-swing
 JOINT_PADDING = 1.25  # times a middle joint's radius: the muscle around it needs room too
 MAX_SPLAY = 1.45  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
+SWINGS_ACROSS = 0.4  # about so many radians from straight down
 
 Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and the paw's
 
@@ -71,23 +73,28 @@ def pose_leg(
     wrist = placed[0]
     if not (foot.planted or foot.held) and 0 < foot.done < foot.air:
         wrist = _kept_soft(limb, root, wrist, sin(pi * foot.done / foot.air))
-    solved = _solve_leg(now, limb, root, wrist, left, splay)
-    if foot.planted and solved.residual > MAX_LOCK_ERROR:
+    solved = _solve_leg(now, leg, root, wrist, left, splay)
+    fade = playing.fade if (playing := now.actor.playing) and playing.moves_legs else None  # it solves the leg again
+    if foot.planted and solved.residual > MAX_LOCK_ERROR and not fade:
         if foot.done and now.actor.seat:  # it dangles, and tries again in the next tick
             foot.planted, foot.done = False, foot.done - 1
-        elif foot.done:  # its landing is out of reach, so the swing goes on
-            begin_swing(foot, round(now.plan.locomotion.swing[0] / now.dt))
+        elif foot.done:
+            land_later(now, foot)
         else:
             release(now, leg)
             placed = again()
-            solved = _solve_leg(now, limb, root, placed[0], left, splay)
+            solved = _solve_leg(now, leg, root, placed[0], left, splay)
     if foot.planted and foot.done:
-        _report_landing(now, limb, foot)
+        scrabbles = now.goals.backwards or abs(now.actor.turn_rate) > 1.5 * now.plan.locomotion.turn_rate
+        report_plant(now, limb, foot, _step_strength(now, foot), scrabbles)
         foot.done, foot.landed = 0, True
+    elif not foot.planted and now.plan.locomotion.toes_up:
+        report_heel(now, limb, foot, foot.rock > 0 and foot.done >= foot.air, _step_strength(now, foot))
     wrist, pastern, paw = placed
     rotations = now.actor.rotations
     rotations[limb.nodes.wrist], rotations[limb.nodes.end - 1], rotations[limb.nodes.end] = pastern, paw, paw
-    foot.end, foot.root = add(foot.target, sub(solved.end, wrist)), root
+    shown = fade.shown * (not foot.planted) if fade else 1.0
+    foot.end, foot.root = along(foot.target, sub(solved.end, wrist), shown), root
     return solved
 
 
@@ -98,10 +105,14 @@ def _kept_soft(limb: LimbPlan, root: Vec, wrist: Vec, fraction: float) -> Vec:
     return wrist if far <= full - zone else lerp(root, wrist, (full - zone * exp((full - far) / zone - 1.0)) / far)
 
 
-def _solve_leg(now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:
-    pole = along(scale(unit(cross(sub(wrist, root), left)), limb.bends), left, limb.side * splay)
+def _solve_leg(now: StepContext, leg: int, root: Vec, wrist: Vec, left: Vec, splay: float) -> LimbPoints:
+    limb, line = now.plan.legs[leg], sub(wrist, root)
+    pole = along(scale(unit(cross(line, left)), limb.bends), left, limb.side * splay)
     pole = swivelled(now, limb, root, wrist, pole)
-    return pose_bones(now, limb, root, wrist, pole, scale(left, limb.side), MAX_SPLAY - atan(splay))
+    outward, most = scale(left, limb.side * copysign(1.0, splay)), MAX_SPLAY - atan(abs(splay))
+    if now.actor.feet[leg].lying.value and leg % 2 == 0:  # a stifle that swings across rises on the nearer side
+        outward, most = UP, most * smoothstep(abs(dot(pole, unit(cross(line, UP)))) / SWINGS_ACROSS)
+    return pose_bones(now, limb, root, wrist, pole, outward, most)
 
 
 def swivelled(now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec) -> Vec:
@@ -110,11 +121,9 @@ def swivelled(now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec
     return rotate(from_axis_angle(unit(sub(wrist, root), DOWN), angle), pole) if angle else pole
 
 
-def _report_landing(now: StepContext, limb: LimbPlan, foot: Foot) -> None:
+def _step_strength(now: StepContext, foot: Foot) -> float:
     speed = distance(foot.start, foot.point) / (foot.steps * now.dt)
-    strength = clamp(0.2 + 0.18 * speed / now.plan.locomotion.walk_speed, 0.0, 1.0)
-    scrabbles = now.goals.backwards or abs(now.actor.turn_rate) > 1.5 * now.plan.locomotion.turn_rate
-    now.report(limb.name, "plant", "floor", now.plan.locomotion.sounds[scrabbles], strength)
+    return clamp(0.2 + 0.18 * speed / now.plan.locomotion.walk_speed, 0.0, 1.0)
 
 
 def pose_bones(

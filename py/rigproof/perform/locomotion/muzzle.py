@@ -76,7 +76,7 @@ def approach(now: StepContext) -> None:
     muzzle = replace(
         muzzle, weight=muzzle.weight.towards(float(bool(wanted)), over, now.dt), elapsed=muzzle.elapsed + now.dt
     )
-    sink, in_reach, kneels = 0.0, False, bool(now.plan.neck_rise) and now.plan.legs[1].bends > 0.0
+    sink, in_reach, kneels = 0.0, False, now.plan.has_fore_knees
     if wanted and wanted.point:
         sink, far = (_place_dog if now.plan.neck_rise else _place_person)(now, muzzle, wanted.point)
         in_reach = bool(now.plan.neck_rise) and far <= BRAKING_SECONDS * hypot(*now.actor.velocity)
@@ -95,7 +95,8 @@ def _place_dog(now: StepContext, muzzle: Muzzle, point: Vec) -> tuple[float, flo
     base = place_of(plan, now.actor, plan.roles["neck"])
     below = base[1] + muzzle.sink[0] * (1.0 - now.actor.front.value) - point[1]
     easy, most = ((plan.neck + head) * drop * (not muzzle.brow) for drop in EASY_DROP)  # a brow leads only a level neck
-    sink = clamp(max(min(below - easy, EASY_SINK * plan.chest_height), below - most), 0.0, MAX_DROP * plan.chest_height)
+    easy_sink = EASY_SINK * plan.chest_height * (not plan.has_fore_knees)  # which would buckle
+    sink = clamp(max(min(below - easy, easy_sink), below - most), 0.0, MAX_DROP * plan.chest_height)
     steep = min(abs(below - sink) / (plan.neck + head), 0.95)
     span = (plan.neck + head) * mix(*EASY_EXTENSION, smoothstep((steep if below > 0.0 else 3.0 * steep) / 0.8))
     span = BROW_EXTENSION * (plan.neck + head) if muzzle.brow else span

@@ -42,7 +42,7 @@ def lift_running(now: StepContext) -> None:
             continue
         x, z, _ = home_after(now, leg, 0.5 * now.dt)
         behind = hypot(x - foot.point[0], z - foot.point[2]) / ((1.0 - run.lead) * stance)
-        if behind > 1.0 or (behind > 0.5 and len(actor.feet) == 2 and _is_spent(now, leg)):
+        if behind > 1.0 or (behind > 0.5 and run.tiptoe and _is_spent(now, leg)):
             late = (run.landings[leg] - actor.cycle - usual / cycle + 0.5) % 1.0 - 0.5
             lift(now, leg, round(usual * clamp(1.0 + late * cycle / usual, *SWING_RANGE) / now.dt))
 
@@ -51,7 +51,7 @@ def _is_spent(now: StepContext, leg: int) -> bool:
     """In the next tick the leg would not reach its foot, even on tiptoe. A short foot comes to that early."""
     limb, foot, (x, z) = now.plan.legs[leg], now.actor.feet[leg], now.actor.velocity
     hip = add(foot.root, (x * now.dt, -limb.sole, z * now.dt))
-    return distance(hip, foot.point) > limb.upper + limb.lower + 0.88 * limb.pastern
+    return distance(hip, foot.point) > limb.upper + limb.lower + now.plan.locomotion.run.tiptoe * limb.pastern
 
 
 def _cycle_seconds(now: StepContext) -> float:

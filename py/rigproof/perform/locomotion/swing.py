@@ -35,6 +35,7 @@ EASY_SOLE = 0.195  # metres before `leg_scale` from the heel to the ball: a long
 TOES_FIRST = 0.5  # radians that a heel is up, at most, on the way down a stair
 HEEL_SWEEP = 1.8  # metres a second: the fastest that a heel swings round its toes, and less as it lands
 OPENING_SECONDS = 0.15  # by which the inner foot is ahead of a turn
+LONGEST_WAIT = 1.6  # of the longest swing: by then a foot that is kept over a lower stair gives up
 STEEPEST_LANDING = 3.0  # fall over run
 EDGE_PROBES = 5  # each halves the doubt about where an edge is
 EDGE_CLEARANCE = 0.012  # metres over an edge that a swing passes
@@ -53,8 +54,8 @@ def home_after(now: StepContext, leg: int, seconds: float) -> tuple[float, float
     x, z = actor.x + move_x, actor.z + move_z
     drifting = min(seconds, LOOK_AHEAD_SECONDS)
     x, z = beside(x, z, actor.heading + turn, left + drift[0] * drifting, ahead + drift[1] * drifting)
-    girdle = copysign(0.5, ahead) * actor.bend[0] if len(actor.feet) > 2 else 0.0  # each end of a bent back
-    return x, z, actor.heading + turn + girdle + (0.0 if leg % 2 else actor.hinds_yaw)
+    girdle = copysign(now.plan.locomotion.follows_bend, ahead) * actor.bend[0]
+    return x, z, actor.heading + turn + girdle
 
 
 def turned_out(now: StepContext, leg: int, heading: float) -> float:
@@ -87,7 +88,16 @@ def lift(now: StepContext, leg: int, steps: int) -> None:
 def begin_swing(foot: Foot, steps: int) -> None:
     foot.start = foot.landing = foot.point
     foot.planted, foot.held, foot.steps, foot.done, foot.fading_arc = False, False, steps, 0, 0.0
-    foot.rock, foot.toes_up, foot.coast, foot.turn_left = 0, 0.0, (0.0, 0.0), 0.0
+    foot.rock, foot.toes_up, foot.coast, foot.turn_left, foot.lies = 0, 0.0, (0.0, 0.0), 0.0, False
+
+
+def land_later(now: StepContext, foot: Foot) -> None:
+    """Its landing is out of reach. Over a lower stair it waits a while for the body to sink; else it steps again."""
+    quickest, longest = now.plan.locomotion.swing
+    if foot.landing[1] < foot.start[1] - LEVEL and foot.steps * now.dt < LONGEST_WAIT * longest:
+        foot.planted, foot.steps = False, foot.steps + 1
+    else:
+        begin_swing(foot, round(quickest / now.dt))
 
 
 def swing(now: StepContext, leg: int) -> None:
@@ -116,7 +126,7 @@ def swing(now: StepContext, leg: int) -> None:
     most = rate * now.dt * smoothstep(2.5 * (1.0 - fraction))
     foot.yaw += clamp((yaw - foot.yaw) * min(1.0, 1.3 * of_the_rest), -most, most)
     foot.turn_left = (yaw - foot.yaw) * (1.0 - fraction**4)  # at the last, it lands as it is
-    if now.actor.turn_rate and len(now.actor.feet) == 2:
+    if now.actor.turn_rate and now.plan.locomotion.passing:
         x, z = round_the_other(now, leg, x, z, sin(pi * fraction))
     foot.arc = _arc(now, foot) * (1.0 - 0.4 * abs(climb))
     foot.point = (x, max(_height(now, foot, x, z), _run_up(now, foot, climb)), z)
@@ -135,7 +145,7 @@ def _choose_landing(now: StepContext, leg: int) -> float:
     yaw = turned_out(now, leg, heading)
     if actor.turn_rate:  # it opens about its ankle, or the heels would meet
         x, z = beside(x, z, heading, now.plan.instep[1] * sin(yaw - heading), 0.0)
-    if len(actor.feet) == 2 and not actor.running:
+    if locomotion.stair_lead and not actor.running:
         x, z = on_the_next_stair(now, leg, x, z, heading)
     yaw, near = foot.yaw + wrap(yaw - foot.yaw), (x, foot.support, z)
     if foot.done > 1:
@@ -227,7 +237,7 @@ def toes_first(now: StepContext, foot: Foot) -> float:
     """Radians that a biped's heel is up as its foot lands on a lower stair."""
     if now.terrain.ramps and now.terrain.steepest(foot.landing[0], foot.landing[2], 0.0):
         return 0.0
-    return clamp((foot.start[1] - foot.landing[1]) / now.plan.locomotion.climb, 0.0, TOES_FIRST)
+    return clamp((foot.start[1] - foot.fading_arc - foot.landing[1]) / now.plan.locomotion.climb, 0.0, TOES_FIRST)
 
 
 def _over_the_nosing(now: StepContext, foot: Foot, x: float, z: float) -> float:

@@ -18,13 +18,16 @@ from rigproof.maths.vectors import (
     scale,
     sub,
 )
+from rigproof.perform.actor.goals import ClipPose
 from rigproof.perform.actor.state import Foot, FootOffset
 from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.footsteps import report_heel, report_plant
 
 FAR = 0.13  # metres before `leg_scale`, as are the lengths below: a foot that is this far from the clip's takes a step
 TWISTED = 0.7  # radians, likewise
 STEP_SECONDS = 0.3
 STEP_HEIGHT = 0.04
+STRENGTH = 0.4  # of the sound of a step
 CATCH_UP = 0.25  # of a foot's own travel, in which it makes up most of its offset
 RISE_SECONDS = 0.06  # in which it takes the height of the floor under it
 LAST_SWING_SECONDS = 0.22  # of a foot that is up as the clip ends
@@ -36,21 +39,19 @@ SHORTEST_FALL_SECONDS, FALL = (
 TURNS_OVER = 7.0  # radians a second, at most, by which its toes come flat
 COASTS = 1.5  # ticks of its own motion by which it goes on
 LEADS_SECONDS = 0.3  # a foot that is ahead by a metre, at a metre a second, lands as if it were so many metres lower
+LEFT_BEHIND = 0.02  # by that measure: such a foot has only just lifted, and goes on with its step
 
 
-def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: FootOffset | None) -> FootOffset:
+def follow_foot(now: StepContext, leg: int, wanted: Vec, pose: ClipPose, offset: FootOffset | None) -> FootOffset:
     """Moves the foot, and turns its nodes by the offset. `wanted` is the clip's contact point, over a floor at 0."""
     actor, limb, size = now.actor, now.plan.legs[leg], now.plan.leg_scale
     old, nodes = actor.feet[leg], range(limb.nodes.wrist, limb.nodes.end + 1)
-    yaw, planted = _yaw(actor.rotations[limb.nodes.end]), old.planted
+    yaw, planted, down = _yaw(actor.rotations[limb.nodes.end]), old.planted, pose.down[leg]
     if offset is None or planted:
         twist = wrap(old.yaw - yaw) if offset is None else offset.twist
         offset = FootOffset(sub(old.end, wanted), twist, wanted)
-    settled = not (actor.playing and actor.playing.fade) and all(
-        each.planted and not each.landed for each in actor.feet
-    )
-    if settled and down and _is_misplaced(offset, size):
-        planted, offset = False, offset._replace(step=now.dt)
+    if down and _is_misplaced(offset, size) and _may_step(now, leg, pose):
+        planted, offset = False, offset._replace(step=1e-9)  # in the tick that it lifts, it is still there
     elif planted and not down:
         planted = False
     elif not planted:
@@ -64,25 +65,30 @@ def follow_foot(now: StepContext, leg: int, wanted: Vec, down: bool, offset: Foo
     swing = round(LAST_SWING_SECONDS * sqrt(size) / now.dt)
     new = Foot(point, old.yaw + wrap(yaw + offset.twist - old.yaw), point, old.root, planted, planted > old.planted)
     new.start, new.landing, new.steps, new.support, new.arc = point, point, swing, floor, point[1] - floor
-    new.fading_arc, new.coast = new.arc, (point[0] - old.point[0], point[2] - old.point[2])
+    new.fading_arc, new.coast = max(new.arc, 1e-9), (point[0] - old.point[0], point[2] - old.point[2])
+    new.on = old.on
     actor.feet = (*actor.feet[:leg], new, *actor.feet[leg + 1 :])
     for node in nodes:
         actor.rotations[node] = multiply(from_euler(offset.twist), actor.rotations[node])
-    if planted != old.planted:
-        sound = (now.plan.locomotion.sounds[0], 0.4) if planted else (None, 0.0)
-        now.report(limb.name, "plant" if planted else "lift", "floor", *sound)
+    if new.landed:
+        report_plant(now, limb, new, STRENGTH)
+    elif old.planted and not planted:
+        now.report(limb.name, "lift", "floor")
+    elif not planted and pose.heels:
+        report_heel(now, limb, new, pose.heels[leg] and not offset.step, STRENGTH)
     return offset
 
 
 def come_down(now: StepContext) -> None:
-    """As a clip ends, a foot that is nearly down lands where it is. If none is, so does the one that is next to."""
-    feet, size, (x, z) = now.actor.feet, now.plan.leg_scale, now.actor.velocity
-    ahead = [(foot.point[0] * x + foot.point[2] * z) * LEADS_SECONDS for foot in feet]
+    """As a clip ends, the feet that must carry the body land where they are, and so do those that are nearly down."""
+    actor, feet, size, (x, z) = now.actor, now.actor.feet, now.plan.leg_scale, now.actor.velocity
+    ahead = [((foot.point[0] - actor.x) * x + (foot.point[2] - actor.z) * z) * LEADS_SECONDS for foot in feet]
     next_down = min(range(len(feet)), key=lambda leg: (not feet[leg].planted, feet[leg].arc - ahead[leg]))
     for leg, foot in enumerate(feet):
-        is_still = hypot(*foot.coast) < STILL * size * now.dt
-        if not foot.planted and (leg == next_down or (is_still and foot.arc < NEARLY_DOWN * size)):
-            tipped = angle_between(rotate(now.actor.rotations[now.plan.legs[leg].nodes.end], UP), UP)
+        is_landing = hypot(*foot.coast) < STILL * size * now.dt and ahead[leg] > -LEFT_BEHIND * size
+        carries = leg not in now.plan.locomotion.clashes[next_down]
+        if not foot.planted and (carries or (is_landing and foot.arc < NEARLY_DOWN * size)):
+            tipped = angle_between(rotate(actor.rotations[now.plan.legs[leg].nodes.end], UP), UP)
             seconds = max(SHORTEST_FALL_SECONDS + sqrt(foot.arc / FALL), tipped / TURNS_OVER)
             foot.done, foot.steps = 1, 1 + round(seconds / now.dt)
             at_x, at_z = (at + COASTS * move for at, move in zip(foot.point[::2], foot.coast, strict=True))
@@ -110,6 +116,14 @@ def _is_misplaced(offset: FootOffset, size: float) -> bool:
     return hypot(offset.place[0], offset.place[2]) > FAR * size or abs(offset.twist) > TWISTED
 
 
+def _may_step(now: StepContext, leg: int, pose: ClipPose) -> bool:
+    """The others must carry the body, which has blended in, or is getting down and will leave its legs no room."""
+    fade, feet = now.actor.playing and now.actor.playing.fade, now.actor.feet
+    if fade and not pose.is_low(now.plan.hip_height):
+        return False
+    return all(feet[each].planted and not feet[each].landed for each in (leg, *now.plan.locomotion.clashes[leg]))
+
+
 def _step_seconds(now: StepContext) -> float:
     return STEP_SECONDS * sqrt(now.plan.leg_scale)
 
@@ -125,7 +139,7 @@ def _drawn_in(now: StepContext, offset: FootOffset, wanted: Vec) -> FootOffset:
     moved, step = sub(wanted, offset.wanted) if offset.wanted != ZERO else ZERO, offset.step
     fade = now.actor.playing and now.actor.playing.fade
     if fade and offset.wanted != ZERO:  # it gathers speed as the body does
-        offset = offset._replace(place=along(offset.place, (moved[0], 0.0, moved[2]), fade.shown - 1.0))
+        offset = offset._replace(place=along(offset.place, (moved[0], max(moved[1], 0.0), moved[2]), fade.shown - 1.0))
         moved = scale(moved, fade.shown)
     kept = exp(-hypot(*moved) / (CATCH_UP * now.plan.leg_scale))
     if step:
@@ -136,4 +150,6 @@ def _drawn_in(now: StepContext, offset: FootOffset, wanted: Vec) -> FootOffset:
     under = now.terrain.height(wanted[0] + x, wanted[2] + z)
     under = under if abs(under - floor) <= 2.0 * now.plan.locomotion.climb else floor
     y = under + (offset.place[1] - under) * exp(-now.dt * (fade.shown if fade else 1.0) / RISE_SECONDS)
+    if fade:  # a foot that the clip is bringing down is not dragged along the floor meanwhile
+        y = max(y, under - (1.0 - fade.shown) * wanted[1])
     return FootOffset((x, y, z), offset.twist * kept, wanted, step)

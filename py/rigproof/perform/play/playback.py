@@ -5,8 +5,8 @@ from functools import reduce
 from math import hypot
 from typing import TYPE_CHECKING
 
-from rigproof.maths.easing import smoothstep
-from rigproof.maths.vectors import ZERO, Vec, add, along, from_euler, rotate, scale, sub
+from rigproof.maths.easing import clamp, smoothstep
+from rigproof.maths.vectors import ZERO, Vec, add, along, dot, from_euler, rotate, scale, sub, unit
 from rigproof.perform.actor.goals import ClipGoal
 from rigproof.perform.actor.state import TICK, ActorState
 from rigproof.perform.score.actions import Play
@@ -15,7 +15,8 @@ if TYPE_CHECKING:  # that module imports NumPy
     from rigproof.perform.play.take import Take
 
 QUICKEST_BLEND = 0.3  # seconds
-SLACK, FOLLOWS_SECONDS = 0.03, 0.15  # of the height of the hips: beyond it the origin follows the feet, in this time
+SLACK = 0.01  # of the height of the hips, by which the legs may pull the body before the origin follows
+FOLLOWED = 0.67  # of the rest, in a tick
 SHIFT_BLENDS = 1.5  # the origin moves for this many times the blend, or a walker would first be carried backwards
 
 
@@ -37,6 +38,8 @@ class Playback:
             return None
         if self.origin is None:
             self.origin, self.shift = (actor.x, actor.z, actor.heading), self._shift(actor)
+            if self.take.pose(0).is_low(self.take.standing):  # its feet step to their places as it gets down
+                self.origin, self.shift = add(self.origin, self.shift), ZERO
         taken = smoothstep(self.tick * TICK / (SHIFT_BLENDS * self._blend(0)))
         self.tick += 1
         self.origin = add(self.origin, self._towards_the_feet(actor))
@@ -58,15 +61,13 @@ class Playback:
         return x / max(len(gaps), 1), z / max(len(gaps), 1), 0.0
 
     def _towards_the_feet(self, actor: ActorState) -> Vec:
-        """A foot that came down short of the clip's would hold the body back, and then let it go with a jerk.
-
-        Four feet are never far off together, and following whichever are down would jerk the others.
-        """
-        offsets = actor.playing.feet if actor.playing and not actor.playing.fade and len(actor.feet) == 2 else ()
-        down = [offset.place for offset, foot in zip(offsets, actor.feet, strict=False) if foot.planted]
-        x, _, z = scale(reduce(add, down, ZERO), 1.0 / max(len(down), 1))
-        excess = max(1.0 - SLACK * self.take.standing / max(hypot(x, z), 1e-9), 0.0)
-        return scale((x, z, 0.0), excess * TICK / FOLLOWS_SECONDS)
+        """A body that a foot holds back goes on from there. If it caught up as that foot lifts, it would jerk."""
+        x, _, z = actor.playing.pulled if actor.playing else ZERO
+        if not actor.playing or (excess := hypot(x, z) - SLACK * self.take.standing) <= 0.0:
+            return ZERO
+        way = unit((x, 0.0, z))
+        astray = max([dot(offset.place, way) for offset in actor.playing.feet], default=0.0)  # no more would help
+        return scale((way[0], way[2], 0.0), FOLLOWED * clamp(astray, 0.0, excess))
 
     def free_legs(self) -> None:
         """Another choice needs them. The clip goes on in the upper body, unless it was meant for the whole."""

@@ -2,8 +2,8 @@
 
 from math import exp, hypot, pi, sin
 
-from rigproof.kinematics.two_bone_core import MAX_EXTENSION
-from rigproof.maths.easing import smoothstep
+from rigproof.kinematics.two_bone_core import MAX_EXTENSION, nearest_reach
+from rigproof.maths.easing import clamp, smoothstep
 from rigproof.maths.vectors import (
     LEFT,
     UP,
@@ -26,8 +26,8 @@ from rigproof.maths.vectors import (
 from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.actor.state import Foot
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.locomotion.limb_ik import pose_bones
-from rigproof.perform.sampling import place_of
+from rigproof.perform.locomotion.limb_ik import MAX_SPLAY, pose_bones
+from rigproof.perform.sampling import place_of, put_end_at
 
 PRESSED_M = 0.003  # by which a heel, a knee or a hand may be in the floor
 SOFT_ZONE = 0.03  # of the length of a leg, in the middle of a blend
@@ -42,12 +42,15 @@ def stand_on_feet(now: StepContext) -> None:
         _raise_heel(now, leg, foot)
     wrists = [_wrist(now, leg, foot) for leg, foot in zip(plan.legs, actor.feet, strict=True)]
     reaches = [_reach(now, leg, wrist) for leg, wrist in zip(plan.legs, wrists, strict=True)]
-    for _ in range(PASSES):
-        _solve_legs(now, wrists, reaches)
-        if plan.body != "person" or (depth := _depth(now)) <= PRESSED_M:
-            return
-        actor.root = along(actor.root, UP, depth)
     _solve_legs(now, wrists, reaches)
+    for _ in range(PASSES if plan.kneecap else 0):
+        depth = max(_depth(now, place_of(plan, actor, leg.nodes.middle)) for leg in plan.legs) + plan.kneecap
+        if depth > PRESSED_M:
+            actor.root = along(actor.root, UP, depth)
+            _solve_legs(now, wrists, reaches)
+    for arm in plan.arms:  # to raise the body for a hand would drag it towards a planted foot
+        if (depth := _hand_depth(now, arm)) > 0.0:
+            put_end_at(plan, actor, arm, along(place_of(plan, actor, arm.nodes.end), UP, depth))
 
 
 def _wrist(now: StepContext, leg: LimbPlan, foot: Foot) -> Vec:
@@ -73,12 +76,13 @@ def _solve_legs(now: StepContext, wrists: list[Vec], reaches: list[float]) -> No
     planted_last = sorted(zip(plan.legs, actor.feet, wrists, reaches, strict=True), key=lambda each: each[1].planted)
     for leg, foot, wrist, reach in planted_last * 2:
         way = sub(wrist, place_of(plan, actor, leg.nodes.root))
-        short = max(1.0 - reach / length(way), 0.0)
+        nearest = (nearest_reach(leg.upper, leg.lower) + 1e-4) * foot.planted
+        short = 1.0 - clamp(length(way), nearest, reach) / length(way)
         actor.root = along(actor.root, way, short * (1.0 - smoothstep(foot.arc / (0.1 * plan.leg_scale))))
     for leg, foot, wrist in zip(plan.legs, actor.feet, wrists, strict=True):
         foot.root, hinge = place_of(plan, actor, leg.nodes.root), rotate(actor.rotations[leg.nodes.root], LEFT)
         pole = scale(unit(cross(sub(wrist, foot.root), hinge)), leg.bends)
-        pose_bones(now, leg, foot.root, wrist, pole, scale(hinge, leg.side), 0.0)
+        pose_bones(now, leg, foot.root, wrist, pole, scale(hinge, leg.side), MAX_SPLAY * (plan.body != "person"))
 
 
 def _raise_heel(now: StepContext, leg: LimbPlan, foot: Foot) -> None:
@@ -93,20 +97,27 @@ def _raise_heel(now: StepContext, leg: LimbPlan, foot: Foot) -> None:
 
 
 def _balls(plan: BodyPlan, leg: LimbPlan) -> list[tuple[Vec, float]]:
-    """The heel, the ankle and the toe cap of a foot that has no toes: from its ball in its bone's space, with radii."""
+    """The heel, the ankle and any toe cap: from the ball, in the foot bone's space, with radii."""
     behind, radius = plan.heel
     flat, ankle = from_euler(0.0, -leg.rest_tilt), min(leg.wrist_radius, plan.instep[0] + leg.sole)
     balls = [(unrotate(flat, (0.0, radius - leg.sole, leg.toe_pad - behind)), radius), ((0.0, leg.pastern, 0.0), ankle)]
-    return balls + [(unrotate(flat, scale(TOE_CAP, plan.leg_scale)), 0.0)] * (leg.sole < PRESSED_M)
+    return [*balls, (cap, 0.0)] if (cap := toe_cap(plan, leg)) else balls
 
 
-def _depth(now: StepContext) -> float:
-    """Of the lowest knee, wrist, palm or fingertip. Over an edge there is none."""
+def toe_cap(plan: BodyPlan, leg: LimbPlan) -> Vec | None:
+    """Of a person's foot that has no toes: from its ball, in its bone's space."""
+    is_rigid = plan.body == "person" and leg.sole < PRESSED_M
+    return unrotate(from_euler(0.0, -leg.rest_tilt), scale(TOE_CAP, plan.leg_scale)) if is_rigid else None
+
+
+def _hand_depth(now: StepContext, arm: LimbPlan) -> float:
+    """Of its wrist, its palm or its fingertips."""
     actor, plan = now.actor, now.plan
-    balls = [(place_of(plan, actor, leg.nodes.middle), plan.kneecap) for leg in plan.legs]
-    for arm in plan.arms:
-        wrist, fingers = place_of(plan, actor, arm.nodes.wrist), (0.0, -plan.hand_length * plan.scale, 0.0)
-        turn = actor.rotations[arm.nodes.wrist]
-        balls += [(add(wrist, rotate(turn, each)), 0.0) for each in (ZERO, plan.bones.offsets[arm.nodes.end], fingers)]
-    floor = min(foot.support for foot in actor.feet)
-    return max(min(floor, now.terrain.height(x, z)) + radius - y for (x, y, z), radius in balls)
+    wrist, turn = place_of(plan, actor, arm.nodes.wrist), actor.rotations[arm.nodes.wrist]
+    levers = ZERO, plan.bones.offsets[arm.nodes.end], (0.0, -plan.hand_length * plan.scale, 0.0)
+    return max(_depth(now, add(wrist, rotate(turn, each))) for each in levers)
+
+
+def _depth(now: StepContext, point: Vec) -> float:
+    """In the floor that the feet are on. Over an edge there is none."""
+    return min(now.terrain.height(point[0], point[2]), *(foot.support for foot in now.actor.feet)) - point[1]

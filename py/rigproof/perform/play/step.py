@@ -11,11 +11,13 @@ from operator import mul
 from rigproof.maths.easing import beside, follow, smoothstep
 from rigproof.maths.vectors import (
     IDENTITY,
+    LEFT,
     ZERO,
     Quat,
     Vec,
     add,
     along,
+    between,
     from_euler,
     inverse,
     lerp,
@@ -27,7 +29,7 @@ from rigproof.maths.vectors import (
     unrotate,
 )
 from rigproof.perform.actor.goals import ClipGoal
-from rigproof.perform.actor.state import AT_REST, UNMOVED, Fade, Playing
+from rigproof.perform.actor.state import AT_REST, UNMOVED, Fade, Foot, Playing
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.play.feet import come_down, follow_foot, stand_over_feet
 from rigproof.perform.play.standing import stand_on_feet
@@ -66,10 +68,11 @@ def finish_playing(now: StepContext) -> None:
         for node in playing.nodes:
             actor.rotations[node] = normalize(multiply(turn, goal.pose.rotations[node]))
     fade = playing.fade and _faded(now, playing.fade)
-    if playing.whole or (playing.fade and 0 in playing.fade.nodes):
+    posed_at = actor.root
+    if playing.moves_legs:
         stand_on_feet(now)
     _note_hands(now, playing)
-    actor.playing = replace(playing, fade=fade) if goal or fade else None
+    actor.playing = replace(playing, fade=fade, pulled=sub(actor.root, posed_at)) if goal or fade else None
 
 
 def _moved_nodes(now: StepContext, goal: ClipGoal) -> tuple[int, ...]:
@@ -106,12 +109,13 @@ def _fade_from(now: StepContext, old: Playing, nodes: tuple[int, ...], over: flo
 def _taken_over(now: StepContext, fade: Fade) -> Fade:
     """The performer takes over at no more than a walk. The rest of a clip's speed coasts away with its pose."""
     actor, (x, z) = now.actor, now.actor.velocity
+    come_down(now)
     kept = min(1.0, now.plan.locomotion.walk_speed / max(hypot(x, z), 1e-9))
     actor.velocity = x * kept, z * kept
     lost = unrotate(from_euler(actor.heading), (x, 0.0, z))
-    if now.plan.body == "person":  # on four legs, the others carry it meanwhile
-        come_down(now)
-        stand_over_feet(now)
+    coasts = (1.0 - kept) * COAST_SECONDS  # the performer stands where that ends, or the body would slide back
+    actor.x, actor.z = actor.x + coasts * x, actor.z + coasts * z
+    stand_over_feet(now)
     root = _in_body(actor.root, (), (actor.x, actor.z, actor.heading))[0]
     return replace(fade, root=root, drift=along(fade.drift, lost, (1.0 - kept) * now.dt))
 
@@ -124,15 +128,26 @@ def _faded(now: StepContext, fade: Fade) -> Fade | None:
     new, coasted = smoothstep(elapsed / fade.over), COAST_SECONDS * (1.0 - exp(-elapsed / COAST_SECONDS)) / now.dt
     assert actor.playing
     shares, before = dict.fromkeys(fade.nodes, new), (actor.playing.before or (ZERO, actor.rotations))[1]
-    for leg, foot in zip(now.plan.legs, actor.feet, strict=True):  # toes are flat by the time that they land
-        for node in shares.keys() & {leg.nodes.end - 1, leg.nodes.end}:
-            shares[node] = 1.0 if foot.planted else max(new, smoothstep(foot.done / max(foot.air, 1)))
+    legs = zip(now.plan.legs, actor.feet, strict=True) if 0 in fade.nodes else ()
+    landed = {leg.nodes: _landed(foot, actor.playing.whole) for leg, foot in legs}
+    for nodes, share in landed.items():  # toes are flat by the time that they land
+        shares[nodes.end - 1] = shares[nodes.end] = max(new, share)
     for node, share in shares.items():
         old = multiply(body, multiply(slerp(IDENTITY, fade.spins[node], coasted), fade.rotations[node]))
         actor.rotations[node] = _blended(old, actor.rotations[node], share, before[node])
+    for nodes, share in landed.items():  # and the foot behind them is not on its edge
+        level = between(*(rotate(actor.rotations[node], LEFT) for node in (nodes.wrist, nodes.end)))
+        actor.rotations[nodes.wrist] = multiply(slerp(IDENTITY, level, share), actor.rotations[nodes.wrist])
     if 0 in fade.nodes:
         actor.root = lerp(add((x, 0.0, z), rotate(body, along(fade.root, fade.drift, coasted))), actor.root, new)
     return replace(fade, elapsed=elapsed) if elapsed < fade.over else None
+
+
+def _landed(foot: Foot, follows_a_clip: bool) -> float:
+    """From 0 to 1: how far it has come down from where a clip has it. It stays 1 through the performer's own steps."""
+    if foot.planted or not (follows_a_clip or foot.fading_arc):
+        return 1.0
+    return smoothstep(foot.done / max(foot.air, 1))
 
 
 def _blended(old: Quat, new: Quat, share: float, before: Quat) -> Quat:
@@ -155,7 +170,7 @@ def _follow(now: StepContext, goal: ClipGoal) -> None:
     actor.x, actor.z, actor.heading, actor.turn_rate = x, z, heading, 0.0
     actor.rotations = [normalize(multiply(turn, each)) for each in pose.rotations]
     offsets = playing.feet or (None,) * len(actor.feet)
-    feet = [follow_foot(now, leg, placed(pose.feet[leg]), pose.down[leg], each) for leg, each in enumerate(offsets)]
+    feet = [follow_foot(now, leg, placed(pose.feet[leg]), pose, each) for leg, each in enumerate(offsets)]
     actor.playing = replace(playing, feet=tuple(feet))
     floor = sum(foot.support for foot in actor.feet) / len(actor.feet)
     actor.floors = (follow(actor.floors[0], floor, FLOOR_SECONDS, now.dt),) * 2

@@ -9,9 +9,10 @@ from rigproof.maths.arrays import Floats, crosses, dots, units
 from rigproof.maths.quaternions import from_axis_angle, from_matrix, multiply, normalize, rotate
 from rigproof.maths.series import Flags, runs_of, smoothed, widened
 from rigproof.maths.transforms import LEFT, UP
-from rigproof.perform.actor.body_plan import BodyPlan
+from rigproof.perform.actor.body_plan import BodyPlan, LimbPlan
 from rigproof.perform.actor.goals import ClipPose
 from rigproof.perform.actor.state import TICK
+from rigproof.perform.play.standing import PRESSED_M, toe_cap
 
 ON_THE_FLOOR = 0.006  # metres before `leg_scale`, over its lowest in a plant: the contact point is then down
 MAX_RISE = 0.04  # likewise, over the floor: a plant that is never lower is on something that the stage has not
@@ -33,6 +34,7 @@ class Take:
     feet: Floats  # (ticks, legs, 3): the contact points
     down: Flags  # (ticks, legs)
     curls: Floats  # (ticks, hands)
+    heels: Flags  # (ticks, legs)
     standing: float  # the height of the root, when the actor stands
 
     @property
@@ -45,12 +47,12 @@ class Take:
         return float(np.hypot(*self.path[:, :2].T).max())
 
     def getting_down(self, tick: int) -> float:
-        """Seconds between standing and the pose of a tick. From two legs it is a long way to the floor."""
+        """Seconds between standing and the pose of a tick."""
         lowered = 1.0 - float(self.roots[tick, 1]) / self.standing
-        return round(GETTING_DOWN * lowered, 2) if self.feet.shape[1] == 2 else 0.0
+        return round(GETTING_DOWN * lowered, 2)
 
     def pose(self, tick: int) -> ClipPose:
-        fields = (self.path, self.roots, self.rotations, self.feet, self.down, self.curls)
+        fields = (self.path, self.roots, self.rotations, self.feet, self.down, self.curls, self.heels)
         return ClipPose(*(_tuples(each[tick].tolist()) for each in fields))
 
 
@@ -61,10 +63,11 @@ def _tuples(values: list[Any]) -> Any:
 def take_of(plan: BodyPlan, world: Floats, held: Flags, curls: Floats, fps: float) -> Take:
     """`world` is (frames, nodes, 4, 4), of the plan's nodes over a floor at 0. `held` is where each foot is still."""
     at = np.arange(int((len(world) - 1) / fps / TICK + 1e-6) + 1) * TICK * fps
-    places, curls = (_between(each, at) for each in (world[..., :3, 3], curls))
     rotations = from_matrix(world[..., :3, :3])
     rotations[1:] *= np.cumprod(np.where((rotations[1:] * rotations[:-1]).sum(-1, keepdims=True) < 0, -1, 1), axis=0)
-    rotations = normalize(_between(rotations, at))
+    beyond = _between(world[..., :3, 3] - _from_root(plan, rotations), at)  # between keys, a limb swings on an arc
+    rotations, curls = normalize(_between(rotations, at)), _between(curls, at)
+    places = beyond + _from_root(plan, rotations)
     middle, yaw = (
         places[:, plan.roles[plan.middle]],
         _yaw(rotations[:, plan.roles["chest" if plan.neck_rise else "hips"]]),
@@ -75,6 +78,10 @@ def take_of(plan: BodyPlan, world: Floats, held: Flags, curls: Floats, fps: floa
     heading = smoothed(yaw - facing, STEADY_TICKS) * (np.abs(yaw - facing).max() > SQUARE)
     path = np.column_stack([places[:, plan.roles[plan.middle], ::2], heading])
     feet = places[:, [leg.nodes.end for leg in plan.legs]]
+    for leg, heights in zip(plan.legs, feet[..., 1].T, strict=True):
+        if cap := toe_cap(plan, leg):  # on the tip of a rigid foot, the contact point is off the floor
+            tip = rotate(rotations[:, leg.nodes.wrist], cap)[:, 1] + leg.sole
+            heights[:] = np.maximum(heights, -tip - PRESSED_M)
     down = np.column_stack(
         [_down(*each, plan) for each in zip(held[at.round().astype(int)].T, feet[..., 1].T, strict=True)]
     )
@@ -85,8 +92,22 @@ def take_of(plan: BodyPlan, world: Floats, held: Flags, curls: Floats, fps: floa
         if planted.any():
             over = np.interp(np.arange(len(heights)), np.flatnonzero(planted), heights[planted])
             heights[:] = np.maximum(heights - over * flat, 0.0)
+    heels = np.column_stack(
+        [
+            _heel_first(plan, leg, rotations[:, leg.nodes.wrist], heights, planted)
+            for leg, heights, planted in zip(plan.legs, feet[..., 1].T, down.T, strict=True)
+        ]
+    )
     path, roots, rotations, feet, curls = (each.round(DIGITS) for each in (path, places[:, 0], rotations, feet, curls))
-    return Take(path, roots, rotations, feet, down, curls, plan.hip_height)
+    return Take(path, roots, rotations, feet, down, curls, heels, plan.hip_height)
+
+
+def _from_root(plan: BodyPlan, rotations: Floats) -> Floats:
+    """(ticks, nodes, 3): the place of each node."""
+    places = np.zeros((*rotations.shape[:2], 3))
+    for node, parent in enumerate(plan.bones.parents[1:], 1):
+        places[:, node] = places[:, parent] + rotate(rotations[:, parent], plan.bones.offsets[node])
+    return places
 
 
 def _between(values: Floats, at: Floats) -> Floats:
@@ -117,6 +138,16 @@ def _down(held: Flags, heights: Floats, plan: BodyPlan) -> Flags:
             down[low[0] : low[-1] + 1] = low[-1] - low[0] >= SHORTEST - 1 or first == 0
     down[: down[:OPENING_TICKS].argmax()] = True
     return down
+
+
+def _heel_first(plan: BodyPlan, leg: LimbPlan, foot: Floats, heights: Floats, down: Flags) -> Flags:
+    """The ticks just before each plant in which the heel is already on the floor. `heights` are the contact point's."""
+    (behind, radius), first = plan.heel, np.zeros_like(down)
+    middle = rotate(from_axis_angle(LEFT, -leg.rest_tilt), (0.0, radius, -behind))  # of its rounding, in `foot`'s space
+    low = heights + rotate(foot, middle)[:, 1] - radius < ON_THE_FLOOR * plan.leg_scale
+    for start, stop in runs_of(low & ~down).tolist() if behind else ():
+        first[start:stop] = stop < len(down) and down[stop] and not down[start - 1]
+    return first
 
 
 def _unroll(foot: Floats, toes: Floats, weights: Floats) -> None:

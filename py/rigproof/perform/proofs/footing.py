@@ -114,12 +114,26 @@ def support(evidence: Evidence) -> Finding:
         for first, stop in runs_of(np.all(by_choice, axis=0)).tolist():
             for each in by_choice:
                 each[first:stop] &= not seated[first:stop].any()  # feet may hang from a seat
+        for leg, each in zip(legs, by_choice, strict=True):
+            each &= ~_is_unloaded(evidence, leg)
         running = _running(evidence, actor)
         floating = _lasting(np.all(by_choice, axis=0), MAX_FLIGHT * plan.locomotion.run.cycle / evidence.scene.dt)
         for index, clashes in enumerate(plan.locomotion.clashes):
             others = [by_choice[other] for other in clashes if other > index]
             faults[legs[index].nodes.end] = np.where(running, floating, by_choice[index] & np.any(others, axis=0))
     return evidence.count(SUPPORT, faults)
+
+
+def _is_unloaded(evidence: Evidence, leg: Chain) -> NDArray[np.bool_]:
+    """The frames in which one of four legs has nothing to carry: its end of the trunk is over halfway to the floor."""
+    plan, low = evidence.scene.plans[leg.actor], np.zeros_like(leg.planted)
+    role, halfway = "hips", (plan.hip_height + plan.seat_height) / 2
+    if leg.plan.name.endswith("fore"):
+        role, halfway = "chest", (plan.chest_height + plan.chest_radius + plan.propped) / 2
+    for frame in np.flatnonzero(~leg.planted) if plan.neck_rise else ():
+        x, y, z = evidence.points[frame, evidence.scene.players[leg.actor].roles[role]].tolist()
+        low[frame] = y - evidence.scene.terrain.height(x, z) < halfway
+    return low
 
 
 def _running(evidence: Evidence, actor: str) -> NDArray[np.bool_]:

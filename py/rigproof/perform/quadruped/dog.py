@@ -18,7 +18,8 @@ from rigproof.perform.actor.body_plan import (
 )
 from rigproof.perform.quadruped.dog_solids import dog_solids
 from rigproof.perform.quadruped.posture import homes
-from rigproof.perform.quadruped.step import BLADE_AT_REST, step_quadruped
+from rigproof.perform.quadruped.shoulder import BLADE_AT_REST
+from rigproof.perform.quadruped.step import step_quadruped
 from rigproof.perform.score.score import Actor
 
 HEIGHT = 0.64
@@ -163,6 +164,7 @@ def _locomotion(scale: float, leg: float, trunk: float, nose: float) -> Locomoti
         lift=max(0.028 * leg, 0.016),
         lift_per_metre=0.075,
         toes_up=0.0,
+        follows_bend=0.5,
         slack=0.04 * leg,
         footprint=(0.035 * scale, 0.06 * scale),
         shin_room=(0.13 * leg, 0.125 * leg),

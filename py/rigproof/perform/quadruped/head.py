@@ -1,12 +1,14 @@
 """A quadruped's neck, head, ears and eyelids."""
 
-from math import asin, atan2, copysign, cos, hypot, sin, sqrt, tau
+from math import asin, atan2, copysign, cos, hypot, pi, sin, sqrt, tau
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep, wrap
-from rigproof.maths.vectors import FORWARD, Quat, Vec, add, from_euler, multiply, rotate
+from rigproof.maths.vectors import FORWARD, Quat, Vec, add, from_euler, multiply, rotate, sub
 from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK, SIDES
+from rigproof.perform.actor.goals import MUZZLE
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.look_at import turn_head
+from rigproof.perform.quadruped.sprawl import PAWS_OVER
 
 NECK_FRACTION = 0.55  # of the head's yaw, which the neck takes
 HIGH = 0.70  # the neck's rise over its length, when the head is held high
@@ -14,7 +16,7 @@ HANG = 1.11  # by which that rise is below the one at ease, when the head hangs 
 LOWEST_HANG = -0.66
 LYING_RISE = 0.15  # more than at ease
 MAX_TILT = 0.45  # radians, of a cocked head
-CHIN_PITCH = 0.0  # radians, of a head at rest on the paws
+JAW_SLOPE = 0.6  # radians, at most, from the head's joint down to a resting chin
 INSIDE_LIMIT = 5e-4  # so that a limit still holds between ticks, and after rounding to 32 bits
 WIDEST_GLANCE = 0.45  # radians
 STRAIGHT_AHEAD = 0.1  # radians: within this, the body's bumpers keep the head clear
@@ -63,7 +65,7 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     if weight:
         chin_yaw, chin_rise = _chin_on_paw(now, base, chest_yaw)
         neck_yaw, yaw = mix(neck_yaw, chin_yaw, weight), mix(yaw, chin_yaw, weight)
-        rise, pitch = mix(rise, chin_rise, weight), mix(pitch, CHIN_PITCH, weight)
+        rise, pitch = mix(rise, chin_rise, weight), mix(pitch, _resting_pitch(now), weight)
     lowest = mix(limits.lowest, limits.lowest_lying, lying)
     rise = clamp(rise, lowest + INSIDE_LIMIT, limits.highest - INSIDE_LIMIT)
     x, _, z = rotate(chest[1], FORWARD)
@@ -74,6 +76,7 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
         -(0.06 * yaw + MAX_TILT * actor.tilt.value) * (1.0 - weight),
     )
     actor.rotations[3:7] = from_euler(chest_yaw + neck_yaw, asin(rise)), head, head, head
+    _shut_mouth(now)
     _pose_ears(now, head)
     _pose_eyelids(now, head)
 
@@ -116,20 +119,35 @@ def _above_the_floor(
     return rise, max(pitch, -asin(clamp(room / (0.225 * plan.head_scale), 0.0, 1.0)))
 
 
+def _resting_pitch(now: StepContext) -> float:
+    """A head that is carried steeply, as a horse's is, tips up to lie along its jaw."""
+    _, below, ahead = now.plan.offset("chin")
+    return max(atan2(-below, ahead) - JAW_SLOPE, 0.0)
+
+
 def _chin_on_paw(now: StepContext, base: Vec, chest_yaw: float) -> tuple[float, float]:
     """The neck's yaw and rise that lay the chin on top of a forepaw, or on the pastern behind it."""
-    side = now.actor.sprawl_side or now.actor.head_side
+    upper = 1.0 if now.plan.chest_roll < PAWS_OVER else -1.0  # far over, that leg is too far aside, and too high
+    side = upper * now.actor.sprawl_side or now.actor.head_side
     plan, paw, neck = now.plan, now.actor.feet[3 if side < 0.0 else 1], now.plan.neck
-    _, below, ahead = plan.offset("chin")
+    (_, below, ahead), pitch = plan.offset("chin"), _resting_pitch(now)
     chin_up, chin_ahead = (
-        below * cos(CHIN_PITCH) + ahead * sin(CHIN_PITCH),
-        ahead * cos(CHIN_PITCH) - below * sin(CHIN_PITCH),
+        below * cos(pitch) + ahead * sin(pitch),
+        ahead * cos(pitch) - below * sin(pitch),
     )
-    rise = clamp((paw.point[1] + 1.9 * plan.legs[1].sole - chin_up - base[1]) / neck, -1.0, 1.0)
+    pillow = paw.point[1] + mix(1.9 * plan.legs[1].sole, 2.0 * plan.legs[1].paw_radius, paw.lying.value)
+    rise = clamp((pillow - chin_up - base[1]) / neck, -1.0, 1.0)
     span = neck * sqrt(1.0 - rise * rise) + chin_ahead
-    to_x, to_z = paw.point[0] - base[0], paw.point[2] - base[2]
+    to_x, _, to_z = sub(paw.point if upper > 0.0 else paw.target, base)  # the upper one may lie close to a wall
     x, z = beside(to_x, to_z, paw.yaw, 0.0, min(span - hypot(to_x, to_z), plan.legs[1].sole))
     return wrap(atan2(x, z) - chest_yaw), rise
+
+
+def _shut_mouth(now: StepContext) -> None:
+    """To rest its chin or to touch something, and after each mouthful."""
+    actor, goal = now.actor, now.goals.limbs.get(MUZZLE)
+    bite = sin(pi * actor.muzzle.beats) ** 2 if goal and goal.manner == "eat" else 0.0
+    actor.jaw = smoothstep(1.5 * max(actor.chin.value, actor.muzzle.weight.value)) * (1.0 - bite)
 
 
 def _pose_ears(now: StepContext, head: Quat) -> None:

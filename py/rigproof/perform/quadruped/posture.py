@@ -2,26 +2,31 @@
 
 from math import copysign, cos, hypot, sin, tanh
 
-from rigproof.maths.easing import beside, clamp, follow, mix, relative
+from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec
 from rigproof.perform.actor.body_plan import BodyPlan
 from rigproof.perform.locomotion.context import StepContext
+from rigproof.perform.locomotion.limb_ik import JOINT_PADDING
 from rigproof.perform.locomotion.root_motion import shuffle_clear
 from rigproof.perform.score.fields import Spot
 
-CROUCH_DROP = (0.125, 0.10)  # of the front and the rear, in metres before the plan's scales, as are the lengths below
+FORE, HIND = (1, 3), (0, 2)  # legs, in the plan's order
+FLAT = -1.56  # the tilt of a pastern that lies on the floor
+# Of the front and the rear: on elbows, and on knees, which would buckle. Lengths are metres before the plan's scales.
+CROUCH_DROP = ((0.125, 0.10), (0.03, 0.10))
 LYING_SHIFT = 0.12  # the body settles this far back, over its hind paws
 LYING_ROOM = 0.26  # about its chest and its pelvis, for elbows and stifles
 EAR_ROOM = 1.6  # times half the width of its head, for ears that flick and a chin that goes to one paw
 HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
 MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
 LYING_BEND = 0.22  # radians that a lying body curves
-HAUNCHES_WAITING = 0.5  # of the way down: where they wait for a hind paw to step across
-SPRAWL_SECONDS = 0.25  # in which the paws are sent out, or back
-QUICKEST_SPRAWL_SECONDS = 0.95  # a body that drops any sooner has no time for those steps
-HIP_ROLL = 0.75  # radians, of a pelvis that lies on one hip
-SPRAWL_YAW = 0.3  # radians that hind paws point out, when they lie to one side
-HOCKS = ((0.8, -0.45), (0.92, 0.3))  # of the sprawl, aside of its hip and ahead: the upper one, and the lower
+LEG_ACROSS = 0.25  # of the way out, of the hind legs
+GATHERING = 0.55  # of the time to get up, in which the paws come back under the hips
+GATHER_SECONDS = (0.3, 0.5)
+NARROWER = (0.2, 0.1)  # of its height, the most that a chest is lower on its side: over elbows, and over knees
+DOZING_TIP = (0.05, 0.2)  # radians, likewise
+STRADDLE = 0.4  # of what a chest over knees sinks for the nose, by which each hoof goes aside
+FOREHAND = (1.0, 0.42)  # likewise ahead: of a back that is one bone, and of one whose chest can tip
 SITTING_ARCH, SITTING_PITCH = 0.12, 0.6  # radians that the back rounds, and that the chest points up
 
 
@@ -29,33 +34,22 @@ def take_posture(now: StepContext) -> None:
     """Down: the haunches fold as the forepaws walk out, the chest lands, and the hips settle. Up: forelegs first."""
     actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
     lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
+    fores, hinds = (gathering_seconds(now) * actor.feet[leg].lies for leg in (FORE[0], HIND[0]))
     actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
-    actor.paws_out = actor.paws_out.towards(lies, 0.62 * over, dt)
-    actor.front = actor.front.towards(lies, (0.8 - 0.1 * lies * (not _has_time_to_sprawl(now))) * over, dt)
-    stays_out = actor.sprawl_side and (grounded or actor.rear.value > HAUNCHES_FOLDED)
-    actor.sprawl = actor.sprawl.towards(float(bool(stays_out)), SPRAWL_SECONDS, dt)
-    if grounded and actor.rear.value <= HAUNCHES_WAITING and _has_yet_to_cross(now):
-        actor.rear = actor.rear.towards(HAUNCHES_WAITING, 0.4 * over, dt)
+    actor.paws_out = actor.paws_out.towards(lies, (0.55 if lies and actor.sprawl_side else 0.62) * over, dt)
+    lands = 0.8 if not lies else 0.62 if actor.sprawl_side else 0.7
+    actor.front = actor.front.towards(lies, max(lands * over, 1.4 * fores), dt, 0.3 * fores)
+    if lies and actor.sprawl_side:  # its hips wait at the height from which they roll
+        actor.rear = actor.rear.towards(1.0, 0.52 * over, dt)
     elif lies and actor.front.value < 0.9 and actor.rear.value <= HAUNCHES_FOLDED:
         actor.rear = actor.rear.towards(HAUNCHES_FOLDED, 0.6 * over, dt)
     elif lies:
         actor.rear = actor.rear.towards(1.0, 0.48 * over, dt)
     else:
-        rear_waits = 0.0 if grounded else 0.32 * over
-        actor.rear = actor.rear.towards(grounded, over - rear_waits, dt, rear_waits)
+        rear_waits = 0.0 if grounded else max(0.32 * over, 0.55 * hinds)
+        actor.rear = actor.rear.towards(grounded, max(over - rear_waits, 1.15 * hinds), dt, rear_waits)
     now.report_weight("chest", actor.front.value, over)
-    now.report_weight("hips", actor.rear.value, over)
-
-
-def _has_time_to_sprawl(now: StepContext) -> bool:
-    return bool(now.plan.sprawl) and now.goals.posture == "lie" and now.goals.posture_over >= QUICKEST_SPRAWL_SECONDS
-
-
-def _has_yet_to_cross(now: StepContext) -> bool:
-    """Is the paw that will lie underneath still on its own side? Its leg could not pass under hips that are down."""
-    actor, foot = now.actor, now.actor.feet[2 if now.actor.sprawl_side > 0.0 else 0]
-    left, _ = relative(foot.point[0] - actor.root[0], foot.point[2] - actor.root[2], actor.heading)
-    return bool(actor.sprawl_side) and actor.sprawl_side * left < 0.0 and actor.front.value < 1.0
+    now.report_weight("hips", actor.rear.value * mix(1.0, _settled(now, HIND), ready_to_roll(now)), over)
 
 
 def make_room_to_lie(now: StepContext) -> None:
@@ -74,35 +68,60 @@ def make_room_to_lie(now: StepContext) -> None:
 
 def choose_sides(now: StepContext) -> None:
     """As it starts down, each end turns from what is near it. With room, both curl to the same side."""
-    actor, plan = now.actor, now.plan
-    if not (actor.rear.value or actor.paws_out.value or actor.sprawl.value):
+    actor, plan, posture = now.actor, now.plan, now.goals.posture
+    if not (actor.rear.value or actor.paws_out.value or posture in ("lie", "sit")):
         actor.tail_side = actor.head_side = actor.sprawl_side = 0.0
     elif not actor.head_side:
         behind, ahead = _room_left(now, -plan.spine), _room_left(now, plan.locomotion.bumpers[-1][1])
-        actor.tail_side = actor.tail_side or (1.0 if behind < 0.0 or (not behind and plan.sprawl) else -1.0)
+        actor.tail_side = actor.tail_side or (1.0 if behind < 0.0 or (not behind and plan.flank) else -1.0)
         actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
-        actor.sprawl_side = -actor.tail_side if _has_time_to_sprawl(now) and _can_sprawl(now, -actor.tail_side) else 0.0
-    actor.hinds_yaw = SPRAWL_YAW * sprawled(now)
 
 
-def sprawled(now: StepContext) -> float:
-    """From -1 to 1: how far the hind legs have gone out to the left."""
-    return now.actor.sprawl_side * now.actor.sprawl.value * min(1.0, now.actor.rear.value / HAUNCHES_WAITING)
+def rolled(now: StepContext, legs: tuple[int, int]) -> float:
+    """Radians that the chest or the pelvis, over these legs, has gone onto its right side."""
+    return (now.plan.chest_roll if legs == FORE else now.plan.hip_roll) * now.actor.sprawl_side * _settled(now, legs)
 
 
-def rolled(now: StepContext) -> float:
-    """Radians that the pelvis has gone over onto its right hip. One that sits up from there keeps half."""
-    return HIP_ROLL * sprawled(now) * mix(0.5, 1.0, now.actor.front.value) * now.actor.rear.value**2 * now.plan.flex
+def _sprawled(now: StepContext, legs: tuple[int, int]) -> float:
+    return max(now.actor.feet[legs[0]].lying.value, now.actor.feet[legs[1]].lying.value)
 
 
-def _can_sprawl(now: StepContext, side: float) -> bool:
-    """Is the floor beside its hips level and free?"""
-    actor, plan, floor = now.actor, now.plan, now.actor.feet[0].support
-    radius = 0.5 * plan.sprawl + plan.legs[0].pastern
-    x, z = beside(actor.x, actor.z, actor.heading, side * (plan.legs[0].home_aside + plan.sprawl), -plan.spine / 2)
-    around = [now.terrain.height(x + east, z + south) for east in (-radius, radius) for south in (-radius, radius)]
-    is_level = all(abs(height - floor) < plan.legs[0].wrist_radius for height in around)
-    return is_level and not any(now.bump(x, z, radius, floor + plan.legs[0].wrist_radius, floor + plan.seat_height))
+def _settled(now: StepContext, legs: tuple[int, int]) -> float:
+    """From 0 to 1: how far it has sunk onto its side, which it does once the lower leg has passed under it."""
+    if not now.actor.sprawl_side:
+        return 0.0
+    return smoothstep((_sprawled(now, legs) - LEG_ACROSS) / (1.0 - LEG_ACROSS))
+
+
+def chest_height(now: StepContext) -> float:
+    """Of a chest that is down. It is propped until the chin is rested; with no elbows, until it has rolled over."""
+    plan, settled = now.plan, _settled(now, FORE)
+    narrower = min(1.0 - cos(plan.chest_roll), NARROWER[plan.has_fore_knees]) * settled * plan.flex
+    propped = plan.propped * (1.0 - max(now.actor.chin.value, settled * plan.has_fore_knees))
+    waits = ready_to_roll(now) * now.actor.paws_out.value * (1.0 - settled)  # or the elbows would flare
+    propped += waits * max(0.3 * plan.legs[1].upper - plan.propped, 0.0)
+    return plan.chest_radius * (1.0 - narrower) + propped + plan.offset("leftShoulder")[2] * sin(dozing_tip(now))
+
+
+def dozing_tip(now: StepContext) -> float:
+    """A chest on its side tips down about its shoulders as the chin is rested, so that a high neck need not curl."""
+    return DOZING_TIP[now.plan.has_fore_knees] * now.actor.chin.value * _settled(now, FORE)
+
+
+def seat_height(now: StepContext) -> float:
+    """Of a pelvis that is down: on its belly, or on one hip, or high enough for a thigh to swing across under it."""
+    plan, thigh = now.plan, now.plan.legs[0]
+    crossing = max(thigh.upper + JOINT_PADDING * thigh.middle_radius, plan.seat_height, 0.48 * plan.hip_height)
+    return mix(mix(plan.seat_height, crossing, ready_to_roll(now)), plan.flank, _settled(now, HIND))
+
+
+def ready_to_roll(now: StepContext) -> float:
+    """From 0 to 1, as a body that will roll over lies down, and until its hind legs are back under it."""
+    return abs(now.actor.sprawl_side) * max(now.actor.paws_out.value, smoothstep(_sprawled(now, HIND) / 0.9))
+
+
+def gathering_seconds(now: StepContext) -> float:
+    return clamp(GATHERING * now.goals.posture_over * (now.goals.posture != "lie"), *GATHER_SECONDS)
 
 
 def _room_left(now: StepContext, ahead: float) -> float:
@@ -133,61 +152,54 @@ def _lying_bend(now: StepContext) -> float:
     return LYING_BEND * side * now.actor.paws_out.value * now.plan.flex
 
 
+def bowed(now: StepContext) -> float:
+    """From 0 to 1, as the chest goes down for the nose."""
+    return smoothstep(now.actor.muzzle.sink[0] / (0.08 * now.plan.leg_scale))
+
+
 def sitting_shoulder(plan: BodyPlan) -> Spot:
     """Metres above and ahead of the chest's middle."""
     return beside(0.0, 0.0, SITTING_PITCH, plan.shoulder_up, plan.shoulder_ahead)
 
 
-def girdles(now: StepContext, pitch: float) -> Vec:
+def girdles(now: StepContext, pitch: float, rear: float) -> Vec:
     """From the body's middle: how far left both are, how far ahead the chest is, and how far ahead the pelvis."""
-    actor, half = now.actor, now.plan.spine / 2 * cos(pitch)
-    back, ahead = LYING_SHIFT * now.plan.trunk_scale * actor.rear.value**2, half * cos(actor.bend[0] / 2)
-    return half * sin(actor.bend[0] / 2), ahead - back, -ahead - back
+    half, bend = now.plan.spine / 2 * cos(pitch), now.actor.bend[0] / 2
+    back, ahead = LYING_SHIFT * now.plan.trunk_scale * rear**2, half * cos(bend)
+    return half * sin(bend), ahead - back, -ahead - back
 
 
-def _forepaws_shift(now: StepContext) -> float:
-    """Metres ahead. They stay under a sitter's shoulders, and go out where knees would buckle under a low chest."""
-    actor, plan, rear = now.actor, now.plan, now.actor.rear.value
+def _standing_forepaws(now: StepContext, rear: float) -> Spot:
+    """Aside of and ahead of the chest. They stay under a sitter's shoulders, and go out where knees would buckle."""
+    actor, plan, leg = now.actor, now.plan, now.plan.legs[1]
     shift = rear * (0.07 * plan.leg_scale + sitting_shoulder(plan)[1] - plan.shoulder_ahead) if rear else 0.0
-    if actor.sprawl_side:  # nearer to where they will stand, since it is the hind paws' turn to step as it gets up
-        shift += 0.6 * LYING_SHIFT * plan.trunk_scale * rear**2
-    if plan.legs[1].bends > 0.0:
-        sink = actor.muzzle.sink[0] + 0.08 * actor.muzzle.sink[1]  # as it will be when the step lands
-        shift += 0.7 * (sink + 0.7 * CROUCH_DROP[0] * plan.leg_scale * actor.crouch.value) * (1.0 - rear)
-    return shift
+    if not plan.has_fore_knees:
+        return leg.home_aside, leg.home_ahead + shift
+    sink = (actor.muzzle.sink[0] + 0.08 * actor.muzzle.sink[1]) * (1.0 - rear)  # as it will be when the step lands
+    crouch = CROUCH_DROP[True][0] * plan.leg_scale * actor.crouch.value * (1.0 - rear)
+    return leg.home_aside + STRADDLE * sink, leg.home_ahead + shift + 3.0 * crouch + mix(*FOREHAND, plan.flex) * sink
 
 
 def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
     actor, plan = now.actor, now.plan
-    out, rear, leg, (hind_leg, fore_leg, *_) = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs
-    aside_now, chest, pelvis = girdles(now, pitch)
+    out, rear, leg, hind_leg = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs[0]
+    if actor.sprawl_side and now.goals.posture not in ("lie", "sit"):  # it gathers its paws to where they will stand
+        out = rear = pitch = 0.0
+    aside_now, chest, pelvis = girdles(now, pitch, rear)
     bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
-    standing = fore_leg.home_ahead + _forepaws_shift(now)
-    late = max(HAUNCHES_FOLDED**2 - rear**2, 0.0) * abs(actor.sprawl_side)  # hips that wait have yet to draw it back
-    laid = plan.lying_fores - 0.5 * LYING_SHIFT * plan.trunk_scale * late
-    fore = fore_leg.home_aside * (1.0 - 0.15 * out) + apart * (1.0 - out), mix(standing, laid, out)
+    wide, standing = _standing_forepaws(now, rear)
+    fore = wide * (1.0 - 0.15 * out) + apart * (1.0 - out), mix(standing, plan.lying_fores, out)
     hind = hind_leg.home_aside + mix(0.5 * apart, 0.06 * leg, rear), mix(hind_leg.home_ahead, plan.lying_hinds, rear)
     lying = _lying_bend(now) / 2 if out else 0.0  # paws that are down stay as they lie, when it looks back
     aside = lying * plan.spine / 2
     ends = (
-        (
-            mix(aside_now, aside, rear),
-            pelvis,
-            -mix(bend, lying, rear),
-            [_hind_home(now, side, *hind) for side in (1, -1)],
-        ),
-        (mix(aside_now, aside, out), chest, mix(bend, lying, out), [fore, (-fore[0], fore[1])]),
+        (mix(aside_now, aside, rear), pelvis, -mix(bend, lying, rear), hind),
+        (mix(aside_now, aside, out), chest, mix(bend, lying, out), fore),
     )
-    return tuple([beside(x, z, yaw, *spots[side]) for side in (0, 1) for x, z, yaw, spots in ends])
+    return tuple([beside(x, z, yaw, side * left, ahead) for side in (1, -1) for x, z, yaw, (left, ahead) in ends])
 
 
-def _hind_home(now: StepContext, side: float, aside: float, ahead: float) -> Spot:
-    """Left of and ahead of the pelvis: where it would be, or out to one side with the other."""
-    if not (weight := abs(sprawled(now))):
-        return side * aside, ahead
-    plan, way = now.plan, now.actor.sprawl_side
-    weight *= now.actor.rear.value if side == way else 1.0  # the upper leg goes out as the hips come down
-    out, forward = HOCKS[side != way]
-    hock = side * plan.offset("leftUpperLeg")[0] + way * out * plan.sprawl, forward * plan.sprawl
-    paw = beside(*hock, way * SPRAWL_YAW, 0.0, plan.legs[0].pastern)
-    return mix(side * aside, paw[0], weight), mix(ahead, paw[1], weight)
+def lying_girdle(now: StepContext, is_chest: bool) -> Vec:
+    """Left of and ahead of the body's middle, and radians from its heading. A look back does not move it."""
+    half, bend, end = now.plan.spine / 2, _lying_bend(now) / 2, 1.0 if is_chest else -1.0
+    return half * bend, end * half - LYING_SHIFT * now.plan.trunk_scale, end * bend

@@ -1,10 +1,9 @@
 """One step of a quadruped: its posture, its feet, its trunk over them, and its legs between the two."""
 
-from math import acos, asin, cos, exp, hypot, inf, sin, sqrt, tau
+from math import acos, asin, atan2, cos, exp, hypot, inf, sin, sqrt, tau
 
-from rigproof.maths.easing import beside, clamp, follow, mix, smoothstep
-from rigproof.maths.vectors import LEFT, Quat, Vec, add, distance, from_euler, multiply, rotate
-from rigproof.perform.actor.state import Foot
+from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
+from rigproof.maths.vectors import LEFT, Quat, Vec, add, from_euler, rotate, sub
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footfalls import lift_feet, move_feet, past_home
 from rigproof.perform.locomotion.idle import count_wait, weight_shift
@@ -13,24 +12,30 @@ from rigproof.perform.locomotion.root_motion import move_root
 from rigproof.perform.quadruped.head import pose_head
 from rigproof.perform.quadruped.posture import (
     CROUCH_DROP,
-    HIP_ROLL,
+    FLAT,
+    FORE,
+    HIND,
     LYING_SHIFT,
     SITTING_ARCH,
     bend_back,
+    bowed,
+    chest_height,
     choose_sides,
+    dozing_tip,
     girdles,
     homes,
     make_room_to_lie,
+    ready_to_roll,
     rolled,
+    seat_height,
     sitting_shoulder,
-    sprawled,
     take_posture,
 )
+from rigproof.perform.quadruped.shoulder import fold, follow_pace, pose_shoulder
+from rigproof.perform.quadruped.sprawl import choose_sprawl, laid_over, leg_plane, sprawl
 from rigproof.perform.quadruped.tail import pose_tail
 from rigproof.perform.score.fields import Spot
 
-FORE, HIND = (1, 3), (0, 2)  # legs, in the plan's order
-FLAT = -1.56  # the tilt of a pastern that lies on the floor
 USABLE_EXTENSION = 0.98  # of a leg's two bones: the trunk sinks before a leg is stretched further
 MAX_DIP = 0.12  # metres before the plan's scales, as are the lengths below
 DIP_RATE = 0.4  # metres a second: a trunk that dropped any faster would seem to jump
@@ -41,23 +46,28 @@ GALLOP_LOWEST = (0.64, 0.18)  # when in the cycle the front is lowest, and the r
 GALLOP_ARCH = (0.08, 0.24, 0.93)  # radians that the back arches: on average, either way, and when it is most gathered
 STRIDING_STOOP = 0.012  # of the stoop that comes with speed: by then, straight legs have bent enough to stride
 MAX_STOOP = 0.27  # of a leg's two bones: folded further, its knee would whip round in a step
-BLADE_AT_REST, BLADE_LYING = 0.56, 0.55  # radians that a shoulder blade leans, and leans more
 PROPPED_PITCH = 0.2  # radians that a lying chest points up, until the chin is rested
-LOINS_ROLL = 0.35  # of the roll of a pelvis that lies on one hip, which the middle of the back takes
-HIP_SINK = 0.45  # of that pelvis' height for each radian, since the belly is no longer under it
-BOW = (0.45, 1.3)  # radians that the back rounds and the chest tips, for each spine's length that it sinks for the nose
+LOINS_ROLL = 0.5  # of the roll of a pelvis that lies on one hip, which the middle of the back takes
+LYING_SPLAY = (0.8, -0.4)  # towards the side to which the legs lie: of both elbows, and of both knees
+ROLLING_TILTS = (-1.3, -0.9)  # of the pastern below a stifle and below a knee, of a body that is about to roll over
+BOW_ARCH = 0.45  # radians that the back rounds, for each spine's length that the chest sinks for the nose
+BOW_TIP = (1.3, 2.5)  # and that the chest tips: over elbows, and over knees
+TIPS_FOR = 0.35  # of the height of a chest over knees: of what it should sink, it makes up so much by tipping alone
 BREATH_SECONDS = 2.9
 SIGH_PEAK = 0.38  # the fraction of a sigh that breathes in
 
 
 def step_quadruped(now: StepContext) -> None:
     actor = now.actor
+    choose_sides(now)
+    choose_sprawl(now)
     take_posture(now)
     move_root(now, 1.0 - smoothstep(1.6 * max(actor.front.value, actor.rear.value)))
     count_wait(now)
     make_room_to_lie(now)
-    choose_sides(now)
+    sprawl(now)
     bend_back(now)
+    follow_pace(now)
     heights = _nominal_heights(now)
     pitch = _pitch(now, *heights)
     move_feet(now, homes(now, pitch))
@@ -94,22 +104,17 @@ def _nominal_heights(now: StepContext) -> Spot:
     if actor.rear.value:  # the forelegs stay straight, though the chest tips up over them
         front += actor.rear.value * (plan.shoulder_up - sitting_shoulder(plan)[0] - 0.012 * leg_scale)
     front += _bounce(now, FORE, GALLOP_LOWEST[0])
-    front -= actor.muzzle.sink[0]
+    sink = actor.muzzle.sink[0]
+    front -= mix(sink, max(sink - TIPS_FOR * plan.chest_height, 0.0), plan.flex * plan.has_fore_knees)
     rear = plan.hip_height - sunk[1] - 0.3 * actor.muzzle.sink[0] + _bounce(now, HIND, GALLOP_LOWEST[1])
     if jump := actor.jump:
         tip = 0.5 * plan.spine * sin(jump.pitch)
         front, rear = front + jump.lift + tip, rear + jump.lift - tip
-    return (
-        floors[0][0] + mix(front, plan.chest_radius + plan.propped * (1.0 - actor.chin.value), actor.front.value),
-        floors[1][0] + mix(rear, _seat_height(now), actor.rear.value),
-    )
-
-
-def _seat_height(now: StepContext) -> float:
-    """Of a pelvis that is down: on its belly, or on one hip."""
-    plan, roll = now.plan, abs(rolled(now))
-    on_a_hip = (plan.offset("leftUpperLeg")[0] + 0.4 * plan.legs[0].wrist_radius) * sin(roll) / sin(HIP_ROLL)
-    return max(plan.seat_height * (1.0 - HIP_SINK * roll), on_a_hip)
+    if actor.front.value:
+        front = mix(front, chest_height(now), actor.front.value)
+    if actor.rear.value:
+        rear = mix(rear, seat_height(now), actor.rear.value)
+    return floors[0][0] + front, floors[1][0] + rear
 
 
 def _sunk(now: StepContext) -> list[float]:
@@ -129,7 +134,7 @@ def _sunk(now: StepContext) -> list[float]:
     stoop, crouch = max(actor.stoop[0], 0.0), actor.crouch.value * plan.leg_scale
     return [
         clamp(stoop + striding * leg.stride_sink, 0.5 * stoop, MAX_STOOP * (leg.upper + leg.lower)) + drop * crouch
-        for leg, drop in zip(plan.legs[1::-1], CROUCH_DROP, strict=True)
+        for leg, drop in zip(plan.legs[1::-1], CROUCH_DROP[plan.has_fore_knees], strict=True)
     ]
 
 
@@ -151,35 +156,24 @@ def _ankle(now: StepContext, leg: int, past: float) -> Ankle:
     """The pastern leans with the leg, folds back in a swing, and lies flat when its end of the body is down."""
     actor, limb, foot, fore = now.actor, now.plan.legs[leg], now.actor.feet[leg], leg in FORE
     past, lowered = clamp(past, -0.3, 0.3), actor.front.value if fore else actor.rear.value
-    fold = _fold(now, foot) * (1.0 - lowered) if foot.arc else 0.0
+    folded = fold(now, foot) * (1.0 - lowered) if foot.arc else 0.0
     tilt = limb.rest_tilt - (0.0 if fore else 0.4 * actor.crouch.value)
     tilt -= past * (2.0 if past < 0.0 else 1.3 if fore else 2.2)
-    tilt = min(tilt + (1.0 if fore else 0.35) * fold, 1.3)
+    if fore and now.plan.has_fore_knees and actor.muzzle.sink[0]:
+        x, y, z = sub(foot.root, foot.point)
+        tilt += 0.8 * bowed(now) * atan2(relative(x, z, actor.heading)[1], y)  # in line with a leg that is out in front
+    tilt = min(tilt + (1.0 if fore else 0.35) * folded, 1.3)
     if lowered:
-        tilt = mix(tilt, FLAT, smoothstep(1.12 * lowered))
+        flat = mix(FLAT, ROLLING_TILTS[fore], ready_to_roll(now)) if limb.bends > 0.0 else FLAT
+        tilt = mix(tilt, flat, smoothstep(1.12 * lowered))
         x, y, z = foot.point
         under = now.terrain.height(*beside(x, z, foot.yaw, 0.0, -limb.pastern), limb.wrist_radius)
         tilt = max(tilt, -acos(clamp((under - y) / limb.pastern, 0.0, 1.0)))
-    toes_down = min(0.8 * fold, 0.55 * foot.arc / now.plan.locomotion.footprint[1])  # long toes must clear the floor
-    toes_down = toes_down * (not foot.clears) - limb.lying_tip * smoothstep(2.0 * lowered - 1.0)
-    return on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch))
-
-
-def _fold(now: StepContext, foot: Foot) -> float:
-    """From 0 to about 1, with the paw's height. In a quick step or a short one, a fold would be a flicker."""
-    fold = min(1.1, foot.arc / now.plan.leg_scale / 0.07)
-    if foot.held or foot.fading_arc:
-        return fold
-    stride = smoothstep(distance(foot.start, foot.landing) / now.plan.locomotion.stance[0])
-    return fold * stride * clamp(10.0 * foot.steps * now.dt - 1.4, 0.0, 1.0)
-
-
-def _blade_angle(now: StepContext, past: float, chest: Quat) -> float:
-    """The shoulder blade swings with its leg, and so gives a quarter of the stride. It slides on a chest that dips."""
-    (x, y, z, w), past, swing = chest, clamp(past, -0.4, 0.5), now.plan.blade_swing
-    rise = 2.0 * (y * z - w * x)  # of the chest's +Z
-    carried = mix(rise if rise > 0.0 else 0.3 * rise, BLADE_LYING * swing, now.actor.front.value)
-    return BLADE_AT_REST + carried + swing * past * (1.2 if past < 0.0 else 0.6)
+    toes_down = min(0.8 * folded, 0.55 * foot.arc / now.plan.locomotion.footprint[1])  # long toes must clear the floor
+    rocks_back = limb.lying_tip * (1.0 - 0.6 * abs(actor.sprawl_side))  # less on a body that will roll over
+    toes_down = toes_down * (not foot.clears) - rocks_back * smoothstep(2.0 * lowered - 1.0)
+    placed = on_the_slope(now, limb, foot, tilt, toes_down * (1.0 - foot.stretch))
+    return laid_over(now, leg, placed) if foot.lying.value else placed
 
 
 def _dip(now: StepContext, heights: Spot, ankles: list[Ankle]) -> float:
@@ -202,7 +196,7 @@ def _dip(now: StepContext, heights: Spot, ankles: list[Ankle]) -> float:
 def _too_high(now: StepContext, leg: int, wrist: Vec) -> float:
     """Metres by which a leg's root, moving on as it is, will be too high for it to reach its wrist."""
     actor, limb, foot = now.actor, now.plan.legs[leg], now.actor.feet[leg]
-    if foot.held or not (foot.planted or foot.done > 0.5 * foot.steps or foot.landing[1] < foot.start[1]):
+    if foot.held or foot.lies or not (foot.planted or foot.done > 0.5 * foot.steps or foot.landing[1] < foot.start[1]):
         return -inf
     (x, y, z), (wrist_x, wrist_y, wrist_z) = foot.root, wrist
     move_x = now.dt * (actor.velocity[0] + actor.turn_rate * (z - actor.z))
@@ -236,7 +230,7 @@ def _pose_trunk(
     standing, arch = 1.0 - max(actor.front.value, actor.rear.value), _breath(now)
     pitch = _pitch(now, front + 0.12 * arch * plan.scale * (1.0 - standing), rear)
     bow = actor.muzzle.sink[0] / plan.spine * standing
-    arch += 0.1 * actor.crouch.value + BOW[0] * bow + SITTING_ARCH * actor.rear.value * (1.0 - actor.front.value)
+    arch += 0.1 * actor.crouch.value + BOW_ARCH * bow + SITTING_ARCH * actor.rear.value * (1.0 - actor.front.value)
     grounded, (mean, range_, gathered_at) = standing * (1.0 - actor.flight[0]), GALLOP_ARCH
     arch += actor.flight[0] * (mean + range_ * cos(tau * (actor.cycle - gathered_at)))
     arch += 0.5 * grounded * (feet[0].arc + feet[2].arc) / leg_scale  # the loins round as a hind leg is drawn under
@@ -247,18 +241,21 @@ def _pose_trunk(
     hip_swing = BACK_SWING[0] * supple * clamp(pasts[2] - pasts[0], -0.5, 0.5)
     shoulder_swing = BACK_SWING[1] * supple * clamp(pasts[3] - pasts[1], -0.5, 0.5)
     shoulder_swing *= min(1.0, hypot(*actor.velocity) / (0.3 * plan.locomotion.walk_speed))
-    left, _, ahead = girdles(now, pitch)
+    left, _, ahead = girdles(now, pitch, actor.rear.value)
     x, z = beside(actor.x, actor.z, actor.heading, left + actor.sway[0] - 0.25 * plan.spine * hip_swing, ahead)
     rear_yaw, front_yaw = actor.heading - actor.bend[0] / 2, actor.heading + actor.bend[0] / 2
-    hip_roll = 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple + rolled(now)
+    chest_over, hips_over = rolled(now, FORE), rolled(now, HIND)
+    hip_roll = 0.9 * (feet[0].arc - feet[2].arc) / leg_scale * supple + hips_over
     hips = from_euler(rear_yaw + hip_swing, pitch + arch, hip_roll)
-    spine = from_euler(front_yaw - 0.5 * hip_swing, pitch - arch, LOINS_ROLL * rolled(now))
-    tipped = PROPPED_PITCH * actor.front.value * (1.0 - actor.chin.value) - BOW[1] * bow - 0.4 * arch * actor.flight[0]
+    spine = from_euler(front_yaw - 0.5 * hip_swing, pitch - arch, mix(chest_over, hips_over, LOINS_ROLL))
+    tipped = PROPPED_PITCH * actor.front.value * (1.0 - actor.chin.value) - BOW_TIP[plan.has_fore_knees] * bow
+    tipped -= dozing_tip(now)
+    tipped -= 0.4 * arch * actor.flight[0]
     tipped += 0.25 * min(actor.head.value, 0.0) * standing * max(0.0, 1.0 - 4.0 * bow)  # a low neck takes the withers
     chest = from_euler(
         front_yaw + shoulder_swing,
         pitch + plan.flex * (tipped - 0.4 * pitch),
-        1.1 * (feet[3].arc - feet[1].arc) / leg_scale * supple,
+        1.1 * (feet[3].arc - feet[1].arc) / leg_scale * supple + chest_over,
     )
     actor.root = (x, rear, z)
     actor.rotations[0:3] = hips, spine, chest
@@ -267,19 +264,18 @@ def _pose_trunk(
 
 
 def _pose_leg(now: StepContext, leg: int, girdle: tuple[Vec, Quat], placed: Ankle, past: float) -> None:
-    actor, limb, offsets = now.actor, now.plan.legs[leg], now.plan.bones.offsets
+    actor, limb, foot = now.actor, now.plan.legs[leg], now.actor.feet[leg]
     place, rotation = girdle
     if leg in FORE:
-        blade = actor.rotations[limb.nodes.root - 1] = from_euler(
-            actor.heading + actor.bend[0] / 2, _blade_angle(now, past, rotation)
-        )
-        root = add(add(place, rotate(rotation, offsets[limb.nodes.root - 1])), rotate(blade, offsets[limb.nodes.root]))
-        splay = 0.06 + 0.2 * actor.crouch.value + 0.25 * actor.front.value
+        root, unshrugged = pose_shoulder(now, leg, girdle, placed[0], past)
+        lying = LYING_SPLAY[now.plan.has_fore_knees] * limb.side * actor.sprawl_side or 0.25
+        splay = 0.06 + 0.2 * actor.crouch.value + lying * actor.front.value
     else:
-        root = add(place, rotate(rotation, offsets[limb.nodes.root]))
-        splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value * (1.0 - abs(sprawled(now)))
+        root = unshrugged = add(place, rotate(rotation, now.plan.bones.offsets[limb.nodes.root]))
+        splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value
         uphill = (actor.floors[0][0] - actor.floors[1][0]) / now.plan.locomotion.climb
         splay += clamp(uphill - 0.2, 0.0, 0.9)  # to keep the stifle clear of a riser
-        if actor.sprawl_side:  # the legs lie over before the pelvis does
-            rotation = multiply(rotation, from_euler(0.0, 0.0, HIP_ROLL * sprawled(now) - rolled(now)))
+        if foot.lying.value:
+            rotation, splay = leg_plane(now, leg, rotation, splay)
     pose_leg(now, leg, root, rotate(rotation, LEFT), splay, placed, lambda: _ankle(now, leg, past_home(now, leg)))
+    foot.root = unshrugged  # or the trunk would sink for a leg that only keeps itself straight

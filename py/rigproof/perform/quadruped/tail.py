@@ -5,7 +5,7 @@ from math import asin, atan2, copysign, cos, exp, hypot, pi, sin, sqrt, tau
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import add, from_euler, rotate
 from rigproof.perform.locomotion.context import StepContext
-from rigproof.perform.quadruped.posture import rolled
+from rigproof.perform.quadruped.posture import HIND, rolled
 
 TUCKED = (-0.95, -1.45, -1.85, -2.15, -2.35, -2.5, -2.55)  # radians above straight back, link by link
 HIGH = (0.2, 0.2, 0.3, 0.45, 0.65, 0.9, 1.1)
@@ -38,8 +38,7 @@ def pose_tail(now: StepContext) -> None:
         smoothstep(2.0 * lying - 1.0) * (1.0 - max(mood, 0.0)) * (plan.tail.at_ease[-1] > -1.0)
     )  # one that is carried out behind sinks
     at_ease, touches, time = plan.tail.at_ease, plan.tail.radius, 1.3 * now.time
-    roll = rolled(now)  # with the pelvis, or its root would be wrung thin
-    touches *= cos(roll)  # a brush is deeper than it is wide
+    roll = rolled(now, HIND)  # with the pelvis, or its root would be wrung thin
     leader, keep, trail = actor.heading - actor.bend[0] / 2, exp(-dt / TRAIL_SECONDS), []
     for index, old in enumerate(actor.tail_trail):
         lag = (old - leader) * keep

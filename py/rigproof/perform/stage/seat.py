@@ -1,11 +1,14 @@
 """A seat as a prop. It never moves."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
+from rigproof.maths.easing import beside
 from rigproof.maths.vectors import Quat, Vec, add, from_euler, rotate
 from rigproof.model import Box
 from rigproof.perform.actor.state import Copyable
+from rigproof.perform.score.fields import Spot
 from rigproof.perform.score.props import Seat
 from rigproof.perform.stage.footprint import Footprint
 from rigproof.perform.stage.furnishing import Furnishing, on_the_floor, size_of, yaw_of
@@ -39,6 +42,11 @@ class SeatProp(Furnishing[SeatState]):
     def back_depth(self) -> float:
         return min(self.seat.back_depth, self.size[2] / 2) if self.seat.back else 0.0
 
+    @cached_property
+    def backrest(self) -> Footprint:
+        x, z = beside(*self.ground[:3], 0.0, (self.back_depth - self.size[2]) / 2)
+        return self.ground._replace(x=x, z=z, half_depth=self.back_depth / 2, top=self.ground.top + self.seat.back)
+
     def nodes(self) -> list[tuple[str, int, Vec]]:
         return [(self.name, -1, self.base), (f"{self.name}_top", self.node, (0.0, self.size[1], 0.0))]
 
@@ -49,6 +57,11 @@ class SeatProp(Furnishing[SeatState]):
 
     def start(self) -> SeatState:
         return SeatState()
+
+    def push_out(self, state: SeatState, x: float, z: float, radius: float, low: float, high: float) -> Spot:
+        if self.ground.top <= low < self.backrest.top:
+            return self.backrest.push_out(x, z, radius)
+        return super().push_out(state, x, z, radius, low, high)
 
     def rotations(self, state: SeatState) -> list[Quat]:
         return [from_euler(self.yaw)] * 2

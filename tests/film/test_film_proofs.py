@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from rigproof.film.proofs.audio import check_soft_voice
+from rigproof.contacts.events import Event
+from rigproof.film.decoding import Heard
+from rigproof.film.proofs.audio import check_soft_voice, hear
 from rigproof.film.proofs.onsets import movement_starts
-from rigproof.film.sound.track import Line, Track
+from rigproof.film.sound.track import Contact, Line, Track
 from rigproof.film.sound.waves import RATE
 from rigproof.perform.score.presentation import Voice
 from support.scores.small_films import STROLL, Rushes, score_of
@@ -82,6 +84,30 @@ def test_one_missing_footstep_fails(rushes, tmp_path):
     sound[:, step.start : step.start + len(step.wave)] = 0
     [finding] = rushes.findings(tmp_path, sound=sound)["sound_sync"]
     assert (finding.status, finding.frame) == ("fail", step.event.frame)
+
+
+def step_at(frame, node, strength):
+    return Contact(Event(frame, "dog", "paw", "plant", node, (0, 0, 0), "floor", "paw", strength), frame * FRAME, 0, 1)
+
+
+def heard_with(step, noise):
+    samples = noise.copy()
+    samples[step.start :][: len(step.wave)] += step.wave
+    return Heard(samples.astype(np.float16), 1.0)
+
+
+def test_a_quiet_step_is_heard_between_two_loud_words():
+    words = 0.2 * np.random.default_rng(0).standard_normal(2 * RATE)
+    words[RATE - 1000 : RATE + 7500] = 0
+    step = step_at(24, "paw", 0.1)
+    assert hear(step, heard_with(step, words), 24).lag_s == pytest.approx(0, abs=0.002)
+
+
+def test_a_missing_step_is_not_heard_in_the_like_one_a_frame_later():
+    hiss = 1e-4 * np.random.default_rng(0).standard_normal(2 * RATE)
+    for number in range(20):
+        missing, later = step_at(24, f"fore {number}", 0.5), step_at(25, f"hind {number}", 0.5)
+        assert hear(missing, heard_with(later, hiss), 24, [missing.start, later.start]).lag_s is None
 
 
 def test_a_sound_that_clips_fails(rushes, tmp_path):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rigproof.film.decoding import Heard
 from rigproof.film.sound.track import Contact, Line, Track, limited, placed, sample_of
@@ -20,11 +21,15 @@ MIN_SOFTER_DB = 6.0
 MAX_PEAK_DB = -1.0  # not 0: newer AAC encoders squash a burst that is too loud to -0.45 dB, which hides it
 WINDOW = 1 << 15  # samples searched for a contact: about a quarter of a second either way
 SIGNATURE = 1 << 13  # of a contact's first samples are looked for
+LEVEL_SAMPLES = 512  # over which loudness is measured: 11 ms
 AUDIBLE = 0.1  # of its peak: where a sound is taken to begin
 STANDS_OUT = 7.5  # times the RMS of the correlation; noise alone reaches about 4.5
+LEAST_GAIN = 0.4  # of a sound's own amplitude: less of it is the likeness of another step near by
 TAKEN = 240  # samples each side of where another contact is due: 5 ms
 DROWNED_DB = 12.0  # a contact this far under everything else need not be found
 FORMAT_VERSION = 1
+
+Samples = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -46,18 +51,32 @@ def hear(contact: Contact, heard: Heard, fps: float, starts: Sequence[int] = ())
     window, part = np.zeros(WINDOW, dtype=np.float32), heard.samples[max(first, 0) : first + WINDOW]
     window[max(-first, 0) :][: len(part)] = part
     signature = wave[: min(SIGNATURE, len(heard.samples) - due)].astype(np.float32)
-    own, mixed = np.fft.rfft(signature, WINDOW), np.fft.rfft(window)
-    cross = mixed * own.conj()
-    flattened = cross / ((np.abs(mixed) + 1e-3) * (np.abs(own) + 0.02 * np.abs(own).max()))
-    match = np.fft.irfft(flattened)[: 2 * lead]
+    own, mixed = np.fft.rfft(signature, WINDOW), np.fft.rfft(_ducked(window, signature))
+    floored = np.abs(own) + 0.02 * np.abs(own).max()
+    match = np.fft.irfft(mixed * own.conj() / ((np.abs(mixed) + 1e-3) * floored))[: 2 * lead]
     for start in starts[bisect_left(starts, first) : bisect_left(starts, first + 2 * lead)]:
         if start != due:
             match[max(start - first - TAKEN, 0) : start - first + TAKEN] = 0.0
-    found = match.max() > STANDS_OUT * rms(match)
+    there = np.fft.rfft(window[match.argmax() :][: len(signature)], WINDOW)
+    gain = np.sum((there * own.conj()).real / floored**2) / np.sum(np.abs(own / floored) ** 2)
+    found = match.max() > STANDS_OUT * rms(match) and gain > LEAST_GAIN
     begins = int(np.argmax(np.abs(wave) >= AUDIBLE * np.abs(wave).max()))
     drowned = decibels(rms(window[lead:][: len(signature)])) - decibels(rms(signature)) > DROWNED_DB
     lag_s = (int(match.argmax()) - lead + begins) / RATE if found else None
     return Hearing(contact, lag_s, drowned and not found, decibels(float(np.abs(wave).max())))
+
+
+def _ducked(window: Samples, signature: Samples) -> Samples:
+    """With whatever is louder than the sound turned down to it, or a call would hide a step between two words."""
+    loudest = _levels(np.pad(signature, (0, -len(signature) % LEVEL_SAMPLES))).max(initial=1e-6)
+    gains = loudest / np.maximum(_levels(window), loudest)
+    return window * np.interp(np.arange(WINDOW), (np.arange(len(gains)) + 0.5) * LEVEL_SAMPLES, gains).astype(
+        np.float32
+    )
+
+
+def _levels(samples: Samples) -> Samples:
+    return np.asarray(np.sqrt(np.mean(samples.reshape(-1, LEVEL_SAMPLES) ** 2, axis=1)))
 
 
 def check_sync(hearings: Sequence[Hearing], fps: float) -> Finding:

@@ -229,3 +229,10 @@ def test_a_wrist_is_at_ease_as_a_waving_hand_comes_down():
     assert not take.failed
     assert np.ptp(palm[:, 1]) > 0.6
     assert np.sum(fingers * (wrist - elbow), axis=1).min() / 0.265 > np.cos(np.radians(65))
+
+
+def test_an_elbow_does_not_flick_as_a_waving_arm_passes_the_ribs():
+    elbow = solo("person", {"do": "wave", "limb": "left_hand"}, seconds=3.5).path("person_leftLowerArm")
+    swerves = np.linalg.norm(np.diff(elbow, 2, axis=0), axis=1)
+    assert swerves[:7].max() < 0.05  # on its way up, before the hand stops
+    assert swerves[40:].max() < 0.04

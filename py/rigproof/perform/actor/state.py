@@ -117,6 +117,7 @@ class Hand(Copyable):
     aside: Vec = ZERO  # by which a resting hand is held off a wall or a step
     giving: tuple[Vec, Vec] = (ZERO, ZERO)  # in heading space, its forearm's move and turn out of the way of furniture
     idle: Spring = (1.0, 0.0)  # from 0 to 1: how far its wrist has relaxed, with nothing to press or hold
+    droop: Spring = AT_REST  # from 0 to 1: how far its elbow hangs by its own weight, as that of a raised arm does
     tuck: Spring = AT_REST  # from 0 to 1: how far its elbow has come in to the ribs
     led: bool = False  # see `LimbGoal.led`
     touching: bool = False

@@ -36,6 +36,7 @@ from rigproof.perform.locomotion.limb_ik import DOWN, MAX_SPLAY, pose_bones, swi
 EASY_REACH = unit((0.3, -0.75, 0.6))  # in the chest's space, the middle of a left arm's range
 EASY_ELBOW = side_of(EASY_REACH, (0.5, -0.35, -0.75))  # and where its elbow then is: down and back
 DROOP = 0.9  # against 1 for that: how much the elbow of a raised arm hangs by its own weight
+DROOP_SECONDS = 0.2  # in which that comes and goes, or the elbow would flick as an arm is dropped
 TUCKED = (-0.3, -1.0, -0.1)  # likewise, the elbow of a short shove
 SEATED_TUCK = 0.55  # of the way there, for an arm that rests on a knee
 TUCK_SECONDS = 0.2
@@ -69,6 +70,8 @@ def solve_arm(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rotation
     hand.flare = follow(hand.flare, float(bool(goal and goal.on and goal.on.on_skin)), BRACE_SECONDS, now.dt)
     tuck = SEATED_TUCK * now.actor.rear.value if hand.act == "rest" else float(hand.stroke is not None)
     hand.tuck = follow(hand.tuck, tuck, TUCK_SECONDS, now.dt)
+    raised = smoothstep(1.6 + 2.0 * unit(sub(wrist, hand.shoulder), DOWN)[1])
+    hand.droop = follow(hand.droop, raised, DROOP_SECONDS, now.dt)
     solved, lifted = _solve(now, limb, hand, wrist), 0.0
     _dodge(now, limb, hand, solved)
     most = WRIST_BEND - LOOSE_WRIST * sqrt(1.0 - hand.progress) * hand.presses
@@ -102,7 +105,7 @@ def leave_hanging(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, rota
     is_easy = dot(upper, shoulder_middle(now.chest[1], limb.side)) > cos(EASY_SHOULDER)
     if not is_easy or any(now.push_out(x, z, _elbow_room(limb), y, y)):
         return False
-    hand.bracing = hand.flare = hand.tuck = hand.dodge = AT_REST  # they have all but settled
+    hand.bracing = hand.flare = hand.tuck = hand.dodge = hand.droop = AT_REST  # they have all but settled
     _keep_pose(now, limb, hand, wrist, rotation)
     return True
 
@@ -153,7 +156,7 @@ def _pole(now: StepContext, limb: LimbPlan, hand: Hand, wrist: Vec, heel: Vec, h
     out = 2.0 * smoothstep(-2.0 * own[2] - 0.5) * smoothstep(-1.5 * own[1])  # low behind the back, and not up
     easy = rotate(chest, elbow_direction(own, limb.side))
     pole = along(easy, rotate(chest, LEFT), limb.side * out) if out else easy
-    pole = along(pole, DOWN, DROOP * smoothstep(1.6 + 2.0 * line[1]) * (1.0 - max(hand.flare[0], length(heel))))
+    pole = along(pole, DOWN, DROOP * hand.droop[0] * (1.0 - max(hand.flare[0], length(heel))))
     if hand.flare[0]:
         pole = along(along(pole, rotate(chest, LEFT), 0.8 * limb.side * hand.flare[0]), DOWN, -0.5 * hand.flare[0])
     pole = along(pole, heel, 0.85 * smoothstep(1.0 + dot(pole, heel)))

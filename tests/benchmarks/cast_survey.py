@@ -4,6 +4,7 @@ python tests/benchmarks/cast_survey.py MODEL...              each takes its body
 python tests/benchmarks/cast_survey.py --score NAME MODEL... each biped performs one of SCORES
 python tests/benchmarks/cast_survey.py --play CLIP[:NAME] MODEL...
 python tests/benchmarks/cast_survey.py --gait MODEL...       each biped's walk, in the measures of the gait table
+python tests/benchmarks/cast_survey.py --rests COUNT MODEL... each quadruped lies and gets up in random scores
 python tests/benchmarks/cast_survey.py PERSON,DOG...         each pair performs Threshold
 """
 
@@ -23,6 +24,8 @@ from rigproof.jobs.score_files import load_files
 from rigproof.perform.proofs import gather
 from rigproof.perform.validation import read_score
 from support.scores.gait import ROLES, SIDES, measure_gait
+from support.scores.performing import read_back
+from support.scores.random_scores import random_rest
 
 HEIGHTS_M = {"person": 1.72, "dog": 0.64}
 MEASURED = ("sole_skate", "sole_height", "palm_contact", "touch", "chin_on_paws")
@@ -128,12 +131,22 @@ def playing(clip, name):
 def row(paths, score=None, clips=()):
     try:
         written = threshold(paths) if paths[1:] else alone(*paths) | (score or {})
-        findings = perform(loaded(written, [*paths, *clips])).findings
+        result = perform(loaded(written, [*paths, *clips]))
     except InputError as error:
         return f"refused: {error.cause}"
-    measures = [f"{each.id} {1000 * each.measured:.1f} mm" for each in findings if each.id in MEASURED]
-    failed = [f"{each.id} ({each.shown[0]})" for each in findings if each.status == "fail"]
-    return f"{', '.join(measures)}; fails: {', '.join(failed) or 'none'}"
+    measures = [f"{each.id} {1000 * each.measured:.1f} mm" for each in result.findings if each.id in MEASURED]
+    failed = [f"{each.id} ({each.shown[0]})" for each in result.findings if each.status == "fail"]
+    again = [f"{actor} {each.id}" for actor in written["actors"] for each in read_back(result, actor)]
+    return f"{', '.join(measures)}; fails: {', '.join(failed) or 'none'}; in contacts: {', '.join(again) or 'none'}"
+
+
+def rests(path, count):
+    failed, again = 0, 0
+    for score, height in map(random_rest, range(count)):
+        result = perform(loaded(score | {"actors": {"actor": {"model": f"0/{path.name}", "height": height}}}, [path]))
+        failed += any(each.status == "fail" for each in result.findings)
+        again += bool(read_back(result, "actor"))
+    return f"of {count} scores, {failed} fail a proof and {again} fail contacts"
 
 
 def gait(path):
@@ -151,10 +164,14 @@ if __name__ == "__main__":
     parser.add_argument("--score", choices=SCORES)
     parser.add_argument("--play", default="")
     parser.add_argument("--gait", action="store_true")
+    parser.add_argument("--rests", type=int)
     asked = parser.parse_args()
     file, _, name = asked.play.partition(":")
     score, clips = (playing(Path(file), name), [Path(file)]) if file else (SCORES.get(asked.score), [])
     for given in asked.models:
         models = [*map(Path, given.split(","))]
-        found = gait(*models) if asked.gait else row(models, score, clips)
+        if asked.rests:
+            found = rests(*models, asked.rests)
+        else:
+            found = gait(*models) if asked.gait else row(models, score, clips)
         print(f"{' and '.join(path.stem for path in models)}: {found}", flush=True)

@@ -14,7 +14,7 @@ from rigproof.maths.arrays import dots, units
 from rigproof.perform import Goals, load_state, save_state, start, step
 from support.characters.rig_families import rig_of
 from support.scores.casts import HOUND, folder
-from support.scores.performing import Take, example, example_score, solo
+from support.scores.performing import Take, example, example_score, read_back, solo
 
 WALK_AND_REST = [
     {"at": 0.5, "do": "walk", "to": [1, 0]},
@@ -99,6 +99,44 @@ def test_its_paws_leave_their_soles_and_lie_still_on_their_sides(model):
         assert abs(sole[1]) < 0.2 or (model == "hound.glb" and "fore" in paw)  # whose chest hardly rolls
         assert take.path(paw)[lying, 1].max() < 0.05
         assert np.ptp(take.path(paw)[lying, ::2], axis=0).max() < 0.003
+
+
+@pytest.mark.parametrize("model", ["hound.glb", "mastiff.glb", "pony.glb"])
+def test_contacts_finds_no_paw_dragged_in_a_slow_roll(model):
+    take = cast(model, [{"do": "lie", "over": 2}, {"at": 3.2, "do": "stand", "over": 1.6}], 5, fps=60)
+    assert read_back(take.result, "dog") == []
+
+
+def test_its_forepaws_stay_down_until_its_hips_are():
+    take = rested("hound.glb")
+    rolls, hips = take.times(node="dog_left_fore", state="lift")[-1], take.path("dog_hips")[:, 1]
+    waiting = hips[take.frame(take.times(node="dog_left_hind", state="lift")[-1])]
+    assert hips[take.frame(rolls)] < (waiting + hips[-1]) / 2
+
+
+@pytest.mark.parametrize(("model", "height"), [("hound.glb", 0.4), ("pony.glb", 0.64)])
+@pytest.mark.parametrize("rising", [{"do": "stand", "over": 0.6}, {"do": "stand", "over": 1}, {"do": "sit"}])
+def test_no_knee_or_elbow_snaps_across_as_it_gets_up(model, height, rising):
+    actors = {"dog": {"model": model, "height": height}}
+    take = Take({"seconds": 3.4, "fps": 60, "actors": actors, "choices": [{"do": "lie"}, rising | {"at": 2}]})
+    assert complaints(take) + read_back(take.result, "dog") == []
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_lying_horse_keeps_its_hooves_still_as_it_dozes_and_looks_back(corpus, side):
+    files = {"horse.glb": (corpus / "characters/m2m_horse.glb").read_bytes()}
+    choices = [{"do": "lie"}, {"at": 2, "do": "rest_chin"}, {"at": 3.2, "do": "look_back", "side": side}]
+    take = cast("horse.glb", choices, 4.2, files)
+    for hoof in ("dog_left_fore", "dog_right_fore"):
+        assert np.ptp(take.path(hoof)[take.frame(2) :, ::2], axis=0).max() < 0.003
+
+
+@pytest.mark.parametrize("model", ["quaternius_wolf.glb", "m2m_horse.glb"])
+def test_an_artists_animal_comes_out_of_threshold_with_nothing_for_contacts_to_fail(corpus, model):
+    score = example_score("threshold")
+    score["actors"]["dog"] |= {"model": model, "height": 0.64}
+    take = Take(score, folder({model: (corpus / "characters" / model).read_bytes()}))
+    assert read_back(take.result, "dog") == []
 
 
 def test_a_body_that_is_off_the_floor_with_its_paws_on_their_sides_fails_support():

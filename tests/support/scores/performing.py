@@ -9,6 +9,8 @@ import numpy as np
 from rigproof.decoders import DECODERS
 from rigproof.examples import FOLDER
 from rigproof.formats.gltf import read_gltf
+from rigproof.jobs.actor_file import actor_glb
+from rigproof.jobs.contacts import contacts
 from rigproof.jobs.perform import perform
 from rigproof.perform.score.actions import Choice
 from rigproof.perform.validation import read_score
@@ -24,8 +26,8 @@ class Take:
         self.result = perform(read_score(json.dumps(score).encode(), "score.json"), fetch=fetch, decoders=DECODERS)
         self.findings = {finding.id: finding for finding in self.result.findings}
         self.failed = {id for id, finding in self.findings.items() if finding.status == "fail"}
-        contacts = self.data("contacts")
-        self.fps, self.events = contacts["fps"], contacts["events"]
+        listed = self.data("contacts")
+        self.fps, self.events = listed["fps"], listed["events"]
         document = read_gltf(self.result.files["performance.glb"], "performance.glb")
         self.model, self.names = document.model, document.model.skeleton.names
         self.world = document.clips()[0].world(document.model.skeleton)
@@ -45,6 +47,13 @@ class Take:
 
     def times(self, **wanted):
         return [event["frame"] / self.fps for event in self.events if wanted.items() <= event.items()]
+
+
+def read_back(result, actor):
+    """What `contacts` fails in the file of one actor, knowing nothing of the score."""
+    alone = actor_glb(result.performance, actor, DECODERS)
+    (clip,) = contacts(alone, f"{actor}.glb", clip="performance", decoders=DECODERS).clips
+    return [finding for finding in clip.findings if finding.status == "fail"]
 
 
 def solo(body, *choices, seconds=5, actor=None, **more):

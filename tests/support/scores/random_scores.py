@@ -91,3 +91,24 @@ def random_meeting(seed, models=None):
     walls = [{"x": [x, x + 0.1], "y": [0, 2], "z": [z, z + rng.uniform(0.3, 1)]}]
     stage = {"floors": [{"x": [-6, 6], "z": [-6, 6]}], "walls": walls}
     return {"seconds": 15, "stage": stage, "actors": actors, "choices": choices}
+
+
+def random_rest(seed):
+    """A quadruped lies down and gets up, at any pace. The score has no actors; this gives the height of one too."""
+    rng, choices, at = random.Random(seed), [], 0.3
+
+    def add(chance, do, seconds, **more):
+        nonlocal at
+        if rng.random() < chance:
+            choices.append({"at": at, "do": do, **more})
+            at += rng.uniform(*seconds) + (more.get("over") or 0)
+
+    add(0.6, "walk", (1.6, 2.4), to=[rng.uniform(-0.3, 0.3), 0.8])
+    add(0.3, "turn", (1.3, 2.0), to=rng.choice(["-x", "+x", "-z"]))
+    add(0.25, "sit", (1.0, 1.6))
+    add(1.0, "lie", (0.3, 1.2), over=rng.uniform(0.8, 2.0))
+    add(0.6, "rest_chin", (0.9, 1.5))
+    add(0.4, "look_back", (0.6, 1.2), side=rng.choice(["left", "right"]))
+    add(0.25, "sit", (1.2, 1.8))
+    add(1.0, "stand", (0.8, 1.0), over=rng.uniform(0.6, 1.6))
+    return {"seconds": at, "fps": rng.choice([24, 30, 60]), "choices": choices}, rng.uniform(0.4, 1.0)

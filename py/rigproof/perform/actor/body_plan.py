@@ -255,6 +255,10 @@ class BodyPlan:
         return self.arms or self.legs
 
     @property
+    def lies_on_its_side(self) -> bool:
+        return self.flank > 0.0
+
+    @property
     def has_fore_knees(self) -> bool:
         """On four legs, of which the front two bend forward, as a horse's do."""
         return len(self.legs) > 2 and self.legs[1].bends > 0.0

@@ -65,6 +65,8 @@ class Foot(Copyable):
     clears: bool = False  # it is on its way onto a hand or a prop, or off one, and so goes over the top
     on: str = ""  # what it touches while it is not planted: the floor with its heel, or an actor or a prop
     lies: bool = False  # it is off its sole, by a body that is down
+    shrug: float = 0.0  # radians that the shoulder blade over it has turned, to keep its knee straight
+    flare: float | None = None  # radians that its middle joint has swung about the leg, to stay off the floor
     lying: Tween = UNMOVED  # from 0 to 1: how far it has rolled onto its side, and `rocked` taken it to where it rests
 
     @property

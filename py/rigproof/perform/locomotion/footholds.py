@@ -47,7 +47,7 @@ def on_its_own_side(now: StepContext, leg: int, x: float, z: float, heading: flo
     other_x, _, other_z = other.point if other.planted or other.held or not other.done else other.landing
     left, ahead = relative(x - other_x, z - other_z, heading)
     apart = abs(now.actor.homes[leg][0] - now.actor.homes[(leg + len(feet) // 2) % len(feet)][0])
-    has_paws = now.plan.flank and not now.plan.has_fore_knees
+    has_paws = now.plan.lies_on_its_side and not now.plan.has_fore_knees
     least = (PAW_BY_PAW if has_paws and now.goals.turn_rate else SIDE_BY_SIDE) * limb.wrist_radius
     crossed = min(least, 0.8 * apart) - limb.side * left  # thick ankles must still get home
     if crossed <= 0.0 or now.actor.running:

@@ -38,6 +38,7 @@ MAX_LOCK_ERROR = 1e-5  # metres: a leg that misses its lock by more has lost it
 SOFT_ZONE = 0.05  # of the length of a leg in mid-swing
 JOINT_PADDING = 1.25  # times a middle joint's radius: the muscle around it needs room too
 MAX_SPLAY = 1.45  # radians that a joint swings out to stay off the floor; at a right angle it would be inverted
+FLARE_RATES = (6.0, 15.0)  # radians a second that an eased joint swings back, and out
 SWINGS_ACROSS = 0.4  # about so many radians from straight down
 
 Ankle = tuple[Vec, Quat, Quat]  # the wrist's place, the pastern's rotation and the paw's
@@ -112,7 +113,8 @@ def _solve_leg(now: StepContext, leg: int, root: Vec, wrist: Vec, left: Vec, spl
     outward, most = scale(left, limb.side * copysign(1.0, splay)), MAX_SPLAY - atan(abs(splay))
     if now.actor.feet[leg].lying.value and leg % 2 == 0:  # a stifle that swings across rises on the nearer side
         outward, most = UP, most * smoothstep(abs(dot(pole, unit(cross(line, UP)))) / SWINGS_ACROSS)
-    return pose_bones(now, limb, root, wrist, pole, outward, most)
+    eased = now.actor.feet[leg] if now.plan.lies_on_its_side else None
+    return pose_bones(now, limb, root, wrist, pole, outward, most, eased)
 
 
 def swivelled(now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec) -> Vec:
@@ -127,19 +129,29 @@ def _step_strength(now: StepContext, foot: Foot) -> float:
 
 
 def pose_bones(
-    now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, outward: Vec, most: float
+    now: StepContext, limb: LimbPlan, root: Vec, wrist: Vec, pole: Vec, out: Vec, most: float, eased: Foot | None = None
 ) -> LimbPoints:
-    """Turn the upper and lower bones. A middle joint that would be in the floor swings outward by at most `most`."""
+    """Turn the upper and lower bones. A middle joint that would be in the floor swings `out` by at most `most`.
+
+    `eased` is the foot of a leg that folds so tightly that its joint would snap from side to side.
+    """
     solved = place_limb(root, wrist, pole, limb.upper, limb.lower)
     x, y, z = solved.middle
     lowest = (
         min(now.terrain.height(x, z, limb.middle_radius), root[1], wrist[1] - 0.5 * limb.sole)
         + JOINT_PADDING * (1.0 - now.actor.kneel.value) * limb.middle_radius
     )
+    flare = 0.0
     if y < lowest:
         if now.plan.neck_rise:  # a swing about an upright line lifts nothing, and would flip from side to side
             most *= smoothstep(3.0 * hypot(solved.plane.axis[0], solved.plane.axis[2]) - 0.6)
-        solved = place_limb(root, wrist, _raised(solved, root, lowest, outward, most), limb.upper, limb.lower)
+        flare = _flare(solved, root, lowest, out, most)
+    if eased:
+        flare = eased.flare = _eased_flare(now, eased, flare)
+    if flare:
+        axis, bend = solved.plane.axis, solved.plane.bend
+        pole = along(scale(bend, cos(flare)), cross(axis, bend), sin(flare))
+        solved = place_limb(root, wrist, pole, limb.upper, limb.lower)
     upper, lower = sub(solved.middle, root), sub(solved.end, solved.middle)
     hinge = scale(cross(solved.plane.bend, solved.plane.axis), limb.bends)
     x, y, z, w = now.actor.rotations[limb.nodes.root] = from_axes(hinge, scale(upper, -1.0 / limb.upper))
@@ -151,17 +163,23 @@ def pose_bones(
     return solved
 
 
-def _raised(solved: LimbPoints, root: Vec, lowest: float, outward: Vec, most: float) -> Vec:
-    """The bend direction, turned about the limb by just enough to lift the middle joint to `lowest`."""
+def _eased_flare(now: StepContext, foot: Foot, wanted: float) -> float:
+    """It goes farther out quickly, to stay off the floor. It comes back slowly, as it changes side in a roll."""
+    was = wanted if foot.flare is None else foot.flare
+    most = FLARE_RATES[wanted * was >= was * was and not foot.lies] * now.dt
+    return clamp(wanted, was - most, was + most)
+
+
+def _flare(solved: LimbPoints, root: Vec, lowest: float, outward: Vec, most: float) -> float:
+    """Radians about the line from the root to the wrist that just lift the middle joint to `lowest`."""
     axis, bend = solved.plane.axis, solved.plane.bend
     out = cross(axis, bend)
-    if dot(out, outward) < 0.0:
-        out = scale(out, -1.0)
+    way = -1.0 if dot(out, outward) < 0.0 else 1.0
+    out = scale(out, way)
     radius = dot(sub(solved.middle, root), bend)
     needed = bend[1] + (lowest - solved.middle[1]) / max(radius, 1e-9)
     highest_at = atan2(out[1], bend[1])
     highest_at += tau if highest_at < -MAX_SPLAY else 0.0
     half = acos(clamp(needed / max(hypot(bend[1], out[1]), 1e-9), -1.0, 1.0))
     turn = highest_at - half if highest_at > 0.0 else highest_at + half
-    turn = clamp(turn, -most, most)
-    return along(scale(bend, cos(turn)), out, sin(turn))
+    return way * clamp(turn, -most, most)

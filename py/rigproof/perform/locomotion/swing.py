@@ -26,6 +26,7 @@ LOWEST_ARC = 0.018  # metres, at the top of a swing
 CORRECTION_SPEED = 1.0  # of the body's speed: how fast a landing may move, for each tick that the swing has left
 RUN_UP_SECONDS = 0.1  # that a swing looks ahead for a riser
 QUICK_SWING_SECONDS = 0.2  # a shorter swing is eased less, or its middle would be a blur
+BLURRED_SWING_SECONDS = 0.14  # with less time for it, a swing may be taken for a jump
 ROCK_FRACTION = (0.175, 0.07)  # of a swing, for which the heel is already down: walking, and running
 RUNNER_LAG = 0.22  # a runner's foot comes forward late, as one does that climbs this fraction of its highest step
 COAST_KEPT = 0.65  # of a foot's own motion, from one tick to the next
@@ -116,10 +117,10 @@ def swing(now: StepContext, leg: int) -> None:
         foot.toes_up *= TOES_UP_KEPT
     fraction = foot.done / foot.air
     gone, was = (
-        _progress(foot, done / foot.air, climb + RUNNER_LAG * now.actor.flight[0])
+        _progress(foot, min(done / _travelling_ticks(now, foot), 1.0), climb + RUNNER_LAG * now.actor.flight[0])
         for done in (foot.done, foot.done - 1)
     )
-    of_the_rest = (gone - was) / (1.0 - was)
+    of_the_rest = (gone - was) / (1.0 - was) if was < 1.0 else 1.0
     foot.coast = COAST_KEPT * foot.coast[0], COAST_KEPT * foot.coast[1]
     x, _, z = lerp(add(foot.point, (foot.coast[0], 0.0, foot.coast[1])), foot.landing, of_the_rest)
     rate = max(HEEL_SWEEP / now.plan.locomotion.footprint[0], 4.0 * abs(now.actor.turn_rate))
@@ -177,6 +178,13 @@ def _limit_correction(now: StepContext, foot: Foot, x: float, z: float) -> Spot:
     most = CORRECTION_SPEED * speed * now.dt * (foot.air - foot.done) * (1.0 - _haste(foot))
     fraction = min(fraction, most / max(hypot(x - old_x, z - old_z), 1e-9))
     return mix(old_x, x, fraction), mix(old_z, z, fraction)
+
+
+def _travelling_ticks(now: StepContext, foot: Foot) -> int:
+    """A paw's hasty swing hardly slows, and would scuff in. With a tick to spare, it arrives first and then lands."""
+    if now.plan.locomotion.toes_up or now.actor.running or not _haste(foot):
+        return foot.air
+    return foot.air - (foot.air * TICK > BLURRED_SWING_SECONDS)
 
 
 def _progress(foot: Foot, fraction: float, climb: float) -> float:

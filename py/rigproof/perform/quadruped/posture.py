@@ -1,6 +1,6 @@
 """A quadruped's posture: how far each end is down, how its back bends, and where that puts its paws."""
 
-from math import copysign, cos, hypot, sin, tanh
+from math import copysign, cos, hypot, sin, sqrt, tanh
 
 from rigproof.maths.easing import beside, clamp, follow, mix, relative, smoothstep
 from rigproof.maths.vectors import Vec
@@ -20,9 +20,10 @@ EAR_ROOM = 1.6  # times half the width of its head, for ears that flick and a ch
 HAUNCHES_FOLDED = 0.85  # of the way down: where the hips wait for the chest
 MAX_BEND = 1.0  # radians between the pelvis and the chest, in a turn
 LYING_BEND = 0.22  # radians that a lying body curves
+BEND_FROM_LEGS = 0.4  # of the bend of a look back, away from the side to which the legs lie
 LEG_ACROSS = 0.25  # of the way out, of the hind legs
 GATHERING = 0.55  # of the time to get up, in which the paws come back under the hips
-GATHER_SECONDS = (0.3, 0.5)
+GATHER_SECONDS = (0.3, 0.5)  # at least and at most; a bigger body takes longer
 NARROWER = (0.2, 0.1)  # of its height, the most that a chest is lower on its side: over elbows, and over knees
 DOZING_TIP = (0.05, 0.2)  # radians, likewise
 STRADDLE = 0.4  # of what a chest over knees sinks for the nose, by which each hoof goes aside
@@ -73,7 +74,8 @@ def choose_sides(now: StepContext) -> None:
         actor.tail_side = actor.head_side = actor.sprawl_side = 0.0
     elif not actor.head_side:
         behind, ahead = _room_left(now, -plan.spine), _room_left(now, plan.locomotion.bumpers[-1][1])
-        actor.tail_side = actor.tail_side or (1.0 if behind < 0.0 or (not behind and plan.flank) else -1.0)
+        goes_left = behind < 0.0 or (not behind and plan.lies_on_its_side)
+        actor.tail_side = actor.tail_side or (1.0 if goes_left else -1.0)
         actor.head_side = copysign(1.0, ahead) if ahead else -actor.tail_side
 
 
@@ -121,7 +123,8 @@ def ready_to_roll(now: StepContext) -> float:
 
 
 def gathering_seconds(now: StepContext) -> float:
-    return clamp(GATHERING * now.goals.posture_over * (now.goals.posture != "lie"), *GATHER_SECONDS)
+    seconds = clamp(GATHERING * now.goals.posture_over * (now.goals.posture != "lie"), *GATHER_SECONDS)
+    return seconds * sqrt(max(now.plan.scale, 1.0))
 
 
 def _room_left(now: StepContext, ahead: float) -> float:
@@ -137,6 +140,8 @@ def bend_back(now: StepContext) -> None:
     wanted = _lying_bend(now)
     if goals.look_back:
         wanted = goals.look_back * goals.bend
+        if goals.look_back * actor.sprawl_side < 0.0:  # any more would drag its paws after it
+            wanted *= mix(1.0, BEND_FROM_LEGS, actor.paws_out.value)
     elif actor.turn_rate or actor.turn_left:
         most = 0.1 + 1.2 * abs(actor.turn_left)  # it straightens as the turn ends
         into_turn = MAX_BEND * tanh(clamp(0.36 * actor.turn_rate + 0.08 * actor.turn_left, -most, most))

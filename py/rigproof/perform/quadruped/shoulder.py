@@ -26,6 +26,7 @@ BLADE_AT_REST, BLADE_LYING = 0.56, 0.55  # radians that it leans, and leans more
 STRAIGHT = 0.975  # of a leg's two bones
 BRISK = 1.3  # times the walking speed: any faster, and so straight a knee would snap as it lifts
 MAX_SHRUG = 0.7  # radians
+SHRUG_SECONDS = 0.028  # by which one lags as it comes on
 FULL_FOLD = 0.07  # metres before `leg_scale`, of a paw above the floor
 SHORTEST_LEVER = 0.03  # likewise: a blade with less can hardly raise its shoulder
 
@@ -55,10 +56,19 @@ def pose_shoulder(now: StepContext, leg: int, chest: tuple[Vec, Quat], wrist: Ve
     blade = multiply(upright, from_euler(0.0, _lean(now, past, chest[1])))
     root = unshrugged = add(top, rotate(blade, offsets[node]))
     if now.plan.has_fore_knees:
-        blade = multiply(blade, from_euler(0.0, _shrug(now, leg, unrotate(blade, sub(top, wrist)))))
+        foot = actor.feet[leg]
+        foot.shrug = _eased(now, foot, _shrug(now, leg, unrotate(blade, sub(top, wrist))))
+        blade = multiply(blade, from_euler(0.0, foot.shrug))
         root = add(top, rotate(blade, offsets[node]))
     actor.rotations[node - 1] = blade
     return root, unshrugged
+
+
+def _eased(now: StepContext, foot: Foot, shrug: float) -> float:
+    """It comes on gently, and goes gently over a leg in the air. Over a planted one, too much would lift the hoof."""
+    share = 1.0 if foot.is_down or foot.held else smoothstep(1.3 * foot.done / foot.steps)
+    grows = shrug * foot.shrug >= foot.shrug**2
+    return mix(foot.shrug, shrug, min(share, now.dt / SHRUG_SECONDS) if grows else share)
 
 
 def _lean(now: StepContext, past: float, chest: Quat) -> float:

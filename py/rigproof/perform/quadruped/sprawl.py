@@ -8,15 +8,16 @@ from rigproof.maths.vectors import ZERO, Quat, add, from_euler, multiply, rotate
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.footholds import foothold
 from rigproof.perform.locomotion.limb_ik import Ankle
-from rigproof.perform.locomotion.swing import LOWEST_ARC, home_after, lift
+from rigproof.perform.locomotion.swing import home_after, lift
 from rigproof.perform.quadruped.posture import FLAT, FORE, HIND, gathering_seconds, lying_girdle, rolled
 from rigproof.perform.score.fields import Spot
 
-ROLLS_FROM = 0.84  # of the way down, of the chest or the hips
-ROLLING = 0.5  # of the time to lie down
+ROLLS_FROM = 0.84  # of the way down, of the hips
+FORES_WAIT = 0.65  # of the hips' roll: until then the forepaws bear the body
+ROLLING = 0.42  # of the time to lie down
 QUICKEST_ROLL_SECONDS = 0.55
 UNEVEN = 0.03  # metres before `leg_scale`: paws lie across a sill that is this high
-SKIM = 0.02  # likewise, that a paw rises on its way
+SKIM = 0.065  # of a leg's length, that its paw rises on its way
 
 
 class Repose(NamedTuple):
@@ -33,7 +34,7 @@ class Repose(NamedTuple):
 STIFLES = (Repose(0.77, 1.3, 0.55, 1.0), Repose(0.8, 0.95, 0.4, 1.0))
 HOCKS = (Repose(0.85, 0.95, 0.6, 1.4), Repose(0.88, 0.75, 0.5, 1.4))
 ELBOWS = (Repose(0.83, 0.35, 0.1, 0.8), Repose(0.83, 0.3, 0.1, 0.8))
-KNEES = (Repose(0.93, 0.5, 0.6, 1.3), Repose(0.92, 0.1, 0.4, 1.3))
+KNEES = (Repose(0.87, 0.5, 0.6, 1.3), Repose(0.89, 0.1, 0.4, 1.3))
 PAWS_OVER = 0.5  # radians: under a chest that rolls less, the forepaws do not go right over
 HINGE_ROLLS = (1.25, 1.55)  # radians, of the hind legs
 
@@ -41,8 +42,8 @@ HINGE_ROLLS = (1.25, 1.55)  # radians, of the hind legs
 def choose_sprawl(now: StepContext) -> None:
     """As it starts to lie, its legs take the side that has more room, if the floor there is level and free."""
     actor, posture = now.actor, now.goals.posture
-    is_up = not (actor.paws_out.value or any(foot.lying.value for foot in actor.feet))
-    if not (now.plan.flank and is_up and posture in ("lie", "sit")):
+    is_up = not (actor.paws_out.value or actor.front.value or any(foot.lying.value for foot in actor.feet))
+    if not (now.plan.lies_on_its_side and is_up and posture in ("lie", "sit")):
         return
     actor.sprawl_side = -actor.tail_side
     for aside in (1.0, 0.5, 0.0) if posture == "lie" else ():
@@ -69,17 +70,19 @@ def sprawl(now: StepContext) -> None:
     actor, goals = now.actor, now.goals
     if not actor.sprawl_side:
         return
-    front, rear = actor.front.value, min(actor.rear.value, 1.5 * actor.paws_out.value)
-    ends = ((HIND, rear), (FORE, front)) if now.plan.flex else ((HIND + FORE, min(front, rear)),)
-    for legs, lowered in ends:
+    front, rear = actor.front.value == 1.0, min(actor.rear.value, 1.5 * actor.paws_out.value) > ROLLS_FROM
+    follows = actor.feet[FORE[0]].lies or actor.feet[HIND[0]].lying.value > FORES_WAIT
+    ends = ((HIND, rear), (FORE, front and follows)) if now.plan.flex else ((HIND + FORE, front and rear),)
+    for legs, is_down in ends:
         feet = [actor.feet[leg] for leg in legs]
-        rests = goals.posture == "lie" and lowered > ROLLS_FROM and not any(_is_asked_for(now, leg) for leg in legs)
+        rests = goals.posture == "lie" and is_down and not any(_is_asked_for(now, leg) for leg in legs)
         if rests and all(foot.planted for foot in feet):
             for leg, foot in zip(legs, feet, strict=True):
                 lift(now, leg, 1)
                 foot.lies = True
         rests &= all(foot.lies for foot in feet)
-        over = max(ROLLING * goals.posture_over, QUICKEST_ROLL_SECONDS) if rests else gathering_seconds(now)
+        quickest = QUICKEST_ROLL_SECONDS * sqrt(max(now.plan.scale, 1.0))
+        over = max(ROLLING * goals.posture_over, quickest) if rests else gathering_seconds(now)
         for leg, foot in zip(legs, feet, strict=True):
             was_over = foot.lying.value == 1.0
             foot.lying = foot.lying.towards(float(rests), over, now.dt, now.dt * rests)  # after the tick of its lift
@@ -129,9 +132,10 @@ def laid_over(now: StepContext, leg: int, standing: Ankle) -> Ankle:
     floor, uneven = now.actor.floors[leg in HIND][0], UNEVEN * now.plan.leg_scale
     floor = clamp(now.terrain.height(x, z, limb.paw_radius), floor - uneven, floor + uneven)
     x, y, z = sub((x, floor + limb.paw_radius * sin(repose.roll), z), foot.point)
-    out = early if leg in FORE else gone  # an elbow has no room to fold until the chest is up
-    skim = max(SKIM * now.plan.leg_scale, LOWEST_ARC)
-    foot.rocked = out * x, y * sin(gone * pi / 2) + skim * sin(pi * gone), out * z
+    # It rises before it travels, and has arrived as it comes down. An elbow has no room to fold until the chest is up.
+    out = smoothstep((early - 0.12) / 0.88) if leg in FORE else smoothstep(gone)
+    skim = SKIM * (limb.upper + limb.lower + limb.pastern + limb.sole)
+    foot.rocked = out * x, y * sin(gone * pi / 2) + skim * sqrt(max(sin(pi * gone), 0.0)), out * z
     middle = add(foot.target, rotate(paw, (0.0, limb.sole, 0.0)))
     return add(middle, rotate(pastern, (0.0, limb.pastern, 0.0))), pastern, paw
 

@@ -122,6 +122,12 @@ def test_no_knee_or_elbow_snaps_across_as_it_gets_up(model, height, rising):
     assert complaints(take) + read_back(take.result, "dog") == []
 
 
+@pytest.mark.parametrize("changes", [{0.5: "stand"}, {0.8: "stand"}, {1: "stand"}, {1.65: "crouch", 2.09: "lie"}])
+def test_no_paw_jumps_when_a_roll_is_cut_short(changes):
+    choices = [{"do": "lie"}, *({"at": at, "do": do} for at, do in changes.items())]
+    assert complaints(cast("hound.glb", choices, max(changes) + 1.2)) == []
+
+
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_a_lying_horse_keeps_its_hooves_still_as_it_dozes_and_looks_back(corpus, side):
     files = {"horse.glb": (corpus / "characters/m2m_horse.glb").read_bytes()}

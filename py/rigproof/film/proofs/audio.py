@@ -70,9 +70,8 @@ def _ducked(window: Samples, signature: Samples) -> Samples:
     """With whatever is louder than the sound turned down to it, or a call would hide a step between two words."""
     loudest = _levels(np.pad(signature, (0, -len(signature) % LEVEL_SAMPLES))).max(initial=1e-6)
     gains = loudest / np.maximum(_levels(window), loudest)
-    return window * np.interp(np.arange(WINDOW), (np.arange(len(gains)) + 0.5) * LEVEL_SAMPLES, gains).astype(
-        np.float32
-    )
+    middles = (np.arange(len(gains)) + 0.5) * LEVEL_SAMPLES
+    return np.asarray(window * np.interp(np.arange(WINDOW), middles, gains), dtype=np.float32)
 
 
 def _levels(samples: Samples) -> Samples:

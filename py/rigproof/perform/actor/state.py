@@ -291,6 +291,7 @@ class ActorState(Copyable):
     seat: Seated | None = None  # what `rear` lowers the hips to, if it is not the floor
     slouch: Spring = AT_REST  # from 0 to 1: how far one who idles on the floor has rounded their back
     propped: Tween = UNMOVED  # how far a free hand has gone to the floor, to ease the hips down or push them up
+    gathers: Tween = UNMOVED  # from 0 to 1: how far the homes of a body that leaves its side are those of standing
     paws_out: Tween = UNMOVED  # how far the forepaws, or a sitter's feet, have moved forward
     floors: tuple[Spring, Spring] = (AT_REST, AT_REST)  # the height of the floor under the front and the rear
     dips: Spot = (0.0, 0.0)  # metres that each has sunk to keep its feet in reach

@@ -24,6 +24,7 @@ BEND_FROM_LEGS = 0.4  # of the bend of a look back, away from the side to which 
 LEG_ACROSS = 0.25  # of the way out, of the hind legs
 GATHERING = 0.55  # of the time to get up, in which the paws come back under the hips
 GATHER_SECONDS = (0.3, 0.5)  # at least and at most; a bigger body takes longer
+GATHERS_OVER = (0.1, 0.4)  # seconds in which the homes come in: with the hind paws lying over, and on their soles
 NARROWER = (0.2, 0.1)  # of its height, the most that a chest is lower on its side: over elbows, and over knees
 DOZING_TIP = (0.05, 0.2)  # radians, likewise
 STRADDLE = 0.4  # of what a chest over knees sinks for the nose, by which each hoof goes aside
@@ -36,8 +37,11 @@ def take_posture(now: StepContext) -> None:
     actor, dt, posture, over = now.actor, now.dt, now.goals.posture, max(now.goals.posture_over, 0.3)
     lies, grounded = float(posture == "lie"), float(posture in ("lie", "sit"))
     fores, hinds = (gathering_seconds(now) * actor.feet[leg].lies for leg in (FORE[0], HIND[0]))
+    gathers = abs(actor.sprawl_side) * (1.0 - grounded)
+    actor.gathers = actor.gathers.towards(gathers, GATHERS_OVER[actor.feet[HIND[0]].lying.value < 0.5], dt)
     actor.crouch = actor.crouch.towards(float(posture == "crouch"), over, dt)
-    actor.paws_out = actor.paws_out.towards(lies, (0.55 if lies and actor.sprawl_side else 0.62) * over, dt)
+    stays = 0.4 * hinds * (1.0 - grounded)  # or the hips would dip again as the hind legs pass under them
+    actor.paws_out = actor.paws_out.towards(lies, (0.55 if lies and actor.sprawl_side else 0.62) * over, dt, stays)
     lands = 0.8 if not lies else 0.62 if actor.sprawl_side else 0.7
     actor.front = actor.front.towards(lies, max(lands * over, 1.4 * fores), dt, 0.3 * fores)
     if lies and actor.sprawl_side:  # its hips wait at the height from which they roll
@@ -188,8 +192,8 @@ def _standing_forepaws(now: StepContext, rear: float) -> Spot:
 def homes(now: StepContext, pitch: float = 0.0) -> tuple[Spot, ...]:
     actor, plan = now.actor, now.plan
     out, rear, leg, hind_leg = actor.paws_out.value, actor.rear.value, plan.leg_scale, plan.legs[0]
-    if actor.sprawl_side and now.goals.posture not in ("lie", "sit"):  # it gathers its paws to where they will stand
-        out = rear = pitch = 0.0
+    if gathers := actor.gathers.value:
+        out, rear, pitch = (each * (1.0 - gathers) for each in (out, rear, pitch))
     aside_now, chest, pelvis = girdles(now, pitch, rear)
     bend, apart = actor.bend[0] / 2, 0.07 * leg * abs(actor.bend[0])  # paws that step sideways need room to close up
     wide, standing = _standing_forepaws(now, rear)

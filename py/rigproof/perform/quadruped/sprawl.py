@@ -1,6 +1,6 @@
 """A lying quadruped rolls onto one side. Its paws then bear no weight: they leave their soles, and lie over too."""
 
-from math import cos, pi, sin, sqrt
+from math import cos, hypot, pi, sin, sqrt
 from typing import NamedTuple
 
 from rigproof.maths.easing import beside, clamp, mix, smoothstep, wrap
@@ -14,8 +14,10 @@ from rigproof.perform.score.fields import Spot
 
 ROLLS_FROM = 0.84  # of the way down, of the hips
 FORES_WAIT = 0.65  # of the hips' roll: until then the forepaws bear the body
+LEAST_ROLL = 0.06  # of one that has begun: by then its paws are clear of the floor, and can come back
 ROLLING = 0.42  # of the time to lie down
 QUICKEST_ROLL_SECONDS = 0.55
+RETURN_SPEED = 0.7  # metres a second before `leg_scale`, that a new landing may add to a paw's way back
 UNEVEN = 0.03  # metres before `leg_scale`: paws lie across a sill that is this high
 SKIM = 0.065  # of a leg's length, that its paw rises on its way
 
@@ -80,9 +82,10 @@ def sprawl(now: StepContext) -> None:
             for leg, foot in zip(legs, feet, strict=True):
                 lift(now, leg, 1)
                 foot.lies = True
-        rests &= all(foot.lies for foot in feet)
+        rests = all(foot.lies for foot in feet) and (rests or feet[0].lying.value < LEAST_ROLL * feet[0].lying.goal)
         quickest = QUICKEST_ROLL_SECONDS * sqrt(max(now.plan.scale, 1.0))
-        over = max(ROLLING * goals.posture_over, quickest) if rests else gathering_seconds(now)
+        back = gathering_seconds(now) * mix(0.55, 1.0, min(1.0, 2.0 * feet[0].lying.value))
+        over = max(ROLLING * goals.posture_over, quickest) if rests else back
         for leg, foot in zip(legs, feet, strict=True):
             was_over = foot.lying.value == 1.0
             foot.lying = foot.lying.towards(float(rests), over, now.dt, now.dt * rests)  # after the tick of its lift
@@ -99,12 +102,18 @@ def _is_asked_for(now: StepContext, leg: int) -> bool:
 
 
 def _come_home(now: StepContext, leg: int) -> None:
-    foot = now.actor.feet[leg]
+    """Its landing moves freely while it lies over, and slowly when it is nearly there, or it would jump."""
+    actor, foot = now.actor, now.actor.feet[leg]
     x, z, yaw = home_after(now, leg, 0.0)
     if leg in FORE:  # as far out as needs no step afterwards, which leaves the elbow room
         x, z = beside(x, z, yaw, 0.0, 0.7 * now.plan.locomotion.slack)
-    foot.point = foot.start = foothold(now, x, z, yaw, foot.point)
-    foot.yaw += wrap(yaw - foot.yaw) * (1.0 - foot.lying.value)
+    most = RETURN_SPEED * now.plan.leg_scale * now.dt / max(1.0 - foot.lying.value, 1e-6)
+    far = max(hypot(x - foot.point[0], z - foot.point[2]), 1e-9)
+    near_enough = 0.7 * now.plan.locomotion.slack * (1.0 - actor.gathers.value) * (1.0 - foot.lying.value) ** 2
+    share = clamp(far - near_enough, 0.0, most) / far
+    foot.yaw += wrap(yaw - foot.yaw) * min(share, 0.2 + foot.lying.value)
+    x, z = mix(foot.point[0], x, share), mix(foot.point[2], z, share)
+    foot.point = foot.start = foothold(now, x, z, foot.yaw, foot.point)
     foot.support = foot.point[1]
     if not foot.lying.value:
         foot.lies, foot.planted, foot.done = False, True, 1

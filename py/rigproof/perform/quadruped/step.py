@@ -269,7 +269,8 @@ def _pose_leg(now: StepContext, leg: int, girdle: tuple[Vec, Quat], placed: Ankl
     if leg in FORE:
         root, unshrugged = pose_shoulder(now, leg, girdle, placed[0], past)
         lying = LYING_SPLAY[now.plan.has_fore_knees] * limb.side * actor.sprawl_side or 0.25
-        splay = 0.06 + 0.2 * actor.crouch.value + lying * actor.front.value
+        splay = 0.06 + lying * actor.front.value
+        splay += 0.2 * actor.crouch.value * (1.0 - abs(actor.sprawl_side) * min(1.0, 4.0 * actor.front.value))
     else:
         root = unshrugged = add(place, rotate(rotation, now.plan.bones.offsets[limb.nodes.root]))
         splay = 0.12 + 0.2 * actor.crouch.value + 0.25 * actor.rear.value

@@ -107,6 +107,12 @@ def test_contacts_finds_no_paw_dragged_in_a_slow_roll(model):
     assert read_back(take.result, "dog") == []
 
 
+@pytest.mark.parametrize("fps", [24, 60])
+def test_contacts_finds_no_paw_scuffing_in_as_a_dog_gallops(fps):
+    take = solo("dog", {"at": 0.3, "do": "run", "to": [8, 0]}, seconds=4, actor={"facing": "+x"}, fps=fps)
+    assert read_back(take.result, "dog") == []
+
+
 def test_its_forepaws_stay_down_until_its_hips_are():
     take = rested("hound.glb")
     rolls, hips = take.times(node="dog_left_fore", state="lift")[-1], take.path("dog_hips")[:, 1]

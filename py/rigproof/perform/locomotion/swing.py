@@ -181,8 +181,8 @@ def _limit_correction(now: StepContext, foot: Foot, x: float, z: float) -> Spot:
 
 
 def _travelling_ticks(now: StepContext, foot: Foot) -> int:
-    """A paw's hasty swing hardly slows, and would scuff in. With a tick to spare, it arrives first and then lands."""
-    if now.plan.locomotion.toes_up or now.actor.running or not _haste(foot):
+    """A hasty or a galloping paw would scuff in. With a tick to spare, it arrives first and then lands."""
+    if now.plan.locomotion.toes_up or not (now.actor.running or _haste(foot)):
         return foot.air
     return foot.air - (foot.air * TICK > BLURRED_SWING_SECONDS)
 

@@ -113,6 +113,14 @@ def test_contacts_finds_no_paw_scuffing_in_as_a_dog_gallops(fps):
     assert read_back(take.result, "dog") == []
 
 
+def test_a_lying_ponys_neck_stays_up_as_it_looks_at_the_floor():
+    looks = [{"at": 2, "do": "carry", "head": -1}, {"at": 2, "do": "look", "to": [0.7, 0]}]
+    take = cast("pony.glb", [{"do": "lie"}, *looks], 3.5)
+    neck, head = take.path("dog_Neck"), take.path("dog_Head")
+    rises = units(head - neck)[:, 1]
+    assert rises[-1] > rises[0] - 0.15
+
+
 def test_its_forepaws_stay_down_until_its_hips_are():
     take = rested("hound.glb")
     rolls, hips = take.times(node="dog_left_fore", state="lift")[-1], take.path("dog_hips")[:, 1]

@@ -8,6 +8,7 @@ from rigproof.perform.actor.body_plan import HEAD_YAW, HEAD_YAW_BACK, SIDES
 from rigproof.perform.actor.goals import MUZZLE
 from rigproof.perform.locomotion.context import StepContext
 from rigproof.perform.locomotion.look_at import turn_head
+from rigproof.perform.quadruped.posture import FORE, rolled
 from rigproof.perform.quadruped.sprawl import PAWS_OVER
 
 NECK_FRACTION = 0.55  # of the head's yaw, which the neck takes
@@ -15,6 +16,8 @@ HIGH = 0.70  # the neck's rise over its length, when the head is held high
 HANG = 1.11  # by which that rise is below the one at ease, when the head hangs low
 LOWEST_HANG = -0.66
 LYING_RISE = 0.15  # more than at ease
+LYING_HANG = 0.12  # less than at ease, at most, on a body that lies on its side
+NECK_ROLL = 0.6  # of the roll of that body's chest, or the neck would be wrung at its root
 MAX_TILT = 0.45  # radians, of a cocked head
 JAW_SLOPE = 0.6  # radians, at most, from the head's joint down to a resting chin
 INSIDE_LIMIT = 5e-4  # so that a limit still holds between ticks, and after rounding to 32 bits
@@ -59,6 +62,9 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
     yaw, pitch = actor.head_yaw[0], actor.head_pitch[0]
     nod = _nod(now) * (1.0 - lying)
     rise = mix(rise + 0.22 * pitch + nod, HIGH, 0.8 * actor.looking_back.value)
+    if plan.lies_on_its_side:  # a skinned neck that hung from a raised chest would fold into a hump
+        rise = mix(rise, max(rise, min(plan.neck_at_ease, HIGH) - LYING_HANG), lying)
+        pitch = mix(pitch, max(pitch, 0.2 * pitch), lying)
     rise, pitch = _above_the_floor(now, base, chest_yaw + NECK_FRACTION * yaw, rise, limits.highest, pitch)
     neck_yaw, weight = NECK_FRACTION * yaw * smoothstep(0.25 + 0.6 * abs(yaw)), actor.chin.value
     pitch += 0.3 * nod
@@ -75,7 +81,8 @@ def pose_head(now: StepContext, chest: tuple[Vec, Quat]) -> None:
         pitch,
         -(0.06 * yaw + MAX_TILT * actor.tilt.value) * (1.0 - weight),
     )
-    actor.rotations[3:7] = from_euler(chest_yaw + neck_yaw, asin(rise)), head, head, head
+    neck_turn = from_euler(chest_yaw + neck_yaw, asin(rise), NECK_ROLL * rolled(now, FORE))
+    actor.rotations[3:7] = neck_turn, head, head, head
     _shut_mouth(now)
     _pose_ears(now, head)
     _pose_eyelids(now, head)

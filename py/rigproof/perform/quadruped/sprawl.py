@@ -36,7 +36,7 @@ class Repose(NamedTuple):
 STIFLES = (Repose(0.77, 1.3, 0.55, 1.0), Repose(0.8, 0.95, 0.4, 1.0))
 HOCKS = (Repose(0.85, 0.95, 0.6, 1.4), Repose(0.88, 0.75, 0.5, 1.4))
 ELBOWS = (Repose(0.83, 0.35, 0.1, 0.8), Repose(0.83, 0.3, 0.1, 0.8))
-KNEES = (Repose(0.87, 0.5, 0.6, 1.3), Repose(0.89, 0.1, 0.4, 1.3))
+KNEES = (Repose(0.88, 0.35, 0.3, 1.3), Repose(0.89, -0.2, 0.0, 1.3))
 PAWS_OVER = 0.5  # radians: under a chest that rolls less, the forepaws do not go right over
 HINGE_ROLLS = (1.25, 1.55)  # radians, of the hind legs
 

@@ -115,9 +115,9 @@ def swing(now: StepContext, leg: int) -> None:
         _time_swing(now, foot, climb)
     elif not now.actor.pace:  # the last step of a stop lands flatter
         foot.toes_up *= TOES_UP_KEPT
-    fraction = foot.done / foot.air
+    fraction, travelling = foot.done / foot.air, _travelling_ticks(now, foot)
     gone, was = (
-        _progress(foot, min(done / _travelling_ticks(now, foot), 1.0), climb + RUNNER_LAG * now.actor.flight[0])
+        _progress(foot, min(done / travelling, 1.0), climb + RUNNER_LAG * now.actor.flight[0])
         for done in (foot.done, foot.done - 1)
     )
     of_the_rest = (gone - was) / (1.0 - was) if was < 1.0 else 1.0
